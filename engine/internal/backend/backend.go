@@ -1,0 +1,50 @@
+// Package backend is what package engine asks of the things that run queries.
+// It is not offered to other programs.
+package backend
+
+import (
+	"context"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/daftui/daftui/stages/record"
+)
+
+// Backend plans and runs whole queries. It is safe for concurrent use.
+type Backend interface {
+	// Explain plans a query. A fault in the SQL is a *sqlerr.Error.
+	Explain(ctx context.Context, query Query) (*record.Run, error)
+	// Start plans a query and sets it running, until it ends or ctx does.
+	Start(ctx context.Context, query Query) (Handle, error)
+	Close() error
+}
+
+// Query is SQL and its settings, validated and with defaults resolved.
+type Query struct {
+	SQL string
+	// Mode is record.ModeAdaptive or record.ModeStatic.
+	Mode string
+	// Join is "auto", "shuffle" or "broadcast".
+	Join string
+	// Partitions is zero when the planner chooses.
+	Partitions     int
+	Threads        int
+	MemoryLimit    int64
+	SpillDir       string
+	RuntimeFilters bool
+	// Splits are TABLE:COLUMN:N, and TextColumns TABLE:COLUMN, for SQLite tables.
+	Splits, TextColumns []string
+}
+
+// Handle is a running query.
+type Handle interface {
+	Schema() *arrow.Schema
+	// Next gives the next rows, which the caller releases, or io.EOF after the last.
+	Next() (arrow.Record, error)
+	// Record gives a copy of the record as it stands, from any goroutine. It is
+	// final once Next has given an error or Close has returned. Package engine
+	// adds the label, the sources and the digest.
+	Record() *record.Run
+	// Close cancels the query if it still runs, and waits until it has freed everything.
+	Close() error
+}

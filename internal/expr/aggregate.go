@@ -1,0 +1,66 @@
+package expr
+
+// Aggregate is a call of an aggregate function. Its arguments are evaluated
+// only for rows that pass Filter.
+type Aggregate struct {
+	// Func is the canonical name in the function registry. count(*) is "count" without Args.
+	Func     string
+	Args     []*Expr
+	Distinct bool
+	Filter   *Expr
+	Output   Column
+}
+
+// SortKey orders rows by a column.
+type SortKey struct {
+	Column     Column
+	Descending bool
+	NullsFirst bool
+}
+
+// WindowCall is a window function, or an aggregate over a frame.
+type WindowCall struct {
+	// Func is the canonical name in the function registry.
+	Func     string
+	Args     []*Expr
+	Distinct bool
+	Filter   *Expr
+	Frame    Frame
+	Output   Column
+}
+
+// FrameUnit says what the offsets of a frame count.
+type FrameUnit uint8
+
+// The units of a frame.
+const (
+	FrameRange FrameUnit = iota
+	FrameRows
+	FrameGroups
+)
+
+// BoundKind says where one end of a frame lies.
+type BoundKind uint8
+
+// The ends of a frame, in order.
+const (
+	UnboundedPreceding BoundKind = iota
+	Preceding
+	CurrentRow
+	Following
+	UnboundedFollowing
+)
+
+// Frame is the rows that a window function sees from each row.
+type Frame struct {
+	Unit       FrameUnit
+	Start, End FrameBound
+}
+
+// FrameBound is one end of a frame. Preceding and Following have an Offset. For
+// ROWS and GROUPS it is a constant BIGINT. For RANGE it is the bounding value
+// itself, such as key - 5, computed from the current row's one sort key.
+type FrameBound struct {
+	Kind   BoundKind
+	Offset *Expr
+}

@@ -1,0 +1,110 @@
+package kernel
+
+import (
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// KeyFilter is the set of a join's keys, or a superset, for a scan to drop rows
+// early. It never keeps a NULL. Once built it is only read, by any number of workers.
+type KeyFilter struct {
+	// Keys is the number of rows that the set was made from.
+	Keys int64
+	// Ranged is set for keys held as int64. None then lies outside Min and Max.
+	Ranged   bool
+	Min, Max int64
+	// Bitmap, if set, is exact: bit k-Min is set for each key k. It has one
+	// clear bit past Max, to which keys out of range are clamped.
+	Bitmap []uint64
+	// Bloom, if set, is a Bloom filter of one word a key. Its length is a power of two.
+	Bloom []uint64
+}
+
+// Kind names the form of the filter for the run record.
+func (f *KeyFilter) Kind() string {
+	switch {
+	case f.Bitmap != nil:
+		return "bitmap"
+	case f.Bloom != nil:
+		return "bloom"
+	}
+	return "range"
+}
+
+// BloomBits is the word of a Bloom filter that a hash falls in, and its bits there.
+func BloomBits(hash uint64, words int) (word int, mask uint64) {
+	return int(hash>>36) & (words - 1), 1<<(hash>>30&63) | 1<<(hash>>24&63) | 1<<(hash>>18&63)
+}
+
+// Overlaps reports whether any key may lie between low and high, both included.
+func (f *KeyFilter) Overlaps(low, high int64) bool {
+	if !f.Ranged {
+		return f.Keys > 0
+	}
+	if low, high = max(low, f.Min), min(high, f.Max); low > high {
+		return false
+	}
+	if f.Bitmap == nil {
+		return true
+	}
+	for _, word := range f.Bitmap[uint64(low-f.Min)>>6 : uint64(high-f.Min)>>6+1] {
+		if word != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// KeyScratch is one worker's storage for KeyFilter.Select.
+type KeyScratch struct{ hashes []uint64 }
+
+// Select lists, in out's storage, the rows of v that may be in the set.
+func (f *KeyFilter) Select(v *vector.Vector, out []int32, scratch *KeyScratch) []int32 {
+	out = vector.Resize(out, v.Len())
+	kept := 0
+	switch {
+	case f.Keys == 0:
+	case f.Bitmap != nil:
+		kept = SelectInBitmap(v.I64, f.Min, uint64(f.Max-f.Min)+1, f.Bitmap, out)
+	case f.Bloom != nil:
+		scratch.hashes = Hash([]*vector.Vector{v}, v.Len(), scratch.hashes)
+		for i, hash := range scratch.hashes {
+			word, mask := BloomBits(hash, len(f.Bloom))
+			out[kept] = int32(i)
+			kept += types.BoolToInt(f.Bloom[word]&mask == mask)
+		}
+	case f.Ranged:
+		for i, key := range v.I64 {
+			out[kept] = int32(i)
+			kept += types.BoolToInt(uint64(key-f.Min) <= uint64(f.Max-f.Min))
+		}
+	default:
+		kept = copy(out, vector.AllRows(v.Len()))
+	}
+	return DropNulls(out[:kept], v.Valid)
+}
+
+// SelectInBitmap writes to out the positions of the keys whose bit key-base is
+// set, and counts them. Bit number span must exist and be clear.
+func SelectInBitmap(keys []int64, base int64, span uint64, bitmap []uint64, out []int32) int {
+	kept := 0
+	for i, key := range keys {
+		bit := min(uint64(key-base), span)
+		out[kept] = int32(i)
+		kept += int(bitmap[bit>>6] >> (bit & 63) & 1)
+	}
+	return kept
+}
+
+// DropNulls removes from rows, in place, those that are NULL in a validity bitmap.
+func DropNulls(rows []int32, valid []uint64) []int32 {
+	if valid == nil {
+		return rows
+	}
+	kept := 0
+	for _, row := range rows {
+		rows[kept] = row
+		kept += int(valid[row>>6] >> (row & 63) & 1)
+	}
+	return rows[:kept]
+}

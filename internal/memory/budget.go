@@ -1,0 +1,209 @@
+// Package memory is the one budget that every large allocation of a query goes
+// through, and the pool of off-heap blocks behind it. It is not offered to other programs.
+package memory
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// Budget is the memory of one query. It is safe for concurrent use.
+type Budget struct {
+	limit   int64
+	used    gauge
+	recent  atomic.Int64
+	reclaim func(bytes int64) (freed int64, err error)
+
+	mu   sync.Mutex
+	live map[*byte]int
+}
+
+// gauge is a figure and the highest that it has been.
+type gauge struct{ now, peak atomic.Int64 }
+
+func (g *gauge) add(n int64) { raise(&g.peak, g.now.Add(n)) }
+
+func raise(peak *atomic.Int64, to int64) {
+	for old := peak.Load(); to > old && !peak.CompareAndSwap(old, to); {
+		old = peak.Load()
+	}
+}
+
+// NewBudget makes a budget of limit bytes.
+func NewBudget(limit int64) *Budget { return &Budget{limit: limit, live: map[*byte]int{}} }
+
+// OnPressure sets what is called, before any allocation, to free memory by
+// spilling when a reservation does not fit.
+func (b *Budget) OnPressure(reclaim func(bytes int64) (freed int64, err error)) { b.reclaim = reclaim }
+
+// Limit is the size of the budget.
+func (b *Budget) Limit() int64 { return b.limit }
+
+// Used is what is reserved now.
+func (b *Budget) Used() int64 { return b.used.now.Load() }
+
+// Peak is the most that has been reserved.
+func (b *Budget) Peak() int64 { return b.used.peak.Load() }
+
+// TakeRecentPeak is the most that has been reserved since the last call.
+func (b *Budget) TakeRecentPeak() int64 {
+	used := b.Used()
+	return max(used, b.recent.Swap(used))
+}
+
+// Close frees every block that is still allocated, so that a failed query
+// leaks nothing. No block may be touched afterwards.
+func (b *Budget) Close() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for start, size := range b.live {
+		blocks.put(unsafe.Slice(start, size), 0)
+	}
+	clear(b.live)
+	blocks.trim(idleBytes)
+}
+
+// LimitError says that memory which cannot be spilled did not fit.
+type LimitError struct {
+	Limit, Needed int64
+}
+
+func (e *LimitError) Error() string {
+	const mib = 1 << 20
+	enough := int64(16 * mib)
+	for enough < 2*e.Needed {
+		enough *= 2
+	}
+	return fmt.Sprintf("the memory limit of %.4g MiB is too small for this query, even with spilling; try --memory-limit %dMiB",
+		float64(e.Limit)/mib, enough/mib)
+}
+
+func (b *Budget) reserve(n int64) error {
+	for {
+		used := b.Used()
+		if used+n <= b.limit {
+			if b.used.now.CompareAndSwap(used, used+n) {
+				raise(&b.used.peak, used+n)
+				raise(&b.recent, used+n)
+				return nil
+			}
+			continue
+		}
+		var freed int64
+		if b.reclaim != nil {
+			var err error
+			if freed, err = b.reclaim(used + n - b.limit); err != nil {
+				return err
+			}
+		}
+		if freed == 0 && b.Used()+n > b.limit {
+			return &LimitError{Limit: b.limit, Needed: b.Used() + n}
+		}
+	}
+}
+
+// Account is one operator's share of a budget. It is safe for concurrent use.
+type Account struct {
+	budget *Budget
+	used   gauge
+
+	// Spilled and ReadBack count the bytes of this account that went to disk and came back.
+	Spilled, ReadBack atomic.Int64
+}
+
+// NewAccount opens an account.
+func (b *Budget) NewAccount() *Account { return &Account{budget: b} }
+
+// Budget is the budget that the account draws on.
+func (a *Account) Budget() *Budget { return a.budget }
+
+// Peak is the most that the account has held.
+func (a *Account) Peak() int64 { return a.used.peak.Load() }
+
+// Reserve counts memory that is allocated elsewhere, such as by SQLite. It
+// spills to make room, and gives a *LimitError if that is not enough.
+func (a *Account) Reserve(n int64) error {
+	if err := a.budget.reserve(n); err != nil {
+		return err
+	}
+	a.used.add(n)
+	return nil
+}
+
+// Release undoes Reserve.
+func (a *Account) Release(n int64) {
+	a.used.add(-n)
+	a.budget.used.now.Add(-n)
+}
+
+// Alloc reserves and returns a block of n bytes off the Go heap, aligned to 64
+// bytes, with stale contents. Its capacity may be larger, and may be used. It
+// must never hold a pointer to the Go heap.
+func (a *Account) Alloc(n int) ([]byte, error) {
+	block, _, err := a.alloc(n)
+	return block, err
+}
+
+// AllocZeroed is Alloc with all bytes zero.
+func (a *Account) AllocZeroed(n int) ([]byte, error) {
+	block, fresh, err := a.alloc(n)
+	if !fresh {
+		clear(block)
+	}
+	return block, err
+}
+
+func (a *Account) alloc(n int) (block []byte, fresh bool, err error) {
+	size := BlockSize(n)
+	if err := a.Reserve(int64(size)); err != nil {
+		return nil, false, err
+	}
+	b := a.budget
+	if block, fresh, err = blocks.get(size, b.limit-b.Used()); err != nil {
+		a.Release(int64(size))
+		return nil, false, err
+	}
+	b.mu.Lock()
+	b.live[&block[0]] = size
+	b.mu.Unlock()
+	return block[:n], fresh, nil
+}
+
+// Free returns a block, of any length but from its start. A nil block is ignored.
+func (a *Account) Free(block []byte) {
+	if block == nil {
+		return
+	}
+	b, start := a.budget, unsafe.SliceData(block)
+	b.mu.Lock()
+	size, found := b.live[start]
+	delete(b.live, start)
+	b.mu.Unlock()
+	if found {
+		a.Release(int64(size))
+		blocks.put(unsafe.Slice(start, size), b.limit-b.Used())
+	}
+}
+
+// View reads a block as a slice of T, which must hold no pointer to the Go heap.
+func View[T any](block []byte) []T {
+	var zero T
+	size := int(unsafe.Sizeof(zero))
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(block))), cap(block)/size)[:len(block)/size]
+}
+
+// Bytes undoes View.
+func Bytes[T any](values []T) []byte {
+	var zero T
+	size := int(unsafe.Sizeof(zero))
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), cap(values)*size)[:len(values)*size]
+}
+
+// Make allocates n zero values of T. Free them with Free(Bytes(values)).
+func Make[T any](a *Account, n int) ([]T, error) {
+	var zero T
+	block, err := a.AllocZeroed(n * int(unsafe.Sizeof(zero)))
+	return View[T](block), err
+}

@@ -1,0 +1,115 @@
+// Package types holds SQL's types and single values.
+// It is not offered to other programs.
+package types
+
+import "fmt"
+
+// Kind is a SQL type without its parameters.
+type Kind uint8
+
+// The comments say how a value of each kind is held.
+const (
+	KindNull        Kind = iota // an untyped NULL; int64, always zero
+	KindBoolean                 // bool
+	KindSmallInt                // int64
+	KindInteger                 // int64
+	KindBigInt                  // int64
+	KindDecimal                 // unscaled; int64 up to 18 digits, else Int128
+	KindReal                    // float64 that a float32 can hold
+	KindDouble                  // float64
+	KindText                    // string
+	KindBlob                    // string
+	KindDate                    // int64 days since 1970-01-01
+	KindTime                    // int64 microseconds since midnight
+	KindTimestamp               // int64 microseconds since 1970-01-01
+	KindTimestampTZ             // the same, in UTC
+	KindInterval                // Int128: Lo is microseconds, Hi is months<<32 | uint32(days)
+)
+
+// The most digits of any decimal, and of one held as an int64.
+const (
+	MaxPrecision       = 38
+	MaxNarrowPrecision = 18
+)
+
+// Type is a SQL type. Types compare with ==.
+type Type struct {
+	Kind             Kind
+	Precision, Scale uint8
+}
+
+// The types without parameters.
+var (
+	Null        = Type{Kind: KindNull}
+	Boolean     = Type{Kind: KindBoolean}
+	SmallInt    = Type{Kind: KindSmallInt}
+	Integer     = Type{Kind: KindInteger}
+	BigInt      = Type{Kind: KindBigInt}
+	Real        = Type{Kind: KindReal}
+	Double      = Type{Kind: KindDouble}
+	Text        = Type{Kind: KindText}
+	Blob        = Type{Kind: KindBlob}
+	Date        = Type{Kind: KindDate}
+	Time        = Type{Kind: KindTime}
+	Timestamp   = Type{Kind: KindTimestamp}
+	TimestampTZ = Type{Kind: KindTimestampTZ}
+	Interval    = Type{Kind: KindInterval}
+)
+
+// Decimal is DECIMAL(precision, scale).
+func Decimal(precision, scale int) Type {
+	return Type{Kind: KindDecimal, Precision: uint8(precision), Scale: uint8(scale)}
+}
+
+// Layout is how values are held in memory. There are only five, so that a
+// kernel is written five times at most and keys of any width hash alike.
+type Layout uint8
+
+// The layouts.
+const (
+	LayoutInt64 Layout = iota
+	LayoutFloat64
+	LayoutInt128
+	LayoutBool
+	LayoutString
+)
+
+// Layout says how values of the type are held.
+func (t Type) Layout() Layout {
+	switch t.Kind {
+	case KindBoolean:
+		return LayoutBool
+	case KindReal, KindDouble:
+		return LayoutFloat64
+	case KindText, KindBlob:
+		return LayoutString
+	case KindInterval:
+		return LayoutInt128
+	case KindDecimal:
+		if t.Precision > MaxNarrowPrecision {
+			return LayoutInt128
+		}
+	}
+	return LayoutInt64
+}
+
+// IsInteger reports whether t is SMALLINT, INTEGER or BIGINT.
+func (t Type) IsInteger() bool { return t.Kind >= KindSmallInt && t.Kind <= KindBigInt }
+
+// IsFloat reports whether t is REAL or DOUBLE.
+func (t Type) IsFloat() bool { return t.Kind == KindReal || t.Kind == KindDouble }
+
+// IsNumeric reports whether t is an integer, a decimal or a float.
+func (t Type) IsNumeric() bool { return t.Kind >= KindSmallInt && t.Kind <= KindDouble }
+
+var kindNames = [...]string{
+	"NULL", "BOOLEAN", "SMALLINT", "INTEGER", "BIGINT", "DECIMAL", "REAL", "DOUBLE",
+	"TEXT", "BLOB", "DATE", "TIME", "TIMESTAMP", "TIMESTAMPTZ", "INTERVAL",
+}
+
+func (t Type) String() string {
+	if t.Kind == KindDecimal {
+		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
+	}
+	return kindNames[t.Kind]
+}

@@ -1,0 +1,55 @@
+package vector
+
+import "github.com/daftui/daftui/internal/types"
+
+// Gather makes v the given rows of from, which must be another vector. Text is not copied.
+func (v *Vector) Gather(from *Vector, rows []int32) {
+	v.ResetAs(from.Type, from.Layout, len(rows))
+	switch from.Layout {
+	case types.LayoutInt64:
+		GatherSlice(v.I64, from.I64, rows)
+	case types.LayoutFloat64:
+		GatherSlice(v.F64, from.F64, rows)
+	case types.LayoutInt128:
+		GatherSlice(v.I128, from.I128, rows)
+	case types.LayoutBool:
+		GatherSlice(v.Bool, from.Bool, rows)
+	case types.LayoutString:
+		GatherSlice(v.Str, from.Str, rows)
+		if from.Dict != nil {
+			v.Dict, v.Codes = from.Dict, Resize(v.Codes, len(rows))
+			GatherSlice(v.Codes, from.Codes, rows)
+		}
+	}
+	if from.Valid != nil {
+		GatherBits(v.Validity(), from.Valid, rows)
+	}
+}
+
+// GatherSlice sets to[i] to from[rows[i]].
+func GatherSlice[T any](to, from []T, rows []int32) {
+	to = to[:len(rows)]
+	for i, row := range rows {
+		to[i] = from[row]
+	}
+}
+
+// GatherBits sets bit i of to from bit rows[i] of from.
+func GatherBits(to, from []uint64, rows []int32) {
+	for w := 0; len(rows) > 0; w++ {
+		n := min(64, len(rows))
+		var word uint64
+		for i, row := range rows[:n] {
+			word |= from[row>>6] >> (row & 63) & 1 << (i & 63)
+		}
+		to[w], rows = word, rows[n:]
+	}
+}
+
+// Gather makes b the given rows of from, which has as many columns.
+func (b *Batch) Gather(from *Batch, rows []int32) {
+	for i, column := range from.Columns {
+		b.Columns[i].Gather(column, rows)
+	}
+	b.Rows = len(rows)
+}

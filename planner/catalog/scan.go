@@ -1,0 +1,90 @@
+package catalog
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// ScanRequest says what to read from a table.
+type ScanRequest struct {
+	// Columns are all that the scan reads; Fields has the table's field for each.
+	Columns []expr.Column
+	Fields  []int
+	// Output is how many of Columns, from the first, go into batches. The rest
+	// are read only for filters. It may be zero.
+	Output int
+	// Filters are over Columns. The scan applies every one exactly. It may
+	// reorder them, but runs one that can fail only after those before it.
+	Filters []*expr.Expr
+	// KeyFilters may be applied in full, in part or not at all.
+	KeyFilters []KeyFilter
+	// Limit, if positive, says that no more rows are wanted. It is a hint.
+	Limit int64
+	// SampleRows, if positive, asks for only about that many rows before
+	// filters, from several places across the table, at the least cost.
+	SampleRows int64
+	// Workers is how many readers may run at once.
+	Workers int
+}
+
+// KeyFilter is a join's keys, to be applied to one of a scan's Columns.
+type KeyFilter struct {
+	Column int
+	Keys   *kernel.KeyFilter
+	// Counts receives how many rows the filter tested and kept.
+	Counts *FilterCounts
+}
+
+// FilterCounts says how well a key filter worked.
+type FilterCounts struct{ In, Kept atomic.Int64 }
+
+// Scan is a read of a table, cut into tasks that can run in parallel. Tasks
+// in order give the table's rows in order.
+type Scan interface {
+	Tasks() []Task
+	// Summary may be called at any time, while readers run too.
+	Summary() ScanSummary
+	// NewReader makes one worker's reader, whose buffers come from account.
+	NewReader(account *memory.Account, batchRows int) (Reader, error)
+}
+
+// Reader runs tasks one after another, on one goroutine at a time.
+type Reader interface {
+	// Read passes each batch of a task, never an empty one, to emit. An error
+	// from emit ends the task and is returned as it is.
+	Read(ctx context.Context, task int, emit func(*vector.Batch) error) error
+	// Close frees the reader's buffers.
+	Close()
+}
+
+// Task describes one unit of a scan. Rows and Bytes are -1 when not known.
+type Task struct {
+	Paths     []string
+	RowGroups []int
+	// SQL is the statement that the task runs, exactly.
+	SQL         string
+	Rows, Bytes int64
+}
+
+// ScanSummary is what a scan set out to read, and has read so far.
+type ScanSummary struct {
+	// RowsRead counts rows before the scan's own filters.
+	RowsRead, BytesRead int64
+	// Unpushed are the filters that the source could not use to read less.
+	Unpushed []*expr.Expr
+	// ReaderBytes is about how much memory one reader needs.
+	ReaderBytes int64
+
+	// For files.
+	Files, FileBytes, FilesSkipped  int64
+	RowGroupsRead, RowGroupsSkipped int64
+
+	// For a database.
+	SplitColumn  string
+	SplitIndexed bool
+}

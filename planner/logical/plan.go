@@ -1,0 +1,257 @@
+// Package logical is the immutable logical plan: what a query computes, in
+// terms of query-wide column ids. It is not offered to other programs.
+package logical
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/catalog"
+)
+
+// Plan is a whole query.
+type Plan struct {
+	Root Node
+	// Output is the result's columns, named as the user sees them. Each is a
+	// column of Root, and one may appear twice.
+	Output []expr.Column
+	IDs    *IDs
+}
+
+// IDs hands out the ids of one query.
+type IDs struct{ columns, shared int }
+
+// Column makes a new column.
+func (ids *IDs) Column(name string, t types.Type) expr.Column {
+	ids.columns++
+	return expr.Column{ID: expr.ColumnID(ids.columns), Name: name, Type: t}
+}
+
+// Shared makes an id for a With or a Recursive.
+func (ids *IDs) Shared() int {
+	ids.shared++
+	return ids.shared
+}
+
+// Node is an operator of the plan. Parents find columns by id, never by
+// position. A column is made by exactly one node, and may pass through others.
+type Node interface {
+	Columns() []expr.Column
+	Children() []Node
+	// WithChildren copies the node over other children.
+	WithChildren(children []Node) Node
+}
+
+type leaf struct{}
+
+func (leaf) Children() []Node { return nil }
+
+// Scan reads a table. Fields has the table's field for each of Read.
+type Scan struct {
+	leaf
+	Table  catalog.Table
+	Alias  string
+	Read   []expr.Column
+	Fields []int
+	// Output is how many of Read, from the first, leave the scan. The rest are only for Filters.
+	Output  int
+	Filters []*expr.Expr
+}
+
+// Values is literal rows, of which there may be none. Its expressions read no columns.
+type Values struct {
+	leaf
+	Output []expr.Column
+	Rows   [][]*expr.Expr
+}
+
+// Filter keeps the rows for which Predicate is true.
+type Filter struct {
+	Input     Node
+	Predicate *expr.Expr
+}
+
+// Project computes Output[i] as Exprs[i]. A column passes through under its own id.
+type Project struct {
+	Input  Node
+	Output []expr.Column
+	Exprs  []*expr.Expr
+}
+
+// JoinKind says which rows and columns a join gives.
+type JoinKind uint8
+
+// A right join is a left join with its sides swapped.
+const (
+	Inner  JoinKind = iota // matching pairs; a cross join has no Condition
+	Left                   // those, and unmatched left rows
+	Full                   // those, and unmatched right rows
+	Semi                   // left rows with a match; left columns only
+	Anti                   // left rows without one; left columns only
+	Mark                   // every left row, and Join.Mark
+	Single                 // as Left, but a second match is an error
+)
+
+func (k JoinKind) String() string {
+	return [...]string{"inner", "left", "full", "semi", "anti", "mark", "single"}[k]
+}
+
+// Join combines two inputs. Neither refers to the other's columns: the binder
+// removes all correlation.
+type Join struct {
+	Kind        JoinKind
+	Left, Right Node
+	// Condition is nil when every pair matches.
+	Condition *expr.Expr
+	// Mark, in a Mark join, says whether the left row has a match.
+	Mark expr.Column
+	// NullAware is set only in a Mark join whose Condition is a single equality
+	// of a left and a right expression. The mark is then SQL's IN: NULL, not
+	// false, when the left value or any right value is NULL and Right has rows.
+	NullAware bool
+}
+
+// Aggregate groups by Keys, which pass through. Without keys it gives exactly
+// one row; without calls it is DISTINCT.
+type Aggregate struct {
+	Input Node
+	Keys  []expr.Column
+	Calls []expr.Aggregate
+}
+
+// Expand gives each input row once for each of Rows, which computes Output. It
+// serves grouping sets. Its columns are all new.
+type Expand struct {
+	Input  Node
+	Output []expr.Column
+	Rows   [][]*expr.Expr
+}
+
+// Window adds one column for each call. All calls share one partitioning and order.
+type Window struct {
+	Input       Node
+	PartitionBy []expr.Column
+	OrderBy     []expr.SortKey
+	Calls       []expr.WindowCall
+}
+
+// Sort orders rows. Only Project, Filter and Limit keep an order.
+type Sort struct {
+	Input Node
+	Keys  []expr.SortKey
+}
+
+// NoLimit is the Count of a Limit that only skips rows.
+const NoLimit = -1
+
+// Limit skips Offset rows and keeps Count.
+type Limit struct {
+	Input         Node
+	Offset, Count int64
+}
+
+// Union is UNION ALL. Sources[i][j] is the column of Inputs[i] that becomes
+// Output[j], and has its type. Its columns are all new.
+type Union struct {
+	Inputs  []Node
+	Sources [][]expr.ColumnID
+	Output  []expr.Column
+}
+
+// With computes Definition once, for the SharedRefs with its ID in Body.
+type With struct {
+	ID               int
+	Name             string
+	Definition, Body Node
+}
+
+// SharedRef reads a With's definition, or the last round of a Recursive.
+// Sources[j] is the column there that becomes Output[j], which is new.
+type SharedRef struct {
+	leaf
+	ID      int
+	Name    string
+	Sources []expr.ColumnID
+	Output  []expr.Column
+}
+
+// Recursive gives Anchor's rows, then Step's again and again until a round adds
+// none. A SharedRef in Step reads the round before, by the ids of Output.
+type Recursive struct {
+	ID                         int
+	Name                       string
+	Anchor, Step               Node
+	AnchorSources, StepSources []expr.ColumnID
+	Output                     []expr.Column
+	// Distinct drops every row that has been seen before.
+	Distinct bool
+}
+
+// Columns lists the columns that the node gives.
+func (n *Scan) Columns() []expr.Column      { return n.Read[:n.Output:n.Output] }
+func (n *Values) Columns() []expr.Column    { return n.Output }
+func (n *Filter) Columns() []expr.Column    { return n.Input.Columns() }
+func (n *Project) Columns() []expr.Column   { return n.Output }
+func (n *Expand) Columns() []expr.Column    { return n.Output }
+func (n *Sort) Columns() []expr.Column      { return n.Input.Columns() }
+func (n *Limit) Columns() []expr.Column     { return n.Input.Columns() }
+func (n *Union) Columns() []expr.Column     { return n.Output }
+func (n *With) Columns() []expr.Column      { return n.Body.Columns() }
+func (n *SharedRef) Columns() []expr.Column { return n.Output }
+func (n *Recursive) Columns() []expr.Column { return n.Output }
+
+func (n *Join) Columns() []expr.Column {
+	switch n.Kind {
+	case Semi, Anti:
+		return n.Left.Columns()
+	case Mark:
+		return append(slices.Clip(n.Left.Columns()), n.Mark)
+	}
+	return slices.Concat(n.Left.Columns(), n.Right.Columns())
+}
+
+func (n *Aggregate) Columns() []expr.Column {
+	columns := slices.Clone(n.Keys)
+	for _, call := range n.Calls {
+		columns = append(columns, call.Output)
+	}
+	return columns
+}
+
+func (n *Window) Columns() []expr.Column {
+	columns := slices.Clone(n.Input.Columns())
+	for _, call := range n.Calls {
+		columns = append(columns, call.Output)
+	}
+	return columns
+}
+
+// Children lists the node's inputs.
+func (n *Filter) Children() []Node    { return []Node{n.Input} }
+func (n *Project) Children() []Node   { return []Node{n.Input} }
+func (n *Join) Children() []Node      { return []Node{n.Left, n.Right} }
+func (n *Aggregate) Children() []Node { return []Node{n.Input} }
+func (n *Expand) Children() []Node    { return []Node{n.Input} }
+func (n *Window) Children() []Node    { return []Node{n.Input} }
+func (n *Sort) Children() []Node      { return []Node{n.Input} }
+func (n *Limit) Children() []Node     { return []Node{n.Input} }
+func (n *Union) Children() []Node     { return n.Inputs }
+func (n *With) Children() []Node      { return []Node{n.Definition, n.Body} }
+func (n *Recursive) Children() []Node { return []Node{n.Anchor, n.Step} }
+
+// WithChildren copies the node over other inputs.
+func (n *Scan) WithChildren([]Node) Node       { return n }
+func (n *Values) WithChildren([]Node) Node     { return n }
+func (n *SharedRef) WithChildren([]Node) Node  { return n }
+func (n Filter) WithChildren(c []Node) Node    { n.Input = c[0]; return &n }
+func (n Project) WithChildren(c []Node) Node   { n.Input = c[0]; return &n }
+func (n Join) WithChildren(c []Node) Node      { n.Left, n.Right = c[0], c[1]; return &n }
+func (n Aggregate) WithChildren(c []Node) Node { n.Input = c[0]; return &n }
+func (n Expand) WithChildren(c []Node) Node    { n.Input = c[0]; return &n }
+func (n Window) WithChildren(c []Node) Node    { n.Input = c[0]; return &n }
+func (n Sort) WithChildren(c []Node) Node      { n.Input = c[0]; return &n }
+func (n Limit) WithChildren(c []Node) Node     { n.Input = c[0]; return &n }
+func (n Union) WithChildren(c []Node) Node     { n.Inputs = c; return &n }
+func (n With) WithChildren(c []Node) Node      { n.Definition, n.Body = c[0], c[1]; return &n }
+func (n Recursive) WithChildren(c []Node) Node { n.Anchor, n.Step = c[0], c[1]; return &n }

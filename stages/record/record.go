@@ -1,0 +1,153 @@
+// Package record is the run record: the plain data that describes one query,
+// from its plans to what was measured while it ran. Every screen, report and
+// export is drawn from it.
+//
+// The package is public API. Its JSON form is versioned: fields are added but
+// never renamed or removed, and readers ignore fields and kinds that they do
+// not know. A figure that is not known is nil (null in JSON), never zero.
+// Times are seconds since the query began, planning included.
+package record
+
+import "time"
+
+// Format and Version identify the JSON document.
+const (
+	Format  = "daftui.run"
+	Version = 1
+)
+
+// Status is the state of a run or of a stage.
+type Status string
+
+// A stage is Skipped when a re-plan replaced it or made it needless.
+const (
+	Planned   Status = "planned"
+	Running   Status = "running"
+	Done      Status = "done"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+	Skipped   Status = "skipped"
+)
+
+// The planning modes and the engines.
+const (
+	ModeAdaptive = "adaptive"
+	ModeStatic   = "static"
+
+	EngineLocal = "local"
+	EngineSpark = "spark"
+)
+
+// Run describes one query. Until it has run it holds nothing that depends on
+// the clock, so the same plan always gives the same bytes.
+type Run struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	SQL     string `json:"sql"`
+	// Label is a short name for the query, such as "Q5" or a file's name.
+	Label  string `json:"label,omitempty"`
+	Mode   string `json:"mode"`
+	Engine string `json:"engine"`
+	Status Status `json:"status"`
+
+	StartedAt *time.Time `json:"started_at"`
+	Seconds   *float64   `json:"seconds"`
+	// PlanningSeconds covers parsing, optimizing, sampling and re-planning.
+	PlanningSeconds *float64 `json:"planning_seconds"`
+	FirstRowSeconds *float64 `json:"first_row_seconds"`
+	// Progress runs from 0 to 1 and never goes backwards.
+	Progress        *float64 `json:"progress"`
+	Rows            *int64   `json:"rows"`
+	PeakMemoryBytes *int64   `json:"peak_memory_bytes"`
+	SpilledBytes    *int64   `json:"spilled_bytes"`
+	ReadBackBytes   *int64   `json:"read_back_bytes"`
+	// NoSpillMemoryBytes, set when the run spilled, is a limit under which it would not have.
+	NoSpillMemoryBytes *int64 `json:"no_spill_memory_bytes"`
+
+	Settings Settings `json:"settings"`
+	Sources  []Source `json:"sources"`
+	Columns  []Column `json:"columns"`
+	// Digest is the same for two runs with the same rows, in any order.
+	Digest *Digest `json:"digest"`
+
+	Plans Plans `json:"plans"`
+	// Stages lists every stage after its inputs; the result's stage is last.
+	Stages []Stage `json:"stages"`
+	// InitialStages is the plan as first made, kept only when a re-plan changed it.
+	InitialStages []Stage  `json:"initial_stages,omitempty"`
+	Replans       []Replan `json:"replans"`
+	Samples       []Sample `json:"samples,omitempty"`
+	Timeline      Timeline `json:"timeline"`
+
+	Warnings []string `json:"warnings"`
+	Error    *Error   `json:"error"`
+}
+
+// Settings are the options that the query ran under, with defaults resolved.
+type Settings struct {
+	Threads          *int   `json:"threads"`
+	MemoryLimitBytes *int64 `json:"memory_limit_bytes"`
+	Join             string `json:"join"`
+	// Partitions is nil when the planner chose.
+	Partitions     *int     `json:"partitions"`
+	RuntimeFilters *bool    `json:"runtime_filters"`
+	Splits         []string `json:"splits,omitempty"`
+	// Extra holds settings that only one engine has.
+	Extra map[string]string `json:"extra,omitempty"`
+}
+
+// Source is one SOURCE argument.
+type Source struct {
+	Name   string `json:"name"`
+	Path   string `json:"path"`
+	Format string `json:"format"`
+}
+
+// Column is a column of the result or of a table.
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+// Digest summarizes a result so that two saved runs can be compared.
+type Digest struct {
+	// Hash covers every value but the floating-point ones, whose last digits
+	// depend on the order of summation.
+	Hash string `json:"hash"`
+	// Floats has one entry for each floating-point column.
+	Floats []FloatDigest `json:"floats,omitempty"`
+}
+
+// FloatDigest sums a column's finite values, each weighted by a hash of the
+// rest of its row. Two sums agree when they differ by little beside Magnitude.
+type FloatDigest struct {
+	Sum       float64 `json:"sum"`
+	Magnitude float64 `json:"magnitude"`
+}
+
+// Error says why a run failed.
+type Error struct {
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+	// Offset is the place of the fault in SQL, in bytes; Length may be zero.
+	Offset *int `json:"offset"`
+	Length int  `json:"length,omitempty"`
+}
+
+// Plans holds the logical plan before and after optimizing.
+type Plans struct {
+	Bound     *Operator `json:"bound"`
+	Optimized *Operator `json:"optimized"`
+	// Rules lists each rule that changed the plan, in order.
+	Rules []RuleStep `json:"rules"`
+}
+
+// RuleStep is the plan as one optimizer rule left it.
+type RuleStep struct {
+	Rule        string    `json:"rule"`
+	Description string    `json:"description"`
+	Plan        *Operator `json:"plan"`
+}
+
+// Known marks a figure as measured.
+func Known[T any](figure T) *T { return &figure }

@@ -1,0 +1,235 @@
+package record
+
+// Stage is a fused run of operators between exchanges.
+type Stage struct {
+	ID int `json:"id"`
+	// Name is made of the stage's tables and operators: "lineitem ⋈ 1 ⋈ 2 · aggregate".
+	Name   string `json:"name"`
+	Inputs []int  `json:"inputs"`
+	Status Status `json:"status"`
+
+	StartSeconds  *float64 `json:"start_seconds"`
+	Seconds       *float64 `json:"seconds"`
+	Progress      *float64 `json:"progress"`
+	Tasks         *int     `json:"tasks"`
+	TasksDone     *int     `json:"tasks_done"`
+	EstimatedRows *int64   `json:"estimated_rows"`
+	// Rows counts what the stage wrote to its exchange, or returned.
+	Rows            *int64 `json:"rows"`
+	PeakMemoryBytes *int64 `json:"peak_memory_bytes"`
+	// SpilledBytes counts bytes before compression.
+	SpilledBytes  *int64 `json:"spilled_bytes"`
+	ReadBackBytes *int64 `json:"read_back_bytes"`
+
+	// Exchange is nil for the stage that returns the result.
+	Exchange *Exchange `json:"exchange"`
+	Root     *Operator `json:"root"`
+}
+
+// The kinds of exchange. A shared one is a subplan that is read more than once.
+const (
+	ExchangeHash      = "hash"
+	ExchangeBroadcast = "broadcast"
+	ExchangeRange     = "range"
+	ExchangeGather    = "gather"
+	ExchangeShared    = "shared"
+)
+
+// Exchange is where a stage leaves its rows for later stages.
+type Exchange struct {
+	Kind string   `json:"kind"`
+	Keys []string `json:"keys"`
+	// PlannedPartitions is known before the stage runs; Partitions only after.
+	PlannedPartitions *int        `json:"planned_partitions"`
+	Partitions        []Partition `json:"partitions"`
+	Bytes             *int64      `json:"bytes"`
+	// HotKey is the most frequent key, where one holds a large share of the rows.
+	HotKey *HotKey `json:"hot_key,omitempty"`
+}
+
+// Partition is the measured size of one partition of an exchange.
+type Partition struct {
+	Rows  *int64 `json:"rows"`
+	Bytes *int64 `json:"bytes"`
+}
+
+// HotKey is a key and its share of the rows, from 0 to 1.
+type HotKey struct {
+	Value string  `json:"value"`
+	Share float64 `json:"share"`
+}
+
+// The kinds of operator that the local engine writes. Spark's own names pass through.
+const (
+	OpScan             = "Scan"
+	OpValues           = "Values"
+	OpRead             = "Read"
+	OpFilter           = "Filter"
+	OpProject          = "Project"
+	OpJoin             = "Join"
+	OpAggregate        = "Aggregate"
+	OpPartialAggregate = "PartialAggregate"
+	OpExpand           = "Expand"
+	OpSort             = "Sort"
+	OpMerge            = "Merge"
+	OpWindow           = "Window"
+	OpLimit            = "Limit"
+	OpUnion            = "Union"
+	OpWith             = "With"
+	OpRecursive        = "Recursive"
+)
+
+// Operator is a node of a logical plan or of a stage. In a stage, a join's
+// children are its probe side, then its build side.
+type Operator struct {
+	// ID is unique among a run's stages, and is the operator's name on every
+	// screen and in every export. It is zero in a logical plan.
+	ID   int    `json:"id,omitempty"`
+	Kind string `json:"kind"`
+	// Detail follows the kind on one line: a table, a join condition, the sort keys.
+	Detail     string     `json:"detail"`
+	Properties []Property `json:"properties,omitempty"`
+	Columns    []string   `json:"columns,omitempty"`
+	// Stage is the stage whose exchange this operator reads, if any.
+	Stage *int `json:"stage,omitempty"`
+
+	EstimatedRows *int64 `json:"estimated_rows"`
+	Rows          *int64 `json:"rows"`
+	// Seconds is the operator's own time, summed over workers.
+	Seconds         *float64 `json:"seconds"`
+	PeakMemoryBytes *int64   `json:"peak_memory_bytes"`
+	SpilledBytes    *int64   `json:"spilled_bytes"`
+	ReadBackBytes   *int64   `json:"read_back_bytes"`
+	// Notes say what the operator chose while it ran: "array index on dense keys".
+	Notes []string `json:"notes,omitempty"`
+
+	Scan     *Scan       `json:"scan,omitempty"`
+	Children []*Operator `json:"children,omitempty"`
+}
+
+// Property is a named detail of an operator, such as a join's "kind" or "strategy".
+type Property struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Scan is what a scan set out to read, and what it read.
+type Scan struct {
+	Table  string `json:"table"`
+	Format string `json:"format"`
+	// Filters are all conditions applied in the scan. Unpushed are those among
+	// them that the source could not use to read less.
+	Filters     []string     `json:"filters,omitempty"`
+	Unpushed    []string     `json:"unpushed,omitempty"`
+	JoinFilters []JoinFilter `json:"join_filters,omitempty"`
+
+	TableRows        *int64 `json:"table_rows"`
+	RowsRead         *int64 `json:"rows_read"`
+	BytesRead        *int64 `json:"bytes_read"`
+	Files            *int64 `json:"files"`
+	FileBytes        *int64 `json:"file_bytes"`
+	FilesSkipped     *int64 `json:"files_skipped"`
+	RowGroupsRead    *int64 `json:"row_groups_read"`
+	RowGroupsSkipped *int64 `json:"row_groups_skipped"`
+	// SplitColumn is the column by whose ranges a SQLite table is read.
+	SplitColumn  string `json:"split_column,omitempty"`
+	SplitIndexed *bool  `json:"split_indexed,omitempty"`
+
+	// TaskCount may exceed len(Tasks): a long list is cut.
+	TaskCount int        `json:"task_count"`
+	Tasks     []ScanTask `json:"tasks"`
+}
+
+// JoinFilter is the set of a finished stage's keys, applied inside a scan.
+type JoinFilter struct {
+	Column string `json:"column"`
+	Stage  int    `json:"stage"`
+	// Kind is "bitmap", "bloom" or "range", and is empty until the filter is built.
+	Kind     string `json:"kind,omitempty"`
+	RowsIn   *int64 `json:"rows_in"`
+	RowsKept *int64 `json:"rows_kept"`
+}
+
+// ScanTask is one unit of a scan: row groups of Parquet files, or a SQL statement.
+type ScanTask struct {
+	Paths     []string `json:"paths,omitempty"`
+	RowGroups []int    `json:"row_groups,omitempty"`
+	SQL       string   `json:"sql,omitempty"`
+	Rows      *int64   `json:"rows"`
+	Bytes     *int64   `json:"bytes"`
+}
+
+// The kinds of re-plan.
+const (
+	ReplanJoinOrder    = "join_order"
+	ReplanBuildSide    = "build_side"
+	ReplanJoinStrategy = "join_strategy"
+	ReplanCoalesce     = "coalesce"
+	ReplanSkewSplit    = "skew_split"
+	ReplanEmptyInput   = "empty_input"
+	ReplanStageOrder   = "stage_order"
+)
+
+// Replan is a decision that changed the plan while the query ran.
+type Replan struct {
+	// AfterStage is nil for a decision made from a sample, before any stage finished.
+	AfterStage *int   `json:"after_stage"`
+	Kind       string `json:"kind"`
+	// Reason is one sentence for a person.
+	Reason    string   `json:"reason"`
+	AtSeconds *float64 `json:"at_seconds"`
+	// Subject is what was measured, such as "part" or "stage 3".
+	Subject      string `json:"subject,omitempty"`
+	ExpectedRows *int64 `json:"expected_rows"`
+	MeasuredRows *int64 `json:"measured_rows"`
+	// Before and After show what changed, such as two join orders.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+}
+
+// Sample is a look at a few morsels of a scan before its stage started.
+type Sample struct {
+	Table        string  `json:"table"`
+	StartSeconds float64 `json:"start_seconds"`
+	Seconds      float64 `json:"seconds"`
+	RowsRead     int64   `json:"rows_read"`
+	RowsKept     int64   `json:"rows_kept"`
+}
+
+// Timeline is the run against time. Both lists are thinned to stay bounded.
+type Timeline struct {
+	Spans  []Span  `json:"spans"`
+	Points []Point `json:"points"`
+}
+
+// Span is a stretch of time that one worker spent on one stage.
+type Span struct {
+	Stage  int     `json:"stage"`
+	Worker int     `json:"worker"`
+	Start  float64 `json:"start"`
+	End    float64 `json:"end"`
+}
+
+// Point is the state of a run at one moment.
+type Point struct {
+	Seconds float64 `json:"seconds"`
+	// MemoryBytes is the most memory in use since the point before.
+	MemoryBytes *int64 `json:"memory_bytes"`
+	// SpilledBytes is the total so far.
+	SpilledBytes *int64 `json:"spilled_bytes"`
+	// Stage was running then, and had reached Progress and written Rows.
+	Stage    *int     `json:"stage"`
+	Progress *float64 `json:"progress"`
+	Rows     *int64   `json:"rows"`
+}
+
+// Walk visits o and everything below it, parents first. A nil o visits nothing.
+func (o *Operator) Walk(visit func(*Operator)) {
+	if o == nil {
+		return
+	}
+	visit(o)
+	for _, child := range o.Children {
+		child.Walk(visit)
+	}
+}
