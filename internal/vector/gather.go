@@ -53,3 +53,24 @@ func (b *Batch) Gather(from *Batch, rows []int32) {
 	}
 	b.Rows = len(rows)
 }
+
+// View makes v share n rows of from, starting at first, a multiple of 64.
+// A vector that has been a view must not be Reset: it would write into from.
+func (v *Vector) View(from *Vector, first, n int) {
+	v.Type, v.Layout, v.Valid, v.Dict = from.Type, from.Layout, nil, nil
+	switch end := first + n; from.Layout {
+	case types.LayoutInt64:
+		v.I64 = from.I64[first:end]
+	case types.LayoutFloat64:
+		v.F64 = from.F64[first:end]
+	case types.LayoutInt128:
+		v.I128 = from.I128[first:end]
+	case types.LayoutBool:
+		v.Bool = from.Bool[first:end]
+	case types.LayoutString:
+		v.Str = from.Str[first:end]
+	}
+	if from.Valid != nil {
+		v.Valid = from.Valid[first>>6 : Words(first+n)]
+	}
+}

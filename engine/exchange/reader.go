@@ -1,0 +1,115 @@
+package exchange
+
+import (
+	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// Reader gives pages as batches, one at a time, without copying those in memory.
+type Reader struct {
+	account *memory.Account
+	columns []int
+	batch   *vector.Batch
+	regions []region
+	pinned  *Page
+	buffer  []byte
+}
+
+type region struct {
+	values []byte
+	valid  []uint64
+}
+
+// NewReader makes a reader of the columns at the given positions.
+func NewReader(account *memory.Account, columns []int) *Reader {
+	return &Reader{account: account, columns: columns, batch: vector.NewBatch(len(columns))}
+}
+
+// AllColumns is the positions 0 to n-1.
+func AllColumns(n int) []int {
+	columns := make([]int, n)
+	for i := range columns {
+		columns[i] = i
+	}
+	return columns
+}
+
+// Read lends the rows of a page until the next Read or Close.
+func (r *Reader) Read(page *Page) (*vector.Batch, error) {
+	text, err := r.locate(page)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range r.columns {
+		column := r.batch.Columns[i]
+		view(column, page.owner.schema[c], r.regions[c].values, text, page.rows)
+		column.Valid = r.regions[c].valid
+	}
+	r.batch.Rows = page.rows
+	return r.batch, nil
+}
+
+// Each passes the rows of pages to emit, in order.
+func (r *Reader) Each(pages []*Page, emit func(*vector.Batch) error) error {
+	defer r.unpin()
+	for _, page := range pages {
+		batch, err := r.Read(page)
+		if err == nil {
+			err = emit(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// locate pins a page or reads it back, finds its regions, and returns its text.
+func (r *Reader) locate(page *Page) (text []byte, err error) {
+	r.unpin()
+	store, schema, capacity := page.owner.store, page.owner.schema, page.capacity
+	block, err := store.pin(page)
+	if err != nil {
+		return nil, err
+	}
+	if block != nil {
+		r.pinned = page
+	} else {
+		capacity = page.rows
+		size := textStart(schema, capacity) + page.textBytes
+		if size > cap(r.buffer) || r.buffer == nil {
+			r.account.Free(r.buffer)
+			if r.buffer, err = r.account.Alloc(size); err != nil {
+				return nil, err
+			}
+		}
+		block = r.buffer[:size]
+		if err := store.readBack(page, block); err != nil {
+			return nil, err
+		}
+	}
+	walk := regionsOf(block, len(schema), capacity)
+	r.regions = vector.Resize(r.regions, len(schema))
+	for c, t := range schema {
+		values, valid := walk.next(t.Layout())
+		r.regions[c] = region{values: values}
+		if block[c] != 0 {
+			r.regions[c].valid = valid[:vector.Words(page.rows)]
+		}
+	}
+	return walk.rest[:page.textBytes], nil
+}
+
+func (r *Reader) unpin() {
+	if r.pinned != nil {
+		r.pinned.owner.store.unpin(r.pinned)
+		r.pinned = nil
+	}
+}
+
+// Close frees what the reader holds. It can be used again afterwards.
+func (r *Reader) Close() {
+	r.unpin()
+	r.account.Free(r.buffer)
+	r.buffer = nil
+}

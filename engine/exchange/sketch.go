@@ -1,0 +1,146 @@
+package exchange
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+const (
+	registerBits = 10
+	maxSamples   = 256
+	// textRowsHashed bounds what a sketch spends on hashing text for itself alone.
+	textRowsHashed = 32 << 10
+)
+
+// Sketch describes a column in constant space: its range, a HyperLogLog of its
+// distinct values, and an even sample in which a hot value shows.
+type Sketch struct {
+	Rows     int64
+	HasNulls bool
+	// Ranged is set once a column held as int64 has had a value.
+	Ranged   bool
+	Min, Max int64
+
+	registers  [1 << registerBits]uint8
+	rowsHashed int64
+	samples    []sample
+	stride     int
+	skip       int
+	hashes     []uint64
+}
+
+type sample struct {
+	value  types.Value
+	weight int
+}
+
+// Add takes in a vector.
+func (s *Sketch) Add(v *vector.Vector) {
+	s.hashes = s.hashes[:0]
+	if v.Layout != types.LayoutString || s.rowsHashed < textRowsHashed {
+		s.hashes = kernel.Hash([]*vector.Vector{v}, v.Len(), s.hashes)
+	}
+	s.addHashed(v, s.hashes)
+}
+
+func (s *Sketch) addHashed(v *vector.Vector, hashes []uint64) {
+	s.Rows += int64(v.Len())
+	s.rowsHashed += int64(len(hashes))
+	for _, hash := range hashes {
+		register := &s.registers[hash>>(64-registerBits)]
+		if rank := uint8(bits.LeadingZeros64(hash<<registerBits|1) + 1); rank > *register {
+			*register = rank
+		}
+	}
+	s.HasNulls = s.HasNulls || kernel.CountNulls(v) > 0
+	if v.Layout == types.LayoutInt64 {
+		s.widen(kernel.Range(v))
+	}
+	s.sample(v)
+}
+
+func (s *Sketch) widen(low, high int64, found bool) {
+	switch {
+	case found && s.Ranged:
+		s.Min, s.Max = min(s.Min, low), max(s.Max, high)
+	case found:
+		s.Min, s.Max, s.Ranged = low, high, true
+	}
+}
+
+// sample takes about every stride-th row, and halves its rate whenever it is full.
+func (s *Sketch) sample(v *vector.Vector) {
+	n := v.Len()
+	s.stride = max(s.stride, 1+n/maxSamples)
+	for ; s.skip < n; s.skip += s.stride {
+		// The jitter keeps the sample from falling in step with periodic data.
+		row := min(n-1, s.skip+int(kernel.Mix(uint64(s.Rows)+uint64(s.skip))>>33)%s.stride)
+		s.samples = append(s.samples, sample{v.Value(row), s.stride})
+		if len(s.samples) == maxSamples {
+			for i := range maxSamples / 2 {
+				s.samples[i] = sample{s.samples[2*i].value, s.samples[2*i].weight + s.samples[2*i+1].weight}
+			}
+			s.samples, s.stride = s.samples[:maxSamples/2], 2*s.stride
+		}
+	}
+	s.skip -= n
+}
+
+// Merge takes in another sketch of the same column.
+func (s *Sketch) Merge(other *Sketch) {
+	s.Rows += other.Rows
+	s.rowsHashed += other.rowsHashed
+	s.HasNulls = s.HasNulls || other.HasNulls
+	s.widen(other.Min, other.Max, other.Ranged)
+	for i, rank := range other.registers {
+		s.registers[i] = max(s.registers[i], rank)
+	}
+	s.samples = append(s.samples, other.samples...)
+}
+
+// Distinct estimates the number of distinct values.
+func (s *Sketch) Distinct() float64 {
+	const m = 1 << registerBits
+	sum, empty := 0.0, 0.0
+	for _, rank := range s.registers {
+		sum += 1 / float64(uint64(1)<<rank)
+		empty += float64(types.BoolToInt(rank == 0))
+	}
+	estimate := 0.7213 / (1 + 1.079/m) * m * m / sum
+	if estimate < 2.5*m && empty > 0 {
+		estimate = m * math.Log(m/empty)
+	}
+	if estimate > float64(s.rowsHashed)/2 { // Values were still new where hashing stopped.
+		estimate *= float64(s.Rows) / float64(s.rowsHashed)
+	}
+	return min(estimate, float64(s.Rows))
+}
+
+// Hot gives the most frequent value and its share of the rows, or a share of
+// zero if no value stands out from the others.
+func (s *Sketch) Hot() (types.Value, float64) {
+	const leastShare, leastSamples, timesTheMean = 0.05, 8, 4
+	type tally struct{ samples, weight int }
+	tallies := make(map[types.Value]tally, len(s.samples))
+	var hot types.Value
+	var best tally
+	total := 0
+	for _, sample := range s.samples {
+		t := tallies[sample.value]
+		t = tally{t.samples + 1, t.weight + sample.weight}
+		tallies[sample.value] = t
+		total += sample.weight
+		if t.weight > best.weight {
+			hot, best = sample.value, t
+		}
+	}
+	share := float64(best.weight) / float64(max(total, 1))
+	if best.samples < leastSamples || share < leastShare || (share < 0.75 && share*s.Distinct() < timesTheMean) {
+		return types.Value{}, 0
+	}
+	return hot, share
+}
