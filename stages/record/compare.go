@@ -1,0 +1,127 @@
+package record
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+// floatTolerance is how far two sums of floating-point values may lie apart,
+// as a share of their magnitude.
+const floatTolerance = 1e-9
+
+// Compare sets two runs side by side. Each list holds the repetitions of one
+// run, at least one. The result points to those runs, and does not change them.
+func Compare(baseline, candidate []*Run) *Comparison {
+	c := &Comparison{Format: ComparisonFormat, Version: Version, Baseline: newSide(baseline), Candidate: newSide(candidate)}
+	a, b := c.Baseline.Run, c.Candidate.Run
+	if a.Label == b.Label {
+		c.Label = a.Label
+	}
+	c.Baseline.Name, c.Candidate.Name = sideNames(a, b)
+	c.Speedup = speedup(c.Baseline.Timing.Median, c.Candidate.Timing.Median)
+	c.Verdict = judge(c.Baseline.Timing, c.Candidate.Timing)
+	c.Rows = SameRows(a, b)
+	for _, run := range slices.Concat(baseline, candidate) {
+		if SameRows(a, run) == Differ {
+			c.Rows = Differ
+		}
+	}
+	c.Settings = settingChanges(a, b)
+	c.Plan = alignPlans(a, b)
+	return c
+}
+
+func newSide(runs []*Run) Side {
+	timed := slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { return run.Status != Done || run.Seconds == nil })
+	seconds := make([]float64, len(timed))
+	for i, run := range timed {
+		seconds[i] = *run.Seconds
+	}
+	side := Side{Timing: NewTiming(seconds), Run: runs[0]}
+	nearest := math.Inf(1)
+	for _, run := range timed {
+		if distance := math.Abs(*run.Seconds - *side.Timing.Median); distance < nearest {
+			nearest, side.Run = distance, run
+		}
+	}
+	return side
+}
+
+func sideNames(a, b *Run) (baseline, candidate string) {
+	for _, pair := range [][2]string{{a.Engine, b.Engine}, {a.Mode, b.Mode}, {a.Label, b.Label}} {
+		if pair[0] != pair[1] && pair[0] != "" && pair[1] != "" {
+			return pair[0], pair[1]
+		}
+	}
+	return "first", "second"
+}
+
+// SameRows says whether two runs returned the same rows, in any order, with
+// floating-point values equal to about nine digits.
+func SameRows(a, b *Run) Agreement {
+	switch {
+	case a.Status != Done || b.Status != Done:
+		return Unchecked
+	case a.Rows != nil && b.Rows != nil && *a.Rows != *b.Rows:
+		return Differ
+	case a.Digest == nil || b.Digest == nil:
+		return Unchecked
+	case len(a.Digest.Floats) != len(b.Digest.Floats) && a.Engine != b.Engine:
+		return Unchecked // One engine's double is the other's rounded decimal.
+	case a.Digest.Hash == b.Digest.Hash && slices.EqualFunc(a.Digest.Floats, b.Digest.Floats, FloatDigest.agrees):
+		return Agree
+	}
+	return Differ
+}
+
+func (d FloatDigest) agrees(other FloatDigest) bool {
+	tolerance := floatTolerance * max(d.Magnitude, other.Magnitude)
+	return math.Abs(d.Sum-other.Sum) <= tolerance && math.Abs(d.Magnitude-other.Magnitude) <= tolerance
+}
+
+func settingChanges(a, b *Run) []SettingChange {
+	all := []SettingChange{
+		{"sql", strings.Join(strings.Fields(a.SQL), " "), strings.Join(strings.Fields(b.SQL), " ")},
+		{"sources", sourcePaths(a), sourcePaths(b)},
+		{"engine", a.Engine, b.Engine},
+		{"mode", a.Mode, b.Mode},
+		{"threads", orElse(a.Settings.Threads, "unknown"), orElse(b.Settings.Threads, "unknown")},
+		{"memory limit", mebibytes(a.Settings.MemoryLimitBytes), mebibytes(b.Settings.MemoryLimitBytes)},
+		{"join", a.Settings.Join, b.Settings.Join},
+		{"partitions", orElse(a.Settings.Partitions, "auto"), orElse(b.Settings.Partitions, "auto")},
+		{"runtime filters", orElse(a.Settings.RuntimeFilters, "unknown"), orElse(b.Settings.RuntimeFilters, "unknown")},
+		{"splits", strings.Join(a.Settings.Splits, ", "), strings.Join(b.Settings.Splits, ", ")},
+	}
+	extra := map[string]string{}
+	maps.Copy(extra, a.Settings.Extra)
+	maps.Copy(extra, b.Settings.Extra)
+	for _, name := range slices.Sorted(maps.Keys(extra)) {
+		all = append(all, SettingChange{name, a.Settings.Extra[name], b.Settings.Extra[name]})
+	}
+	return slices.DeleteFunc(all, func(s SettingChange) bool { return s.Baseline == s.Candidate })
+}
+
+func sourcePaths(run *Run) string {
+	paths := make([]string, len(run.Sources))
+	for i, source := range run.Sources {
+		paths[i] = source.Path
+	}
+	return strings.Join(paths, ", ")
+}
+
+func orElse[T any](setting *T, unset string) string {
+	if setting == nil {
+		return unset
+	}
+	return fmt.Sprint(*setting)
+}
+
+func mebibytes(size *int64) string {
+	if size == nil {
+		return "unknown"
+	}
+	return fmt.Sprintf("%.10g MiB", math.Round(float64(*size)/(1<<20)*100)/100)
+}
