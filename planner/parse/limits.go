@@ -1,0 +1,97 @@
+package parse
+
+import (
+	"github.com/daftui/daftui/internal/sqlerr"
+)
+
+// The limits on a query. PostgreSQL's parser writes its tree out by recursion
+// on the C stack, where an overflow kills the process, so they are checked first.
+const (
+	// MaxBytes bounds the text.
+	MaxBytes = 16 << 20
+	// MaxDepth bounds the depth of the tree: parentheses, CASE, chained
+	// operators and chained joins each add a level. Lists, AND and OR add none.
+	MaxDepth = 1000
+	// MaxSetOperations bounds the UNIONs, INTERSECTs and EXCEPTs of a query.
+	MaxSetOperations = 5000
+)
+
+// nest is an open parenthesis, bracket or CASE. Its depth is an upper bound,
+// since it takes every operator of an item to apply to the item's deepest part.
+type nest struct {
+	isCase bool
+	// chain counts the operators of the current item, and inner is its deepest closed nest.
+	chain, inner int
+	// deepest is the depth of the deepest finished item.
+	deepest, joins int
+	// betweens counts the BETWEENs that still wait for their AND.
+	betweens int
+}
+
+func (n *nest) depth() int { return max(n.deepest, n.chain+n.inner) + n.joins }
+
+func (n *nest) endItem() {
+	n.deepest, n.chain, n.inner = max(n.deepest, n.chain+n.inner), 0, 0
+}
+
+func (s *source) checkDepth() *sqlerr.Error {
+	nests, setOperations := []nest{{}}, 0
+	pop := func() {
+		closed, outer := nests[len(nests)-1], &nests[len(nests)-2]
+		outer.inner, nests = max(outer.inner, closed.depth()+1), nests[:len(nests)-1]
+	}
+	for i := range s.tokens {
+		top := &nests[len(nests)-1]
+		switch word := s.word(i); word {
+		case "(", "[", "case":
+			nests = append(nests, nest{isCase: word == "case"})
+		case "end":
+			if top.isCase {
+				pop()
+			}
+		case ")", "]":
+			for nests[len(nests)-1].isCase {
+				pop()
+			}
+			if len(nests) > 1 {
+				pop()
+			}
+		case "union", "intersect", "except":
+			top.endItem()
+			top.deepest, top.joins = top.depth(), 0
+			if setOperations++; setOperations > MaxSetOperations {
+				return s.errorAt(i, "the query is nested too deeply: it has more than %d set operations", MaxSetOperations).
+					WithHint("write rows as one VALUES list, or read them from a file")
+			}
+		case "join":
+			top.endItem()
+			top.joins++
+		case "and":
+			if top.betweens > 0 {
+				top.betweens--
+			} else {
+				top.endItem()
+			}
+		case ",", "or", "when", "then", "else":
+			top.endItem()
+		case "between":
+			top.betweens++
+			top.chain++
+		case "not", "is", "isnull", "notnull", "in", "like", "ilike", "similar", "at", "collate", "operator":
+			top.chain++
+		default:
+			if s.kind(i) == Operator {
+				top.chain++
+			}
+		}
+		if len(nests)+nests[len(nests)-1].depth() > MaxDepth {
+			return tooDeep(s.tokens[i].Start)
+		}
+	}
+	return nil
+}
+
+func tooDeep(offset int) *sqlerr.Error {
+	return sqlerr.At(offset, "the query is nested too deeply: the limit is %d levels of parentheses, operators and joins", MaxDepth).
+		WithHint("split it into steps with WITH")
+}

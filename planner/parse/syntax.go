@@ -1,0 +1,114 @@
+package parse
+
+import (
+	"strings"
+
+	"github.com/pganalyze/pg_query_go/v6/parser"
+
+	"github.com/daftui/daftui/internal/sqlerr"
+)
+
+// syntaxError restates the parser's complaint in terms of the user's text.
+func (t *translation) syntaxError(fault *parser.Error) *sqlerr.Error {
+	// The parser counts characters, from one.
+	text, characters := t.out.String(), 0
+	offset := len(text)
+	for at := range text {
+		if characters++; characters >= fault.Cursorpos {
+			offset = at
+			break
+		}
+	}
+	i := t.token(offset)
+	message, _, _ := strings.Cut(fault.Message, " at or near ")
+	switch {
+	case strings.HasPrefix(message, "memory exhausted"):
+		return tooDeep(t.tokens[i].Start)
+	case message == "syntax error at end of input":
+		return t.explain(len(t.tokens), t.errorAt(i, "syntax error at the end of the query"))
+	case message == "syntax error":
+		return t.explain(i, t.errorAt(i, "syntax error at or near \"%s\"", shorten(t.text(i))))
+	}
+	return t.errorAt(i, "syntax error: %s", message)
+}
+
+func shorten(text string) string {
+	if runes := []rune(text); len(runes) > 40 {
+		return string(runes[:39]) + "…"
+	}
+	return text
+}
+
+// foreignSyntax has the words of other dialects that the grammar stumbles on or soon after.
+var foreignSyntax = [...]struct{ word, name, instead string }{
+	{"top", "TOP", "put LIMIT n at the end of the query"},
+	{"glob", "GLOB", "use LIKE, or ~ with a regular expression"},
+	{"regexp", "REGEXP", "write text ~ 'pattern'"},
+	{"rlike", "RLIKE", "write text ~ 'pattern'"},
+	{"minus", "MINUS", "write EXCEPT"},
+	{"ignore", "IGNORE NULLS", "filter the NULLs out first, or use an aggregate over the window"},
+	{"pivot", "PIVOT", "write one aggregate for each column, with FILTER (WHERE ...)"},
+	{"unpivot", "UNPIVOT", "use CROSS JOIN LATERAL (VALUES ...)"},
+	{"apply", "APPLY", "use JOIN LATERAL"},
+	{"asof", "ASOF JOIN", "use JOIN LATERAL (... ORDER BY ... LIMIT 1)"},
+	{"semi", "SEMI JOIN", "use WHERE EXISTS (...)"},
+	{"anti", "ANTI JOIN", "use WHERE NOT EXISTS (...)"},
+	{"separator", "SEPARATOR", "write string_agg(value, 'separator')"},
+	{"sample", "SAMPLE", "use WHERE random() < fraction"},
+	{"indexed", "INDEXED BY", "leave it out"},
+	{"connect", "CONNECT BY", "use WITH RECURSIVE"},
+}
+
+// explain adds the likely cause of a syntax error at a token.
+func (t *translation) explain(i int, fault *sqlerr.Error) *sqlerr.Error {
+	for _, at := range []int{i, i - 1} {
+		for _, foreign := range foreignSyntax {
+			if t.is(at, foreign.word) {
+				return t.errorAt(at, "syntax error: %s is not supported", foreign.name).WithHint("%s", foreign.instead)
+			}
+		}
+	}
+	if t.is(i, "not") && t.is(i+1, "regexp", "glob", "rlike") {
+		return t.explain(i+1, fault)
+	}
+	depth := 0
+	for at := range min(i+1, len(t.tokens)) {
+		switch t.text(at) {
+		case "(":
+			depth++
+		case ")":
+			depth--
+		}
+	}
+	word := t.text(i)
+	switch {
+	case t.is(i, "[") || t.is(i-1, "["):
+		return fault.WithHint("lists are not supported: use IN (...) or VALUES")
+	case t.is(i-1, "*") && t.is(i, "replace", "rename") || t.is(i-2, "*") && t.is(i-1, "replace", "rename", "except"):
+		return fault.WithHint("after a star, only EXCLUDE (...) is supported")
+	case t.is(i-1, ",") && t.endsList(i) && !t.is(i+1, ",", "from"):
+		return fault.WithHint("remove the comma before it")
+	case depth > 0 && t.is(i, "", ";"):
+		return fault.WithHint("a parenthesis is not closed")
+	case depth < 0:
+		return fault.WithHint("this parenthesis closes nothing")
+	case t.is(i, "year", "month", "day", "hour", "minute", "second", "filter", "over", "precision") && t.endsOperand(i-1):
+		return fault.WithHint("as an alias, this word needs AS before it")
+	case i == 0:
+		return fault.WithHint("a query starts with SELECT, WITH, VALUES or FROM")
+	case keywordClass(word) == reserved && t.is(i-1, "select", ",", "from", "join", "by", "(", "where", "as") && !t.is(i+1, "by") && !t.is(i, "from", "where", "select"):
+		return fault.WithHint("%s is a reserved word: as a name, write it as %s", strings.ToUpper(word), doubleQuoted(word))
+	case t.kind(i-1) == Identifier && misspeltClause(t.word(i-1)) != "":
+		return fault.WithHint("did you mean %s for %s?", misspeltClause(t.word(i-1)), t.text(i-1))
+	case t.kind(i) == Identifier && misspeltClause(t.word(i)) != "":
+		return fault.WithHint("did you mean %s?", misspeltClause(t.word(i)))
+	}
+	return fault
+}
+
+func misspeltClause(word string) string {
+	if len(word) < 4 {
+		return ""
+	}
+	return Nearest(word, []string{"SELECT", "FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "JOIN", "UNION", "DISTINCT", "BETWEEN"})
+}
