@@ -1,0 +1,121 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+)
+
+// An operator is blamed for the time from slowShare of a run that took at
+// least slowSeconds. A partition is skewed at skewFactor times the median.
+const (
+	slowShare     = 0.25
+	slowSeconds   = 0.005
+	skewFactor    = 4
+	skewLeastRows = 10_000
+)
+
+func (d diagnosis) slowOperator() []Finding {
+	if d.run.Status == Running {
+		return nil
+	}
+	var slowest placed
+	total, timed := 0.0, 0
+	for _, o := range d.operators {
+		if o.Seconds == nil {
+			continue
+		}
+		total, timed = total+*o.Seconds, timed+1
+		if slowest.Operator == nil || *o.Seconds > *slowest.Seconds {
+			slowest = o
+		}
+	}
+	if total < slowSeconds || *slowest.Seconds < slowShare*total {
+		return nil
+	}
+	whole := "the time"
+	if 2*timed < len(d.operators) {
+		whole = "the time that was measured"
+	}
+	problem := fmt.Sprintf("%s took %.0f%% of %s.", slowest.name(), *slowest.Seconds/total*100, whole)
+	return []Finding{slowest.finding(FindingSlowOperator, problem, speedAdvice(slowest.Operator))}
+}
+
+func speedAdvice(o *Operator) string {
+	switch {
+	case o.SpilledBytes != nil && *o.SpilledBytes > 0:
+		return "It spilled: give the query more memory."
+	case o.Scan != nil && o.Scan.Format == "sqlite":
+		return "Select fewer columns, filter on an indexed one, or keep a Parquet copy."
+	case o.Scan != nil && len(o.Scan.Filters) > len(o.Scan.Unpushed) && o.Scan.RowGroupsSkipped != nil && *o.Scan.RowGroupsSkipped == 0:
+		return "No row group was skipped: files sorted by the filtered column would let it read less."
+	case o.isKind(OpScan):
+		return "Select fewer columns, or filter on a column by which the files are sorted."
+	case o.isKind(OpJoin):
+		return "Filter or aggregate its inputs before the join."
+	case o.isKind(OpAggregate):
+		return "Group by fewer or narrower columns, or filter first."
+	case o.isKind(OpSort), o.isKind(OpMerge):
+		return "Add a LIMIT, or sort fewer and narrower rows."
+	}
+	return "Let fewer rows reach it."
+}
+
+func (d diagnosis) spill() []Finding {
+	run := d.run
+	if run.SpilledBytes == nil || *run.SpilledBytes <= 0 {
+		return nil
+	}
+	finding := Finding{Kind: FindingSpill, Problem: "Spilled " + spellSize(*run.SpilledBytes), Advice: "More memory would lessen it."}
+	var most int64
+	for _, stage := range run.Stages {
+		if stage.SpilledBytes != nil && *stage.SpilledBytes > most {
+			most, finding.Stage = *stage.SpilledBytes, Known(stage.ID)
+		}
+	}
+	switch {
+	case most >= *run.SpilledBytes:
+		finding.Problem += fmt.Sprintf(" in stage %d", *finding.Stage)
+	case most > 0:
+		finding.Problem += fmt.Sprintf(", %s of it in stage %d", spellSize(most), *finding.Stage)
+	}
+	finding.Problem += "."
+	if enough := run.NoSpillMemoryBytes; enough != nil && run.Status == Done {
+		// Rounded up, so that the limit as it is printed is enough.
+		finding.Advice = fmt.Sprintf("--memory-limit %dMiB would avoid it.", (*enough+1<<20-1)>>20)
+	}
+	return []Finding{finding}
+}
+
+func (d diagnosis) skew() []Finding {
+	var findings []Finding
+	for _, stage := range d.run.Stages {
+		exchange := stage.Exchange
+		if stage.Status != Done || exchange == nil || exchange.Kind != ExchangeHash {
+			continue
+		}
+		var rows []int64
+		var total int64
+		for _, partition := range exchange.Partitions {
+			if partition.Rows != nil {
+				rows, total = append(rows, *partition.Rows), total+*partition.Rows
+			}
+		}
+		if len(rows) < 2 || len(rows) < len(exchange.Partitions) {
+			continue
+		}
+		slices.Sort(rows)
+		largest, median := rows[len(rows)-1], rows[(len(rows)-1)/2]
+		if largest < skewLeastRows || largest < skewFactor*median {
+			continue
+		}
+		problem := fmt.Sprintf("Stage %d is skewed: one of %d partitions holds %.0f%% of its rows",
+			stage.ID, len(rows), float64(largest)/float64(total)*100)
+		advice := "Look for a very common key, such as a placeholder, and filter it out or treat it apart."
+		if hot := exchange.HotKey; hot != nil {
+			problem += fmt.Sprintf(", and the key %s alone %.0f%%", hot.Value, hot.Share*100)
+			advice = "Filter that key out, or treat it apart: more partitions cannot split it."
+		}
+		findings = append(findings, Finding{Kind: FindingSkew, Stage: Known(stage.ID), Problem: problem + ".", Advice: advice})
+	}
+	return findings
+}

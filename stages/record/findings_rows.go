@@ -1,0 +1,128 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Row counts under leastRows cost too little to be worth a finding.
+const (
+	leastRows         = 1000
+	misestimateFactor = 10
+	maxMisestimates   = 3
+	multiplyFactor    = 3
+)
+
+// inputs are an operator's children, or else the root of the stage that it reads.
+func (d diagnosis) inputs(o *Operator) []*Operator {
+	if o.Stage != nil && len(o.Children) == 0 {
+		if stage := d.stages[*o.Stage]; stage != nil && stage.Root != nil {
+			return []*Operator{stage.Root}
+		}
+	}
+	return o.Children
+}
+
+// anyBelow reports whether holds is true of o, or of anything that feeds it in any stage.
+func (d diagnosis) anyBelow(o *Operator, holds func(*Operator) bool) bool {
+	seen := map[*Operator]bool{}
+	var search func(*Operator) bool
+	search = func(o *Operator) bool {
+		if o == nil || seen[o] {
+			return false
+		}
+		seen[o] = true
+		return holds(o) || slices.ContainsFunc(d.inputs(o), search)
+	}
+	return search(o)
+}
+
+func (d diagnosis) multipliedRows() []Finding {
+	var findings []Finding
+	for _, join := range d.operators {
+		if join.stage.Status == Running || !join.isKind(OpJoin) || len(join.Children) != 2 || join.Rows == nil {
+			continue
+		}
+		left, right := join.Children[0], join.Children[1]
+		if left == nil || right == nil || left.Rows == nil || right.Rows == nil {
+			continue
+		}
+		larger := max(*left.Rows, *right.Rows, 1)
+		if *join.Rows < leastRows || *join.Rows/larger < multiplyFactor {
+			continue
+		}
+		findings = append(findings, join.finding(FindingRowsMultiplied,
+			fmt.Sprintf("%s multiplied rows: %s and %s went in, %s came out.",
+				join.name(), spellCount(*left.Rows), spellCount(*right.Rows), spellCount(*join.Rows)),
+			"Rows match many on both sides: look for a missing condition, or aggregate one side first."))
+	}
+	return findings
+}
+
+// missFactor says by what factor an estimate was wrong, either way. It is 1 where that is not known.
+func (o *Operator) missFactor() float64 {
+	if o == nil || o.Rows == nil || o.EstimatedRows == nil {
+		return 1
+	}
+	actual, estimated := float64(max(*o.Rows, 1)), float64(max(*o.EstimatedRows, 1))
+	return max(actual/estimated, estimated/actual)
+}
+
+// misestimates blames the operator where an error began, not those that inherit it.
+func (d diagnosis) misestimates() []Finding {
+	isWrong := func(o *Operator) bool { return o.missFactor() >= misestimateFactor }
+	isBlamed := func(o *Operator) bool {
+		return isWrong(o) && max(*o.Rows, *o.EstimatedRows) >= leastRows
+	}
+	var wrong []placed
+	for _, o := range d.operators {
+		if o.stage.Status != Done || o.Kind == OpPartialAggregate || o.Kind == OpRead || !isBlamed(o.Operator) {
+			continue
+		}
+		if *o.Rows < *o.EstimatedRows && d.wasCutShort(o) {
+			continue
+		}
+		inherits := slices.ContainsFunc(d.inputs(o.Operator), func(input *Operator) bool {
+			return input != nil && input.Kind != OpPartialAggregate && input.Kind != OpRead && isBlamed(input)
+		})
+		if !inherits {
+			wrong = append(wrong, o)
+		}
+	}
+	slices.SortStableFunc(wrong, func(a, b placed) int { return cmp.Compare(b.missFactor(), a.missFactor()) })
+	var findings []Finding
+	for _, o := range wrong[:min(len(wrong), maxMisestimates)] {
+		direction := "more"
+		if *o.Rows < *o.EstimatedRows {
+			direction = "fewer"
+		}
+		problem := fmt.Sprintf("%s gave %s, %s× %s than the %s estimated.",
+			o.name(), spellRows(*o.Rows), spellCount(int64(o.missFactor()+0.5)), direction, spellCount(*o.EstimatedRows))
+		findings = append(findings, o.finding(FindingMisestimate, problem, d.estimateAdvice(o)))
+	}
+	return findings
+}
+
+// wasCutShort reports whether a LIMIT or a join filter, which an estimate does not foresee, kept rows from o.
+func (d diagnosis) wasCutShort(o placed) bool {
+	limited := false
+	o.stage.Root.Walk(func(other *Operator) {
+		limited = limited || other.isKind(OpLimit) || other.Kind == OpSort && other == o.Operator
+	})
+	return limited || d.anyBelow(o.Operator, func(below *Operator) bool {
+		return below.Scan != nil && slices.ContainsFunc(below.Scan.JoinFilters, func(f JoinFilter) bool {
+			return f.RowsIn == nil || f.RowsKept == nil || *f.RowsKept < *f.RowsIn
+		})
+	})
+}
+
+func (d diagnosis) estimateAdvice(o placed) string {
+	switch {
+	case o.stage.Exchange == nil:
+		return "No later stage depended on it."
+	case d.run.Mode == ModeStatic:
+		return "Try --mode adaptive, which plans the rest from the true count."
+	}
+	return "Later stages were planned from the true count."
+}

@@ -1,0 +1,70 @@
+package record
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	manyFiles     = 100
+	tinyFileBytes = 1 << 20
+	// A filter that was not pushed down matters when it keeps at most one row in unpushedWaste.
+	unpushedWaste     = 10
+	unpushedLeastRows = 10_000
+)
+
+func (d diagnosis) eachScan(examine func(placed) []Finding) []Finding {
+	var findings []Finding
+	told := map[string]bool{}
+	for _, o := range d.operators {
+		if o.Scan == nil || told[o.Scan.Table] {
+			continue
+		}
+		found := examine(o)
+		findings, told[o.Scan.Table] = append(findings, found...), len(found) > 0
+	}
+	return findings
+}
+
+func unindexedSplit(o placed) []Finding {
+	scan := o.Scan
+	if scan.SplitIndexed == nil || *scan.SplitIndexed || scan.TaskCount < 2 {
+		return nil
+	}
+	return []Finding{o.finding(FindingUnindexedSplit,
+		fmt.Sprintf("%s is split by %s, which has no index, so each of its %d tasks reads the whole table.",
+			o.name(), scan.SplitColumn, scan.TaskCount),
+		"Create an index on that column, or split by one that has an index.")}
+}
+
+func tinyFiles(o placed) []Finding {
+	scan := o.Scan
+	if scan.Files == nil || scan.FileBytes == nil || *scan.Files < manyFiles || *scan.FileBytes / *scan.Files >= tinyFileBytes {
+		return nil
+	}
+	return []Finding{o.finding(FindingTinyFiles,
+		fmt.Sprintf("%s has %s files of %s on average.", o.name(), spellCount(*scan.Files), spellSize(*scan.FileBytes / *scan.Files)),
+		"Each costs an open and a footer: merge them into fewer, larger files.")}
+}
+
+func unpushedFilter(o placed) []Finding {
+	scan := o.Scan
+	if o.stage.Status != Done || len(scan.Unpushed) == 0 || scan.RowsRead == nil || o.Rows == nil || *scan.RowsRead < unpushedLeastRows {
+		return nil
+	}
+	// Rows that a join filter dropped might have passed the conditions.
+	kept := *o.Rows
+	for _, filter := range scan.JoinFilters {
+		if filter.RowsIn == nil {
+			return nil
+		}
+		kept = max(kept, *filter.RowsIn)
+	}
+	if kept > *scan.RowsRead/unpushedWaste {
+		return nil
+	}
+	return []Finding{o.finding(FindingUnpushedFilter,
+		fmt.Sprintf("%s read %s to keep %s: %s could not be pushed down.",
+			o.name(), spellRows(*scan.RowsRead), spellCount(*o.Rows), strings.Join(scan.Unpushed, " AND ")),
+		"A source can skip data only when a bare column is compared with a constant.")}
+}

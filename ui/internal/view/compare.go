@@ -1,0 +1,148 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/ui/internal/figure"
+	"github.com/daftui/daftui/ui/internal/text"
+)
+
+// The colours of the two sides, wherever they are paired.
+const (
+	baselineStyle  = text.Dim
+	candidateStyle = text.Accent
+)
+
+func verdict(v record.Verdict, summary string) text.Line {
+	switch v {
+	case record.Faster:
+		return (text.Good | text.Bold).Text(summary)
+	case record.Slower:
+		return (text.Bad | text.Bold).Text(summary)
+	}
+	return text.Dim.Text(summary)
+}
+
+func agreement(rows record.Agreement) text.Line {
+	switch rows {
+	case record.Agree:
+		return text.Good.Text("✓ rows agree")
+	case record.Differ:
+		return (text.Bad | text.Bold).Text("✗ rows differ")
+	}
+	return text.Dim.Text("rows not checked")
+}
+
+// Verdict is the comparison in one line.
+func Verdict(c *record.Comparison) text.Line {
+	differences := 0
+	for _, change := range c.Plan {
+		if change.Kind != record.ChangeSame {
+			differences++
+		}
+	}
+	plans := text.Dim.Text("same plan")
+	if differences > 0 {
+		plans = text.Change.Text("plans differ in " + figure.Plural(differences, "line"))
+	}
+	return text.Dotted(text.Cat(text.Bold.Text(c.Candidate.Name+" is "), verdict(c.Verdict, c.Summary()).With(text.Bold)), agreement(c.Rows), plans)
+}
+
+// CompareTotals are the two sides' figures, with the spread of their times.
+func CompareTotals(c *record.Comparison, cells int) []text.Line {
+	name := max(text.Plain.Text(c.Baseline.Name).Width(), text.Plain.Text(c.Candidate.Name).Width(), 4)
+	grid := text.NewGrid(cells, text.Column{Width: min(name, 16)},
+		text.Column{Head: "median", Width: 8, Right: true},
+		text.Column{Width: 8, Most: 60},
+		text.Column{Head: "spread", Width: 17, Right: true},
+		text.Column{Head: "runs", Width: 4, Right: true, Spare: 3},
+		text.Column{Head: "first row", Width: 10, Right: true, Spare: 4},
+		text.Column{Head: "memory", Width: 8, Right: true, Spare: 2},
+		text.Column{Head: "spill", Width: 8, Right: true},
+		text.Column{Head: "rows", Width: 7, Right: true, Spare: 5},
+		text.Column{Head: "re-plans", Width: 8, Right: true, Spare: 1})
+	longest := max(figure.Value(c.Baseline.Timing.Median), figure.Value(c.Candidate.Timing.Median))
+	row := func(side record.Side, style text.Style) text.Line {
+		timing, run := side.Timing, side.Run
+		spread := text.Faint.Text(figure.Unknown)
+		if len(timing.Seconds) > 1 {
+			spread = text.Dim.Text(figure.Of(timing.Min, figure.Seconds) + " – " + figure.Of(timing.Max, figure.Seconds))
+		}
+		return grid.Row((style | text.Bold).Text(side.Name), known(timing.Median, figure.Seconds).With(text.Bold),
+			slimBar(ratio(figure.Value(timing.Median), longest), grid[2].Width, style), spread,
+			text.Dim.Textf("%d", len(timing.Seconds)), known(run.FirstRowSeconds, figure.Seconds), known(run.PeakMemoryBytes, figure.Bytes),
+			spill(run.SpilledBytes, "0 B"), known(run.Rows, figure.Count), text.Plain.Textf("%d", len(run.Replans)))
+	}
+	lines := []text.Line{grid.Heads(), row(c.Baseline, baselineStyle), row(c.Candidate, candidateStyle)}
+	for _, change := range c.Settings {
+		if change.Baseline != c.Baseline.Name {
+			room := (cells - len(change.Name) - 5) / 2
+			lines = append(lines, text.Cat(text.Dim.Text(change.Name+": "), baselineStyle.Text(change.Baseline).Clip(room),
+				text.Faint.Text(" → "), candidateStyle.Text(change.Candidate).Clip(room)))
+		}
+	}
+	return lines
+}
+
+// slimBar leaves a gap above itself, so that bars on adjacent lines stay apart.
+func slimBar(fraction float64, cells int, style text.Style) text.Line {
+	if !(fraction > 0) {
+		return nil
+	}
+	return style.Repeat("▆", max(int(min(fraction, 1)*float64(cells)+0.5), 1))
+}
+
+// ComparePlans draws the aligned plans, one item for each line and the decisions behind it.
+func ComparePlans(c *record.Comparison, cells int) (heads text.Line, items [][]text.Line) {
+	half, deepest := (cells-3)/2, 1
+	for _, change := range c.Plan {
+		deepest = max(deepest, figure.Value(change.Baseline).Depth, figure.Value(change.Candidate).Depth)
+	}
+	grid := text.NewGrid(half, text.Column{Width: 30, Most: half},
+		text.Column{Head: "rows", Width: 6, Right: true}, text.Column{Head: "time", Width: 7, Right: true, Spare: 1})
+	side := func(line *record.PlanLine, mark string, style text.Style) text.Line {
+		if line == nil {
+			return text.Gap(half)
+		}
+		// Deep plans are squeezed into a third of the room.
+		indent := min(line.Depth, line.Depth*(half/3)/deepest)
+		label := text.Cat((style | text.Bold).Text(line.Kind), style.Text(" "+line.Detail))
+		if line.Exchange != "" {
+			label = text.Cat(text.Info.Text(line.Exchange+" ◂ "), label)
+		}
+		if style == text.Dim {
+			label = label.As(text.Dim)
+		}
+		return grid.Row(text.Cat(style.Text(mark), text.Gap(indent), label), known(line.Rows, figure.Count), known(line.Seconds, figure.Seconds))
+	}
+	divider := text.Faint.Text(" │ ")
+	for _, change := range c.Plan {
+		left, right := side(change.Baseline, "  ", text.Dim), side(change.Candidate, "  ", text.Dim)
+		switch change.Kind {
+		case record.ChangeChanged:
+			left, right = side(change.Baseline, "≠ ", text.Warn), side(change.Candidate, "≠ ", text.Warn)
+		case record.ChangeRemoved, record.ChangeAdded:
+			left, right = side(change.Baseline, "- ", text.Bad), side(change.Candidate, "+ ", text.Good)
+		}
+		item := []text.Line{text.Cat(left, divider, right)}
+		for _, index := range change.Replans {
+			if index >= 0 && index < len(c.Candidate.Run.Replans) {
+				item = append(item, replanItem(&c.Candidate.Run.Replans[index], cells, false)...)
+			}
+		}
+		items = append(items, item)
+	}
+	head := func(name string, style text.Style) text.Line {
+		return grid.Heads().Put(2, (style | text.Bold).Text(name).Clip(grid[0].Width-2))
+	}
+	return text.Cat(head(c.Baseline.Name, baselineStyle), divider, head(c.Candidate.Name, candidateStyle)), items
+}
+
+// CompareReport is a whole comparison.
+func CompareReport(c *record.Comparison, cells int) []text.Line {
+	heads, items := ComparePlans(c, min(cells, 160))
+	title := text.Join(text.Gap(2), text.Bold.Text(c.Label), Verdict(c))
+	return slices.Concat([]text.Line{title, nil}, CompareTotals(c, min(cells, tableCells)),
+		heading("Plans"), []text.Line{heads}, slices.Concat(items...))
+}

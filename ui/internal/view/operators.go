@@ -1,0 +1,202 @@
+package view
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/ui/internal/figure"
+	"github.com/daftui/daftui/ui/internal/text"
+)
+
+// OperatorSeconds adds up the time of all operators of a run.
+func OperatorSeconds(run *record.Run) float64 {
+	total := 0.0
+	for _, stage := range run.Stages {
+		stage.Root.Walk(func(o *record.Operator) { total += figure.Value(o.Seconds) })
+	}
+	return total
+}
+
+// OperatorGrid is the columns for OperatorCells. A narrow one keeps the rows and the time.
+func OperatorGrid(cells int, started bool) text.Grid {
+	id, operator := text.Column{Head: "id", Width: 4, Right: true}, text.Column{Head: "operator", Width: 36, Most: cells}
+	estimated := text.Column{Head: "est.", Width: 7, Right: true, Spare: 4}
+	if !started {
+		estimated.Spare = 0
+		return text.NewGrid(cells, id, operator, estimated)
+	}
+	return text.NewGrid(cells, id, operator, estimated,
+		text.Column{Head: "rows", Width: 6, Right: true},
+		text.Column{Head: "vs est", Width: 6, Right: true, Spare: 2},
+		text.Column{Head: "time", Width: 7, Right: true},
+		text.Column{Head: "share", Width: 10, Spare: 3},
+		text.Column{Head: "memory", Width: 7, Right: true, Spare: 5})
+}
+
+// OperatorCells are an operator's id, its label, and its figures. Its share is of totalSeconds.
+func OperatorCells(n Node, label text.Line, totalSeconds float64) []text.Line {
+	cells := []text.Line{n.Number(), label, estimate(n.EstimatedRows)}
+	if n.In == nil || !hasStarted(n.In.Status) {
+		return cells
+	}
+	var guess, share, memory text.Line
+	if n.In.Status == record.Done {
+		guess = miss(n.EstimatedRows, n.Rows)
+	}
+	if part := ratio(figure.Value(n.Seconds), totalSeconds); part >= 0.005 {
+		share = text.Cat(text.Dim.Text(figure.Percent(part)).Right(4), text.Gap(1), text.Bar(part, 5, text.StageStyle(n.In.ID)))
+	}
+	if figure.Value(n.PeakMemoryBytes) > 0 {
+		memory = text.Plain.Text(figure.Bytes(*n.PeakMemoryBytes))
+	}
+	return append(cells, known(n.Rows, figure.Count), guess, known(n.Seconds, figure.Seconds), share, memory)
+}
+
+// OperatorTable draws a heading and one item for each operator of a stage.
+func OperatorTable(run *record.Run, nodes []Node, cells int, withRemarks bool) (heads text.Line, items [][]text.Line) {
+	grid, total := OperatorGrid(cells, len(nodes) > 0 && hasStarted(nodes[0].In.Status)), OperatorSeconds(run)
+	for _, node := range nodes {
+		item := []text.Line{grid.Row(OperatorCells(node, text.Cat(text.Faint.Text(node.Branch), node.Label()), total)...)}
+		if withRemarks {
+			under := text.Cat(text.Gap(grid.Start(1)), text.Faint.Text(node.Under))
+			for _, remark := range node.remarks() {
+				item = append(item, text.Cat(under, remark).Clip(cells))
+			}
+		}
+		items = append(items, item)
+	}
+	return grid.Heads(), items
+}
+
+// remarks say what an operator filtered, chose and spilled, one line each.
+func (n Node) remarks() []text.Line {
+	var remarks []text.Line
+	if conditions := n.conditions(); conditions != "" {
+		remarks = append(remarks, text.Dim.Text("where "+conditions))
+	}
+	if scan := n.Scan; scan != nil {
+		for _, filter := range scan.JoinFilters {
+			remarks = append(remarks, text.Cat(text.Info.Text("join filter "), joinFilter(filter).As(text.Dim)))
+		}
+		if read := scanReads(scan); read != "" {
+			remarks = append(remarks, text.Dim.Text(read))
+		}
+	}
+	for _, note := range n.Notes {
+		remarks = append(remarks, text.Dim.Text(note))
+	}
+	if figure.Value(n.SpilledBytes) > 0 {
+		remarks = append(remarks, text.Warn.Text("spilled "+figure.Bytes(*n.SpilledBytes)))
+	}
+	return remarks
+}
+
+func joinFilter(filter record.JoinFilter) text.Line {
+	words := fmt.Sprintf("%s ∈ stage %d", filter.Column, filter.Stage)
+	if filter.RowsIn != nil && filter.RowsKept != nil {
+		words += fmt.Sprintf(": %s → %s", figure.Count(*filter.RowsIn), figure.Count(*filter.RowsKept))
+	}
+	if filter.Kind != "" {
+		words += " (" + filter.Kind + ")"
+	}
+	return text.Plain.Text(words)
+}
+
+func scanReads(scan *record.Scan) string {
+	var parts []string
+	if scan.RowsRead != nil {
+		parts = append(parts, "read "+figure.Count(*scan.RowsRead)+" rows")
+	}
+	if scan.BytesRead != nil {
+		parts = append(parts, figure.Bytes(*scan.BytesRead))
+	}
+	if skipped := figure.Value(scan.RowGroupsSkipped); skipped > 0 {
+		parts = append(parts, figure.Plural(skipped, "row group")+" skipped")
+	}
+	if skipped := figure.Value(scan.FilesSkipped); skipped > 0 {
+		parts = append(parts, figure.Plural(skipped, "file")+" skipped")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// OperatorDetail is all that the record holds on an operator.
+func OperatorDetail(n Node, cells int) []text.Line {
+	n.Folded = false
+	s := sheet{cells: cells, lines: append(n.Label().Wrap(cells), nil)}
+	s.say("estimated", figure.Of(n.EstimatedRows, func(rows int64) string { return figure.Plural(rows, "row") }))
+	if n.In != nil && hasStarted(n.In.Status) {
+		s.say("actual", figure.Of(n.Rows, func(rows int64) string { return figure.Plural(rows, "row") }))
+		s.say("time", figure.Of(n.Seconds, func(seconds float64) string { return figure.Seconds(seconds) + " over all workers" }))
+		s.say("memory", figure.Of(n.PeakMemoryBytes, figure.Bytes))
+		s.spill(n.SpilledBytes, n.ReadBackBytes)
+	}
+	for _, property := range n.Properties {
+		s.say(property.Name, property.Value)
+	}
+	for _, note := range n.Notes {
+		s.say("note", note)
+	}
+	s.say("columns", strings.Join(n.Columns, ", "))
+	if n.Scan != nil {
+		s.scan(n.Scan)
+	}
+	return s.lines
+}
+
+func (s *sheet) scan(scan *record.Scan) {
+	s.say("format", scan.Format)
+	s.say("table rows", optional(scan.TableRows, figure.Exact))
+	s.say("rows read", optional(scan.RowsRead, figure.Exact))
+	s.say("bytes read", optional(scan.BytesRead, figure.Bytes))
+	if scan.Files != nil {
+		s.add("files", text.Dotted(text.Plain.Text(figure.Exact(*scan.Files)), text.Plain.Text(optional(scan.FileBytes, figure.Bytes)),
+			text.Plain.Text(optional(scan.FilesSkipped, func(n int64) string { return figure.Exact(n) + " skipped" }))))
+	}
+	if scan.RowGroupsRead != nil || scan.RowGroupsSkipped != nil {
+		s.say("row groups", figure.Of(scan.RowGroupsRead, figure.Exact)+" read, "+figure.Of(scan.RowGroupsSkipped, figure.Exact)+" skipped")
+	}
+	s.say("filters", strings.Join(scan.Filters, " AND "))
+	s.add("not pushed", text.Warn.Text(strings.Join(scan.Unpushed, " AND ")))
+	for _, filter := range scan.JoinFilters {
+		s.add("join filter", joinFilter(filter))
+	}
+	if scan.SplitIndexed != nil && !*scan.SplitIndexed {
+		s.add("split by", text.Warn.Text(scan.SplitColumn+", which has no index"))
+	} else {
+		s.say("split by", scan.SplitColumn)
+	}
+	if len(scan.Tasks) > 0 {
+		s.lines = append(s.lines, nil, text.Bold.Text(figure.Plural(max(scan.TaskCount, len(scan.Tasks)), "task")))
+	}
+	for i, task := range scan.Tasks {
+		s.lines = append(s.lines, text.Hang(text.Dim.Textf("%3d ", i+1), scanTask(task), s.cells)...)
+	}
+	if more := scan.TaskCount - len(scan.Tasks); more > 0 && len(scan.Tasks) > 0 {
+		s.lines = append(s.lines, text.Dim.Textf("    and %d more", more))
+	}
+}
+
+func scanTask(task record.ScanTask) text.Line {
+	what := text.OneLine(task.SQL)
+	if len(task.Paths) > 0 {
+		what = filepath.Base(task.Paths[0])
+	}
+	if len(task.Paths) > 1 {
+		what += " and " + figure.Plural(len(task.Paths)-1, "more file")
+	}
+	var groups []string
+	for _, group := range task.RowGroups {
+		groups = append(groups, strconv.Itoa(group))
+	}
+	parts := []text.Line{text.Plain.Text(what)}
+	if len(groups) > 0 {
+		parts = append(parts, text.Dim.Text("group "+strings.Join(groups, ", ")))
+	}
+	if task.Rows != nil {
+		parts = append(parts, text.Dim.Text(figure.Count(*task.Rows)+" rows"))
+	}
+	return text.Dotted(parts...)
+}

@@ -1,0 +1,121 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/ui/internal/figure"
+	"github.com/daftui/daftui/ui/internal/text"
+)
+
+// SuiteTable draws a heading, one item for each query, and the total. With
+// paired set, each mode's bar has a line of its own.
+func SuiteTable(set *record.SuiteSet, peer string, cells int, paired bool) (heads text.Line, items [][]text.Line, total text.Line) {
+	peerName, _, _ := strings.Cut(peer, " ")
+	grid := text.NewGrid(cells, text.Column{Width: 5},
+		text.Column{Head: "query", Width: 28, Spare: 4},
+		text.Column{Head: "static", Width: 8, Right: true},
+		text.Column{Head: "adaptive", Width: 8, Right: true},
+		text.Column{Head: peerName, Width: 8 * min(len(peer), 1), Right: true},
+		text.Column{Width: 12, Most: 70, Spare: 1},
+		text.Column{Head: "adaptive is", Width: 13},
+		text.Column{Head: "spilled", Width: 17, Right: true, Spare: 2},
+		text.Column{Head: "re-plans", Width: 8, Right: true, Spare: 3})
+	longest := 0.0
+	for _, query := range set.Queries {
+		if c := query.Comparison; c != nil {
+			longest = max(longest, figure.Value(c.Baseline.Timing.Median), figure.Value(c.Candidate.Timing.Median))
+		}
+	}
+	for _, query := range set.Queries {
+		items = append(items, suiteItem(query, grid, longest, paired))
+	}
+	heads = grid.Heads()
+	if grid[5].Width >= 20 {
+		heads = heads.Put(grid.Start(5), text.Cat(baselineStyle.Text("▀ static "), candidateStyle.Text("▄ adaptive")))
+	}
+	if t := set.Total; t.Queries > 0 {
+		total = grid.Row(text.Bold.Text("total"), text.Dim.Textf("%d of %d queries", t.Queries, len(set.Queries)),
+			known(t.StaticSeconds, figure.Seconds).With(text.Bold), known(t.AdaptiveSeconds, figure.Seconds).With(text.Bold),
+			known(t.PeerSeconds, figure.Seconds).With(text.Bold), nil, verdict(t.Verdict, t.Summary()), spills(t.StaticSpilledBytes, t.AdaptiveSpilledBytes))
+	}
+	return heads, items, total
+}
+
+func suiteItem(query record.SuiteQuery, grid text.Grid, longest float64, paired bool) []text.Line {
+	label, title := text.Cat(Mark(query.Status), text.Bold.Text(" "+query.Label)), text.Dim.Text(query.Title)
+	c := query.Comparison
+	if c == nil {
+		line := grid.Row(label, title)
+		if query.Error != "" {
+			return text.Hang(line.Cut(0, grid.Start(2)), text.Bad.Text(query.Error), grid.Width())
+		}
+		if grid[1].Width == 0 {
+			line = text.Cat(label.Fit(6), title)
+		}
+		return []text.Line{line}
+	}
+	outcome := verdict(c.Verdict, c.Summary())
+	if c.Rows == record.Differ {
+		outcome = agreement(c.Rows)
+	}
+	var peer, replans text.Line
+	if query.Peer != nil {
+		peer = known(query.Peer.Timing.Median, figure.Seconds)
+	}
+	if n := len(c.Candidate.Run.Replans); n > 0 {
+		replans = text.Change.Textf("↻ %d", n)
+	}
+	static, adaptive := ratio(figure.Value(c.Baseline.Timing.Median), longest), ratio(figure.Value(c.Candidate.Timing.Median), longest)
+	bar := text.PairedBar(static, adaptive, grid[5].Width)
+	if paired {
+		bar = slimBar(static, grid[5].Width, baselineStyle)
+	}
+	item := []text.Line{grid.Row(label, title, known(c.Baseline.Timing.Median, figure.Seconds), known(c.Candidate.Timing.Median, figure.Seconds),
+		peer, bar, outcome, spills(c.Baseline.Run.SpilledBytes, c.Candidate.Run.SpilledBytes), replans)}
+	if paired && grid[5].Width > 0 {
+		item = append(item, text.Cat(text.Gap(grid.Start(5)), slimBar(adaptive, grid[5].Width, candidateStyle)))
+	}
+	switch peer := query.Peer; {
+	case peer != nil && peer.Error != "":
+		item = append(item, text.Hang(text.Gap(6), text.Warn.Text("the peer failed: "+peer.Error), grid.Width())...)
+	case peer != nil && peer.Rows == record.Differ:
+		item = append(item, text.Cat(text.Gap(6), text.Bad.Text("✗ the peer's rows differ")))
+	}
+	return item
+}
+
+func spills(static, adaptive *int64) text.Line {
+	if static != nil && adaptive != nil && *static == 0 && *adaptive == 0 {
+		return text.Dim.Text("none")
+	}
+	return text.Cat(spill(static, "0"), text.Faint.Text(" → "), spill(adaptive, "0"))
+}
+
+// Disclaimer goes wherever TPC-H timings are shown.
+const Disclaimer = "Derived from TPC-H; not comparable to official TPC results."
+
+// SuiteContext says how a suite was measured.
+func SuiteContext(suite *record.Suite) text.Line {
+	return text.Dotted(
+		text.Dim.Text("median of "+figure.Plural(suite.Repeat, "run")),
+		text.Dim.Text(optional(suite.Settings.Threads, func(n int) string { return figure.Plural(n, "thread") })),
+		text.Dim.Text(optional(suite.Settings.MemoryLimitBytes, figure.Bytes)))
+}
+
+// SuiteReport is a whole suite.
+func SuiteReport(suite *record.Suite, cells int) []text.Line {
+	var lines []text.Line
+	for i := range suite.Sets {
+		set := &suite.Sets[i]
+		heads, items, total := SuiteTable(set, suite.Peer, min(cells, 140), false)
+		title := text.Dotted((text.Accent | text.Bold).Text(set.Name), text.Plain.Text(set.Format), SuiteContext(suite))
+		lines = slices.Concat(lines, []text.Line{title, heads}, slices.Concat(items...), []text.Line{total, nil})
+	}
+	machine := suite.Machine
+	return slices.Concat(lines,
+		text.Dotted(text.Dim.Text(machine.CPU), text.Dim.Text(figure.Plural(machine.Cores, "core")),
+			text.Dim.Text(machine.OS+"/"+machine.Arch), text.Dim.Text(suite.Peer)).Wrap(cells),
+		text.Dim.Text(Disclaimer).Wrap(cells))
+}

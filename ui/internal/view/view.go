@@ -1,0 +1,185 @@
+// Package view draws run records as lines of text. Its functions are pure, and
+// serve both the explorer and the commands that print.
+// It is not offered to other programs.
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/ui/internal/figure"
+	"github.com/daftui/daftui/ui/internal/text"
+)
+
+// Mark is a glyph for a status, so that colour never carries it alone.
+func Mark(status record.Status) text.Line {
+	switch status {
+	case record.Done:
+		return text.Good.Text("✓")
+	case record.Running:
+		return text.Accent.Text("●")
+	case record.Failed:
+		return text.Bad.Text("✗")
+	case record.Cancelled:
+		return text.Warn.Text("■")
+	case record.Skipped:
+		return text.Faint.Text("⊘")
+	}
+	return text.Dim.Text("○")
+}
+
+// Status is the mark and the record's word for it.
+func Status(status record.Status) text.Line {
+	style := map[record.Status]text.Style{
+		record.Done: text.Good, record.Running: text.Accent, record.Failed: text.Bad, record.Cancelled: text.Warn,
+	}[status]
+	return text.Cat(Mark(status), (style | text.Bold).Text(" "+string(status)))
+}
+
+// Sources names what a run read, without the folders.
+func Sources(sources []record.Source) string {
+	var names []string
+	for _, source := range sources {
+		names = append(names, cmp.Or(source.Name, filepath.Base(source.Path)))
+	}
+	if len(names) > 3 {
+		return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Context says what ran, and under which settings.
+func Context(run *record.Run) text.Line {
+	parts := []text.Line{text.Bold.Text(run.Label), text.Plain.Text(Sources(run.Sources)), text.Change.Text(run.Mode)}
+	if run.Engine != record.EngineLocal {
+		parts = append(parts, text.Info.Text(run.Engine))
+	}
+	if threads := run.Settings.Threads; threads != nil {
+		parts = append(parts, text.Dim.Text(figure.Plural(*threads, "thread")))
+	}
+	if limit := run.Settings.MemoryLimitBytes; limit != nil {
+		parts = append(parts, text.Dim.Text(figure.Bytes(*limit)))
+	}
+	if join := run.Settings.Join; join != "" && join != "auto" {
+		parts = append(parts, text.Dim.Text(join+" joins"))
+	}
+	if filters := run.Settings.RuntimeFilters; filters != nil && !*filters {
+		parts = append(parts, text.Dim.Text("no join filters"))
+	}
+	return text.Dotted(parts...)
+}
+
+// Totals are the figures of a whole run, the most telling first.
+func Totals(run *record.Run) []text.Line {
+	if run.Status == record.Planned {
+		return []text.Line{text.Dim.Text(figure.Plural(len(run.Stages), "stage"))}
+	}
+	totals := []text.Line{
+		fact("rows", figure.Of(run.Rows, figure.Count)),
+		fact("peak memory", figure.Of(run.PeakMemoryBytes, figure.Bytes)),
+		text.Cat(text.Dim.Text("spilled "), spill(run.SpilledBytes, "0 B")),
+	}
+	if n := len(run.Replans); n > 0 {
+		totals = append(totals, text.Change.Text("↻ "+figure.Plural(n, "re-plan")))
+	}
+	return append(totals,
+		fact("planning", figure.Of(run.PlanningSeconds, figure.Seconds)),
+		fact("first row", figure.Of(run.FirstRowSeconds, figure.Seconds)))
+}
+
+// Leading joins as many parts as fit a width.
+func Leading(parts []text.Line, cells int) text.Line {
+	for len(parts) > 1 && text.Dotted(parts...).Width() > cells {
+		parts = parts[:len(parts)-1]
+	}
+	return text.Dotted(parts...)
+}
+
+// Findings draws each finding as an item, wrapped to a width. Brief ones take one line.
+func Findings(findings []record.Finding, cells int, brief bool) [][]text.Line {
+	items := make([][]text.Line, len(findings))
+	for i, finding := range findings {
+		mark := (text.Warn | text.Bold).Text("! ")
+		if finding.Kind == record.FindingSlowOperator {
+			mark = text.Info.Text("◆ ")
+		}
+		body := text.Cat(text.Plain.Text(finding.Problem), text.Dim.Text(" "+finding.Advice))
+		items[i] = []text.Line{text.Cat(mark, body).Clip(cells)}
+		if !brief {
+			items[i] = text.Hang(mark, body, cells)
+		}
+	}
+	return items
+}
+
+// FindStage returns the stage with an id, or nil.
+func FindStage(run *record.Run, id int) *record.Stage {
+	for i := range run.Stages {
+		if run.Stages[i].ID == id {
+			return &run.Stages[i]
+		}
+	}
+	return nil
+}
+
+func fact(name, value string) text.Line {
+	return text.Cat(text.Dim.Text(name+" "), text.Plain.Text(value))
+}
+
+// known draws a figure, and fades it if it is unknown.
+func known[T any](value *T, spell func(T) string) text.Line {
+	if value == nil {
+		return text.Faint.Text(figure.Unknown)
+	}
+	return text.Plain.Text(spell(*value))
+}
+
+func spill(bytes *int64, none string) text.Line {
+	switch {
+	case bytes == nil:
+		return text.Faint.Text(figure.Unknown)
+	case *bytes == 0:
+		return text.Dim.Text(none)
+	}
+	return text.Warn.Text(figure.Bytes(*bytes))
+}
+
+// miss is how rows stand to their estimate: ×12 for more, ÷3.7 for fewer.
+func miss(estimated, actual *int64) text.Line {
+	if estimated == nil || actual == nil {
+		return text.Faint.Text(figure.Unknown)
+	}
+	ratio, sign := float64(max(*actual, 1))/float64(max(*estimated, 1)), "×"
+	if ratio < 1 {
+		ratio, sign = 1/ratio, "÷"
+	}
+	switch {
+	case ratio < 1.25:
+		return text.Dim.Text("≈")
+	case ratio < 10:
+		return text.Dim.Text(sign + figure.Factor(ratio))
+	}
+	return (text.Warn | text.Bold).Text(sign + figure.Factor(ratio))
+}
+
+func estimate(rows *int64) text.Line {
+	if rows == nil {
+		return text.Faint.Text(figure.Unknown)
+	}
+	return text.Dim.Text("~" + figure.Count(*rows))
+}
+
+// ratio is part over whole, and zero if there is no whole.
+func ratio[N int64 | float64](part, whole N) float64 {
+	if whole <= 0 {
+		return 0
+	}
+	return float64(part) / float64(whole)
+}
+
+func hasStarted(status record.Status) bool {
+	return status != record.Planned && status != record.Skipped
+}

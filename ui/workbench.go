@@ -1,0 +1,166 @@
+// Package ui is the terminal explorer, and the text views that the commands
+// print. It draws run records and asks a Workbench for everything else.
+// It is not offered to other programs.
+package ui
+
+import (
+	"context"
+	"time"
+
+	"github.com/daftui/daftui/stages/record"
+)
+
+// Workbench does the explorer's work. Its methods may be called from several
+// goroutines at once. Those that take a context may block, and stop soon after
+// it is cancelled; the others answer at once. A record that has been handed to
+// the explorer is never changed again.
+type Workbench interface {
+	// AddSource opens one more [NAME=]PATH. It calls progress while it generates data.
+	AddSource(ctx context.Context, arg string, progress func(done, total int64)) error
+	// Tables lists the tables of all sources.
+	Tables(ctx context.Context) ([]Table, error)
+	// Tokens splits SQL for highlighting. Text between tokens is drawn plain.
+	Tokens(sql string) []Token
+	// TPCHQueries returns the 22 queries, Q1 first.
+	TPCHQueries() []Query
+
+	// Explain plans a query. A fault in the query comes back as a failed record
+	// whose Error has the place; the error is for whatever leaves no record.
+	Explain(ctx context.Context, query Query, settings Settings) (*record.Run, error)
+	// Start runs a query in the background until it ends or ctx is cancelled,
+	// and then adds it to the history. A fault in the query fails the job's record.
+	Start(ctx context.Context, query Query, settings Settings) (Job, error)
+	// Compare runs a query in static and adaptive mode by turns.
+	Compare(ctx context.Context, query Query, settings Settings, progress func(done, total int)) (*record.Comparison, error)
+	// CompareRuns sets two saved runs side by side.
+	CompareRuns(left, right *record.Run) *record.Comparison
+	// Suite compares the modes on each TPC-H query over data in one format,
+	// "parquet" or "sqlite", which it generates if no source has it. It calls
+	// progress with a copy of the suite so far.
+	Suite(ctx context.Context, format string, settings Settings, progress func(*record.Suite)) (*record.Suite, error)
+
+	// History lists the kept runs, newest first, and LoadRun reads one of them.
+	History(ctx context.Context) ([]HistoryEntry, error)
+	LoadRun(ctx context.Context, id string) (*record.Run, error)
+
+	// SaveSettings checks settings and keeps them for the next start.
+	// The error names the setting that is wrong.
+	SaveSettings(ctx context.Context, settings Settings) error
+	// Export writes a file. Unless Overwrite is set, the error for a file that
+	// is already there is fs.ErrExist. It never writes into a source.
+	Export(ctx context.Context, export Export) error
+}
+
+// Job is a query that is running or has run. Only Rows may block.
+type Job interface {
+	// Record returns a copy of the record as it stands. It is never nil.
+	Record() *record.Run
+	// Done is closed once the record is final and is in the history.
+	Done() <-chan struct{}
+	// RowCount says how many result rows are buffered so far.
+	RowCount() int64
+	// Rows returns at most count buffered rows, from the one numbered first.
+	Rows(first int64, count int) ([][]Cell, error)
+	// Close cancels the query if it still runs, waits for it, and frees its rows.
+	Close() error
+}
+
+// Query is SQL with a short label such as "Q5", and a title such as "Local supplier volume".
+type Query struct {
+	SQL, Label, Title string
+}
+
+// Settings are the options that the explorer lets a user change.
+type Settings struct {
+	// Mode is record.ModeAdaptive or record.ModeStatic.
+	Mode string
+	// MemoryLimit is spelled as for --memory-limit. Empty means the default.
+	MemoryLimit string
+	// Threads and Partitions are zero for the default.
+	Threads, Partitions int
+	// Join is "auto", "shuffle" or "broadcast".
+	Join           string
+	RuntimeFilters bool
+	// Repeat is how often a comparison runs each mode; zero means the default.
+	Repeat int
+	Mouse  bool
+}
+
+// Table is a table of a source. Rows is nil when the count is not known.
+type Table struct {
+	Name, Format string
+	Rows         *int64
+	Columns      []record.Column
+	// Problem says why the table cannot be read, if it cannot.
+	Problem string
+}
+
+// Cell is one value of a result, spelled as in CSV output but never quoted.
+type Cell struct {
+	Text string
+	Null bool
+}
+
+// TokenKind chooses a token's colour.
+type TokenKind int
+
+// The kinds of token.
+const (
+	TokenPlain TokenKind = iota
+	TokenKeyword
+	TokenString
+	TokenNumber
+	TokenComment
+	TokenOperator
+)
+
+// Token is the bytes from Start up to End of a query's text.
+type Token struct {
+	Start, End int
+	Kind       TokenKind
+}
+
+// HistoryEntry sums up a kept run.
+type HistoryEntry struct {
+	ID, Label, SQL, Mode string
+	Status               record.Status
+	StartedAt            time.Time
+	Seconds              *float64
+	Rows                 *int64
+}
+
+// ExportKind says what an export holds.
+type ExportKind int
+
+// The kinds of export, each with the field of Export that it reads.
+const (
+	ExportRecord     ExportKind = iota // Run, as plan JSON
+	ExportMermaid                      // Run
+	ExportDaftJSON                     // Run
+	ExportResults                      // Job, in the format that Path's extension names
+	ExportComparison                   // Comparison, as Markdown
+	ExportSuite                        // Suite, as Markdown
+)
+
+// Export is a file to write.
+type Export struct {
+	Kind       ExportKind
+	Path       string
+	Overwrite  bool
+	Run        *record.Run
+	Job        Job
+	Comparison *record.Comparison
+	Suite      *record.Suite
+}
+
+// Options say what the explorer opens with.
+type Options struct {
+	// Sources are passed to AddSource once the screen is up, so that generating
+	// data shows its progress. If one fails, Run returns its error.
+	Sources []string
+	// Query is planned, but not run until the user asks.
+	Query    Query
+	Settings Settings
+	// Runs are saved runs to open. The first is shown, and a second is compared with it.
+	Runs []*record.Run
+}
