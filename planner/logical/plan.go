@@ -110,6 +110,9 @@ type Join struct {
 	// of a left and a right expression. The mark is then SQL's IN: NULL, not
 	// false, when the left value or any right value is NULL and Right has rows.
 	NullAware bool
+	// BuildLeft is the optimizer's choice to build the hash table from Left. An
+	// inner join has its sides swapped instead.
+	BuildLeft bool
 }
 
 // Aggregate groups by Keys, which pass through. Without keys it gives exactly
