@@ -1,8 +1,16 @@
 // Package function is the registry of SQL's functions and operators.
 // It is not offered to other programs.
+//
+// A function is one entry in the list of its topic: its names, its line in the
+// manual, its signatures and its code. docs/functions.md is made from the lists.
 package function
 
-import "github.com/daftui/daftui/internal/types"
+import (
+	"unsafe"
+
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
 
 // Bound is a scalar function or operator, resolved for the types of its arguments.
 type Bound struct {
@@ -18,4 +26,90 @@ type Bound struct {
 	Fallible bool
 	// Volatile means that equal arguments may give different results.
 	Volatile bool
+	// Cheap means that a row costs no more than it would cost to skip it.
+	Cheap bool
+	// Narrow means that the kernel takes wide decimals in either layout. Any kernel may give them as int64.
+	Narrow bool
+	// NewKernel makes the code for one place in one worker's expression.
+	NewKernel func() Kernel
+}
+
+// Kernel computes c.Out from c.Args.
+type Kernel func(c *Call) error
+
+// Arg is an argument. A constant has one row, which stands for all.
+type Arg struct {
+	*vector.Vector
+	Constant bool
+}
+
+// mask turns the number of a row into an index of the argument's values.
+func (a Arg) mask() int { return types.BoolToInt(a.Constant) - 1 }
+
+// Call is a kernel's arguments and result for one batch. At least one argument is not constant.
+type Call struct {
+	Args []Arg
+	Rows int
+	// Out has room for Rows values. For a strict function its NULLs are marked
+	// already. The kernel may leave anything in their slots, and must not fail on them.
+	Out *vector.Vector
+
+	row  int
+	err  error
+	text []byte
+}
+
+// Begin readies Out for a batch, and takes back the text of the last one.
+func (c *Call) Begin(result types.Type, rows int) {
+	c.Out.Reset(result, rows)
+	c.Rows, c.err, c.text = rows, nil, c.text[:0]
+}
+
+// narrow switches Out to int64, and keeps its NULLs.
+func (c *Call) narrow() []int64 {
+	c.relayout(types.LayoutInt64)
+	return c.Out.I64
+}
+
+// wide switches Out to Int128, and keeps its NULLs.
+func (c *Call) wide() []types.Int128 {
+	c.relayout(types.LayoutInt128)
+	return c.Out.I128
+}
+
+func (c *Call) relayout(layout types.Layout) {
+	valid := c.Out.Valid
+	c.Out.ResetAs(c.Out.Type, layout, c.Rows)
+	c.Out.Valid = valid
+}
+
+// null makes the current row NULL.
+func (c *Call) null() { c.Out.Validity()[c.row>>6] &^= 1 << (c.row & 63) }
+
+// fail ends the batch with an error after the current row. A nil error does nothing.
+func (c *Call) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+// value is an argument in the current row, for messages and slow paths.
+func (c *Call) value(arg int) types.Value { return c.Args[arg].Value(c.row & c.Args[arg].mask()) }
+
+// buffer is an empty slice in which to build the current row's text for keep.
+func (c *Call) buffer() []byte { return c.text[len(c.text):] }
+
+// keep turns what was appended to buffer into a string that lasts until the next batch.
+func (c *Call) keep(built []byte) string {
+	const firstSize = 4096
+	switch spare := c.buffer(); {
+	case len(built) == 0:
+		return ""
+	case cap(spare) > 0 && &spare[:1][0] == &built[0]:
+		c.text = c.text[:len(c.text)+len(built)]
+	case len(built) <= max(cap(c.text), firstSize):
+		// The text outgrew the storage and has its own. Earlier rows keep the old storage alive.
+		c.text = make([]byte, 0, max(2*cap(c.text), firstSize))
+	}
+	return unsafe.String(&built[0], len(built))
 }

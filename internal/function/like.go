@@ -1,0 +1,205 @@
+package function
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/daftui/daftui/internal/types"
+)
+
+// piece is some literal text, after so many characters of any kind.
+type piece struct {
+	skip    int
+	literal string
+}
+
+// segment is the part of a LIKE pattern between two %.
+type segment []piece
+
+// likePattern is a LIKE pattern cut at each %. The first segment must match at
+// the start and the last at the end. Those between take the earliest match,
+// which leaves the most room for the rest, so nothing is ever tried twice.
+type likePattern struct {
+	segments []segment
+	// plain patterns have no _, and are just these three.
+	plain          bool
+	prefix, suffix string
+	middle         []string
+}
+
+var errDanglingEscape = errors.New(`a LIKE pattern must not end with its escape character; write \\ for a backslash`)
+
+func compileLike(pattern string) (*likePattern, error) {
+	p := &likePattern{plain: true, segments: []segment{{{}}}}
+	var literal []byte
+	for i := 0; i <= len(pattern); i++ {
+		if i < len(pattern) && pattern[i] != '%' && pattern[i] != '_' {
+			if i += types.BoolToInt(pattern[i] == '\\'); i == len(pattern) {
+				return nil, errDanglingEscape
+			}
+			literal = append(literal, pattern[i])
+			continue
+		}
+		current := &p.segments[len(p.segments)-1]
+		last := &(*current)[len(*current)-1]
+		last.literal, literal = string(literal), literal[:0]
+		switch {
+		case i == len(pattern):
+		case pattern[i] == '%':
+			p.segments = append(p.segments, segment{{}})
+		case last.literal == "":
+			p.plain = false
+			last.skip++
+		default:
+			p.plain, *current = false, append(*current, piece{skip: 1})
+		}
+	}
+	if n := len(p.segments); n > 1 && p.plain {
+		p.prefix, p.suffix = p.segments[0][0].literal, p.segments[n-1][0].literal
+		for _, s := range p.segments[1 : n-1] {
+			p.middle = append(p.middle, s[0].literal)
+		}
+	} else {
+		p.plain = false
+	}
+	return p, nil
+}
+
+func (p *likePattern) matches(s string) bool {
+	if !p.plain {
+		return p.matchesSegments(s)
+	}
+	if len(s) < len(p.prefix)+len(p.suffix) || p.prefix != "" && s[:len(p.prefix)] != p.prefix ||
+		p.suffix != "" && s[len(s)-len(p.suffix):] != p.suffix {
+		return false
+	}
+	s = s[len(p.prefix) : len(s)-len(p.suffix)]
+	for _, part := range p.middle {
+		found := strings.Index(s, part)
+		if found < 0 {
+			return false
+		}
+		s = s[found+len(part):]
+	}
+	return true
+}
+
+func (p *likePattern) matchesSegments(s string) bool {
+	last := len(p.segments) - 1
+	s, matched := p.segments[0].cutStart(s)
+	if !matched || last == 0 {
+		return matched && s == ""
+	}
+	s, matched = p.segments[last].cutEnd(s)
+	for i := 1; matched && i < last; i++ {
+		s, matched = p.segments[i].cutEarliest(s)
+	}
+	return matched
+}
+
+func (g segment) cutStart(s string) (rest string, matched bool) {
+	for _, p := range g {
+		for range p.skip {
+			if s == "" {
+				return "", false
+			}
+			_, size := utf8.DecodeRuneInString(s)
+			s = s[size:]
+		}
+		if s, matched = strings.CutPrefix(s, p.literal); !matched {
+			return "", false
+		}
+	}
+	return s, true
+}
+
+func (g segment) cutEnd(s string) (rest string, matched bool) {
+	for i := len(g) - 1; i >= 0; i-- {
+		if s, matched = strings.CutSuffix(s, g[i].literal); !matched {
+			return "", false
+		}
+		for range g[i].skip {
+			if s == "" {
+				return "", false
+			}
+			_, size := utf8.DecodeLastRuneInString(s)
+			s = s[:len(s)-size]
+		}
+	}
+	return s, true
+}
+
+func (g segment) cutEarliest(s string) (rest string, matched bool) {
+	for {
+		if g[0].skip == 0 {
+			found := strings.Index(s, g[0].literal)
+			if found < 0 {
+				return "", false
+			}
+			s = s[found:]
+		}
+		if rest, matched = g.cutStart(s); matched || s == "" {
+			return rest, matched
+		}
+		_, size := utf8.DecodeRuneInString(s)
+		s = s[size:]
+	}
+}
+
+// LikePrefix gives the text that every match of a LIKE pattern starts with.
+func LikePrefix(pattern string) string {
+	if p, err := compileLike(pattern); err == nil && p.segments[0][0].skip == 0 {
+		return p.segments[0][0].literal
+	}
+	return ""
+}
+
+func likeKernel() Kernel {
+	var last memo[*likePattern]
+	varying := prepared(1, compileLike, func(c *Call, p *likePattern) bool { return p.matches(at[string](c, 0)) })()
+	return func(c *Call) error {
+		if !c.Args[1].Constant {
+			return varying(c)
+		}
+		p, err := last.get(c.Args[1].Str[0], compileLike)
+		if err != nil {
+			return varying(c)
+		}
+		out := c.Out.Bool
+		for i, s := range c.Args[0].Str[:len(out)] {
+			out[i] = p.matches(s)
+		}
+		return nil
+	}
+}
+
+func compileILike(pattern string) (*likePattern, error) { return compileLike(strings.ToLower(pattern)) }
+
+func matchIgnoringCase(c *Call, p *likePattern) bool {
+	used := len(c.text)
+	matched := p.matches(lower(c, at[string](c, 0)))
+	c.text = c.text[:min(used, len(c.text))]
+	return matched
+}
+
+// likeEscape rewrites a pattern with another escape character, or with none, to use the backslash.
+func likeEscape(c *Call, pattern, escape string) string {
+	if utf8.RuneCountInString(escape) > 1 {
+		c.fail(errors.New("ESCAPE takes one character, not " + c.value(1).Brief()))
+	}
+	out, escaped := c.buffer(), false
+	for _, r := range pattern {
+		switch {
+		case escaped:
+			out, escaped = utf8.AppendRune(out, r), false
+		case string(r) == escape:
+			out, escaped = append(out, '\\'), true
+		case r == '\\':
+			out = append(out, `\\`...)
+		default:
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return c.keep(out)
+}

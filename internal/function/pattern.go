@@ -1,0 +1,281 @@
+package function
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/daftui/daftui/internal/types"
+)
+
+func patternTopic() topic {
+	two := takes{text, text}
+	return topic{title: "Patterns", kind: KindScalar, lenient: true,
+		intro: "Regular expressions have [RE2's syntax](https://github.com/google/re2/wiki/Syntax): they run in linear time, and have no back-references " +
+			"or look-around. `.` matches a line break too. The flags are `i` (ignore case), `c` (mind it), `n` or `m` (match line by line), `s` (do not), " +
+			"`q` (the pattern is plain text) and, for `regexp_replace`, `g` (every match).",
+		definitions: []definition{
+			{
+				names: "like ~~", usage: "text LIKE pattern [ESCAPE character]", example: "'green tea' LIKE 'gr_en%'",
+				doc:   "`%` matches any text and `_` one character, unless a backslash comes before it. Letter case counts.",
+				forms: []form{checking(two.gives(boolean, likeKernel), 1, compileLike)},
+			},
+			{
+				names: "ilike ~~*", usage: "text ILIKE pattern", doc: "LIKE without regard to letter case.", example: "'Été' ILIKE 'é%'",
+				forms: []form{checking(two.gives(boolean, prepared(1, compileILike, matchIgnoringCase)), 1, compileILike)},
+			},
+			{
+				names: "like_escape", usage: "like_escape(pattern, character)", doc: "Rewrites a pattern to escape with a backslash, as ESCAPE does.",
+				example: "like_escape('10!%', '!')", forms: []form{two.gives(text, each2(likeEscape)).fallible()},
+			},
+			{
+				names: "similar_to_escape", usage: "text SIMILAR TO pattern [ESCAPE character]", example: "'abc' SIMILAR TO '%(b|d)%'",
+				doc: "LIKE with the groups, alternatives, classes and counts of a regular expression.", forms: []form{two.gives(text, each1(similarToRegexp)).optional(1)},
+			},
+			{
+				names: "glob", usage: "glob(pattern, text)", doc: "SQLite's match with `*`, `?` and `[a-z]`.", example: "glob('*.[ch]', 'main.c')",
+				forms: []form{checking(two.gives(boolean, prepared(0, compileGlob, func(c *Call, p *regexp.Regexp) bool { return p.MatchString(at[string](c, 1)) })), 0, compileGlob)},
+			},
+			{names: "~", usage: "text ~ pattern; text !~ pattern", doc: "Whether a regular expression matches anywhere, or nowhere.", example: "'daft' ~ '^d.*t$'", forms: []form{regexpForm(two, boolean, "", regexpMatches)}},
+			{names: "~*", usage: "text ~* pattern; text !~* pattern", doc: "The same without regard to letter case.", example: "'DAFT' ~* 'af'", forms: []form{regexpForm(two, boolean, "i", regexpMatches)}},
+			{
+				names: "regexp_like regexp_matches", usage: "regexp_like(text, pattern [, flags])", doc: "Whether it matches anywhere.", example: `regexp_like('Q17', 'q\d+', 'i')`,
+				forms: []form{regexpForm(two, boolean, "", regexpMatches), regexpForm(takes{text, text, text}, boolean, "", regexpMatches)},
+			},
+			{
+				names: "regexp_full_match", usage: "regexp_full_match(text, pattern)", doc: "Whether it matches the whole text.", example: "regexp_full_match('ab', 'a|ab')",
+				forms: []form{regexpForm(two, boolean, wholeText, regexpMatches)},
+			},
+			{
+				names: "regexp_count", usage: "regexp_count(text, pattern)", doc: "The number of matches.", example: "regexp_count('banana', 'an')",
+				forms: []form{regexpForm(two, integer, "", func(_ *Call, p *compiledRegexp, s string) int64 { return int64(len(p.FindAllStringIndex(s, -1))) })},
+			},
+			{
+				names: "regexp_instr", usage: "regexp_instr(text, pattern)", doc: "The position of the first match, or 0.", example: `regexp_instr('ab12', '\d')`,
+				forms: []form{regexpForm(two, integer, "", regexpPosition)},
+			},
+			{
+				names: "regexp_substr", usage: "regexp_substr(text, pattern)", doc: "The first match, or NULL.", example: `regexp_substr('ab12', '\d+')`,
+				forms: []form{regexpForm(two, text, "", func(c *Call, p *compiledRegexp, s string) string { return p.groupOrNull(c, s, 0) })},
+			},
+			{
+				names: "regexp_extract", usage: "regexp_extract(text, pattern [, group])", doc: "The first match or one of its groups, or the empty text.",
+				example: `regexp_extract('k=42', '(\w)=(\d+)', 2)`, forms: []form{regexpForm(takes{text, text, bigint}, text, "", regexpExtract).optional(1)},
+			},
+			{
+				names: "regexp_replace", usage: "regexp_replace(text, pattern, replacement [, flags])", example: `regexp_replace('a1b22', '(\d+)', '<\1>', 'g')`,
+				doc:   "Replaces the first match, or with `g` all. `\\1` to `\\9` stand for groups, and `\\&` or `\\0` for the match.",
+				forms: []form{replaceForm(takes{text, text, text}), replaceForm(takes{text, text, text, text})},
+			},
+		}}
+}
+
+// wholeText is the flag, which no user can type by chance, that anchors a pattern at both ends.
+const wholeText = "\x00"
+
+type compiledRegexp struct {
+	*regexp.Regexp
+	global bool
+}
+
+func compileRegexp(pattern, flags string) (*compiledRegexp, error) {
+	p, source, ignoreCase, mode := &compiledRegexp{}, wordBoundaries.Replace(pattern), "", "s"
+	for _, flag := range flags {
+		switch string(flag) {
+		case "i":
+			ignoreCase = "i"
+		case "c":
+			ignoreCase = ""
+		case "n", "m":
+			mode = "m"
+		case "s":
+			mode = "s"
+		case "q":
+			source = regexp.QuoteMeta(pattern)
+		case "g":
+			p.global = true
+		case wholeText:
+			source = `\A(?:` + source + `)\z`
+		default:
+			return nil, fmt.Errorf("unknown regular expression flag %q; the flags are i, c, n, m, s, q and g", flag)
+		}
+	}
+	var err error
+	if p.Regexp, err = regexp.Compile("(?" + ignoreCase + mode + ")" + source); err != nil {
+		if fault := (*syntax.Error)(nil); errors.As(err, &fault) {
+			err = errors.New(fault.Code.String())
+		}
+		return nil, fmt.Errorf("invalid regular expression %s: %w; the syntax is RE2's", types.TextValue(pattern).Brief(), err)
+	}
+	return p, nil
+}
+
+// wordBoundaries turns PostgreSQL's spellings into RE2's.
+var wordBoundaries = strings.NewReplacer(`\\`, `\\`, `\y`, `\b`, `\Y`, `\B`, `\m`, `\b`, `\M`, `\b`, `\Z`, `\z`)
+
+// regexpForm takes the text, then the pattern. A third text parameter holds the flags.
+func regexpForm[R scalar](params takes, result types.Type, flags string, f func(c *Call, p *compiledRegexp, s string) R) form {
+	flagsArg := -1
+	if len(params) == 3 && params[2] == text {
+		flagsArg = 2
+	}
+	return regexpFormWithFlags(params, result, flags, flagsArg, f)
+}
+
+func replaceForm(params takes) form {
+	flagsArg := -1
+	if len(params) == 4 {
+		flagsArg = 3
+	}
+	return regexpFormWithFlags(params, text, "", flagsArg, regexpReplace)
+}
+
+func regexpFormWithFlags[R scalar](params takes, result types.Type, flags string, flagsArg int, f func(*Call, *compiledRegexp, string) R) form {
+	newKernel := func() Kernel {
+		var last memo[*compiledRegexp]
+		current := flags
+		compile := func(pattern string) (*compiledRegexp, error) { return compileRegexp(pattern, current) }
+		return each2(func(c *Call, s, pattern string) (result R) {
+			if flagsArg > 0 && at[string](c, flagsArg) != current {
+				current, last.set = strings.Clone(at[string](c, flagsArg)), false
+			}
+			p, err := last.get(pattern, compile)
+			if c.fail(err); err != nil {
+				return result
+			}
+			return f(c, p, s)
+		})()
+	}
+	return params.gives(result, newKernel).with(func(r *request, b *Bound) {
+		pattern, known := r.literal(1)
+		given := flags
+		if known && flagsArg > 0 {
+			given, known = r.literal(flagsArg)
+		}
+		if b.Fallible = !known; known {
+			_, r.err = compileRegexp(pattern, given)
+		}
+	})
+}
+
+func regexpMatches(_ *Call, p *compiledRegexp, s string) bool { return p.MatchString(s) }
+
+func regexpPosition(_ *Call, p *compiledRegexp, s string) int64 {
+	if match := p.FindStringIndex(s); match != nil {
+		return length(s[:match[0]]) + 1
+	}
+	return 0
+}
+
+func (p *compiledRegexp) group(s string, n int64) (string, bool) {
+	match := p.FindStringSubmatchIndex(s)
+	if n < 0 || n >= int64(len(match)/2) || match[2*n] < 0 {
+		return "", false
+	}
+	return s[match[2*n]:match[2*n+1]], true
+}
+
+func (p *compiledRegexp) groupOrNull(c *Call, s string, n int64) string {
+	group, found := p.group(s, n)
+	if !found {
+		c.null()
+	}
+	return group
+}
+
+func regexpExtract(c *Call, p *compiledRegexp, s string) string {
+	group, _ := p.group(s, atOr(c, 2, int64(0)))
+	return group
+}
+
+// regexpSubstring is substring(text FROM pattern): the first group, or without groups the match.
+func regexpSubstring(c *Call, p *compiledRegexp, s string) string {
+	return p.groupOrNull(c, s, int64(min(p.NumSubexp(), 1)))
+}
+
+func regexpReplace(c *Call, p *compiledRegexp, s string) string {
+	matches := p.FindAllStringSubmatchIndex(s, 1-2*types.BoolToInt(p.global))
+	if matches == nil {
+		return s
+	}
+	out, done, replacement := c.buffer(), 0, at[string](c, 2)
+	for _, match := range matches {
+		out, done = expand(append(out, s[done:match[0]]...), replacement, s, match), match[1]
+		if c.tooLong(int64(len(out))) {
+			return ""
+		}
+	}
+	return c.keep(append(out, s[done:]...))
+}
+
+func expand(out []byte, replacement, s string, match []int) []byte {
+	for {
+		plain, rest, found := strings.Cut(replacement, `\`)
+		if !found || rest == "" {
+			return append(out, replacement...)
+		}
+		out, replacement = append(out, plain...), rest[1:]
+		switch code := rest[0]; {
+		case code == '&':
+			out = append(out, s[match[0]:match[1]]...)
+		case code == '\\':
+			out = append(out, code)
+		case code < '0' || code > '9':
+			out = append(out, '\\', code)
+		case 2*int(code-'0') < len(match) && match[2*(code-'0')] >= 0:
+			out = append(out, s[match[2*(code-'0')]:match[2*(code-'0')+1]]...)
+		}
+	}
+}
+
+func similarToRegexp(c *Call, pattern string) string {
+	escape := atOr(c, 1, `\`)
+	out, escaped, inClass := append(c.buffer(), "^(?:"...), false, false
+	for _, r := range pattern {
+		switch {
+		case escaped:
+			out, escaped = utf8.AppendRune(append(out, '\\'), r), false
+		case string(r) == escape:
+			escaped = true
+		case r == '\\', !inClass && strings.ContainsRune(".^$", r):
+			out = append(out, '\\', byte(r))
+		case inClass:
+			out, inClass = utf8.AppendRune(out, r), r != ']'
+		case r == '%':
+			out = append(out, ".*"...)
+		case r == '_':
+			out = append(out, '.')
+		default:
+			out, inClass = utf8.AppendRune(out, r), r == '['
+		}
+	}
+	return c.keep(append(out, ")$"...))
+}
+
+func compileGlob(pattern string) (*regexp.Regexp, error) {
+	source := `(?s)\A`
+	for rest := pattern; rest != ""; {
+		r, size := utf8.DecodeRuneInString(rest)
+		switch r {
+		case '*':
+			source += ".*"
+		case '?':
+			source += "."
+		case '[':
+			first := min(len(rest), 2+types.BoolToInt(strings.HasPrefix(rest, "[^")))
+			end := strings.IndexByte(rest[first:], ']')
+			if end < 0 {
+				return nil, fmt.Errorf("the glob %s has a [ without its ]", types.TextValue(pattern).Brief())
+			}
+			size = first + end + 1
+			source += "[" + strings.NewReplacer(`\`, `\\`, `[`, `\[`).Replace(rest[1:size])
+		default:
+			source += regexp.QuoteMeta(string(r))
+		}
+		rest = rest[size:]
+	}
+	return regexp.Compile(source + `\z`)
+}

@@ -1,0 +1,159 @@
+package function
+
+import (
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// scalar is the Go type of one of the five layouts.
+type scalar interface {
+	int64 | float64 | types.Int128 | bool | string
+}
+
+func values[T scalar](v *vector.Vector) []T {
+	var slice any
+	switch any((*T)(nil)).(type) {
+	case *int64:
+		slice = &v.I64
+	case *float64:
+		slice = &v.F64
+	case *types.Int128:
+		slice = &v.I128
+	case *bool:
+		slice = &v.Bool
+	default:
+		slice = &v.Str
+	}
+	return *slice.(*[]T)
+}
+
+// at is argument number arg in the current row.
+func at[T scalar](c *Call, arg int) T {
+	return values[T](c.Args[arg].Vector)[c.row&c.Args[arg].mask()]
+}
+
+// atOr is at for an argument that may be left out.
+func atOr[T scalar](c *Call, arg int, otherwise T) T {
+	if arg >= len(c.Args) {
+		return otherwise
+	}
+	return at[T](c, arg)
+}
+
+// unscaled is an integer or decimal argument in the current row, in either layout.
+func (c *Call) unscaled(arg int) types.Int128 {
+	a := c.Args[arg]
+	if a.Layout == types.LayoutInt64 {
+		return types.Widen(a.I64[c.row&a.mask()])
+	}
+	return a.I128[c.row&a.mask()]
+}
+
+// stateless shares a kernel among all workers.
+func stateless(k Kernel) func() Kernel { return func() Kernel { return k } }
+
+// each, each1, each2 and each3 make a kernel of a function of one row, which
+// sees no row that is NULL already. It may call c.null or c.fail, and read
+// further arguments with at.
+func each[R scalar](f func(c *Call) R) func() Kernel {
+	return stateless(func(c *Call) error {
+		out := values[R](c.Out)
+		for c.row = 0; c.row < len(out) && c.err == nil; c.row++ {
+			if !c.Out.IsNull(c.row) {
+				out[c.row] = f(c)
+			}
+		}
+		return c.err
+	})
+}
+
+func each1[A, R scalar](f func(c *Call, a A) R) func() Kernel {
+	return stateless(func(c *Call) error {
+		a, aMask, out := values[A](c.Args[0].Vector), c.Args[0].mask(), values[R](c.Out)
+		for i := 0; i < len(out) && c.err == nil; i++ {
+			if c.row = i; !c.Out.IsNull(i) {
+				out[i] = f(c, a[i&aMask])
+			}
+		}
+		return c.err
+	})
+}
+
+func each2[A, B, R scalar](f func(c *Call, a A, b B) R) func() Kernel {
+	return stateless(func(c *Call) error {
+		a, b, out := values[A](c.Args[0].Vector), values[B](c.Args[1].Vector), values[R](c.Out)
+		aMask, bMask := c.Args[0].mask(), c.Args[1].mask()
+		for i := 0; i < len(out) && c.err == nil; i++ {
+			if c.row = i; !c.Out.IsNull(i) {
+				out[i] = f(c, a[i&aMask], b[i&bMask])
+			}
+		}
+		return c.err
+	})
+}
+
+func each3[A, B, C, R scalar](f func(c *Call, a A, b B, d C) R) func() Kernel {
+	return stateless(func(c *Call) error {
+		a, b, d, out := values[A](c.Args[0].Vector), values[B](c.Args[1].Vector), values[C](c.Args[2].Vector), values[R](c.Out)
+		aMask, bMask, dMask := c.Args[0].mask(), c.Args[1].mask(), c.Args[2].mask()
+		for i := 0; i < len(out) && c.err == nil; i++ {
+			if c.row = i; !c.Out.IsNull(i) {
+				out[i] = f(c, a[i&aMask], b[i&bMask], d[i&dMask])
+			}
+		}
+		return c.err
+	})
+}
+
+// pure1 and pure2 are each1 and each2 for a function that needs nothing of the call.
+func pure1[A, R scalar](f func(A) R) func() Kernel {
+	return each1(func(_ *Call, a A) R { return f(a) })
+}
+
+func pure2[A, B, R scalar](f func(A, B) R) func() Kernel {
+	return each2(func(_ *Call, a A, b B) R { return f(a, b) })
+}
+
+// eachExact is each for an integer or decimal result in either layout, which f has checked to fit.
+func eachExact(f func(c *Call) types.Int128) func() Kernel {
+	wide, narrow := each(f)(), each(func(c *Call) int64 { return int64(f(c).Lo) })()
+	return stateless(func(c *Call) error {
+		if c.Out.Type.Layout() == types.LayoutInt128 {
+			c.wide()
+			return wide(c)
+		}
+		return narrow(c)
+	})
+}
+
+// prepared is each for a function with a text argument, such as a pattern,
+// that is worth compiling. It is compiled again only when it changes.
+func prepared[P any, R scalar](arg int, prepare func(string) (P, error), f func(c *Call, p P) R) func() Kernel {
+	return func() Kernel {
+		var last memo[P]
+		return each(func(c *Call) (result R) {
+			p, err := last.get(at[string](c, arg), prepare)
+			if c.fail(err); err != nil {
+				return result
+			}
+			return f(c, p)
+		})()
+	}
+}
+
+// memo keeps what was last prepared from a text.
+type memo[P any] struct {
+	text  string
+	value P
+	err   error
+	set   bool
+}
+
+func (m *memo[P]) get(text string, prepare func(string) (P, error)) (P, error) {
+	if !m.set || text != m.text {
+		// The text is lent, and what is prepared may point into it.
+		m.text, m.set = string([]byte(text)), true
+		m.value, m.err = prepare(m.text)
+	}
+	return m.value, m.err
+}
