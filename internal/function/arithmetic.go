@@ -63,7 +63,7 @@ func arithmetic(op byte) form {
 			return nil
 		case t.IsFloat():
 			// Overflow is an error here too, but one too remote to hold a plan back for.
-			return &Bound{Params: takes{t, t}, Result: t, Strict: true, Cheap: true, NewKernel: stateless(floatKernel(op))}
+			return &Bound{Params: takes{t, t}, Result: t, Strict: true, NewKernel: stateless(floatKernel(op))}
 		case t.IsInteger():
 			return integerArithmetic(op, takes{a, b}, t)
 		}
