@@ -1,0 +1,83 @@
+package aggregate
+
+import (
+	"math"
+
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+const momentColumns = 6
+
+// moments describes pairs of values by their means and their sums of squared
+// deviations, which stay accurate where sums of squares would cancel.
+type moments struct{ n, meanX, meanY, xx, yy, xy float64 }
+
+// momentsOf describes one pair. An infinite value has no deviation that is a number.
+func momentsOf(x, y float64) moments {
+	return moments{n: 1, meanX: x, meanY: y, xx: x * 0, yy: y * 0, xy: x*0 + y*0}
+}
+
+func momentsAt(columns []*vector.Vector, row int) moments {
+	at := func(c int) float64 { return columns[c].F64[row] }
+	return moments{at(0), at(1), at(2), at(3), at(4), at(5)}
+}
+
+func (m *moments) merge(other moments) {
+	switch {
+	case other.n == 0:
+	case m.n == 0:
+		*m = other
+	default:
+		share := other.n / (m.n + other.n)
+		dx, dy, weight := other.meanX-m.meanX, other.meanY-m.meanY, m.n*share
+		*m = moments{
+			n: m.n + other.n, meanX: m.meanX + dx*share, meanY: m.meanY + dy*share,
+			xx: m.xx + other.xx + dx*dx*weight, yy: m.yy + other.yy + dy*dy*weight, xy: m.xy + other.xy + dx*dy*weight,
+		}
+	}
+}
+
+func ratio(over, under float64) types.Value {
+	if under <= 0 {
+		return types.NullOf(types.Double)
+	}
+	return types.DoubleValue(over / under)
+}
+
+func root(v types.Value) types.Value {
+	v.F64 = math.Sqrt(v.F64)
+	return v
+}
+
+var statistics = map[string]func(moments) types.Value{
+	"var_samp":    func(m moments) types.Value { return ratio(m.xx, m.n-1) },
+	"var_pop":     func(m moments) types.Value { return ratio(m.xx, m.n) },
+	"stddev_samp": func(m moments) types.Value { return root(ratio(m.xx, m.n-1)) },
+	"stddev_pop":  func(m moments) types.Value { return root(ratio(m.xx, m.n)) },
+	"covar_samp":  func(m moments) types.Value { return ratio(m.xy, m.n-1) },
+	"covar_pop":   func(m moments) types.Value { return ratio(m.xy, m.n) },
+	"corr":        func(m moments) types.Value { return ratio(m.xy, math.Sqrt(m.xx*m.yy)) },
+}
+
+// momentSums takes in pairs of values, or the columns of other moments.
+type momentSums struct{ column[moments] }
+
+func (s *momentSums) add(rows *assignment, inputs []*vector.Vector) error {
+	for row, id := range rows.ids {
+		if len(inputs) == momentColumns {
+			s.values[id].merge(momentsAt(inputs, row))
+		} else if !inputs[0].IsNull(row) && !inputs[1].IsNull(row) {
+			s.values[id].merge(momentsOf(inputs[0].F64[row], inputs[1].F64[row]))
+		}
+	}
+	return nil
+}
+
+func (s *momentSums) emit(out []*vector.Vector, first, n int) {
+	for i, m := range s.values[first : first+n] {
+		for c, value := range [momentColumns]float64{m.n, m.meanX, m.meanY, m.xx, m.yy, m.xy} {
+			out[c].F64[i] = value
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package aggregate
+
+import (
+	"errors"
+	"math"
+
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+var (
+	errSumOverflow      = errors.New("overflow: a sum has more than 38 digits; cast the values to DOUBLE")
+	errIntervalOverflow = errors.New("overflow: a sum of intervals is out of range")
+)
+
+func overNothing(function string, output types.Type) types.Value {
+	return types.Value{Type: output, Null: function != "count"}
+}
+
+// compute gives a call's column: one of states, or else out.
+func (r result) compute(states []*vector.Vector, out *vector.Vector, n int) (*vector.Vector, error) {
+	first := states[r.columns[0]]
+	switch statistic := statistics[r.function]; {
+	case r.function == "avg":
+		out.Reset(r.output, n)
+		averages(first, states[r.columns[1]].I64, out)
+		return out, nil
+	case statistic != nil:
+		out.Reset(r.output, n)
+		columns := states[r.columns[0]:]
+		for i := range n {
+			out.Set(i, statistic(momentsAt(columns, i)))
+		}
+		return out, nil
+	case r.function == "sum" && first.Type.Kind == types.KindDecimal:
+		for _, sum := range first.I128 {
+			if !sum.FitsInt64() && !sum.FitsPrecision(types.MaxPrecision) {
+				return nil, errSumOverflow
+			}
+		}
+	}
+	return first, nil
+}
+
+func averages(sums *vector.Vector, counts []int64, out *vector.Vector) {
+	unit := math.Pow10(int(sums.Type.Scale))
+	for i, count := range counts {
+		switch {
+		case count == 0:
+			out.SetNull(i)
+		case sums.Layout == types.LayoutFloat64:
+			out.F64[i] = sums.F64[i] / float64(count)
+		case sums.Type == types.Interval:
+			out.I128[i] = averageInterval(sums.I128[i], count)
+		default:
+			out.F64[i] = sums.I128[i].Float64() / (unit * float64(count))
+		}
+	}
+}
+
+// averageInterval carries what is left of months into days, and of days into time.
+func averageInterval(sum types.Int128, count int64) types.Int128 {
+	const daysInMonth, microsInDay = 30, 86400e6
+	months, days, micros := types.UnpackInterval(sum)
+	allDays := int64(days) + int64(months)%count*daysInMonth
+	carried := (float64(allDays%count)*microsInDay + float64(micros%count)) / float64(count)
+	return types.PackInterval(int32(int64(months)/count), int32(allDays/count), micros/count+int64(math.RoundToEven(carried)))
+}
+
+func addIntervals(a, b types.Int128) (types.Int128, error) {
+	aMonths, aDays, aMicros := types.UnpackInterval(a)
+	bMonths, bDays, bMicros := types.UnpackInterval(b)
+	months, days, micros := int64(aMonths)+int64(bMonths), int64(aDays)+int64(bDays), aMicros+bMicros
+	if months != int64(int32(months)) || days != int64(int32(days)) || (micros^aMicros)&(micros^bMicros) < 0 {
+		return a, errIntervalOverflow
+	}
+	return types.PackInterval(int32(months), int32(days), micros), nil
+}
+
+func addWide(a, b types.Int128) (types.Int128, error) {
+	sum := a.Add(b)
+	if (sum.Hi^a.Hi)&(sum.Hi^b.Hi) < 0 {
+		return a, errSumOverflow
+	}
+	return sum, nil
+}

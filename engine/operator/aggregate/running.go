@@ -1,0 +1,131 @@
+package aggregate
+
+import (
+	"math"
+	"strings"
+
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// Running is one aggregate over some rows, for a window's frames. Its zero value has no rows.
+type Running struct {
+	count int64
+	// Integers, flags and wide values are all kept in wide, and a float in meanX.
+	wide types.Int128
+	text string
+	moments
+}
+
+// Folder computes an aggregate a row at a time.
+type Folder struct {
+	function      string
+	kind          stateKind
+	input, output types.Type
+}
+
+// NewFolder makes the folder of an aggregate, if that is one that states can compute.
+func NewFolder(function string, input, output types.Type) (Folder, bool) {
+	kind, found := simpleStates[function]
+	switch {
+	case function == "avg":
+		kind, found = sumState, true
+	case statistics[function] != nil:
+		kind, found = momentsState, true
+	}
+	return Folder{function, kind, input, output}, found
+}
+
+// Of is the aggregate of one row of the arguments.
+func (f *Folder) Of(args []*vector.Vector, row int) Running {
+	for _, arg := range args {
+		if arg.IsNull(row) {
+			return Running{}
+		}
+	}
+	r := Running{count: 1}
+	if f.kind == countState {
+		return r
+	}
+	switch arg := args[0]; arg.Layout {
+	case types.LayoutInt64:
+		r.wide = types.Widen(arg.I64[row])
+	case types.LayoutInt128:
+		r.wide = arg.I128[row]
+	case types.LayoutBool:
+		r.wide.Lo = uint64(types.BoolToInt(arg.Bool[row]))
+	case types.LayoutString:
+		r.text = strings.Clone(arg.Str[row])
+	case types.LayoutFloat64:
+		r.moments = momentsOf(arg.F64[row], args[len(args)-1].F64[row])
+	}
+	return r
+}
+
+// Merge adds to r the rows of later.
+func (f *Folder) Merge(r, later *Running) (err error) {
+	if later.count == 0 {
+		return nil
+	}
+	count := r.count + later.count
+	switch {
+	case r.count == 0:
+		*r = *later
+	case f.kind == momentsState:
+		r.merge(later.moments)
+	case f.kind == sumState && f.input.IsFloat():
+		r.meanX += later.meanX
+	case f.kind == sumState && f.input == types.Interval:
+		r.wide, err = addIntervals(r.wide, later.wide)
+	case f.kind == sumState:
+		r.wide, err = addWide(r.wide, later.wide)
+	case f.kind == minState || f.kind == maxState:
+		if order := types.Compare(later.value(f.input), r.value(f.input)); order != 0 && (order > 0) == (f.kind == maxState) {
+			*r = *later
+		}
+	case f.kind >= bitAndState:
+		var bits int64
+		bits, err = bitCombiner(f.kind)(int64(r.wide.Lo), int64(later.wide.Lo))
+		r.wide = types.Widen(bits)
+	}
+	r.count = count
+	return err
+}
+
+func (r *Running) value(t types.Type) types.Value {
+	value := types.Value{Type: t}
+	switch t.Layout() {
+	case types.LayoutInt64:
+		value.I64 = int64(r.wide.Lo)
+	case types.LayoutInt128:
+		value.I128 = r.wide
+	case types.LayoutBool:
+		value.Bool = r.wide.Lo != 0
+	case types.LayoutString:
+		value.Str = r.text
+	case types.LayoutFloat64:
+		value.F64 = r.meanX
+	}
+	return value
+}
+
+// Result finishes the aggregate.
+func (f *Folder) Result(r *Running) (types.Value, error) {
+	switch {
+	case r.count == 0:
+		return overNothing(f.function, f.output), nil
+	case f.kind == countState:
+		return types.IntValue(r.count), nil
+	case f.kind == momentsState:
+		return statistics[f.function](r.moments), nil
+	case f.function == "avg" && f.input.IsFloat():
+		return types.DoubleValue(r.meanX / float64(r.count)), nil
+	case f.function == "avg" && f.input == types.Interval:
+		return types.Value{Type: f.output, I128: averageInterval(r.wide, r.count)}, nil
+	case f.function == "avg":
+		return types.DoubleValue(r.wide.Float64() / (math.Pow10(int(f.input.Scale)) * float64(r.count))), nil
+	case f.kind == sumState && f.output.Kind == types.KindDecimal && !r.wide.FitsPrecision(types.MaxPrecision):
+		return types.Value{}, errSumOverflow
+	}
+	return r.value(f.output), nil
+}

@@ -1,0 +1,91 @@
+package aggregate
+
+import (
+	"math/bits"
+
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// exactSum adds integers and decimals in 128 bits, which 64-bit values cannot overflow.
+type exactSum struct{ nullable[types.Int128] }
+
+func (s *exactSum) add(rows *assignment, inputs []*vector.Vector) (err error) {
+	input, sums := inputs[0], s.values
+	switch {
+	case input.Layout == types.LayoutInt128:
+		for row, id := range rows.ids {
+			if sums[id], err = addWide(sums[id], input.I128[row]); err != nil {
+				return err
+			}
+		}
+	case rows.members != nil:
+		for id, members := range rows.members {
+			if sums[id], err = addWide(sums[id], sumMembers(input.I64, members)); err != nil {
+				return err
+			}
+		}
+	default:
+		scatterSum(sums, rows.ids, input.I64)
+	}
+	return s.track(rows, input)
+}
+
+func scatterSum(sums []types.Int128, ids []int32, values []int64) {
+	for row, value := range values[:len(ids)] {
+		sum := &sums[ids[row]]
+		low, carry := bits.Add64(sum.Lo, uint64(value), 0)
+		high, _ := bits.Add64(uint64(sum.Hi), uint64(value>>63), carry)
+		sum.Lo, sum.Hi = low, int64(high)
+	}
+}
+
+// sumMembers needs no carries: the sum of the values' high halves tells how
+// often the plain sum wrapped around.
+func sumMembers(values []int64, members []int32) types.Int128 {
+	var wrapped, highs int64
+	if len(members) == len(values) {
+		for _, value := range values {
+			wrapped, highs = wrapped+value, highs+value>>32
+		}
+	} else {
+		for _, row := range members {
+			value := values[row]
+			wrapped, highs = wrapped+value, highs+value>>32
+		}
+	}
+	lows := uint64(wrapped - highs<<32)
+	return types.Int128{Lo: uint64(highs << 32), Hi: highs >> 32}.Add(types.Int128{Lo: lows})
+}
+
+func (s *exactSum) emit(out []*vector.Vector, first, n int) {
+	copy(out[0].I128, s.values[first:first+n])
+	s.emitNulls(out[0], first, n)
+}
+
+type floatSum struct{ nullable[float64] }
+
+func (s *floatSum) add(rows *assignment, inputs []*vector.Vector) error {
+	values, sums := inputs[0].F64, s.values
+	for id, members := range rows.members {
+		var even, odd float64
+		for ; len(members) >= 2; members = members[2:] {
+			even, odd = even+values[members[0]], odd+values[members[1]]
+		}
+		if len(members) == 1 {
+			even += values[members[0]]
+		}
+		sums[id] += even + odd
+	}
+	if rows.members == nil {
+		for row, id := range rows.ids {
+			sums[id] += values[row]
+		}
+	}
+	return s.track(rows, inputs[0])
+}
+
+func (s *floatSum) emit(out []*vector.Vector, first, n int) {
+	copy(out[0].F64, s.values[first:first+n])
+	s.emitNulls(out[0], first, n)
+}

@@ -1,0 +1,262 @@
+package join
+
+import (
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/daftui/daftui/engine/exchange"
+	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// rowsPerTask is one worker's share of building an index. A smaller table is built without atomics.
+const rowsPerTask = 64 << 10
+
+// index leads from a key to a chain of build rows. Stored row numbers are one
+// too high, so that zero ends a chain. All forms but the hashed one are exact:
+// every row of a chain has the key.
+type index struct {
+	account  *memory.Account
+	parallel exchange.Parallel
+	blocks   [][]byte
+	size     int
+
+	next []int32
+	// chained says that some chain has more than one row.
+	chained atomic.Bool
+
+	// Dense keys: heads is by key-base, or where there is a bitmap, by the rank of that bit.
+	base   int64
+	span   uint64
+	heads  []int32
+	bitmap []uint64
+	ranks  []int32
+
+	// Other keys: a bucket holds its chain's first row, under one bit for each
+	// row's hash that spares most misses a look at the chain.
+	buckets []uint64
+}
+
+func (x *index) eachRange(work func(first, end int)) error {
+	return x.parallel((x.size+rowsPerTask-1)/rowsPerTask, func(task int) error {
+		work(task*rowsPerTask, min(x.size, (task+1)*rowsPerTask))
+		return nil
+	})
+}
+
+func (x *index) chainAll() (err error) {
+	if x.next, err = allocate[int32](x, x.size); err != nil {
+		return err
+	}
+	for row := range x.size - 1 {
+		x.next[row] = int32(row + 2)
+	}
+	x.chained.Store(x.size > 1)
+	return nil
+}
+
+func (x *index) buildArray(key *vector.Vector, base int64, span uint64) error {
+	x.base, x.span = base, span
+	return x.chainDense(key, int(span)+1)
+}
+
+func (x *index) buildBitmap(key *vector.Vector, base int64, span uint64) (err error) {
+	x.base, x.span = base, span
+	if x.bitmap, err = allocate[uint64](x, vector.Words(int(span)+1)); err != nil {
+		return err
+	}
+	return x.eachRange(func(first, end int) { SetBits(x.bitmap, base, key, first, end) })
+}
+
+// SetBits sets bit key-base for rows first up to end of key. Workers may share the bitmap.
+func SetBits(bitmap []uint64, base int64, key *vector.Vector, first, end int) {
+	var at, pending uint64
+	for i, k := range key.I64[first:end] {
+		if key.IsNull(first + i) {
+			continue
+		}
+		bit := uint64(k - base)
+		if bit>>6 != at {
+			orWord(&bitmap[at], pending)
+			at, pending = bit>>6, 0
+		}
+		pending |= 1 << (bit & 63)
+	}
+	orWord(&bitmap[at], pending)
+}
+
+func orWord(word *uint64, mask uint64) {
+	if atomic.LoadUint64(word)&mask != mask {
+		atomic.OrUint64(word, mask)
+	}
+}
+
+func (x *index) buildRanked(key *vector.Vector, base int64, span uint64) error {
+	err := x.buildBitmap(key, base, span)
+	if err == nil {
+		x.ranks, err = allocate[int32](x, len(x.bitmap))
+	}
+	if err != nil {
+		return err
+	}
+	distinct := 0
+	for w, word := range x.bitmap {
+		x.ranks[w] = int32(distinct)
+		distinct += bits.OnesCount64(word)
+	}
+	return x.chainDense(key, distinct)
+}
+
+func (x *index) rank(bit uint64) uint64 {
+	return uint64(x.ranks[bit>>6]) + uint64(bits.OnesCount64(x.bitmap[bit>>6]&(1<<(bit&63)-1)))
+}
+
+func (x *index) chainDense(key *vector.Vector, slots int) (err error) {
+	if x.heads, err = allocate[int32](x, slots); err != nil {
+		return err
+	}
+	if x.next, err = allocate[int32](x, x.size); err != nil {
+		return err
+	}
+	shared := x.size > rowsPerTask
+	return x.eachRange(func(first, end int) {
+		chained := false
+		for row := first; row < end; row++ {
+			if key.IsNull(row) {
+				continue
+			}
+			slot := uint64(key.I64[row] - x.base)
+			if x.ranks != nil {
+				slot = x.rank(slot)
+			}
+			var before int32
+			if shared {
+				before = atomic.SwapInt32(&x.heads[slot], int32(row+1))
+			} else {
+				before, x.heads[slot] = x.heads[slot], int32(row+1)
+			}
+			if before != 0 { // With unique keys, next is never touched and takes no real memory.
+				x.next[row], chained = before, true
+			}
+		}
+		if chained {
+			x.chained.Store(true)
+		}
+	})
+}
+
+func tagOf(hash uint64) uint64 { return 1 << (32 + hash>>32&31) }
+
+func (x *index) buildHashed(keys []*vector.Vector, nullsMatch []bool) (err error) {
+	if x.buckets, err = allocate[uint64](x, 1<<bits.Len(uint(x.size))); err != nil {
+		return err
+	}
+	if x.next, err = allocate[int32](x, x.size); err != nil {
+		return err
+	}
+	x.chained.Store(true)
+	shared, mask := x.size > rowsPerTask, uint64(len(x.buckets)-1)
+	return x.eachRange(func(first, end int) {
+		var hashes []uint64
+		var rows []int32
+		part := vector.NewBatch(len(keys))
+		for ; first < end; first += vector.BatchRows {
+			n := min(vector.BatchRows, end-first)
+			for i, key := range keys {
+				part.Columns[i].View(key, first, n)
+			}
+			hashes = kernel.Hash(part.Columns, n, hashes)
+			rows = dropNullKeys(append(rows[:0], vector.AllRows(n)...), part.Columns, nullsMatch)
+			for _, i := range rows {
+				row, bucket, tag := first+int(i), &x.buckets[hashes[i]&mask], tagOf(hashes[i])
+				for {
+					old := atomic.LoadUint64(bucket)
+					x.next[row] = int32(old)
+					if updated := old>>32<<32 | tag | uint64(row+1); !shared {
+						*bucket = updated
+					} else if !atomic.CompareAndSwapUint64(bucket, old, updated) {
+						continue
+					}
+					break
+				}
+			}
+		}
+	})
+}
+
+func dropNullKeys(rows []int32, keys []*vector.Vector, nullsMatch []bool) []int32 {
+	for i, key := range keys {
+		if !nullsMatch[i] {
+			rows = kernel.DropNulls(rows, key.Valid)
+		}
+	}
+	return rows
+}
+
+// pairs is probe rows, each with a build row.
+type pairs struct{ probe, build []int32 }
+
+func (p *pairs) resize(n int) {
+	p.probe, p.build = vector.Resize(p.probe, n), vector.Resize(p.build, n)
+}
+
+func (p pairs) head(n int) pairs { return pairs{p.probe[:n], p.build[:n]} }
+
+// keep drops, in place, the pairs whose flag is not set.
+func (p pairs) keep(flags []bool) pairs {
+	kept := 0
+	for i, flag := range flags[:len(p.probe)] {
+		p.probe[kept], p.build[kept] = p.probe[i], p.build[i]
+		kept += types.BoolToInt(flag)
+	}
+	return p.head(kept)
+}
+
+// lookUp pairs each probe row that has a chain with the chain's first row.
+// A bitmap without ranks has no chains, and fills only the probe rows.
+func (x *index) lookUp(keys []*vector.Vector, out pairs, hashes *[]uint64) pairs {
+	found := 0
+	switch {
+	case x.size == 0:
+	case len(keys) == 0:
+		found = copy(out.probe, vector.AllRows(len(out.probe)))
+		clear(out.build)
+	case x.buckets != nil:
+		*hashes = kernel.Hash(keys, len(out.probe), *hashes)
+		found = lookUpHashed(x.buckets, *hashes, out)
+	case x.bitmap == nil:
+		found = lookUpArray(x.heads, x.base, keys[0].I64, out)
+	default:
+		values := keys[0].I64
+		found = kernel.SelectInBitmap(values, x.base, x.span, x.bitmap, out.probe)
+		if x.ranks != nil {
+			for i, row := range out.probe[:found] {
+				out.build[i] = x.heads[x.rank(uint64(values[row]-x.base))] - 1
+			}
+		}
+	}
+	return out.head(found)
+}
+
+// lookUpArray clamps keys out of range to the last slot, which is empty.
+func lookUpArray(heads []int32, base int64, keys []int64, out pairs) int {
+	found, last := 0, uint64(len(heads)-1)
+	for i, key := range keys {
+		head := heads[min(uint64(key-base), last)]
+		out.probe[found], out.build[found] = int32(i), head-1
+		found += types.BoolToInt(head != 0)
+	}
+	return found
+}
+
+func lookUpHashed(buckets, hashes []uint64, out pairs) int {
+	found, mask := 0, uint64(len(buckets)-1)
+	for i, hash := range hashes {
+		bucket := buckets[hash&mask]
+		out.probe[found], out.build[found] = int32(i), int32(bucket)-1
+		found += types.BoolToInt(bucket&tagOf(hash) != 0)
+	}
+	return found
+}

@@ -1,0 +1,141 @@
+package join
+
+import (
+	"github.com/daftui/daftui/engine/exchange"
+	"github.com/daftui/daftui/engine/operator"
+	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+const (
+	// indexBytesPerRow bounds what any index takes beside the rows.
+	indexBytesPerRow = 24
+	// A text column of a table this small is its own dictionary.
+	maxDictionaryRows = 2048
+)
+
+// Side is rows of one side of a join, in pages.
+type Side struct {
+	Schema []types.Type
+	Pages  []*exchange.Page
+	// Columns has the position in Schema of each of the side's columns.
+	Columns []int
+	// Consume says that the pages have no other reader, and may be freed.
+	Consume bool
+}
+
+// TableBytes is about the memory that a table of the side needs.
+func (s Side) TableBytes() int64 {
+	rows, _ := exchange.Size(s.Pages)
+	if rows > exchange.MaxTableRows {
+		return 1 << 62
+	}
+	return exchange.TableBytes(s.Pages, s.Columns) + rows*indexBytesPerRow
+}
+
+func (s Side) release() {
+	if s.Consume {
+		exchange.Free(s.Pages)
+	}
+}
+
+// Table is the build side, indexed by its keys. Any number of workers can probe it.
+type Table struct {
+	spec *Spec
+	rows *exchange.Table
+	keys []*vector.Vector
+	index
+	// matched is written by all workers without a lock: they only ever store true.
+	matched      []bool
+	dictionaries []*vector.Dictionary
+}
+
+// NewTable loads and indexes the build side. It may use spare bytes beyond
+// build.TableBytes for a faster index.
+func NewTable(env operator.Env, spec *Spec, build Side, spare int64, parallel exchange.Parallel) (*Table, error) {
+	rows, err := exchange.Load(env.Account, build.Schema, build.Pages, build.Columns, parallel)
+	if err != nil {
+		return nil, err
+	}
+	build.release()
+	t := &Table{spec: spec, rows: rows, dictionaries: make([]*vector.Dictionary, len(rows.Columns))}
+	t.account, t.parallel, t.size = env.Account, parallel, rows.Rows
+	for _, key := range spec.BuildKeys {
+		t.keys = append(t.keys, rows.Columns[key])
+	}
+	for i, column := range rows.Columns {
+		if column.Layout == types.LayoutString && rows.Rows <= maxDictionaryRows {
+			t.dictionaries[i] = vector.NewDictionary(column.Str)
+		}
+	}
+	if err = t.buildIndex(env, spare); err == nil && spec.BuildRows != None {
+		t.matched, err = allocate[bool](&t.index, rows.Rows)
+	}
+	if err != nil {
+		t.Free()
+		return nil, err
+	}
+	return t, nil
+}
+
+// buildIndex picks the cheapest index that the keys allow.
+func (t *Table) buildIndex(env operator.Env, spare int64) error {
+	const cachedSlots, slotsPerRow, cachedBits, bitsPerRow = 128 << 10, 8, 8 << 20, 512
+	if len(t.keys) == 0 {
+		env.Note("nested loop")
+		return t.chainAll()
+	}
+	key := t.keys[0]
+	if len(t.keys) == 1 && key.Layout == types.LayoutInt64 && (key.Valid == nil || !t.spec.NullsMatch[0]) {
+		low, high, found := kernel.Range(key)
+		rows := uint64(t.size)
+		span, room := uint64(high-low), rows*(indexBytesPerRow-8)+uint64(max(spare, 1<<10))
+		fitsBitmap := found && span < max(cachedBits, bitsPerRow*rows) && span/5 < room
+		switch {
+		case fitsBitmap && t.spec.onlyKeysMatter():
+			env.Note("bitmap of dense keys")
+			return t.buildBitmap(key, low, span+1)
+		case found && span < max(cachedSlots, slotsPerRow*rows) && 4*span < room:
+			env.Note("array index on dense keys")
+			return t.buildArray(key, low, span+1)
+		case fitsBitmap:
+			env.Note("bitmap index on dense keys")
+			return t.buildRanked(key, low, span+1)
+		}
+	}
+	env.Note("hash index")
+	return t.buildHashed(t.keys, t.spec.NullsMatch)
+}
+
+// Rows is the number of build rows.
+func (t *Table) Rows() int { return t.size }
+
+// Free gives back the table's memory.
+func (t *Table) Free() {
+	t.rows.Free()
+	for _, block := range t.blocks {
+		t.account.Free(block)
+	}
+	t.blocks = nil
+}
+
+func allocate[T any](x *index, n int) ([]T, error) {
+	values, err := memory.Make[T](x.account, n)
+	if err == nil {
+		x.blocks = append(x.blocks, memory.Bytes(values))
+	}
+	return values, err
+}
+
+// gather makes out the given rows of a build column.
+func (t *Table) gather(out *vector.Vector, column int, rows []int32) {
+	out.Gather(t.rows.Columns[column], rows)
+	if dictionary := t.dictionaries[column]; dictionary != nil {
+		out.Dict, out.Codes = dictionary, vector.Resize(out.Codes, len(rows))
+		for i, row := range rows {
+			out.Codes[i] = uint32(row)
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package operator
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"sync/atomic"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// Positions finds columns among others.
+func Positions(among []expr.Column, ids []expr.ColumnID) ([]int, error) {
+	positions := make([]int, len(ids))
+	for i, id := range ids {
+		if positions[i] = expr.Position(among, id); positions[i] < 0 {
+			return nil, fmt.Errorf("internal error: the plan uses column #%d where it is not available", id)
+		}
+	}
+	return positions, nil
+}
+
+// Filter passes on the output columns of the rows for which predicate is true.
+func Filter(predicate *expr.Expr, input, output []expr.Column, next Emit) (Emit, error) {
+	test, err := expr.NewPredicate(predicate, input)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := Positions(input, expr.IDs(output))
+	if err != nil {
+		return nil, err
+	}
+	picked, kept := &vector.Batch{}, vector.NewBatch(len(output))
+	return func(b *vector.Batch) error {
+		rows, err := test.Select(b)
+		switch {
+		case err != nil || len(rows) == 0:
+			return err
+		case len(rows) == b.Rows:
+			return next(Pick(picked, b, columns))
+		}
+		kept.Gather(Pick(picked, b, columns), rows)
+		return next(kept)
+	}, nil
+}
+
+// Project passes on each batch once for each list of expressions.
+func Project(lists [][]*expr.Expr, input []expr.Column, next Emit) (Emit, error) {
+	evaluators := make([]*expr.Evaluator, len(lists))
+	for i, list := range lists {
+		var err error
+		if evaluators[i], err = expr.NewEvaluator(list, input); err != nil {
+			return nil, err
+		}
+	}
+	out := &vector.Batch{}
+	return func(b *vector.Batch) error {
+		for _, evaluator := range evaluators {
+			columns, err := evaluator.Eval(b)
+			if err != nil {
+				return err
+			}
+			out.Columns, out.Rows = columns, b.Rows
+			if err := next(out); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, nil
+}
+
+// Values emits literal rows.
+func Values(rows [][]*expr.Expr, columns []expr.Column, batchRows int, emit Emit) error {
+	b := vector.NewBatch(len(columns))
+	for ; len(rows) > 0; rows = rows[b.Rows:] {
+		b.Rows = min(len(rows), batchRows)
+		for c, column := range b.Columns {
+			column.Reset(columns[c].Type, b.Rows)
+			for i, row := range rows[:b.Rows] {
+				value, err := expr.Fold(row[c])
+				if err != nil {
+					return err
+				}
+				column.Set(i, value)
+			}
+		}
+		if err := emit(b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Limit counts the rows of all workers.
+type Limit struct {
+	// Reached is the error with which this limit, and no other, stops its input.
+	Reached      error
+	first, end   int64
+	seen, passed atomic.Int64
+}
+
+// NewLimit skips offset rows and keeps count, or all if count is negative.
+func NewLimit(offset, count int64) *Limit {
+	l := &Limit{Reached: errors.New("limit reached"), first: offset, end: offset + count}
+	if count < 0 || l.end < 0 {
+		l.end = math.MaxInt64
+	}
+	return l
+}
+
+// Worker makes one worker's way through the limit. It gives Reached only when
+// every kept row has been passed on, so that stopping the others loses none.
+func (l *Limit) Worker(columns int, next Emit) Emit {
+	var rows []int32
+	part := vector.NewBatch(columns)
+	return func(b *vector.Batch) error {
+		end := l.seen.Add(int64(b.Rows))
+		start := end - int64(b.Rows)
+		from, to := max(start, l.first), min(end, l.end)
+		if from >= to {
+			return nil
+		}
+		if to-from < int64(b.Rows) {
+			rows = Ascending(rows, int(from-start), int(to-start))
+			part.Gather(b, rows)
+			b = part
+		}
+		if err := next(b); err != nil {
+			return err
+		}
+		if l.passed.Add(to-from) == l.end-l.first {
+			return l.Reached
+		}
+		return nil
+	}
+}

@@ -1,0 +1,47 @@
+package window
+
+import (
+	"github.com/daftui/daftui/engine/operator/sorting"
+	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// boundaries finds where partitions and groups of peers begin in sorted rows.
+type boundaries struct {
+	keys        []sorting.Key
+	partitionBy int
+	// last has the keys of the row before the batch, if there is one.
+	last  []types.Value
+	same  []bool
+	flags []*vector.Vector
+}
+
+func newBoundaries(spec *Spec) *boundaries {
+	return &boundaries{keys: spec.sort.Keys, partitionBy: spec.partitionBy, flags: vector.NewBatch(2).Columns}
+}
+
+// find lends the two flags of each row of the next batch.
+func (f *boundaries) find(b *vector.Batch) []*vector.Vector {
+	rows := vector.AllRows(b.Rows)
+	f.same = kernel.AllTrue(f.same, b.Rows)
+	if f.last == nil {
+		f.same[0], f.last = false, make([]types.Value, len(f.keys))
+	}
+	first := 0
+	for i, end := range []int{f.partitionBy, len(f.keys)} {
+		for k := first; k < end; k++ {
+			column := b.Columns[f.keys[k].Column]
+			kernel.MatchPairs(column, rows[1:], column, rows, f.same[1:])
+			value := column.Value(0)
+			f.same[0] = f.same[0] && value.Null == f.last[k].Null && (value.Null || types.Compare(value, f.last[k]) == 0)
+			f.last[k] = column.Value(b.Rows - 1)
+		}
+		first = end
+		f.flags[i].Reset(types.Boolean, b.Rows)
+		for row, same := range f.same {
+			f.flags[i].Bool[row] = !same
+		}
+	}
+	return f.flags
+}

@@ -1,0 +1,114 @@
+package window
+
+import (
+	"errors"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+)
+
+// edge gives one end of the current row's frame, within its partition. It must be called for every row.
+type edge func() int64
+
+func newFrame(spec *Spec, c *call, at *place) (func() span, error) {
+	start, err := newEdge(spec, c.Frame.Unit, c.Frame.Start, c.start, false, at)
+	if err != nil {
+		return nil, err
+	}
+	end, err := newEdge(spec, c.Frame.Unit, c.Frame.End, c.end, true, at)
+	return func() span {
+		first := start()
+		return span{first, max(first, end())}
+	}, err
+}
+
+func newEdge(spec *Spec, unit expr.FrameUnit, bound expr.FrameBound, stored int, isEnd bool, at *place) (edge, error) {
+	switch {
+	case bound.Kind == expr.UnboundedPreceding:
+		return func() int64 { return at.partition.start }, nil
+	case bound.Kind == expr.UnboundedFollowing:
+		return func() int64 { return at.partition.end }, nil
+	case bound.Kind == expr.CurrentRow && unit != expr.FrameRows && isEnd:
+		return func() int64 { return at.peers.end }, nil
+	case bound.Kind == expr.CurrentRow && unit != expr.FrameRows:
+		return func() int64 { return at.peers.start }, nil
+	case unit == expr.FrameRange:
+		return rangeEdge(spec, stored, isEnd, at), nil
+	}
+	offset, err := signedOffset(bound, at.rows.rows())
+	offset += int64(types.BoolToInt(isEnd))
+	if unit == expr.FrameGroups {
+		return groupsEdge(offset, at), err
+	}
+	return func() int64 { return min(max(at.row+offset, at.partition.start), at.partition.end) }, err
+}
+
+func signedOffset(bound expr.FrameBound, most int64) (int64, error) {
+	if bound.Kind == expr.CurrentRow {
+		return 0, nil
+	}
+	offset, err := expr.Fold(bound.Offset)
+	switch {
+	case err != nil:
+		return 0, err
+	case offset.Null || offset.I64 < 0:
+		return 0, errors.New("the offset of a window frame must not be NULL or negative")
+	case bound.Kind == expr.Preceding:
+		return -min(offset.I64, most+1), nil
+	}
+	return min(offset.I64, most), nil
+}
+
+// groupsEdge is the first row of the group of peers so many after the current one.
+func groupsEdge(offset int64, at *place) edge {
+	starts := at.rows.peerCursor()
+	var row, group int64
+	return func() int64 {
+		if at.beginsPartition() {
+			row, group = at.row, 0
+		}
+		for ; group < at.group+offset && row < at.partition.end; group++ {
+			row = starts.nextSet(row)
+		}
+		return row
+	}
+}
+
+// rangeEdge is the first row whose key is at, or for an end past, the current
+// row's stored bound. It mostly moves forward, but adding months can take it back.
+func rangeEdge(spec *Spec, stored int, isEnd bool, at *place) edge {
+	key := spec.sort.Keys[len(spec.sort.Keys)-1]
+	keys, bounds := at.rows.cursor(key.Column), at.rows.cursor(stored)
+	isBefore := func(row int64, bound types.Value) bool {
+		value := keys.value(0, row)
+		if value.Null {
+			return key.NullsFirst
+		}
+		order := types.Compare(value, bound)
+		return (order == 0 && isEnd) || (order != 0 && (order > 0) == key.Descending)
+	}
+	var row int64
+	var last types.Value
+	return func() int64 {
+		if at.beginsPartition() {
+			row, last.Null = at.row, true
+		}
+		bound := bounds.value(0, at.row)
+		switch {
+		case bound.Null && isEnd:
+			return at.peers.end
+		case bound.Null:
+			return at.peers.start
+		}
+		if !last.Null && types.Compare(bound, last) != 0 && (types.Compare(bound, last) > 0) == key.Descending {
+			for row > at.partition.start && !isBefore(row-1, bound) {
+				row--
+			}
+		}
+		last = bound
+		for row < at.partition.end && isBefore(row, bound) {
+			row++
+		}
+		return row
+	}
+}

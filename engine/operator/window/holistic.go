@@ -1,0 +1,183 @@
+package window
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/daftui/daftui/engine/operator/aggregate"
+	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// perPartition computes a value at the first row of each partition.
+func perPartition(at *place, compute function) function {
+	var value types.Value
+	return func() types.Value {
+		if at.beginsPartition() {
+			value = compute()
+		}
+		return value
+	}
+}
+
+// percentile relies on the partition being in the order of its first argument.
+func percentile(c *call, at *place) function {
+	args := at.rows.cursor(c.args...)
+	// after finds the row of the value that comes so many values after a row.
+	after := func(row, values int64) int64 {
+		for values > 0 && row+1 < at.partition.end {
+			row++
+			values -= int64(types.BoolToInt(!args.isNull(0, row)))
+		}
+		return row
+	}
+	return func() types.Value {
+		count, fraction := int64(0), types.NullOf(types.Double)
+		for row := at.partition.start; row < at.partition.end; row++ {
+			if !args.isNull(0, row) {
+				if count++; count == 1 {
+					fraction = args.value(1, row)
+				}
+			}
+		}
+		switch {
+		case fraction.Null:
+			return types.NullOf(c.Output.Type)
+		case !(fraction.F64 >= 0 && fraction.F64 <= 1):
+			at.rows.fail(fmt.Errorf("a percentile must be between 0 and 1, not %v", fraction.F64))
+			return types.NullOf(c.Output.Type)
+		case c.Func == "percentile_disc":
+			return args.value(0, after(at.partition.start-1, max(1, int64(math.Ceil(fraction.F64*float64(count))))))
+		}
+		position, between := math.Modf(fraction.F64 * float64(count-1))
+		row := after(at.partition.start-1, int64(position)+1)
+		value := args.value(0, row)
+		if next := args.value(0, after(row, 1)); between > 0 && next.F64 != value.F64 {
+			value.F64 += between * (next.F64 - value.F64)
+		}
+		return value
+	}
+}
+
+// mode gives the first of the most frequent values.
+func mode(c *call, at *place) function {
+	args := at.rows.cursor(c.args...)
+	return func() types.Value {
+		best, current := types.NullOf(c.Output.Type), types.NullOf(c.Output.Type)
+		most, count := 0, 0
+		for row := at.partition.start; row < at.partition.end; row++ {
+			value := args.value(0, row)
+			if value.Null {
+				continue
+			}
+			if current.Null || types.Compare(value, current) != 0 {
+				current, count = value, 0
+			}
+			if count++; count > most {
+				best, most = current, count
+			}
+		}
+		return best
+	}
+}
+
+// collector is an aggregate that can only be added to.
+type collector interface {
+	reset()
+	// add gives the number of bytes by which the collector grew.
+	add(args []*vector.Vector, row int) (int, error)
+	result() (types.Value, error)
+}
+
+// growing feeds a collector as a frame's end moves on, and starts again whenever its start moves.
+func growing(c *call, at *place, frame func() span, into collector) function {
+	const bytesPerSeenValue = 160
+	args, seen, held := at.rows.cursor(c.args...), map[[2]types.Value]struct{}{}, int64(0)
+	collected, result := span{-1, -1}, types.Value{}
+	return func() types.Value {
+		next := frame()
+		if next == collected {
+			return result
+		}
+		if next.start != collected.start || next.end < collected.end {
+			into.reset()
+			collected.end, held = next.start, 0
+			if len(seen) > 0 {
+				seen = map[[2]types.Value]struct{}{}
+			}
+		}
+		for row := collected.end; row < next.end && at.rows.err == nil; row++ {
+			index := args.seek(row)
+			if c.Distinct {
+				key := distinctKey(args.columns, index)
+				if _, found := seen[key]; found {
+					continue
+				}
+				seen[key] = struct{}{}
+				held += int64(bytesPerSeenValue + len(key[0].Str))
+			}
+			grown, err := into.add(args.columns, index)
+			held += int64(grown)
+			at.rows.fail(err)
+			at.rows.hold(c, held)
+		}
+		var err error
+		result, err = into.result()
+		at.rows.fail(err)
+		collected = next
+		return result
+	}
+}
+
+// distinctKey is equal for arguments that are not distinct in SQL.
+func distinctKey(args []*vector.Vector, row int) (key [2]types.Value) {
+	for i, arg := range args[:min(len(args), len(key))] {
+		value := arg.Value(row)
+		value.I64, value.F64 = value.I64^int64(kernel.FloatKey(value.F64)), 0
+		if value.Type == types.Interval {
+			value.I128 = types.IntervalSpan(value.I128)
+		}
+		key[i] = value
+	}
+	return key
+}
+
+type foldedValues struct {
+	folder  aggregate.Folder
+	running aggregate.Running
+}
+
+func (f *foldedValues) reset()                       { f.running = aggregate.Running{} }
+func (f *foldedValues) result() (types.Value, error) { return f.folder.Result(&f.running) }
+
+func (f *foldedValues) add(args []*vector.Vector, row int) (int, error) {
+	one := f.folder.Of(args, row)
+	return 0, f.folder.Merge(&f.running, &one)
+}
+
+// joinedText is string_agg.
+type joinedText struct {
+	text    strings.Builder
+	started bool
+}
+
+func (j *joinedText) reset() { *j = joinedText{} }
+
+func (j *joinedText) add(args []*vector.Vector, row int) (int, error) {
+	if args[0].IsNull(row) {
+		return 0, nil
+	}
+	before := j.text.Cap()
+	if j.started {
+		j.text.WriteString(args[1].Str[row])
+	}
+	j.text.WriteString(args[0].Str[row])
+	j.started = true
+	return j.text.Cap() - before, nil
+}
+
+func (j *joinedText) result() (types.Value, error) {
+	return types.Value{Type: types.Text, Str: j.text.String(), Null: !j.started}, nil
+}

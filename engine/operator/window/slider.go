@@ -1,0 +1,89 @@
+package window
+
+import (
+	"github.com/daftui/daftui/engine/operator/aggregate"
+	"github.com/daftui/daftui/internal/types"
+)
+
+const chunkRows = 1024
+
+// slider aggregates a frame that moves forward, at a constant cost a row and
+// without taking rows out again, which min and floating sums would not allow.
+//
+// The frame is cut at middle. Rows after it are added to back as the end moves
+// on. For the rows before it, the aggregate of every suffix is needed: one is
+// kept for each chunk, and one for each row of the chunk that holds the start.
+type slider struct {
+	rows          *sequence
+	folder        aggregate.Folder
+	ahead, behind *cursor
+
+	frame  span
+	middle int64
+	back   aggregate.Running
+	// chunks[i] covers the i chunks before middle, and suffixes[j] also j+1 more rows than chunks[expanded].
+	chunks, suffixes []aggregate.Running
+	expanded         int
+}
+
+func newSlider(c *call, at *place, folder aggregate.Folder) *slider {
+	return &slider{rows: at.rows, folder: folder, ahead: at.rows.cursor(c.args...), behind: at.rows.cursor(c.args...), frame: span{-1, -1}, middle: -1}
+}
+
+func (s *slider) over(frame func() span) function {
+	var result types.Value
+	return func() types.Value {
+		if next := frame(); next != s.frame {
+			whole := s.moveTo(next)
+			var err error
+			result, err = s.folder.Result(&whole)
+			s.rows.fail(err)
+		}
+		return result
+	}
+}
+
+func (s *slider) moveTo(next span) aggregate.Running {
+	switch {
+	case next.start >= s.frame.end || next.start < s.frame.start || next.end < s.frame.end:
+		s.frame.end, s.middle, s.back = next.start, next.start, aggregate.Running{}
+	case next.start > s.middle:
+		s.middle, s.back = s.frame.end, aggregate.Running{}
+		s.chunks, s.expanded = append(s.chunks[:0], aggregate.Running{}), 0
+		for s.expand(next.start); s.middle-int64(len(s.chunks))*chunkRows > next.start; s.expand(next.start) {
+			s.chunks = append(s.chunks, s.suffixes[chunkRows-1])
+			s.expanded++
+		}
+	}
+	for row := s.frame.end; row < next.end && s.rows.err == nil; row++ {
+		one := s.of(s.ahead, row)
+		s.rows.fail(s.folder.Merge(&s.back, &one))
+	}
+	if s.frame = next; next.start == s.middle {
+		return s.back
+	}
+	before := s.middle - next.start - 1
+	if chunk := int(before / chunkRows); chunk != s.expanded {
+		s.expanded = chunk
+		s.expand(next.start)
+	}
+	whole := s.suffixes[before%chunkRows]
+	s.rows.fail(s.folder.Merge(&whole, &s.back))
+	return whole
+}
+
+// expand computes the suffixes of the expanded chunk, back to start at most.
+func (s *slider) expand(start int64) {
+	later, end := s.chunks[s.expanded], s.middle-int64(s.expanded)*chunkRows
+	s.suffixes = s.suffixes[:0]
+	for row := end - 1; row >= max(start, end-chunkRows); row-- {
+		suffix := s.of(s.behind, row)
+		s.rows.fail(s.folder.Merge(&suffix, &later))
+		s.suffixes, later = append(s.suffixes, suffix), suffix
+	}
+}
+
+func (s *slider) of(c *cursor, row int64) aggregate.Running {
+	at := c.seek(row)
+	return s.folder.Of(c.columns, at)
+}
