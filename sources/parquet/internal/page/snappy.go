@@ -87,7 +87,7 @@ func (r *Reader) inflateSnappy(goal int) error {
 		if err != nil {
 			return err
 		}
-		end, used := snappyRun(r.out.Bytes[:goal+slackBytes], r.end, src)
+		end, used := snappyRun(r.out.Bytes, r.end, goal, src)
 		if used == 0 {
 			if end, used, err = r.snappyElement(src); err != nil {
 				return err
@@ -149,11 +149,11 @@ func repeat(dst []byte, at, offset, length int) {
 }
 
 // snappyRunGo decodes whole elements from src to dst[at:], and gives the new end of
-// the output and the input used. It stops before an element that is invalid, or near
-// the end of either slice, and may write anywhere in dst past the end that it gives.
-func snappyRunGo(dst []byte, at int, src []byte) (end, used int) {
+// the output and the input used. It stops once past goal, before an element that is
+// invalid, or near the end of either slice. It may write anywhere in dst[at:].
+func snappyRunGo(dst []byte, at, goal int, src []byte) (end, used int) {
 	const margin = 80
-	for used+margin <= len(src) && at+margin <= len(dst) {
+	for at < goal && used+margin <= len(src) && at+margin <= len(dst) {
 		length, offset, n := parseSnappyTag(binary.LittleEndian.Uint64(src[used:]))
 		switch {
 		case offset < 0 && length <= 16:

@@ -1,0 +1,102 @@
+package parquet
+
+import "slices"
+
+const (
+	// Small row groups are merged into tasks of between these many rows.
+	fewestTaskRows = 8 << 10
+	usualTaskRows  = 128 << 10
+	mostTaskPieces = 64
+	// A part of a row group has at least this many rows, since each part reads the
+	// dictionary again, and decompresses the page that it begins in from its start.
+	fewestPartRows = 128 << 10
+	// tasksPerWorker are enough for the workers to finish at about the same time.
+	tasksPerWorker = 4
+)
+
+// cut makes tasks of pieces: it merges small ones, and splits large ones if workers would be idle.
+func (s *scan) cut(pieces []piece) [][]piece {
+	share := countRows(pieces) / int64(tasksPerWorker*max(s.request.Workers, 1))
+	if s.request.Workers > 1 {
+		pieces = s.split(pieces, max(share, fewestPartRows))
+	}
+	target := min(max(share, fewestTaskRows), usualTaskRows)
+	var work [][]piece
+	for len(pieces) > 0 {
+		n, rows := 1, pieces[0].rows
+		for n < min(len(pieces), mostTaskPieces) && rows+pieces[n].rows <= target {
+			n, rows = n+1, rows+pieces[n].rows
+		}
+		work, pieces = append(work, pieces[:n]), pieces[n:]
+	}
+	return work
+}
+
+func countRows(pieces []piece) (rows int64) {
+	for _, p := range pieces {
+		rows += p.rows
+	}
+	return rows
+}
+
+func (s *scan) split(pieces []piece, partRows int64) []piece {
+	parts := make([]piece, 0, len(pieces))
+	for _, p := range pieces {
+		// The way to a row of a nested column leads through all rows before it.
+		isNested := func(c *tableColumn) bool { return p.file.stored(c) != nil && p.file.stored(c).leaf == nil }
+		if n := p.rows / partRows; n > 1 && !slices.ContainsFunc(s.columns, isNested) {
+			for size := (p.rows / n) &^ 63; n > 1; n-- {
+				part := p
+				part.rows = size
+				parts, p.first, p.rows = append(parts, part), p.first+size, p.rows-size
+			}
+		}
+		parts = append(parts, p)
+	}
+	return parts
+}
+
+// limitPieces drops what follows once the rows that are sure to pass the filters reach the limit.
+func limitPieces(pieces []piece, limit int64, filters int) []piece {
+	for i := range pieces {
+		if p := &pieces[i]; filters < 64 && p.settled == 1<<filters-1 {
+			if p.rows >= limit {
+				p.rows = limit
+				return pieces[:i+1]
+			}
+			limit -= p.rows
+		}
+	}
+	return pieces
+}
+
+// samplePieces takes about so many rows from places spread evenly over the pieces.
+// A place moves back to the start of its row group where it can, as rows are cheapest there.
+func samplePieces(pieces []piece, rows int64) []piece {
+	const mostPlaces, fewestPlaceRows = 8, 512
+	total := countRows(pieces)
+	if total <= 2*rows {
+		return pieces
+	}
+	places := min(max(rows/fewestPlaceRows, 1), mostPlaces)
+	each, stride := (rows+places-1)/places, total/places
+	var sample []piece
+	if len(pieces) == 1 {
+		for i := range places {
+			sample = append(sample, piece{file: pieces[0].file, group: pieces[0].group, first: i * stride, rows: each})
+		}
+		return sample
+	}
+	// Each row group gives the rows of the places that fall in it, and passes on what it lacks.
+	var passed, owed int64
+	next := stride / 2
+	for _, p := range pieces {
+		for passed += p.rows; next < passed && places > 0; next += stride {
+			owed, places = owed+each, places-1
+		}
+		if p.rows = min(p.rows, owed); p.rows > 0 {
+			sample, owed = append(sample, p), owed-p.rows
+		}
+	}
+	return sample
+}
