@@ -178,6 +178,9 @@ func (l Line) Tag(tag any) Line {
 	})
 }
 
+// Untagged is the line without its tags.
+func (l Line) Untagged() Line { return l.each(func(span *Span) { span.tag = nil }) }
+
 func (l Line) each(change func(*Span)) Line {
 	changed := slices.Clone(l)
 	for i := range changed {

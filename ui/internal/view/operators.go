@@ -38,7 +38,7 @@ func OperatorGrid(cells int, started bool) text.Grid {
 
 // OperatorCells are an operator's id, its label, and its figures. Its share is of totalSeconds.
 func OperatorCells(n Node, label text.Line, totalSeconds float64) []text.Line {
-	cells := []text.Line{n.Number(), label, estimate(n.EstimatedRows)}
+	cells := []text.Line{n.Number(), label, Estimate(n.EstimatedRows)}
 	if n.In == nil || !hasStarted(n.In.Status) {
 		return cells
 	}

@@ -53,7 +53,7 @@ func logicalReport(root *record.Operator, cells int) []text.Line {
 		node.Branch = ""
 		label := node.Line()
 		if node.EstimatedRows != nil {
-			label = text.Cat(label, text.Gap(2), estimate(node.EstimatedRows))
+			label = text.Cat(label, text.Gap(2), Estimate(node.EstimatedRows))
 		}
 		lines = append(lines, text.HangUnder(branch, under, label, cells-2)...)
 	}

@@ -90,7 +90,7 @@ func stageCells(run *record.Run, stage *record.Stage, digits, barWidth int, tota
 		bar = text.Meter(progress(stage), barWidth, colour)
 	}
 	if stage.Status == record.Planned {
-		return []text.Line{title, bar, nil, estimate(stage.EstimatedRows)}
+		return []text.Line{title, bar, nil, Estimate(stage.EstimatedRows)}
 	}
 	var guess text.Line
 	if stage.Status == record.Done {

@@ -165,7 +165,8 @@ func miss(estimated, actual *int64) text.Line {
 	return (text.Warn | text.Bold).Text(sign + figure.Factor(ratio))
 }
 
-func estimate(rows *int64) text.Line {
+// Estimate draws an estimated row count.
+func Estimate(rows *int64) text.Line {
 	if rows == nil {
 		return text.Faint.Text(figure.Unknown)
 	}

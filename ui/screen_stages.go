@@ -1,0 +1,295 @@
+package ui
+
+import (
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/ui/internal/figure"
+	"github.com/daftui/daftui/ui/internal/text"
+	"github.com/daftui/daftui/ui/internal/view"
+)
+
+// stagesScreen is the overview of a run, and inside it one stage's operators.
+type stagesScreen struct {
+	focus
+	m                        *model
+	steps, findings, preview list
+	operators, detail        list
+	inside                   bool
+}
+
+func newStagesScreen(m *model) *stagesScreen {
+	s := &stagesScreen{m: m}
+	s.reset()
+	return s
+}
+
+func (s *stagesScreen) reset() {
+	*s = stagesScreen{m: s.m, preview: list{pager: true}, detail: list{pager: true}}
+	s.on = &s.steps
+}
+
+// selected is the step under the cursor. Until the user moves it, the cursor
+// follows the running stage, and then rests on the slowest.
+func (s *stagesScreen) selected(run *record.Run) view.Step {
+	steps := view.Steps(run)
+	if !s.steps.moved {
+		longest := -1.0
+		for i, step := range steps {
+			if step.Stage != nil && step.Stage.Status == record.Running {
+				s.steps.cursor = i
+				break
+			}
+			if step.Stage == nil || step.Stage.Status == record.Skipped {
+				continue
+			}
+			seconds := figure.Value(step.Stage.Seconds)
+			if seconds > longest || run.Status == record.Running && step.Stage.Status == record.Done {
+				s.steps.cursor, longest = i, seconds
+			}
+		}
+	}
+	return steps[clamp(s.steps.cursor, len(steps))]
+}
+
+func (s *stagesScreen) draw(cells, height int) []text.Line {
+	if !s.m.hasStages() {
+		return s.m.withoutPlan("Stages", cells, height)
+	}
+	run := s.m.replayed()
+	step := s.selected(run)
+	if s.inside && step.Stage != nil {
+		return s.drawInside(run, step.Stage, cells, height)
+	}
+	if s.inside {
+		s.inside, s.on = false, &s.steps
+	}
+	switch {
+	case cells >= 170:
+		left := cells * 9 / 20
+		below := min(max(lineCount(s.findingsPane(run, left, false).items)+2, height/3), height/2)
+		return text.Beside(
+			append(s.drawSteps(run, left, height-below, true), s.drawFindings(run, left, below)...),
+			s.drawPreview(run, step, cells-left, height))
+	case cells >= 110 && height >= 24:
+		left := max(cells*5/8, 72)
+		_, full := view.StageTable(run, left-paneMargin, false)
+		top := min(max(lineCount(full)+3, lineCount(s.findingsPane(run, cells-left, false).items)+2, 10), height*5/8)
+		return append(
+			text.Beside(s.drawSteps(run, left, top, true), s.drawFindings(run, cells-left, top)),
+			s.drawPreview(run, step, cells, height-top)...)
+	}
+	_, full := view.StageTable(run, cells-paneMargin, false)
+	below := 0
+	if n := len(s.findingsPane(run, cells, true).items); n > 0 && run.Status != record.Planned || s.on == &s.findings {
+		wrapped := lineCount(s.findingsPane(run, cells, false).items)
+		below = max(min(wrapped+2, height-len(full)-3), min(n+2, height/3), 3)
+	}
+	top := min(lineCount(full)+3, height-below)
+	var middle []text.Line
+	if rest := height - top - below; rest >= 6 {
+		middle = s.drawPreview(run, step, cells, rest)
+	}
+	return slices.Concat(s.drawSteps(run, cells, height-below-len(middle), false), middle, s.drawFindings(run, cells, below))
+}
+
+func (s *stagesScreen) drawSteps(run *record.Run, cells, height int, scrollFull bool) []text.Line {
+	heads, items := view.StageTable(run, cells-paneMargin, false)
+	// Short of room, only the step under the cursor is given in full.
+	if room := height - 3; lineCount(items) > room && (!scrollFull || lineCount(items) > room+2) {
+		_, brief := view.StageTable(run, cells-paneMargin, true)
+		for i, step := range view.Steps(run) {
+			if i == s.steps.cursor || step.Replan != nil && lineCount(brief)+len(items[i]) <= room {
+				brief[i] = items[i]
+			}
+		}
+		items = brief
+	}
+	p := pane{title: text.Plain.Text("Stages"), heads: []text.Line{heads}, items: items, markIdle: true}
+	if s.m.width < 100 && run.Status != record.Planned {
+		p.note = view.Leading(view.Totals(run), cells-16)
+	}
+	return s.m.drawPane(&s.steps, p, cells, height)
+}
+
+// findingsPane lists the error and the warnings, and then the findings. Before a run it shows the query.
+func (s *stagesScreen) findingsPane(run *record.Run, cells int, brief bool) pane {
+	cells -= paneMargin
+	p := pane{title: text.Plain.Text("Findings"), empty: []text.Line{text.Dim.Text("Nothing stands out.")}}
+	if run.Error != nil && run.Status == record.Failed {
+		p.items = append(p.items, view.Fault(run.SQL, run.Error, cells))
+	}
+	for _, warning := range run.Warnings {
+		p.items = append(p.items, text.Hang((text.Warn|text.Bold).Text("! "), text.Plain.Text(warning), cells))
+	}
+	p.items = append(p.items, view.Findings(run.Findings(), cells, brief)...)
+	if s.findings.pager = len(p.items) == 0 && run.Status == record.Planned; s.findings.pager {
+		p.title, p.items = text.Plain.Text("Query"), singles(s.m.editor.highlighted(run.SQL, cells, 200))
+	} else if len(p.items) > 0 {
+		p.note = text.Dim.Textf("%d", len(p.items))
+	} else if run.Status == record.Running {
+		p.empty = []text.Line{text.Dim.Text("Nothing so far.")}
+	}
+	return p
+}
+
+func (s *stagesScreen) drawFindings(run *record.Run, cells, height int) []text.Line {
+	p := s.findingsPane(run, cells, false)
+	if lineCount(p.items) > height-2 && s.on != &s.findings && !s.findings.pager && cells > 70 {
+		brief := s.findingsPane(run, cells, true)
+		for i, item := range p.items {
+			if lineCount(brief.items)+len(item)-1 <= height-2 && len(brief.items[i]) == 1 && i > 0 {
+				brief.items[i] = item
+			}
+		}
+		p = brief
+	}
+	return s.m.drawPane(&s.findings, p, cells, height)
+}
+
+func (s *stagesScreen) drawPreview(run *record.Run, step view.Step, cells, height int) []text.Line {
+	inner := cells - paneMargin
+	if step.Replan != nil {
+		return s.m.drawPane(&s.preview, pane{title: view.ReplanTitle(step.Replan), items: singles(view.ReplanDetail(step.Replan, inner))}, cells, height)
+	}
+	nodes, facts := view.Tree(step.Stage.Root, step.Stage, nil), view.StageFacts(run, step.Stage, inner)
+	heads, items := view.OperatorTable(run, nodes, inner, true)
+	if lineCount(items) > height-3 {
+		_, items = view.OperatorTable(run, nodes, inner, false)
+	}
+	p := pane{title: view.StageTitle(step.Stage), note: view.Status(step.Stage.Status), heads: []text.Line{heads}}
+	p.items = singles(slices.Concat(slices.Concat(items...), []text.Line{nil}, facts))
+	return s.m.drawPane(&s.preview, p, cells, height)
+}
+
+func (s *stagesScreen) drawInside(run *record.Run, stage *record.Stage, cells, height int) []text.Line {
+	nodes := view.Tree(stage.Root, stage, nil)
+	listWidth, detailWidth := cells, cells
+	if cells >= 150 {
+		detailWidth = cells * 2 / 5
+		listWidth = cells - detailWidth
+	}
+	heads, items := view.OperatorTable(run, nodes, listWidth-paneMargin, true)
+	operators := pane{title: view.StageTitle(stage), note: view.Status(stage.Status), heads: []text.Line{heads}, items: items, markIdle: true}
+	if facts := view.StageFacts(run, stage, listWidth-paneMargin); height >= 30 && len(facts) > 0 {
+		operators.foot = append([]text.Line{nil}, facts...)
+	}
+	detail := pane{title: text.Plain.Text("Operator")}
+	if len(nodes) > 0 {
+		node := nodes[clamp(s.operators.cursor, len(nodes))]
+		detail.title = text.Join(text.Gap(1), detail.title, node.Number())
+		detail.items = singles(view.OperatorDetail(node, detailWidth-paneMargin))
+	}
+	if listWidth < cells {
+		return text.Beside(s.m.drawPane(&s.operators, operators, listWidth, height), s.m.drawPane(&s.detail, detail, detailWidth, height))
+	}
+	top := min(lineCount(items)+len(operators.foot)+3, height*3/5)
+	if s.on == &s.detail && len(detail.items)+2 > height-top {
+		top, operators.foot = min(top, max(height/4, 4)), nil
+	}
+	return append(s.m.drawPane(&s.operators, operators, cells, top), s.m.drawPane(&s.detail, detail, cells, height-top)...)
+}
+
+func (s *stagesScreen) press(key string) (tea.Cmd, bool) {
+	if !s.m.hasStages() {
+		return nil, false
+	}
+	run := s.m.replayed()
+	switch {
+	case key == "space":
+		return s.m.replay.togglePlay(), true
+	case key == "[" || key == "]":
+		s.nextStage(run, stepOf(key, "[", "]"))
+	case s.inside && (key == "right" || key == "enter"):
+		s.on = &s.detail
+	case s.inside && (key == "left" || key == "esc"):
+		if s.inside = s.on == &s.detail; s.inside {
+			s.on, s.detail.cursor = &s.operators, 0
+		} else {
+			s.on = &s.steps
+		}
+	case key == "left" || key == "right" || key == "f":
+		s.inside = false
+		s.cycle(1, &s.steps, &s.findings)
+	case key == "esc" && s.on != &s.steps && s.m.activity == nil:
+		s.on = &s.steps
+	case key == "enter" && s.on == &s.findings:
+		s.followFinding(run)
+	case key == "enter":
+		s.enter(run)
+	default:
+		return nil, false
+	}
+	return nil, true
+}
+
+func (s *stagesScreen) nextStage(run *record.Run, direction int) {
+	steps := view.Steps(run)
+	for i := s.steps.cursor + direction; i >= 0 && i < len(steps); i += direction {
+		if steps[i].Stage != nil {
+			s.steps.cursor, s.steps.moved, s.operators.cursor = i, true, 0
+			return
+		}
+	}
+}
+
+func (s *stagesScreen) enter(run *record.Run) {
+	step := s.selected(run)
+	if step.Replan != nil {
+		s.m.dialog = newReader(s.m, view.ReplanTitle(step.Replan), func(cells int) []text.Line { return view.ReplanDetail(step.Replan, cells) })
+		return
+	}
+	s.inside, s.on, s.steps.moved, s.operators.cursor = true, &s.operators, true, 0
+	nodes := view.Tree(step.Stage.Root, step.Stage, nil)
+	for i, node := range nodes {
+		if figure.Value(node.Seconds) > figure.Value(nodes[s.operators.cursor].Seconds) {
+			s.operators.cursor = i
+		}
+	}
+}
+
+// followFinding goes to the operator or the stage that a finding is about.
+func (s *stagesScreen) followFinding(run *record.Run) {
+	findings := run.Findings()
+	index := s.findings.cursor - (len(s.findings.items) - len(findings))
+	if index < 0 || index >= len(findings) || findings[index].Stage == nil {
+		return
+	}
+	finding := findings[index]
+	stage := view.FindStage(run, *finding.Stage)
+	s.steps.cursor, s.steps.moved = slices.Index(view.Steps(run), view.Step{Stage: stage}), true
+	s.enter(run)
+	if finding.Operator != nil {
+		s.operators.cursor = slices.IndexFunc(view.Tree(stage.Root, stage, nil), func(n view.Node) bool { return n.ID == *finding.Operator })
+	}
+}
+
+func (s *stagesScreen) hints() []hint {
+	switch {
+	case s.on == &s.detail:
+		return []hint{{"esc", "back"}, {"↑↓", "scroll"}, {"/", "search"}, {"y", "copy"}}
+	case s.inside:
+		return []hint{{"esc", "back"}, {"↑↓", "operator"}, {"enter", "details"}, {"[ ]", "other stages"}, {"/", "search"}, {"y", "copy"}}
+	case s.on == &s.findings:
+		return []hint{{"enter", "go there"}, {"↑↓", "finding"}, {"←", "stages"}, {"s", "settings"}, {"r", "run"}}
+	case s.m.moment != nil:
+		return []hint{{"space", "play or pause"}, {"esc", "end the replay"}, {"enter", "details"}, {"4", "timeline"}}
+	case !s.m.hasStages() || s.m.run.Status == record.Planned:
+		return []hint{{"r", "run"}, {"enter", "details"}, {"m", "mode"}, {"c", "compare"}, {"s", "settings"}, {"e", "edit"}, {"x", "export"}}
+	}
+	return []hint{{"r", "run"}, {"enter", "details"}, {"f", "findings"}, {"m", "mode"}, {"c", "compare"}, {"space", "replay"}, {"s", "settings"}, {"x", "export"}}
+}
+
+func (s *stagesScreen) clipboard() (what, content string) {
+	switch {
+	case !s.m.hasStages():
+		return "", ""
+	case s.inside:
+		return "the operator's details", plainText(slices.Concat(s.detail.items...))
+	case s.m.run.Status == record.Planned:
+		return "the plan", plainText(view.PlanReport(s.m.run, pipedCells))
+	}
+	return "the analyzed run", plainText(view.RunReport(s.m.run, pipedCells))
+}
