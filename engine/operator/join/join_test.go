@@ -1,0 +1,139 @@
+package join
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/daftui/daftui/engine/exchange"
+	"github.com/daftui/daftui/engine/operator"
+	"github.com/daftui/daftui/engine/operator/operatortest"
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/internal/vector/vectortest"
+)
+
+func run(env operator.Env, spec *Spec, probe, build []*vector.Batch, emit operator.Emit) error {
+	var sides [2]Side
+	for i, batches := range [][]*vector.Batch{probe, build} {
+		schema := expr.Types(spec.Probe)
+		pages, err := operatortest.Pages(env, schema, batches...)
+		if err != nil {
+			return err
+		}
+		sides[i] = Side{Schema: schema, Pages: pages, Columns: exchange.AllColumns(len(schema)), Consume: true}
+	}
+	if err := spec.Prepare(); err != nil {
+		return err
+	}
+	prober, err := NewProber(env, spec, emit)
+	if err != nil {
+		return err
+	}
+	return prober.JoinPartition(sides[0], sides[1])
+}
+
+// nestedLoops is the join by its definition. The last columns of both sides feed the residual.
+func nestedLoops(spec *Spec, probe, build []*vector.Batch) (lines []string) {
+	var rows [2][][]types.Value
+	for i, batches := range [][]*vector.Batch{probe, build} {
+		for _, b := range batches {
+			rows[i] = append(rows[i], vectortest.Rows(b)...)
+		}
+	}
+	matches := func(p, b []types.Value) bool {
+		for k, nullsMatch := range spec.NullsMatch {
+			if p[k].Null != b[k].Null || (p[k].Null && !nullsMatch) || (!p[k].Null && types.Compare(p[k], b[k]) != 0) {
+				return false
+			}
+		}
+		x, y := p[len(p)-1], b[len(b)-1]
+		return spec.Residual == nil || (!x.Null && !y.Null && x.I64 < y.I64)
+	}
+	matched := [2][]bool{make([]bool, len(rows[0])), make([]bool, len(rows[1]))}
+	for i, p := range rows[0] {
+		for j, b := range rows[1] {
+			if matches(p, b) {
+				if matched[0][i], matched[1][j] = true, true; spec.Pairs {
+					lines = append(lines, vectortest.Line(slices.Concat(p, b)))
+				}
+			}
+		}
+	}
+	for side, want := range []Rows{spec.ProbeRows, spec.BuildRows} {
+		for i, row := range rows[side] {
+			if want == None || (want != Marked && matched[side][i] != (want == Matched)) {
+				continue
+			}
+			both := slices.Repeat([]types.Value{{Null: true}}, 2*len(row))
+			if copy(both[side*len(row):], row); want == Marked {
+				both = append(both, types.BoolValue(matched[side][i]))
+			}
+			lines = append(lines, vectortest.Line(both))
+		}
+	}
+	return lines
+}
+
+func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
+	kinds := []Spec{
+		{Pairs: true}, {Pairs: true, ProbeRows: Unmatched}, {Pairs: true, BuildRows: Unmatched}, {Pairs: true, ProbeRows: Unmatched, BuildRows: Unmatched},
+		{ProbeRows: Matched}, {ProbeRows: Unmatched}, {ProbeRows: Marked}, {BuildRows: Matched}, {BuildRows: Unmatched}, {BuildRows: Marked},
+	}
+	property := func(r *rapid.T) {
+		env, free := operatortest.Env(t, rapid.SampledFrom([]int64{1 << 10, 8 << 20}).Draw(r, "allowance"), rapid.SampledFrom([]int{5, 4096}).Draw(r, "batch"))
+		defer free()
+		keys := vectortest.Schema().Draw(r, "keys")
+		if keys = keys[:min(len(keys), rapid.IntRange(0, 2).Draw(r, "count"))]; rapid.Bool().Draw(r, "integer") {
+			keys = []types.Type{types.BigInt}
+		}
+		spec, schema := rapid.SampledFrom(kinds).Draw(r, "kind"), append(keys, types.BigInt)
+		spec.Probe, spec.Build, spec.Mark = operatortest.Columns(1, schema...), operatortest.Columns(11, schema...), 99
+		spec.Output = slices.Concat(spec.Probe, spec.Build)
+		if spec.ProbeRows == Marked || spec.BuildRows == Marked {
+			spec.Output = append(spec.Output, expr.Column{ID: spec.Mark, Type: types.Boolean})
+		}
+		for k := range keys {
+			if err := spec.AddKey(spec.Probe[k].ID, spec.Build[k].ID, rapid.Bool().Draw(r, "nulls match")); err != nil {
+				r.Fatal(err)
+			}
+		}
+		if rapid.Bool().Draw(r, "residual") {
+			spec.Residual = expr.Test(expr.OpLt, expr.Ref(spec.Probe[len(keys)]), expr.Ref(spec.Build[len(keys)]))
+		}
+		batches := rapid.SliceOfN(vectortest.Batch(schema, 40), 0, 3)
+		probe, build := batches.Draw(r, "probe"), batches.Draw(r, "build")
+		var got []string
+		err := run(env, &spec, probe, build, func(b *vector.Batch) error { got = append(got, vectortest.Lines(b)...); return nil })
+		want := nestedLoops(&spec, probe, build)
+		slices.Sort(got)
+		if slices.Sort(want); err != nil || !slices.Equal(got, want) || env.Account.Budget().Used() != 0 {
+			r.Fatalf("got %q (%v), want %q; %d bytes left reserved", got, err, want, env.Account.Budget().Used())
+		}
+	}
+	for range 4 {
+		rapid.Check(t, property)
+	}
+}
+
+func BenchmarkInnerJoin(b *testing.B) {
+	const buildRows, probeRows = 200_000, 2 << 20
+	for name, step := range map[string]int64{"array": 1, "bitmap": 100, "hash": 1 << 30} {
+		b.Run(name, func(b *testing.B) {
+			env, free := operatortest.Env(b, 256<<20, vector.BatchRows)
+			defer free()
+			key := func(row int64) int64 { return operatortest.Scattered(buildRows)(row) * step }
+			probe, build := operatortest.Integers(probeRows, key, key), operatortest.Integers(buildRows, key, key)
+			spec := Spec{Pairs: true, Probe: operatortest.Columns(1, types.BigInt, types.BigInt), Build: operatortest.Columns(3, types.BigInt, types.BigInt)}
+			spec.Output, spec.ProbeKeys, spec.BuildKeys, spec.NullsMatch = []expr.Column{spec.Probe[1], spec.Build[1]}, []int{0}, []int{0}, []bool{false}
+			b.SetBytes(probeRows)
+			for b.Loop() {
+				if err := run(env, &spec, probe, build, func(*vector.Batch) error { return nil }); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
