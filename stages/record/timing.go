@@ -24,7 +24,7 @@ func NewTiming(seconds []float64) Timing {
 	if n := len(seconds); n > 0 {
 		sorted := slices.Sorted(slices.Values(seconds))
 		timing.Min, timing.Max = &sorted[0], &sorted[n-1]
-		timing.Median = Known((sorted[(n-1)/2] + sorted[n/2]) / 2)
+		timing.Median = Known(sorted[(n-1)/2]/2 + sorted[n/2]/2)
 	}
 	return timing
 }

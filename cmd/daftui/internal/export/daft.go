@@ -1,0 +1,131 @@
+package export
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/daftui/daftui/stages/record"
+)
+
+type object = map[string]any
+
+// daftNames holds the operators that Daft names otherwise.
+var daftNames = map[string]string{
+	record.OpScan: "TabularScan", record.OpValues: "InMemoryScan", record.OpRead: "InMemoryScan",
+	record.OpPartialAggregate: "Aggregate", record.OpUnion: "Concat", record.OpJoin: "HashJoin",
+}
+
+// daftDetails names the field that holds an operator's detail.
+var daftDetails = map[string]string{record.OpFilter: "predicate", record.OpProject: "projection", record.OpSort: "sort_by"}
+
+// daftPlan joins stages into one tree. A stage is spelled out where it is first read.
+type daftPlan struct{ unread map[int]*record.Stage }
+
+// DaftJSON writes the physical plan as nested objects, each with its type as its only key.
+func DaftJSON(out io.Writer, run *record.Run) error {
+	plan := daftPlan{unread: map[int]*record.Stage{}}
+	var last *record.Stage
+	for i := range run.Stages {
+		if stage := &run.Stages[i]; stage.Root != nil {
+			plan.unread[stage.ID], last = stage, stage
+		}
+	}
+	if last == nil {
+		return errors.New("the run has no physical plan to export")
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(plan.stage(last))
+}
+
+func (p daftPlan) stage(stage *record.Stage) object {
+	delete(p.unread, stage.ID)
+	root := p.operator(stage.Root)
+	exchange := stage.Exchange
+	if exchange == nil {
+		return root
+	}
+	fields := object{"input": root, "stage": stage.ID}
+	switch exchange.Kind {
+	case record.ExchangeHash, record.ExchangeRange:
+		fields["num_partitions"], fields["partition_by"] = partitionCount(exchange), list(exchange.Keys)
+		fanout := map[string]string{record.ExchangeHash: "FanoutByHash", record.ExchangeRange: "FanoutByRange"}[exchange.Kind]
+		return object{"ReduceMerge": object{"input": object{fanout: fields}}}
+	case record.ExchangeBroadcast:
+		return object{"Broadcast": fields}
+	case record.ExchangeShared:
+		return object{"Materialize": fields}
+	}
+	return object{"Coalesce": fields}
+}
+
+func (p daftPlan) operator(operator *record.Operator) object {
+	var inputs []object
+	for _, child := range operator.Children {
+		inputs = append(inputs, p.operator(child))
+	}
+	fields := object{"id": operator.ID, "columns": list(operator.Columns), "estimated_rows": operator.EstimatedRows}
+	for _, property := range operator.Properties {
+		if key := strings.ReplaceAll(property.Name, " ", "_"); fields[key] == nil {
+			fields[key] = property.Value
+		}
+	}
+	if operator.Stage != nil {
+		if stage := p.unread[*operator.Stage]; stage != nil {
+			inputs = append(inputs, p.stage(stage))
+		} else {
+			fields["stage"] = *operator.Stage
+		}
+	}
+	if operator.Kind == record.OpRead && len(inputs) == 1 {
+		return inputs[0]
+	}
+	fields[lookUp(daftDetails, operator.Kind, "detail")] = operator.Detail
+	name := lookUp(daftNames, operator.Kind, operator.Kind)
+	switch {
+	case operator.Scan != nil:
+		name = "TabularScan"
+		fields["table"], fields["num_scan_tasks"], fields["scan_tasks"] = operator.Scan.Table, operator.Scan.TaskCount, scanTasks(operator)
+	case operator.Kind == record.OpJoin && len(inputs) == 2 && inputs[1]["Broadcast"] != nil:
+		name, fields["receiver"], fields["broadcaster"] = "BroadcastJoin", inputs[0], inputs[1]
+	case operator.Kind == record.OpJoin && len(inputs) == 2:
+		fields["left"], fields["right"] = inputs[0], inputs[1]
+	case len(inputs) == 1:
+		fields["input"] = inputs[0]
+	case len(inputs) > 1:
+		fields["inputs"] = inputs
+	}
+	return object{name: fields}
+}
+
+func scanTasks(operator *record.Operator) []object {
+	tasks := make([]object, len(operator.Scan.Tasks))
+	for i, task := range operator.Scan.Tasks {
+		config, sourceKind := object{"Parquet": object{"row_groups": list(task.RowGroups)}}, "AnonymousDataFile"
+		if task.SQL != "" {
+			config, sourceKind = object{"Database": object{"sql": task.SQL}}, "DatabaseDataSource"
+		}
+		sources := make([]object, len(task.Paths))
+		for j, path := range task.Paths {
+			sources[j] = object{sourceKind: object{"path": path}}
+		}
+		tasks[i] = object{
+			"sources": sources, "file_format_config": config, "num_rows": task.Rows, "size_bytes_on_disk": task.Bytes,
+			"pushdowns": object{"columns": list(operator.Columns), "filters": list(operator.Scan.Filters)},
+		}
+	}
+	return tasks
+}
+
+func lookUp(names map[string]string, key, otherwise string) string {
+	if name, found := names[key]; found {
+		return name
+	}
+	return otherwise
+}
+
+// list keeps an empty list from being written as null.
+func list[T any](items []T) []T { return append([]T{}, items...) }

@@ -1,0 +1,82 @@
+package export
+
+import (
+	"fmt"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/apache/arrow/go/v17/arrow"
+)
+
+// newJSON writes one object for each row and line: bare if lines is set, else in an array.
+func newJSON(schema *arrow.Schema, lines bool) textFormat {
+	var keys [][]byte
+	for i, name := range uniqueNames(schema) {
+		var key []byte
+		if i > 0 {
+			key = append(key, ',')
+		}
+		keys = append(keys, append(appendJSON(key, name), ':'))
+	}
+	format := textFormat{head: []byte("["), tail: []byte("\n]\n")}
+	firstOpening, opening, closing := "\n{", ",\n{", "}"
+	if lines {
+		format, firstOpening, opening, closing = textFormat{}, "{", "{", "}\n"
+	}
+	format.encode = func(dst []byte, batch arrow.Record, first bool) []byte {
+		columns := spellers(batch, "null", jsonSpeller)
+		for row := range int(batch.NumRows()) {
+			if first && row == 0 {
+				dst = append(dst, firstOpening...)
+			} else {
+				dst = append(dst, opening...)
+			}
+			for i, spell := range columns {
+				dst = spell(append(dst, keys[i]...), row)
+			}
+			dst = append(dst, closing...)
+		}
+		return dst
+	}
+	return format
+}
+
+func jsonSpeller(column arrow.Array) Speller {
+	spell := Spell(column)
+	quoted := func(dst []byte, row int) []byte { return append(spell(append(dst, '"'), row), '"') }
+	switch id := column.DataType().ID(); {
+	case arrow.IsFloating(id):
+		return func(dst []byte, row int) []byte {
+			if number := spell(dst, row); unicode.IsDigit(rune(number[len(number)-1])) {
+				return number
+			}
+			return quoted(dst, row) // JSON has no NaN or Infinity.
+		}
+	case isNumber(column) || id == arrow.BOOL:
+		return spell
+	case needsNoQuoting(column):
+		return quoted
+	}
+	text := asString(column)
+	return func(dst []byte, row int) []byte { return appendJSON(dst, text(row)) }
+}
+
+// appendJSON escapes every control character, so that the text is safe on a terminal too.
+func appendJSON(dst []byte, text string) []byte {
+	dst = append(dst, '"')
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\':
+			dst = append(dst, '\\', byte(r))
+		case r >= ' ' && r <= '~':
+			dst = append(dst, byte(r))
+		case r == '\n':
+			dst = append(dst, `\n`...)
+		case unicode.IsControl(r) || r == '\u2028' || r == '\u2029':
+			dst = fmt.Appendf(dst, `\u%04x`, r)
+		default:
+			dst = utf8.AppendRune(dst, r)
+		}
+	}
+	return append(dst, '"')
+}

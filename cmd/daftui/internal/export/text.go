@@ -1,0 +1,119 @@
+package export
+
+import (
+	"io"
+
+	"github.com/apache/arrow/go/v17/arrow"
+)
+
+// maxTextWorkers bounds the batches, and so the memory, in flight.
+const maxTextWorkers = 8
+
+// textFormat is a format whose batches can be spelled independently.
+type textFormat struct {
+	head, tail []byte
+	// encode appends a batch; first says that no row came before it.
+	encode func(dst []byte, batch arrow.Record, first bool) []byte
+}
+
+type chunk struct {
+	text  []byte
+	err   error
+	ready chan struct{}
+}
+
+// writeText spells batches on several goroutines, and writes each as soon as those before it are out.
+func writeText(out io.Writer, rows Rows, format textFormat, workers int) error {
+	workers = min(max(workers, 1), maxTextWorkers)
+	idle, inOrder := make(chan *chunk, workers+1), make(chan *chunk, workers+1)
+	for range cap(idle) {
+		idle <- &chunk{ready: make(chan struct{}, 1)}
+	}
+	written := make(chan error, 1)
+	go func() {
+		var err error
+		for c := range inOrder {
+			if <-c.ready; err == nil && c.err == nil {
+				_, c.err = out.Write(c.text)
+			}
+			if err == nil {
+				err = c.err
+			}
+			c.err = err
+			idle <- c
+		}
+		written <- err
+	}()
+
+	head, first := format.head, true
+	err := Each(rows, func(batch arrow.Record) error {
+		if batch.NumRows() == 0 {
+			return nil
+		}
+		c := <-idle
+		if c.err != nil {
+			return c.err
+		}
+		c.text = append(c.text[:0], head...)
+		batch.Retain()
+		go c.fill(format, batch, first)
+		inOrder <- c
+		head, first = nil, false
+		return nil
+	})
+	close(inOrder)
+	if writeErr := <-written; err == nil {
+		err = writeErr
+	}
+	if rest := append(head, format.tail...); err == nil && len(rest) > 0 {
+		_, err = out.Write(rest)
+	}
+	return err
+}
+
+func (c *chunk) fill(format textFormat, batch arrow.Record, first bool) {
+	defer func() { c.ready <- struct{}{} }()
+	defer recoverAs(&c.err)
+	defer batch.Release()
+	c.text = format.encode(c.text, batch, first)
+}
+
+// spellers makes a speller for each column that also writes NULL.
+func spellers(batch arrow.Record, null string, speller func(arrow.Array) Speller) []Speller {
+	all := make([]Speller, batch.NumCols())
+	for i, column := range batch.Columns() {
+		spell, isNull := speller(column), NullTest(column)
+		all[i] = spell
+		if column.NullN() > 0 {
+			all[i] = func(dst []byte, row int) []byte {
+				if isNull(row) {
+					return append(dst, null...)
+				}
+				return spell(dst, row)
+			}
+		}
+	}
+	return all
+}
+
+// asString gives a column's values as strings, without a copy if they are text already.
+func asString(column arrow.Array) func(row int) string {
+	if text, ok := column.(interface{ Value(int) string }); ok {
+		return text.Value
+	}
+	spell := Spell(column)
+	var scratch []byte
+	return func(row int) string {
+		scratch = spell(scratch[:0], row)
+		return string(scratch)
+	}
+}
+
+// needsNoQuoting reports whether a column's values are never empty, and hold no quote, comma or control character.
+func needsNoQuoting(column arrow.Array) bool {
+	switch column.DataType().ID() {
+	case arrow.BOOL, arrow.DATE32, arrow.TIME64, arrow.TIMESTAMP, arrow.INTERVAL_MONTH_DAY_NANO:
+		return true
+	}
+	return isNumber(column)
+}
