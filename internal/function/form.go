@@ -53,7 +53,9 @@ func (f form) fallible() form { return f.with(func(_ *request, b *Bound) { b.Fal
 
 // optional lets the last n parameters be left out.
 func (f form) optional(n int) form {
-	return f.with(func(r *request, b *Bound) { b.Params = b.Params[:min(len(b.Params), max(len(r.args), len(b.Params)-n))] })
+	return f.with(func(r *request, b *Bound) {
+		b.Params = b.Params[:min(len(b.Params), max(len(r.args), len(b.Params)-n))]
+	})
 }
 
 // variadic repeats the last parameter as often as needed.

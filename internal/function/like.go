@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
 )
 
 // piece is some literal text, after so many characters of any kind.
@@ -28,7 +29,7 @@ type likePattern struct {
 	middle         []string
 }
 
-var errDanglingEscape = errors.New(`a LIKE pattern must not end with its escape character; write \\ for a backslash`)
+var errDanglingEscape = errors.New(`a LIKE pattern must not end with its escape character; double it to match it`)
 
 func compileLike(pattern string) (*likePattern, error) {
 	p := &likePattern{plain: true, segments: []segment{{{}}}}
@@ -183,12 +184,12 @@ func matchIgnoringCase(c *Call, p *likePattern) bool {
 	return matched
 }
 
-// likeEscape rewrites a pattern with another escape character, or with none, to use the backslash.
-func likeEscape(c *Call, pattern, escape string) string {
+// withBackslashes rewrites a pattern that has another escape character, or none.
+func withBackslashes(out []byte, pattern, escape string) ([]byte, error) {
 	if utf8.RuneCountInString(escape) > 1 {
-		c.fail(errors.New("ESCAPE takes one character, not " + c.value(1).Brief()))
+		return nil, errors.New("ESCAPE takes one character, not " + types.TextValue(escape).Brief())
 	}
-	out, escaped := c.buffer(), false
+	escaped := false
 	for _, r := range pattern {
 		switch {
 		case escaped:
@@ -201,5 +202,44 @@ func likeEscape(c *Call, pattern, escape string) string {
 			out = utf8.AppendRune(out, r)
 		}
 	}
+	return out, nil
+}
+
+func likeEscape(c *Call, pattern, escape string) string {
+	out, err := withBackslashes(c.buffer(), pattern, escape)
+	c.fail(err)
 	return c.keep(out)
+}
+
+// escapedLike is the form with ESCAPE. It rewrites the patterns, and hands them to the form without.
+func escapedLike(plain func() Kernel) form {
+	newKernel := func() Kernel {
+		match, rewrite, patterns := plain(), each2(likeEscape)(), Call{Out: &vector.Vector{}}
+		return func(c *Call) error {
+			args := c.Args
+			defer func() { c.Args = args }()
+			constant := args[1].Constant && args[2].Constant
+			if patterns.Begin(text, c.Rows); constant {
+				patterns.Begin(text, 1)
+			} else {
+				patterns.Out.Valid = c.Out.Valid
+			}
+			patterns.Args = args[1:]
+			if err := rewrite(&patterns); err != nil {
+				return err
+			}
+			c.Args = []Arg{args[0], {patterns.Out, constant}}
+			return match(c)
+		}
+	}
+	return takes{text, text, text}.gives(boolean, newKernel).with(func(r *request, b *Bound) {
+		pattern, patternKnown := r.literal(1)
+		escape, escapeKnown := r.literal(2)
+		if b.Fallible = !patternKnown || !escapeKnown; !b.Fallible {
+			var rewritten []byte
+			if rewritten, r.err = withBackslashes(nil, pattern, escape); r.err == nil {
+				_, r.err = compileLike(string(rewritten))
+			}
+		}
+	})
 }

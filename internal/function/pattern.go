@@ -12,7 +12,7 @@ import (
 )
 
 func patternTopic() topic {
-	two := takes{text, text}
+	two, ilike := takes{text, text}, prepared(1, compileILike, matchIgnoringCase)
 	return topic{title: "Patterns", kind: KindScalar, lenient: true,
 		intro: "Regular expressions have [RE2's syntax](https://github.com/google/re2/wiki/Syntax): they run in linear time, and have no back-references " +
 			"or look-around. `.` matches a line break too. The flags are `i` (ignore case), `c` (mind it), `n` or `m` (match line by line), `s` (do not), " +
@@ -21,11 +21,11 @@ func patternTopic() topic {
 			{
 				names: "like ~~", usage: "text LIKE pattern [ESCAPE character]", example: "'green tea' LIKE 'gr_en%'",
 				doc:   "`%` matches any text and `_` one character, unless a backslash comes before it. Letter case counts.",
-				forms: []form{checking(two.gives(boolean, likeKernel), 1, compileLike)},
+				forms: []form{checking(two.gives(boolean, likeKernel), 1, compileLike), escapedLike(likeKernel)},
 			},
 			{
 				names: "ilike ~~*", usage: "text ILIKE pattern", doc: "LIKE without regard to letter case.", example: "'Été' ILIKE 'é%'",
-				forms: []form{checking(two.gives(boolean, prepared(1, compileILike, matchIgnoringCase)), 1, compileILike)},
+				forms: []form{checking(two.gives(boolean, ilike), 1, compileILike), escapedLike(ilike)},
 			},
 			{
 				names: "like_escape", usage: "like_escape(pattern, character)", doc: "Rewrites a pattern to escape with a backslash, as ESCAPE does.",

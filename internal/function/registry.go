@@ -23,7 +23,7 @@ const (
 
 // definition is all that there is to say about one function.
 type definition struct {
-	// names are separated by spaces. The first is canonical.
+	// names are separated by spaces. The first is canonical. What the binder itself provides has none.
 	names string
 	// usage, doc and example make its line in the manual.
 	usage, doc, example string
@@ -48,8 +48,8 @@ type topic struct {
 
 func topics() []topic {
 	return []topic{
-		arithmeticTopic(), textTopic(), patternTopic(), timeTopic(),
-		aggregateTopic(), windowTopic(),
+		conditionalTopic(), arithmeticTopic(), mathsTopic(), textTopic(), patternTopic(), encodingTopic(),
+		timeTopic(), sqliteTimeTopic(), aggregateTopic(), windowTopic(),
 	}
 }
 

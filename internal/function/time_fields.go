@@ -30,7 +30,9 @@ func dayOf(days int64) int64 {
 	return int64(day)
 }
 
-func dayOfYear(days int64) int64 { return days - types.DaysFromCivil(types.YearFromDays(days), 1, 1) + 1 }
+func dayOfYear(days int64) int64 {
+	return days - types.DaysFromCivil(types.YearFromDays(days), 1, 1) + 1
+}
 
 // weekday counts from Sunday as 0, and isoWeekday from Monday as 1.
 func weekday(days int64) int64    { return floorMod(days+4, 7) }

@@ -1,0 +1,127 @@
+package function
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/daftui/daftui/internal/types"
+)
+
+// reading is the fields of a timestamp, as far as a text has given them.
+type reading struct {
+	year, month, day, dayOfYear        int64
+	hour, minute, second, rest, offset int64
+	afternoon, twelveHours             bool
+}
+
+// read gives the date and the time of day, in UTC, that a text spells. Any sign in the layout stands for any other.
+func (l layout) read(s string) (days, micros int64, valid bool) {
+	r := reading{year: 1900, month: 1, day: 1}
+	for i := range l {
+		if s, valid = r.cut(&l[i], s); !valid {
+			return 0, 0, false
+		}
+	}
+	if r.twelveHours && (r.hour < 1 || r.hour > 12) {
+		return 0, 0, false
+	}
+	if r.twelveHours {
+		r.hour = r.hour%12 + 12*int64(types.BoolToInt(r.afternoon))
+	}
+	days = types.DaysFromCivil(int(r.year), int(r.month), int(r.day+max(r.dayOfYear-1, 0)))
+	valid = strings.TrimSpace(s) == "" && validDate(r.year, r.month, r.day) && yearOf(days) == r.year && r.hour < 24 && r.minute < 60 && r.second < 60
+	return days, (r.hour*3600+r.minute*60+r.second)*types.MicrosPerSecond + r.rest - r.offset, valid
+}
+
+func isLetterOrDigit(b byte) bool { return b-'0' <= 9 || b|0x20-'a' < 26 }
+
+func cutLiteral(literal, s string) (string, bool) {
+	for i := range len(literal) {
+		switch want := literal[i]; {
+		case s != "" && (s[0] == want || !isLetterOrDigit(want) && !isLetterOrDigit(s[0])):
+			s = s[1:]
+		case want != ' ':
+			return "", false
+		}
+	}
+	return s, true
+}
+
+func (r *reading) cut(e *element, s string) (rest string, valid bool) {
+	if e.code == 0 {
+		return cutLiteral(e.literal, s)
+	}
+	s = strings.TrimLeft(s, " ")
+	rest = strings.TrimLeft(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	switch word := s[:len(s)-len(rest)]; e.code {
+	case 'b', 'B':
+		r.month = int64(types.MonthNamed(word))
+		return rest, r.month > 0
+	case 'a', 'A':
+		return rest, word != ""
+	case 'p', 'P':
+		r.afternoon = strings.EqualFold(word, "pm")
+		return rest, r.afternoon || strings.EqualFold(word, "am")
+	case 'z', 'Z':
+		rest = strings.TrimLeft(rest, "+-:0123456789")
+		m, err := types.ParseMoment("2000-01-01 00:00" + s[:len(s)-len(rest)])
+		r.offset = m.Offset
+		return rest, err == nil
+	}
+	digits := min(len(s)-len(strings.TrimLeft(s, "0123456789")), e.width)
+	n, err := strconv.ParseInt(s[:digits], 10, 64)
+	if rest = s[digits:]; e.ordinal {
+		rest = rest[min(2, len(rest)):]
+	}
+	return rest, err == nil && r.set(e.code, n, digits)
+}
+
+func (r *reading) set(code byte, n int64, digits int) bool {
+	switch code {
+	case 'Y':
+		r.year = n
+	case 'y':
+		r.year = n + 1900 + 100*int64(types.BoolToInt(n < 70))
+	case 'm':
+		r.month = n
+	case 'd', 'e':
+		r.day = n
+	case 'j':
+		r.dayOfYear = n
+	case 'H', 'k':
+		r.hour = n
+	case 'I', 'l':
+		r.hour, r.twelveHours = n, true
+	case 'M':
+		r.minute = n
+	case 'S':
+		r.second = n
+	case 'f', codeMilliseconds:
+		r.rest = n * types.Pow10Int64(6-digits)
+	default:
+		return false
+	}
+	return true
+}
+
+// readingForm reads a text in a pattern. With try, a text that does not fit gives NULL.
+func readingForm(result types.Type, compile func(string) (layout, error), try bool) form {
+	read := func(c *Call, l layout) int64 {
+		days, micros, valid := l.read(at[string](c, 0))
+		switch {
+		case !valid && try:
+			c.null()
+		case !valid:
+			c.fail(fmt.Errorf("cannot read %s as a date in the pattern %s", c.value(0).Brief(), c.value(1).Brief()))
+		case result != date:
+			return days*types.MicrosPerDay + micros
+		}
+		return days
+	}
+	f := checking(takes{text, text}.gives(result, prepared(1, compile, read)), 1, compile)
+	if try {
+		return f
+	}
+	return f.fallible()
+}
