@@ -1,0 +1,141 @@
+package connect
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// Session has its own settings and temporary views on the server, which creates it on first use.
+type Session struct {
+	client *Client
+	id     string
+}
+
+// NewSession makes no call.
+func (c *Client) NewSession() *Session { return &Session{c, NewID()} }
+
+// NewID returns a random UUID, as sessions and operations need.
+func NewID() string {
+	var id [16]byte
+	_, _ = rand.Read(id[:]) // It never fails.
+	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+}
+
+// request begins any request: session_id, user_context.user_id, and client_type in the given field.
+func (s *Session) request(clientType protowire.Number) Message {
+	address := s.client.address
+	return text(1, s.id).With(2, text(1, address.user)).WithText(clientType, address.userAgent)
+}
+
+func withPairs(m Message, field protowire.Number, pairs map[string]string) Message {
+	for _, key := range slices.Sorted(maps.Keys(pairs)) {
+		m = m.With(field, text(1, key).WithText(2, pairs[key]))
+	}
+	return m
+}
+
+// Set changes settings. It returns the server's own id for the session, which
+// differs from the one before if the server has forgotten the session since.
+func (s *Session) Set(ctx context.Context, settings map[string]string) (serverID string, err error) {
+	const operation, set, pairs, serverSideSessionID = 3, 1, 1, 4
+	response, err := s.client.call(ctx, "Config", s.request(4).With(operation, nest(set, withPairs(nil, pairs, settings))))
+	return response.Text(serverSideSessionID), err
+}
+
+// Get reads settings that Spark defines, with their defaults.
+func (s *Session) Get(ctx context.Context, keys ...string) (map[string]string, error) {
+	const operation, get, key, pairs = 3, 2, 1, 2
+	var wanted Message
+	for _, k := range keys {
+		wanted = wanted.WithText(key, k)
+	}
+	response, err := s.client.call(ctx, "Config", s.request(4).With(operation, nest(get, wanted)))
+	settings := map[string]string{}
+	for _, pair := range response.All(pairs) {
+		settings[pair.Text(1)] = pair.Text(2)
+	}
+	return settings, err
+}
+
+func (s *Session) analyze(ctx context.Context, kind protowire.Number, question Message) (Message, error) {
+	return s.client.call(ctx, "AnalyzePlan", s.request(3).With(kind, question))
+}
+
+// Version returns Spark's version.
+func (s *Session) Version(ctx context.Context) (string, error) {
+	const ask, answer = 10, 8
+	response, err := s.analyze(ctx, ask, nil)
+	return response.Text(answer, 1), err
+}
+
+// sqlPlan is Plan{root: Relation{sql: SQL{query}}}.
+func sqlPlan(sql string) Message { return nest(1, nest(10, text(1, sql))) }
+
+// Explain returns the text of EXPLAIN EXTENDED.
+func (s *Session) Explain(ctx context.Context, sql string) (string, error) {
+	const ask, plan, mode, extended, answer = 5, 1, 2, 2, 3
+	response, err := s.analyze(ctx, ask, nest(plan, sqlPlan(sql)).WithNumber(mode, extended))
+	return response.Text(answer, 1), err
+}
+
+// Column is a column of a result.
+type Column struct {
+	Name string
+	// Type is Spark's name for a flat type, such as "long", and is empty for any other.
+	Type             string
+	Precision, Scale int
+}
+
+// flatTypes names the fields of DataType.
+var flatTypes = [...]string{
+	2: "binary", 3: "boolean", 4: "byte", 5: "short", 6: "integer", 7: "long", 8: "float", 9: "double",
+	10: "decimal", 11: "string", 12: "string", 13: "string", 14: "date", 15: "timestamp", 16: "timestamp_ntz",
+	17: "interval", 18: "interval", 19: "interval", 28: "time",
+}
+
+// Columns returns the columns of a query's result.
+func (s *Session) Columns(ctx context.Context, sql string) ([]Column, error) {
+	const ask, plan, answer, schema, structType, fields = 4, 1, 2, 1, 21, 1
+	const name, dataType, scale, precision = 1, 2, 1, 2
+	response, err := s.analyze(ctx, ask, nest(plan, sqlPlan(sql)))
+	var columns []Column
+	for _, field := range response.Get(answer, schema, structType).All(fields) {
+		column := Column{Name: field.Text(name)}
+		for kind, typeName := range flatTypes {
+			if details := field.Get(dataType, protowire.Number(kind)); details != nil {
+				column.Type, column.Precision, column.Scale = typeName, int(details.Int(precision)), int(details.Int(scale))
+			}
+		}
+		columns = append(columns, column)
+	}
+	return columns, err
+}
+
+// CreateParquetView makes or replaces a temporary view. The name is in Spark's SQL syntax.
+func (s *Session) CreateParquetView(ctx context.Context, name, path string, options map[string]string) error {
+	const format, option, paths, dataSource, read = 1, 3, 4, 2, 2
+	const input, viewName, replace, createView, command, plan = 1, 2, 4, 3, 2, 3
+	source := withPairs(text(format, "parquet"), option, options).WithText(paths, path)
+	view := nest(input, nest(read, nest(dataSource, source))).WithText(viewName, name).WithNumber(replace, 1)
+	_, err := s.client.call(ctx, "ExecutePlan", s.request(4).With(plan, nest(command, nest(createView, view))))
+	return err
+}
+
+// Interrupt cancels an operation's jobs.
+func (s *Session) Interrupt(ctx context.Context, operation string) error {
+	const interruptType, byOperation, operationID = 4, 3, 6
+	_, err := s.client.call(ctx, "Interrupt", s.request(3).WithNumber(interruptType, byOperation).WithText(operationID, operation))
+	return err
+}
+
+// Release ends the session, and with it whatever still runs in it.
+func (s *Session) Release(ctx context.Context) error {
+	_, err := s.client.call(ctx, "ReleaseSession", s.request(3))
+	return err
+}

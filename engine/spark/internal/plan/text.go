@@ -1,0 +1,89 @@
+package plan
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Spark prints text values unquoted and cuts long lists short, so brackets in
+// its plans need not pair up. These functions make do with whatever they get.
+
+// splitList cuts at the commas that are outside brackets.
+func splitList(text string) []string {
+	var items []string
+	depth, start := 0, 0
+	for i, c := range text + "," {
+		switch {
+		case c == '(' || c == '[':
+			depth++
+		case c == ')' || c == ']':
+			depth--
+		case c == ',' && (depth == 0 || i == len(text)):
+			if item := strings.TrimSpace(text[start:i]); item != "" {
+				items = append(items, item)
+			}
+			start = i + 1
+		}
+	}
+	return items
+}
+
+// balanced gives text up to the bracket that closes its first character, or up to where Spark cut it short.
+func balanced(text string) string {
+	depth := 0
+	for i, c := range text {
+		switch {
+		case c == '(' || c == '[':
+			depth++
+		case c == ')' || c == ']':
+			if depth--; depth == 0 {
+				return text[:i+1]
+			}
+		case strings.HasPrefix(text[i:], "..., "):
+			return text[:i] + "…" + strings.Repeat(")", max(0, depth-1)) + "]"
+		}
+	}
+	return text
+}
+
+// unwrap removes one pair of brackets from around the whole text.
+func unwrap(text string) string {
+	if len(text) >= 2 && strings.ContainsAny(text[:1], "([") && strings.ContainsAny(text[len(text)-1:], ")]") && balanced(text) == text {
+		return text[1 : len(text)-1]
+	}
+	return text
+}
+
+// field gives the list or the word that follows a label, or "".
+func field(text, label string) string {
+	_, value, _ := strings.Cut(text, label)
+	if strings.HasPrefix(value, "[") {
+		return balanced(value)
+	}
+	value, _, _ = strings.Cut(value, ",")
+	return value
+}
+
+func byteSize(bytes int64) string {
+	if bytes < 1024 {
+		return fmt.Sprintf("%d B", bytes)
+	}
+	size, unit := float64(bytes)/1024, 0
+	for ; size >= 1024; size /= 1024 {
+		unit++
+	}
+	return fmt.Sprintf("%.1f %ciB", size, "KMGTPE"[unit])
+}
+
+// counted gives "1 row" or "10,664 rows".
+func counted(number int64, noun string) string {
+	digits := strconv.FormatInt(number, 10)
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	if number != 1 {
+		noun += "s"
+	}
+	return digits + " " + noun
+}
