@@ -1,0 +1,105 @@
+package bind_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/cockroachdb/datadriven"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/planner/bind"
+	"github.com/daftui/daftui/planner/catalog/catalogtest"
+	"github.com/daftui/daftui/planner/logical"
+	"github.com/daftui/daftui/tpch"
+)
+
+func testCatalog() *catalogtest.Catalog {
+	c := catalogtest.TPCH(1)
+	c.Add(catalogtest.NewTable("t", "a INTEGER, b BIGINT, c TEXT"))
+	c.Add(catalogtest.NewTable("u", "a INTEGER, x BIGINT, y DECIMAL(10,2)"))
+	c.Add(catalogtest.NewTable("Order Details", "OrderID BIGINT, Unit Price DOUBLE, Day DATE"))
+	return c
+}
+
+// TestFiles runs testdata. "plan" prints the plan, "columns" the result's names
+// and types, and both print a fault with the text that it points at.
+func TestFiles(t *testing.T) {
+	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
+		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
+			if d.Cmd == "each" {
+				var out strings.Builder
+				for sql := range strings.Lines(d.Input) {
+					fmt.Fprintf(&out, "%s\n  %s\n", strings.TrimSpace(sql), describe(t, strings.TrimSpace(sql), "columns"))
+				}
+				return out.String()
+			}
+			return describe(t, d.Input, d.Cmd)
+		})
+	})
+}
+
+func describe(t *testing.T, sql, command string) string {
+	t.Helper()
+	plan, err := bind.Query(t.Context(), sql, testCatalog())
+	if fault := (*sqlerr.Error)(nil); errors.As(err, &fault) {
+		if fault.Offset == sqlerr.NoPlace {
+			return fmt.Sprintf("error: %v", fault)
+		}
+		return fmt.Sprintf("error at «%s»: %v", sql[fault.Offset:fault.Offset+fault.Length], fault)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	checkPlan(t, plan)
+	if command == "plan" {
+		return logical.Format(plan.Root)
+	}
+	var columns []string
+	for _, column := range plan.Output {
+		columns = append(columns, column.Name+" "+column.Type.String())
+	}
+	return strings.Join(columns, ", ")
+}
+
+// checkPlan demands that each column is made once, and that each node reads only its inputs' columns.
+func checkPlan(t testing.TB, plan *logical.Plan) {
+	t.Helper()
+	made := map[expr.ColumnID]bool{}
+	logical.Visit(plan.Root, func(n logical.Node) {
+		var inputs logical.ColumnSet
+		for _, child := range n.Children() {
+			inputs = inputs.WithColumns(child.Columns()...)
+		}
+		for _, e := range logical.OwnExprs(n) {
+			if !inputs.Covers(e) {
+				t.Fatalf("%s reads a column that its input lacks, in\n%s", e, logical.Format(plan.Root))
+			}
+		}
+		for _, column := range n.Columns() {
+			if !inputs.Has(column.ID) && made[column.ID] {
+				t.Fatalf("%s is made twice, in\n%s", column.Name, logical.Format(plan.Root))
+			}
+			made[column.ID] = made[column.ID] || !inputs.Has(column.ID)
+		}
+	})
+	for _, column := range plan.Output {
+		if expr.Position(plan.Root.Columns(), column.ID) < 0 {
+			t.Fatalf("the root lacks %s, in\n%s", column.Name, logical.Format(plan.Root))
+		}
+	}
+}
+
+func TestTPCHNeedsNoGeneralUnnesting(t *testing.T) {
+	for n := 1; n <= tpch.QueryCount; n++ {
+		sql, err := tpch.Query(n, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		plan := describe(t, sql, "plan")
+		if strings.HasPrefix(plan, "error") || strings.Contains(plan, "outer rows") {
+			t.Errorf("Q%d binds to\n%s", n, plan)
+		}
+	}
+}

@@ -1,0 +1,103 @@
+// Package generated scans a table whose rows can be made on demand from their
+// numbers, such as a series. It is not offered to other programs.
+package generated
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/planner/catalog"
+)
+
+// Fill writes a field's values into every row of v, from the table's row first on.
+// It is called from several goroutines at once.
+type Fill func(v *vector.Vector, field int, first int64)
+
+// Scan reads a table of the given size, in tasks of about taskRows rows.
+func Scan(request catalog.ScanRequest, rows, taskRows int64, fill Fill) catalog.Scan {
+	const maxTasks, samplePlaces = 4096, 4
+	s := &scan{request: request, fill: fill}
+	taskRows = max(taskRows, rows/maxTasks+1)
+	stride := taskRows
+	if request.SampleRows > 0 && request.SampleRows < rows {
+		taskRows, stride = request.SampleRows/samplePlaces+1, rows/samplePlaces+1
+	}
+	for first := int64(0); first < rows; first += min(stride, rows-first) {
+		s.firsts = append(s.firsts, first)
+		s.tasks = append(s.tasks, catalog.Task{Rows: min(taskRows, rows-first), Bytes: -1})
+	}
+	return s
+}
+
+type scan struct {
+	request  catalog.ScanRequest
+	fill     Fill
+	tasks    []catalog.Task
+	firsts   []int64
+	rowsRead atomic.Int64
+}
+
+func (s *scan) Tasks() []catalog.Task { return s.tasks }
+
+func (s *scan) Summary() catalog.ScanSummary {
+	return catalog.ScanSummary{RowsRead: s.rowsRead.Load(), Unpushed: s.request.Filters}
+}
+
+func (s *scan) NewReader(_ *memory.Account, batchRows int) (catalog.Reader, error) {
+	r := &reader{scan: s, batchRows: int64(batchRows), all: vector.NewBatch(len(s.request.Columns)), kept: vector.NewBatch(s.request.Output)}
+	if len(s.request.Filters) == 0 {
+		return r, nil
+	}
+	var err error
+	r.predicate, err = expr.NewPredicate(expr.And(s.request.Filters...), s.request.Columns)
+	return r, err
+}
+
+type reader struct {
+	*scan
+	batchRows int64
+	predicate *expr.Predicate
+	all, kept *vector.Batch
+}
+
+func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) error) error {
+	for first, left := r.firsts[task], r.tasks[task].Rows; left > 0; {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		rows := min(left, r.batchRows)
+		batch, err := r.batch(first, int(rows))
+		if err == nil && batch.Rows > 0 {
+			err = emit(batch)
+		}
+		if err != nil {
+			return err
+		}
+		first, left = first+rows, left-rows
+	}
+	return nil
+}
+
+func (r *reader) batch(first int64, rows int) (*vector.Batch, error) {
+	for i, v := range r.all.Columns {
+		v.Reset(r.request.Columns[i].Type, rows)
+		r.fill(v, r.request.Fields[i], first)
+	}
+	r.all.Rows = rows
+	r.rowsRead.Add(int64(rows))
+	output := &vector.Batch{Columns: r.all.Columns[:r.request.Output], Rows: rows}
+	if r.predicate == nil {
+		return output, nil
+	}
+	selected, err := r.predicate.Select(r.all)
+	if err != nil || len(selected) == rows {
+		return output, err
+	}
+	r.kept.Gather(output, selected)
+	return r.kept, nil
+}
+
+func (r *reader) Close() {}
