@@ -71,21 +71,20 @@ func (o *Operator) missFactor() float64 {
 
 // misestimates blames the operator where an error began, not those that inherit it.
 func (d diagnosis) misestimates() []Finding {
-	isWrong := func(o *Operator) bool { return o.missFactor() >= misestimateFactor }
+	// A partial aggregate's rows depend on the number of workers, and a Read only repeats a count.
 	isBlamed := func(o *Operator) bool {
-		return isWrong(o) && max(*o.Rows, *o.EstimatedRows) >= leastRows
+		return o.Kind != OpPartialAggregate && o.Kind != OpRead &&
+			o.missFactor() >= misestimateFactor && max(*o.Rows, *o.EstimatedRows) >= leastRows
 	}
 	var wrong []placed
 	for _, o := range d.operators {
-		if o.stage.Status != Done || o.Kind == OpPartialAggregate || o.Kind == OpRead || !isBlamed(o.Operator) {
+		if o.stage.Status != Done || !isBlamed(o.Operator) {
 			continue
 		}
 		if *o.Rows < *o.EstimatedRows && d.wasCutShort(o) {
 			continue
 		}
-		inherits := slices.ContainsFunc(d.inputs(o.Operator), func(input *Operator) bool {
-			return input != nil && input.Kind != OpPartialAggregate && input.Kind != OpRead && isBlamed(input)
-		})
+		inherits := slices.ContainsFunc(d.inputs(o.Operator), func(input *Operator) bool { return d.anyBelow(input, isBlamed) })
 		if !inherits {
 			wrong = append(wrong, o)
 		}

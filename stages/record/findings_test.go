@@ -1,0 +1,129 @@
+package record_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/daftui/daftui/stages/record"
+)
+
+func count(n int64) *int64 { return &n }
+
+// healthy is a finished run with nothing to find: stage 1 scans parts, and stage 2 joins sales with them.
+type healthy struct {
+	*record.Run
+	build, result            *record.Stage
+	parts, sales, read, join *record.Operator
+}
+
+func newHealthy() healthy {
+	operator := func(id int, kind string, rows int64, children ...*record.Operator) *record.Operator {
+		return &record.Operator{ID: id, Kind: kind, Rows: &rows, EstimatedRows: count(rows), Seconds: record.Known(0.01), Children: children}
+	}
+	h := healthy{parts: operator(1, record.OpScan, 40_000), sales: operator(2, record.OpScan, 500_000), read: operator(3, record.OpRead, 40_000)}
+	h.parts.Scan = &record.Scan{Table: "parts", Format: "parquet", RowsRead: count(40_000), Files: count(1), FileBytes: count(1000), TaskCount: 4}
+	h.sales.Scan = &record.Scan{Table: "sales", Format: "parquet", RowsRead: count(500_000)}
+	h.read.Stage = record.Known(1)
+	h.join = operator(4, record.OpJoin, 500_000, h.sales, h.read)
+	h.Run = &record.Run{Status: record.Done, Mode: record.ModeStatic, SpilledBytes: count(0), Stages: []record.Stage{
+		{ID: 1, Status: record.Done, Root: h.parts, Exchange: &record.Exchange{Kind: record.ExchangeHash}},
+		{ID: 2, Status: record.Done, Root: operator(5, record.OpProject, 500_000, h.join), Inputs: []int{1}},
+	}}
+	h.build, h.result = &h.Stages[0], &h.Stages[1]
+	h.partition(10_000, 10_000, 10_000, 10_000)
+	return h
+}
+
+func (h healthy) partition(rows ...int64) {
+	h.build.Exchange.Partitions = nil
+	for _, n := range rows {
+		h.build.Exchange.Partitions = append(h.build.Exchange.Partitions, record.Partition{Rows: &n})
+	}
+}
+
+func TestFindings(t *testing.T) {
+	for _, test := range []struct {
+		name   string
+		change func(healthy)
+		// want is each finding as "kind: problem advice", or nothing.
+		want string
+	}{
+		{"a healthy run", func(healthy) {}, ""},
+
+		{"one operator takes the time", func(h healthy) { *h.join.Seconds = 0.06 },
+			"slow_operator: Join #4 took 60% of the time. Filter or aggregate its inputs before the join."},
+		{"a quick run has no slow operator", func(h healthy) {
+			h.result.Root.Walk(func(o *record.Operator) { *o.Seconds = 0 })
+			*h.parts.Seconds = 0.001
+		}, ""},
+		{"nor has one that still runs", func(h healthy) { *h.join.Seconds, h.Status = 1, record.Running }, ""},
+		{"few operators were timed", func(h healthy) { h.result.Root.Walk(func(o *record.Operator) { o.Seconds = nil }) },
+			"slow_operator: Scan parts #1 took 100% of the time that was measured. Select fewer columns, or filter on a column by which the files are sorted."},
+
+		{"spill, with the limit rounded up", func(h healthy) {
+			h.SpilledBytes, h.build.SpilledBytes, h.NoSpillMemoryBytes = count(18<<20), count(18<<20), count(95<<20+1)
+		}, "spill: Spilled 18 MiB in stage 1. --memory-limit 96MiB would avoid it."},
+		{"spill promises no limit before the end", func(h healthy) {
+			h.SpilledBytes, h.build.SpilledBytes, h.NoSpillMemoryBytes, h.Status = count(3<<20), count(2<<20), count(1<<30), record.Cancelled
+		}, "spill: Spilled 3.0 MiB, 2.0 MiB of it in stage 1. More memory would lessen it."},
+		{"spill that is not known", func(h healthy) { h.SpilledBytes = nil }, ""},
+
+		{"skew with its key", func(h healthy) {
+			h.partition(1000, 37_000, 1000, 1000)
+			h.build.Exchange.HotKey = &record.HotKey{Value: "-1", Share: 0.9}
+		}, "skew: Stage 1 is skewed: one of 4 partitions holds 92% of its rows, and the key -1 alone 90%. Filter that key out, or treat it apart: more partitions cannot split it."},
+		{"a few groups are not skew", func(h healthy) { h.partition(0, 4, 0, 0) }, ""},
+		{"a broadcast has no skew", func(h healthy) {
+			h.partition(1000, 37_000, 1000, 1000)
+			h.build.Exchange.Kind = record.ExchangeBroadcast
+		}, ""},
+
+		{"a join multiplies rows", func(h healthy) { h.join.Rows, h.join.EstimatedRows = count(2_000_000), count(2_000_000) },
+			"rows_multiplied: Join #4 multiplied rows: 500,000 and 40,000 went in, 2,000,000 came out. Rows match many on both sides: look for a missing condition, or aggregate one side first."},
+		{"one to many is not multiplying", func(h healthy) { h.read.Rows, h.read.EstimatedRows = count(5), count(5) }, ""},
+
+		{"an estimate is wrong, and only its origin is blamed", func(h healthy) {
+			h.sales.EstimatedRows, h.join.EstimatedRows, h.result.Root.EstimatedRows = count(5000), count(5000), count(5000)
+			h.result.Exchange = &record.Exchange{Kind: record.ExchangeGather}
+		}, "misestimate: Scan sales #2 gave 500,000 rows, 100× more than the 5,000 estimated. Try --mode adaptive, which plans the rest from the true count."},
+		{"an error is not blamed again in the next stage", func(h healthy) {
+			h.parts.EstimatedRows, h.read.EstimatedRows, h.join.EstimatedRows = count(400), count(400), count(5000)
+		}, "misestimate: Scan parts #1 gave 40,000 rows, 100× more than the 400 estimated. Try --mode adaptive, which plans the rest from the true count."},
+		{"nine times is near enough", func(h healthy) { h.parts.EstimatedRows = count(360_000) }, ""},
+		{"a join filter is not a wrong estimate", func(h healthy) {
+			h.sales.EstimatedRows = count(50_000_000)
+			h.sales.Scan.JoinFilters = []record.JoinFilter{{RowsIn: count(50_000_000), RowsKept: count(500_000)}}
+		}, ""},
+		{"nor is a limit", func(h healthy) { h.sales.EstimatedRows, h.result.Root.Kind = count(50_000_000), record.OpLimit }, ""},
+		{"nor a stage that was cancelled", func(h healthy) { h.sales.EstimatedRows, h.result.Status = count(50_000_000), record.Cancelled }, ""},
+
+		{"a split without an index", func(h healthy) { h.parts.Scan.SplitColumn, h.parts.Scan.SplitIndexed = "size", record.Known(false) },
+			"unindexed_split: Scan parts #1 is split by size, which has no index, so each of its 4 tasks reads the whole table. Create an index on that column, or split by one that has an index."},
+		{"a split with one", func(h healthy) { h.parts.Scan.SplitColumn, h.parts.Scan.SplitIndexed = "size", record.Known(true) }, ""},
+
+		{"tiny files", func(h healthy) { h.parts.Scan.Files, h.parts.Scan.FileBytes = count(2000), count(2000*4096) },
+			"tiny_files: Scan parts #1 has 2,000 files of 4.0 KiB on average. Each costs an open and a footer: merge them into fewer, larger files."},
+		{"many large files", func(h healthy) { h.parts.Scan.Files, h.parts.Scan.FileBytes = count(2000), count(2000<<24) }, ""},
+
+		{"a filter that was not pushed down", func(h healthy) {
+			h.parts.Scan.Unpushed, h.parts.Scan.RowsRead = []string{"lower(name) = 'x'"}, count(4_000_000)
+		}, "unpushed_filter: Scan parts #1 read 4,000,000 rows to keep 40,000: lower(name) = 'x' could not be pushed down. A source can skip data only when a bare column is compared with a constant."},
+		{"one that keeps most rows", func(h healthy) { h.parts.Scan.Unpushed = []string{"lower(name) <> 'x'"} }, ""},
+
+		{"a skipped stage", func(h healthy) {
+			h.build.Status, h.parts.Scan.SplitIndexed, h.Status = record.Skipped, record.Known(false), record.Running
+		}, ""},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			run := newHealthy()
+			test.change(run)
+			var got []string
+			for _, finding := range run.Findings() {
+				got = append(got, finding.Kind+": "+finding.Problem+" "+finding.Advice)
+			}
+			if got := strings.Join(got, "\n"); got != test.want {
+				t.Errorf("got  %s\nwant %s", got, test.want)
+			}
+		})
+	}
+}
