@@ -290,10 +290,11 @@ func wrapping(op byte, out []int64, a, b Arg) int {
 		aBound, bBound := kernel.Multiply(out, a.I64, b.I64)
 		return bits.Len64(aBound) + bits.Len64(bBound)
 	}
-	column, constant := a.I64, b.I64[0]
+	column, other := a.I64, b.I64
 	if a.Constant {
-		column, constant = b.I64, a.I64[0]
+		column, other = other, column
 	}
+	constant := other[0]
 	factor, offset := int64(1), constant
 	switch {
 	case op == '*':
