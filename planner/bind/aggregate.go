@@ -60,7 +60,11 @@ func (b *binder) aggregateFunction(n *parse.Node, s *scope) *expr.Expr {
 	if i := slices.IndexFunc(owner.aggregates, call.same); i >= 0 {
 		call = owner.aggregates[i]
 	} else {
-		call.Output = b.ids.Column(label(logical.DescribeCall(call.Func, call.Args, call.Distinct, call.Filter)), call.Output.Type)
+		name, args := call.Func, call.Args
+		if call.holistic {
+			name, args = functionName(n), args[:1]
+		}
+		call.Output = b.ids.Column(label(logical.DescribeCall(name, args, call.Distinct, call.Filter)), call.Output.Type)
 		owner.aggregates = append(owner.aggregates, call)
 	}
 	return finishAggregate(n, expr.Ref(call.Output))
@@ -192,7 +196,7 @@ func (b *binder) aggregate(input logical.Node, keys []expr.Column, calls []*aggr
 			node.Calls = append(node.Calls, call.Aggregate)
 			continue
 		}
-		result := b.ids.Column(call.Output.Name, call.Output.Type)
+		result := b.ids.Column(call.Func, call.Output.Type)
 		windows = append(windows, &windowCall{WindowCall: call.over(wholeFrame, result), partition: refs(keys), order: call.order})
 		node.Calls = append(node.Calls, expr.Aggregate{Func: "any_value", Args: []*expr.Expr{expr.Ref(result)}, Output: call.Output})
 	}

@@ -87,6 +87,22 @@ func (b *binder) ownFunction(at int, name string, args []*expr.Expr) *expr.Expr 
 	return nil
 }
 
+// valueFunction binds a word such as CURRENT_DATE. There are no users here, so USER can only be a column.
+func (b *binder) valueFunction(n *parse.Node, s *scope) *expr.Expr {
+	name := valueFunctionName(n)
+	if e := b.clock(name); e != nil {
+		return e
+	}
+	switch found := s.find(nil, name); len(found) {
+	case 0:
+		return b.unsupported(n.Location(), strings.ToUpper(name), "there are no users, roles or schemas to ask about")
+	case 1:
+		return b.refAt(n.Location(), found[0].column)
+	default:
+		return b.fail(ambiguous(n.Location(), name, found))
+	}
+}
+
 // clock gives the moment at which the query was bound, in UTC, or nil for a name that does not ask for it.
 func (b *binder) clock(name string) *expr.Expr {
 	micros := b.now.UnixMicro()

@@ -54,11 +54,7 @@ func (b *binder) expression(n *parse.Node, s *scope) *expr.Expr {
 	case "GroupingFunc":
 		return b.grouping(n, s)
 	case "SQLValueFunction":
-		if e := b.clock(valueFunctionName(n)); e != nil {
-			return e
-		}
-		name := valueFunctionName(n)
-		return b.unsupported(n.Location(), strings.ToUpper(name), `if that is a column, write it as "`+name+`"`)
+		return b.valueFunction(n, s)
 	case "CollateClause":
 		return b.collate(n, s)
 	}

@@ -197,8 +197,8 @@ func (b *binder) openFunction(call *parse.Node, s *scope) (catalog.Table, string
 		b.failWith(call.Location(), err)
 		return nil, ""
 	case table == nil:
-		b.fail(suggest(sqlerr.At(call.Location(), "table function %q does not exist", name), name,
-			[]string{"read_parquet", "read_sql", "generate_series", "range"}, "there are"))
+		b.fail(sqlerr.At(call.Location(), "table function %q does not exist", name).
+			WithHint("there are read_parquet, read_sql, generate_series and range"))
 	}
 	return table, alias
 }

@@ -230,6 +230,9 @@ func outputName(n *parse.Node, s *scope) string {
 	case "MinMaxExpr":
 		return strings.ToLower(strings.TrimPrefix(n.Text("op"), "IS_"))
 	case "SQLValueFunction":
+		if found := s.find(nil, valueFunctionName(n)); len(found) == 1 {
+			return found[0].column.Name
+		}
 		return valueFunctionName(n)
 	case "A_Expr":
 		if n.Text("kind") == "AEXPR_NULLIF" {

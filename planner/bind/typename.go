@@ -81,6 +81,7 @@ func (b *binder) namedType(n *parse.Node, value *expr.Expr) types.Type {
 	fault := sqlerr.At(n.Location(), "type %q is not supported", name)
 	if nearest := parse.Nearest(name, known); nearest != "" {
 		b.fail(fault.WithHint("did you mean %s?", strings.ToUpper(nearest)))
+		return types.Null
 	}
 	b.fail(fault.WithHint("use BOOLEAN, INTEGER, BIGINT, DECIMAL(p,s), DOUBLE, TEXT, BLOB, DATE, TIME, TIMESTAMP, TIMESTAMPTZ or INTERVAL"))
 	return types.Null

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/planner/logical"
@@ -64,9 +65,13 @@ type unnester struct {
 	carriers map[int][]expr.Column
 }
 
+func (u *unnester) freshKeys() []expr.Column {
+	return mapped(u.outer, func(c expr.Column) expr.Column { return u.ids.Column("outer."+strings.TrimPrefix(c.Name, "outer."), c.Type) })
+}
+
 func (u *unnester) readDomain() (logical.Node, []expr.Column) {
 	u.readers++
-	keys := u.fresh(u.outer)
+	keys := u.freshKeys()
 	return u.domain.read(keys), keys
 }
 
@@ -100,7 +105,7 @@ func (u *unnester) push(node logical.Node) (logical.Node, []expr.Column) {
 	case *logical.Recursive:
 		return u.recursive(n)
 	case *logical.SharedRef:
-		keys := u.fresh(u.outer)
+		keys := u.freshKeys()
 		return &logical.SharedRef{ID: n.ID, Name: n.Name, Sources: slices.Concat(n.Sources, expr.IDs(u.carriers[n.ID])), Output: slices.Concat(n.Output, keys)}, keys
 	case *logical.Limit:
 		ordered, order := u.withoutSort(n.Input)
@@ -182,7 +187,7 @@ func (u *unnester) aggregate(n *logical.Aggregate) (logical.Node, []expr.Column)
 }
 
 func (u *unnester) union(n *logical.Union) (logical.Node, []expr.Column) {
-	keys := u.fresh(u.outer)
+	keys := u.freshKeys()
 	union := &logical.Union{Output: slices.Concat(n.Output, keys)}
 	for i, input := range n.Inputs {
 		input, own := u.push(input)
@@ -201,7 +206,7 @@ func (u *unnester) with(n *logical.With) (logical.Node, []expr.Column) {
 }
 
 func (u *unnester) recursive(n *logical.Recursive) (logical.Node, []expr.Column) {
-	keys, pushed := u.fresh(u.outer), *n
+	keys, pushed := u.freshKeys(), *n
 	u.carriers[n.ID] = keys
 	anchor, anchorKeys := u.push(n.Anchor)
 	step, stepKeys := u.push(n.Step)

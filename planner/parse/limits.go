@@ -24,11 +24,13 @@ type nest struct {
 	chain, inner int
 	// deepest is the depth of the deepest finished item.
 	deepest, joins int
+	// earlier is the depth of the deepest side of a set operation before the current one.
+	earlier int
 	// betweens counts the BETWEENs that still wait for their AND.
 	betweens int
 }
 
-func (n *nest) depth() int { return max(n.deepest, n.chain+n.inner) + n.joins }
+func (n *nest) depth() int { return max(n.earlier, max(n.deepest, n.chain+n.inner)+n.joins) }
 
 func (n *nest) endItem() {
 	n.deepest, n.chain, n.inner = max(n.deepest, n.chain+n.inner), 0, 0
@@ -57,8 +59,7 @@ func (s *source) checkDepth() *sqlerr.Error {
 				pop()
 			}
 		case "union", "intersect", "except":
-			top.endItem()
-			top.deepest, top.joins = top.depth(), 0
+			*top = nest{isCase: top.isCase, earlier: top.depth()}
 			if setOperations++; setOperations > MaxSetOperations {
 				return s.errorAt(i, "the query is nested too deeply: it has more than %d set operations", MaxSetOperations).
 					WithHint("write rows as one VALUES list, or read them from a file")

@@ -1,0 +1,148 @@
+package parse
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/cockroachdb/datadriven"
+
+	"github.com/daftui/daftui/internal/sqlerr"
+)
+
+// TestFiles runs each line of each block of testdata through the block's command.
+func TestFiles(t *testing.T) {
+	commands := map[string]func(string) string{"tokens": showTokens, "translate": showTranslation, "parse": showFault, "explain": showExplain}
+	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
+		datadriven.RunTest(t, path, func(_ *testing.T, d *datadriven.TestData) string {
+			var out strings.Builder
+			for sql := range strings.SplitSeq(d.Input, "\n") {
+				fmt.Fprintf(&out, "%s\n  %s\n", sql, commands[d.Cmd](sql))
+			}
+			return out.String()
+		})
+	})
+}
+
+func showTokens(sql string) string {
+	kinds := [...]string{"name", "quoted", "keyword", "string", "number", "operator", "mark", "comment", "invalid"}
+	var parts []string
+	for _, token := range Tokens(sql) {
+		parts = append(parts, kinds[token.Kind]+"«"+sql[token.Start:token.End]+"»")
+	}
+	return strings.Join(parts, " ")
+}
+
+func showTranslation(sql string) string {
+	if _, err := Query(sql); err != nil {
+		return showFault(sql)
+	}
+	return strings.Join(strings.Fields(strings.ReplaceAll(translate(newSource(sql)).out.String(), marker, "§")), " ")
+}
+
+func showFault(sql string) string {
+	_, err := Query(sql)
+	var fault *sqlerr.Error
+	switch {
+	case !errors.As(err, &fault):
+		return fmt.Sprint("no fault: ", err)
+	case fault.Offset == sqlerr.NoPlace:
+		return fault.Error()
+	}
+	return fmt.Sprintf("at %d «%s»: %v", fault.Offset, sql[fault.Offset:fault.Offset+fault.Length], fault)
+}
+
+func showExplain(sql string) string {
+	rest, explain, analyze := StripExplain(sql)
+	return fmt.Sprintf("%q explain=%t analyze=%t", rest, explain, analyze)
+}
+
+func TestDecode(t *testing.T) {
+	const want = "-- Länder €\r\nSELECT 1"
+	var little, big []byte
+	for _, unit := range utf16.Encode([]rune(want)) {
+		little, big = append(little, byte(unit), byte(unit>>8)), append(big, byte(unit>>8), byte(unit))
+	}
+	for name, file := range map[string]string{
+		"UTF-8": want, "UTF-8 with a mark": "\ufeff" + want, "Windows-1252": "-- L\xe4nder \x80\r\nSELECT 1",
+		"UTF-16LE": string(little), "UTF-16LE with a mark": "\xff\xfe" + string(little),
+		"UTF-16BE": string(big), "UTF-16BE with a mark": "\xfe\xff" + string(big),
+	} {
+		if got := Decode([]byte(file)); got != want {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+// Each of these would overflow the parser's C stack if it got that far.
+func TestDeepQueriesAreRefused(t *testing.T) {
+	const n = 30_000
+	repeat := strings.Repeat
+	for name, sql := range map[string]string{
+		"parentheses": "SELECT " + repeat("(", n) + "1" + repeat(")", n),
+		"sum":         "SELECT 1" + repeat(" + 1", n),
+		"casts":       "SELECT 1" + repeat("::int", n),
+		"not":         "SELECT " + repeat("NOT ", n) + "true",
+		"null tests":  "SELECT 1" + repeat(" ISNULL", n),
+		"betweens":    "SELECT 1" + repeat(" BETWEEN 1 AND 2 IS NULL", n),
+		"cases":       "SELECT " + repeat("CASE WHEN true THEN ", n) + "1" + repeat(" END", n),
+		"added cases": "SELECT 1" + repeat(" + CASE WHEN a OR b THEN 1 END", n),
+		"calls":       "SELECT 1" + repeat(" + f(1, 2)", n),
+		"unions":      "SELECT 1" + repeat(" UNION ALL SELECT 1", n),
+		"joins":       "SELECT 1 FROM t" + repeat(" JOIN t ON a AND b", n),
+		"named ends":  "SELECT 1" + repeat(" + t.or", n),
+		"terraces":    "SELECT " + repeat("(", 400) + "1" + repeat(repeat(" + 1", 400)+")", 400),
+	} {
+		if _, err := Query(sql); err == nil || !strings.Contains(err.Error(), "nested too deeply") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	if _, err := Query("SELECT " + repeat(" ", MaxBytes)); err == nil || !strings.Contains(err.Error(), "too large") {
+		t.Errorf("a text past the limit: got %v", err)
+	}
+}
+
+func TestLargeQueriesParse(t *testing.T) {
+	repeat := strings.Repeat
+	for name, sql := range map[string]string{
+		"list":       "SELECT 1 IN (0" + repeat(", -1", 100_000) + ")",
+		"or":         "SELECT a = 1" + repeat(" OR a BETWEEN 1 AND 2", 10_000),
+		"case":       "SELECT CASE" + repeat(" WHEN a = 1 THEN a + 1", 10_000) + " END",
+		"sum":        "SELECT 1" + repeat(" + 1", MaxDepth-1),
+		"subqueries": repeat("SELECT (", MaxDepth-1) + "1" + repeat(")", MaxDepth-1),
+		"unions":     "SELECT 1 FROM t JOIN u ON true" + repeat(" UNION ALL SELECT 1 FROM t JOIN u ON true", MaxSetOperations),
+	} {
+		if _, err := Query(sql); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestStringsSurviveTheTree(t *testing.T) {
+	const want = "tab\t line\n quote\" slash\\/ bell\a del\x7f é 🦆 \u2028"
+	statement, err := Query("SELECT '" + want + "'")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := statement.Select.List("targetList")[0].Child("val").Child("sval").Text("sval"); got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func FuzzTokens(f *testing.F) {
+	f.Add("SELECT [a b], `c`, E'\\'', $x$ $ $x$ /* /* */ */ 1.e+3 -- é")
+	f.Fuzz(func(t *testing.T, sql string) {
+		end := 0
+		for _, token := range Tokens(sql) {
+			if token.Start < end || token.End <= token.Start || strings.TrimFunc(sql[end:token.Start], isSpace) != "" {
+				t.Fatalf("token %v after %d", token, end)
+			}
+			end = token.End
+		}
+		if strings.TrimFunc(sql[end:], isSpace) != "" {
+			t.Fatalf("no token after %d", end)
+		}
+	})
+}
