@@ -1,0 +1,39 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+var dropNullChecks = Rule{
+	Name:        "drop_null_checks",
+	Description: "Stop treating NULL specially in joins whose keys cannot be NULL.",
+	apply: bottomUp(func(_ *Optimizer, node logical.Node) logical.Node {
+		n, ok := node.(*logical.Join)
+		if !ok || n.Condition == nil {
+			return node
+		}
+		left, right := logical.SetOf(n.Left.Columns()), logical.SetOf(n.Right.Columns())
+		hasValue := func(e *expr.Expr) bool {
+			return left.Covers(e) && neverNull(n.Left, e) || right.Covers(e) && neverNull(n.Right, e)
+		}
+		join := *n
+		if n.NullAware && all(n.Condition.Args, hasValue) {
+			join.NullAware = false
+			return &join
+		}
+		terms := mapSlice(n.Condition.Conjuncts(), func(term *expr.Expr) *expr.Expr {
+			if term.Op == expr.OpNotDistinct && slices.ContainsFunc(term.Args, hasValue) {
+				return expr.Test(expr.OpEq, term.Args...)
+			}
+			return term
+		})
+		if slices.Equal(terms, n.Condition.Conjuncts()) {
+			return node
+		}
+		join.Condition = expr.And(terms...)
+		return &join
+	}),
+}

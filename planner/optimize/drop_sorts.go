@@ -1,0 +1,25 @@
+package optimize
+
+import "github.com/daftui/daftui/planner/logical"
+
+var dropSorts = Rule{
+	Name:        "drop_sorts",
+	Description: "Drop an ORDER BY whose order a join, a grouping or another ORDER BY loses.",
+	apply: bottomUp(func(_ *Optimizer, node logical.Node) logical.Node {
+		switch node.(type) {
+		case *logical.Join, *logical.Aggregate, *logical.Sort:
+			return logical.MapChildren(node, unsorted)
+		}
+		return node
+	}),
+}
+
+func unsorted(node logical.Node) logical.Node {
+	switch n := node.(type) {
+	case *logical.Sort:
+		return n.Input
+	case *logical.Project, *logical.Filter:
+		return logical.MapChildren(node, unsorted)
+	}
+	return node
+}

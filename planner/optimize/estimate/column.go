@@ -1,0 +1,135 @@
+package estimate
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+)
+
+// Column is the estimate for one column.
+type Column struct {
+	ID expr.ColumnID
+	// Distinct values occur in the column. They are taken to be drawn at random
+	// from Domain values, which filters on other columns leave as they are.
+	Distinct, Domain float64
+	// Known says that Domain has evidence behind it, and is no mere upper bound.
+	Known        bool
+	NullFraction float64
+	// Ranged says that the values are numbers or times from Low to High.
+	Ranged    bool
+	Low, High float64
+	// Text is the least and the greatest value of a text column, if known.
+	Text *[2]string
+	// Dense says that the values are integers close enough together to index an array.
+	Dense bool
+	// Sorted says that equal values lie together in the table.
+	Sorted bool
+	// Width is the bytes that one value takes in an exchange.
+	Width float64
+	// HotShare of the rows hold the value Hot.
+	Hot      *types.Value
+	HotShare float64
+	// Within lists key sets that hold all of the column's values. Two columns
+	// within one set match far more often than their domain suggests.
+	Within []KeySet
+}
+
+// KeySet is the values of one column of a stage's output.
+type KeySet struct {
+	Owner    int
+	Column   expr.ColumnID
+	Distinct float64
+}
+
+// Universe is the size of the smallest known set that holds the column's values.
+func (c *Column) Universe() float64 {
+	universe := c.Domain
+	for _, set := range c.Within {
+		universe = min(universe, set.Distinct)
+	}
+	return max(universe, 1)
+}
+
+// CommonDomain is the number of values from which two equated columns are drawn.
+func CommonDomain(a, b *Column) float64 {
+	domain := max(a.Domain, b.Domain)
+	switch {
+	case a.Known && !b.Known:
+		domain = a.Domain
+	case b.Known && !a.Known:
+		domain = b.Domain
+	}
+	for _, set := range a.Within {
+		if slices.Contains(b.Within, set) {
+			domain = min(domain, set.Distinct)
+		}
+	}
+	return max(domain, 1)
+}
+
+// MatchChance is the chance that a value of a equals a value of b.
+func MatchChance(a, b *Column) float64 {
+	chance := (1 - a.NullFraction) * (1 - b.NullFraction) / CommonDomain(a, b)
+	if a.Hot != nil && b.Hot != nil && !a.Hot.Null && !b.Hot.Null && types.Compare(*a.Hot, *b.Hot) == 0 {
+		chance = a.HotShare*b.HotShare + (1-a.HotShare)*(1-b.HotShare)*chance
+	}
+	return max(chance, 1e-15)
+}
+
+// MatchedShare is the share of target's rows whose value occurs in source.
+func MatchedShare(target, source *Column) float64 {
+	return min(1, source.Distinct/CommonDomain(target, source)) * (1 - target.NullFraction)
+}
+
+// Equated is c among the rows where it equals other.
+func (c Column) Equated(other *Column) Column {
+	c.Distinct = max(1, min(other.Distinct, c.Distinct*MatchedShare(&c, other)))
+	if other.Known && (!c.Known || other.Domain > c.Domain) {
+		c.Domain, c.Known = other.Domain, true
+	}
+	c.NullFraction = 0
+	for _, set := range other.Within {
+		if !slices.Contains(c.Within, set) {
+			c.Within = append(slices.Clip(c.Within), set)
+		}
+	}
+	return c
+}
+
+// CompositeFactor corrects the product of several keys' match chances. The
+// columns of a composite key are rarely independent: together they take no more
+// values than the smaller table has rows.
+func CompositeFactor(productOfDomains, largestDomain, smallerTable float64) float64 {
+	return max(1, productOfDomains/max(smallerTable, largestDomain))
+}
+
+// Number places a numeric or temporal value on the number line.
+func Number(v types.Value) (float64, bool) {
+	switch {
+	case v.Null:
+		return 0, false
+	case v.Type.Kind == types.KindDecimal:
+		return types.DecimalToFloat(v.Unscaled(), int(v.Type.Scale)), true
+	case v.Type.IsFloat():
+		return v.F64, v.F64-v.F64 == 0 // Neither NaN nor infinite.
+	}
+	return float64(v.I64), v.Type.Layout() == types.LayoutInt64
+}
+
+const (
+	stringViewBytes  = 16
+	typicalTextBytes = 20
+)
+
+func widthOf(t types.Type) float64 {
+	switch t.Layout() {
+	case types.LayoutString:
+		return stringViewBytes + typicalTextBytes
+	case types.LayoutInt128:
+		return 16
+	case types.LayoutBool:
+		return 1
+	}
+	return 8
+}

@@ -1,0 +1,71 @@
+package estimate
+
+import (
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+// Descend follows a join filter down from a node whose rows matter only if
+// their column holds one of some values. It visits each leaf, with its column,
+// that may drop all other rows without changing those that matter.
+func Descend(node logical.Node, column expr.ColumnID, visit func(leaf logical.Node, column expr.ColumnID)) {
+	switch n := node.(type) {
+	case *logical.Scan, *logical.SharedRef:
+		visit(node, column)
+	case *logical.Finished:
+		if n.Plain {
+			visit(node, column)
+		}
+	case *logical.Filter:
+		Descend(n.Input, column, visit)
+	case *logical.Sort:
+		Descend(n.Input, column, visit)
+	case *logical.With:
+		Descend(n.Body, column, visit)
+	case *logical.Project:
+		if source, copied := n.SourceOf(column); copied {
+			Descend(n.Input, source, visit)
+		}
+	case *logical.Aggregate:
+		if expr.Position(n.Keys, column) >= 0 {
+			Descend(n.Input, column, visit)
+		}
+	case *logical.Window:
+		if expr.Position(n.PartitionBy, column) >= 0 {
+			Descend(n.Input, column, visit)
+		}
+	case *logical.Union:
+		if at := expr.Position(n.Output, column); at >= 0 {
+			for i, input := range n.Inputs {
+				Descend(input, n.Sources[i][at], visit)
+			}
+		}
+	case *logical.Join:
+		descendJoin(n, column, visit)
+	}
+}
+
+func descendJoin(n *logical.Join, column expr.ColumnID, visit func(logical.Node, expr.ColumnID)) {
+	onLeft := expr.Position(n.Left.Columns(), column) >= 0
+	if n.Kind == logical.Full || !onLeft && n.Kind != logical.Inner {
+		return
+	}
+	near, far := n.Left, n.Right
+	if !onLeft {
+		near, far = far, near
+	}
+	Descend(near, column, visit)
+	if n.NullAware { // A NULL on the right changes the mark of every left row.
+		return
+	}
+	keys, _ := n.HashKeys()
+	for _, key := range keys {
+		if key.Left.ID == column {
+			Descend(far, key.Right.ID, visit)
+			return
+		} else if key.Right.ID == column {
+			Descend(far, key.Left.ID, visit)
+			return
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+// An anti join is written in the hope of some rows, whatever the key ranges suggest.
+const leastAntiShare = 0.1
+
+// Match says how the rows of a join's left side meet those of its right.
+type Match struct {
+	// Partners is the mean number of matching right rows for a left row.
+	Partners float64
+	// Share of the left rows have at least one.
+	Share float64
+}
+
+// Growth is how many rows a join of the given kind gives for each left row,
+// not counting a full join's unmatched right rows.
+func (m Match) Growth(kind logical.JoinKind) float64 {
+	switch kind {
+	case logical.Inner:
+		return m.Partners
+	case logical.Left, logical.Full:
+		return m.Partners + 1 - m.Share
+	case logical.Semi:
+		return m.Share
+	case logical.Anti:
+		return max(1-m.Share, leastAntiShare)
+	}
+	return 1
+}
+
+// Match estimates a join of two relations on keys, and on the rest of its condition.
+func (e *Estimator) Match(left, right *Relation, keys []logical.HashKey, rest []*expr.Expr) Match {
+	partners, share := right.Rows, 1.0
+	product, largest, leftTable, rightTable := 1.0, 1.0, left.Rows, right.Rows
+	for _, key := range keys {
+		a, b := left.Column(key.Left.ID), right.Column(key.Right.ID)
+		if key.NullsMatch {
+			a.NullFraction, b.NullFraction = 0, 0
+		}
+		partners *= MatchChance(&a, &b)
+		share *= MatchedShare(&a, &b)
+		domain := max(a.Domain, b.Domain)
+		product, largest = product*domain, max(largest, domain)
+		leftTable, rightTable = max(leftTable, e.rowsBehind(a.ID)), max(rightTable, e.rowsBehind(b.ID))
+	}
+	if len(keys) > 1 {
+		partners *= CompositeFactor(product, largest, min(leftTable, rightTable))
+		partners = min(partners, right.Rows)
+	}
+	share = min(share, partners)
+	if len(rest) > 0 {
+		kept := Selectivity(&Relation{Rows: left.Rows * right.Rows, Columns: slices.Concat(left.Columns, right.Columns)}, rest)
+		share *= 1 - math.Pow(1-kept, max(1, partners/share))
+		partners *= kept
+	}
+	return Match{Partners: max(partners, 1e-15), Share: max(share, 1e-15)}
+}
+
+// rowsBehind is the size of the table that a column comes from, or zero.
+func (e *Estimator) rowsBehind(id expr.ColumnID) float64 {
+	_, rows, _ := e.TableColumn(id)
+	return rows
+}
+
+func (e *Estimator) joined(n *logical.Join) *Relation {
+	left, right := e.Of(n.Left), e.Of(n.Right)
+	keys, rest := n.HashKeys()
+	match := e.Match(left, right, keys, rest)
+	rows := left.Rows * match.Growth(n.Kind)
+
+	var r *Relation
+	switch n.Kind {
+	case logical.Semi, logical.Anti:
+		r = left.Resized(rows)
+		r.Restricted = true
+	case logical.Mark:
+		r = left.Resized(rows)
+		r.Columns = append(r.Columns, Column{ID: n.Mark.ID, Distinct: 2, Domain: 2, Known: true, Width: 1})
+	case logical.Inner:
+		r = left.Resized(min(rows, left.Rows*match.Share))
+		r.Columns = append(r.Columns, right.Resized(min(rows, right.Rows)).Columns...)
+		r.Restricted = left.Restricted || right.Restricted || len(rest) > 0
+	default:
+		if n.Kind == logical.Full {
+			rows = max(rows, right.Rows)
+		}
+		r = &Relation{Columns: slices.Concat(left.Columns, right.Resized(rows).Columns), Restricted: left.Restricted}
+		for i := len(left.Columns); i < len(r.Columns); i++ {
+			r.Columns[i].NullFraction = max(r.Columns[i].NullFraction, 1-match.Share, leastAntiShare)
+		}
+	}
+	r.Rows = clampRows(rows)
+	if n.Kind == logical.Inner || n.Kind == logical.Semi {
+		for _, key := range keys {
+			a, b := left.Column(key.Left.ID), right.Column(key.Right.ID)
+			r.Update(a.ID, func(c *Column) { *c = a.Equated(&b); c.Distinct = min(c.Distinct, r.Rows) })
+			r.Update(b.ID, func(c *Column) { *c = b.Equated(&a); c.Distinct = min(c.Distinct, r.Rows) })
+		}
+	}
+	return r
+}
+
+// KeyFiltered is a relation after a join filter has kept the rows whose target column occurs in source.
+func KeyFiltered(r *Relation, target expr.ColumnID, source *Column) *Relation {
+	column := r.Column(target)
+	kept := r.Resized(r.Rows * MatchedShare(&column, source))
+	kept.Update(target, func(c *Column) { *c = column.Equated(source); c.Distinct = min(c.Distinct, kept.Rows) })
+	kept.Restricted = true
+	return kept
+}
+
+// Sealed marks each column of a stage's output as lying within its own values.
+func Sealed(r *Relation, owner int) *Relation {
+	sealed := r.Resized(r.Rows)
+	for i := range sealed.Columns {
+		c := &sealed.Columns[i]
+		c.Within = append(slices.Clip(c.Within), KeySet{Owner: owner, Column: c.ID, Distinct: c.Distinct})
+	}
+	return sealed
+}

@@ -1,0 +1,51 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+var factorOr = Rule{
+	Name:        "factor_or",
+	Description: "Take the conditions that all branches of an OR share out of it.",
+	apply: bottomUp(func(o *Optimizer, node logical.Node) logical.Node {
+		switch node.(type) {
+		case *logical.Filter, *logical.Join:
+			return mapExprs(node, func(condition *expr.Expr) *expr.Expr {
+				terms := condition.Conjuncts()
+				if factored := mapSlice(terms, o.factor); !slices.Equal(factored, terms) {
+					return expr.And(factored...)
+				}
+				return condition
+			})
+		}
+		return node
+	}),
+}
+
+// factor turns (a AND b) OR (a AND c) into a AND (b OR c).
+func (o *Optimizer) factor(e *expr.Expr) *expr.Expr {
+	if e.Op != expr.OpOr {
+		return e
+	}
+	var common []*expr.Expr
+	for _, term := range e.Args[0].Conjuncts() {
+		if all(e.Args[1:], func(branch *expr.Expr) bool { return implies(branch.Conjuncts(), term) }) && o.movable(term) {
+			common = append(common, term)
+		}
+	}
+	if len(common) == 0 {
+		return e
+	}
+	branches := mapSlice(e.Args, func(branch *expr.Expr) *expr.Expr {
+		return expr.And(slices.DeleteFunc(slices.Clone(branch.Conjuncts()), func(term *expr.Expr) bool { return implies(common, term) })...)
+	})
+	return foldNode(expr.And(append(common, foldNode(expr.Or(branches...)))...))
+}
+
+// implies reports whether term is among terms, perhaps with the sides of an equality swapped.
+func implies(terms []*expr.Expr, term *expr.Expr) bool {
+	return containsExpr(terms, term) || term.Op == expr.OpEq && containsExpr(terms, expr.Test(expr.OpEq, term.Args[1], term.Args[0]))
+}

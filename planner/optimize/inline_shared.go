@@ -1,0 +1,82 @@
+package optimize
+
+import (
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+var inlineShared = Rule{
+	Name:        "inline_shared",
+	Description: "Put a WITH query where it is used, if it is used once or only reads a file.",
+	apply: bottomUp(func(o *Optimizer, node logical.Node) logical.Node {
+		with, ok := node.(*logical.With)
+		if !ok {
+			return node
+		}
+		uses := references(with.Body, with.ID)
+		if uses == 0 {
+			return with.Body
+		}
+		cheap := onlyScans(with.Definition) && !volatile(with.Definition)
+		if !cheap && (uses > 1 || readInLoop(with.Body, with.ID) && volatile(with.Definition)) {
+			return node
+		}
+		return logical.Transform(with.Body, func(below logical.Node) logical.Node {
+			ref, ok := below.(*logical.SharedRef)
+			if !ok || ref.ID != with.ID {
+				return below
+			}
+			if uses == 1 {
+				return rename(with.Definition, ref.Sources, ref.Output)
+			}
+			copies := map[expr.ColumnID]*expr.Expr{}
+			definition := o.copyScan(with.Definition, copies)
+			return &logical.Project{Input: definition, Output: ref.Output, Exprs: mapSlice(ref.Sources, func(id expr.ColumnID) *expr.Expr { return copies[id] })}
+		})
+	}),
+}
+
+// onlyScans reports whether reading a subplan again, with each reader's own
+// filters and columns, is likely to cost less than keeping its rows.
+func onlyScans(node logical.Node) bool {
+	switch n := node.(type) {
+	case *logical.Scan:
+		return n.Table.Format() != "sqlite"
+	case *logical.Project:
+		return onlyScans(n.Input)
+	case *logical.Filter:
+		return onlyScans(n.Input)
+	}
+	return false
+}
+
+func readInLoop(body logical.Node, id int) (found bool) {
+	logical.Visit(body, func(node logical.Node) {
+		if loop, ok := node.(*logical.Recursive); ok && references(loop.Step, id) > 0 {
+			found = true
+		}
+	})
+	return found
+}
+
+// copyScan copies a subplan for which onlyScans holds. copies receives each column's new self.
+func (o *Optimizer) copyScan(node logical.Node, copies map[expr.ColumnID]*expr.Expr) logical.Node {
+	renew := func(column expr.Column) expr.Column {
+		if copies[column.ID] == nil {
+			copies[column.ID] = expr.Ref(o.plan.IDs.Column(column.Name, column.Type))
+			o.Estimator.Alias(copies[column.ID].Column, column.ID)
+		}
+		return logical.ReferredColumn(copies[column.ID])
+	}
+	switch n := node.(type) {
+	case *logical.Scan:
+		scan := *n
+		scan.Read, node = mapSlice(n.Read, renew), &scan
+	case *logical.Project:
+		input := o.copyScan(n.Input, copies)
+		node = &logical.Project{Input: input, Output: mapSlice(n.Output, renew), Exprs: n.Exprs}
+	case *logical.Filter:
+		node = &logical.Filter{Input: o.copyScan(n.Input, copies), Predicate: n.Predicate}
+	}
+	return mapExprs(node, func(e *expr.Expr) *expr.Expr { return e.Substitute(copies) })
+}

@@ -1,0 +1,195 @@
+// Package joinorder chooses the order of joins and the side that each builds,
+// by a cost that counts what join filters save. It serves the first plan and
+// every re-plan. It is not offered to other programs.
+package joinorder
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/logical"
+	"github.com/daftui/daftui/planner/optimize/estimate"
+)
+
+// Options says what an order is chosen by.
+type Options struct {
+	Estimator *estimate.Estimator
+	// Movable reports whether a condition may see rows that it did not see before.
+	Movable func(*expr.Expr) bool
+	// JoinFilters says that a build side's keys will filter the scans after it.
+	JoinFilters bool
+	// TableBytes, if positive, is the most that one hash table can take unshuffled.
+	TableBytes float64
+	// LeastShare and LeastSaving, if set, keep the present order unless another
+	// saves that share of its cost, and that many nanoseconds.
+	LeastShare, LeastSaving float64
+}
+
+// Change is a group of joins that Reorder has changed.
+type Change struct {
+	Before, After logical.Node
+	// Inputs are what the joins join.
+	Inputs []logical.Node
+	// OnlySides says that the same joins are done, with other build sides.
+	OnlySides bool
+	// CostBefore and CostAfter are in nanoseconds of one core.
+	CostBefore, CostAfter float64
+}
+
+type orderer struct {
+	Options
+	changes []Change
+	scratch tree
+}
+
+// Reorder orders all the joins of a plan, of which the given columns are read.
+func Reorder(root logical.Node, needed logical.ColumnSet, options Options) (logical.Node, []Change) {
+	o := &orderer{Options: options}
+	return o.reorder(root, needed), o.changes
+}
+
+func (o *orderer) reorder(node logical.Node, needed logical.ColumnSet) logical.Node {
+	if o.inRegion(node) {
+		return o.reorderRegion(node, needed)
+	}
+	below := logical.NeededBelow(node, needed)
+	node = logical.MapChildren(node, func(child logical.Node) logical.Node { return o.reorder(child, below) })
+	if join, ok := node.(*logical.Join); ok {
+		return o.chooseSide(join, below)
+	}
+	return node
+}
+
+func (o *orderer) reorderRegion(root logical.Node, needed logical.ColumnSet) logical.Node {
+	g := &graph{orderer: o, needed: needed, owner: map[expr.ColumnID]int{}, sizes: map[set]*size{}}
+	var terms []*expr.Expr
+	g.current = g.extract(root, maxRelations, &terms)
+	below := needed.WithReads(terms...)
+	for _, r := range g.relations {
+		if r.attached != nil {
+			below = below.WithReads(r.attached.Condition)
+		}
+	}
+	inputs := make([]logical.Node, len(g.relations))
+	reordered := map[logical.Node]logical.Node{}
+	for i, r := range g.relations {
+		inputs[i] = o.reorder(r.node, below)
+		reordered[r.node], r.node = inputs[i], inputs[i]
+	}
+	var replaceInputs func(logical.Node) logical.Node
+	replaceInputs = func(node logical.Node) logical.Node {
+		if input, found := reordered[node]; found {
+			return input
+		}
+		return logical.MapChildren(node, replaceInputs)
+	}
+	root = replaceInputs(root)
+
+	g.classify(terms)
+	g.connect()
+	g.measure()
+	before := g.priceAll(g.current)
+	best := g.search()
+	if o.LeastShare > 0 && !o.clearGain(before, best.cost) {
+		return root
+	}
+	after := g.assemble(best)
+	o.changes = append(o.changes, Change{
+		Before: root, After: after, Inputs: inputs,
+		OnlySides:  slices.Equal(joinedSets(g.current), joinedSets(best)),
+		CostBefore: before, CostAfter: best.cost,
+	})
+	return after
+}
+
+func (o *orderer) clearGain(before, after float64) bool {
+	return before-after > max(o.LeastShare*before, o.LeastSaving)
+}
+
+// chooseSide builds the smaller side of a join that cannot move.
+func (o *orderer) chooseSide(join *logical.Join, needed logical.ColumnSet) logical.Node {
+	cost := func(build, probe logical.Node) float64 {
+		b, p := o.Estimator.Of(build), o.Estimator.Of(probe)
+		total := estimate.BuildCost(b.Rows, false) + estimate.ProbeCost(p.Rows, b.Rows, false)
+		if !isStored(build) {
+			total += estimate.CopyCost(b.Rows, b.Width(needed))
+		}
+		return total
+	}
+	now, flipped := cost(join.Right, join.Left), cost(join.Left, join.Right)
+	if join.BuildLeft {
+		now, flipped = flipped, now
+	}
+	if !o.clearGain(now, flipped) {
+		return join
+	}
+	after := *join
+	after.BuildLeft = !join.BuildLeft
+	o.changes = append(o.changes, Change{Before: join, After: &after, Inputs: join.Children(), OnlySides: true, CostBefore: now, CostAfter: flipped})
+	return &after
+}
+
+func canBuildLeft(join *logical.Join) bool { return join.Kind != logical.Single && !join.NullAware }
+
+// joinedSets lists the relations under each join of a tree, in a fixed order.
+func joinedSets(t *tree) []set {
+	if t.left == nil {
+		return nil
+	}
+	sets := slices.Concat(joinedSets(t.left), joinedSets(t.right), []set{t.set})
+	slices.Sort(sets)
+	return sets
+}
+
+// assemble turns a tree back into a plan.
+func (g *graph) assemble(t *tree) logical.Node {
+	var terms []*expr.Expr
+	for _, p := range g.predicates {
+		if g.appliesAt(p, t) {
+			terms = append(terms, p.term)
+		}
+	}
+	if t.left == nil {
+		return filter(g.relations[t.set.first()].node, terms)
+	}
+	left, right := g.assemble(t.left), g.assemble(t.right)
+	if r := g.attachedAt(t.right.set); r != nil {
+		join := *r.attached
+		join.Left, join.Right, join.BuildLeft = left, right, t.buildLeft
+		return filter(&join, terms)
+	}
+	var keys []*expr.Expr
+	for _, i := range t.keys {
+		a, b := g.representative(g.classes[i], t.left.set), g.representative(g.classes[i], t.right.set)
+		keys = append(keys, expr.Test(expr.OpEq, expr.Ref(a), expr.Ref(b)))
+	}
+	join := &logical.Join{Kind: logical.Inner, Left: left, Right: right}
+	if terms = append(keys, terms...); len(terms) > 0 {
+		join.Condition = expr.And(terms...)
+	}
+	return join
+}
+
+// representative picks a class's column in s, if it can one that is carried upward anyway.
+func (g *graph) representative(c *class, s set) expr.Column {
+	for _, m := range c.members {
+		if s.has(only(m.relation)) && g.needed.Has(m.column.ID) {
+			return m.column
+		}
+	}
+	return c.memberIn(s).column
+}
+
+// appliesAt reports whether t is the lowest place where a predicate can be applied.
+// An attached relation's columns have their final values only once it is joined.
+func (g *graph) appliesAt(p *predicate, t *tree) bool {
+	covers := func(t *tree) bool { return t != nil && t.set.has(p.relations) && g.attachedAt(t.set) == nil }
+	return covers(t) && !covers(t.left) && !covers(t.right)
+}
+
+func filter(node logical.Node, terms []*expr.Expr) logical.Node {
+	if len(terms) == 0 {
+		return node
+	}
+	return &logical.Filter{Input: node, Predicate: expr.And(terms...)}
+}

@@ -1,0 +1,142 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+// conjunction is the AND of terms, or nil if there are none.
+func conjunction(terms []*expr.Expr) *expr.Expr {
+	if len(terms) == 0 {
+		return nil
+	}
+	return expr.And(terms...)
+}
+
+// filter puts terms above a node, if there are any.
+func filter(node logical.Node, terms []*expr.Expr) logical.Node {
+	if len(terms) == 0 {
+		return node
+	}
+	return &logical.Filter{Input: node, Predicate: expr.And(terms...)}
+}
+
+// extend passes a node's columns through and computes some more.
+func extend(node logical.Node, columns []expr.Column, exprs []*expr.Expr) *logical.Project {
+	passed := node.Columns()
+	return &logical.Project{Input: node, Output: slices.Concat(passed, columns), Exprs: append(refs(passed), exprs...)}
+}
+
+// padWithNulls adds columns that are always NULL.
+func padWithNulls(node logical.Node, columns []expr.Column) logical.Node {
+	return extend(node, columns, mapSlice(columns, func(c expr.Column) *expr.Expr { return null(c.Type) }))
+}
+
+// rename makes output of a node's columns with the ids of sources.
+func rename(node logical.Node, sources []expr.ColumnID, output []expr.Column) logical.Node {
+	columns := node.Columns()
+	exprs := mapSlice(sources, func(id expr.ColumnID) *expr.Expr { return expr.Ref(columns[expr.Position(columns, id)]) })
+	return &logical.Project{Input: node, Output: output, Exprs: exprs}
+}
+
+// definitions maps each column that a Project computes or renames to its expression.
+func definitions(n *logical.Project) map[expr.ColumnID]*expr.Expr {
+	defined := map[expr.ColumnID]*expr.Expr{}
+	for i, column := range n.Output {
+		if !passes(n, i) {
+			defined[column.ID] = n.Exprs[i]
+		}
+	}
+	return defined
+}
+
+// passes reports whether a Project's column i comes through under its own id.
+func passes(n *logical.Project, i int) bool {
+	return n.Exprs[i].Op == expr.OpColumn && n.Exprs[i].Column == n.Output[i].ID
+}
+
+func refs(columns []expr.Column) []*expr.Expr { return mapSlice(columns, expr.Ref) }
+func null(t types.Type) *expr.Expr            { return expr.Const(types.NullOf(t)) }
+func boolean(b bool) *expr.Expr               { return expr.Const(types.BoolValue(b)) }
+
+func isTrue(e *expr.Expr) bool { return e.Op == expr.OpConst && !e.Value.Null && e.Value.Bool }
+
+// neverTrue reports whether a condition is the constant FALSE or NULL.
+func neverTrue(e *expr.Expr) bool { return e != nil && e.Op == expr.OpConst && !isTrue(e) }
+
+func containsExpr(list []*expr.Expr, e *expr.Expr) bool {
+	return slices.ContainsFunc(list, func(other *expr.Expr) bool { return expr.Equal(other, e) })
+}
+
+func mapSlice[From, To any](list []From, change func(From) To) []To {
+	mapped := make([]To, len(list))
+	for i, item := range list {
+		mapped[i] = change(item)
+	}
+	return mapped
+}
+
+// pick lists the items at the given positions.
+func pick[T any](list []T, positions []int) []T {
+	return mapSlice(positions, func(i int) T { return list[i] })
+}
+
+// mapExprs applies change to each of a node's own expressions, and copies the node only if one changed.
+func mapExprs(node logical.Node, change func(*expr.Expr) *expr.Expr) logical.Node {
+	changed := false
+	one := func(e *expr.Expr) *expr.Expr {
+		if e == nil {
+			return nil
+		}
+		result := change(e)
+		changed = changed || result != e
+		return result
+	}
+	all := func(list []*expr.Expr) []*expr.Expr { return mapSlice(list, one) }
+	var result logical.Node
+	switch n := node.(type) {
+	case *logical.Scan:
+		scan := *n
+		scan.Filters, result = all(n.Filters), &scan
+	case *logical.Values:
+		result = &logical.Values{Output: n.Output, Rows: mapSlice(n.Rows, all)}
+	case *logical.Expand:
+		result = &logical.Expand{Input: n.Input, Output: n.Output, Rows: mapSlice(n.Rows, all)}
+	case *logical.Project:
+		result = &logical.Project{Input: n.Input, Output: n.Output, Exprs: all(n.Exprs)}
+	case *logical.Filter:
+		result = &logical.Filter{Input: n.Input, Predicate: one(n.Predicate)}
+	case *logical.Join:
+		join := *n
+		join.Condition, result = one(n.Condition), &join
+	case *logical.Aggregate:
+		result = &logical.Aggregate{Input: n.Input, Keys: n.Keys, Calls: mapSlice(n.Calls, func(call expr.Aggregate) expr.Aggregate {
+			call.Args, call.Filter = all(call.Args), one(call.Filter)
+			return call
+		})}
+	case *logical.Window:
+		window := *n
+		window.Calls, result = mapSlice(n.Calls, func(call expr.WindowCall) expr.WindowCall {
+			call.Args, call.Filter = all(call.Args), one(call.Filter)
+			call.Frame.Start.Offset, call.Frame.End.Offset = one(call.Frame.Start.Offset), one(call.Frame.End.Offset)
+			return call
+		}), &window
+	}
+	if !changed {
+		return node
+	}
+	return result
+}
+
+// references counts the reads of a shared subplan.
+func references(body logical.Node, id int) (count int) {
+	logical.Visit(body, func(node logical.Node) {
+		if ref, ok := node.(*logical.SharedRef); ok && ref.ID == id {
+			count++
+		}
+	})
+	return count
+}

@@ -1,0 +1,135 @@
+// Package optimize rewrites a logical plan into a cheaper one with the same
+// rows, one named rule after another. It is not offered to other programs.
+package optimize
+
+import (
+	"fmt"
+
+	"github.com/daftui/daftui/planner/logical"
+	"github.com/daftui/daftui/planner/optimize/estimate"
+	"github.com/daftui/daftui/planner/optimize/joinorder"
+)
+
+// Rule is one rewrite of a whole plan.
+type Rule struct {
+	Name        string
+	Description string
+	// Required rules leave the plan in a form that the engine can run at all.
+	Required bool
+	// apply returns the very same node if it changes nothing.
+	apply func(o *Optimizer, root logical.Node) logical.Node
+}
+
+// rules is the order in which rules run. Those that recur clear up after the ones before.
+var rules = []*Rule{
+	// Filters can only be pushed into a WITH query once it stands where it is used.
+	&inlineShared,
+	// Later rules look for plain comparisons with constants, at the top of an AND.
+	&foldConstants,
+	&factorOr,
+	// Subqueries become ordinary joins once the filters on them lie right above them.
+	&simplifySingleJoins,
+	&pushFilters,
+	&dropNullChecks,
+	&markToSemiJoin,
+	&outerToInnerJoin,
+	&pushFilters,
+	// Implied filters are added once, when the written ones have settled.
+	&splitOr,
+	&inferFilters,
+	&propagateEmpty,
+	&dropSorts,
+	&pushLimits,
+	&pruneColumns,
+	// Projections between joins would fix their order.
+	&mergeProjections,
+	&computeJoinKeys,
+	&expandDistinct,
+	&aggregateEarly,
+	// Subplans are compared while they still have the order in which they were written.
+	&shareSubplans,
+	&pruneColumns,
+	&orderJoins,
+}
+
+// Options says how to optimize, and for what engine.
+type Options struct {
+	// Minimal runs only the required rules.
+	Minimal bool
+	// Check validates the plan after each rule.
+	Check bool
+	// JoinFilters says that scans will be filtered by the keys of joins.
+	JoinFilters bool
+	// TableBytes, if positive, is the most that one hash table can take unshuffled.
+	TableBytes float64
+	// Observe, if set, sees the plan after each rule that changed it.
+	Observe func(rule *Rule, root logical.Node)
+}
+
+// Optimizer optimizes one query, at first and again while it runs.
+type Optimizer struct {
+	// Estimator holds what is known about the query's rows. Teach it what was measured.
+	Estimator *estimate.Estimator
+
+	options Options
+	plan    *logical.Plan
+	output  logical.ColumnSet
+}
+
+// New makes the optimizer of a bound plan.
+func New(plan *logical.Plan, options Options) *Optimizer {
+	return &Optimizer{Estimator: estimate.New(plan.Root), options: options, plan: plan, output: logical.SetOf(plan.Output)}
+}
+
+// Optimize runs the rules.
+func (o *Optimizer) Optimize() (logical.Node, error) {
+	root := o.plan.Root
+	if err := o.Check(root); err != nil {
+		return nil, fmt.Errorf("internal error in the bound plan: %w", err)
+	}
+	for _, rule := range rules {
+		if o.options.Minimal && !rule.Required {
+			continue
+		}
+		rewritten := rule.apply(o, root)
+		if rewritten == root {
+			continue
+		}
+		root = rewritten
+		if err := o.Check(root); err != nil {
+			return nil, fmt.Errorf("internal error after the rule %s: %w", rule.Name, err)
+		}
+		if o.options.Observe != nil {
+			o.options.Observe(rule, root)
+		}
+	}
+	o.Estimator.Adopt(root)
+	return root, nil
+}
+
+// DropEmpty removes the work that hangs on an empty input from a remaining plan.
+func (o *Optimizer) DropEmpty(root logical.Node) logical.Node {
+	root = propagateEmpty.apply(o, root)
+	o.Estimator.Adopt(root)
+	return root
+}
+
+// Reorder orders the joins of a remaining plan by the given estimates. It
+// changes only what saves the given share of the cost, and so many nanoseconds.
+func (o *Optimizer) Reorder(root logical.Node, estimator *estimate.Estimator, share, saving float64) (logical.Node, []joinorder.Change) {
+	if o.options.Minimal {
+		return root, nil
+	}
+	return joinorder.Reorder(root, o.output, joinorder.Options{
+		Estimator: estimator, Movable: o.movable,
+		JoinFilters: o.options.JoinFilters, TableBytes: o.options.TableBytes,
+		LeastShare: share, LeastSaving: saving,
+	})
+}
+
+// bottomUp makes a rule of a rewrite of single nodes.
+func bottomUp(rewrite func(o *Optimizer, node logical.Node) logical.Node) func(*Optimizer, logical.Node) logical.Node {
+	return func(o *Optimizer, root logical.Node) logical.Node {
+		return logical.Transform(root, func(node logical.Node) logical.Node { return rewrite(o, node) })
+	}
+}

@@ -1,0 +1,13 @@
+package optimize
+
+import "github.com/daftui/daftui/planner/logical"
+
+var orderJoins = Rule{
+	Name:        "order_joins",
+	Description: "Choose the order of joins, and the side that each builds, by estimated cost.",
+	apply: func(o *Optimizer, root logical.Node) logical.Node {
+		o.Estimator.Adopt(root)
+		ordered, _ := o.Reorder(root, o.Estimator, 0, 0)
+		return ordered
+	},
+}

@@ -1,0 +1,64 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+var outerToInnerJoin = Rule{
+	Name:        "outer_to_inner_join",
+	Description: "Stop keeping unmatched rows that a later condition drops anyway.",
+	apply:       func(_ *Optimizer, root logical.Node) logical.Node { return tightenJoins(root, nil) },
+}
+
+// tightenJoins rewrites a node whose rows matter only if all of demands are true of them.
+func tightenJoins(node logical.Node, demands []*expr.Expr) logical.Node {
+	switch n := node.(type) {
+	case *logical.Filter:
+		demands = slices.Concat(demands, n.Predicate.Conjuncts())
+	case *logical.Project:
+		defined := definitions(n)
+		demands = mapSlice(demands, func(demand *expr.Expr) *expr.Expr { return demand.Substitute(defined) })
+		demands = slices.DeleteFunc(demands, func(demand *expr.Expr) bool { return nodesIn(demand) > maxInlinedNodes })
+	case *logical.Join:
+		return tightenJoin(n, demands)
+	default:
+		demands = nil
+	}
+	return logical.MapChildren(node, func(child logical.Node) logical.Node { return tightenJoins(child, demands) })
+}
+
+func tightenJoin(n *logical.Join, demands []*expr.Expr) logical.Node {
+	demanded := func(side logical.Node) bool {
+		columns := logical.SetOf(side.Columns())
+		return slices.ContainsFunc(demands, func(demand *expr.Expr) bool { return rejectsNulls(demand, columns) })
+	}
+	join := *n
+	if join.Kind == logical.Full {
+		if demanded(n.Left) {
+			join.Kind = logical.Left
+		} else if demanded(n.Right) {
+			join.Kind, join.Left, join.Right = logical.Left, n.Right, n.Left
+		}
+	}
+	if join.Kind == logical.Left && demanded(join.Right) {
+		join.Kind = logical.Inner
+	}
+	var ofLeft, ofRight []*expr.Expr
+	switch own := n.Condition.Conjuncts(); {
+	case join.Kind == logical.Inner || join.Kind == logical.Semi:
+		ofLeft = slices.Concat(demands, own)
+		ofRight = ofLeft
+	case join.NullAware:
+		ofLeft = demands
+	case join.Kind != logical.Full:
+		ofLeft, ofRight = demands, own
+	}
+	join.Left, join.Right = tightenJoins(join.Left, ofLeft), tightenJoins(join.Right, ofRight)
+	if join == *n {
+		return n
+	}
+	return &join
+}

@@ -1,0 +1,233 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+var pushFilters = Rule{
+	Name:        "push_filters",
+	Description: "Move each condition down to the scan or the join where it can first be tested.",
+	apply:       func(o *Optimizer, root logical.Node) logical.Node { return o.push(root, nil) },
+}
+
+// push gives the rows of node for which terms, tested in order, are true. A term
+// that can fail never comes to see a row that it would not have seen.
+func (o *Optimizer) push(node logical.Node, terms []*expr.Expr) logical.Node {
+	switch n := node.(type) {
+	case *logical.Filter:
+		own := slices.DeleteFunc(slices.Clone(n.Predicate.Conjuncts()), isTrue)
+		pushed := o.push(n.Input, append(own, terms...))
+		if same, ok := pushed.(*logical.Filter); ok && same.Input == n.Input && slices.Equal(same.Predicate.Conjuncts(), n.Predicate.Conjuncts()) {
+			return node
+		}
+		return pushed
+	case *logical.Join:
+		return o.pushIntoJoin(n, terms)
+	case *logical.Scan:
+		return o.pushIntoScan(n, terms)
+	case *logical.Project:
+		if len(terms) > 0 {
+			return o.pushThroughProject(n, terms)
+		}
+	case *logical.Union:
+		return o.pushThroughUnion(n, terms)
+	case *logical.Sort:
+		return o.pushBelow(n, terms, func(*expr.Expr) bool { return true })
+	case *logical.Aggregate:
+		return o.pushBelow(n, terms, groupwise(n.Keys))
+	case *logical.Window:
+		return o.pushBelow(n, terms, groupwise(n.PartitionBy))
+	case *logical.With:
+		return withChildren(n, o.push(n.Definition, nil), o.push(n.Body, terms))
+	}
+	return filter(logical.MapChildren(node, func(child logical.Node) logical.Node { return o.push(child, nil) }), terms)
+}
+
+// withChildren is node over the given children, copied only if they are new.
+func withChildren(node logical.Node, children ...logical.Node) logical.Node {
+	if slices.Equal(node.Children(), children) {
+		return node
+	}
+	return node.WithChildren(children)
+}
+
+// groupwise accepts the terms that keep or drop a group as a whole.
+func groupwise(keys []expr.Column) func(*expr.Expr) bool {
+	columns := logical.SetOf(keys)
+	return func(term *expr.Expr) bool { return len(keys) > 0 && columns.Covers(term) && !term.Volatile() }
+}
+
+// divide splits terms into those that go down and those that stay. One that can
+// fail does not overtake one that stays.
+func (o *Optimizer) divide(terms []*expr.Expr, fits func(*expr.Expr) bool) (down, stay []*expr.Expr) {
+	for _, term := range terms {
+		if fits(term) && (len(stay) == 0 || o.movable(term)) {
+			down = append(down, term)
+		} else {
+			stay = append(stay, term)
+		}
+	}
+	return down, stay
+}
+
+func (o *Optimizer) pushBelow(node logical.Node, terms []*expr.Expr, fits func(*expr.Expr) bool) logical.Node {
+	down, stay := o.divide(terms, fits)
+	return filter(withChildren(node, o.push(node.Children()[0], down)), stay)
+}
+
+func (o *Optimizer) pushIntoScan(n *logical.Scan, terms []*expr.Expr) logical.Node {
+	down, stay := o.divide(terms, func(term *expr.Expr) bool { return len(term.Columns()) > 0 && !term.Volatile() })
+	return filter(withFilters(n, down), stay)
+}
+
+// withFilters is a scan that also applies terms, after its own filters.
+func withFilters(n *logical.Scan, terms []*expr.Expr) *logical.Scan {
+	scan := *n
+	scan.Filters = slices.Clip(n.Filters)
+	for _, term := range terms {
+		if !containsExpr(scan.Filters, term) {
+			scan.Filters = append(scan.Filters, term)
+		}
+	}
+	if len(scan.Filters) == len(n.Filters) {
+		return n
+	}
+	return &scan
+}
+
+// substituted gives terms over other columns, simplified again.
+func substituted(terms []*expr.Expr, with map[expr.ColumnID]*expr.Expr) (result []*expr.Expr) {
+	for _, term := range terms {
+		if changed := term.Substitute(with); changed != term {
+			term = fold(changed)
+		}
+		if !isTrue(term) {
+			result = append(result, term.Conjuncts()...)
+		}
+	}
+	return result
+}
+
+// maxInlinedNodes bounds a condition that is rewritten over a projection's
+// input, since nested projections can double it at each level.
+const maxInlinedNodes = 200
+
+func (o *Optimizer) pushThroughProject(n *logical.Project, terms []*expr.Expr) logical.Node {
+	defined := definitions(n)
+	down, stay := o.divide(terms, func(term *expr.Expr) bool {
+		inlined := term.Substitute(defined)
+		return !inlined.Volatile() && nodesIn(inlined) <= nodesIn(term)+maxInlinedNodes && nodesIn(inlined) <= max(nodesIn(term), 4*maxInlinedNodes)
+	})
+	return filter(withChildren(n, o.push(n.Input, substituted(down, defined))), stay)
+}
+
+func nodesIn(e *expr.Expr) (count int) {
+	e.Walk(func(*expr.Expr) { count++ })
+	return count
+}
+
+func (o *Optimizer) pushThroughUnion(n *logical.Union, terms []*expr.Expr) logical.Node {
+	inputs := make([]logical.Node, len(n.Inputs))
+	for i, input := range n.Inputs {
+		sources := rename(input, n.Sources[i], n.Output).(*logical.Project)
+		inputs[i] = o.push(input, substituted(terms, definitions(sources)))
+	}
+	return withChildren(n, inputs...)
+}
+
+func (o *Optimizer) pushIntoJoin(n *logical.Join, terms []*expr.Expr) logical.Node {
+	left, right := logical.SetOf(n.Left.Columns()), logical.SetOf(n.Right.Columns())
+	var toLeft, toRight, on, stay []*expr.Expr
+	if n.Kind == logical.Inner {
+		for _, term := range slices.Concat(n.Condition.Conjuncts(), terms) {
+			switch movable := o.movable(term); {
+			case isTrue(term):
+			case movable && left.Covers(term):
+				toLeft = append(toLeft, term)
+			case movable && right.Covers(term):
+				toRight = append(toRight, term)
+			case movable:
+				on = append(on, term)
+			default:
+				stay = append(stay, term)
+			}
+		}
+		toLeft, toRight, on, stay = keepKeys(n, toLeft, toRight, on, stay)
+	} else {
+		keepsLeft := n.Kind == logical.Left || n.Kind == logical.Mark || n.Kind == logical.Single
+		toLeft, stay = o.divide(terms, func(term *expr.Expr) bool {
+			return n.Kind != logical.Full && left.Covers(term) && (o.movable(term) || keepsLeft && !term.Volatile())
+		})
+		for _, term := range n.Condition.Conjuncts() {
+			switch movable := n.Kind != logical.Full && !n.NullAware && o.movable(term); {
+			case movable && isTrue(term):
+			case movable && right.Covers(term):
+				toRight = append(toRight, term)
+			case movable && n.Kind == logical.Semi && left.Covers(term):
+				toLeft = append(toLeft, term)
+			default:
+				on = append(on, term)
+			}
+		}
+	}
+	join := *n
+	join.Left, join.Right = o.push(n.Left, toLeft), o.push(n.Right, toRight)
+	if !slices.Equal(on, n.Condition.Conjuncts()) {
+		join.Condition = conjunction(on)
+	}
+	if join == *n {
+		return filter(n, stay)
+	}
+	return filter(&join, stay)
+}
+
+// keepKeys lets an equality that can fail go down all the same where it is all
+// that connects two inputs: the other way to run it is a cross product.
+func keepKeys(n *logical.Join, toLeft, toRight, on, stay []*expr.Expr) (_, _, _, rest []*expr.Expr) {
+	left, right := logical.SetOf(n.Left.Columns()), logical.SetOf(n.Right.Columns())
+	for _, term := range stay {
+		switch {
+		case isKey(term, left, right) && !slices.ContainsFunc(on, func(other *expr.Expr) bool { return isKey(other, left, right) }):
+			on = append(on, term)
+		case left.Covers(term) && connectsCrossJoin(n.Left, term, toLeft):
+			toLeft = append(toLeft, term)
+		case right.Covers(term) && connectsCrossJoin(n.Right, term, toRight):
+			toRight = append(toRight, term)
+		default:
+			rest = append(rest, term)
+		}
+	}
+	return toLeft, toRight, on, rest
+}
+
+// isKey reports whether a term equates a value of one side of a join with a value of the other.
+func isKey(term *expr.Expr, left, right logical.ColumnSet) bool {
+	if term.Op != expr.OpEq && term.Op != expr.OpNotDistinct || term.Volatile() {
+		return false
+	}
+	within := func(e *expr.Expr, side logical.ColumnSet) bool { return side.Covers(e) && side.Touches(e) }
+	a, b := term.Args[0], term.Args[1]
+	return within(a, left) && within(b, right) || within(b, left) && within(a, right)
+}
+
+// connectsCrossJoin reports whether a term would be the only key of a join below node.
+func connectsCrossJoin(node logical.Node, term *expr.Expr, others []*expr.Expr) bool {
+	join, ok := node.(*logical.Join)
+	if !ok || join.Kind == logical.Full {
+		return false
+	}
+	left, right := logical.SetOf(join.Left.Columns()), logical.SetOf(join.Right.Columns())
+	switch {
+	case left.Covers(term):
+		return connectsCrossJoin(join.Left, term, others)
+	case join.Kind != logical.Inner:
+		return false
+	case right.Covers(term):
+		return connectsCrossJoin(join.Right, term, others)
+	}
+	return isKey(term, left, right) &&
+		!slices.ContainsFunc(slices.Concat(join.Condition.Conjuncts(), others), func(other *expr.Expr) bool { return isKey(other, left, right) })
+}

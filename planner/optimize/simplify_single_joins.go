@@ -1,0 +1,24 @@
+package optimize
+
+import "github.com/daftui/daftui/planner/logical"
+
+var simplifySingleJoins = Rule{
+	Name:        "simplify_single_joins",
+	Description: "Join a scalar subquery as any other input where it cannot give a second row.",
+	apply: bottomUp(func(_ *Optimizer, node logical.Node) logical.Node {
+		n, ok := node.(*logical.Join)
+		if !ok || n.Kind != logical.Single && n.Kind != logical.Left {
+			return node
+		}
+		join := *n
+		switch {
+		case (n.Condition == nil || isTrue(n.Condition)) && exactlyOneRow(n.Right):
+			join.Kind = logical.Inner
+		case n.Kind == logical.Single && atMostOneMatch(n):
+			join.Kind = logical.Left
+		default:
+			return node
+		}
+		return &join
+	}),
+}
