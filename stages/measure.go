@@ -17,6 +17,10 @@ type Options struct {
 	RuntimeFilters bool
 	// Sampler, if set, lets adaptive mode look at a scan before its stage starts.
 	Sampler Sampler
+	// Minimal runs only the optimizer's rules that are needed to run at all.
+	Minimal bool
+	// CheckPlans validates the plan after each rule, and each stage.
+	CheckPlans bool
 }
 
 // Measurement is what sealing a stage's exchange yields.

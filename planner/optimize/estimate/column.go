@@ -42,6 +42,15 @@ type KeySet struct {
 	Distinct float64
 }
 
+func (c *Column) find(set KeySet) int {
+	return slices.IndexFunc(c.Within, func(other KeySet) bool { return other.Owner == set.Owner && other.Column == set.Column })
+}
+
+// LiesWithin reports whether c's values are known to be among those of a sealed column.
+func (c *Column) LiesWithin(sealed *Column) bool {
+	return len(sealed.Within) > 0 && c.find(sealed.Within[len(sealed.Within)-1]) >= 0
+}
+
 // Universe is the size of the smallest known set that holds the column's values.
 func (c *Column) Universe() float64 {
 	universe := c.Domain
@@ -54,15 +63,16 @@ func (c *Column) Universe() float64 {
 // CommonDomain is the number of values from which two equated columns are drawn.
 func CommonDomain(a, b *Column) float64 {
 	domain := max(a.Domain, b.Domain)
+	// An integer is likely to be a key, and to come near its upper bound. Other values are not.
 	switch {
-	case a.Known && !b.Known:
+	case a.Known && !b.Known && !b.Dense:
 		domain = a.Domain
-	case b.Known && !a.Known:
+	case b.Known && !a.Known && !a.Dense:
 		domain = b.Domain
 	}
 	for _, set := range a.Within {
-		if slices.Contains(b.Within, set) {
-			domain = min(domain, set.Distinct)
+		if at := b.find(set); at >= 0 {
+			domain = min(domain, max(set.Distinct, b.Within[at].Distinct))
 		}
 	}
 	return max(domain, 1)
@@ -90,7 +100,7 @@ func (c Column) Equated(other *Column) Column {
 	}
 	c.NullFraction = 0
 	for _, set := range other.Within {
-		if !slices.Contains(c.Within, set) {
+		if c.find(set) < 0 {
 			c.Within = append(slices.Clip(c.Within), set)
 		}
 	}

@@ -36,3 +36,16 @@ func (e *Estimator) Bounds(node logical.Node) (fewest, most float64) {
 	}
 	return clampRows(expected / surprise), max(expected, input.Rows*ceiling)
 }
+
+// Supposing gives a new estimate for a scan or a filter that keeps so many rows.
+func (e *Estimator) Supposing(node logical.Node, rows float64) *Relation {
+	expected := e.Of(node)
+	r := expected.Resized(rows)
+	if r.Rows > expected.Rows {
+		for i := range r.Columns {
+			c := &r.Columns[i]
+			c.Distinct = min(c.Domain, c.Distinct*r.Rows/expected.Rows)
+		}
+	}
+	return r
+}

@@ -1,0 +1,273 @@
+package stages
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/logical"
+	"github.com/daftui/daftui/stages/record"
+)
+
+// Describe gives the record of a stage that has not run. Its operators have the
+// ids of the stage's nodes. Any goroutine may call it.
+func Describe(s *Stage) record.Stage {
+	described := record.Stage{
+		ID: s.ID, Name: stageName(s), Inputs: Inputs(s), Status: record.Planned,
+		EstimatedRows: wholeRows(s.Root.Info().EstimatedRows), Root: describeOperator(s.Root),
+	}
+	if s.Exchange != nil {
+		keys := make([]string, len(s.Exchange.Keys))
+		for i, key := range s.Exchange.Keys {
+			keys[i] = nameOf(s.Root.Info().Columns, key)
+		}
+		if sort, ok := s.Root.(*Sort); ok && s.Exchange.Kind == record.ExchangeRange {
+			for _, key := range sort.Keys {
+				keys = append(keys, key.Column.Name)
+			}
+		}
+		described.Exchange = &record.Exchange{Kind: s.Exchange.Kind, Keys: keys, PlannedPartitions: record.Known(s.Exchange.Partitions)}
+	}
+	return described
+}
+
+func wholeRows(rows float64) *int64 {
+	const largestExact = 1 << 53
+	return record.Known(int64(math.Round(min(rows, largestExact))))
+}
+
+func nameOf(columns []expr.Column, id expr.ColumnID) string {
+	if at := expr.Position(columns, id); at >= 0 {
+		return columns[at].Name
+	}
+	return "?"
+}
+
+func names(columns []expr.Column) []string {
+	list := make([]string, len(columns))
+	for i, column := range columns {
+		list[i] = column.Name
+	}
+	return list
+}
+
+// stageName names where a stage's rows come from, and then what is done with them.
+func stageName(s *Stage) string {
+	var steps []string
+	var source func(Node) string
+	source = func(node Node) string {
+		step := ""
+		switch n := node.(type) {
+		case *Scan:
+			return n.Table.Name()
+		case *Values:
+			return "values"
+		case *Read:
+			return "stage " + strconv.Itoa(n.Stage)
+		case *FinalAggregate:
+			return "groups of " + strconv.Itoa(n.Stage)
+		case *Merge:
+			return "merge " + strconv.Itoa(n.Stage)
+		case *Join:
+			return source(n.Probe) + " ⋈ " + strconv.Itoa(n.Build.Stage)
+		case *Union:
+			if len(n.Inputs) > 2 {
+				return fmt.Sprintf("union of %d", len(n.Inputs))
+			}
+			return source(n.Inputs[0]) + " ∪ " + source(n.Inputs[len(n.Inputs)-1])
+		case *Recursive:
+			return "recursive " + n.Name
+		case *PartialAggregate:
+			step = "aggregate"
+		case *Sort:
+			if step = "sort"; n.Limit > 0 {
+				step = "top " + strconv.FormatInt(n.Limit, 10)
+			}
+		case *Window:
+			step = "window"
+		}
+		from := source(Children(node)[0])
+		if step != "" && !slices.Contains(steps, step) {
+			steps = append(steps, step)
+		}
+		return from
+	}
+	from := source(s.Root)
+	return strings.Join(append([]string{from}, steps...), " · ")
+}
+
+func kindOf(node Node) string {
+	switch node.(type) {
+	case *Scan:
+		return record.OpScan
+	case *Values:
+		return record.OpValues
+	case *Read:
+		return record.OpRead
+	case *Filter:
+		return record.OpFilter
+	case *Project:
+		return record.OpProject
+	case *Expand:
+		return record.OpExpand
+	case *Join:
+		return record.OpJoin
+	case *PartialAggregate:
+		return record.OpPartialAggregate
+	case *FinalAggregate:
+		return record.OpAggregate
+	case *Sort:
+		return record.OpSort
+	case *Merge:
+		return record.OpMerge
+	case *Window:
+		return record.OpWindow
+	case *Limit:
+		return record.OpLimit
+	case *Union:
+		return record.OpUnion
+	}
+	return record.OpRecursive
+}
+
+func describeOperator(node Node) *record.Operator {
+	info := node.Info()
+	operator := &record.Operator{
+		ID: info.ID, Kind: kindOf(node), Detail: detailOf(node), Properties: propertiesOf(node),
+		Columns: names(info.Columns), EstimatedRows: wholeRows(info.EstimatedRows),
+	}
+	if stage, reads := stageRead(node); reads {
+		operator.Stage = &stage
+	}
+	for _, child := range Children(node) {
+		operator.Children = append(operator.Children, describeOperator(child))
+	}
+	switch n := node.(type) {
+	case *Scan:
+		operator.Scan = describeScan(n)
+	case *Recursive:
+		describeRounds(n, operator)
+	}
+	return operator
+}
+
+// describeRounds adds a round's stages as children. They are not among the run's
+// stages, so an operator that reads one names it only in its detail.
+func describeRounds(n *Recursive, operator *record.Operator) {
+	own := map[int]string{n.Working: "the last round of " + n.Name}
+	for i, round := range n.Round {
+		root := describeOperator(round.Root)
+		root.Walk(func(o *record.Operator) {
+			if o.Stage != nil && own[*o.Stage] != "" {
+				o.Detail, o.Stage = own[*o.Stage], nil
+			}
+		})
+		own[round.ID] = fmt.Sprintf("step %d of this round", i+1)
+		operator.Children = append(operator.Children, root)
+	}
+}
+
+func describeScan(n *Scan) *record.Scan {
+	scan := &record.Scan{Table: n.Table.Name(), Format: n.Table.Format()}
+	if rows := n.Table.Rows(); rows.Exact {
+		scan.TableRows = &rows.Rows
+	}
+	for _, filter := range n.Request.Filters {
+		scan.Filters = append(scan.Filters, filter.String())
+	}
+	for _, filter := range n.JoinFilters {
+		scan.JoinFilters = append(scan.JoinFilters, record.JoinFilter{Column: nameOf(n.Request.Columns, filter.Column), Stage: filter.Stage})
+	}
+	return scan
+}
+
+// detailOf words an operator as its logical counterpart is worded.
+func detailOf(node Node) string {
+	var like logical.Node
+	switch n := node.(type) {
+	case *Scan:
+		like = &logical.Scan{Table: n.Table, Alias: n.Alias}
+	case *Values:
+		like = &logical.Values{Output: n.Columns, Rows: n.Rows}
+	case *Filter:
+		like = &logical.Filter{Predicate: n.Predicate}
+	case *Project:
+		like = &logical.Project{Output: n.Columns, Exprs: n.Exprs}
+	case *Expand:
+		like = &logical.Expand{Output: n.Columns, Rows: n.Rows}
+	case *Join:
+		like = &logical.Join{Kind: n.Kind, Condition: conditionOf(n), NullAware: n.NullAware, Mark: expr.Column{Name: nameOf(n.Columns, n.Mark)}}
+	case *PartialAggregate:
+		like = &logical.Aggregate{Keys: n.Keys, Calls: n.Calls}
+	case *Sort:
+		if like = (&logical.Sort{Keys: n.Keys}); n.Limit > 0 {
+			return fmt.Sprintf("top %d by %s", n.Limit, logical.DescribeSortKeys(n.Keys))
+		}
+	case *Window:
+		like = &logical.Window{PartitionBy: n.PartitionBy, OrderBy: n.OrderBy, Calls: n.Calls}
+	case *Limit:
+		like = &logical.Limit{Offset: n.Offset, Count: n.Count}
+	case *Union:
+		like = &logical.Union{Inputs: make([]logical.Node, len(n.Inputs))}
+	case *Recursive:
+		like = &logical.Recursive{Name: n.Name, Distinct: n.Distinct}
+	default:
+		stage, _ := stageRead(node)
+		return "stage " + strconv.Itoa(stage)
+	}
+	_, detail := logical.Describe(like)
+	return detail
+}
+
+func conditionOf(n *Join) *expr.Expr {
+	columns := slices.Concat(n.Probe.Info().Columns, n.Build.Columns)
+	var terms []*expr.Expr
+	for _, key := range n.Keys {
+		op := expr.OpEq
+		if key.NullsMatch {
+			op = expr.OpNotDistinct
+		}
+		terms = append(terms, expr.Test(op, expr.Ref(columns[expr.Position(columns, key.Probe)]), expr.Ref(columns[expr.Position(columns, key.Build)])))
+	}
+	if terms = append(terms, n.Residual.Conjuncts()...); len(terms) == 0 {
+		return nil
+	}
+	return expr.And(terms...)
+}
+
+func propertiesOf(node Node) (properties []record.Property) {
+	add := func(name, value string) { properties = append(properties, record.Property{Name: name, Value: value}) }
+	var tasks []PartitionTask
+	switch n := node.(type) {
+	case *Join:
+		add("kind", n.Kind.String())
+		add("strategy", strategyName(n.Shuffled))
+		if len(n.Keys) == 0 {
+			add("method", "nested loop")
+		}
+		if n.BuildIsLeft {
+			add("builds", "left side")
+		}
+		tasks = n.Tasks
+	case *FinalAggregate:
+		tasks = n.Tasks
+	case *Read:
+		for _, filter := range n.JoinFilters {
+			add("join filter", fmt.Sprintf("%s in stage %d", nameOf(n.Columns, filter.Column), filter.Stage))
+		}
+	}
+	if len(tasks) > 0 {
+		add("tasks", strconv.Itoa(len(tasks)))
+	}
+	return properties
+}
+
+func strategyName(shuffled bool) string {
+	if shuffled {
+		return "shuffle"
+	}
+	return "broadcast"
+}

@@ -1,0 +1,61 @@
+package stages
+
+import "slices"
+
+// stageRead gives the stage whose exchange an operator reads.
+func stageRead(node Node) (stage int, reads bool) {
+	switch n := node.(type) {
+	case *Read:
+		return n.Stage, true
+	case *FinalAggregate:
+		return n.Stage, true
+	case *Merge:
+		return n.Stage, true
+	}
+	return 0, false
+}
+
+// Inputs lists the stages whose exchanges s reads, in ascending order. Those
+// read by the rounds of a recursive query count; the rounds' own stages do not.
+func Inputs(s *Stage) []int {
+	inputs := []int{}
+	Walk(s.Root, func(node Node) {
+		if stage, reads := stageRead(node); reads {
+			inputs = append(inputs, stage)
+		}
+		if loop, ok := node.(*Recursive); ok {
+			own := []int{loop.Working}
+			for _, round := range loop.Round {
+				inputs = append(inputs, slices.DeleteFunc(Inputs(round), func(id int) bool { return slices.Contains(own, id) })...)
+				own = append(own, round.ID)
+			}
+		}
+	})
+	slices.Sort(inputs)
+	return slices.Compact(inputs)
+}
+
+// FilterSources lists the stages from which s takes join filters and no rows, in ascending order.
+func FilterSources(s *Stage) []int {
+	var sources []int
+	inputs := Inputs(s)
+	Walk(s.Root, func(node Node) {
+		for _, filter := range joinFiltersOf(node) {
+			if !slices.Contains(inputs, filter.Stage) {
+				sources = append(sources, filter.Stage)
+			}
+		}
+	})
+	slices.Sort(sources)
+	return slices.Compact(sources)
+}
+
+func joinFiltersOf(node Node) []JoinFilter {
+	switch n := node.(type) {
+	case *Scan:
+		return n.JoinFilters
+	case *Read:
+		return n.JoinFilters
+	}
+	return nil
+}

@@ -1,0 +1,275 @@
+package stages
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/planner/logical"
+	"github.com/daftui/daftui/planner/optimize/estimate"
+	"github.com/daftui/daftui/stages/record"
+)
+
+const (
+	// A sample reads so many rows. A table of a few times that is measured whole instead.
+	fileSampleRows     = 16 << 10
+	databaseSampleRows = 4 << 10
+	sampledTableFactor = 4
+	// leastStake is the nanoseconds of each core that must hang on an estimate
+	// before it is worth a look: several times what a sample costs.
+	leastStake = 8e6
+	// leastStakeShare is the same as a share of the cost of the joins concerned.
+	leastStakeShare = 0.4
+)
+
+// doubt is an estimate that may be far off.
+type doubt struct {
+	node logical.Node
+	// cases are what the node may give instead.
+	cases        []*estimate.Relation
+	fewest, most float64
+}
+
+// isDoubtable reports whether a node is of a kind that a doubt can be about.
+func isDoubtable(node logical.Node) bool {
+	switch node.(type) {
+	case *logical.Scan, *logical.Filter, *logical.Project:
+		return true
+	}
+	return false
+}
+
+// look settles the doubts on which the plan hangs, before the next stage
+// commits to it: by a sample, or by running the doubtful input first.
+func (p *Planner) look() error {
+	for !p.options.Minimal && p.joinsRemain() && p.isRisky(p.layout.order[p.handedOut]) {
+		root := p.remainingPlan(false)
+		d, stake := p.firstWeighty(root)
+		if d == nil {
+			return nil
+		}
+		var err error
+		if scan, ok := d.node.(*logical.Scan); ok && p.options.Sampler != nil && estimate.TableRows(scan.Table) > sampledTableFactor*sampleRows(scan) {
+			err = p.sample(root, scan, d)
+		} else if p.isCheapToMeasure(d, stake) {
+			err = p.measure(root, d)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isRisky reports whether running a stage now could waste much. One that only
+// keeps a small input is itself the cheapest way to learn more.
+func (p *Planner) isRisky(c *cut) bool {
+	const rowCost = 30
+	if c.urgent {
+		return false
+	}
+	rows := 0.0
+	for _, member := range c.members {
+		switch member.(type) {
+		case *logical.Join:
+			return true
+		case *logical.Scan, *logical.Filter:
+			_, most := p.optimizer.Estimator.Bounds(member)
+			rows = max(rows, most)
+		}
+	}
+	return rows*rowCost > leastStake
+}
+
+// firstWeighty finds a doubt under which another plan would be far better, and says by how many nanoseconds.
+func (p *Planner) firstWeighty(root logical.Node) (*doubt, float64) {
+	for _, d := range p.doubts(root) {
+		p.examined[identify(d.node, false)] = true
+		for _, rows := range d.cases {
+			estimator := p.optimizer.Estimator.Fork()
+			estimator.Learn(d.node, rows)
+			if _, changes := p.optimizer.Reorder(root, estimator, leastStakeShare, leastStake*float64(p.options.Threads)); len(changes) > 0 {
+				return d, changes[0].CostBefore - changes[0].CostAfter
+			}
+		}
+	}
+	return nil, 0
+}
+
+// doubts lists those not yet examined among the inputs of joins, the widest first.
+func (p *Planner) doubts(root logical.Node) []*doubt {
+	estimator := p.optimizer.Estimator
+	var doubts []*doubt
+	add := func(node logical.Node, cases ...*estimate.Relation) {
+		if id := identify(node, false); estimator.Learned(node) || p.examined[id] || p.measureFirst[id] {
+			return
+		}
+		at := slices.IndexFunc(doubts, func(d *doubt) bool { return d.node == node })
+		if at < 0 {
+			fewest, most := estimator.Bounds(node)
+			at, doubts = len(doubts), append(doubts, &doubt{node: node, fewest: fewest, most: most})
+		}
+		doubts[at].cases = append(doubts[at].cases, cases...)
+	}
+	var visit func(node logical.Node, joined bool)
+	visit = func(node logical.Node, joined bool) {
+		switch n := node.(type) {
+		case *logical.Recursive:
+			return
+		case *logical.Join:
+			p.doubtKeys(n, add)
+			joined = true
+		case *logical.Scan, *logical.Filter:
+			rows := estimator.Of(node)
+			fewest, most := estimator.Bounds(node)
+			for _, extreme := range [2]float64{fewest, most} {
+				if joined && isInput(node) && differs(extreme, rows.Rows, 2) {
+					add(node, estimator.Supposing(node, extreme))
+				}
+			}
+		}
+		for _, child := range node.Children() {
+			visit(child, joined)
+		}
+	}
+	visit(root, false)
+	slices.SortStableFunc(doubts, func(a, b *doubt) int { return cmp.Compare(b.most-b.fewest, a.most-a.fewest) })
+	return doubts
+}
+
+// isInput reports whether a node keeps its place when joins are reordered.
+func isInput(node logical.Node) bool {
+	switch n := node.(type) {
+	case *logical.Filter:
+		return isInput(n.Input)
+	case *logical.Project:
+		return isInput(n.Input)
+	}
+	_, joins := node.(*logical.Join)
+	return !joins
+}
+
+// doubtKeys suspects a key of the repeats that were measured on the other side of its join: then the join explodes.
+func (p *Planner) doubtKeys(n *logical.Join, add func(logical.Node, ...*estimate.Relation)) {
+	estimator := p.optimizer.Estimator
+	suspect := func(side logical.Node, column expr.ColumnID, partner estimate.Column) {
+		if partner.Hot == nil {
+			return
+		}
+		logical.Visit(side, func(node logical.Node) {
+			if !makes(node, column) || !isInput(node) {
+				return
+			}
+			rows := estimator.Of(node)
+			if own := rows.Column(column); own.Hot == nil && !(own.Known && own.Distinct >= rows.Rows/2) {
+				skewed := rows.Resized(rows.Rows)
+				skewed.Update(column, func(c *estimate.Column) { c.Hot, c.HotShare = partner.Hot, partner.HotShare })
+				add(node, skewed)
+			}
+		})
+	}
+	keys, _ := n.HashKeys()
+	for _, key := range keys {
+		suspect(n.Left, key.Left.ID, estimator.Of(n.Right).Column(key.Right.ID))
+		suspect(n.Right, key.Right.ID, estimator.Of(n.Left).Column(key.Left.ID))
+	}
+}
+
+// makes reports whether a node reads a column from a table or computes it.
+func makes(node logical.Node, column expr.ColumnID) bool {
+	switch n := node.(type) {
+	case *logical.Scan:
+		return expr.Position(n.Columns(), column) >= 0
+	case *logical.Project:
+		at := expr.Position(n.Output, column)
+		return at >= 0 && n.Exprs[at].Column != column
+	}
+	return false
+}
+
+func sampleRows(scan *logical.Scan) float64 {
+	if scan.Table.Format() == "sqlite" {
+		return databaseSampleRows
+	}
+	return fileSampleRows
+}
+
+// sample looks at a few morsels of a scan, and re-plans if they are not as expected.
+func (p *Planner) sample(root logical.Node, scan *logical.Scan, d *doubt) error {
+	estimator := p.optimizer.Estimator
+	keys := p.layout.joinColumns.Keep(scan.Columns())
+	narrow := exactly(&Scan{
+		Operator: Operator{Columns: scan.Columns(), EstimatedRows: estimator.Of(scan).Rows}, Table: scan.Table, Alias: scan.Alias,
+		Request: catalog.ScanRequest{Columns: scan.Read, Fields: scan.Fields, Output: scan.Output, Filters: scan.Filters},
+	}, keys).(*Scan)
+	dropUnread(&narrow.Request)
+	sample, err := p.options.Sampler(narrow, int64(sampleRows(scan)), expr.IDs(keys))
+	if err != nil {
+		// The scan itself will meet the fault, if the plan ever needs those rows.
+		estimator.Learn(scan, estimator.Of(scan))
+		return nil //nolint:nilerr // A sample must not fail a query that would succeed without it.
+	}
+	found := &finding{subject: scanName(scan), expected: estimator.Of(scan).Rows, sampled: true}
+	found.measured = found.expected
+	if perRow := estimate.TableRows(scan.Table) / float64(sample.RowsRead); sample.RowsKept > 0 {
+		found.measured = min(perRow*float64(sample.RowsKept), d.most)
+	} else if sample.RowsRead > 0 {
+		found.measured = min(perRow/2, found.expected)
+	}
+	fact := estimator.Supposing(scan, found.measured)
+	for _, key := range keys {
+		if measured, ok := sample.Columns[key.ID]; ok {
+			fact.Update(key.ID, func(c *estimate.Column) { found.learnColumn(c, key, measured, float64(sample.RowsKept), true) })
+		}
+	}
+	estimator.Learn(scan, fact)
+	if !found.surprises() {
+		return nil
+	}
+	return p.replan(root, found, false)
+}
+
+// dropUnread takes the columns that are neither given nor tested out of a request.
+func dropUnread(request *catalog.ScanRequest) {
+	tested := logical.ColumnSet(nil).WithReads(request.Filters...)
+	var kept []int
+	for i, column := range request.Columns {
+		if i < request.Output || tested.Has(column.ID) {
+			kept = append(kept, i)
+		}
+	}
+	request.Columns, request.Fields = pick(request.Columns, kept), pick(request.Fields, kept)
+}
+
+// isCheapToMeasure reports whether running an input first, without join filters, costs less than is at stake.
+func (p *Planner) isCheapToMeasure(d *doubt, stake float64) bool {
+	estimator := p.optimizer.Estimator
+	return estimator.Work(d.node).Avoidable+estimate.CopyCost(d.most, estimator.Of(d.node).Width(logical.SetOf(d.node.Columns()))) < stake
+}
+
+// measure moves a doubtful input to the front, in a stage of its own.
+func (p *Planner) measure(root logical.Node, d *doubt) error {
+	p.measureFirst[identify(d.node, false)] = true
+	waiting := p.layout.order[p.handedOut:]
+	ranks := ranksOf(waiting)
+	if err := p.adopt(root, ranks); err != nil {
+		return err
+	}
+	sameStage := func(a, b *cut) bool { return a.stage.ID == b.stage.ID }
+	if slices.EqualFunc(waiting, p.layout.order, sameStage) {
+		return nil
+	}
+	subject := p.shape(d.node)
+	reason := fmt.Sprintf("%s may keep anything from %s to %s", subject, thousands(d.fewest), counted(d.most, "row"))
+	if d.fewest == d.most {
+		reason = subject + " may repeat a key that is frequent on the other side of its join"
+	}
+	p.replans = append(p.replans, record.Replan{
+		AfterStage: p.lastFinished, Kind: record.ReplanStageOrder, Subject: subject, ExpectedRows: wholeRows(p.optimizer.Estimator.Of(d.node).Rows),
+		Reason: reason + ", and the best join order depends on it: it runs first, to be measured.",
+		Before: stageList(waiting), After: stageList(p.layout.order),
+	})
+	return nil
+}
