@@ -102,11 +102,6 @@ func (c *cursor) value(column int, row int64) types.Value {
 	return c.columns[column].Value(at)
 }
 
-func (c *cursor) isNull(column int, row int64) bool {
-	at := c.seek(row)
-	return c.columns[column].IsNull(at)
-}
-
 // nextSet finds the first row after a row in which the cursor's one flag is set, or else the end.
 func (c *cursor) nextSet(after int64) int64 {
 	for row := after + 1; row < c.of.rows() && c.of.err == nil; row = c.end {

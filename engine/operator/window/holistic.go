@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"strings"
 
@@ -22,42 +23,54 @@ func perPartition(at *place, compute function) function {
 	}
 }
 
-// percentile relies on the partition being in the order of its first argument.
-func percentile(c *call, at *place) function {
-	args := at.rows.cursor(c.args...)
-	// after finds the row of the value that comes so many values after a row.
-	after := func(row, values int64) int64 {
-		for values > 0 && row+1 < at.partition.end {
-			row++
-			values -= int64(types.BoolToInt(!args.isNull(0, row)))
-		}
-		return row
-	}
-	return func() types.Value {
-		count, fraction := int64(0), types.NullOf(types.Double)
+// values goes through the rows of the partition that have a value, which must be their order.
+func values(c *call, at *place, args *cursor) iter.Seq2[int64, types.Value] {
+	return func(yield func(int64, types.Value) bool) {
+		last := types.Value{Null: true}
 		for row := at.partition.start; row < at.partition.end; row++ {
-			if !args.isNull(0, row) {
-				if count++; count == 1 {
-					fraction = args.value(1, row)
-				}
+			value := args.value(0, row)
+			if value.Null || (c.Distinct && !last.Null && types.Compare(value, last) == 0) {
+				continue
+			}
+			if last = value; !yield(row, value) {
+				return
 			}
 		}
-		switch {
-		case fraction.Null:
-			return types.NullOf(c.Output.Type)
-		case !(fraction.F64 >= 0 && fraction.F64 <= 1):
+	}
+}
+
+func percentile(c *call, at *place) function {
+	args := at.rows.cursor(c.args...)
+	return func() types.Value {
+		count, fraction := 0.0, types.NullOf(types.Double)
+		for row := range values(c, at, args) {
+			if count++; count == 1 {
+				fraction = args.value(1, row)
+			}
+		}
+		result := types.NullOf(c.Output.Type)
+		if fraction.Null {
+			return result
+		}
+		if fraction.F64 < 0 || fraction.F64 > 1 || math.IsNaN(fraction.F64) {
 			at.rows.fail(fmt.Errorf("a percentile must be between 0 and 1, not %v", fraction.F64))
-			return types.NullOf(c.Output.Type)
-		case c.Func == "percentile_disc":
-			return args.value(0, after(at.partition.start-1, max(1, int64(math.Ceil(fraction.F64*float64(count))))))
+			return result
 		}
-		position, between := math.Modf(fraction.F64 * float64(count-1))
-		row := after(at.partition.start-1, int64(position)+1)
-		value := args.value(0, row)
-		if next := args.value(0, after(row, 1)); between > 0 && next.F64 != value.F64 {
-			value.F64 += between * (next.F64 - value.F64)
+		skipped, between := math.Modf(fraction.F64 * (count - 1))
+		if c.Func == "percentile_disc" {
+			skipped, between = max(math.Ceil(fraction.F64*count)-1, 0), 0
 		}
-		return value
+		for _, value := range values(c, at, args) {
+			if skipped--; skipped == -1 {
+				result = value
+			} else if skipped < -1 {
+				if between > 0 && value.F64 != result.F64 {
+					result.F64 += between * (value.F64 - result.F64)
+				}
+				break
+			}
+		}
+		return result
 	}
 }
 
@@ -67,11 +80,7 @@ func mode(c *call, at *place) function {
 	return func() types.Value {
 		best, current := types.NullOf(c.Output.Type), types.NullOf(c.Output.Type)
 		most, count := 0, 0
-		for row := at.partition.start; row < at.partition.end; row++ {
-			value := args.value(0, row)
-			if value.Null {
-				continue
-			}
+		for _, value := range values(c, at, args) {
 			if current.Null || types.Compare(value, current) != 0 {
 				current, count = value, 0
 			}

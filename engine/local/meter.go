@@ -1,0 +1,107 @@
+package local
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/stages/record"
+)
+
+// maxRecordedTasks bounds the scan tasks that a record lists.
+const maxRecordedTasks = 1024
+
+// meter counts what one operator does. It is safe for concurrent use.
+type meter struct {
+	rows, nanoseconds atomic.Int64
+	// idle is set for an operator that was never run, as its rows could not matter.
+	idle    atomic.Bool
+	account *memory.Account
+
+	mu      sync.Mutex
+	notes   []string
+	scan    catalog.Scan
+	filters []*filterLog
+}
+
+// filterLog follows one of a scan's join filters. It is nil for one that was not worth building.
+type filterLog struct {
+	kind   string
+	counts catalog.FilterCounts
+}
+
+func (m *meter) note(text string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !slices.Contains(m.notes, text) {
+		m.notes = append(m.notes, text)
+	}
+}
+
+func (m *meter) watchScan(scan catalog.Scan, filters []*filterLog) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.scan, m.filters = scan, filters
+}
+
+func (m *meter) fill(o *record.Operator) {
+	if !m.idle.Load() {
+		o.Rows = record.Known(m.rows.Load())
+	}
+	o.Seconds = record.Known(float64(m.nanoseconds.Load()) / 1e9)
+	o.PeakMemoryBytes = record.Known(m.account.Peak())
+	o.SpilledBytes, o.ReadBackBytes = record.Known(m.account.Spilled.Load()), record.Known(m.account.ReadBack.Load())
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	o.Notes = append(o.Notes, m.notes...)
+	if m.scan == nil || o.Scan == nil {
+		return
+	}
+	describeScan(o.Scan, m.scan, true)
+	for i, log := range m.filters {
+		if log != nil && i < len(o.Scan.JoinFilters) {
+			filter := &o.Scan.JoinFilters[i]
+			filter.Kind, filter.RowsIn, filter.RowsKept = log.kind, record.Known(log.counts.In.Load()), record.Known(log.counts.Kept.Load())
+		}
+	}
+}
+
+func describeScan(into *record.Scan, scan catalog.Scan, started bool) {
+	summary, tasks := scan.Summary(), scan.Tasks()
+	into.TaskCount, into.Tasks, into.Unpushed = len(tasks), nil, nil
+	for _, task := range tasks[:min(len(tasks), maxRecordedTasks)] {
+		into.Tasks = append(into.Tasks, record.ScanTask{
+			Paths: slices.Clone(task.Paths), RowGroups: slices.Clone(task.RowGroups), SQL: task.SQL,
+			Rows: knownIfCounted(task.Rows), Bytes: knownIfCounted(task.Bytes),
+		})
+	}
+	for _, filter := range summary.Unpushed {
+		into.Unpushed = append(into.Unpushed, filter.String())
+	}
+	if into.SplitColumn = summary.SplitColumn; summary.SplitColumn != "" {
+		into.SplitIndexed = record.Known(summary.SplitIndexed)
+	}
+	hasFiles := summary.Files > 0 || summary.FilesSkipped > 0
+	if hasFiles {
+		into.Files, into.FileBytes = record.Known(summary.Files), record.Known(summary.FileBytes)
+		into.FilesSkipped, into.RowGroupsSkipped = record.Known(summary.FilesSkipped), record.Known(summary.RowGroupsSkipped)
+	}
+	if started {
+		into.RowsRead = record.Known(summary.RowsRead)
+	}
+	if started && (hasFiles || summary.BytesRead > 0) {
+		into.BytesRead = record.Known(summary.BytesRead)
+	}
+	if started && hasFiles {
+		into.RowGroupsRead = record.Known(summary.RowGroupsRead)
+	}
+}
+
+func knownIfCounted(n int64) *int64 {
+	if n < 0 {
+		return nil
+	}
+	return &n
+}

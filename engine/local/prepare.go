@@ -1,0 +1,135 @@
+package local
+
+import (
+	"fmt"
+
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/stages"
+)
+
+const (
+	// leastAllowance is what an operator needs to work well. Below it, a stage runs fewer workers.
+	leastAllowance = 1 << 20
+	// forcedAllowance makes even the tables of a test overflow.
+	forcedAllowance = 8 << 10
+)
+
+// prepare opens the stage's scans and divides the memory that cannot be spilled:
+// up to an eighth for join filters, three eighths for shared join tables, and
+// all but a sixteenth of the rest among the workers. Pages in exchanges take
+// whatever is not in use, and give way when it is needed.
+func (x *stageRun) prepare() error {
+	threads := max(x.query.settings.Threads, 1)
+	x.scans, x.filters, x.tableRoom, x.reads = map[*stages.Scan]catalog.Scan{}, map[filterSource]*builtFilter{}, map[*stages.Join]int64{}, map[int]int{}
+	for i := range threads {
+		x.workers = append(x.workers, &worker{index: i})
+	}
+	var nodes []stages.Node
+	stages.Walk(x.stage.Root, func(node stages.Node) { nodes = append(nodes, node) })
+	walkStage(x.stage, x.countRead)
+
+	var readerBytes int64
+	holders := 1
+	for _, node := range nodes {
+		var err error
+		switch n := node.(type) {
+		case *stages.Scan:
+			if err = x.openScan(n); err == nil {
+				readerBytes = max(readerBytes, x.scans[n].Summary().ReaderBytes)
+			}
+		case *stages.Read:
+			_, err = x.keyFilters(n, n.JoinFilters, nil)
+		case *stages.FinalAggregate, *stages.Merge, *stages.Window:
+			holders = 2
+		case *stages.Recursive:
+			x.limit /= 2 // The rounds have the other half.
+		}
+		if err != nil {
+			return err
+		}
+	}
+	tableBytes, allShared, err := x.chooseSharedTables(nodes)
+	if err != nil {
+		return err
+	}
+	if !allShared {
+		holders = 2
+	}
+
+	room := x.limit - x.limit/16 - x.filterBytes() - tableBytes
+	workers := int(min(max(room/(readerBytes+int64(holders)*leastAllowance), 1), int64(threads)))
+	if x.workers = x.workers[:workers]; workers < threads {
+		x.log.root.note(fmt.Sprintf("ran %d of %d workers, to fit the memory limit", workers, threads))
+	}
+	// A table that doubles holds its old and new blocks at once, hence the margin.
+	x.allowance = max((room/int64(workers)-readerBytes)/int64(holders)*2/3, leastAllowance/4)
+	if x.query.tuning.ForceSpill {
+		x.allowance = forcedAllowance
+	}
+	x.phases = x.countPhases(x.stage.Root)
+	return nil
+}
+
+func (x *stageRun) countRead(node stages.Node) {
+	switch n := node.(type) {
+	case *stages.Read:
+		x.reads[n.Stage]++
+	case *stages.FinalAggregate:
+		x.reads[n.Stage]++
+	case *stages.Merge:
+		x.reads[n.Stage]++
+	}
+}
+
+// chooseSharedTables gives a table to each broadcast join that fits, the first in the pipeline first.
+func (x *stageRun) chooseSharedTables(nodes []stages.Node) (bytes int64, all bool, err error) {
+	room := x.limit / 8 * 3
+	if x.query.tuning.ForceSpill {
+		room = forcedAllowance / 8
+	}
+	all = true
+	for i := len(nodes) - 1; i >= 0; i-- {
+		n, ok := nodes[i].(*stages.Join)
+		if !ok {
+			continue
+		}
+		build, _, err := x.side(n.Build)
+		if err != nil {
+			return 0, false, err
+		}
+		if size := build.TableBytes(); n.Shuffled || bytes+size > room {
+			all = false
+		} else {
+			x.tableRoom[n] = 0
+			bytes += size
+		}
+	}
+	const mostSpare = 64 << 20
+	spare := min((room-bytes)/int64(2*len(x.tableRoom)+1), mostSpare)
+	for n := range x.tableRoom {
+		x.tableRoom[n] = spare
+		bytes += spare
+	}
+	return bytes, all, nil
+}
+
+// countPhases counts the sources that will drive the stage, for its progress.
+func (x *stageRun) countPhases(node stages.Node) int {
+	switch n := node.(type) {
+	case *stages.Join:
+		if _, shared := x.tableRoom[n]; shared {
+			return x.countPhases(n.Probe)
+		}
+		if _, stored := n.Probe.(*stages.Read); stored {
+			return 1
+		}
+		return x.countPhases(n.Probe) + 1
+	case *stages.Window, *stages.Recursive:
+		return 1
+	}
+	phases := 0
+	for _, child := range stages.Children(node) {
+		phases += x.countPhases(child)
+	}
+	return max(phases, 1)
+}

@@ -1,0 +1,228 @@
+package local
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/planner/logical"
+	"github.com/daftui/daftui/stages"
+	"github.com/daftui/daftui/stages/record"
+)
+
+// recorder gathers what happens in a query. Workers only add to counters; the
+// record is put together when somebody asks for it.
+type recorder struct {
+	started time.Time
+	budget  *memory.Budget
+	planner *stages.Planner
+
+	mu sync.Mutex
+	// run holds all but the plans, the stages and the totals.
+	run                *record.Run
+	planning           float64
+	initial, remaining []*stages.Stage
+	logs               []*stageLog
+}
+
+func plannedRun(q backend.Query, plan *logical.Plan) *record.Run {
+	run := &record.Run{
+		Format: record.Format, Version: record.Version, SQL: q.SQL, Mode: q.Mode, Engine: record.EngineLocal, Status: record.Planned,
+		Settings: record.Settings{
+			Threads: &q.Threads, MemoryLimitBytes: &q.MemoryLimit, Join: q.Join, RuntimeFilters: &q.RuntimeFilters, Splits: slices.Clone(q.Splits),
+		},
+	}
+	if q.Partitions > 0 {
+		run.Settings.Partitions = &q.Partitions
+	}
+	for _, column := range plan.Output {
+		run.Columns = append(run.Columns, record.Column{Name: column.Name, Type: column.Type.String()})
+	}
+	return run
+}
+
+func newRecorder(budget *memory.Budget) *recorder {
+	return &recorder{started: time.Now(), budget: budget}
+}
+
+// now is the seconds since the query began.
+func (r *recorder) now() float64 { return time.Since(r.started).Seconds() }
+
+func (r *recorder) change(edit func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	edit()
+}
+
+func (r *recorder) begin(run *record.Run, planner *stages.Planner) {
+	run.Status, run.StartedAt = record.Running, record.Known(r.started.UTC())
+	r.run, r.planner, r.planning = run, planner, r.now()
+	r.initial = slices.Clone(planner.Remaining())
+	r.remaining = r.initial
+}
+
+func (r *recorder) addPlanning(since float64) { r.change(func() { r.planning += r.now() - since }) }
+
+func (r *recorder) addSample(sample record.Sample) {
+	r.change(func() { r.run.Samples = append(r.run.Samples, sample) })
+}
+
+func (r *recorder) noteFirstRow() {
+	r.change(func() {
+		if r.run.FirstRowSeconds == nil {
+			r.run.FirstRowSeconds = record.Known(r.now())
+		}
+	})
+}
+
+func (r *recorder) beginStage(stage *stages.Stage, remaining []*stages.Stage, replans []record.Replan, planningSince float64) *stageLog {
+	log := newStageLog(stage, r.budget, r.now())
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.planning += log.start - planningSince
+	for _, replan := range replans[len(r.run.Replans):] {
+		replan.AtSeconds = record.Known(log.start)
+		r.run.Replans = append(r.run.Replans, replan)
+	}
+	ahead := 0.0
+	for _, later := range remaining {
+		ahead += effort(later)
+	}
+	log.progressBefore = r.progress()
+	log.progressShare = (1 - log.progressBefore) * effort(stage) / (effort(stage) + ahead)
+	r.logs, r.remaining = append(r.logs, log), slices.Clone(remaining)
+	r.addPoint()
+	return log
+}
+
+// effort guesses a stage's share of the work, for the progress of the whole.
+func effort(stage *stages.Stage) float64 {
+	rows := 1.0
+	stages.Walk(stage.Root, func(node stages.Node) {
+		rows += node.Info().EstimatedRows
+		if scan, ok := node.(*stages.Scan); ok {
+			rows += float64(max(scan.Table.Rows().Rows, 0))
+		}
+	})
+	return min(rows, 1e18)
+}
+
+func (r *recorder) progress() float64 {
+	if len(r.logs) == 0 {
+		return 0
+	}
+	log := r.logs[len(r.logs)-1]
+	return min(log.progressBefore+log.progressShare*log.progress(), 1)
+}
+
+func (r *recorder) endStage(log *stageLog, measured stages.Measurement) {
+	r.change(func() {
+		log.status, log.measured, log.end = record.Done, measured, r.now()
+		r.addPoint()
+	})
+}
+
+func (r *recorder) end(status record.Status, err error, warnings []string, demand int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.run.Status, r.run.Seconds, r.run.Warnings = status, record.Known(r.now()), warnings
+	if log := r.running(); log != nil {
+		r.addPoint()
+		log.status, log.end = status, *r.run.Seconds
+	}
+	if status == record.Failed {
+		r.run.Error = describeError(err)
+	}
+	if spilled, _ := r.spill(); spilled > 0 && status == record.Done {
+		r.run.NoSpillMemoryBytes = record.Known(enoughMemory(demand, r.budget.Limit()))
+	}
+}
+
+// enoughMemory is a limit under which a query would not spill. Given more
+// memory, the planner and the operators also take more, hence the margin.
+func enoughMemory(demand, limit int64) int64 {
+	enough := int64(16 << 20)
+	for enough < max(5*demand/2, limit+1) {
+		enough *= 2
+	}
+	return enough
+}
+
+func describeError(err error) *record.Error {
+	described := &record.Error{Message: err.Error()}
+	if fault := (*sqlerr.Error)(nil); errors.As(err, &fault) {
+		described.Message, described.Hint, described.Length = fault.Message, fault.Hint, fault.Length
+		if fault.Offset != sqlerr.NoPlace {
+			described.Offset = record.Known(fault.Offset)
+		}
+	}
+	return described
+}
+
+func (r *recorder) running() *stageLog {
+	if n := len(r.logs); n > 0 && r.logs[n-1].status == record.Running {
+		return r.logs[n-1]
+	}
+	return nil
+}
+
+func (r *recorder) spill() (spilled, readBack int64) {
+	for _, log := range r.logs {
+		out, in := log.spill()
+		spilled, readBack = spilled+out, readBack+in
+	}
+	return spilled, readBack
+}
+
+func (r *recorder) snapshot() *record.Run {
+	plans := r.planner.Plans()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	run := *r.run
+	run.Plans = plans
+	copied := run.Clone()
+	if copied.Seconds == nil {
+		copied.Seconds = record.Known(r.now())
+	}
+	spilled, readBack := r.spill()
+	copied.SpilledBytes, copied.ReadBackBytes, copied.PeakMemoryBytes = &spilled, &readBack, record.Known(r.budget.Peak())
+	copied.PlanningSeconds, copied.Progress = record.Known(r.planning), record.Known(r.progress())
+	if run.Status == record.Done {
+		*copied.Progress = 1
+	}
+	for _, log := range r.logs {
+		copied.Stages = append(copied.Stages, log.describe(*copied.Seconds))
+		if log.stage.Exchange == nil {
+			copied.Rows = record.Known(log.root.rows.Load())
+		}
+	}
+	for _, stage := range r.remaining {
+		copied.Stages = append(copied.Stages, stages.Describe(stage))
+	}
+	if len(run.Replans) > 0 {
+		for _, stage := range r.initial {
+			copied.InitialStages = append(copied.InitialStages, stages.Describe(stage))
+		}
+		copied.Stages = withSkipped(copied.Stages, r.initial)
+	}
+	return copied
+}
+
+// withSkipped lists, before the result's stage, the stages of the first plan that re-plans dropped.
+func withSkipped(current []record.Stage, initial []*stages.Stage) []record.Stage {
+	if len(current) == 0 {
+		return current
+	}
+	for _, stage := range initial {
+		if stage.Exchange != nil && !slices.ContainsFunc(current, func(s record.Stage) bool { return s.ID == stage.ID }) {
+			skipped := stages.Describe(stage)
+			skipped.Status = record.Skipped
+			current = slices.Insert(current, len(current)-1, skipped)
+		}
+	}
+	return current
+}
