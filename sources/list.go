@@ -1,0 +1,77 @@
+package sources
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Entry is a table, or a source whose tables cannot be listed.
+type Entry struct {
+	Source Source
+	// Schema is set where Name alone would be ambiguous.
+	Schema, Name string
+	Err          error
+}
+
+// mostChildren is how many children a folder can have and still be taken for a folder of tables.
+const mostChildren = 200
+
+// List gives the tables that a user would look for, and opens none of them. It
+// leaves out the pieces of a folder's table, although queries can name those too.
+func (c *Catalog) List(ctx context.Context) []Entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	defer c.closeUnused()
+	var entries []Entry
+	uses := map[string]int{}
+	for _, src := range c.sources {
+		names, err := c.namesIn(ctx, src)
+		for _, name := range names {
+			entries = append(entries, Entry{Source: src.Source, Schema: src.Name, Name: name})
+		}
+		isItsOnlyChild := len(names) == 1 && strings.EqualFold(names[0], src.Name)
+		if err != nil || src.kind != kindDatabase && !isItsOnlyChild {
+			entries = append(entries, Entry{Source: src.Source, Name: src.Name, Err: err})
+		}
+	}
+	for _, entry := range entries {
+		uses[strings.ToLower(entry.Name)]++
+	}
+	for i, entry := range entries {
+		if uses[strings.ToLower(entry.Name)] == 1 {
+			entries[i].Schema = ""
+		}
+	}
+	return entries
+}
+
+// namesIn lists the tables inside a source.
+func (c *Catalog) namesIn(ctx context.Context, src source) ([]string, error) {
+	switch src.kind {
+	case kindDatabase:
+		return c.tablesOf(ctx, src)
+	case kindFolder:
+		children, err := c.childrenOf(src)
+		if err != nil || len(children) > mostChildren {
+			return nil, err
+		}
+		var names []string
+		for _, child := range tablesAmong(slices.DeleteFunc(slices.Clone(children), child.isPiece), mostChildren) {
+			names = append(names, child.name)
+		}
+		return names, nil
+	}
+	return nil, nil
+}
+
+// Names implements catalog.Catalog.
+func (c *Catalog) Names() []string {
+	var names []string
+	for _, entry := range c.List(context.Background()) {
+		if entry.Err == nil && !slices.Contains(names, entry.Name) {
+			names = append(names, entry.Name)
+		}
+	}
+	return names
+}

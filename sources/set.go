@@ -1,0 +1,251 @@
+// Package sources turns SOURCE arguments into the tables that a query sees.
+// It is not offered to other programs.
+package sources
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/daftui/daftui/sources/parquet"
+	"github.com/daftui/daftui/sources/sqlite"
+)
+
+// The formats of a source.
+const (
+	FormatParquet = "parquet"
+	FormatSQLite  = "sqlite"
+)
+
+// Source describes one SOURCE argument.
+type Source struct{ Name, Path, Format string }
+
+type kind uint8
+
+const (
+	kindParquetFile kind = iota
+	kindFolder
+	kindGlob
+	kindDatabase
+)
+
+type source struct {
+	Source
+	kind kind
+	// real is the path made absolute, and without links as far as it exists.
+	real string
+}
+
+// Set is the sources that queries may read. It holds nothing open, and each
+// query sees the files as they are then. It is safe for concurrent use.
+type Set struct {
+	mu      sync.Mutex
+	sources []source
+	// named are the paths that queries have given to read_parquet and read_sql.
+	named []source
+}
+
+// Open makes a set of arguments of the form [NAME=]PATH.
+func Open(ctx context.Context, args []string) (*Set, error) {
+	s := &Set{}
+	for _, arg := range args {
+		if err := s.Add(ctx, arg); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// Add adds [NAME=]PATH. It only tells the format: tables are opened when a query uses them.
+func (s *Set) Add(ctx context.Context, arg string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	src, err := identify(splitArgument(arg))
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.ContainsFunc(s.sources, func(other source) bool { return other.real == src.real && other.Name == src.Name }) {
+		s.sources = append(s.sources, src)
+	}
+	return nil
+}
+
+// Sources lists the sources in the order they were added.
+func (s *Set) Sources() []Source {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	list := make([]Source, len(s.sources))
+	for i, src := range s.sources {
+		list[i] = src.Source
+	}
+	return list
+}
+
+// Close forgets the sources. Catalogs that are still open go on working.
+func (s *Set) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sources = nil
+	return nil
+}
+
+func (s *Set) noteNamed(src source) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.named, src) {
+		s.named = append(s.named, src)
+	}
+}
+
+// splitArgument cuts NAME= off, unless the whole argument is a path, or a glob that starts in an existing folder.
+func splitArgument(arg string) (name, path string) {
+	name, path, found := strings.Cut(arg, "=")
+	if !found || name == "" || strings.ContainsRune(name, filepath.Separator) || exists(arg) {
+		return "", arg
+	}
+	if isGlob(arg) && !exists(path) {
+		first, _, _ := strings.Cut(arg, string(filepath.Separator))
+		if matches, _ := filepath.Glob(first); len(matches) > 0 {
+			return "", arg
+		}
+	}
+	return name, path
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func isGlob(path string) bool { return strings.ContainsAny(path, "*?[") }
+
+// expandHome does for NAME=~/PATH, and for paths in SQL, what a shell does for a bare path.
+func expandHome(path string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found && !exists(path) {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	return path
+}
+
+// identify finds out what is at path. An empty name is taken from the path.
+func identify(name, path string) (source, error) {
+	path = expandHome(path)
+	src := source{Source: Source{Name: name, Path: path, Format: FormatParquet}, real: resolve(path)}
+	info, err := os.Stat(path)
+	switch {
+	case path == "":
+		return src, errors.New("a source needs a path: write PATH or NAME=PATH")
+	case err != nil && isGlob(path):
+		src.kind, err = kindGlob, nil
+		if start := globFolder(path); !exists(start) {
+			return src, fmt.Errorf("%s matches no file: there is no folder %s", path, start)
+		}
+	case errors.Is(err, fs.ErrNotExist) && strings.Contains(path, "://"):
+		return src, fmt.Errorf("%s: only local files can be read; copy it to this machine first", path)
+	case errors.Is(err, fs.ErrNotExist):
+		return src, fmt.Errorf("%s: no such file or folder; a source is a Parquet file, folder or quoted glob, a SQLite file, or tpch:SF", path)
+	case err != nil:
+	case info.IsDir():
+		src.kind = kindFolder
+	default:
+		src.kind, err = fileKind(path, info)
+	}
+	if err != nil {
+		if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
+			err = pathError.Err
+		}
+		return src, fmt.Errorf("%s: %w", path, err)
+	}
+	if src.kind == kindDatabase {
+		src.Format = FormatSQLite
+	}
+	if name == "" {
+		src.Name = defaultName(src)
+	}
+	return src, nil
+}
+
+func fileKind(path string, info fs.FileInfo) (kind, error) {
+	switch {
+	case !info.Mode().IsRegular():
+		return 0, errors.New("not a regular file; Parquet and SQLite cannot be read from a pipe or a device, so save it to a file first")
+	case info.Size() == 0:
+		return 0, errors.New("the file is empty")
+	}
+	// SQLite comes first: to open a database in any other way would drop a running query's locks on it.
+	if is, err := sqlite.IsFile(path); is || err != nil {
+		return kindDatabase, err
+	}
+	if is, err := parquet.IsFile(path); is || err != nil {
+		return kindParquetFile, err
+	}
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".parquet":
+		return 0, errors.New("not a Parquet file, or one that is damaged or cut short")
+	case ".sql":
+		return 0, errors.New("neither a Parquet file nor a SQLite database; to run the query in it, put -f before it")
+	case ".csv", ".tsv":
+		return 0, errors.New("neither a Parquet file nor a SQLite database; the .import command of sqlite3 turns it into one")
+	}
+	return 0, errors.New("neither a Parquet file nor a SQLite database (or it is damaged, or encrypted)")
+}
+
+func defaultName(src source) string {
+	path := src.Path
+	if src.kind == kindGlob {
+		base := filepath.Base(path)
+		if end := strings.IndexAny(base, "*?["); end >= 0 {
+			base = base[:end]
+		}
+		if name := strings.TrimRight(withoutExtension(base), "_-.= "); name != "" {
+			return name
+		}
+		path = globFolder(path)
+	}
+	return baseName(path)
+}
+
+// baseName is the name that a file or folder gives to its table.
+func baseName(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	return withoutExtension(filepath.Base(path))
+}
+
+func withoutExtension(name string) string {
+	if dot := strings.LastIndexByte(name, '.'); dot > 0 {
+		return name[:dot]
+	}
+	return name
+}
+
+// globFolder is the deepest folder that a glob names without a wildcard.
+func globFolder(glob string) string {
+	for isGlob(glob) {
+		glob = filepath.Dir(glob)
+	}
+	return glob
+}
+
+// resolve makes a path absolute, and follows links in as much of it as exists.
+func resolve(path string) string {
+	if resolved, err := sqlite.Resolve(path); err == nil {
+		return resolved
+	}
+	if folder := filepath.Dir(path); folder != path {
+		return filepath.Join(resolve(folder), filepath.Base(path))
+	}
+	return path
+}

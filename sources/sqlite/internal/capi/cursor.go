@@ -1,0 +1,194 @@
+package capi
+
+// #include "capi.h"
+import "C"
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"unsafe"
+)
+
+// The bits of daftui_kinds(x), an SQL aggregate that says what a column holds.
+const (
+	HoldsInteger   = C.HOLDS_INTEGER
+	HoldsReal      = C.HOLDS_REAL
+	HoldsText      = C.HOLDS_TEXT
+	HoldsBlob      = C.HOLDS_BLOB
+	HoldsEmptyText = C.HOLDS_EMPTY_TEXT
+	// HoldsLongInteger is an integer too long for a double to hold all of its size.
+	HoldsLongInteger = C.HOLDS_LONG_INTEGER
+)
+
+// ErrNoStatement says that SQL held only blanks and comments.
+var ErrNoStatement = errors.New("the statement is empty")
+
+// Column is a column of a statement's result. Declared is empty for a computed one.
+type Column struct{ Name, Declared string }
+
+// Cursor is a prepared statement, for one goroutine at a time.
+type Cursor struct {
+	// Tail is the text after the statement.
+	Tail string
+
+	conn     *Conn
+	state    *C.daftui_cursor
+	cause    func() error
+	unlisten func() bool
+}
+
+// Prepare compiles the first statement of sql. When ctx ends, so does any Fill of it.
+func (c *Conn) Prepare(ctx context.Context, sql string) (*Cursor, error) {
+	if strings.IndexByte(sql, 0) >= 0 {
+		return nil, errors.New("the statement holds a zero byte")
+	}
+	text := C.CString(sql)
+	defer C.free(unsafe.Pointer(text))
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	if c.db == nil {
+		return nil, errClosed
+	}
+	var statement *C.sqlite3_stmt
+	var tail *C.char
+	if C.sqlite3_prepare_v2(c.db, text, -1, &statement, &tail) != C.SQLITE_OK {
+		return nil, c.lastError()
+	}
+	if statement == nil {
+		return nil, ErrNoStatement
+	}
+	cursor := &Cursor{Tail: C.GoString(tail), conn: c, cause: ctx.Err}
+	cursor.state = (*C.daftui_cursor)(C.calloc(1, C.sizeof_daftui_cursor))
+	cursor.state.statement = statement
+	c.state.Lock()
+	c.cursors++
+	c.state.Unlock()
+	cursor.unlisten = context.AfterFunc(ctx, cursor.stop)
+	return cursor, nil
+}
+
+func (c *Cursor) stop() {
+	c.conn.state.Lock()
+	defer c.conn.state.Unlock()
+	if c.state == nil {
+		return
+	}
+	C.daftui_stop(c.state)
+	// Counting a whole table is one step, which only an interrupt ends. That
+	// would end the connection's other statements too.
+	if c.conn.running == c && c.conn.cursors == 1 {
+		C.sqlite3_interrupt(c.conn.db)
+	}
+}
+
+// Columns describes the result.
+func (c *Cursor) Columns() []Column {
+	c.conn.turn.Lock()
+	defer c.conn.turn.Unlock()
+	columns := make([]Column, C.sqlite3_column_count(c.state.statement))
+	for i := range columns {
+		columns[i].Name = C.GoString(C.sqlite3_column_name(c.state.statement, C.int(i)))
+		columns[i].Declared = C.GoString(C.sqlite3_column_decltype(c.state.statement, C.int(i)))
+	}
+	return columns
+}
+
+// ReadOnly reports whether the statement leaves the database as it is.
+func (c *Cursor) ReadOnly() bool { return C.sqlite3_stmt_readonly(c.state.statement) != 0 }
+
+// Fill replaces what cells holds, which has room for every column, by up to
+// maxRows further rows. No rows without done means that the next row needs a larger cells.Bytes.
+func (c *Cursor) Fill(cells *Cells, maxRows int) (rows int, done bool, err error) {
+	c.conn.turn.Lock()
+	defer c.conn.turn.Unlock()
+	if c.conn.db == nil {
+		return 0, true, errClosed
+	}
+	if err := c.cause(); err != nil {
+		return 0, true, err
+	}
+	c.conn.setRunning(c)
+	status := C.daftui_fill(c.state, C.int(min(maxRows, cells.Stride)), C.int(cells.Stride),
+		(*C.uint8_t)(unsafe.SliceData(cells.Kinds)), (*C.int64_t)(unsafe.SliceData(cells.Values)),
+		(*C.char)(unsafe.Pointer(unsafe.SliceData(cells.Bytes))), C.int64_t(min(len(cells.Bytes), 1<<31-1)))
+	c.conn.setRunning(nil)
+	switch {
+	case c.cause() != nil:
+		C.sqlite3_reset(c.state.statement) // An interrupt lasts as long as any statement is under way.
+		return 0, true, c.cause()
+	case status == C.SQLITE_ROW, status == C.SQLITE_DONE:
+		return int(c.state.rows), status == C.SQLITE_DONE, nil
+	case status == C.SQLITE_NOMEM:
+		return 0, true, statusError(status)
+	}
+	return 0, true, c.conn.lastError()
+}
+
+func (c *Conn) setRunning(cursor *Cursor) {
+	c.state.Lock()
+	c.running = cursor
+	c.state.Unlock()
+}
+
+// TakePagesRead is how many pages came from the file since the last call.
+func (c *Cursor) TakePagesRead() int64 {
+	pages := int64(c.state.pages)
+	c.state.pages = 0
+	return pages
+}
+
+// Close frees the statement.
+func (c *Cursor) Close() {
+	c.unlisten()
+	c.conn.turn.Lock()
+	defer c.conn.turn.Unlock()
+	c.conn.state.Lock()
+	defer c.conn.state.Unlock()
+	C.sqlite3_finalize(c.state.statement)
+	C.free(unsafe.Pointer(c.state))
+	c.state = nil
+	c.conn.cursors--
+}
+
+// Each runs a statement and passes each row to visit, which may read the cells until it returns.
+func (c *Conn) Each(ctx context.Context, sql string, visit func(cells *Cells, row int)) error {
+	cursor, err := c.Prepare(ctx, sql)
+	if err != nil {
+		return err
+	}
+	defer cursor.Close()
+	const stride = 64
+	n := stride * len(cursor.Columns())
+	cells := &Cells{Stride: stride, Kinds: make([]Kind, n), Values: make([]int64, n), Bytes: make([]byte, 1024)}
+	for {
+		rows, done, err := cursor.Fill(cells, stride)
+		for row := range rows {
+			visit(cells, row)
+		}
+		if done {
+			return err
+		}
+		if rows == 0 {
+			cells.Bytes = make([]byte, 4*len(cells.Bytes))
+		}
+	}
+}
+
+// Query runs a statement with a small result.
+func (c *Conn) Query(ctx context.Context, sql string) ([][]Value, error) {
+	var rows [][]Value
+	err := c.Each(ctx, sql, func(cells *Cells, row int) {
+		values := make([]Value, len(cells.Kinds)/cells.Stride)
+		for column := range values {
+			values[column] = cells.Value(column, row)
+		}
+		rows = append(rows, values)
+	})
+	return rows, err
+}
+
+// Exec runs a statement and drops its result.
+func (c *Conn) Exec(ctx context.Context, sql string) error {
+	return c.Each(ctx, sql, func(*Cells, int) {})
+}

@@ -1,0 +1,309 @@
+package sqlite
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/catalog"
+)
+
+const (
+	// A task is about this many rows or this many leaves, whichever is less.
+	taskRows   = 32 << 10
+	taskLeaves = 1 << 10
+	// An index is used if it finds no more than one row in indexShare, and at most indexRows.
+	indexShare = 64
+	indexRows  = 100_000
+
+	samplePlaces = 16
+	// pagesNote starts the statement of a task that does without SQLite.
+	pagesNote = "/* decoded from the table's pages */ "
+)
+
+// scan is a read of a table.
+type scan struct {
+	table   *table
+	request catalog.ScanRequest
+	// fields are those that are read, each once and in order; slots has the place there of each of the request's.
+	fields, slots []int
+	// all reads every row.
+	all   statement
+	tasks []task
+	// summary is the part that does not change.
+	summary             catalog.ScanSummary
+	rowsRead, bytesRead atomic.Int64
+}
+
+// task is a statement, and perhaps the range of rowids to decode in its place.
+type task struct {
+	statement
+	fromPages bool
+	rowids    rowidRange
+}
+
+// rowidRange includes both ends.
+type rowidRange struct{ low, high int64 }
+
+func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.Scan, error) {
+	s := &scan{table: t, request: request, fields: slices.Compact(slices.Sorted(slices.Values(request.Fields)))}
+	for _, field := range request.Fields {
+		s.slots = append(s.slots, slices.Index(s.fields, field))
+	}
+	s.all = statement{list: s.selectList(), from: t.from}
+	s.summary.Unpushed = request.Filters
+	var err error
+	if request.SampleRows > 0 {
+		s.planSample()
+	} else {
+		err = s.plan(ctx)
+	}
+	if err != nil {
+		return nil, t.fail(err)
+	}
+	s.summary.ReaderBytes = s.readerBytes()
+	return s, nil
+}
+
+func (t *table) fail(err error) error {
+	return t.snapshot.fail(fmt.Errorf("reading %s: %w", quoteName(t.name), err))
+}
+
+func (s *scan) selectList() string {
+	switch len(s.fields) {
+	case 0:
+		return "1"
+	case len(s.table.columns):
+		return "*"
+	}
+	names := make([]string, len(s.fields))
+	for i, field := range s.fields {
+		names[i] = s.table.columns[field].sql
+	}
+	return strings.Join(names, ", ")
+}
+
+func (s *scan) plan(ctx context.Context) error {
+	t, request := s.table, s.request
+	push := &pushdown{table: t, columns: map[expr.ColumnID]*column{}, low: math.MinInt64, high: math.MaxInt64}
+	for i, c := range request.Columns {
+		push.columns[c.ID] = t.columns[request.Fields[i]]
+	}
+	var unusable, notNarrowing []*expr.Expr
+	for _, filter := range request.Filters {
+		usable, narrows := push.addFilter(filter)
+		if !usable {
+			unusable = append(unusable, filter)
+		}
+		if !narrows {
+			notNarrowing = append(notNarrowing, filter)
+		}
+	}
+	for _, filter := range request.KeyFilters {
+		if filter.Keys.Keys == 0 {
+			return nil
+		}
+		push.addKeys(t.columns[request.Fields[filter.Column]], filter.Keys)
+	}
+	filtered := s.all
+	for _, condition := range push.conditions {
+		filtered.where = append(filtered.where, condition.String())
+	}
+	if len(filtered.where) > 0 {
+		// A condition may need what SQLite lacks, such as an application's own collation.
+		if _, err := t.snapshot.describe(ctx, filtered.String()); err != nil {
+			filtered, unusable, push.conditions = s.all, request.Filters, nil
+		}
+	}
+	s.summary.Unpushed = unusable
+	if len(request.Filters)+len(request.KeyFilters) == 0 {
+		filtered.limit = request.Limit
+	}
+	switch {
+	case t.split != nil:
+		return s.planRanges(ctx, filtered, t.split)
+	case filtered.limit > 0 && filtered.limit <= taskRows:
+		s.addTask(t.inRowidOrder(filtered))
+		return nil
+	}
+	if indexed, err := s.planByIndex(ctx, filtered, push); indexed || err != nil {
+		return err
+	}
+	if t.shape == nil {
+		return s.planByKey(ctx, filtered)
+	}
+	if s.canDecodePages() {
+		s.summary.Unpushed = notNarrowing
+	}
+	s.planRowids(filtered, push)
+	return nil
+}
+
+func (s *scan) addTask(sql statement) { s.tasks = append(s.tasks, task{statement: sql}) }
+
+// inRowidOrder keeps SQLite from choosing an index, which each range of rowids would have to search anew.
+func (t *table) inRowidOrder(sql statement) statement {
+	if t.rowid != "" && t.hasIndexes {
+		sql.from += " NOT INDEXED"
+	}
+	return sql
+}
+
+func (s *scan) planRanges(ctx context.Context, filtered statement, p *partitioning) error {
+	conditions, err := p.conditions(ctx, s.table)
+	for _, condition := range conditions {
+		s.addTask(filtered.and(condition))
+	}
+	if len(conditions) == 0 {
+		s.addTask(filtered)
+	}
+	s.summary.SplitColumn, s.summary.SplitIndexed = p.column.name, p.column.indexed
+	if s.table.root == 0 && len(conditions) > 0 && err == nil {
+		s.summary.SplitIndexed, err = s.table.snapshot.searches(ctx, s.all.and(conditions[0]))
+	}
+	return err
+}
+
+// searches reports whether SQLite would run a statement without reading all of any table.
+func (s *Snapshot) searches(ctx context.Context, sql statement) (bool, error) {
+	steps, err := s.plan(ctx, sql.String())
+	return !slices.ContainsFunc(steps, func(step string) bool { return strings.HasPrefix(step, "SCAN") }), err
+}
+
+// planByIndex makes a single task, and reports so, if an index finds the few rows that a condition keeps.
+func (s *scan) planByIndex(ctx context.Context, filtered statement, push *pushdown) (bool, error) {
+	t := s.table
+	most := min(t.rows.Rows/indexShare, indexRows)
+	for _, condition := range push.conditions {
+		if most == 0 || slices.ContainsFunc(condition.columns, func(c *column) bool { return !c.indexed }) {
+			continue
+		}
+		probe := statement{list: "1", from: t.from, where: []string{condition.String()}, limit: most + 1}
+		if searches, err := t.snapshot.searches(ctx, probe); err != nil {
+			return false, err
+		} else if !searches {
+			continue
+		}
+		found, err := t.snapshot.query(ctx, "SELECT count(*) FROM ("+probe.String()+")")
+		if err != nil {
+			return false, err
+		}
+		if found[0][0].Int <= most {
+			if t.rowid != "" {
+				filtered.orderBy = "+" + t.rowid // The sign keeps the order from deciding the plan.
+			}
+			s.addTask(filtered)
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// planByKey plans a table whose pages cannot be measured, and a view.
+func (s *scan) planByKey(ctx context.Context, filtered statement) error {
+	t := s.table
+	key := t.key
+	if t.rowid != "" {
+		key = &column{name: strings.Trim(t.rowid, `"`), sql: t.rowid, indexed: true}
+	}
+	const tasksPerWorker = 4
+	count := min(int(t.rows.Rows/taskRows), tasksPerWorker*s.request.Workers)
+	if key == nil || count < 2 || s.request.Workers < 2 {
+		s.addTask(t.inRowidOrder(filtered))
+		return nil
+	}
+	return s.planRanges(ctx, t.inRowidOrder(filtered), &partitioning{column: key, count: count})
+}
+
+func (s *scan) canDecodePages() bool {
+	t := s.table
+	// A record holds a REAL column's 5.0 as 5, which shows in its text.
+	return t.snapshot.isUTF8 && !t.generated && t.rows.Rows >= t.snapshot.options.pageScanRows &&
+		!slices.ContainsFunc(s.fields, func(field int) bool { return t.columns[field].asText })
+}
+
+// rowidRanges cuts the table into up to count parts of about one size.
+func (t *table) rowidRanges(count int) []rowidRange {
+	cuts := t.shape.Cuts
+	ranges := make([]rowidRange, min(max(count, 1), len(cuts)))
+	low := int64(math.MinInt64)
+	for i := range ranges {
+		ranges[i] = rowidRange{low, cuts[(i+1)*len(cuts)/len(ranges)-1]}
+		low = ranges[i].high + 1
+	}
+	return ranges
+}
+
+func (s *scan) planRowids(filtered statement, push *pushdown) {
+	t := s.table
+	const mostTasks = 512
+	ranges := t.rowidRanges(int(min(max(t.rows.Rows/taskRows, t.shape.Leaves/taskLeaves), mostTasks)))
+	for _, r := range ranges {
+		r = rowidRange{max(r.low, push.low), min(r.high, push.high)}
+		lacksKeys := func(filter catalog.KeyFilter) bool {
+			c := t.columns[s.request.Fields[filter.Column]]
+			return c.isRowid && c.typ.IsInteger() && !filter.Keys.Overlaps(r.low, r.high)
+		}
+		if r.low <= r.high && !slices.ContainsFunc(s.request.KeyFilters, lacksKeys) {
+			s.addRowids(filtered, r)
+		}
+	}
+	if len(ranges) > 1 {
+		s.summary.SplitColumn, s.summary.SplitIndexed = "rowid", true
+	}
+}
+
+func (s *scan) addRowids(sql statement, r rowidRange) {
+	fromPages := s.canDecodePages()
+	if fromPages {
+		sql.where = nil // We apply a filter faster than SQLite does.
+	}
+	s.tasks = append(s.tasks, task{statement: s.table.within(sql, r), fromPages: fromPages, rowids: r})
+}
+
+func (t *table) within(sql statement, r rowidRange) statement {
+	if r.high < math.MaxInt64 {
+		sql = sql.and(t.rowid + " <= " + integerLiteral(r.high))
+	}
+	if r.low > math.MinInt64 {
+		sql = sql.and(t.rowid + " >= " + integerLiteral(r.low))
+	}
+	return t.inRowidOrder(sql)
+}
+
+// planSample reads a few rows at each of several places. A view offers only its start.
+func (s *scan) planSample() {
+	sql := s.all
+	if sql.limit = s.request.SampleRows; s.table.shape == nil {
+		s.addTask(sql)
+		return
+	}
+	ranges := s.table.rowidRanges(samplePlaces)
+	if sql.limit < s.table.rows.Rows {
+		sql.limit = (sql.limit-1)/int64(len(ranges)) + 1
+	}
+	for _, r := range ranges {
+		s.addRowids(sql, r)
+	}
+}
+
+func (s *scan) Tasks() []catalog.Task {
+	tasks := make([]catalog.Task, len(s.tasks))
+	for i, task := range s.tasks {
+		tasks[i] = catalog.Task{Paths: []string{s.table.snapshot.path}, SQL: task.String(), Rows: -1, Bytes: -1}
+		if task.fromPages {
+			tasks[i].SQL = pagesNote + tasks[i].SQL
+		}
+	}
+	return tasks
+}
+
+func (s *scan) Summary() catalog.ScanSummary {
+	summary := s.summary
+	summary.RowsRead, summary.BytesRead = s.rowsRead.Load(), s.bytesRead.Load()
+	return summary
+}
