@@ -134,7 +134,8 @@ func statOrNil(path string) os.FileInfo {
 	return info
 }
 
-func canTidyUp(path string, info os.FileInfo) bool {
+// canTidyUp is a variable because tests may run as root, for whom it always holds.
+var canTidyUp = func(path string, info os.FileInfo) bool {
 	// Root gives the companions to the database's owner.
 	stat, known := info.Sys().(*syscall.Stat_t)
 	return known && (os.Geteuid() == 0 || os.Geteuid() == int(stat.Uid)) &&
