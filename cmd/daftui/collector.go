@@ -1,0 +1,40 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// The Go heap may reach quietHeap before any collection, so a short query sees
+// none. Rows live off the heap, and quietHeap fits in what the process may use
+// beyond the memory limit. A larger heap grows by minGrowthPercent between collections.
+const (
+	quietHeap        = 32 << 20
+	minGrowthPercent = 60
+	// runtimeMinHeap is the runtime's least heap goal at GOGC=100, which scales with GOGC.
+	runtimeMinHeap = 4 << 20
+)
+
+// tuneCollector leaves the runtime alone if the user has set GOGC.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" {
+		retune(0)
+	}
+}
+
+// retune sets the heap goal, and arranges to be called again after the next collection.
+func retune(liveBytes uint64) {
+	debug.SetGCPercent(growthPercent(liveBytes))
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		retune(live[0].Value.Uint64())
+	}, struct{}{})
+}
+
+func growthPercent(liveBytes uint64) int {
+	percent := int(100*quietHeap/max(liveBytes, 1)) - 100
+	return min(max(percent, minGrowthPercent), 100*quietHeap/runtimeMinHeap)
+}

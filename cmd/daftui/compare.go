@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/daftui/daftui/cmd/daftui/internal/export"
+	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
+	"github.com/daftui/daftui/stages/record"
+)
+
+func (a *app) compareCommand() *cobra.Command {
+	var flags queryFlags
+	format, repeat := formatTable, workbench.DefaultRepeat
+	command := &cobra.Command{
+		Use:   "compare ([SOURCE...] (-q SQL | -f FILE | --tpch N) | RUN RUN)",
+		Short: "Set static planning beside adaptive, or two saved runs side by side",
+		Long: `Run a query with static and with adaptive planning by turns, or take two saved runs. Print
+their times, whether their rows agree, how their plans differ, and the decisions behind that.
+
+` + sourcesHelp + "\n\n" + runsHelp,
+		Example: `  daftui compare tpch:1 --tpch 8
+  daftui compare app.db -f slow.sql --repeat 9 --format markdown
+  daftui compare before.json after.json`,
+		RunE: func(command *cobra.Command, args []string) error {
+			if flags.given() == 0 && len(args) == 2 {
+				runs, _, err := loadRuns(args)
+				if err != nil {
+					return err
+				}
+				return a.writeComparison(record.Compare(runs[:1], runs[1:]), format)
+			}
+			if flags.given() == 0 {
+				return usagef("give a query with -q, -f or --tpch, or two saved runs")
+			}
+			return a.compareModes(command.Context(), &flags, args, repeat, format)
+		},
+	}
+	flags.register(command)
+	repeatFlag(command, &repeat)
+	choiceFlag(command, &format, "format", "the report as", formatTable, export.JSON, formatMarkdown)
+	flags.engineFlags.register(command)
+	return command
+}
+
+func (a *app) compareModes(ctx context.Context, flags *queryFlags, sources []string, repeat int, format string) error {
+	s, err := a.openSession(ctx, flags, sources)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	comparison, err := workbench.CompareModes(ctx, s.Engine, s.query, repeat, func(done, total int) {
+		a.messages.Progress("static and adaptive by turns", int64(done), int64(total))
+	})
+	if err != nil {
+		return err
+	}
+	a.messages.ClearProgress()
+	a.warn(comparison.Candidate.Run.Warnings...)
+	if err := a.writeComparison(comparison, format); err != nil || comparison.Rows != record.Differ {
+		return err
+	}
+	return errors.New("the two modes gave different rows; unless the query leaves its rows open (LIMIT without a full ORDER BY, random(), now()), please report it")
+}
+
+func (a *app) writeComparison(comparison *record.Comparison, format string) error {
+	switch format {
+	case export.JSON:
+		return comparison.Write(textOut())
+	case formatMarkdown:
+		return export.ComparisonMarkdown(textOut(), comparison)
+	}
+	return a.out.Comparison(comparison)
+}

@@ -1,0 +1,245 @@
+package workbench
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"sort"
+	"sync"
+	"sync/atomic"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"github.com/klauspost/compress/s2"
+
+	"github.com/daftui/daftui/cmd/daftui/internal/export"
+	"github.com/daftui/daftui/ui"
+)
+
+// A result is kept on the heap up to heapBytes, and then on disk up to diskBytes.
+const (
+	heapBytes = 4 << 20
+	diskBytes = 4 << 30
+)
+
+var errFreed = errors.New("the result is no longer kept; run the query again")
+
+// page is one batch of a result, on the heap or compressed in the file.
+type page struct {
+	firstRow int64
+	batch    arrow.Record
+	offset   int64
+	length   int
+	checksum uint32
+}
+
+// buffer keeps a result for paging and export. Once it is full it keeps no
+// later row, and says so. It is safe for concurrent use.
+type buffer struct {
+	dir                  string
+	heapLimit, diskLimit int64
+	count                atomic.Int64
+
+	mu                 sync.Mutex
+	schema             *arrow.Schema
+	pages              []page
+	heapUsed, diskUsed int64
+	file               *os.File
+	encoded            bytes.Buffer
+	compressed         []byte
+	// stopped is why later rows were not kept.
+	stopped error
+	freed   bool
+}
+
+func newBuffer(dir string) *buffer {
+	return &buffer{dir: dir, heapLimit: heapBytes, diskLimit: diskBytes}
+}
+
+func (b *buffer) setSchema(schema *arrow.Schema) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.schema = schema
+}
+
+// add never fails: a query whose rows cannot be kept is still worth measuring.
+func (b *buffer) add(batch arrow.Record) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.stopped != nil || batch.NumRows() == 0 {
+		return nil
+	}
+	next := page{firstRow: b.count.Load()}
+	if size := export.Size(batch); b.heapUsed+size <= b.heapLimit {
+		batch.Retain()
+		next.batch, b.heapUsed = batch, b.heapUsed+size
+	} else {
+		b.stopped = b.spill(batch, &next)
+	}
+	if b.stopped == nil {
+		b.pages = append(b.pages, next)
+		b.count.Add(batch.NumRows())
+	}
+	return nil
+}
+
+func (b *buffer) spill(batch arrow.Record, to *page) (err error) {
+	b.encoded.Reset()
+	writer := ipc.NewWriter(&b.encoded, ipc.WithSchema(batch.Schema()))
+	if err := errors.Join(writer.Write(batch), writer.Close()); err != nil {
+		return err
+	}
+	b.compressed = s2.Encode(b.compressed[:cap(b.compressed)], b.encoded.Bytes())
+	if b.diskUsed+int64(len(b.compressed)) > b.diskLimit {
+		return fmt.Errorf("it is over %d MiB", b.diskLimit>>20)
+	}
+	if b.file == nil {
+		if b.file, err = unnamedFile(b.dir); err != nil {
+			return err
+		}
+	}
+	if _, err := b.file.WriteAt(b.compressed, b.diskUsed); err != nil {
+		return err
+	}
+	to.offset, to.length, to.checksum = b.diskUsed, len(b.compressed), crc32.ChecksumIEEE(b.compressed)
+	b.diskUsed += int64(to.length)
+	return nil
+}
+
+// unnamedFile is private to the user, and goes with the process.
+func unnamedFile(dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp(dir, "daftui-result-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+func (b *buffer) shortfall() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.stopped == nil {
+		return nil
+	}
+	return fmt.Errorf("only the first %d rows of the result were kept (%w); `daftui run -o FILE` writes them all", b.count.Load(), b.stopped)
+}
+
+// from gives the rest of the page that holds a row, which the caller releases, or io.EOF.
+func (b *buffer) from(row int64) (arrow.Record, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.freed {
+		return nil, errFreed
+	}
+	if row < 0 || row >= b.count.Load() {
+		return nil, io.EOF
+	}
+	held := b.pages[sort.Search(len(b.pages), func(i int) bool { return b.pages[i].firstRow > row })-1]
+	if held.batch != nil {
+		return held.batch.NewSlice(row-held.firstRow, held.batch.NumRows()), nil
+	}
+	reader, err := b.open(held)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the result back from %s: %w", b.dir, err)
+	}
+	defer reader.Release()
+	batch, err := reader.Read()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the result back from %s: %w", b.dir, err)
+	}
+	return batch.NewSlice(row-held.firstRow, batch.NumRows()), nil
+}
+
+func (b *buffer) open(held page) (*ipc.Reader, error) {
+	compressed := make([]byte, held.length)
+	if _, err := b.file.ReadAt(compressed, held.offset); err != nil {
+		return nil, err
+	}
+	if crc32.ChecksumIEEE(compressed) != held.checksum {
+		return nil, errors.New("it was damaged on disk")
+	}
+	encoded, err := s2.Decode(nil, compressed)
+	if err != nil {
+		return nil, err
+	}
+	return ipc.NewReader(bytes.NewReader(encoded))
+}
+
+func (b *buffer) cells(first int64, count int) (rows [][]ui.Cell, err error) {
+	for end := min(first+int64(count), b.count.Load()); first >= 0 && first+int64(len(rows)) < end; {
+		batch, err := b.from(first + int64(len(rows)))
+		if err != nil {
+			return nil, err
+		}
+		rows = AppendCells(rows, batch, count)
+		batch.Release()
+	}
+	return rows, nil
+}
+
+// AppendCells appends a batch's rows as text, until there are limit rows.
+func AppendCells(rows [][]ui.Cell, batch arrow.Record, limit int) [][]ui.Cell {
+	start := len(rows)
+	for range min(int(batch.NumRows()), limit-start) {
+		rows = append(rows, make([]ui.Cell, batch.NumCols()))
+	}
+	var scratch []byte
+	for c, column := range batch.Columns() {
+		spell, isNull := export.Spell(column), export.NullTest(column)
+		for i, row := range rows[start:] {
+			if row[c].Null = isNull(i); !row[c].Null {
+				scratch = spell(scratch[:0], i)
+				row[c].Text = string(scratch)
+			}
+		}
+	}
+	return rows
+}
+
+func (b *buffer) close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, held := range b.pages {
+		if held.batch != nil {
+			held.batch.Release()
+		}
+	}
+	file := b.file
+	b.pages, b.file, b.freed = nil, nil, true
+	if file == nil {
+		return nil
+	}
+	return file.Close()
+}
+
+// bufferReader reads a finished buffer from its start.
+type bufferReader struct {
+	ctx    context.Context
+	buffer *buffer
+	row    int64
+}
+
+func (b *buffer) reader(ctx context.Context) export.Rows { return &bufferReader{ctx: ctx, buffer: b} }
+
+func (r *bufferReader) Schema() *arrow.Schema { return r.buffer.schema }
+
+func (r *bufferReader) Next() (arrow.Record, error) {
+	if err := r.ctx.Err(); err != nil {
+		return nil, err
+	}
+	batch, err := r.buffer.from(r.row)
+	if err == nil {
+		r.row += batch.NumRows()
+	}
+	return batch, err
+}

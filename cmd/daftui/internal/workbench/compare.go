@@ -1,0 +1,67 @@
+package workbench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/daftui/daftui/cmd/daftui/internal/export"
+	"github.com/daftui/daftui/engine"
+	"github.com/daftui/daftui/stages/record"
+)
+
+// DefaultRepeat is how often a comparison times each mode, and MaxRepeat the most that it will.
+const (
+	DefaultRepeat = 5
+	MaxRepeat     = 1000
+)
+
+// CompareModes runs a query once in each mode to warm up and to digest its
+// rows, and then repeat times in each, taking turns at going first. The timed
+// runs hash nothing, and only their row counts are checked.
+func CompareModes(ctx context.Context, e *engine.Engine, query engine.Query, repeat int, progress func(done, total int)) (*record.Comparison, error) {
+	modes := [2]string{record.ModeStatic, record.ModeAdaptive}
+	rounds := 1 + cmp.Or(repeat, DefaultRepeat)
+	var digests [2]*record.Digest
+	var timed [2][]*record.Run
+	for done := range 2 * rounds {
+		if progress != nil {
+			progress(done, 2*rounds)
+		}
+		round := done / 2
+		side := (done + round) % 2
+		query.Settings.Mode, query.Digest = modes[side], round == 0
+		run, err := runToEnd(ctx, e, query)
+		if err != nil {
+			return nil, err
+		}
+		if round == 0 {
+			digests[side] = run.Digest
+			continue
+		}
+		run.Digest = digests[side]
+		timed[side] = append(timed[side], run)
+	}
+	if progress != nil {
+		progress(2*rounds, 2*rounds)
+	}
+	return record.Compare(timed[0], timed[1]), nil
+}
+
+func runToEnd(ctx context.Context, e *engine.Engine, query engine.Query) (*record.Run, error) {
+	result, err := e.Run(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(Discard(result), result.Close()); err != nil {
+		return nil, err
+	}
+	return result.Record(), nil
+}
+
+// Discard reads rows to their end.
+func Discard(rows export.Rows) error {
+	return export.Each(rows, func(arrow.Record) error { return nil })
+}

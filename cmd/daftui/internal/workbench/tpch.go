@@ -1,0 +1,137 @@
+package workbench
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/daftui/daftui/engine"
+	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/tpch"
+	"github.com/daftui/daftui/ui"
+)
+
+// DemoScale is the size of the data for a user who has named none.
+const DemoScale = 0.1
+
+const (
+	formatSQLite      = "sqlite"
+	suppliersPerScale = 10_000
+)
+
+// GeneratedSource spells the source that generates TPC-H data in a format.
+func GeneratedSource(format string, scale float64) string {
+	scheme := "tpch:"
+	if format == formatSQLite {
+		scheme = "tpch-sqlite:"
+	}
+	return scheme + strconv.FormatFloat(scale, 'f', -1, 64)
+}
+
+// TPCHScale tells the scale factor of an engine's TPC-H tables, if it has them.
+func TPCHScale(ctx context.Context, e *engine.Engine) (scale float64, found bool) {
+	suppliers := countRows(ctx, e, "supplier")
+	if suppliers == nil {
+		return 0, false
+	}
+	scale = float64(*suppliers) / suppliersPerScale
+	return scale, tpch.CheckScale(scale) == nil
+}
+
+// TPCHQuery gives query n. It asks for the scale factor only if the text depends on it.
+func TPCHQuery(n int, scale func() float64) (ui.Query, error) {
+	sql, err := tpch.Query(n, 1)
+	if other, _ := tpch.Query(n, 2); err == nil && other != sql {
+		sql, err = tpch.Query(n, scale())
+	}
+	if err != nil {
+		return ui.Query{}, err
+	}
+	return ui.Query{SQL: sql, Label: fmt.Sprint("Q", n), Title: tpch.Title(n)}, nil
+}
+
+// AllTPCHQueries gives the numbers from 1 to 22.
+func AllTPCHQueries() []int {
+	numbers := make([]int, tpch.QueryCount)
+	for i := range numbers {
+		numbers[i] = i + 1
+	}
+	return numbers
+}
+
+// TPCHQueries gives the 22 queries at the scale of the sources.
+func (w *Workbench) TPCHQueries() []ui.Query {
+	var queries []ui.Query
+	for _, n := range AllTPCHQueries() {
+		if query, err := TPCHQuery(n, w.currentScale); err == nil {
+			queries = append(queries, query)
+		}
+	}
+	return queries
+}
+
+func (w *Workbench) currentScale() float64 {
+	if scale := w.scale.Load(); scale != nil {
+		return *scale
+	}
+	return DemoScale
+}
+
+// Suite compares the modes on the sources' TPC-H tables if they are in format, else on generated ones.
+func (w *Workbench) Suite(ctx context.Context, format string, settings ui.Settings, progress func(*record.Suite)) (*record.Suite, error) {
+	ctx, end := w.begin(ctx)
+	defer end()
+	merged, err := applySettings(w.config.Settings, settings)
+	if err != nil {
+		return nil, err
+	}
+	data, err := FindDataSet(ctx, w.engine)
+	if err != nil || data.format != format {
+		generated, err := engine.Open(ctx, w.config.Engine, GeneratedSource(format, w.currentScale()))
+		if err != nil {
+			return nil, err
+		}
+		defer generated.Close()
+		if data, err = FindDataSet(ctx, generated); err != nil {
+			return nil, err
+		}
+		merged.Splits, merged.TextColumns = nil, nil // They name tables of the user's sources.
+	}
+	bench := Bench{Queries: AllTPCHQueries(), Repeat: settings.Repeat, Settings: merged, Version: w.config.Version, Progress: progress}
+	return bench.Run(ctx, []DataSet{data})
+}
+
+// DataSet is an engine that has the eight TPC-H tables.
+type DataSet struct {
+	engine       *engine.Engine
+	name, format string
+	tables       []engine.Table
+}
+
+// FindDataSet checks that an engine has the TPC-H tables.
+func FindDataSet(ctx context.Context, e *engine.Engine) (DataSet, error) {
+	tables, err := e.Tables(ctx)
+	if err != nil {
+		return DataSet{}, err
+	}
+	var paths, formats []string
+	for _, source := range e.Sources() {
+		paths = append(paths, source.Path)
+	}
+	data := DataSet{engine: e, name: strings.Join(paths, ", ")}
+	for _, name := range tpch.Tables() {
+		at := slices.IndexFunc(tables, func(table engine.Table) bool { return strings.EqualFold(table.Name, name) })
+		if at < 0 {
+			return data, fmt.Errorf("there is no TPC-H table %s in %s; `daftui tpch gen` writes all eight", name, data.name)
+		}
+		if tables[at].Err != nil {
+			return data, tables[at].Err
+		}
+		data.tables, formats = append(data.tables, tables[at]), append(formats, tables[at].Format)
+	}
+	slices.Sort(formats)
+	data.format = strings.Join(slices.Compact(formats), "+")
+	return data, nil
+}

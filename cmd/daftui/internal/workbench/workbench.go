@@ -1,0 +1,177 @@
+// Package workbench does what the commands and the explorer both need: it
+// compares modes, runs the TPC-H suite, buffers results, exports files, and
+// keeps history and settings. It is not offered to other programs.
+package workbench
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/daftui/daftui/engine"
+	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/ui"
+)
+
+// explorerCountTime is all that the explorer spends on counting the rows of tables.
+const explorerCountTime = 500 * time.Millisecond
+
+// Config is what the command line fixes for a whole session.
+type Config struct {
+	Engine engine.Options
+	// Settings gives those that the explorer cannot change: the spill folder, splits and text columns.
+	Settings engine.Settings
+	// StateDir holds the history and ConfigDir the settings. Nothing is kept in one that is empty.
+	StateDir, ConfigDir string
+	// Opened are saved runs to list before the history, such as all queries of a Spark event log.
+	Opened []*record.Run
+	// Version is the program's, for reports.
+	Version string
+}
+
+// Workbench is the explorer's back end.
+type Workbench struct {
+	config  Config
+	engine  *engine.Engine
+	history *history
+	// scale is that of the sources' TPC-H tables, if they have any.
+	scale atomic.Pointer[float64]
+
+	// closing ends all work, and working waits for it.
+	closing  context.Context
+	stopWork context.CancelFunc
+	mu       sync.Mutex
+	working  sync.WaitGroup
+}
+
+var _ ui.Workbench = (*Workbench)(nil)
+
+// New makes a workbench without sources.
+func New(ctx context.Context, config Config) (*Workbench, error) {
+	e, err := engine.Open(ctx, config.Engine)
+	if err != nil {
+		return nil, err
+	}
+	w := &Workbench{config: config, engine: e, history: newHistory(config.StateDir)}
+	w.closing, w.stopWork = context.WithCancel(context.WithoutCancel(ctx))
+	return w, nil
+}
+
+// Close cancels whatever still runs, and waits for it.
+func (w *Workbench) Close() error {
+	w.mu.Lock()
+	w.stopWork()
+	w.mu.Unlock()
+	w.working.Wait()
+	return w.engine.Close()
+}
+
+// begin gives a context that also ends with the workbench, and a function to call once when the work is over.
+func (w *Workbench) begin(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closing.Err() != nil {
+		cancel()
+		return ctx, func() {}
+	}
+	w.working.Add(1)
+	stop := context.AfterFunc(w.closing, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+		w.working.Done()
+	}
+}
+
+// AddSource opens one more source.
+func (w *Workbench) AddSource(ctx context.Context, arg string, progress func(done, total int64)) error {
+	ctx, end := w.begin(ctx)
+	defer end()
+	if err := w.engine.AddSource(ctx, arg, progress); err != nil {
+		return err
+	}
+	if scale, found := TPCHScale(ctx, w.engine); found {
+		w.scale.Store(&scale)
+	}
+	return nil
+}
+
+// Tables lists the tables of all sources.
+func (w *Workbench) Tables(ctx context.Context) ([]ui.Table, error) {
+	ctx, end := w.begin(ctx)
+	defer end()
+	return Tables(ctx, w.engine, explorerCountTime)
+}
+
+var tokenKinds = map[parse.Kind]ui.TokenKind{
+	parse.Keyword: ui.TokenKeyword, parse.String: ui.TokenString, parse.Number: ui.TokenNumber,
+	parse.Comment: ui.TokenComment, parse.Operator: ui.TokenOperator,
+}
+
+// Tokens splits SQL for highlighting.
+func (w *Workbench) Tokens(sql string) []ui.Token {
+	scanned := parse.Tokens(sql)
+	tokens := make([]ui.Token, len(scanned))
+	for i, token := range scanned {
+		tokens[i] = ui.Token{Start: token.Start, End: token.End, Kind: tokenKinds[token.Kind]}
+	}
+	return tokens
+}
+
+// Explain plans a query.
+func (w *Workbench) Explain(ctx context.Context, query ui.Query, settings ui.Settings) (*record.Run, error) {
+	ctx, end := w.begin(ctx)
+	defer end()
+	request, _, err := w.request(query, settings)
+	if err != nil {
+		return nil, err
+	}
+	run, err := w.engine.Explain(ctx, request)
+	if failure, ok := errors.AsType[*engine.Error](err); ok {
+		return failure.Record, nil
+	}
+	return run, err
+}
+
+// Compare runs a query in both modes, and keeps the middle run of each in the history.
+func (w *Workbench) Compare(ctx context.Context, query ui.Query, settings ui.Settings, progress func(done, total int)) (*record.Comparison, error) {
+	ctx, end := w.begin(ctx)
+	defer end()
+	request, _, err := w.request(query, settings)
+	if err != nil {
+		return nil, err
+	}
+	comparison, err := CompareModes(ctx, w.engine, request, settings.Repeat, progress)
+	if err == nil {
+		w.remember(comparison.Baseline.Run)
+		w.remember(comparison.Candidate.Run)
+	}
+	return comparison, err
+}
+
+// CompareRuns sets two saved runs side by side.
+func (w *Workbench) CompareRuns(left, right *record.Run) *record.Comparison {
+	return record.Compare([]*record.Run{left}, []*record.Run{right})
+}
+
+func (w *Workbench) request(query ui.Query, settings ui.Settings) (request engine.Query, onlyPlan bool, err error) {
+	sql, explain, analyze := StripExplain(query.SQL)
+	merged, err := applySettings(w.config.Settings, settings)
+	return engine.Query{SQL: sql, Label: query.Label, Settings: merged}, explain && !analyze, err
+}
+
+// StripExplain blanks out a leading EXPLAIN [ANALYZE], so that places in the rest stay where they are.
+func StripExplain(sql string) (query string, explain, analyze bool) {
+	rest, explain, analyze := parse.StripExplain(sql)
+	blanks := []byte(sql[:len(sql)-len(rest)])
+	for i, c := range blanks {
+		if c != '\n' {
+			blanks[i] = ' '
+		}
+	}
+	return string(blanks) + rest, explain, analyze
+}

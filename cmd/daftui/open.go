@@ -1,0 +1,125 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
+	"github.com/daftui/daftui/engine/spark"
+	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/ui"
+)
+
+func (a *app) openCommand() *cobra.Command {
+	var list bool
+	command := &cobra.Command{
+		Use:   "open RUN [RUN]",
+		Short: "Explore saved runs, without their data",
+		Long: `Open a saved run in the explorer, or two to compare them. No data is needed. Into a pipe,
+the same report is printed as by explain --analyze or compare.
+
+` + runsHelp,
+		Example: `  daftui open q9.json
+  daftui open static.json adaptive.json
+  daftui open --list spark-events/eventlog_v2_app-1
+  daftui open 'spark-events/eventlog_v2_app-1#3'`,
+		Args: expectArgs(1, 2, "give one saved run, or two"),
+		RunE: func(command *cobra.Command, args []string) error {
+			runs, all, err := loadRuns(args)
+			switch {
+			case err != nil:
+				return err
+			case list && len(args) > 1:
+				return usagef("--list takes one event log")
+			case list:
+				return a.listRuns(all)
+			case isTerminal(os.Stdout):
+				return a.explore(command, &engineFlags{runtimeFilters: true}, ui.Options{Runs: runs}, all)
+			case len(runs) == 2:
+				return a.out.Comparison(record.Compare(runs[:1], runs[1:]))
+			}
+			return writePlan(os.Stdout, runs[0], formatText)
+		},
+	}
+	command.Flags().BoolVar(&list, "list", false, "list the queries of a Spark event log")
+	return command
+}
+
+// loadRuns gives the run that each argument picks, and all the runs that their files hold.
+func loadRuns(args []string) (picked, all []*record.Run, err error) {
+	read := map[string][]*record.Run{}
+	for _, arg := range args {
+		path, number, numbered := splitPick(arg)
+		if read[path] == nil {
+			if read[path], err = readRuns(path); err != nil {
+				return nil, nil, err
+			}
+			all = append(all, read[path]...)
+		}
+		runs := read[path]
+		if !numbered {
+			number = len(runs)
+		}
+		if number < 1 || number > len(runs) {
+			return nil, nil, fmt.Errorf("%s has no query %d: it holds %d; `daftui open --list` shows them", path, number, len(runs))
+		}
+		picked = append(picked, runs[number-1])
+	}
+	return picked, all, nil
+}
+
+// splitPick parts PATH#N. An existing path is never split.
+func splitPick(arg string) (path string, number int, numbered bool) {
+	cut := strings.LastIndexByte(arg, '#')
+	number, err := strconv.Atoi(arg[cut+1:])
+	if _, missing := os.Stat(arg); cut < 0 || err != nil || missing == nil {
+		return arg, 0, false
+	}
+	return arg[:cut], number, true
+}
+
+func readRuns(path string) ([]*record.Run, error) {
+	// Looking into a pipe would use up its start.
+	info, err := os.Stat(path)
+	if err == nil && (info.IsDir() || info.Mode().IsRegular()) && spark.IsEventLog(path) {
+		runs, err := spark.ReadEventLog(path)
+		if err == nil && len(runs) == 0 {
+			err = fmt.Errorf("the Spark event log %s holds no SQL query", path)
+		}
+		return runs, err
+	}
+	const advice = "a saved run is a Spark event log, or the file that `daftui run --record FILE` writes; to query data, add -q SQL"
+	if err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder without an event log; %s", path, advice)
+	}
+	run, err := workbench.ReadRecord(path)
+	if errors.Is(err, record.ErrNotRecord) {
+		err = fmt.Errorf("%w; %s", err, advice)
+	}
+	return []*record.Run{run}, err
+}
+
+func (a *app) listRuns(runs []*record.Run) error {
+	const maxSQLRunes = 80
+	columns := []record.Column{
+		{Name: "#", Type: "INTEGER"}, {Name: "label", Type: "TEXT"}, {Name: "status", Type: "TEXT"},
+		{Name: "seconds", Type: "DOUBLE"}, {Name: "stages", Type: "INTEGER"}, {Name: "query", Type: "TEXT"},
+	}
+	rows := make([][]ui.Cell, len(runs))
+	for i, run := range runs {
+		seconds := ui.Cell{Null: true}
+		if run.Seconds != nil {
+			seconds = ui.Cell{Text: fmt.Sprintf("%.3f", *run.Seconds)}
+		}
+		rows[i] = []ui.Cell{
+			{Text: strconv.Itoa(i + 1)}, {Text: run.Label}, {Text: string(run.Status)}, seconds,
+			{Text: strconv.Itoa(len(run.Stages))}, {Text: fmt.Sprintf("%.*s", maxSQLRunes, strings.Join(strings.Fields(run.SQL), " "))},
+		}
+	}
+	return a.out.Result(columns, rows, int64(len(rows)))
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"runtime/debug"
+	"runtime/pprof"
+
+	"github.com/spf13/cobra"
+)
+
+// release is set by the linker in a release archive's program.
+var release string
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && release == "" {
+		return cmp.Or(build.Main.Version, "(devel)")
+	}
+	return release
+}
+
+const sourcesHelp = `A SOURCE is [NAME=]PATH: a Parquet file, a quoted glob, a folder of Parquet files, a
+SQLite file, or tpch:SF or tpch-sqlite:SF for TPC-H data that is generated on first use.`
+
+const runsHelp = `A RUN is a run record (from --record or explain --format json) or a Spark event log.
+Of a log the last query is taken, or with LOG#N the Nth; open --list shows them.`
+
+func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := a.exploreCommand()
+	root.Version = version()
+	root.SetVersionTemplate("daftui {{.Version}}\n")
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SuggestionsMinimumDistance = 2
+	root.PersistentFlags().StringVar(&a.profilePath, "cpuprofile", "", "write a CPU profile to `FILE`")
+	root.PersistentFlags().Lookup("cpuprofile").Hidden = true
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		a.began = true
+		return a.startProfile()
+	}
+	root.AddCommand(a.runCommand(), a.explainCommand(), a.compareCommand(), a.openCommand(), a.tablesCommand(), a.tpchCommand(), completionCommand())
+	return root
+}
+
+func (a *app) startProfile() error {
+	if a.profilePath == "" {
+		return nil
+	}
+	file, err := os.Create(a.profilePath)
+	if err != nil {
+		return err
+	}
+	a.stopProfile = func() {
+		pprof.StopCPUProfile()
+		if err := file.Close(); err != nil {
+			a.warn(err.Error())
+		}
+	}
+	return pprof.StartCPUProfile(file)
+}
+
+func completionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "completion bash|zsh|fish",
+		Short: "Print a completion script for a shell",
+		Example: `  daftui completion bash > ~/.local/share/bash-completion/completions/daftui
+  daftui completion zsh > "${fpath[1]}/_daftui"
+  daftui completion fish > ~/.config/fish/completions/daftui.fish`,
+		Args:      cobra.MatchAll(expectArgs(1, 1, "name one shell: bash, zsh or fish"), cobra.OnlyValidArgs),
+		ValidArgs: []string{"bash", "zsh", "fish"},
+		RunE: func(command *cobra.Command, args []string) error {
+			switch root := command.Root(); args[0] {
+			case "zsh":
+				return root.GenZshCompletion(os.Stdout)
+			case "fish":
+				return root.GenFishCompletion(os.Stdout, true)
+			default:
+				return root.GenBashCompletionV2(os.Stdout, true)
+			}
+		},
+	}
+}
+
+func expectArgs(least, most int, otherwise string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return usagef("%s", otherwise)
+		}
+		return nil
+	}
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"math"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
+)
+
+// countTime is all that is spent on counting rows that no metadata gives: a view may never end.
+const countTime = 20 * time.Second
+
+func (a *app) tablesCommand() *cobra.Command {
+	var flags engineFlags
+	command := &cobra.Command{
+		Use:   "tables SOURCE...",
+		Short: "List tables with their columns, types and row counts",
+		Long:  "List the tables of sources, with their columns, types and row counts.\n\n" + sourcesHelp,
+		Example: `  daftui tables app.db
+  daftui tables events='logs/2024-*.parquet' tpch:0.1`,
+		Args: expectArgs(1, math.MaxInt, "give at least one source"),
+		RunE: func(command *cobra.Command, sources []string) error {
+			if err := flags.finish(); err != nil {
+				return err
+			}
+			e, err := a.openEngine(command.Context(), flags.options, sources)
+			if err != nil {
+				return err
+			}
+			defer e.Close()
+			tables, err := workbench.Tables(command.Context(), e, countTime)
+			if err != nil {
+				return err
+			}
+			return a.out.Tables(tables)
+		},
+	}
+	flags.registerSite(command)
+	return command
+}

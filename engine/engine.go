@@ -1,0 +1,142 @@
+// Package engine runs SQL over Parquet and SQLite files, on this machine or on
+// a Spark Connect server. It returns rows as Arrow records, and describes each
+// query in a [record.Run].
+//
+// This package and stages/record are the module's public API.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/engine/spark"
+	"github.com/daftui/daftui/stages/record"
+)
+
+// Options say where queries run.
+type Options struct {
+	// Address is empty or "local" for this machine, or a Spark Connect
+	// connection string such as "sc://host:15002".
+	Address string
+	// SparkUI is the address of Spark's web UI, from which shuffle and spill
+	// figures are read. Nothing is asked of it when it is empty.
+	SparkUI string
+}
+
+// Validate reports an option that Open would refuse.
+func (o Options) Validate() error {
+	switch {
+	case o.isSpark():
+		return spark.CheckAddress(o.Address)
+	case o.Address != "" && o.Address != record.EngineLocal:
+		// The address is left out: a mistyped one may still hold a token.
+		return errors.New("the engine must be local or sc://HOST:PORT")
+	case o.SparkUI != "":
+		return errors.New("the address of a Spark UI needs a Spark engine, sc://HOST:PORT")
+	}
+	return nil
+}
+
+func (o Options) isSpark() bool { return strings.HasPrefix(o.Address, "sc://") }
+
+// site is a place where queries run, with its own idea of what a path means.
+type site interface {
+	add(ctx context.Context, arg string) (record.Source, error)
+	tables(ctx context.Context) ([]Table, error)
+	reads(path string) bool
+	backend(ctx context.Context) (backend.Backend, error)
+	close() error
+}
+
+// Engine is a set of sources and a place to query them. It is safe for
+// concurrent use, and never writes to a source.
+type Engine struct {
+	name string
+	site site
+
+	mu      sync.Mutex
+	sources []record.Source
+}
+
+// Open makes an engine and adds each source as [Engine.AddSource] does.
+func Open(ctx context.Context, options Options, sources ...string) (*Engine, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	e := &Engine{name: record.EngineSpark, site: &sparkSite{options: options}}
+	if !options.isSpark() {
+		local, err := newLocalSite(ctx)
+		if err != nil {
+			return nil, err
+		}
+		e = &Engine{name: record.EngineLocal, site: local}
+	}
+	for _, source := range sources {
+		if err := e.AddSource(ctx, source, nil); err != nil {
+			return nil, errors.Join(err, e.Close())
+		}
+	}
+	return e, nil
+}
+
+// AddSource adds the tables of "[NAME=]PATH", where PATH is a Parquet file, a
+// glob, a folder, a SQLite file, "tpch:SF" or "tpch-sqlite:SF". The last two
+// are generated on first use, with calls to progress, which may be nil.
+func (e *Engine) AddSource(ctx context.Context, source string, progress func(done, total int64)) error {
+	arg := source
+	generated, isGenerated, err := parseGenerated(source)
+	if isGenerated && err == nil {
+		arg, err = generated.materialize(ctx, e.name, progress)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", source, err)
+	}
+	added, err := e.site.add(ctx, arg)
+	if err != nil {
+		return err
+	}
+	if isGenerated {
+		added.Name, added.Path = cmp.Or(generated.name, generated.spelling), generated.spelling
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.sources = append(e.sources, added)
+	return nil
+}
+
+// Sources lists the sources in the order in which they were added.
+func (e *Engine) Sources() []record.Source {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return append([]record.Source{}, e.sources...)
+}
+
+// Table is a table or view of a source.
+type Table struct {
+	// Schema is set where Name alone is ambiguous: SQL then says Schema.Name.
+	Schema, Name string
+	// Format is "parquet" or "sqlite".
+	Format string
+	// Path is the file, folder or glob that holds the table.
+	Path string
+	// Rows is nil when only reading the table would tell.
+	Rows    *int64
+	Columns []record.Column
+	// Err says why the table cannot be read. Other tables may still be.
+	Err error
+}
+
+// Tables describes every table from its metadata.
+func (e *Engine) Tables(ctx context.Context) ([]Table, error) { return e.site.tables(ctx) }
+
+// Reads reports whether writing a file at path would change a source, or
+// anything that a query so far has named in read_parquet or read_sql.
+func (e *Engine) Reads(path string) bool { return e.site.reads(path) }
+
+// Close frees the engine. Every Result must have been closed before.
+func (e *Engine) Close() error { return e.site.close() }

@@ -1,0 +1,184 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/stages/record"
+)
+
+// Query is one SELECT statement and how to run it.
+type Query struct {
+	SQL string
+	// Label is a short name for the query in its record.
+	Label    string
+	Settings Settings
+	// Digest asks for a digest of the rows in the record, at the cost of hashing every value.
+	Digest bool
+}
+
+// Error is the type of every error from planning or running a query.
+type Error struct {
+	// Record has the status failed or cancelled. Its Error gives the message,
+	// the hint and the place in the SQL.
+	Record *record.Run
+	cause  error
+}
+
+func (e *Error) Error() string { return e.cause.Error() }
+
+// Unwrap gives the cause, such as context.Canceled.
+func (e *Error) Unwrap() error { return e.cause }
+
+// Explain plans a query without running it. The same plan always gives the same record.
+func (e *Engine) Explain(ctx context.Context, query Query) (*record.Run, error) {
+	run, err := submit(ctx, e, query, backend.Backend.Explain)
+	if err != nil {
+		return nil, e.refusal(ctx, query, err)
+	}
+	run.Label, run.Sources = query.Label, e.Sources()
+	return run, nil
+}
+
+// Run plans a query and starts it. It stops when ctx ends. The caller must close the result.
+func (e *Engine) Run(ctx context.Context, query Query) (*Result, error) {
+	began := time.Now()
+	handle, err := submit(ctx, e, query, backend.Backend.Start)
+	if err != nil {
+		refusal := e.refusal(ctx, query, err)
+		refusal.Record.StartedAt, refusal.Record.Seconds = record.Known(began.UTC()), record.Known(time.Since(began).Seconds())
+		return nil, refusal
+	}
+	result := &Result{handle: handle, label: query.Label, sources: e.Sources()}
+	if query.Digest {
+		result.digester = newDigester(handle.Schema())
+	}
+	return result, nil
+}
+
+func submit[T any](ctx context.Context, e *Engine, query Query, call func(backend.Backend, context.Context, backend.Query) (T, error)) (answer T, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal error while planning: %v; please report it with the query", fault)
+		}
+	}()
+	if err := query.Settings.Validate(); err != nil {
+		return answer, err
+	}
+	runner, err := e.site.backend(ctx)
+	if err != nil {
+		return answer, err
+	}
+	return call(runner, ctx, query.Settings.resolve(query.SQL))
+}
+
+// refusal makes the record of a query that never started.
+func (e *Engine) refusal(ctx context.Context, query Query, cause error) *Error {
+	resolved := query.Settings.resolve(query.SQL)
+	run := &record.Run{
+		Format: record.Format, Version: record.Version, SQL: query.SQL, Label: query.Label,
+		Mode: resolved.Mode, Engine: e.name, Status: record.Failed, Sources: e.Sources(),
+		Settings: record.Settings{Join: resolved.Join}, Error: describeError(cause),
+	}
+	if e.name == record.EngineLocal {
+		run.Settings.Threads, run.Settings.MemoryLimitBytes = &resolved.Threads, &resolved.MemoryLimit
+		run.Settings.RuntimeFilters, run.Settings.Splits = &resolved.RuntimeFilters, resolved.Splits
+	}
+	if resolved.Partitions > 0 {
+		run.Settings.Partitions = &resolved.Partitions
+	}
+	if ctx.Err() != nil {
+		cause, run.Status, run.Error = ctx.Err(), record.Cancelled, describeError(ctx.Err())
+	}
+	return &Error{Record: run, cause: cause}
+}
+
+func describeError(cause error) *record.Error {
+	fault, inSQL := errors.AsType[*sqlerr.Error](cause)
+	if !inSQL {
+		return &record.Error{Message: cause.Error()}
+	}
+	described := &record.Error{Message: fault.Message, Hint: fault.Hint}
+	if fault.Offset != sqlerr.NoPlace {
+		described.Offset, described.Length = record.Known(fault.Offset), fault.Length
+	}
+	return described
+}
+
+// Result is a running query. Record and Close may be called from any
+// goroutine, and Next from one at a time.
+type Result struct {
+	handle   backend.Handle
+	label    string
+	sources  []record.Source
+	digester *digester
+	ended    error
+
+	mu     sync.Mutex
+	digest *record.Digest
+}
+
+// Schema describes the rows. On the local engine each field has its SQL type
+// in the metadata key "daftui.type".
+func (r *Result) Schema() *arrow.Schema { return r.handle.Schema() }
+
+// Next gives the next rows, which the caller releases, or io.EOF after the last.
+func (r *Result) Next() (arrow.Record, error) {
+	if r.ended != nil {
+		return nil, r.ended
+	}
+	rows, err := r.handle.Next()
+	switch {
+	case err == nil:
+		if r.digester != nil {
+			r.digester.add(rows)
+		}
+		return rows, nil
+	case err == io.EOF: //nolint:errorlint // A wrapped io.EOF is a source that was cut short.
+		if r.digester != nil {
+			r.mu.Lock()
+			r.digest = r.digester.digest()
+			r.mu.Unlock()
+		}
+		r.ended = io.EOF
+	default:
+		r.ended = r.failure(err)
+	}
+	return nil, r.ended
+}
+
+func (r *Result) failure(cause error) *Error {
+	run := r.Record()
+	if run.Error == nil {
+		run.Error = describeError(cause)
+	}
+	if errors.Is(cause, io.EOF) { // No caller may take a failure for the end of the rows.
+		cause = errors.New(cause.Error())
+	}
+	return &Error{Record: run, cause: cause}
+}
+
+// Record gives a copy of the run record as it stands. It is final once Next
+// has returned an error or io.EOF, or Close has returned.
+func (r *Result) Record() *record.Run {
+	run := r.handle.Record()
+	run.Label, run.Sources = r.label, slices.Clone(r.sources)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.digest != nil {
+		run.Digest = &record.Digest{Hash: r.digest.Hash, Floats: slices.Clone(r.digest.Floats)}
+	}
+	return run
+}
+
+// Close cancels the query if it still runs, and waits until it has freed its memory and spill files.
+func (r *Result) Close() error { return r.handle.Close() }

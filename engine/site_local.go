@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+
+	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/engine/local"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources"
+	"github.com/daftui/daftui/stages/record"
+)
+
+// localSite runs queries in this process.
+type localSite struct {
+	set    *sources.Set
+	runner *local.Backend
+	adding sync.Mutex
+}
+
+func newLocalSite(ctx context.Context) (*localSite, error) {
+	set, err := sources.Open(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	s := &localSite{set: set}
+	s.runner = local.New(s.begin)
+	return s, nil
+}
+
+func (s *localSite) add(ctx context.Context, arg string) (record.Source, error) {
+	s.adding.Lock()
+	defer s.adding.Unlock()
+	if err := s.set.Add(ctx, arg); err != nil {
+		return record.Source{}, err
+	}
+	all := s.set.Sources()
+	added := all[len(all)-1]
+	return record.Source{Name: added.Name, Path: added.Path, Format: added.Format}, nil
+}
+
+func (s *localSite) backend(context.Context) (backend.Backend, error) { return s.runner, nil }
+
+func (s *localSite) begin(ctx context.Context, query backend.Query) (catalog.Catalog, error) {
+	tables, err := s.set.Begin(ctx, sources.Options{Splits: query.Splits, TextColumns: query.TextColumns, Threads: query.Threads})
+	if err != nil {
+		return nil, err
+	}
+	return tables, nil
+}
+
+func (s *localSite) tables(ctx context.Context) ([]Table, error) {
+	snapshot, err := s.set.Begin(ctx, sources.Options{Threads: runtime.GOMAXPROCS(0)})
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Close()
+	var tables []Table
+	for _, entry := range snapshot.List(ctx) {
+		table := Table{Schema: entry.Schema, Name: entry.Name, Path: pathOf(entry), Err: entry.Err}
+		if table.Err == nil {
+			var opened catalog.Table
+			if opened, table.Err = snapshot.Table(ctx, entry.Schema, entry.Name); opened != nil && table.Err == nil {
+				table.describe(opened)
+			}
+		}
+		tables = append(tables, table)
+	}
+	return tables, ctx.Err()
+}
+
+// pathOf gives the child of a folder that has the table's name, else the source's own path.
+func pathOf(entry sources.Entry) string {
+	for _, child := range childTables(entry.Source.Path) {
+		if child.Name == entry.Name {
+			return child.Path
+		}
+	}
+	return entry.Source.Path
+}
+
+func (t *Table) describe(opened catalog.Table) {
+	t.Format = opened.Format()
+	if count := opened.Rows(); count.Exact {
+		t.Rows = &count.Rows
+	}
+	for _, field := range opened.Fields() {
+		t.Columns = append(t.Columns, record.Column{Name: field.Name, Type: field.Type.String()})
+	}
+}
+
+func (s *localSite) reads(path string) bool { return s.set.Contains(path) }
+
+func (s *localSite) close() error { return errors.Join(s.runner.Close(), s.set.Close()) }

@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/engine/spark"
+	"github.com/daftui/daftui/sources"
+	"github.com/daftui/daftui/stages/record"
+)
+
+var errSQLiteOnSpark = errors.New("a Spark cluster cannot read SQLite; use the local engine, or write the tables to Parquet first")
+
+// sparkSite runs queries on a Spark Connect server. A path that exists here is
+// taken to be the same there, and any other is passed on as it is.
+type sparkSite struct {
+	options Options
+
+	mu    sync.Mutex
+	views []spark.View
+	// onDisk holds the sources that this machine sees too.
+	onDisk []*sources.Set
+	// session is nil until a query needs it, and again after a source is added.
+	session  backend.Backend
+	sessions []backend.Backend
+}
+
+func (s *sparkSite) add(ctx context.Context, arg string) (record.Source, error) {
+	name, path := splitSource(arg)
+	source := record.Source{Name: cmp.Or(name, nameAfter(path)), Path: path, Format: formatParquet}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if matches, _ := filepath.Glob(path); exists(path) || len(matches) > 0 {
+		set, err := sources.Open(ctx, []string{arg})
+		if err != nil {
+			return source, err
+		}
+		s.onDisk = append(s.onDisk, set)
+		found := set.Sources()[0]
+		if found.Format == formatSQLite {
+			return source, fmt.Errorf("%s: %w", path, errSQLiteOnSpark)
+		}
+		source.Name = found.Name
+		if path, err = filepath.Abs(path); err != nil {
+			return source, err
+		}
+	} else if !strings.Contains(path, ":/") && !filepath.IsAbs(path) {
+		return source, fmt.Errorf("%s: no such file or folder; give a path that only the cluster sees in full, or as a URL", path)
+	}
+	s.views, s.session = append(s.views, parquetViews(source.Name, path)...), nil
+	return source, nil
+}
+
+// nameAfter gives the last part of a path that is no pattern, without its extension.
+func nameAfter(path string) string {
+	for _, part := range slices.Backward(strings.Split(path, "/")) {
+		if part != "" && !strings.ContainsAny(part, "*?[{") {
+			return withoutExtension(part)
+		}
+	}
+	return path
+}
+
+func withoutExtension(file string) string { return strings.TrimSuffix(file, filepath.Ext(file)) }
+
+// parquetViews gives a source's own table and, for a folder, those of its children.
+func parquetViews(name, path string) []spark.View {
+	views := childTables(path)
+	if slices.ContainsFunc(views, func(view spark.View) bool { return strings.EqualFold(view.Name, name) }) {
+		return views
+	}
+	return append(views, spark.View{Name: name, Path: path})
+}
+
+// childTables lists the files and folders in a folder that are no partitions. Any other path has none.
+func childTables(path string) (tables []spark.View) {
+	children, _ := os.ReadDir(path)
+	for _, child := range children {
+		file := child.Name()
+		holdsData := child.IsDir() || strings.EqualFold(filepath.Ext(file), ".parquet")
+		if holdsData && !strings.ContainsAny(file[:1], "._") && !strings.Contains(file, "=") {
+			tables = append(tables, spark.View{Name: withoutExtension(file), Path: filepath.Join(path, file)})
+		}
+	}
+	return tables
+}
+
+func (s *sparkSite) backend(ctx context.Context) (backend.Backend, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.session == nil {
+		session, err := spark.Connect(ctx, s.options.Address, slices.Clone(s.views), spark.Options{UI: s.options.SparkUI})
+		if err != nil {
+			return nil, err
+		}
+		s.session, s.sessions = session, append(s.sessions, session)
+	}
+	return s.session, nil
+}
+
+func (s *sparkSite) tables(ctx context.Context) ([]Table, error) {
+	session, err := s.backend(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	views := slices.Clone(s.views)
+	s.mu.Unlock()
+	tables := make([]Table, len(views))
+	for i, view := range views {
+		plan, err := session.Explain(ctx, Settings{}.resolve("SELECT * FROM `"+strings.ReplaceAll(view.Name, "`", "``")+"`"))
+		tables[i] = Table{Name: view.Name, Format: formatParquet, Path: view.Path, Err: err}
+		if err == nil {
+			tables[i].Columns = plan.Columns
+		}
+	}
+	return tables, ctx.Err()
+}
+
+func (s *sparkSite) reads(path string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.onDisk, func(set *sources.Set) bool { return set.Contains(path) })
+}
+
+func (s *sparkSite) close() (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, session := range s.sessions {
+		err = errors.Join(err, session.Close())
+	}
+	for _, set := range s.onDisk {
+		err = errors.Join(err, set.Close())
+	}
+	s.session, s.sessions, s.onDisk = nil, nil, nil
+	return err
+}
