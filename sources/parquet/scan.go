@@ -168,24 +168,25 @@ func vectorBytes(t types.Type, batchRows int) int64 {
 // chunkBuffers estimates the blocks that reading a chunk takes. A footer does not
 // give the sizes of pages: DuckDB makes a chunk one page, and others aim at 1 MiB.
 func chunkBuffers(f *file, t types.Type, chunk *format.Chunk) int64 {
+	const usualPage, mostPage = 1<<20 + 64<<10, 100 << 20
 	block := func(n int64) int64 { return int64(memory.BlockSize(int(n))) }
 	stored, raw := min(plausible(chunk.Bytes), f.version.size), plausible(chunk.RawBytes)
-	ratio := float64(stored) / float64(raw+1)
+	window := min(raw, windowBytes, (raw/max(chunk.Values, 1)+1)*vector.BatchRows)
 	dictionary := min(2*plausible(chunk.DictionaryBytes), raw, 1<<20)
-	const usualPage, mostPage = 1<<20 + 64<<10, 100 << 20
-	if raw = min(raw, mostPage); !strings.HasPrefix(f.footer.CreatedBy, "DuckDB") {
-		raw = min(raw, usualPage)
+	output := min(raw, mostPage)
+	if !strings.HasPrefix(f.footer.CreatedBy, "DuckDB") {
+		output = min(raw, usualPage)
 	}
-	input := block(min(int64(ratio*float64(raw)), stored))
-	if page.Streams(chunk.Codec) {
-		input = min(input, page.InputBytes)
-		window := min(raw, windowBytes, plausible(chunk.RawBytes)/max(chunk.Values, 1)*vector.BatchRows)
-		raw = min(raw, max(page.SlidingBytes, window+window/8+page.InputBytes, dictionary))
-	}
+	// Levels take a block, and text one more where a window spans two pages.
+	total := block(min(chunk.Values/8, output)*int64(types.BoolToInt(chunk.Nulls != 0))) + dictionary
 	if t.Layout() == types.LayoutString {
-		dictionary *= 2 // The text is kept beside its views.
+		total += block(dictionary) + block(window*int64(types.BoolToInt(output < raw)))
 	}
-	return input + block(raw) + dictionary + block(0)
+	input := int64(float64(stored) * float64(output) / float64(raw+1))
+	if page.Streams(chunk.Codec) {
+		input, output = 0, min(output, max(page.SlidingBytes, window+window/8+page.InputBytes, dictionary))
+	}
+	return total + block(max(input, min(stored, page.InputBytes))) + block(output)
 }
 
 func (s *scan) Tasks() []catalog.Task { return s.tasks }

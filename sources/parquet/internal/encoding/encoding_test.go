@@ -145,3 +145,16 @@ func BenchmarkUnpack(b *testing.B) {
 		}
 	}
 }
+
+func TestByteStreamSplit(t *testing.T) {
+	var p Plainer
+	if err := p.Reset(format.ByteStreamSplit, format.Float, 4, []byte("aA1bB2cC3dD4")); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"abcd", "ABCD1234"} {
+		got, err := p.Read(len(want)/4, func(size int) ([]byte, error) { return make([]byte, size), nil })
+		if err != nil || string(got) != want {
+			t.Errorf("got %q, want %q; error %v", got, want, err)
+		}
+	}
+}
