@@ -8,7 +8,8 @@ import (
 
 func conditionalTopic() topic {
 	return topic{title: "Conditionals and casts", kind: KindScalar,
-		intro: "`CASE`, `coalesce`, `AND` and `OR` compute a part only for the rows that need it, so they can guard a cast.",
+		intro: "`CASE`, `coalesce`, `AND` and `OR` compute a part only for the rows that need it, so they can guard a cast. " +
+			"Decimals that are compared or merged take the larger scale, and it is an error if a value then needs more than 38 digits.",
 		definitions: []definition{
 			{usage: "CASE WHEN condition THEN x ... [ELSE y] END", doc: "The first x whose condition is true.", example: "CASE WHEN 1 > 2 THEN 'a' ELSE 'b' END"},
 			{usage: "iif(condition, x, y); if(condition, x, y)", doc: "x if the condition is true, and otherwise y.", example: "iif(1 < 2, 'a', 'b')"},

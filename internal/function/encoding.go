@@ -21,7 +21,7 @@ func encodingTopic() topic {
 	}
 	return topic{title: "Formatting and encoding", kind: KindScalar, definitions: []definition{
 		{
-			names: "printf format", usage: "printf(pattern, x, ...)", example: "printf('%s: %05.1f%%', 'hit', 7.25 + 2.1)", forms: []form{anyValues(1, each(printf)).fallible()},
+			names: "printf format", usage: "printf(pattern, x, ...)", example: "printf('%s: %05.1f%%', 'hit', 9.35)", forms: []form{anyValues(1, each(printf)).fallible()},
 			doc: "Fills in `%s`, `%d`, `%f`, `%e`, `%g`, `%x` and `%o`, with C's flags, width and precision, and `,` to group digits. " +
 				"`%L` quotes a literal and `%I` a name, and `{}` is `%s` in a pattern without `%`. NULL is the empty text.",
 		},

@@ -54,12 +54,16 @@ func (c *Call) appendFormatted(out []byte, options string, verb byte, v types.Va
 	case !v.Type.IsNumeric():
 		c.fail(fmt.Errorf("%%%c takes a number, not %s", verb, v.Brief()))
 	case strings.ContainsRune("feEgG", rune(verb)):
-		if operand = v.F64; v.Type.IsExact() {
-			operand = types.DecimalToFloat(v.Unscaled(), int(v.Type.Scale))
-		}
 		if !strings.Contains(options, ".") {
-			options += ".6"
+			options, precision = options+".6", "6"
 		}
+		if v.Type.IsExact() {
+			v.F64 = types.DecimalToFloat(v.Unscaled(), int(v.Type.Scale))
+		}
+		if places, _ := strconv.Atoi(precision); verb == 'f' {
+			v.F64 = nearest.float(v.F64, min(places, mostPlaces))
+		}
+		operand = v.F64
 	case v.Type.IsFloat():
 		operand = int64(max(min(v.F64, 0x1p62), -0x1p62))
 	default:

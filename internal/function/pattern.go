@@ -15,7 +15,7 @@ func patternTopic() topic {
 	two, ilike := takes{text, text}, prepared(1, compileILike, matchIgnoringCase)
 	return topic{title: "Patterns", kind: KindScalar, lenient: true,
 		intro: "Regular expressions have [RE2's syntax](https://github.com/google/re2/wiki/Syntax): they run in linear time, and have no back-references " +
-			"or look-around. `.` matches a line break too. The flags are `i` (ignore case), `c` (mind it), `n` or `m` (match line by line), `s` (do not), " +
+			"or look-around. `.` matches a line break too, and an empty match right after another does not count. The flags are `i` (ignore case), `c` (mind it), `n` or `m` (match line by line), `s` (do not), " +
 			"`q` (the pattern is plain text) and, for `regexp_replace`, `g` (every match).",
 		definitions: []definition{
 			{
