@@ -131,7 +131,8 @@ type Table struct {
 	Err error
 }
 
-// Tables describes every table from its metadata.
+// Tables describes the tables from their metadata. It leaves out the table of
+// all files in a folder whose children have little in common.
 func (e *Engine) Tables(ctx context.Context) ([]Table, error) { return e.site.tables(ctx) }
 
 // Reads reports whether writing a file at path would change a source, or

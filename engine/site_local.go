@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/daftui/daftui/engine/internal/backend"
@@ -58,6 +59,7 @@ func (s *localSite) tables(ctx context.Context) ([]Table, error) {
 	}
 	defer snapshot.Close()
 	var tables []Table
+	children := map[sources.Source][]Table{}
 	for _, entry := range snapshot.List(ctx) {
 		table := Table{Schema: entry.Schema, Name: entry.Name, Path: pathOf(entry), Err: entry.Err}
 		if table.Err == nil {
@@ -66,9 +68,19 @@ func (s *localSite) tables(ctx context.Context) ([]Table, error) {
 				table.describe(opened)
 			}
 		}
-		tables = append(tables, table)
+		if entry.Source.Format == formatParquet && table.Path == entry.Source.Path && areUnrelated(children[entry.Source], table) {
+			continue
+		}
+		tables, children[entry.Source] = append(tables, table), append(children[entry.Source], table)
 	}
 	return tables, ctx.Err()
+}
+
+// areUnrelated reports that a folder holds tables of several kinds, so that nobody looks for the one of all its files.
+func areUnrelated(children []Table, whole Table) bool {
+	return len(children) > 1 && slices.ContainsFunc(children, func(child Table) bool {
+		return whole.Err != nil || child.Err == nil && 2*len(child.Columns) <= len(whole.Columns)
+	})
 }
 
 // pathOf gives the child of a folder that has the table's name, else the source's own path.

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
+	"github.com/daftui/daftui/stages/record"
+)
+
+const endless = "SELECT a.l_comment, b.l_comment FROM lineitem a, lineitem b, lineitem c"
+
+// endlessRun is a command that writes rows for hours, and its record into the folder that it runs in.
+func endlessRun(t *testing.T, flags ...string) (*exec.Cmd, *strings.Builder) {
+	command := exec.CommandContext(t.Context(), "daftui", append([]string{"run", "tpch:0.001", "-q", endless, "--record", "run.json"}, flags...)...)
+	complaints, home := &strings.Builder{}, t.TempDir()
+	command.Dir, command.Stderr = t.TempDir(), complaints
+	command.Env = append(os.Environ(), "HOME="+home, "XDG_CACHE_HOME="+home)
+	return command, complaints
+}
+
+func expectCancelled(t *testing.T, command *exec.Cmd, status int) {
+	t.Helper()
+	if err := command.Wait(); command.ProcessState.ExitCode() != status {
+		t.Errorf("it ended with %v, want status %d", err, status)
+	}
+	if run, err := workbench.ReadRecord(filepath.Join(command.Dir, "run.json")); err != nil || run.Status != record.Cancelled {
+		t.Errorf("the record is not that of a cancelled run: %v", err)
+	}
+}
+
+func TestAClosedPipeEndsQuietly(t *testing.T) {
+	for _, format := range []string{"csv", "json", "arrow"} {
+		command, complaints := endlessRun(t, "--format", format)
+		rows, err := command.StdoutPipe()
+		if err == nil {
+			err = command.Start()
+		}
+		if err == nil {
+			_, err = bufio.NewReader(rows).ReadByte()
+		}
+		if err != nil || rows.Close() != nil {
+			t.Fatal(err, complaints)
+		}
+		if expectCancelled(t, command, 0); complaints.Len() > 0 {
+			t.Errorf("%s: it said %q", format, complaints)
+		}
+	}
+}
+
+func TestASignalKeepsTheEarlierOutput(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT} {
+		command, complaints := endlessRun(t, "-o", "rows.csv")
+		output := filepath.Join(command.Dir, "rows.csv")
+		if err := os.WriteFile(output, []byte("earlier"), 0o600); err != nil || command.Start() != nil {
+			t.Fatal("cannot start", err)
+		}
+		waitForRows(t, command.Dir)
+		if err := command.Process.Signal(signal); err != nil {
+			t.Fatal(err)
+		}
+		expectCancelled(t, command, exitInterrupted)
+		kept, _ := os.ReadFile(output)
+		if files, _ := os.ReadDir(command.Dir); string(kept) != "earlier" || len(files) != 2 || complaints.String() != "interrupted\n" {
+			t.Errorf("%v: left %.20q among %v, and said %q", signal, kept, files, complaints)
+		}
+	}
+}
+
+func waitForRows(t *testing.T, dir string) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+		partial, _ := filepath.Glob(filepath.Join(dir, ".daftui-*"))
+		for _, path := range partial {
+			if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+				return
+			}
+		}
+	}
+	t.Fatal("no rows were written")
+}
