@@ -168,15 +168,17 @@ func (l *layout) acceptOffers(c *cut) {
 	})
 	for _, o := range candidates {
 		rows := l.estimator.Of(o.leaf)
-		onColumn := 0
+		onColumn, least := 0, 0.0
 		for _, accepted := range l.filters[o.leaf] {
 			if accepted.column == o.column {
 				onColumn++
+			} else if accepted.source.node == o.source.node { // The parts of one key are far from independent.
+				least = o.rows.Rows
 			}
 		}
 		if target := rows.Column(o.column); onColumn < maxFiltersPerColumn && !target.LiesWithin(&o.keys) {
 			l.filters[o.leaf] = append(l.filters[o.leaf], o.offer)
-			l.estimator.Assume(o.leaf, estimate.KeyFiltered(rows, o.column, &o.keys))
+			l.estimator.Assume(o.leaf, estimate.KeyFiltered(rows, o.column, &o.keys, least))
 		}
 	}
 }

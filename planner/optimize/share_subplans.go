@@ -1,8 +1,230 @@
 package optimize
 
-import "github.com/daftui/daftui/planner/logical"
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/logical"
+	"github.com/daftui/daftui/planner/optimize/estimate"
+)
+
+// leastSharedWork is the nanoseconds below which a subplan is not worth a stage of its own.
+const leastSharedWork = 500e3
 
 var shareSubplans = Rule{
-	Name:  "share_subplans",
-	apply: func(o *Optimizer, root logical.Node) logical.Node { return root },
+	Name:        "share_subplans",
+	Description: "Compute a costly subplan once if the query has it several times.",
+	apply: func(o *Optimizer, root logical.Node) logical.Node {
+		for {
+			o.Estimator.Adopt(root)
+			shared := o.shareOne(root)
+			if shared == nil {
+				return root
+			}
+			root = shared
+		}
+	},
+}
+
+// shareOne shares the outermost subplan for which that pays, or gives nil.
+func (o *Optimizer) shareOne(root logical.Node) logical.Node {
+	for _, alike := range lookAlikes(root) {
+		for i, definition := range alike {
+			uses := map[logical.Node]twins{definition: nil}
+			for _, other := range alike[i+1:] {
+				pairs := twins{}
+				if merged := pairs.merge(definition, other); merged != nil {
+					definition, uses[other] = merged, pairs
+				}
+			}
+			if len(uses) > 1 && !volatile(definition) && o.sharingPays(root, definition, uses) {
+				return o.share(root, definition, uses)
+			}
+		}
+	}
+	return nil
+}
+
+// lookAlikes groups the subplans that have the same operators over the same
+// tables. Part of a group of joins is left out: sharing it would fix their order.
+func lookAlikes(root logical.Node) (groups [][]logical.Node) {
+	byOutline := map[string]int{}
+	var visit func(node logical.Node, underJoin bool) (outline string)
+	visit = func(node logical.Node, underJoin bool) (outline string) {
+		_, joins := node.(*logical.Join)
+		_, filters := node.(*logical.Filter)
+		closed := true
+		for _, child := range node.Children() {
+			below := visit(child, joins || filters)
+			outline, closed = outline+"("+below+")", closed && below != ""
+		}
+		switch n := node.(type) {
+		case *logical.Scan:
+			outline = fmt.Sprint(n.Table.Name(), len(n.Filters))
+		case *logical.Aggregate:
+			outline += "a"
+		case *logical.Join:
+			outline += n.Kind.String()
+		case *logical.Filter, *logical.Project:
+			if closed {
+				return outline
+			}
+		default:
+			closed = false
+		}
+		if !closed {
+			return ""
+		}
+		if !joins || !underJoin {
+			if _, seen := byOutline[outline]; !seen {
+				byOutline[outline], groups = len(groups), append(groups, nil)
+			}
+			groups[byOutline[outline]] = append(groups[byOutline[outline]], node)
+		}
+		return outline
+	}
+	visit(root, false)
+	slices.Reverse(groups)
+	const mostCompared = 32
+	return slices.DeleteFunc(groups, func(group []logical.Node) bool { return len(group) < 2 || len(group) > mostCompared })
+}
+
+// sharingPays weighs the work saved against keeping the rows, and against the
+// join filters that a shared subplan has to do without.
+func (o *Optimizer) sharingPays(root, definition logical.Node, uses map[logical.Node]twins) bool {
+	work, rows := o.Estimator.Work(definition), o.Estimator.Of(definition)
+	_, most := o.Estimator.Bounds(definition)
+	width := rows.Width(logical.SetOf(definition.Columns()))
+	if _, scans := definition.(*logical.Scan); !scans {
+		width = min(width, 32) // Most of a join's columns are only its keys.
+	}
+	if o.options.TableBytes > 0 && most*width > o.options.TableBytes {
+		return false
+	}
+	saved := float64(len(uses)-1) * work.Total()
+	if all(slices.Collect(maps.Keys(uses)), func(use logical.Node) bool { return joinedFromOutside(root, use) }) {
+		saved -= float64(len(uses)) * work.Avoidable
+	}
+	const margin = 3
+	return saved > max(leastSharedWork, margin*estimate.CopyCost(most, width))
+}
+
+// joinedFromOutside reports whether a join above a subplan could send a filter into it.
+func joinedFromOutside(node, subplan logical.Node) (found bool) {
+	leaves := map[logical.Node]bool{}
+	logical.Visit(subplan, func(below logical.Node) { leaves[below] = true })
+	logical.Visit(node, func(above logical.Node) {
+		join, ok := above.(*logical.Join)
+		if !ok || leaves[above] {
+			return
+		}
+		note := func(leaf logical.Node, _ expr.ColumnID) { found = found || leaves[leaf] }
+		keys, _ := join.HashKeys()
+		for _, key := range keys {
+			estimate.Descend(join.Left, key.Left.ID, note)
+			estimate.Descend(join.Right, key.Right.ID, note)
+		}
+	})
+	return found
+}
+
+func (o *Optimizer) share(root, definition logical.Node, uses map[logical.Node]twins) logical.Node {
+	with := &logical.With{ID: o.plan.IDs.Shared(), Definition: definition}
+	with.Name = fmt.Sprintf("shared_%d", with.ID)
+	var replace func(logical.Node) logical.Node
+	replace = func(node logical.Node) logical.Node {
+		pairs, found := uses[node]
+		if !found {
+			return logical.MapChildren(node, replace)
+		}
+		sources := mapSlice(node.Columns(), func(column expr.Column) expr.ColumnID { return expr.Ref(column).Substitute(pairs).Column })
+		return &logical.SharedRef{ID: with.ID, Name: with.Name, Sources: sources, Output: node.Columns()}
+	}
+	with.Body = replace(root)
+	return with
+}
+
+// twins maps the columns of one subplan to those with the same values in another.
+type twins map[expr.ColumnID]*expr.Expr
+
+func (t twins) same(a, b *expr.Expr) bool { return expr.Equal(a, b.Substitute(t)) }
+
+// merge gives a with the columns of b added, if the two have the same rows, or else nil.
+func (t twins) merge(a, b logical.Node) logical.Node {
+	children, others := a.Children(), b.Children()
+	if len(children) != len(others) {
+		return nil
+	}
+	for i := range children {
+		if children[i] = t.merge(children[i], others[i]); children[i] == nil {
+			return nil
+		}
+	}
+	switch x := a.WithChildren(children).(type) {
+	case *logical.Scan:
+		if y, ok := b.(*logical.Scan); ok && x.Table == y.Table {
+			return t.mergeScans(*x, y)
+		}
+	case *logical.Filter:
+		if y, ok := b.(*logical.Filter); ok && t.same(x.Predicate, y.Predicate) {
+			return x
+		}
+	case *logical.Join:
+		if y, ok := b.(*logical.Join); ok && x.Kind == y.Kind && x.NullAware == y.NullAware && t.same(x.Condition, y.Condition) {
+			t[y.Mark.ID] = expr.Ref(x.Mark)
+			return x
+		}
+	case *logical.Project:
+		if y, ok := b.(*logical.Project); ok {
+			return t.mergeProjects(x, y)
+		}
+	case *logical.Aggregate:
+		if y, ok := b.(*logical.Aggregate); ok && slices.EqualFunc(refs(x.Keys), refs(y.Keys), t.same) {
+			return t.mergeAggregates(x, y)
+		}
+	}
+	return nil
+}
+
+func (t twins) mergeScans(x logical.Scan, y *logical.Scan) logical.Node {
+	x.Read, x.Fields = slices.Clip(x.Read), slices.Clip(x.Fields)
+	for i, field := range y.Fields {
+		if !slices.Contains(x.Fields, field) {
+			x.Read, x.Fields = append(x.Read, y.Read[i]), append(x.Fields, field)
+		}
+		t[y.Read[i].ID] = expr.Ref(x.Read[slices.Index(x.Fields, field)])
+	}
+	if !slices.EqualFunc(x.Filters, y.Filters, t.same) {
+		return nil
+	}
+	given := logical.SetOf(x.Columns()).WithReads(mapSlice(y.Columns(), func(column expr.Column) *expr.Expr { return t[column.ID] })...)
+	return narrowScan(&x, mapSlice(given.Keep(x.Read), func(column expr.Column) int { return expr.Position(x.Read, column.ID) }))
+}
+
+func (t twins) mergeProjects(x, y *logical.Project) logical.Node {
+	x.Output, x.Exprs = slices.Clip(x.Output), slices.Clip(x.Exprs)
+	for i, e := range mapSlice(y.Exprs, func(e *expr.Expr) *expr.Expr { return e.Substitute(t) }) {
+		at := slices.IndexFunc(x.Exprs, func(own *expr.Expr) bool { return expr.Equal(own, e) })
+		if at < 0 {
+			at, x.Output, x.Exprs = len(x.Output), append(x.Output, y.Output[i]), append(x.Exprs, e)
+		}
+		t[y.Output[i].ID] = expr.Ref(x.Output[at])
+	}
+	return x
+}
+
+func (t twins) mergeAggregates(x, y *logical.Aggregate) logical.Node {
+	x.Calls = slices.Clip(x.Calls)
+	for _, call := range mapExprs(y, func(e *expr.Expr) *expr.Expr { return e.Substitute(t) }).(*logical.Aggregate).Calls {
+		at := slices.IndexFunc(x.Calls, func(own expr.Aggregate) bool {
+			return own.Func == call.Func && expr.Equal(own.Filter, call.Filter) && slices.EqualFunc(own.Args, call.Args, expr.Equal)
+		})
+		if at < 0 {
+			at, x.Calls = len(x.Calls), append(x.Calls, call)
+		}
+		t[call.Output.ID] = expr.Ref(x.Calls[at].Output)
+	}
+	return x
 }

@@ -50,7 +50,7 @@ func (e *Estimator) Match(left, right *Relation, keys []logical.HashKey, rest []
 		product, largest = product*domain, max(largest, domain)
 		leftTable, rightTable = max(leftTable, e.rowsBehind(a.ID)), max(rightTable, e.rowsBehind(b.ID))
 	}
-	if len(keys) > 1 {
+	if len(keys) > 1 && e.isComposite(keys) {
 		partners *= CompositeFactor(product, largest, min(leftTable, rightTable))
 		partners = min(partners, right.Rows)
 	}
@@ -61,6 +61,17 @@ func (e *Estimator) Match(left, right *Relation, keys []logical.HashKey, rest []
 		partners *= kept
 	}
 	return Match{Partners: max(partners, 1e-15), Share: max(share, 1e-15)}
+}
+
+// isComposite is false where one side of a join takes its keys from different tables.
+func (e *Estimator) isComposite(keys []logical.HashKey) bool {
+	apart := func(a, b expr.Column) bool {
+		x, y := e.tables.origin[a.ID].table, e.tables.origin[b.ID].table
+		return x != nil && y != nil && x != y
+	}
+	return !slices.ContainsFunc(keys[1:], func(key logical.HashKey) bool {
+		return apart(key.Left, keys[0].Left) || apart(key.Right, keys[0].Right)
+	})
 }
 
 // rowsBehind is the size of the table that a column comes from, or zero.
@@ -108,9 +119,10 @@ func (e *Estimator) joined(n *logical.Join) *Relation {
 }
 
 // KeyFiltered is a relation after a join filter has kept the rows whose target column occurs in source.
-func KeyFiltered(r *Relation, target expr.ColumnID, source *Column) *Relation {
+// It keeps at least the given rows, if r has them.
+func KeyFiltered(r *Relation, target expr.ColumnID, source *Column, least float64) *Relation {
 	column := r.Column(target)
-	kept := r.Resized(r.Rows * MatchedShare(&column, source))
+	kept := r.Resized(max(r.Rows*MatchedShare(&column, source), min(r.Rows, least)))
 	kept.Update(target, func(c *Column) { *c = column.Equated(source); c.Distinct = min(c.Distinct, kept.Rows) })
 	kept.Restricted = true
 	return kept
