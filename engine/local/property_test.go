@@ -85,7 +85,7 @@ func TestSkewedPartitionIsSplit(t *testing.T) {
 	}
 	for _, sql := range []string{
 		"SELECT tier, count(*), sum(e.id * tier) FROM events e JOIN users u ON who = u.id GROUP BY tier",
-		"SELECT tier, count(*), sum(e.id * tier) FROM events e LEFT JOIN users u ON who = u.id AND e.id % 3 = tier GROUP BY tier",
+		"SELECT tier, count(*), sum(e.id * tier) FROM events e LEFT JOIN users u ON who = u.id AND e.id % 3 <> tier GROUP BY tier",
 	} {
 		q := backend.Query{SQL: sql, Mode: record.ModeStatic, Join: "shuffle", Partitions: 8, Threads: 4, MemoryLimit: 1 << 30, SpillDir: t.TempDir()}
 		want, _, err := sortedRows(catalogtest.New(events, users), q, local.Tuning{})
