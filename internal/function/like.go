@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -219,9 +220,13 @@ func escapedLike(plain func() Kernel) form {
 			args := c.Args
 			defer func() { c.Args = args }()
 			constant := args[1].Constant && args[2].Constant
-			if patterns.Begin(text, c.Rows); constant {
+			switch {
+			case kernel.CountNulls(c.Out) == c.Rows:
+				return nil
+			case constant:
 				patterns.Begin(text, 1)
-			} else {
+			default:
+				patterns.Begin(text, c.Rows)
 				patterns.Out.Valid = c.Out.Valid
 			}
 			patterns.Args = args[1:]

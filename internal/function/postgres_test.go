@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	seed    = flag.Uint64("seed", 1, "seed of the arguments that are tried against PostgreSQL")
+	seed    = flag.Uint64("seed", 1, "seed of the random arguments")
 	samples = flag.Int("samples", 40, "how many sets of arguments each expression gets")
 )
 

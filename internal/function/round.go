@@ -24,7 +24,7 @@ const mostPlaces = 400
 // A decimal gets that many places if they are constant.
 func rounding(name string, d direction) form {
 	return func(r *request) *Bound {
-		if len(r.args) == 0 {
+		if len(r.args) == 0 || len(r.args) > 1 && (d == down || d == up) {
 			return nil
 		}
 		t, isNumber := r.number(0)
