@@ -33,7 +33,7 @@ func errorClass(err error) string {
 func missingTable(err error) string {
 	_, name, _ := strings.Cut(err.Error(), "view `")
 	name, _, _ = strings.Cut(name, "` cannot")
-	return name
+	return strings.ReplaceAll(name, "``", "`")
 }
 
 // firstLine drops the plan, the SQL or the stack trace that follows Spark's message.

@@ -22,30 +22,73 @@ func (n *Node) core() (core *Node, above []*Node) {
 	return n, above
 }
 
-func fits(final, initial *Node) bool {
+// aligner remembers, for two core operators, the one at or below the initial
+// one that the final one was planned as, or nil if there is not exactly one.
+type aligner map[[2]*Node]*Node
+
+func (a aligner) counterpart(final, initial *Node) *Node {
 	final, _ = final.core()
 	initial, _ = initial.core()
 	if final.isEmpty() || final.is(reusedExchange) {
-		return true
+		return initial
 	}
+	key := [2]*Node{final, initial}
+	if found, known := a[key]; known {
+		return found
+	}
+	var candidates []*Node
 	alike := final.Name == initial.Name || len(final.Children) == 0 || final.isJoin() && initial.isJoin() ||
 		strings.HasSuffix(final.Name, "Aggregate") && strings.HasSuffix(initial.Name, "Aggregate")
-	return alike && slices.EqualFunc(final.Children, initial.Children, fits)
+	if alike && slices.EqualFunc(final.Children, initial.Children, func(f, i *Node) bool { return a.counterpart(f, i) != nil }) {
+		candidates = append(candidates, initial)
+	}
+	for _, side := range initial.keptSides() {
+		if found := a.counterpart(final, side); found != nil {
+			candidates = append(candidates, found)
+		}
+	}
+	if a[key] = nil; len(candidates) == 1 {
+		a[key] = candidates[0]
+	}
+	return a[key]
+}
+
+// keptSides gives the children that can take a join's place once the other side's size is known.
+func (n *Node) keptSides() []*Node {
+	has := func(kind string) bool { return n.isJoin() && strings.Contains(n.Text, kind) }
+	switch {
+	case has("LeftAnti") || has("LeftSemi") || has("LeftOuter"):
+		return n.Children[:1]
+	case has("RightOuter"):
+		return n.Children[1:]
+	case has("FullOuter"):
+		return n.Children
+	}
+	return nil
 }
 
 // Align pairs the operators of a final plan with those of the plan as first
 // made. It pairs none, and returns false, if their shapes differ too much to be sure.
 func Align(final, initial *Node) bool {
-	if !fits(final, initial) {
+	a := aligner{}
+	if a.counterpart(final, initial) == nil {
 		return false
 	}
-	pair(final, initial)
+	a.pair(final, initial)
 	return true
 }
 
-func pair(final, initial *Node) {
+func (a aligner) pair(final, initial *Node) {
+	target := a.counterpart(final, initial)
 	final, finalAbove := final.core()
 	initial, initialAbove := initial.core()
+	for initial != target {
+		final.droppedJoin = initial
+		sides := initial.keptSides()
+		var above []*Node
+		initial, above = sides[slices.IndexFunc(sides, func(side *Node) bool { return side.contains(target) })].core()
+		initialAbove = append(initialAbove, above...)
+	}
 	final.planned = initial
 	if at := slices.IndexFunc(initialAbove, (*Node).IsExchange); final.is(reusedExchange) && at >= 0 {
 		final.planned, initialAbove = initialAbove[at], initialAbove[:at]
@@ -59,7 +102,7 @@ func pair(final, initial *Node) {
 		}
 	}
 	for i, child := range final.Children {
-		pair(child, initial.Children[i])
+		a.pair(child, initial.Children[i])
 	}
 	for _, n := range append(finalAbove, final) {
 		for _, sub := range n.Subqueries {
@@ -111,7 +154,9 @@ func Complete(final *Node) {
 				if child.Key == broadcastExchange {
 					kind = broadcastExchange
 				}
-				n.Children[i] = adopt(child.planned, kind)
+				if n.Children[i] = nearlyTheSame(child.planned, kind, nodes); n.Children[i] == nil {
+					n.Children[i] = adopt(child.planned, kind)
+				}
 			}
 		}
 		if n.planned == nil || n.is(reusedExchange) || n.isEmpty() && n.Name != n.planned.Name {
@@ -141,4 +186,23 @@ func (n *Node) signature() string {
 	var text strings.Builder
 	n.Walk(func(below *Node) { text.WriteString(known.tidy(below.Text) + "\n") })
 	return text.String()
+}
+
+// nearlyTheSame gives the one exchange among nodes that was planned with the
+// same words in any order, since to Spark "a OR b" is the same as "b OR a".
+func nearlyTheSame(planned *Node, kind string, nodes []*Node) *Node {
+	words := func(n *Node) []string {
+		return slices.Sorted(strings.FieldsFuncSeq(n.signature(), func(c rune) bool { return strings.ContainsRune(" ,()[]\n", c) }))
+	}
+	want := words(planned)
+	var found []*Node
+	for _, n := range nodes {
+		if origin := n.plannedExchange(); n.is(kind) && origin != nil && slices.Equal(words(origin), want) {
+			found = append(found, n)
+		}
+	}
+	if len(found) != 1 {
+		return nil
+	}
+	return found[0]
 }

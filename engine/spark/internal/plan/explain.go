@@ -115,7 +115,7 @@ func (n *Node) contains(other *Node) (found bool) {
 type names map[string]bool
 
 func namesIn(roots ...*Node) names {
-	known := names{}
+	known := names{"": true, "subquery": true}
 	for _, root := range roots {
 		root.Walk(func(n *Node) {
 			filters := n.is("Filter") || n.isJoin()
@@ -124,7 +124,7 @@ func namesIn(roots ...*Node) names {
 				before := text[:at[0]]
 				compared := strings.HasSuffix(before, "= ") || strings.LastIndex(before, " IN (") > strings.LastIndex(before, ")")
 				if !filters && !compared {
-					known[text[at[0]:at[1]]] = true
+					known[stem(text[at[0]:at[1]])] = true
 				}
 			}
 		})
@@ -134,9 +134,11 @@ func namesIn(roots ...*Node) names {
 
 func (known names) tidy(text string) string {
 	return patterns().ids.ReplaceAllStringFunc(patterns().planID.ReplaceAllString(text, ""), func(name string) string {
-		if known[name] || strings.HasSuffix(name, "L") || strings.HasPrefix(name, "subquery#") {
-			return name[:strings.LastIndexByte(name, '#')]
+		if known[stem(name)] || strings.HasSuffix(name, "L") {
+			return stem(name)
 		}
 		return name
 	})
 }
+
+func stem(name string) string { return name[:strings.LastIndexByte(name, '#')] }

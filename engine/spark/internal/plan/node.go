@@ -22,6 +22,8 @@ type Node struct {
 
 	// planned is the node's counterpart in the plan as first made.
 	planned *Node
+	// droppedJoin is the planned join, if any, whose place this side of it has taken.
+	droppedJoin *Node
 }
 
 // Metric is one of an operator's SQL metrics.

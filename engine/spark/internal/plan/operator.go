@@ -46,8 +46,10 @@ func describeNode(n *Node, known names, tables Tables) *record.Operator {
 		operator.Detail = fmt.Sprintf("first %s by %s", field(arguments, "limit="), sortKeys(field(arguments, "orderBy=")))
 	case n.is("Sort") && len(parts) > 0:
 		operator.Detail = sortKeys(parts[0])
-	case n.is("Project", "Filter"):
+	case n.is("Project"):
 		operator.Detail = unwrap(arguments)
+	case n.is("Filter"):
+		operator.Detail = strings.Join(conjuncts(strings.ReplaceAll(arguments, "Subquery subquery", "subquery")), " AND ")
 	case n.is(broadcastExchange, subquery):
 	case n.is(shuffleExchange) && len(parts) > 0:
 		operator.Detail = parts[0]
@@ -141,7 +143,7 @@ func describeJoin(operator *record.Operator, n *Node, parts []string) {
 			if rest, skewed := strings.CutPrefix(part, "(skew=true) "); skewed {
 				keys = append(keys, splitList(unwrap(rest)))
 			} else {
-				conditions = append(conditions, unwrap(part))
+				conditions = append(conditions, conjuncts(part)...)
 			}
 		}
 	}

@@ -88,7 +88,11 @@ func (s *Stages) nearestShuffle(n *Node) *stage {
 }
 
 func (s *Stages) emptyInput(n *Node) *record.Replan {
-	if !n.isEmpty() || n.planned == nil || n.planned.is("LocalTableScan", "EmptyRelation") {
+	dropped := n.droppedJoin
+	if n.isEmpty() && n.planned != nil && !n.planned.is("LocalTableScan", "EmptyRelation") {
+		dropped = n.planned
+	}
+	if dropped == nil {
 		return nil
 	}
 	replan := &record.Replan{Kind: record.ReplanEmptyInput}
@@ -98,8 +102,8 @@ func (s *Stages) emptyInput(n *Node) *record.Replan {
 			replan, cause = after(st, record.ReplanEmptyInput), fmt.Sprintf("stage %d had no rows", st.id)
 		}
 	}
-	replan.Before, replan.After = n.planned.Name, n.Name
-	replan.Reason = fmt.Sprintf("%s: Spark dropped the %s that needed it", cause, n.planned.Name)
+	replan.Before, replan.After = dropped.Name, n.Name
+	replan.Reason = fmt.Sprintf("%s: Spark dropped the %s that needed it", cause, dropped.Name)
 	return replan
 }
 

@@ -10,20 +10,35 @@ import (
 // its plans need not pair up. These functions make do with whatever they get.
 
 // splitList cuts at the commas that are outside brackets.
-func splitList(text string) []string {
+func splitList(text string) []string { return splitAt(text, ",") }
+
+// conjuncts undoes Spark's "((a AND b) AND (c OR d))", giving a, b and (c OR d).
+func conjuncts(condition string) []string {
+	inner := unwrap(condition)
+	parts := splitAt(inner, " AND ")
+	if len(splitAt(inner, " OR ")) > 1 || strings.HasPrefix(inner, "CASE ") {
+		return []string{condition}
+	}
+	if len(parts) != 2 {
+		return []string{inner}
+	}
+	return append(conjuncts(parts[0]), conjuncts(parts[1])...)
+}
+
+func splitAt(text, separator string) []string {
 	var items []string
 	depth, start := 0, 0
-	for i, c := range text + "," {
+	for i, c := range text + " " {
 		switch {
 		case c == '(' || c == '[':
 			depth++
 		case c == ')' || c == ']':
 			depth--
-		case c == ',' && (depth == 0 || i == len(text)):
+		case i == len(text) || depth == 0 && i >= start && strings.HasPrefix(text[i:], separator):
 			if item := strings.TrimSpace(text[start:i]); item != "" {
 				items = append(items, item)
 			}
-			start = i + 1
+			start = i + len(separator)
 		}
 	}
 	return items

@@ -61,7 +61,9 @@ func (s *Stages) TieByAccumulators(works []*Work) {
 // figures or the order of submission rule out, and ties a stage only if no doubt
 // is left. Works are in order of id, and include the skipped ones.
 func (s *Stages) TieByElimination(works []*Work) {
-	abandoned := slices.ContainsFunc(s.list, func(st *stage) bool { return slices.ContainsFunc(st.nodes, (*Node).isEmpty) })
+	abandoned := slices.ContainsFunc(s.list, func(st *stage) bool {
+		return slices.ContainsFunc(st.nodes, func(n *Node) bool { return n.isEmpty() || n.droppedJoin != nil })
+	})
 	options := map[*stage][]*Work{}
 	skipped := 0
 	for i, w := range works {

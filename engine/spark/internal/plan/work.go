@@ -110,6 +110,10 @@ func (st *stage) addFigures(d *record.Stage) {
 			d.Root.Notes = append(d.Root.Notes, "ran twice, first to sample the keys; rows are those of one run")
 		}
 	}
+	if d.Rows == nil && st.shuffles() && len(st.works) == 1 && st.works[0].Totals != nil { // A subquery, for which Connect has no metrics.
+		totals := *st.works[0].Totals
+		d.Rows, d.Exchange.Bytes = &totals.WrittenRows, &totals.WrittenBytes
+	}
 	if d.Rows == nil && d.Root.Rows != nil {
 		d.Rows = record.Known(*d.Root.Rows)
 	}
