@@ -1,0 +1,139 @@
+package spark
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/daftui/daftui/stages/record"
+)
+
+func sampleEvents(t *testing.T) (events []byte) {
+	must(t, withContent(sampleLog, func(content io.Reader) (err error) {
+		events, err = io.ReadAll(content)
+		return err
+	}))
+	return events
+}
+
+func outlines(t *testing.T, path string) string {
+	t.Helper()
+	if !IsEventLog(path) {
+		t.Fatalf("%s is not taken for an event log", path)
+	}
+	runs, err := ReadEventLog(path)
+	must(t, err)
+	var all []string
+	for _, run := range runs {
+		var saved bytes.Buffer
+		must(t, run.Write(&saved))
+		reread, err := record.Read(&saved)
+		must(t, err)
+		all = append(all, outline(reread))
+	}
+	return strings.Join(all, "\n")
+}
+
+func write(t *testing.T, path string, content []byte) string {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(t, os.WriteFile(path, content, 0o600))
+	return path
+}
+
+func TestSampleLog(t *testing.T) {
+	const expected = "testdata/events.txt"
+	got := outlines(t, sampleLog)
+	if *update {
+		must(t, os.WriteFile(expected, []byte(got), 0o644))
+	}
+	want, err := os.ReadFile(expected)
+	if must(t, err); got != string(want) {
+		t.Errorf("got\n%s\nwant %s; -update rewrites it", got, expected)
+	}
+	if leak := regexp.MustCompile(`/tmp|/home|/root|/usr|/data|file:|java\.home|t0ken`).Find(sampleEvents(t)); leak != nil {
+		t.Errorf("the sample log holds %q", leak)
+	}
+}
+
+func TestLayoutsOfALog(t *testing.T) {
+	events, folder := sampleEvents(t), t.TempDir()
+	var zipped bytes.Buffer
+	zipper := gzip.NewWriter(&zipped)
+	_, _ = zipper.Write(events)
+	must(t, zipper.Close())
+
+	// Twelve files, so that the order of names is not the order of numbers.
+	rolling := filepath.Join(folder, "all", "eventlog_v2_app")
+	lines := bytes.SplitAfter(events, []byte("\n"))
+	write(t, filepath.Join(rolling, "appstatus_app"), nil)
+	write(t, filepath.Join(rolling, "events_1_app"), events)
+	for i := range 12 {
+		name := fmt.Sprintf("events_%d_app", i+2)
+		if i == 0 {
+			name += ".compact"
+		}
+		write(t, filepath.Join(rolling, name), bytes.Join(lines[i*len(lines)/12:(i+1)*len(lines)/12], nil))
+	}
+
+	want := outlines(t, sampleLog)
+	for _, path := range []string{
+		write(t, filepath.Join(folder, "plain"), events), write(t, filepath.Join(folder, "zipped"), zipped.Bytes()),
+		rolling, filepath.Dir(rolling),
+	} {
+		if got := outlines(t, path); got != want {
+			t.Errorf("%s gives\n%s", path, got)
+		}
+	}
+}
+
+func TestLogCutShortAnywhere(t *testing.T) {
+	events := sampleEvents(t)
+	events = events[:bytes.Index(events, []byte("-- query 3"))]
+	path := filepath.Join(t.TempDir(), "app.inprogress")
+	rapid.Check(t, func(r *rapid.T) {
+		cut := len(events) - rapid.IntRange(0, len(events)).Draw(r, "bytes missing")
+		runs, err := ReadEventLog(write(t, path, events[:cut]))
+		if err != nil && !strings.Contains(err.Error(), "holds no SQL") {
+			r.Fatal(err)
+		}
+		for i, run := range runs {
+			unfinished := run.Status == record.Running && len(run.Warnings) > 0 && run.Seconds == nil && i == len(runs)-1
+			if run.Status != record.Done && !unfinished {
+				r.Fatalf("query %d of %d:\n%s", i+1, len(runs), outline(run))
+			}
+		}
+	})
+}
+
+func TestUnreadableLogs(t *testing.T) {
+	folder, events := t.TempDir(), sampleEvents(t)
+	write(t, filepath.Join(folder, "two/eventlog_v2_a/events_1_a"), events)
+	write(t, filepath.Join(folder, "two/eventlog_v2_b/events_1_b"), events)
+	write(t, filepath.Join(folder, "gap/events_1_a"), events[:len(events)/2])
+	write(t, filepath.Join(folder, "gap/events_2_a"), events)
+	for path, want := range map[string]string{
+		write(t, filepath.Join(folder, "lz4"), []byte("LZ4Block...")):                                     "lz4 codec",
+		write(t, filepath.Join(folder, "idle"), events[:bytes.IndexByte(events, '\n')+1]):                 "holds no SQL",
+		write(t, filepath.Join(folder, "damaged"), bytes.Replace(events, []byte("\n"), []byte("\nx"), 1)): "line 2 is damaged",
+		filepath.Join(folder, "two"): "logs of 2 applications",
+		filepath.Join(folder, "gap"): "events_1_a",
+	} {
+		if _, err := ReadEventLog(path); !IsEventLog(path) || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", path, err, want)
+		}
+	}
+	for _, path := range []string{write(t, filepath.Join(folder, "run.json"), []byte(`{"format":"daftui.run"}`)), t.TempDir(), filepath.Join(folder, "absent")} {
+		if IsEventLog(path) {
+			t.Errorf("%s is taken for an event log", path)
+		}
+	}
+}

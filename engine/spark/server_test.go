@@ -1,0 +1,222 @@
+package spark
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/apache/arrow/go/v17/arrow/array"
+
+	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/tpch"
+)
+
+const testToken = "s3cret/t0ken+x"
+
+// server is a real Spark Connect server on loopback, with TPC-H at scale 0.01 and an event log.
+type server struct {
+	folder     string
+	port, ui   int
+	views      []View
+	operations int
+}
+
+func freePort(t *testing.T) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func startServer(t *testing.T) *server {
+	home := os.Getenv("SPARK_HOME")
+	if home == "" {
+		t.Skip("no Spark to test against: set SPARK_HOME to Spark 4 or to pyspark's folder, or run .ci/spark")
+	}
+	s := &server{folder: t.TempDir(), port: freePort(t), ui: freePort(t)}
+	data := filepath.Join(s.folder, "data")
+	must(t, tpch.Generate(t.Context(), tpch.Options{Scale: 0.01, Path: data}))
+	for _, name := range tpch.Tables() {
+		s.views = append(s.views, View{name, filepath.Join(data, name+".parquet")})
+	}
+	must(t, os.Mkdir(s.events(), 0o700))
+	log, err := os.Create(filepath.Join(s.folder, "server.log"))
+	must(t, err)
+	defer log.Close()
+
+	command := exec.Command(filepath.Join(home, "bin", "spark-submit"), "--master", "local[2]",
+		"--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "--driver-java-options", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m")
+	for _, setting := range []string{
+		"spark.connect.grpc.binding.address=127.0.0.1", "spark.connect.grpc.binding.port=" + strconv.Itoa(s.port),
+		"spark.driver.host=127.0.0.1", "spark.driver.bindAddress=127.0.0.1", "spark.ui.port=" + strconv.Itoa(s.ui),
+		"spark.connect.authenticate.token=" + testToken, "spark.local.dir=" + s.folder, "spark.sql.session.timeZone=UTC",
+		"spark.eventLog.enabled=true", "spark.eventLog.dir=file://" + s.events(),
+		// These make a small table spill, and let a small partition count as skewed.
+		"spark.shuffle.spill.numElementsForceSpillThreshold=50000", "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes=64k",
+		"spark.sql.adaptive.advisoryPartitionSizeInBytes=64k", "spark.sql.adaptive.coalescePartitions.minPartitionSize=12k",
+	} {
+		command.Args = append(command.Args, "--conf", setting)
+	}
+	command.Dir, command.Stdout, command.Stderr = s.folder, log, log
+	command.Env = append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=127.0.0.1")
+	must(t, command.Start())
+	exited := make(chan struct{})
+	go func() {
+		_ = command.Wait()
+		close(exited)
+	}()
+	t.Cleanup(func() {
+		_ = command.Process.Kill()
+		<-exited
+	})
+	eventually(t, "the server starts", func() bool {
+		text, _ := os.ReadFile(log.Name())
+		select {
+		case <-exited:
+			t.Fatalf("Spark did not start:\n%s", text)
+		default:
+		}
+		return strings.Contains(string(text), "Spark Connect server started")
+	})
+	return s
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+func (s *server) events() string { return filepath.Join(s.folder, "events") }
+
+func (s *server) uiAddress() string { return "127.0.0.1:" + strconv.Itoa(s.ui) }
+
+func addressOf(port int) string { return fmt.Sprintf("sc://127.0.0.1:%d/;token=%s", port, testToken) }
+
+func open(t *testing.T, address string, views []View, options Options) backend.Backend {
+	t.Helper()
+	b, err := Connect(t.Context(), address, views, options)
+	must(t, err)
+	t.Cleanup(func() { must(t, b.Close()) })
+	return b
+}
+
+func adaptive(sql string) backend.Query {
+	return backend.Query{SQL: sql, Mode: record.ModeAdaptive, Join: "auto", Partitions: 4, RuntimeFilters: true}
+}
+
+// runToEnd gives each row as its values joined by bars.
+func runToEnd(ctx context.Context, b backend.Backend, query backend.Query) (rows []string, run *record.Run, err error) {
+	h, err := b.Start(ctx, query)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer h.Close()
+	for {
+		batch, err := h.Next()
+		if errors.Is(err, io.EOF) {
+			return rows, h.Record(), nil
+		} else if err != nil {
+			return rows, h.Record(), err
+		}
+		for row := range int(batch.NumRows()) {
+			var cells []string
+			for _, column := range batch.Columns() {
+				text, _ := leafText(column, row)
+				if times, isTime := column.(*array.Time64); isTime {
+					text = types.AppendTime(nil, int64(times.Value(row)))
+				}
+				if column.IsNull(row) {
+					text = []byte("NULL")
+				}
+				cells = append(cells, string(text))
+			}
+			rows = append(rows, strings.Join(cells, "|"))
+		}
+		batch.Release()
+	}
+}
+
+// logged runs a query, and returns the record made live and the one read from the event log.
+func (s *server) logged(t *testing.T, b backend.Backend, query backend.Query) (live, logged *record.Run) {
+	t.Helper()
+	s.operations++
+	mark := fmt.Sprintf("-- query %d\n", s.operations)
+	query.SQL = mark + query.SQL
+	_, live, err := runToEnd(t.Context(), b, query)
+	if live == nil {
+		t.Fatal(err)
+	}
+	return live, s.awaitLogged(t, mark)
+}
+
+func (s *server) awaitLogged(t *testing.T, mark string) (logged *record.Run) {
+	t.Helper()
+	eventually(t, "the log has the query's end", func() bool {
+		runs, _ := ReadEventLog(s.events())
+		for _, run := range runs {
+			if strings.HasPrefix(run.SQL, mark) && run.Status != record.Running {
+				logged = run
+			}
+		}
+		return logged != nil
+	})
+	return logged
+}
+
+// relay passes connections on to a port, and returns its own port and a way to cut them.
+func relay(t *testing.T, port int) (int, func()) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	var mu sync.Mutex
+	var connections []net.Conn
+	cut := func() {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, connection := range connections {
+			_ = connection.Close()
+		}
+	}
+	t.Cleanup(func() { _ = listener.Close(); cut() })
+	go func() {
+		for {
+			near, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			far, err := net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(port))
+			if err != nil {
+				return
+			}
+			mu.Lock()
+			connections = append(connections, near, far)
+			mu.Unlock()
+			go func() { _, _ = io.Copy(near, far) }()
+			go func() { _, _ = io.Copy(far, near) }()
+		}
+	}()
+	return listener.Addr().(*net.TCPAddr).Port, cut
+}
