@@ -27,6 +27,7 @@ func (x *stageRun) prepare() error {
 	var nodes []stages.Node
 	stages.Walk(x.stage.Root, func(node stages.Node) { nodes = append(nodes, node) })
 	walkStage(x.stage, x.countRead)
+	x.shareThreshold()
 
 	var readerBytes int64
 	holders := 1

@@ -17,7 +17,7 @@ import (
 func (x *stageRun) openScan(n *stages.Scan) (err error) {
 	m, request := x.meter(n), n.Request
 	logs := make([]*filterLog, len(n.JoinFilters))
-	request.Workers = len(x.workers)
+	request.Workers, request.Threshold = len(x.workers), x.thresholds[n]
 	if request.KeyFilters, err = x.keyFilters(n, n.JoinFilters, logs); err != nil {
 		return err
 	}

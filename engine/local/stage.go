@@ -10,6 +10,7 @@ import (
 	"github.com/daftui/daftui/engine/operator/aggregate"
 	"github.com/daftui/daftui/engine/operator/sorting"
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/stages"
 )
@@ -33,6 +34,9 @@ type stageRun struct {
 	workers   []*worker
 	scans     map[*stages.Scan]catalog.Scan
 	filters   map[filterSource]*builtFilter
+	// threshold is that of a sort with a limit, and thresholds has the scans that hear of it.
+	threshold  *kernel.Threshold
+	thresholds map[*stages.Scan]*catalog.Threshold
 	// tableRoom has the joins whose build side is one table for all workers, with the bytes that each may spare for its index.
 	tableRoom map[*stages.Join]int64
 
@@ -163,6 +167,7 @@ func (x *stageRun) runSort(n *stages.Sort) (*output, error) {
 	if len(spec.Keys) == 0 {
 		return nil, errors.New("internal error: a sort has no keys")
 	}
+	spec.Threshold = x.threshold
 	sorters := newPerWorker(x, func(*worker) (*sorting.Sorter, error) { return sorting.NewSorter(x.env(m), spec), nil })
 	err = x.produce(n.Input, sink{meter: m, open: func(w *worker) (operator.Emit, error) {
 		sorter, err := sorters.get(w)

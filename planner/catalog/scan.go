@@ -23,6 +23,9 @@ type ScanRequest struct {
 	Filters []*expr.Expr
 	// KeyFilters may be applied in full, in part or not at all.
 	KeyFilters []KeyFilter
+	// Threshold, if set, may be applied in full, in part or not at all. The rows
+	// are sorted afterwards, so the scan may then give its tasks in any order.
+	Threshold *Threshold
 	// Limit, if positive, says that no more rows are wanted. It is a hint.
 	Limit int64
 	// SampleRows, if positive, asks for only about that many rows before
@@ -38,6 +41,12 @@ type KeyFilter struct {
 	Keys   *kernel.KeyFilter
 	// Counts receives how many rows the filter tested and kept.
 	Counts *FilterCounts
+}
+
+// Threshold is a bound on one of a scan's Columns that tightens while the scan runs.
+type Threshold struct {
+	Column int
+	*kernel.Threshold
 }
 
 // FilterCounts says how well a key filter worked.

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -35,7 +36,9 @@ func run(env operator.Env, spec *Spec, probe, build []*vector.Batch, emit operat
 	return prober.JoinPartition(sides[0], sides[1])
 }
 
-// nestedLoops is the join by its definition. The last columns of both sides feed the residual.
+var orders = map[expr.Op][]int{expr.OpLt: {-1}, expr.OpLe: {-1, 0}, expr.OpGt: {1}, expr.OpGe: {0, 1}, expr.OpNe: {-1, 1}}
+
+// nestedLoops is the join by its definition.
 func nestedLoops(spec *Spec, probe, build []*vector.Batch) (lines []string) {
 	var rows [2][][]types.Value
 	for i, batches := range [][]*vector.Batch{probe, build} {
@@ -49,8 +52,13 @@ func nestedLoops(spec *Spec, probe, build []*vector.Batch) (lines []string) {
 				return false
 			}
 		}
-		x, y := p[len(p)-1], b[len(b)-1]
-		return spec.Residual == nil || (!x.Null && !y.Null && x.I64 < y.I64)
+		value := func(e *expr.Expr) types.Value {
+			return slices.Concat(p, b)[expr.Position(slices.Concat(spec.Probe, spec.Build), e.Column)]
+		}
+		return !slices.ContainsFunc(spec.Residual.Conjuncts(), func(term *expr.Expr) bool {
+			x, y := value(term.Args[0]), value(term.Args[1])
+			return x.Null || y.Null || !slices.Contains(orders[term.Op], types.Compare(x, y))
+		})
 	}
 	matched := [2][]bool{make([]bool, len(rows[0])), make([]bool, len(rows[1]))}
 	for i, p := range rows[0] {
@@ -89,7 +97,7 @@ func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 		if keys = keys[:min(len(keys), rapid.IntRange(0, 2).Draw(r, "count"))]; rapid.Bool().Draw(r, "integer") {
 			keys = []types.Type{types.BigInt}
 		}
-		spec, schema := rapid.SampledFrom(kinds).Draw(r, "kind"), append(keys, types.BigInt)
+		spec, schema := rapid.SampledFrom(kinds).Draw(r, "kind"), append(keys, slices.Repeat(vectortest.Schema().Draw(r, "compared")[:1], 2)...)
 		spec.Probe, spec.Build, spec.Mark = operatortest.Columns(1, schema...), operatortest.Columns(11, schema...), 99
 		spec.Output = slices.Concat(spec.Probe, spec.Build)
 		if spec.ProbeRows == Marked || spec.BuildRows == Marked {
@@ -100,8 +108,11 @@ func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 				r.Fatal(err)
 			}
 		}
-		if rapid.Bool().Draw(r, "residual") {
-			spec.Residual = expr.Test(expr.OpLt, expr.Ref(spec.Probe[len(keys)]), expr.Ref(spec.Build[len(keys)]))
+		for range rapid.IntRange(0, 3).Draw(r, "terms") {
+			sides := rapid.Permutation([][]expr.Column{spec.Probe[len(keys):], spec.Build[len(keys):]}).Draw(r, "sides")
+			left, right := rapid.SampledFrom(sides[0]).Draw(r, "left"), rapid.SampledFrom(sides[1]).Draw(r, "right")
+			op := rapid.SampledFrom(slices.Sorted(maps.Keys(orders))).Draw(r, "op")
+			spec.Residual = expr.And(spec.Residual, expr.Test(op, expr.Ref(left), expr.Ref(right)))
 		}
 		batches := rapid.SliceOfN(vectortest.Batch(schema, 40), 0, 3)
 		probe, build := batches.Draw(r, "probe"), batches.Draw(r, "build")
@@ -135,5 +146,38 @@ func BenchmarkInnerJoin(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// Row i of the build side covers i to i+2, in an order that fills several segments.
+func intervalJoin(rows int) (*Spec, []*vector.Batch, []*vector.Batch) {
+	key := operatortest.Scattered(int64(rows))
+	spec := &Spec{Pairs: true, Probe: operatortest.Columns(1, types.BigInt, types.BigInt), Build: operatortest.Columns(3, types.BigInt, types.BigInt)}
+	point := expr.Ref(spec.Probe[0])
+	spec.Output, spec.Residual = spec.Probe[:1], expr.And(expr.Test(expr.OpGe, point, expr.Ref(spec.Build[0])), expr.Test(expr.OpLe, point, expr.Ref(spec.Build[1])))
+	return spec, operatortest.Integers(rows, key, key), operatortest.Integers(rows, key, func(row int64) int64 { return key(row) + 2 })
+}
+
+func TestIntervalsAcrossSegments(t *testing.T) {
+	const rows = segmentRows + 1001
+	env, free := operatortest.Env(t, 256<<20, vector.BatchRows)
+	defer free()
+	spec, probe, build := intervalJoin(rows)
+	pairs := 0
+	if err := run(env, spec, probe, build, func(b *vector.Batch) error { pairs += b.Rows; return nil }); err != nil || pairs != 3*rows-3 {
+		t.Fatalf("%d pairs (%v), want %d", pairs, err, 3*rows-3)
+	}
+}
+
+func BenchmarkIntervalJoin(b *testing.B) {
+	const rows = 200_000
+	env, free := operatortest.Env(b, 256<<20, vector.BatchRows)
+	defer free()
+	spec, probe, build := intervalJoin(rows)
+	b.SetBytes(rows)
+	for b.Loop() {
+		if err := run(env, spec, probe, build, func(*vector.Batch) error { return nil }); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

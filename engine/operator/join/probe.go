@@ -19,6 +19,7 @@ type Prober struct {
 	spec     *Spec
 	next     operator.Emit
 	residual *expr.Predicate
+	bounds   *boundWords
 
 	table *Table
 	batch *vector.Batch
@@ -39,6 +40,9 @@ func NewProber(env operator.Env, spec *Spec, next operator.Emit) (*Prober, error
 	var err error
 	if spec.Residual != nil {
 		p.residual, err = expr.NewPredicate(spec.Residual, spec.residualColumns)
+	}
+	if err == nil && len(spec.bounds) > 0 {
+		p.bounds, err = newBoundWords(spec.bounds, func(b bound) *expr.Expr { return b.probe }, spec.Probe)
 	}
 	return p, err
 }
@@ -64,6 +68,9 @@ func (p *Prober) begin(table *Table, b *vector.Batch) {
 }
 
 func (p *Prober) match() error {
+	if p.table.ranges != nil {
+		return p.matchRanges()
+	}
 	p.heads.resize(p.batch.Rows)
 	heads := p.dropNulls(p.table.lookUp(p.keys, p.heads, &p.hashes))
 	switch {

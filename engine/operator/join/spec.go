@@ -1,5 +1,5 @@
-// Package join is the hash join, of every kind, with either side as the build
-// side. It is not offered to other programs.
+// Package join is the join, by keys or by inequalities, of every kind, with either
+// side as the build side. It is not offered to other programs.
 package join
 
 import (
@@ -40,6 +40,8 @@ type Spec struct {
 
 	output, residual []origin
 	residualColumns  []expr.Column
+	// bounds are the inequalities by which a join without keys is indexed.
+	bounds []bound
 }
 
 // InList is what IN must know about the whole build side, in every partition.
@@ -73,6 +75,9 @@ func (s *Spec) Prepare() error {
 			list[i] = origin{expr.Position(s.Probe, ids[i]), expr.Position(s.Build, ids[i]), all[p].Type}
 		}
 		return list, columns, err
+	}
+	if len(s.BuildKeys) == 0 {
+		s.bounds = s.findBounds()
 	}
 	var err error
 	if s.output, _, err = origins(expr.IDs(s.Output)); err != nil {

@@ -47,6 +47,8 @@ type Table struct {
 	rows *exchange.Table
 	keys []*vector.Vector
 	index
+	// ranges stands in for the index where the spec has bounds.
+	ranges *rangeIndex
 	// matched is written by all workers without a lock: they only ever store true.
 	matched      []bool
 	dictionaries []*vector.Dictionary
@@ -83,6 +85,10 @@ func NewTable(env operator.Env, spec *Spec, build Side, spare int64, parallel ex
 // buildIndex picks the cheapest index that the keys allow.
 func (t *Table) buildIndex(env operator.Env, spare int64) error {
 	const cachedSlots, slotsPerRow, cachedBits, bitsPerRow = 128 << 10, 8, 8 << 20, 512
+	if len(t.spec.bounds) > 0 {
+		env.Note("sorted index on the inequalities")
+		return t.buildRanges()
+	}
 	if len(t.keys) == 0 {
 		env.Note("nested loop")
 		return t.chainAll()

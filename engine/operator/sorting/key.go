@@ -120,11 +120,45 @@ func (e *encoder) appendText(values []string, flips byte) {
 	}
 }
 
+// decodeFirst reads the first key back from a row's bytes. Its type must be one that can have a threshold.
+func decodeFirst(bytes string, key Key, t types.Type) types.Value {
+	value, word := types.Value{Type: t, Null: (bytes[0] == 0) == key.NullsFirst}, wordAt(bytes, 1)^key.flips()
+	switch t.Layout() {
+	case types.LayoutFloat64:
+		value.F64 = math.Float64frombits(word ^ (uint64(int64(^word)>>63) | signBit))
+	case types.LayoutString:
+		var text []byte
+		for at, flips := 1, byte(key.flips()); bytes[at] != flips || bytes[at+1] != flips; at++ {
+			text = append(text, bytes[at]^flips)
+			at += types.BoolToInt(bytes[at] == flips)
+		}
+		value.Str = string(text)
+	default:
+		value.I64 = int64(word ^ signBit)
+	}
+	return value
+}
+
 func wideAt(column *vector.Vector, row int) types.Int128 {
 	if column.Type.Kind == types.KindInterval {
 		return types.IntervalSpan(column.I128[row])
 	}
 	return column.I128[row]
+}
+
+// OrderWords fills words with numbers that never order two values of a column
+// the wrong way round, and that tell most values apart.
+func OrderWords(column *vector.Vector, words []uint64) {
+	if column.Layout != types.LayoutInt128 {
+		leadingWords(column, words)
+		return
+	}
+	for row := range words {
+		value := wideAt(column, row)
+		if words[row] = value.Lo ^ signBit; value.Hi != int64(value.Lo)>>63 {
+			words[row] = ^uint64(value.Hi >> 63)
+		}
+	}
 }
 
 // leadingWords gives numbers that never order two values the wrong way round.

@@ -8,6 +8,7 @@ import (
 	"github.com/daftui/daftui/engine/exchange"
 	"github.com/daftui/daftui/engine/operator"
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -27,6 +28,8 @@ type Spec struct {
 	Types   []types.Type
 	// Limit, if positive, says that only so many rows from the start are read.
 	Limit int64
+	// Threshold, if set, hears of the first key past which no row is within Limit.
+	Threshold *kernel.Threshold
 }
 
 // NewSpec describes a sort that keeps some of its input's columns.
@@ -58,7 +61,8 @@ type Sorter struct {
 	runs    []Run
 
 	// No row at or past cutoff can be within the limit. It is empty until that many rows have come.
-	cutoff string
+	cutoff    string
+	firstType types.Type
 
 	words        []uint64
 	rows         []int32
@@ -72,6 +76,9 @@ func NewSorter(env operator.Env, spec *Spec) *Sorter {
 
 // Push takes in a batch.
 func (s *Sorter) Push(b *vector.Batch) error {
+	if s.spec.Threshold != nil {
+		s.firstType = b.Columns[s.spec.Keys[0].Column].Type
+	}
 	if b = s.dropByFirstKey(b); b.Rows == 0 {
 		return nil
 	}
@@ -175,6 +182,11 @@ func (s *Sorter) endRun() error {
 	sortEntries(entries[:n], entries[n:], keys, 0)
 	if limit := s.spec.Limit; limit > 0 && int64(n) >= limit {
 		n, s.cutoff = int(limit), strings.Clone(keys[entries[limit-1].row])
+		if s.spec.Threshold != nil {
+			if first := decodeFirst(s.cutoff, s.spec.Keys[0], s.firstType); !first.Null {
+				s.spec.Threshold.Tighten(first)
+			}
+		}
 	}
 
 	out, sorted := newRunWriter(s.env, s.spec), vector.NewBatch(len(s.buffer.Columns))

@@ -9,6 +9,7 @@ import (
 	"github.com/daftui/daftui/engine/exchange"
 	"github.com/daftui/daftui/engine/operator"
 	"github.com/daftui/daftui/engine/operator/operatortest"
+	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/internal/vector/vectortest"
@@ -56,6 +57,9 @@ func TestOrderIsThatOfAStableComparisonSort(t *testing.T) {
 		for column := range rapid.IntRange(1, len(schema)).Draw(r, "keys") {
 			spec.Keys = append(spec.Keys, Key{column, rapid.Bool().Draw(r, "descending"), rapid.Bool().Draw(r, "nulls first")})
 		}
+		if first := spec.Keys[0]; kernel.HasThreshold(schema[0]) {
+			spec.Threshold = &kernel.Threshold{Descending: first.Descending, NullsFirst: first.NullsFirst}
+		}
 		batches := rapid.SliceOfN(vectortest.Batch(schema, 300), 0, 12).Draw(r, "batches")
 		var rows [][]types.Value
 		for _, b := range batches {
@@ -75,6 +79,9 @@ func TestOrderIsThatOfAStableComparisonSort(t *testing.T) {
 		for i, row := range rows {
 			if want := vectortest.Line(row); got[i] != want {
 				r.Fatalf("row %d is %s, not %s", i, got[i], want)
+			}
+			if spec.Threshold != nil && !row[0].Null && spec.Threshold.Excludes(row[0], row[0]) {
+				r.Fatalf("the threshold excludes row %d", i)
 			}
 		}
 	})
