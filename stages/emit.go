@@ -127,7 +127,7 @@ func (l *layout) compute(node logical.Node, needed logical.ColumnSet) Node {
 	case *logical.Union:
 		union := &Union{Operator: l.describe(n, n.Output)}
 		for i, input := range n.Inputs {
-			union.Inputs = append(union.Inputs, exactly(l.operator(input, below), columnsByID(input, n.Sources[i])))
+			union.Inputs = append(union.Inputs, exactly(l.operator(input, below), logical.ColumnsByID(input, n.Sources[i])))
 		}
 		return union
 	case *logical.With:
@@ -174,7 +174,7 @@ func (l *layout) join(n *logical.Join, needed, below logical.ColumnSet) *Join {
 }
 
 func (l *layout) recursive(n *logical.Recursive, below logical.ColumnSet) *Recursive {
-	anchor := exactly(l.read(n.Anchor, below), columnsByID(n.Anchor, n.AnchorSources)).(*Read)
+	anchor := exactly(l.read(n.Anchor, below), logical.ColumnsByID(n.Anchor, n.AnchorSources)).(*Read)
 	anchor.Columns = n.Output
 	loop := &Recursive{Operator: l.describe(n, n.Output), Name: n.Name, Anchor: anchor, Working: l.ids.nextStage(), Distinct: n.Distinct}
 	l.workingIDs[n.ID] = loop.Working

@@ -257,7 +257,7 @@ func (l *layout) placeJoin(n *logical.Join, needed logical.ColumnSet, in *cut) {
 // placeRecursive makes rounds of the stages that depend on the round before. The others run once.
 func (l *layout) placeRecursive(n *logical.Recursive, needed logical.ColumnSet, in *cut) {
 	l.keep(&cut{role: roleAnchor, node: n.Anchor, needed: needed}, in)
-	l.newCut(&cut{role: roleRound, node: n.Step, needed: needed, columns: columnsByID(n.Step, n.StepSources), working: []int{n.ID}}, nil)
+	l.newCut(&cut{role: roleRound, node: n.Step, needed: needed, columns: logical.ColumnsByID(n.Step, n.StepSources), working: []int{n.ID}}, nil)
 	l.cuts = slices.DeleteFunc(l.cuts, func(c *cut) bool {
 		if !slices.Contains(c.working, n.ID) {
 			return false
@@ -271,14 +271,6 @@ func (l *layout) placeRecursive(n *logical.Recursive, needed logical.ColumnSet, 
 		in.working = append(in.working, slices.DeleteFunc(slices.Clone(c.working), func(id int) bool { return id == n.ID })...)
 		return true
 	})
-}
-
-func columnsByID(node logical.Node, ids []expr.ColumnID) []expr.Column {
-	all, columns := node.Columns(), make([]expr.Column, len(ids))
-	for i, id := range ids {
-		columns[i] = all[expr.Position(all, id)]
-	}
-	return columns
 }
 
 // tooLargeToBroadcast picks the joins whose tables, with those before them in

@@ -180,7 +180,16 @@ func (g *joinQueries) query() string {
 	}
 	from, aliases := g.from(2, 2+g.IntN(3))
 	x, y := oneOf(g, aliases...), oneOf(g, aliases...)
-	switch g.IntN(6) {
+	switch g.IntN(10) {
+	case 4:
+		sets := oneOf(g, "ROLLUP (1, 2)", "CUBE (1, 2)", "GROUPING SETS ((1), (2))", "1, ROLLUP (2)")
+		other := oneOf(g, "min(%s.s)", "count(DISTINCT %s.id)", "sum(%s.v) FILTER (WHERE 3 < 4)", "count(%s.a)")
+		having := oneOf(g, "", "", " HAVING "+x+".b IS NULL", " HAVING "+x+".b > 2", " HAVING grouping("+x+".b) = 0")
+		return fmt.Sprintf("%sSELECT %[2]s.b, %[3]s.s, count(*), avg(%[3]s.v), %[4]s %[5]s GROUP BY %[6]s%[7]s", with, x, y, fmt.Sprintf(other, x), from, sets, having)
+	case 5:
+		return fmt.Sprintf("%sSELECT %[2]s.b %% 3, min(%[2]s.v), max(%[3]s.s), count(DISTINCT %[3]s.a) %[4]s GROUP BY 1", with, x, y, from)
+	case 6:
+		return fmt.Sprintf("%sSELECT coalesce(%[2]s.b, 0), count(*), avg(%[3]s.v) FILTER (WHERE %[3]s.b > 2), min(%[2]s.a) %[4]s GROUP BY 1", with, x, y, from)
 	case 0:
 		return fmt.Sprintf("%sSELECT %[2]s.id, %[3]s.s, %[4]s %[5]s", with, x, y, g.condition(aliases, 1), from)
 	case 1:

@@ -96,6 +96,15 @@ func NeededBelow(node Node, needed ColumnSet) ColumnSet {
 	return needed
 }
 
+// ColumnsByID lists the columns of a node that have the given ids, in their order.
+func ColumnsByID(node Node, ids []expr.ColumnID) []expr.Column {
+	all, columns := node.Columns(), make([]expr.Column, len(ids))
+	for i, id := range ids {
+		columns[i] = all[expr.Position(all, id)]
+	}
+	return columns
+}
+
 // SourceOf gives the input column that a Project copies to an output column.
 func (n *Project) SourceOf(output expr.ColumnID) (expr.ColumnID, bool) {
 	if i := expr.Position(n.Output, output); i >= 0 && n.Exprs[i].Op == expr.OpColumn {

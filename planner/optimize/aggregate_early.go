@@ -13,62 +13,133 @@ const leastReduction = 8
 
 var aggregateEarly = Rule{
 	Name:        "aggregate_early",
-	Description: "Group the large side of a join before the join, where that leaves few rows to join.",
+	Description: "Group a large input before its joins, where that leaves few rows to join.",
 	apply: func(o *Optimizer, root logical.Node) logical.Node {
 		o.Estimator.Adopt(root)
 		return logical.Transform(root, func(node logical.Node) logical.Node {
-			n, ok := node.(*logical.Aggregate)
-			if !ok {
-				return node
-			}
-			// With more joins below, the grouping would fix their order too soon.
-			join, ok := n.Input.(*logical.Join)
-			if !ok || join.Kind != logical.Inner && join.Kind != logical.Left || hasJoin(join.Left) || hasJoin(join.Right) {
-				return node
-			}
-			for side := range join.Children() {
-				if rewritten := o.groupSide(n, join, side); rewritten != nil {
-					return rewritten
-				}
+			if n, ok := node.(*logical.Aggregate); ok {
+				return o.groupInputs(n)
 			}
 			return node
 		})
 	},
 }
 
-func hasJoin(root logical.Node) (found bool) {
-	logical.Visit(root, func(node logical.Node) {
-		_, joins := node.(*logical.Join)
-		found = found || joins
-	})
-	return found
+// joinInput is an input of a tree of joins that could be grouped before them.
+type joinInput struct {
+	node logical.Node
+	// read is the columns that the joins and filters above it read.
+	read logical.ColumnSet
+	// padded says that an outer join puts NULLs in place of its missing rows.
+	padded bool
 }
 
-// groupSide groups one input of the join below an aggregate, or gives nil if it cannot or should not.
-func (o *Optimizer) groupSide(n *logical.Aggregate, join *logical.Join, side int) logical.Node {
-	children := join.Children()
-	input := children[side]
-	columns := logical.SetOf(input.Columns())
-	padded := join.Kind == logical.Left && side == 1
-	for _, call := range n.Calls {
-		if !decomposable(call) || call.Filter != nil || !all(call.Args, columns.Covers) || !all(call.Args, o.movable) {
-			return nil
+// joinInputs lists the inputs whose rows each count in the result of a tree of joins.
+func joinInputs(input joinInput) []joinInput {
+	own := logical.OwnExprs(input.node)
+	below := func(node logical.Node, padded bool) []joinInput {
+		return joinInputs(joinInput{node, input.read.WithReads(own...), input.padded || padded})
+	}
+	if slices.ContainsFunc(own, (*expr.Expr).Volatile) {
+		return nil
+	}
+	switch n := input.node.(type) {
+	case *logical.Filter:
+		if _, joins := n.Input.(*logical.Join); joins {
+			return below(n.Input, false)
 		}
+	case *logical.Join:
+		switch n.Kind {
+		case logical.Full:
+			return nil
+		case logical.Inner, logical.Left:
+			return append(below(n.Left, false), below(n.Right, n.Kind == logical.Left)...)
+		}
+		return below(n.Left, false)
+	}
+	return []joinInput{input}
+}
+
+// groupInputs groups the input of the joins below an aggregate for which that saves most rows.
+// Where no call counts repeats, it goes on to the others.
+func (o *Optimizer) groupInputs(n *logical.Aggregate) logical.Node {
+	joins, computed := n.Input, map[expr.ColumnID]*expr.Expr{}
+	if project, ok := joins.(*logical.Project); ok {
+		if slices.ContainsFunc(project.Exprs, (*expr.Expr).Volatile) {
+			return n
+		}
+		joins, computed = project.Input, definitions(project)
+	}
+	inline := func(e *expr.Expr) *expr.Expr { return e.Substitute(computed) }
+	calls, keyValues := mapExprs(n, inline).(*logical.Aggregate).Calls, mapSlice(refs(n.Keys), inline)
+	if slices.ContainsFunc(calls, func(call expr.Aggregate) bool { return slices.ContainsFunc(operands(call), (*expr.Expr).Volatile) }) {
+		return n
+	}
+	var best *earlyGroups
+	for _, input := range joinInputs(joinInput{node: joins, read: logical.ColumnSet(nil).WithReads(keyValues...)}) {
+		if early := o.planGroups(input, joins, calls); early != nil && (best == nil || early.saved > best.saved) {
+			best = early
+		}
+	}
+	if best == nil {
+		return n
+	}
+	levels := twoLevels{ids: o.plan.IDs, calls: best.late}
+	for _, call := range best.split {
+		levels.split(call)
+	}
+	grouped := &logical.Aggregate{Input: best.input, Keys: best.keys, Calls: levels.parts}
+	joins = replace(joins, best.input, grouped)
+	var keys []expr.Column
+	var values []*expr.Expr
+	for _, key := range n.Keys {
+		if value := computed[key.ID]; value != nil {
+			keys, values = append(keys, key), append(values, value)
+		}
+	}
+	if len(keys) > 0 {
+		joins = extend(joins, keys, values)
+	}
+	result := levels.over(joins, n.Keys)
+	if all(calls, ignoresRepeats) {
+		return o.groupInputs(result.(*logical.Aggregate))
+	}
+	return result
+}
+
+// earlyGroups is a way to group one input.
+type earlyGroups struct {
+	input logical.Node
+	keys  []expr.Column
+	// split calls are begun before the joins; late ones are left wholly until after.
+	split, late []expr.Aggregate
+	saved       float64
+}
+
+// planGroups gives nil if an input cannot or should not be grouped.
+func (o *Optimizer) planGroups(input joinInput, joins logical.Node, calls []expr.Aggregate) *earlyGroups {
+	columns, early := logical.SetOf(input.node.Columns()), &earlyGroups{input: input.node}
+	for _, call := range calls {
 		// An unmatched row has no partial result, so it must count for nothing.
-		if padded && !slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool { return nullWith(arg, columns) }) {
+		skipsPadding := !input.padded || slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool { return nullWith(arg, columns) })
+		switch {
+		case decomposable(call) && skipsPadding && all(operands(call), columns.Covers) && all(operands(call), o.movable):
+			early.split = append(early.split, call)
+		case ignoresRepeats(call):
+			early.late, input.read = append(early.late, call), input.read.WithReads(operands(call)...)
+		default:
 			return nil
 		}
 	}
-	keys := logical.SetOf(n.Keys).WithReads(join.Condition).Keep(input.Columns())
-	if len(keys) == 0 || join.Condition == nil || join.Condition.Volatile() {
+	early.keys = input.read.Keep(input.node.Columns())
+	if input.node == joins || len(early.keys) == 0 || uniqueOn(input.node, input.read) {
 		return nil
 	}
-	// Rows that the join drops would mostly have been filtered in the scan.
-	rows := o.Estimator.Of(input)
-	if min(rows.Rows, o.Estimator.Of(join).Rows) < leastReduction*estimate.Groups(rows, keys) {
+	// Rows that the joins drop would mostly have been filtered in the scan.
+	rows := o.Estimator.Of(input.node)
+	joined, groups := min(rows.Rows, o.Estimator.Of(joins).Rows), estimate.Groups(rows, early.keys)
+	if early.saved = joined - groups; joined < leastReduction*groups {
 		return nil
 	}
-	second := secondLevel{ids: o.plan.IDs}
-	children[side] = &logical.Aggregate{Input: input, Keys: keys, Calls: mapSlice(n.Calls, second.split)}
-	return second.over(join.WithChildren(children), n.Keys)
+	return early
 }

@@ -1,51 +1,99 @@
 package optimize
 
 import (
+	"slices"
+
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/logical"
 )
 
-// decomposable reports whether a call can be computed for parts of a group and then combined.
-func decomposable(call expr.Aggregate) bool {
+// ignoresRepeats reports whether a call gives the same result however often each row comes.
+func ignoresRepeats(call expr.Aggregate) bool {
 	switch call.Func {
 	case "min", "max", "any_value", "bool_and", "bool_or", "bit_and", "bit_or":
 		return true
-	case "count", "sum", "bit_xor":
+	}
+	return call.Distinct
+}
+
+// decomposable reports whether a call can be computed for parts of a group and then combined.
+func decomposable(call expr.Aggregate) bool {
+	switch call.Func {
+	case "count", "sum", "avg", "bit_xor":
 		return !call.Distinct
 	}
-	return false
+	call.Distinct = false
+	return ignoresRepeats(call)
 }
 
-// secondLevel gathers the calls of an aggregate that combines partial results,
-// and the columns that must be computed from them afterwards.
-type secondLevel struct {
-	ids     *logical.IDs
-	calls   []expr.Aggregate
-	columns []expr.Column
-	exprs   []*expr.Expr
-}
-
-// split gives the call that computes a decomposable call for a part of a group,
-// and adds the one that combines the parts.
-func (s *secondLevel) split(call expr.Aggregate) expr.Aggregate {
-	part := call
-	part.Output = s.ids.Column(call.Output.Name, call.Output.Type)
-	combine := expr.Aggregate{Func: call.Func, Args: []*expr.Expr{expr.Ref(part.Output)}, Output: call.Output}
-	if call.Func == "count" {
-		combine.Func, combine.Output = "sum", s.ids.Column(call.Output.Name, types.Decimal(types.MaxPrecision, 0))
-		s.compute(call.Output, zeroIfNull(expr.Cast(expr.Ref(combine.Output), call.Output.Type)))
+// operands lists all that a call evaluates for a row.
+func operands(call expr.Aggregate) []*expr.Expr {
+	if call.Filter == nil {
+		return call.Args
 	}
-	s.calls = append(s.calls, combine)
-	return part
+	return append(slices.Clip(call.Args), call.Filter)
 }
 
-func (s *secondLevel) compute(column expr.Column, e *expr.Expr) {
+// twoLevels gathers the calls of an aggregate that is done in two steps, and
+// the columns that must be computed from them afterwards.
+type twoLevels struct {
+	ids *logical.IDs
+	// parts are computed for parts of each group; calls for the whole of it.
+	parts, calls []expr.Aggregate
+	columns      []expr.Column
+	exprs        []*expr.Expr
+}
+
+// split computes a decomposable call in both steps.
+func (s *twoLevels) split(call expr.Aggregate) {
+	switch call.Distinct = false; call.Func {
+	case "count":
+		s.compute(call.Output, zeroIfNull(expr.Cast(s.total(call), call.Output.Type)))
+	case "avg":
+		sum, count := call, call
+		sum.Func, sum.Output = "sum", expr.Column{Name: "sum", Type: types.Double}
+		if t := call.Args[0].Type; t.IsExact() {
+			sum.Output.Type = types.Decimal(types.MaxPrecision, int(t.Scale))
+		}
+		count.Func, count.Output = "count", expr.Column{Name: "count", Type: types.BigInt}
+		s.compute(call.Output, quotient(s.total(sum), s.total(count)))
+	default:
+		s.calls = append(s.calls, expr.Aggregate{Func: call.Func, Args: []*expr.Expr{s.part(call)}, Output: call.Output})
+	}
+}
+
+// part finds or adds a call in the first step.
+func (s *twoLevels) part(call expr.Aggregate) *expr.Expr {
+	at := slices.IndexFunc(s.parts, func(other expr.Aggregate) bool { return sameCall(other, call) })
+	if at < 0 {
+		call.Output = s.ids.Column(call.Output.Name, call.Output.Type)
+		at, s.parts = len(s.parts), append(s.parts, call)
+	}
+	return expr.Ref(s.parts[at].Output)
+}
+
+func sameCall(a, b expr.Aggregate) bool {
+	return a.Func == b.Func && a.Distinct == b.Distinct && expr.Equal(a.Filter, b.Filter) && slices.EqualFunc(a.Args, b.Args, expr.Equal)
+}
+
+// total adds up the parts of a sum or a count.
+func (s *twoLevels) total(call expr.Aggregate) *expr.Expr {
+	output := s.ids.Column(call.Output.Name, call.Output.Type)
+	if call.Func == "count" {
+		output.Type = types.Decimal(types.MaxPrecision, 0)
+	}
+	s.calls = append(s.calls, expr.Aggregate{Func: "sum", Args: []*expr.Expr{s.part(call)}, Output: output})
+	return expr.Ref(output)
+}
+
+func (s *twoLevels) compute(column expr.Column, e *expr.Expr) {
 	s.columns, s.exprs = append(s.columns, column), append(s.exprs, e)
 }
 
-// over builds the aggregate and what follows it.
-func (s *secondLevel) over(input logical.Node, keys []expr.Column) logical.Node {
+// over builds the second step and what follows it.
+func (s *twoLevels) over(input logical.Node, keys []expr.Column) logical.Node {
 	aggregate := &logical.Aggregate{Input: input, Keys: keys, Calls: s.calls}
 	if len(s.columns) == 0 {
 		return aggregate
@@ -55,4 +103,13 @@ func (s *secondLevel) over(input logical.Node, keys []expr.Column) logical.Node 
 
 func zeroIfNull(count *expr.Expr) *expr.Expr {
 	return &expr.Expr{Op: expr.OpCoalesce, Type: count.Type, Args: []*expr.Expr{count, expr.Const(types.IntValue(0))}}
+}
+
+// quotient divides a sum by a count, and rounds just as avg does.
+func quotient(sum, count *expr.Expr) *expr.Expr {
+	divide, err := function.Resolve("/", []types.Type{sum.Type, count.Type}, nil)
+	if err != nil {
+		panic(err) // Any two numbers can be divided.
+	}
+	return expr.Call(divide, expr.Cast(sum, divide.Params[0]), expr.Cast(count, divide.Params[1]))
 }

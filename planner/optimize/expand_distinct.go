@@ -67,14 +67,15 @@ func (o *Optimizer) groupTwice(n *logical.Aggregate, args []*expr.Expr) logical.
 		}
 		return arg
 	})
-	second := secondLevel{ids: o.plan.IDs}
+	second := twoLevels{ids: o.plan.IDs}
 	for _, call := range n.Calls {
 		if call.Distinct {
 			second.calls = append(second.calls, expr.Aggregate{Func: call.Func, Args: args, Output: call.Output})
 		} else {
-			first.Calls = append(first.Calls, second.split(call))
+			second.split(call)
 		}
 	}
+	first.Calls = second.parts
 	return second.over(first, n.Keys)
 }
 
@@ -114,7 +115,7 @@ func (o *Optimizer) groupCopies(n *logical.Aggregate, argumentSets [][]*expr.Exp
 		arguments[i] = mapSlice(set, func(arg *expr.Expr) expr.Column { return carry(arg, i) })
 		first.Keys = append(first.Keys, arguments[i]...)
 	}
-	second := secondLevel{ids: o.plan.IDs, columns: slices.Clone(n.Keys), exprs: refs(keys)}
+	second := twoLevels{ids: o.plan.IDs, columns: slices.Clone(n.Keys), exprs: refs(keys)}
 	for _, call := range n.Calls {
 		if call.Distinct {
 			// The arguments are NULL on the other copies.

@@ -37,9 +37,7 @@ func padWithNulls(node logical.Node, columns []expr.Column) logical.Node {
 
 // rename makes output of a node's columns with the ids of sources.
 func rename(node logical.Node, sources []expr.ColumnID, output []expr.Column) logical.Node {
-	columns := node.Columns()
-	exprs := mapSlice(sources, func(id expr.ColumnID) *expr.Expr { return expr.Ref(columns[expr.Position(columns, id)]) })
-	return &logical.Project{Input: node, Output: output, Exprs: exprs}
+	return &logical.Project{Input: node, Output: output, Exprs: refs(logical.ColumnsByID(node, sources))}
 }
 
 // definitions maps each column that a Project computes or renames to its expression.
@@ -139,4 +137,12 @@ func references(body logical.Node, id int) (count int) {
 		}
 	})
 	return count
+}
+
+// replace gives root with one node of it exchanged for another.
+func replace(root, old, with logical.Node) logical.Node {
+	if root == old {
+		return with
+	}
+	return logical.MapChildren(root, func(child logical.Node) logical.Node { return replace(child, old, with) })
 }

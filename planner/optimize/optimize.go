@@ -44,8 +44,11 @@ var rules = []*Rule{
 	// Projections between joins would fix their order.
 	&mergeProjections,
 	&computeJoinKeys,
+	// Each of these three leaves a grouping that the next may move further down.
+	&groupBeforeExpand,
 	&expandDistinct,
 	&aggregateEarly,
+	&countRows,
 	// Subplans are compared while they still have the order in which they were written.
 	&shareSubplans,
 	&pruneColumns,

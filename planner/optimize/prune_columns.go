@@ -34,12 +34,7 @@ func prune(node logical.Node, needed logical.ColumnSet) logical.Node {
 // narrowOutput drops what a node makes in vain, or replaces it by its input if that is all it makes.
 func narrowOutput(node logical.Node, needed logical.ColumnSet) (narrow logical.Node, replaced bool) {
 	columns := node.Columns()
-	var kept []int
-	for i, column := range columns {
-		if needed.Has(column.ID) {
-			kept = append(kept, i)
-		}
-	}
+	kept := positionsIn(columns, needed)
 	if n, ok := node.(*logical.Project); ok && all(kept, func(i int) bool { return passes(n, i) }) {
 		return n.Input, true
 	}

@@ -218,9 +218,7 @@ func (t twins) mergeProjects(x, y *logical.Project) logical.Node {
 func (t twins) mergeAggregates(x, y *logical.Aggregate) logical.Node {
 	x.Calls = slices.Clip(x.Calls)
 	for _, call := range mapExprs(y, func(e *expr.Expr) *expr.Expr { return e.Substitute(t) }).(*logical.Aggregate).Calls {
-		at := slices.IndexFunc(x.Calls, func(own expr.Aggregate) bool {
-			return own.Func == call.Func && expr.Equal(own.Filter, call.Filter) && slices.EqualFunc(own.Args, call.Args, expr.Equal)
-		})
+		at := slices.IndexFunc(x.Calls, func(own expr.Aggregate) bool { return sameCall(own, call) })
 		if at < 0 {
 			at, x.Calls = len(x.Calls), append(x.Calls, call)
 		}

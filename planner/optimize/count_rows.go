@@ -1,0 +1,31 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+var countRows = Rule{
+	Name:        "count_rows",
+	Description: "Count rows instead of values that are never NULL, so that these need not be read.",
+	apply: bottomUp(func(_ *Optimizer, node logical.Node) logical.Node {
+		n, ok := node.(*logical.Aggregate)
+		if !ok {
+			return node
+		}
+		countsAll := func(call expr.Aggregate) bool {
+			return call.Func == "count" && !call.Distinct && len(call.Args) == 1 && !call.Args[0].Fallible() && neverNull(n.Input, call.Args[0])
+		}
+		if !slices.ContainsFunc(n.Calls, countsAll) {
+			return node
+		}
+		return &logical.Aggregate{Input: n.Input, Keys: n.Keys, Calls: mapSlice(n.Calls, func(call expr.Aggregate) expr.Aggregate {
+			if countsAll(call) {
+				call.Args = nil
+			}
+			return call
+		})}
+	}),
+}
