@@ -34,8 +34,7 @@ type index struct {
 	bitmap []uint64
 	ranks  []int32
 
-	// Other keys: a bucket holds its chain's first row, under one bit for each
-	// row's hash that spares most misses a look at the chain.
+	// Other keys: a bucket holds the high half of a hash above the first of the rows that have it.
 	buckets []uint64
 }
 
@@ -147,45 +146,6 @@ func (x *index) chainDense(key *vector.Vector, slots int) (err error) {
 	})
 }
 
-func tagOf(hash uint64) uint64 { return 1 << (32 + hash>>32&31) }
-
-func (x *index) buildHashed(keys []*vector.Vector, nullsMatch []bool) (err error) {
-	if x.buckets, err = allocate[uint64](x, 1<<bits.Len(uint(x.size))); err != nil {
-		return err
-	}
-	if x.next, err = allocate[int32](x, x.size); err != nil {
-		return err
-	}
-	x.chained.Store(true)
-	shared, mask := x.size > rowsPerTask, uint64(len(x.buckets)-1)
-	return x.eachRange(func(first, end int) {
-		var hashes []uint64
-		var rows []int32
-		part := vector.NewBatch(len(keys))
-		for ; first < end; first += vector.BatchRows {
-			n := min(vector.BatchRows, end-first)
-			for i, key := range keys {
-				part.Columns[i].View(key, first, n)
-			}
-			hashes = kernel.Hash(part.Columns, n, hashes)
-			rows = dropNullKeys(append(rows[:0], vector.AllRows(n)...), part.Columns, nullsMatch)
-			for _, i := range rows {
-				row, bucket, tag := first+int(i), &x.buckets[hashes[i]&mask], tagOf(hashes[i])
-				for {
-					old := atomic.LoadUint64(bucket)
-					x.next[row] = int32(old)
-					if updated := old>>32<<32 | tag | uint64(row+1); !shared {
-						*bucket = updated
-					} else if !atomic.CompareAndSwapUint64(bucket, old, updated) {
-						continue
-					}
-					break
-				}
-			}
-		}
-	})
-}
-
 func dropNullKeys(rows []int32, keys []*vector.Vector, nullsMatch []bool) []int32 {
 	for i, key := range keys {
 		if !nullsMatch[i] {
@@ -216,7 +176,7 @@ func (p pairs) keep(flags []bool) pairs {
 
 // lookUp pairs each probe row that has a chain with the chain's first row.
 // A bitmap without ranks has no chains, and fills only the probe rows.
-func (x *index) lookUp(keys []*vector.Vector, out pairs, hashes *[]uint64) pairs {
+func (x *index) lookUp(keys []*vector.Vector, out pairs, scratch *hashScratch) pairs {
 	found := 0
 	switch {
 	case x.size == 0:
@@ -224,8 +184,7 @@ func (x *index) lookUp(keys []*vector.Vector, out pairs, hashes *[]uint64) pairs
 		found = copy(out.probe, vector.AllRows(len(out.probe)))
 		clear(out.build)
 	case x.buckets != nil:
-		*hashes = kernel.Hash(keys, len(out.probe), *hashes)
-		found = lookUpHashed(x.buckets, *hashes, out)
+		found = x.lookUpHashed(keys, out, scratch)
 	case x.bitmap == nil:
 		found = lookUpArray(x.heads, x.base, keys[0].I64, out)
 	default:
@@ -247,16 +206,6 @@ func lookUpArray(heads []int32, base int64, keys []int64, out pairs) int {
 		head := heads[min(uint64(key-base), last)]
 		out.probe[found], out.build[found] = int32(i), head-1
 		found += types.BoolToInt(head != 0)
-	}
-	return found
-}
-
-func lookUpHashed(buckets, hashes []uint64, out pairs) int {
-	found, mask := 0, uint64(len(buckets)-1)
-	for i, hash := range hashes {
-		bucket := buckets[hash&mask]
-		out.probe[found], out.build[found] = int32(i), int32(bucket)-1
-		found += types.BoolToInt(bucket&tagOf(hash) != 0)
 	}
 	return found
 }

@@ -28,7 +28,7 @@ type Prober struct {
 	found []bool
 
 	heads, candidates pairs
-	hashes            []uint64
+	hashes            hashScratch
 	flags             []bool
 	rows              []int32
 	output, tested    assembler

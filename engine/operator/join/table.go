@@ -112,7 +112,7 @@ func (t *Table) buildIndex(env operator.Env, spare int64) error {
 		}
 	}
 	env.Note("hash index")
-	return t.buildHashed(t.keys, t.spec.NullsMatch)
+	return t.buildHashed(t.keys, t.spec.NullsMatch, spare)
 }
 
 // Rows is the number of build rows.
