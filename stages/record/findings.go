@@ -41,7 +41,7 @@ func (r *Run) Findings() []Finding {
 		stage.Root.Walk(func(o *Operator) { d.operators = append(d.operators, placed{stage, o}) })
 	}
 	return slices.Concat(d.slowOperator(), d.spill(), d.skew(), d.multipliedRows(), d.misestimates(),
-		d.eachScan(unindexedSplit), d.eachScan(tinyFiles), d.eachScan(unpushedFilter))
+		d.eachScan(unindexedSplit), d.eachScan(tinyFiles), d.eachScan(d.unpushedFilter))
 }
 
 // diagnosis is a run's stages and operators, without those that were skipped.

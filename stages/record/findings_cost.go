@@ -46,7 +46,7 @@ func speedAdvice(o *Operator) string {
 		return "It spilled: give the query more memory."
 	case o.Scan != nil && o.Scan.Format == "sqlite":
 		return "Select fewer columns, filter on an indexed one, or keep a Parquet copy."
-	case o.Scan != nil && len(o.Scan.Filters) > len(o.Scan.Unpushed) && o.Scan.RowGroupsSkipped != nil && *o.Scan.RowGroupsSkipped == 0:
+	case o.Scan != nil && len(o.Scan.Filters) > len(o.Scan.Unpushed) && o.Scan.RowGroupsSkipped != nil && *o.Scan.RowGroupsSkipped == 0 && keptAtMost(o, 2):
 		return "No row group was skipped: files sorted by the filtered column would let it read less."
 	case o.isKind(OpScan):
 		return "Select fewer columns, or filter on a column by which the files are sorted."
@@ -103,9 +103,13 @@ func (d diagnosis) skew() []Finding {
 		if len(rows) < 2 || len(rows) < len(exchange.Partitions) {
 			continue
 		}
-		slices.Sort(rows)
-		largest, median := rows[len(rows)-1], rows[(len(rows)-1)/2]
-		if largest < skewLeastRows || largest < skewFactor*median {
+		// A key of few values leaves partitions empty, and that alone is no skew.
+		used := slices.DeleteFunc(slices.Sorted(slices.Values(rows)), func(n int64) bool { return n <= 0 })
+		if len(used) == 0 {
+			continue
+		}
+		largest, median := used[len(used)-1], used[(len(used)-1)/2]
+		if largest < skewLeastRows || len(used) > 1 && largest < skewFactor*median {
 			continue
 		}
 		problem := fmt.Sprintf("Stage %d is skewed: one of %d partitions holds %.0f%% of its rows",

@@ -8,7 +8,9 @@ import (
 const (
 	manyFiles     = 100
 	tinyFileBytes = 1 << 20
-	// A filter that was not pushed down matters when it keeps at most one row in unpushedWaste.
+	// A filter that was not pushed down matters when it keeps at most one row in unpushedWaste,
+	// in a stage that took unpushedShare of the run.
+	unpushedShare     = 0.1
 	unpushedWaste     = 10
 	unpushedLeastRows = 10_000
 )
@@ -47,20 +49,28 @@ func tinyFiles(o placed) []Finding {
 		"Each costs an open and a footer: merge them into fewer, larger files.")}
 }
 
-func unpushedFilter(o placed) []Finding {
-	scan := o.Scan
-	if o.stage.Status != Done || len(scan.Unpushed) == 0 || scan.RowsRead == nil || o.Rows == nil || *scan.RowsRead < unpushedLeastRows {
-		return nil
+// keptAtMost reports whether a scan's own conditions are known to have kept at most one row in n.
+func keptAtMost(o *Operator, n int64) bool {
+	if o.Scan.RowsRead == nil || o.Rows == nil {
+		return false
 	}
 	// Rows that a join filter dropped might have passed the conditions.
 	kept := *o.Rows
-	for _, filter := range scan.JoinFilters {
+	for _, filter := range o.Scan.JoinFilters {
 		if filter.RowsIn == nil {
-			return nil
+			return false
 		}
 		kept = max(kept, *filter.RowsIn)
 	}
-	if kept > *scan.RowsRead/unpushedWaste {
+	return kept <= *o.Scan.RowsRead/n
+}
+
+func (d diagnosis) unpushedFilter(o placed) []Finding {
+	scan := o.Scan
+	if o.stage.Status != Done || len(scan.Unpushed) == 0 || !keptAtMost(o.Operator, unpushedWaste) || *scan.RowsRead < unpushedLeastRows {
+		return nil
+	}
+	if took, whole := o.stage.Seconds, d.run.Seconds; took != nil && whole != nil && *took < unpushedShare**whole {
 		return nil
 	}
 	return []Finding{o.finding(FindingUnpushedFilter,

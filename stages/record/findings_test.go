@@ -52,6 +52,12 @@ func TestFindings(t *testing.T) {
 
 		{"one operator takes the time", func(h healthy) { *h.join.Seconds = 0.06 },
 			"slow_operator: Join #4 took 60% of the time. Filter or aggregate its inputs before the join."},
+		{"sorted files would help a filter that drops rows", func(h healthy) {
+			*h.sales.Seconds, h.sales.Scan.Filters, h.sales.Scan.RowGroupsSkipped, h.sales.Scan.RowsRead = 0.06, []string{"day > 5"}, count(0), count(5_000_000)
+		}, "slow_operator: Scan sales #2 took 60% of the time. No row group was skipped: files sorted by the filtered column would let it read less."},
+		{"but not one that keeps them", func(h healthy) {
+			*h.sales.Seconds, h.sales.Scan.Filters, h.sales.Scan.RowGroupsSkipped = 0.06, []string{"day > 5"}, count(0)
+		}, "slow_operator: Scan sales #2 took 60% of the time. Select fewer columns, or filter on a column by which the files are sorted."},
 		{"a quick run has no slow operator", func(h healthy) {
 			h.result.Root.Walk(func(o *record.Operator) { *o.Seconds = 0 })
 			*h.parts.Seconds = 0.001
@@ -72,6 +78,9 @@ func TestFindings(t *testing.T) {
 			h.partition(1000, 37_000, 1000, 1000)
 			h.build.Exchange.HotKey = &record.HotKey{Value: "-1", Share: 0.9}
 		}, "skew: Stage 1 is skewed: one of 4 partitions holds 92% of its rows, and the key -1 alone 90%. Filter that key out, or treat it apart: more partitions cannot split it."},
+		{"a key of three values is not skew", func(h healthy) { h.partition(0, 30_000, 0, 0, 15_000, 0, 15_000, 0) }, ""},
+		{"a key of one value is", func(h healthy) { h.partition(0, 40_000, 0, 0) },
+			"skew: Stage 1 is skewed: one of 4 partitions holds 100% of its rows. Look for a very common key, such as a placeholder, and filter it out or treat it apart."},
 		{"a few groups are not skew", func(h healthy) { h.partition(0, 4, 0, 0) }, ""},
 		{"a broadcast has no skew", func(h healthy) {
 			h.partition(1000, 37_000, 1000, 1000)
@@ -108,6 +117,10 @@ func TestFindings(t *testing.T) {
 		{"a filter that was not pushed down", func(h healthy) {
 			h.parts.Scan.Unpushed, h.parts.Scan.RowsRead = []string{"lower(name) = 'x'"}, count(4_000_000)
 		}, "unpushed_filter: Scan parts #1 read 4,000,000 rows to keep 40,000: lower(name) = 'x' could not be pushed down. A source can skip data only when a bare column is compared with a constant."},
+		{"one in a stage that took little of the time", func(h healthy) {
+			h.parts.Scan.Unpushed, h.parts.Scan.RowsRead = []string{"lower(name) = 'x'"}, count(4_000_000)
+			h.build.Seconds, h.Seconds = record.Known(0.01), record.Known(1.0)
+		}, ""},
 		{"one that keeps most rows", func(h healthy) { h.parts.Scan.Unpushed = []string{"lower(name) <> 'x'"} }, ""},
 
 		{"a skipped stage", func(h healthy) {
