@@ -76,6 +76,9 @@ func (s *queryScreen) drawEditor(cells, height int) []text.Line {
 		message := view.Fault("", &record.Error{Message: fault.Message, Hint: fault.Hint}, cells-paneMargin)
 		below = text.Box{}.Draw(text.Indent(message, 1), cells, min(len(message)+2, height/2))
 	}
+	if below == nil {
+		below = s.drawOutline(cells, height-strings.Count(sql, "\n")-6)
+	}
 	height -= len(below)
 	shown := s.buffer.Draw(s.colour(sql), mark, cells-2, height-2, s.editing)
 	lines := text.Pad(shown.Lines, cells-2, height-2)
@@ -92,6 +95,21 @@ func (s *queryScreen) drawEditor(cells, height int) []text.Line {
 			hintRow(hint{"enter", "start typing"}, hint{"←→", "tables, history, TPC-H"})}, cells-2, height-2)
 	}
 	return append(box.Draw(lines, cells, height), below...)
+}
+
+// drawOutline is the stages of the query in the editor, if they fit in the room that its text leaves.
+func (s *queryScreen) drawOutline(cells, room int) []text.Line {
+	run := s.m.run
+	if !s.m.hasStages() || run.SQL != s.buffer.Text() || s.editing {
+		return nil
+	}
+	heads, items := view.StageTable(run, cells-paneMargin, 0, -1)
+	lines := append([]text.Line{heads}, slices.Concat(items...)...)
+	if len(lines)+2 > room {
+		return nil
+	}
+	box := text.Box{Title: text.Plain.Text("Stages"), Note: hint{"3", "open"}.line(), Tag: screenTag(onStages)}
+	return box.Draw(text.Indent(lines, 1), cells, len(lines)+2)
 }
 
 func (s *queryScreen) startEditing() {

@@ -95,6 +95,8 @@ type pane struct {
 	empty []text.Line
 	// markIdle keeps the cursor in sight while another pane has the focus.
 	markIdle bool
+	// spaced puts a blank line between the items, which must then all fit.
+	spaced bool
 }
 
 const paneMargin = 4
@@ -137,6 +139,9 @@ func (l *list) draw(p pane, cells, height int, focused bool, needle string) []te
 	var body []text.Line
 	y := 0
 	for index, item := range p.items {
+		if p.spaced && index > 0 {
+			body = append(body, nil)
+		}
 		for i, line := range item {
 			if y++; y <= l.offset || y > l.offset+l.height {
 				continue

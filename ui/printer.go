@@ -17,7 +17,7 @@ import (
 
 // Off a terminal, reports are laid out for pipedCells, and values and errors are neither cut nor wrapped.
 const (
-	pipedCells = 140
+	pipedCells = 120
 	unbounded  = 1 << 30
 )
 

@@ -43,8 +43,10 @@ func (s *compareScreen) draw(cells, height int) []text.Line {
 	totals = totals[:min(len(totals), max(height/2-2, 4))]
 	top := text.Box{Title: text.Dotted(text.Plain.Text("Compare"), text.Bold.Text(c.Label))}.Draw(text.Indent(totals, 1), cells, len(totals)+2)
 	heads, items := view.ComparePlans(c, cells-paneMargin)
-	p := pane{title: text.Plain.Text("Plans"), heads: []text.Line{heads}, items: items,
-		note: text.Join(text.Gap(2), text.Bad.Text("- gone"), text.Good.Text("+ new"), text.Warn.Text("≠ changed"), text.Change.Text("↻ why"))}
+	p := pane{title: text.Plain.Text("Plans"), heads: []text.Line{heads}, items: items}
+	if cells-paneMargin >= view.SideBySideCells {
+		p.note = text.Join(text.Gap(2), text.Bad.Text("- gone"), text.Good.Text("+ new"), text.Warn.Text("≠ changed"), text.Change.Text("↻ why"))
+	}
 	return append(top, s.m.drawPane(&s.plans, p, cells, height-len(top))...)
 }
 

@@ -104,17 +104,19 @@ func (s *planScreen) drawTree(steps []planStep, cells, height int) []text.Line {
 	if step.physical != nil {
 		s.nodes = view.PhysicalTree(step.physical, s.folded)
 		columns[0] = text.Column{Head: "id", Width: 4, Right: true}
-		columns = append(columns, text.Column{Head: "rows", Right: true, Spare: 1}, text.Column{Head: "stage", Width: 14, Spare: 2})
+		measured := 0
 		if step.physical.Seconds != nil {
-			columns[3].Width = 6
+			measured = 1
 		}
+		columns = append(columns, text.Column{Head: "rows", Width: 6 * measured, Right: true, Spare: 1},
+			text.Column{Head: "time", Width: 7 * measured, Right: true, Spare: 3}, text.Column{Head: " stage", Width: 13, Spare: 2})
 	}
 	grid := text.NewGrid(inner, columns...)
 	unchanged := map[string]int{}
 	step.before.Walk(func(o *record.Operator) { unchanged[o.Kind+o.Detail]++ })
 
 	var lines []text.Line
-	widest := 0
+	widest, totalSeconds := 0, view.OperatorSeconds(s.m.run)
 	for _, node := range s.nodes {
 		label, first := node.Line(), node.Number()
 		if unchanged[node.Kind+node.Detail]--; step.before != nil && unchanged[node.Kind+node.Detail] < 0 {
@@ -122,7 +124,7 @@ func (s *planScreen) drawTree(steps []planStep, cells, height int) []text.Line {
 		}
 		widest = max(widest, label.Width())
 		lines = append(lines, grid.Row(first, label.Cut(s.sideways, unbounded), view.Estimate(node.EstimatedRows),
-			text.Plain.Text(figure.Of(node.Rows, figure.Count)), stageTag(node)))
+			text.Plain.Text(figure.Of(node.Rows, figure.Count)), view.OperatorTime(node, totalSeconds), stageTag(node)))
 	}
 	s.sideways = min(s.sideways, max(widest-grid[1].Width, 0))
 

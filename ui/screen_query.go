@@ -70,24 +70,32 @@ func (s *queryScreen) draw(cells, height int) []text.Line {
 		return s.drawList(s.on, cells, height)
 	}
 	left := min(max(cells*3/10, 30), 52)
-	// The list with the focus gets half of the height, or all but the others' titles.
-	large, small := cmp.Or(s.on, &s.tables), height/4
-	if height < 24 {
-		small = 3
-	}
 	var side []text.Line
-	for _, l := range lists {
-		size := small
-		if l == large {
-			size = height - 2*small
-		}
-		side = append(side, s.drawList(l, left, size)...)
+	for i, size := range s.listHeights(lists, height) {
+		side = append(side, s.drawList(lists[i], left, size)...)
 	}
 	if title, sql := s.previewed(); sql != "" {
 		box := text.Box{Title: text.Plain.Text(title), Note: hint{"enter", "open"}.line()}
 		return text.Beside(side, box.Draw(s.highlighted(sql, cells-left-2, height-2), cells-left, height))
 	}
 	return text.Beside(side, s.drawEditor(cells-left, height))
+}
+
+// listHeights gives each list a share, and what is left to those that can use it, the focused one first.
+func (s *queryScreen) listHeights(lists []*list, height int) [3]int {
+	wanted := [3]int{len(s.entries()) + 2, len(s.runs) + 2, len(s.m.bench.TPCHQueries()) + 2}
+	var sizes [3]int
+	for i := range sizes {
+		sizes[i] = 3
+		if height >= 18 {
+			sizes[i] = min(max(wanted[i], 3), height/5)
+		}
+	}
+	for _, i := range []int{max(slices.Index(lists, s.on), 0), 0, 2, 1} {
+		sizes[i] += max(min(wanted[i]-sizes[i], height-sizes[0]-sizes[1]-sizes[2]), 0)
+	}
+	sizes[1] = height - sizes[0] - sizes[2]
+	return sizes
 }
 
 // previewed is the query under the cursor of the history or of the TPC-H list.

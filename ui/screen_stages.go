@@ -42,7 +42,7 @@ func (s *stagesScreen) selected(run *record.Run) view.Step {
 				s.steps.cursor = i
 				break
 			}
-			if step.Stage == nil || step.Stage.Status == record.Skipped {
+			if step.Stage == nil {
 				continue
 			}
 			seconds := figure.Value(step.Stage.Seconds)
@@ -67,51 +67,57 @@ func (s *stagesScreen) draw(cells, height int) []text.Line {
 		s.inside, s.on = false, &s.steps
 	}
 	switch {
-	case cells >= 170:
-		left := cells * 9 / 20
-		below := min(max(lineCount(s.findingsPane(run, left, false).items)+2, height/3), height/2)
+	case cells >= 190:
+		left := cells * 11 / 20
+		top := min(stepsHeight(run, left, height*3/4), height*3/4)
 		return text.Beside(
-			append(s.drawSteps(run, left, height-below, true), s.drawFindings(run, left, below)...),
-			s.drawPreview(run, step, cells-left, height))
-	case cells >= 110 && height >= 24:
-		left := max(cells*5/8, 72)
-		_, full := view.StageTable(run, left-paneMargin, false)
-		top := min(max(lineCount(full)+3, lineCount(s.findingsPane(run, cells-left, false).items)+2, 10), height*5/8)
-		return append(
-			text.Beside(s.drawSteps(run, left, top, true), s.drawFindings(run, cells-left, top)),
-			s.drawPreview(run, step, cells, height-top)...)
+			append(s.drawSteps(run, left, top), s.drawFindings(run, left, height-top)...),
+			s.drawStage(run, step, cells-left, height))
+	case cells >= 108 && height >= 24:
+		top, right := min(stepsHeight(run, cells, height*5/8), height*5/8), max(cells*3/8, 40)
+		if run.Status == record.Planned {
+			right = cells / 2
+		}
+		return append(s.drawSteps(run, cells, top),
+			text.Beside(s.drawPreview(run, step, cells-right, height-top), s.drawFindings(run, right, height-top))...)
 	}
-	_, full := view.StageTable(run, cells-paneMargin, false)
 	below := 0
 	if n := len(s.findingsPane(run, cells, true).items); n > 0 && run.Status != record.Planned || s.on == &s.findings {
 		wrapped := lineCount(s.findingsPane(run, cells, false).items)
-		below = max(min(wrapped+2, height-len(full)-3), min(n+2, height/3), 3)
+		below = max(min(wrapped+2, height-len(view.Steps(run))-4), min(n+2, height/3), 3)
 	}
-	top := min(lineCount(full)+3, height-below)
 	var middle []text.Line
-	if rest := height - top - below; rest >= 6 {
+	if rest := height - below - stepsHeight(run, cells, height-below); rest >= 7 {
 		middle = s.drawPreview(run, step, cells, rest)
 	}
-	return slices.Concat(s.drawSteps(run, cells, height-below-len(middle), false), middle, s.drawFindings(run, cells, below))
+	return slices.Concat(s.drawSteps(run, cells, height-below-len(middle)), middle, s.drawFindings(run, cells, below))
 }
 
-func (s *stagesScreen) drawSteps(run *record.Run, cells, height int, scrollFull bool) []text.Line {
-	heads, items := view.StageTable(run, cells-paneMargin, false)
-	// Short of room, only the step under the cursor is given in full.
-	if room := height - 3; lineCount(items) > room && (!scrollFull || lineCount(items) > room+2) {
-		_, brief := view.StageTable(run, cells-paneMargin, true)
-		for i, step := range view.Steps(run) {
-			if i == s.steps.cursor || step.Replan != nil && lineCount(brief)+len(items[i]) <= room {
-				brief[i] = items[i]
-			}
-		}
-		items = brief
-	}
+// stepsHeight is the height that the pane of stages needs, when it may have the most.
+func stepsHeight(run *record.Run, cells, most int) int {
+	_, items := view.StageTable(run, cells-paneMargin, most-3, -1)
+	return lineCount(items) + 3
+}
+
+func (s *stagesScreen) drawSteps(run *record.Run, cells, height int) []text.Line {
+	heads, items := view.StageTable(run, cells-paneMargin, height-3, s.steps.cursor)
 	p := pane{title: text.Plain.Text("Stages"), heads: []text.Line{heads}, items: items, markIdle: true}
 	if s.m.width < 100 && run.Status != record.Planned {
 		p.note = view.Leading(view.Totals(run), cells-16)
+	} else if n := len(run.Replans); n > 0 {
+		p.note = text.Change.Text("↻ " + figure.Plural(n, "re-plan"))
 	}
 	return s.m.drawPane(&s.steps, p, cells, height)
+}
+
+// drawStage is the preview, and below it the query, if there is room.
+func (s *stagesScreen) drawStage(run *record.Run, step view.Step, cells, height int) []text.Line {
+	if height < 40 || run.Status == record.Planned {
+		return s.drawPreview(run, step, cells, height)
+	}
+	top := height / 2
+	query := text.Box{Title: text.Plain.Text("Query")}.Draw(s.m.editor.highlighted(run.SQL, cells-2, height-top-2), cells, height-top)
+	return append(s.drawPreview(run, step, cells, top), query...)
 }
 
 // findingsPane lists the error and the warnings, and then the findings. Before a run it shows the query.
@@ -146,13 +152,17 @@ func (s *stagesScreen) drawFindings(run *record.Run, cells, height int) []text.L
 		}
 		p = brief
 	}
+	if !s.findings.pager && cells <= 70 && lineCount(p.items)+len(p.items) <= height-1 {
+		p.spaced = true
+	}
 	return s.m.drawPane(&s.findings, p, cells, height)
 }
 
 func (s *stagesScreen) drawPreview(run *record.Run, step view.Step, cells, height int) []text.Line {
 	inner := cells - paneMargin
-	if step.Replan != nil {
-		return s.m.drawPane(&s.preview, pane{title: view.ReplanTitle(step.Replan), items: singles(view.ReplanDetail(step.Replan, inner))}, cells, height)
+	if step.Stage == nil {
+		title, lines := view.StepDetail(run, step, inner)
+		return s.m.drawPane(&s.preview, pane{title: title, items: singles(lines)}, cells, height)
 	}
 	nodes, facts := view.Tree(step.Stage.Root, step.Stage, nil), view.StageFacts(run, step.Stage, inner)
 	heads, items := view.OperatorTable(run, nodes, inner, true)
@@ -237,8 +247,12 @@ func (s *stagesScreen) nextStage(run *record.Run, direction int) {
 
 func (s *stagesScreen) enter(run *record.Run) {
 	step := s.selected(run)
-	if step.Replan != nil {
-		s.m.dialog = newReader(s.m, view.ReplanTitle(step.Replan), func(cells int) []text.Line { return view.ReplanDetail(step.Replan, cells) })
+	if step.Stage == nil {
+		title, _ := view.StepDetail(run, step, 0)
+		s.m.dialog = newReader(s.m, title, func(cells int) []text.Line {
+			_, lines := view.StepDetail(run, step, cells)
+			return lines
+		})
 		return
 	}
 	s.inside, s.on, s.steps.moved, s.operators.cursor = true, &s.operators, true, 0

@@ -2,14 +2,14 @@ package text
 
 import "math"
 
-// Bar draws a fraction of a width, to an eighth of a cell. Any fraction above zero shows.
+// Bar draws a fraction of a width on a track. Bars on adjacent lines stay apart,
+// and a fraction too small for a cell shows as a speck.
 func Bar(fraction float64, cells int, style Style) Line {
-	eighths := steps(fraction, cells*8)
-	bar := style.Repeat("█", eighths/8)
-	if part := eighths % 8; part > 0 {
-		bar = Cat(bar, style.Text(string([]rune(" ▏▎▍▌▋▊▉")[part])))
+	bar := style.Repeat("■", steps(fraction, cells))
+	if bar != nil && fraction*float64(cells) < 0.5 {
+		bar = style.Text("▪")
 	}
-	return bar.Fit(cells)
+	return Cat(bar, Faint.Repeat("·", cells-bar.Width()))
 }
 
 // Meter draws a fraction on a track. Bar and track differ in weight as well as in colour.
@@ -33,6 +33,27 @@ func Columns(values []float64, ceiling float64, height int, style Style) []Line 
 	}
 	return lines
 }
+
+// Area is Columns in Braille dots: two values to a cell, and a style for each cell.
+func Area(values []float64, ceiling float64, height int, style func(cell int) Style) []Line {
+	// The dots of a cell's left and right half, filled from the bottom.
+	dots := [2][5]rune{{0, 0x40, 0x44, 0x46, 0x47}, {0, 0x80, 0xa0, 0xb0, 0xb8}}
+	lines := make([]Line, height)
+	for x := range len(values) / 2 {
+		colour, left, right := style(x), steps(values[2*x]/ceiling, height*4), steps(values[2*x+1]/ceiling, height*4)
+		for y := range lines {
+			below, glyph := (height-1-y)*4, " "
+			if pattern := dots[0][min(max(left-below, 0), 4)] | dots[1][min(max(right-below, 0), 4)]; pattern != 0 {
+				glyph = string(0x2800 + pattern)
+			}
+			lines[y] = append(lines[y], Span{text: glyph, cells: 1, style: colour})
+		}
+	}
+	return lines
+}
+
+// Always is one style for all of an Area.
+func Always(style Style) func(int) Style { return func(int) Style { return style } }
 
 func steps(fraction float64, of int) int {
 	if !(fraction > 0) || of <= 0 {

@@ -56,12 +56,12 @@ func CompareTotals(c *record.Comparison, cells int) []text.Line {
 		text.Column{Head: "median", Width: 8, Right: true},
 		text.Column{Width: 8, Most: 60},
 		text.Column{Head: "spread", Width: 17, Right: true},
-		text.Column{Head: "runs", Width: 4, Right: true, Spare: 3},
+		text.Column{Head: "runs", Width: 5, Right: true, Spare: 3},
 		text.Column{Head: "first row", Width: 10, Right: true, Spare: 4},
 		text.Column{Head: "memory", Width: 8, Right: true, Spare: 2},
 		text.Column{Head: "spill", Width: 8, Right: true},
 		text.Column{Head: "rows", Width: 7, Right: true, Spare: 5},
-		text.Column{Head: "re-plans", Width: 8, Right: true, Spare: 1})
+		text.Column{Head: "re-plans", Width: 9, Right: true, Spare: 1})
 	longest := max(figure.Value(c.Baseline.Timing.Median), figure.Value(c.Candidate.Timing.Median))
 	row := func(side record.Side, style text.Style) text.Line {
 		timing, run := side.Timing, side.Run
@@ -93,9 +93,16 @@ func slimBar(fraction float64, cells int, style text.Style) text.Line {
 	return style.Repeat("▆", max(int(min(fraction, 1)*float64(cells)+0.5), 1))
 }
 
-// ComparePlans draws the aligned plans, one item for each line and the decisions behind it.
+// SideBySideCells is the width that two plans need to stand side by side.
+const SideBySideCells = 96
+
+// ComparePlans draws the aligned plans, one item for each line and the decisions
+// behind it. They stand side by side, or where that is too narrow, as a unified diff.
 func ComparePlans(c *record.Comparison, cells int) (heads text.Line, items [][]text.Line) {
-	half, deepest := (cells-3)/2, 1
+	unified, half, deepest := cells < SideBySideCells, (cells-3)/2, 1
+	if unified {
+		half = cells
+	}
 	for _, change := range c.Plan {
 		deepest = max(deepest, figure.Value(change.Baseline).Depth, figure.Value(change.Candidate).Depth)
 	}
@@ -105,38 +112,54 @@ func ComparePlans(c *record.Comparison, cells int) (heads text.Line, items [][]t
 		if line == nil {
 			return text.Gap(half)
 		}
-		// Deep plans are squeezed into a third of the room.
-		indent := min(line.Depth, line.Depth*(half/3)/deepest)
+		// Deep plans are squeezed into a fifth of the room.
+		indent := min(line.Depth, line.Depth*(half/5)/deepest)
 		label := text.Cat((style | text.Bold).Text(line.Kind), style.Text(" "+line.Detail))
-		if line.Exchange != "" {
-			label = text.Cat(text.Info.Text(line.Exchange+" ◂ "), label)
-		}
 		if style == text.Dim {
-			label = label.As(text.Dim)
+			label = text.Cat(text.Plain.Text(line.Kind), style.Text(" "+line.Detail))
 		}
-		return grid.Row(text.Cat(style.Text(mark), text.Gap(indent), label), known(line.Rows, figure.Count), known(line.Seconds, figure.Seconds))
+		label = text.Cat(style.Text(mark), text.Gap(indent), label)
+		if exchange := text.Info.Text(" ▶ " + line.Exchange); line.Exchange != "" {
+			if style == text.Dim {
+				exchange = exchange.As(text.Dim)
+			}
+			label = text.Cat(label.Clip(grid[0].Width-exchange.Width()), exchange)
+		}
+		return grid.Row(label, known(line.Rows, figure.Count), known(line.Seconds, figure.Seconds))
 	}
 	divider := text.Faint.Text(" │ ")
+	var before *record.Replan
 	for _, change := range c.Plan {
-		left, right := side(change.Baseline, "  ", text.Dim), side(change.Candidate, "  ", text.Dim)
-		switch change.Kind {
-		case record.ChangeChanged:
+		left, right := side(change.Baseline, "- ", text.Bad), side(change.Candidate, "+ ", text.Good)
+		switch {
+		case change.Kind == record.ChangeSame:
+			left, right = side(change.Baseline, "  ", text.Dim), side(change.Candidate, "  ", text.Dim)
+		case change.Kind == record.ChangeChanged && !unified:
 			left, right = side(change.Baseline, "≠ ", text.Warn), side(change.Candidate, "≠ ", text.Warn)
-		case record.ChangeRemoved, record.ChangeAdded:
-			left, right = side(change.Baseline, "- ", text.Bad), side(change.Candidate, "+ ", text.Good)
 		}
 		item := []text.Line{text.Cat(left, divider, right)}
+		switch {
+		case !unified:
+		case change.Kind == record.ChangeChanged:
+			item = []text.Line{left, right}
+		case change.Candidate == nil:
+			item = []text.Line{left}
+		default:
+			item = []text.Line{right}
+		}
 		for _, index := range change.Replans {
-			if index >= 0 && index < len(c.Candidate.Run.Replans) {
-				item = append(item, replanItem(&c.Candidate.Run.Replans[index], cells, false)...)
-			}
+			replan := &c.Candidate.Run.Replans[index]
+			item, before = append(item, replanItem(replan, before, cells, false)...), replan
 		}
 		items = append(items, item)
 	}
-	head := func(name string, style text.Style) text.Line {
-		return grid.Heads().Put(2, (style | text.Bold).Text(name).Clip(grid[0].Width-2))
+	head := func(name text.Line) text.Line {
+		return grid.Row(text.Cat(text.Gap(2), name), text.Dim.Text("rows"), text.Dim.Text("time"))
 	}
-	return text.Cat(head(c.Baseline.Name, baselineStyle), divider, head(c.Candidate.Name, candidateStyle)), items
+	if unified {
+		return head(text.Cat(text.Bad.Text("- "+c.Baseline.Name), text.Good.Text("  + "+c.Candidate.Name))), items
+	}
+	return text.Cat(head((baselineStyle | text.Bold).Text(c.Baseline.Name)), divider, head((candidateStyle | text.Bold).Text(c.Candidate.Name))), items
 }
 
 // CompareReport is a whole comparison.

@@ -22,7 +22,7 @@ func OperatorSeconds(run *record.Run) float64 {
 
 // OperatorGrid is the columns for OperatorCells. A narrow one keeps the rows and the time.
 func OperatorGrid(cells int, started bool) text.Grid {
-	id, operator := text.Column{Head: "id", Width: 4, Right: true}, text.Column{Head: "operator", Width: 36, Most: cells}
+	id, operator := text.Column{Head: "id", Width: 4, Right: true}, text.Column{Head: "operator", Width: 34, Most: cells}
 	estimated := text.Column{Head: "est.", Width: 7, Right: true, Spare: 4}
 	if !started {
 		estimated.Spare = 0
@@ -30,10 +30,10 @@ func OperatorGrid(cells int, started bool) text.Grid {
 	}
 	return text.NewGrid(cells, id, operator, estimated,
 		text.Column{Head: "rows", Width: 6, Right: true},
-		text.Column{Head: "vs est", Width: 6, Right: true, Spare: 2},
+		text.Column{Head: "vs est.", Width: 8, Right: true, Spare: 3},
 		text.Column{Head: "time", Width: 7, Right: true},
-		text.Column{Head: "share", Width: 10, Spare: 3},
-		text.Column{Head: "memory", Width: 7, Right: true, Spare: 5})
+		text.Column{Head: "share", Width: 11, Right: true, Spare: 2},
+		text.Column{Head: "memory", Width: 8, Right: true, Spare: 5})
 }
 
 // OperatorCells are an operator's id, its label, and its figures. Its share is of totalSeconds.
@@ -46,13 +46,28 @@ func OperatorCells(n Node, label text.Line, totalSeconds float64) []text.Line {
 	if n.In.Status == record.Done {
 		guess = miss(n.EstimatedRows, n.Rows)
 	}
-	if part := ratio(figure.Value(n.Seconds), totalSeconds); part >= 0.005 {
-		share = text.Cat(text.Dim.Text(figure.Percent(part)).Right(4), text.Gap(1), text.Bar(part, 5, text.StageStyle(n.In.ID)))
+	if part := min(ratio(figure.Value(n.Seconds), totalSeconds), 0.999); part >= 0.005 {
+		share = text.Cat(text.Bar(part, 6, text.StageStyle(n.In.ID)), text.Dim.Text(figure.Percent(part)).Right(4))
 	}
 	if figure.Value(n.PeakMemoryBytes) > 0 {
 		memory = text.Plain.Text(figure.Bytes(*n.PeakMemoryBytes))
 	}
-	return append(cells, known(n.Rows, figure.Count), guess, known(n.Seconds, figure.Seconds), share, memory)
+	return append(cells, known(n.Rows, figure.Count), guess, OperatorTime(n, totalSeconds), share, memory)
+}
+
+// OperatorTime stands out if it is a large part of totalSeconds, and fades if it is a small one.
+func OperatorTime(n Node, totalSeconds float64) text.Line {
+	took := known(n.Seconds, figure.Seconds)
+	switch part := ratio(figure.Value(n.Seconds), totalSeconds); {
+	case n.Seconds == nil:
+	case *n.Seconds == 0:
+		return text.Faint.Text("·")
+	case part >= 0.25:
+		return took.As(text.Warn | text.Bold)
+	case part < 0.01:
+		return took.As(text.Dim)
+	}
+	return took
 }
 
 // OperatorTable draws a heading and one item for each operator of a stage.
@@ -85,11 +100,12 @@ func (n Node) remarks() []text.Line {
 			remarks = append(remarks, text.Dim.Text(read))
 		}
 	}
-	for _, note := range n.Notes {
-		remarks = append(remarks, text.Dim.Text(note))
-	}
+	notes := text.Dim.Text(strings.Join(n.Notes, ", "))
 	if figure.Value(n.SpilledBytes) > 0 {
-		remarks = append(remarks, text.Warn.Text("spilled "+figure.Bytes(*n.SpilledBytes)))
+		notes = text.Dotted(text.Warn.Text("spilled "+figure.Bytes(*n.SpilledBytes)), notes)
+	}
+	if len(notes) > 0 {
+		remarks = append(remarks, notes)
 	}
 	return remarks
 }
@@ -136,9 +152,7 @@ func OperatorDetail(n Node, cells int) []text.Line {
 	for _, property := range n.Properties {
 		s.say(property.Name, property.Value)
 	}
-	for _, note := range n.Notes {
-		s.say("note", note)
-	}
+	s.say("notes", strings.Join(n.Notes, ", "))
 	s.say("columns", strings.Join(n.Columns, ", "))
 	if n.Scan != nil {
 		s.scan(n.Scan)

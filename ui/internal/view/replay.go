@@ -35,8 +35,8 @@ func Events(run *record.Run) []float64 {
 	return moments
 }
 
-// At is a finished run as it stood at a moment. The stages are those of the
-// final plan, and figures that were only taken at a stage's end are unknown.
+// At is a finished run as it stood at a moment. From the first re-plan on, the
+// stages are those of the final plan. Figures taken at a stage's end are unknown until then.
 func At(run *record.Run, moment float64) *record.Run {
 	then := *run
 	then.Status, then.Seconds, then.Error = record.Running, &moment, nil
@@ -53,6 +53,14 @@ func At(run *record.Run, moment float64) *record.Run {
 		then.SpilledBytes = latest.SpilledBytes
 	}
 	then.Stages = slices.Clone(run.Stages)
+	if len(then.Replans) == 0 && len(run.InitialStages) > 0 {
+		then.Stages = slices.DeleteFunc(then.Stages, func(s record.Stage) bool { return s.StartSeconds == nil || *s.StartSeconds > moment })
+		for _, stage := range run.InitialStages {
+			if FindStage(&then, stage.ID) == nil {
+				then.Stages = append(then.Stages, stage)
+			}
+		}
+	}
 	for i, stage := range then.Stages {
 		if stage.StartSeconds != nil && *stage.StartSeconds+figure.Value(stage.Seconds) > moment {
 			then.Stages[i] = stageAt(stage, moment, latest)

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,7 +12,7 @@ import (
 )
 
 // tableCells is the most that a report's tables grow to.
-const tableCells = 110
+const tableCells = 100
 
 func heading(title string) []text.Line {
 	return []text.Line{nil, (text.Accent | text.Bold).Text(title)}
@@ -42,7 +43,7 @@ func PlanReport(run *record.Run, cells int) []text.Line {
 func RunReport(run *record.Run, cells int) []text.Line {
 	status := text.Cat(Status(run.Status), text.Gap(1), known(run.Seconds, figure.Seconds))
 	lines := append([]text.Line{Context(run)}, text.Dotted(append([]text.Line{status}, Totals(run)...)...).Wrap(cells)...)
-	return slices.Concat(lines, overview(run, cells), stageReports(run, cells), findingsReport(run, cells))
+	return slices.Concat(lines, overview(run, cells), findingsReport(run, cells), stageReports(run, cells))
 }
 
 func logicalReport(root *record.Operator, cells int) []text.Line {
@@ -64,7 +65,7 @@ func overview(run *record.Run, cells int) []text.Line {
 	if len(run.Stages) == 0 {
 		return nil
 	}
-	heads, items := StageTable(run, min(cells, tableCells), false)
+	heads, items := StageTable(run, min(cells, tableCells), math.MaxInt, -1)
 	return slices.Concat(heading("Stages"), []text.Line{heads}, slices.Concat(items...))
 }
 
@@ -79,10 +80,10 @@ func stageReports(run *record.Run, cells int) []text.Line {
 		}
 		grid := text.Grid{{Head: "id", Width: 4, Right: true}, {}, {Head: "est.", Width: 7, Right: true}}
 		if hasStarted(stage.Status) {
-			grid = append(grid, text.Column{Head: "rows", Width: 6, Right: true}, text.Column{Head: "vs est", Width: 6, Right: true},
+			grid = append(grid, text.Column{Head: "rows", Width: 6, Right: true}, text.Column{Head: "vs est.", Width: 8, Right: true},
 				text.Column{Head: "time", Width: 7, Right: true})
 			if cells >= 100 {
-				grid = append(grid, text.Column{Head: "share", Width: 10}, text.Column{Head: "memory", Width: 7, Right: true})
+				grid = append(grid, text.Column{Head: "share", Width: 11, Right: true}, text.Column{Head: "memory", Width: 7, Right: true})
 			}
 		}
 		lines = append(lines, nil, StageTitle(stage), text.Cat(grid.Heads(), text.Dim.Text("  operator")))

@@ -53,26 +53,29 @@ func (s *sheet) partitions(exchange *record.Exchange, room int, colour text.Styl
 		}
 		sizes = append(sizes, float64(*partition.Rows))
 	}
-	if len(sizes) < 2 || room < 1 || slices.Max(sizes) <= 0 {
+	if len(sizes) < 2 || slices.Max(sizes) <= 0 {
 		return
 	}
-	// With more partitions than cells, a cell shows the largest of its share.
-	shown := make([]float64, min(len(sizes), room))
+	// With more partitions than bars, a bar shows the largest of its share.
+	shown := make([]float64, min(len(sizes), max(room/2, 4)))
 	for i, size := range sizes {
 		at := i * len(shown) / len(sizes)
 		shown[at] = max(shown[at], size)
 	}
-	slices.Sort(sizes)
-	largest, median := sizes[len(sizes)-1], sizes[(len(sizes)-1)/2]
-	balance, ceiling := text.Dim.Text("even"), largest
+	used := slices.DeleteFunc(slices.Sorted(slices.Values(sizes)), func(size float64) bool { return size <= 0 })
+	largest, median := used[len(used)-1], used[(len(used)-1)/2]
+	balance, ceiling := text.Dim.Textf("even, %s rows each", figure.Count(int64(median))), max(largest, 2*median)
 	switch {
-	case median <= 0:
-		balance = text.Dim.Text("most are empty")
+	case 2*len(used) <= len(sizes):
+		balance = text.Dim.Textf("%d of %d hold rows", len(used), len(sizes))
 	case largest >= 1.25*median:
 		balance = text.Dim.Text("largest is " + figure.Factor(largest/median) + "× the median")
 	}
-	ceiling = max(ceiling, 2*median)
-	s.add("partitions", text.Cat(text.Columns(shown, ceiling, 1, colour)[0], text.Gap(1), balance))
+	var bars text.Line
+	for _, size := range shown {
+		bars = text.Cat(bars, text.Columns([]float64{size}, ceiling, 1, colour)[0], text.Gap(1))
+	}
+	s.add("partitions", text.Cat(bars, balance))
 	if hot := exchange.HotKey; hot != nil {
 		s.add("hot key", text.Warn.Text(fmt.Sprintf("%s holds %s of the rows", hot.Value, figure.Percent(hot.Share))))
 	}

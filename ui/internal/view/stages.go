@@ -10,7 +10,7 @@ import (
 	"github.com/daftui/daftui/ui/internal/text"
 )
 
-// Step is a stage or a re-plan.
+// Step is a stage, a re-plan, or with neither, all the stages that were skipped.
 type Step struct {
 	Stage  *record.Stage
 	Replan *record.Replan
@@ -29,77 +29,164 @@ func Steps(run *record.Run) []Step {
 		}
 	}
 	for i := range run.Stages {
-		steps = append(append(steps, Step{Stage: &run.Stages[i]}), after[run.Stages[i].ID]...)
+		if run.Stages[i].Status != record.Skipped {
+			steps = append(steps, Step{Stage: &run.Stages[i]})
+		}
+		steps = append(steps, after[run.Stages[i].ID]...)
+	}
+	if len(skippedStages(run)) > 0 {
+		steps = append(steps, Step{})
 	}
 	return steps
 }
 
-// StageTable draws a heading and one item for each of Steps. A brief item takes
-// one line; a full one adds a stage's exchange, and wraps a re-plan's reason.
-func StageTable(run *record.Run, cells int, brief bool) (heads text.Line, items [][]text.Line) {
-	digits, widest, total := 1, 0, 0.0
+func skippedStages(run *record.Run) []record.Stage {
+	return slices.DeleteFunc(slices.Clone(run.Stages), func(stage record.Stage) bool { return stage.Status != record.Skipped })
+}
+
+// The columns of the table of stages.
+const (
+	nameColumn = iota
+	barColumn
+	exchangeColumn = 7
+)
+
+// stageTable lays out the rows of a run's stages.
+type stageTable struct {
+	run    *record.Run
+	grid   text.Grid
+	digits int
+	// whole is what a full bar stands for: all stages' time, or before a run the largest estimate.
+	whole float64
+}
+
+func newStageTable(run *record.Run, cells int, inlineExchanges bool) stageTable {
+	t, widest := stageTable{run: run, digits: 1}, 0
 	for _, stage := range run.Stages {
-		digits, total = max(digits, len(strconv.Itoa(stage.ID))), total+figure.Value(stage.Seconds)
-		widest = max(widest, text.Plain.Text(stage.Name).Width())
-	}
-	name := text.Column{Head: "stage", Width: min(widest, 18) + digits + 3, Most: widest + digits + 4}
-	grid := text.NewGrid(cells, name,
-		text.Column{Head: barHead(run.Status), Width: 10, Most: 40, Spare: 1},
-		text.Column{Head: "time", Width: 7, Right: true},
-		text.Column{Head: "rows", Width: 6, Right: true},
-		text.Column{Head: "vs est", Width: 6, Right: true, Spare: 2},
-		text.Column{Head: "memory", Width: 8 * min(cells/96, 1), Right: true, Spare: 3},
-		text.Column{Head: "spill", Width: 7, Right: true})
-	if run.Status == record.Planned {
-		name.Most = cells
-		grid = text.NewGrid(min(cells, max(widest+30, 72)), name, text.Column{}, text.Column{}, text.Column{Head: "est. rows", Width: 9, Right: true})
-	}
-	for _, step := range Steps(run) {
-		if step.Replan != nil {
-			items = append(items, replanItem(step.Replan, cells, brief))
+		if stage.Status == record.Skipped {
 			continue
 		}
-		item := []text.Line{grid.Row(stageCells(run, step.Stage, digits, grid[1].Width, total)...)}
-		if !brief && step.Stage.Exchange != nil && step.Stage.Status != record.Skipped {
-			arrow := text.Cat(text.Gap(digits+1), text.StageStyle(step.Stage.ID).Text("╰▶ "))
-			item = append(item, text.Cat(arrow, exchange(run, step.Stage, cells-arrow.Width())))
+		t.digits, widest = max(t.digits, len(strconv.Itoa(stage.ID))), max(widest, text.Plain.Text(stage.Name).Width())
+		if t.whole += figure.Value(stage.Seconds); run.Status == record.Planned {
+			t.whole = max(t.whole, float64(figure.Value(stage.EstimatedRows)))
 		}
-		items = append(items, item)
 	}
-	return grid.Heads(), items
+	air := min(cells/92, 1)
+	columns := []text.Column{
+		{Head: "stage", Width: min(widest, 16+12*air) + t.digits + 3, Most: min(widest, 60) + t.digits + 4},
+		{Head: "time share", Width: 10, Most: 40, Spare: 1},
+		{Head: "time", Width: 7, Right: true},
+		{Head: "rows", Width: 6 + air, Right: true},
+		{Head: "vs est.", Width: 7 + air, Right: true, Spare: 2},
+		{Head: "memory", Width: (7 + air) * min(cells/78, 1), Right: true, Spare: 3},
+		{Head: "spill", Width: 7 + air, Right: true},
+		{Head: " exchange", Spare: 4},
+	}
+	if inlineExchanges {
+		columns[exchangeColumn].Width = max(cells/4-3, 26)
+	}
+	switch run.Status {
+	case record.Running:
+		columns[barColumn].Head = "progress"
+	case record.Planned:
+		columns[barColumn].Head = "estimated rows"
+		columns[barColumn].Width, columns[3].Head = 14, ""
+		columns[2].Width, columns[4].Width, columns[5].Width, columns[6].Width = 0, 0, 0, 0
+	}
+	t.grid = text.NewGrid(cells, columns...)
+	return t
 }
 
-func barHead(status record.Status) string {
-	if status == record.Running {
-		return "progress"
+// StageTable draws a heading and one item for each of Steps, in full if they fit
+// a height. If not, exchanges move into a column or give way, and re-plans take
+// one line, but for the step at the cursor.
+func StageTable(run *record.Run, cells, height, cursor int) (heads text.Line, items [][]text.Line) {
+	steps := Steps(run)
+	draw := func(t stageTable, brief bool) (items [][]text.Line, lines int) {
+		for i, step := range steps {
+			var item []text.Line
+			switch {
+			case step.Stage != nil:
+				item = t.item(step.Stage, cells, brief && i != cursor)
+			case step.Replan != nil:
+				item = replanItem(step.Replan, steps[max(i-1, 0)].Replan, cells, brief)
+			default:
+				item = []text.Line{skippedLine(run).Clip(cells)}
+			}
+			items, lines = append(items, item), lines+len(item)
+		}
+		return items, lines
 	}
-	return "time share"
+	table := newStageTable(run, cells, false)
+	full, lines := draw(table, false)
+	if lines <= height {
+		return table.grid.Heads(), full
+	}
+	table = newStageTable(run, cells, cells >= 104)
+	items, lines = draw(table, true)
+	for i, step := range steps {
+		if more := len(full[i]) - len(items[i]); step.Replan != nil && (i == cursor || lines+more <= height) {
+			items[i], lines = full[i], lines+more
+		}
+	}
+	return table.grid.Heads(), items
 }
 
-func stageCells(run *record.Run, stage *record.Stage, digits, barWidth int, totalSeconds float64) []text.Line {
-	colour, name := text.StageStyle(stage.ID), stageName(stage.Name)
-	if stage.Status == record.Skipped {
-		colour, name = text.Faint, name.As(text.Dim)
+func (t stageTable) item(stage *record.Stage, cells int, brief bool) []text.Line {
+	row, inline := t.cells(stage), t.grid[exchangeColumn].Width
+	if stage.Exchange != nil && inline > 0 {
+		row[exchangeColumn] = text.Cat(text.Gap(1), exchange(t.run, stage, inline-1))
 	}
-	title := text.Cat(Mark(stage.Status), (colour|text.Bold).Textf(" %*d ", digits, stage.ID), name)
-	if stage.Status == record.Skipped {
-		return []text.Line{title, text.Dim.Text("skipped")}
+	item := []text.Line{t.grid.Row(row[:]...)}
+	if stage.Exchange != nil && inline == 0 && !brief {
+		arrow := text.Cat(text.Gap(t.digits+1), text.StageStyle(stage.ID).Text("╰▶ "))
+		item = append(item, text.Cat(arrow, exchange(t.run, stage, cells-arrow.Width())))
 	}
-	bar := text.Bar(ratio(figure.Value(stage.Seconds), totalSeconds), barWidth, colour)
-	if run.Status == record.Running {
-		bar = text.Meter(progress(stage), barWidth, colour)
+	return item
+}
+
+func (t stageTable) cells(stage *record.Stage) [exchangeColumn + 1]text.Line {
+	colour, barCells := text.StageStyle(stage.ID), t.grid[barColumn].Width
+	title := text.Cat(Mark(stage.Status), (colour|text.Bold).Textf(" %*d ", t.digits, stage.ID), stageName(stage.Name))
+	share := ratio(figure.Value(stage.Seconds), t.whole)
+	switch t.run.Status {
+	case record.Running:
+		share = progress(stage)
+	case record.Planned:
+		share = ratio(float64(figure.Value(stage.EstimatedRows)), t.whole)
 	}
+	bar := text.Bar(share, barCells, colour)
 	if stage.Status == record.Planned {
-		return []text.Line{title, bar, nil, Estimate(stage.EstimatedRows)}
+		return [exchangeColumn + 1]text.Line{title, bar, nil, Estimate(stage.EstimatedRows)}
 	}
 	var guess text.Line
 	if stage.Status == record.Done {
 		guess = miss(stage.EstimatedRows, stage.Rows)
 	}
-	return []text.Line{
+	return [exchangeColumn + 1]text.Line{
 		title, bar, known(stage.Seconds, figure.Seconds), known(stage.Rows, figure.Count), guess,
 		known(stage.PeakMemoryBytes, figure.Bytes), spill(stage.SpilledBytes, "·"),
 	}
+}
+
+func skippedLine(run *record.Run) text.Line {
+	var ids []string
+	for _, stage := range skippedStages(run) {
+		ids = append(ids, strconv.Itoa(stage.ID))
+	}
+	return text.Cat(Mark(record.Skipped), text.Dim.Textf(" %s skipped: %s", figure.Plural(len(ids), "stage"), strings.Join(ids, ", ")))
+}
+
+// StepDetail is a title and a text for a step that is not a stage.
+func StepDetail(run *record.Run, step Step, cells int) (title text.Line, lines []text.Line) {
+	if step.Replan != nil {
+		return ReplanTitle(step.Replan), ReplanDetail(step.Replan, cells)
+	}
+	lines = append(text.Dim.Text("A re-plan replaced these stages, or made them needless.").Wrap(cells), nil)
+	for _, stage := range skippedStages(run) {
+		lines = append(lines, text.Spread(text.Cat(text.Dim.Textf("%3d ", stage.ID), stageName(stage.Name)), Estimate(stage.EstimatedRows), min(cells, 60)))
+	}
+	return text.Plain.Text("Skipped stages"), lines
 }
 
 func progress(stage *record.Stage) float64 {
@@ -112,14 +199,15 @@ func progress(stage *record.Stage) float64 {
 // stageName gives the stage numbers in a name, such as "lineitem ⋈ 1 ⋈ 2 · sort", their colours.
 func stageName(name string) text.Line {
 	var words []text.Line
+	previous := ""
 	for word := range strings.FieldsSeq(name) {
 		style := text.Plain
-		if id, err := strconv.Atoi(word); err == nil {
+		if id, err := strconv.Atoi(word); err == nil && previous != "top" && previous != "limit" {
 			style = text.StageStyle(id)
 		} else if word == "⋈" || word == "·" {
 			style = text.Dim
 		}
-		words = append(words, style.Text(word))
+		words, previous = append(words, style.Text(word)), word
 	}
 	return text.Join(text.Gap(1), words...)
 }
@@ -152,63 +240,31 @@ func exchange(run *record.Run, stage *record.Stage, cells int) text.Line {
 	if len(readers) > 0 {
 		tail = text.Cat(tail, text.Faint.Text(" → "), text.Join(text.Faint.Text(", "), readers...))
 	}
-	head := text.Join(text.Gap(1), text.Info.Text(e.Kind), text.Dim.Text(strings.Join(e.Keys, ", ")))
-	return text.Cat(head.Clip(max(cells-tail.Width(), 12)), tail).Clip(cells)
-}
-
-func replanItem(replan *record.Replan, cells int, brief bool) []text.Line {
-	mark, reason := (text.Change | text.Bold).Text("↻ "), text.Change.Text(replan.Reason)
-	if brief {
-		return []text.Line{text.Cat(mark, reason).Clip(cells)}
+	head, keys := text.Info.Text(e.Kind), text.Dim.Text(strings.Join(e.Keys, ", "))
+	if room := cells - head.Width() - tail.Width() - 1; room >= min(keys.Width(), 10) {
+		head = text.Join(text.Gap(1), head, keys.Clip(room))
 	}
-	return text.Hang(mark, reason, cells)
-}
-
-// ReplanTitle names a re-plan's kind in words.
-func ReplanTitle(replan *record.Replan) text.Line {
-	return (text.Change | text.Bold).Text("Re-plan: " + strings.ReplaceAll(replan.Kind, "_", " "))
-}
-
-// ReplanDetail says what was measured, and what changed because of it.
-func ReplanDetail(replan *record.Replan, cells int) []text.Line {
-	sheet := sheet{cells: cells, lines: append(text.Plain.Text(replan.Reason).Wrap(cells), nil)}
-	when := "from a sample"
-	if replan.AfterStage != nil {
-		when = "after stage " + strconv.Itoa(*replan.AfterStage)
-	}
-	if replan.AtSeconds != nil {
-		when += ", at " + figure.Seconds(*replan.AtSeconds)
-	}
-	sheet.say("decided", when)
-	sheet.say("looked at", replan.Subject)
-	if replan.ExpectedRows != nil && replan.MeasuredRows != nil {
-		most, room := max(*replan.ExpectedRows, *replan.MeasuredRows), min(cells-sheetLabel-8, 30)
-		sheet.add("expected", text.Cat(text.Plain.Text(figure.Count(*replan.ExpectedRows)).Fit(7), text.Bar(ratio(*replan.ExpectedRows, most), room, text.Faint)))
-		sheet.add("measured", text.Cat(text.Plain.Text(figure.Count(*replan.MeasuredRows)).Fit(7), text.Bar(ratio(*replan.MeasuredRows, most), room, text.Change)))
-	}
-	sheet.add("before", text.Dim.Text(replan.Before))
-	sheet.add("after", text.Change.Text(replan.After))
-	return sheet.lines
+	return text.Cat(head, tail).Clip(cells)
 }
 
 // StageFacts are a stage's figures, with the shape of its partitions and of its memory.
 func StageFacts(run *record.Run, stage *record.Stage, cells int) []text.Line {
 	sheet := sheet{cells: cells}
-	room, colour := min(cells-sheetLabel, 64), text.StageStyle(stage.ID)
+	room, colour := min(cells-sheetLabel-26, 32), text.StageStyle(stage.ID)
 	if stage.Exchange != nil {
 		sheet.add("exchange", exchange(run, stage, 1<<20))
 		sheet.partitions(stage.Exchange, room, colour)
 	}
 	if stage.Tasks != nil && stage.Status == record.Running {
 		sheet.say("tasks", figure.Of(stage.TasksDone, strconv.Itoa)+" of "+strconv.Itoa(*stage.Tasks)+" finished")
-	} else {
-		sheet.say("tasks", optional(stage.Tasks, strconv.Itoa))
+	} else if figure.Value(stage.Tasks) > 1 {
+		sheet.say("tasks", strconv.Itoa(*stage.Tasks))
 	}
 	if stage.PeakMemoryBytes != nil {
 		var curve text.Line
-		if stage.StartSeconds != nil && stage.Seconds != nil && len(run.Timeline.Points) > 0 {
-			values := memoryCurve(run, *stage.StartSeconds, *stage.StartSeconds+*stage.Seconds, min(max(room-14, 0), 24))
-			curve = text.Columns(values, float64(max(figure.Value(run.PeakMemoryBytes), *stage.PeakMemoryBytes)), 1, text.Info)[0]
+		if stage.StartSeconds != nil && stage.Seconds != nil && len(run.Timeline.Points) > 0 && *stage.Seconds >= Duration(run)/20 {
+			values := memoryCurve(run, *stage.StartSeconds, *stage.StartSeconds+*stage.Seconds, 2*max(room, 0))
+			curve = text.Area(values, float64(max(figure.Value(run.PeakMemoryBytes), *stage.PeakMemoryBytes)), 1, text.Always(colour))[0]
 		}
 		sheet.add("memory", text.Join(text.Gap(1), curve, text.Plain.Text(figure.Bytes(*stage.PeakMemoryBytes)+" peak")))
 	}

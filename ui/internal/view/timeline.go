@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/ui/internal/figure"
@@ -22,7 +23,7 @@ type Timeline struct {
 
 // NewTimeline lays out a run that has a Duration.
 func NewTimeline(run *record.Run, cells int) Timeline {
-	left := min(max(cells/4, 16), 34)
+	left := min(max(cells*3/10, 16), 38)
 	return Timeline{run: run, duration: Duration(run), Left: left, Cells: max(cells-left, 1)}
 }
 
@@ -41,7 +42,7 @@ func (t Timeline) Draw(height int, cursor *float64) []text.Line {
 	planner, stages, workers := t.planner(), t.stages(), t.workers()
 	spillHeight, gap := 1, []text.Line{nil}
 	if figure.Value(t.run.SpilledBytes) > 0 {
-		spillHeight = min(max(height/8, 1), 8)
+		spillHeight = min(max(height/8, 1), 6)
 	}
 	room := height - 1 - len(planner) - spillHeight - max(height/8, 1)
 	if len(workers) > max(room-len(stages), room/3) {
@@ -58,7 +59,7 @@ func (t Timeline) Draw(height int, cursor *float64) []text.Line {
 	if len(workers) > 0 {
 		lines = slices.Concat(lines, workers, gap)
 	}
-	lines = slices.Concat(lines, t.memory(min(max(height-len(lines)-len(gap)-spillHeight, 1), 20)), gap, t.spill(spillHeight))
+	lines = slices.Concat(lines, t.memory(min(max(height-len(lines)-len(gap)-spillHeight, 1), 24)), gap, t.spill(spillHeight))
 	for _, replan := range t.run.Replans {
 		if replan.AtSeconds != nil {
 			rule(lines[1:], t.Left+t.Column(*replan.AtSeconds), text.Change.Text("┊"), false)
@@ -72,11 +73,14 @@ func (t Timeline) Draw(height int, cursor *float64) []text.Line {
 	return lines
 }
 
-// rule draws a vertical line, behind the bars unless it is on top.
+// rule draws a vertical line through the blanks, and if it is on top, lights up what it crosses.
 func rule(lines []text.Line, x int, glyph text.Line, onTop bool) {
 	for y, line := range lines {
-		if under := line.Cut(x, x+1).String(); under == "" || under == " " || onTop && under != "↻" {
+		switch under := line.Cut(x, x+1); {
+		case strings.TrimSpace(under.String()) == "", onTop && under.String() == "┊":
 			lines[y] = line.Put(x, glyph)
+		case onTop:
+			lines[y] = line.Put(x, under.As(text.Bold))
 		}
 	}
 }
@@ -105,7 +109,7 @@ func (t Timeline) axis() text.Line {
 }
 
 func (t Timeline) span(start, end float64, style text.Style) (int, text.Line) {
-	from := t.Column(start)
+	from := min(int(math.Round(ratio(start, t.duration)*float64(t.Cells))), t.Cells-1)
 	return from, style.Repeat("▆", max(min(int(math.Round(ratio(end, t.duration)*float64(t.Cells))), t.Cells)-from, 1))
 }
 
@@ -122,7 +126,11 @@ func (t Timeline) planner() []text.Line {
 	if len(plot) == 0 {
 		return nil
 	}
-	return []text.Line{t.row(text.Change.Text("samples, re-plans"), nil, plot)}
+	label := "re-plans"
+	if len(t.run.Samples) > 0 {
+		label = "samples, re-plans"
+	}
+	return []text.Line{t.row(text.Change.Text(label), nil, plot)}
 }
 
 func (t Timeline) stages() []text.Line {
@@ -197,7 +205,7 @@ func (t Timeline) workers() []text.Line {
 			switch {
 			case lane[x-1].share == 0:
 				plot = append(plot, text.Gap(n)...)
-			case n > len(id):
+			case n > len(id)+1:
 				plot = text.Cat(plot, (colour | text.Bold).Text(id), colour.Repeat("▆", n-len(id)))
 			default:
 				plot = append(plot, colour.Repeat("▆", n)...)
@@ -218,7 +226,7 @@ func (t Timeline) busyWorkers(workers int) []text.Line {
 }
 
 func (t Timeline) memory(height int) []text.Line {
-	values := memoryCurve(t.run, 0, t.duration, t.Cells)
+	values := memoryCurve(t.run, 0, t.duration, 2*t.Cells)
 	ceiling := figure.Value(t.run.PeakMemoryBytes)
 	if !slices.ContainsFunc(values, func(value float64) bool { return !math.IsNaN(value) }) {
 		return []text.Line{t.row(text.Info.Text("memory"), nil, text.Dim.Text(" not recorded against time"))}
@@ -233,15 +241,26 @@ func (t Timeline) memory(height int) []text.Line {
 	if nearLimit {
 		ceiling = limit
 	}
-	plot := text.Columns(values, float64(ceiling), height, text.Info)
+	plot := text.Area(values, float64(ceiling), height, t.colourAt)
 	lines := t.chart(text.Info.Text("memory"), ceiling, plot)
-	if nearLimit && height > 1 {
+	if nearLimit && t.Left >= 22 {
 		for x := t.Left; x < t.Left+t.Cells; x++ {
-			rule(lines[:1], x, text.Bad.Text("▔"), false)
+			rule(lines[:1], x, text.Bad.Text("╌"), false)
 		}
-		lines[1] = t.row(nil, text.Bad.Text("limit"), plot[1])
+		lines[0] = lines[0].Put(0, text.Spread(text.Info.Text("memory"), text.Bad.Text("limit "+figure.Bytes(limit)), t.Left-2))
 	}
 	return lines
+}
+
+// colourAt is the colour of the stage that ran in a column of the plot.
+func (t Timeline) colourAt(column int) text.Style {
+	moment := t.Moment(column)
+	for _, stage := range t.run.Stages {
+		if start := stage.StartSeconds; start != nil && *start <= moment && moment <= *start+figure.Value(stage.Seconds) {
+			return text.StageStyle(stage.ID)
+		}
+	}
+	return text.Dim
 }
 
 func (t Timeline) spill(height int) []text.Line {
@@ -249,7 +268,7 @@ func (t Timeline) spill(height int) []text.Line {
 	if figure.Value(total) == 0 {
 		return []text.Line{t.row(text.Warn.Text("spill"), nil, text.Dim.Text(cmp.Or(optional(total, func(int64) string { return " none" }), " not known")))}
 	}
-	return t.chart(text.Warn.Text("spill"), *total, text.Columns(spillCurve(t.run, t.Cells), float64(*total), height, text.Warn))
+	return t.chart(text.Warn.Text("spill"), *total, text.Area(spillCurve(t.run, 2*t.Cells), float64(*total), height, text.Always(text.Warn)))
 }
 
 func (t Timeline) chart(title text.Line, ceiling int64, plot []text.Line) []text.Line {
@@ -279,7 +298,7 @@ func (t Timeline) Readout(moment float64) []text.Line {
 	}
 	state := []text.Line{fact("memory", memory), text.Cat(text.Dim.Text("spilled "), spill(then.SpilledBytes, "0 B"))}
 	if n := len(then.Replans); n > 0 {
-		state = append(state, text.Change.Text("↻ "+then.Replans[n-1].Reason))
+		state = append(state, replanItem(&then.Replans[n-1], nil, t.Left+t.Cells, true)...)
 	}
 	return []text.Line{text.Dotted(doing...), text.Dotted(state...)}
 }

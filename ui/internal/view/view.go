@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/daftui/daftui/stages/record"
@@ -78,10 +79,13 @@ func Totals(run *record.Run) []text.Line {
 		return []text.Line{text.Dim.Text(figure.Plural(len(run.Stages), "stage"))}
 	}
 	totals := []text.Line{
-		fact("rows", figure.Of(run.Rows, figure.Count)),
-		fact("peak memory", figure.Of(run.PeakMemoryBytes, figure.Bytes)),
 		text.Cat(text.Dim.Text("spilled "), spill(run.SpilledBytes, "0 B")),
+		fact("peak memory", figure.Of(run.PeakMemoryBytes, figure.Bytes)),
 	}
+	if run.Status == record.Running {
+		return totals
+	}
+	totals = append(totals, fact("rows", figure.Of(run.Rows, figure.Count)))
 	if n := len(run.Replans); n > 0 {
 		totals = append(totals, text.Change.Text("↻ "+figure.Plural(n, "re-plan")))
 	}
@@ -98,7 +102,7 @@ func Leading(parts []text.Line, cells int) text.Line {
 	return text.Dotted(parts...)
 }
 
-// Findings draws each finding as an item, wrapped to a width. Brief ones take one line.
+// Findings draws each finding as an item: the problem, and below it the advice. Brief ones take one line.
 func Findings(findings []record.Finding, cells int, brief bool) [][]text.Line {
 	items := make([][]text.Line, len(findings))
 	for i, finding := range findings {
@@ -106,13 +110,28 @@ func Findings(findings []record.Finding, cells int, brief bool) [][]text.Line {
 		if finding.Kind == record.FindingSlowOperator {
 			mark = text.Info.Text("◆ ")
 		}
-		body := text.Cat(text.Plain.Text(finding.Problem), text.Dim.Text(" "+finding.Advice))
-		items[i] = []text.Line{text.Cat(mark, body).Clip(cells)}
-		if !brief {
-			items[i] = text.Hang(mark, body, cells)
+		problem, advice := stress(finding.Problem, telling, text.Plain, text.Bold), stress(finding.Advice, option, text.Dim, text.Good)
+		line := text.Cat(mark, problem, text.Gap(1), advice)
+		if items[i] = []text.Line{line.Clip(cells)}; !brief && line.Width() > cells {
+			items[i] = append(text.Hang(mark, problem, cells), text.Hang(text.Gap(2), advice, cells)...)
 		}
 	}
 	return items
+}
+
+// What stands out in a finding: its shares, factors and sizes, and a flag to try.
+var (
+	telling = regexp.MustCompile(`\d[\d,.]*(%|×| [KMGT]iB)`)
+	option  = regexp.MustCompile(`--[a-z-]+ \w+`)
+)
+
+func stress(words string, pattern *regexp.Regexp, plain, stressed text.Style) text.Line {
+	var line text.Line
+	end := 0
+	for _, at := range pattern.FindAllStringIndex(words, -1) {
+		line, end = text.Cat(line, plain.Text(words[end:at[0]]), stressed.Text(words[at[0]:at[1]])), at[1]
+	}
+	return text.Cat(line, plain.Text(words[end:]))
 }
 
 // FindStage returns the stage with an id, or nil.
