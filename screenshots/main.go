@@ -1,0 +1,77 @@
+// Screenshots makes the pictures in this folder again, from real runs of daftui
+// in tmux. It is not offered to other programs. From the project's root:
+//
+//	go run ./screenshots [-spark RUN]
+//
+// It needs tmux, fontconfig and the DejaVu fonts, and uses JetBrains Mono if
+// that is installed. TPC-H at scale 1 is generated into the cache on first use.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+func main() {
+	out := flag.String("out", "screenshots", "the `folder` to write to")
+	spark := flag.String("spark", "", "a run record or event log of Spark's, from which to make spark.png too")
+	paint := flag.String("paint", "", "only draw the output of tmux capture-pane -peN, from stdin, into this `file`")
+	onLight := flag.Bool("light", false, "with -paint, on a light background")
+	flag.Parse()
+	var err error
+	if *paint != "" {
+		err = paintCapture(*paint, map[bool]scheme{false: dark, true: light}[*onLight])
+	} else {
+		err = shootAll(*out, *spark)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "screenshots:", err)
+		os.Exit(1)
+	}
+}
+
+func paintCapture(path string, colours scheme) error {
+	capture, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return err
+	}
+	p, err := newPainter(9)
+	if err != nil {
+		return err
+	}
+	cells, widest := parse(string(capture), colours), 0
+	for _, row := range cells {
+		widest = max(widest, len(row))
+	}
+	return writePNG(path, p.paint(cells, widest, "daftui", colours))
+}
+
+func shootAll(out, spark string) error {
+	work, err := os.MkdirTemp("", "daftui-screenshots")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(work) }()
+	s := &studio{work: work, out: out}
+	if s.still, err = newPainter(12); err != nil {
+		return err
+	}
+	if s.movie, err = newPainter(9); err != nil {
+		return err
+	}
+	if output, err := exec.Command("go", "build", "-o", filepath.Join(work, "daftui"), "./cmd/daftui").CombinedOutput(); err != nil {
+		return fmt.Errorf("building daftui: %w\n%s", err, output)
+	}
+	s.tmux("new-session", "-d", "cat")
+	defer (&studio{work: work}).tmux("kill-server")
+	s.tmux("set-option", "-g", "remain-on-exit", "on")
+	s.scenes()
+	if spark != "" {
+		s.sparkScene(spark)
+	}
+	return s.err
+}

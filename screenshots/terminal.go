@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+const (
+	columns = 120
+	rows    = 36
+	// patience bounds the wait for a screen, generating data included.
+	patience = 5 * time.Minute
+)
+
+// studio runs daftui in a tmux server of its own. After an error, its methods do nothing.
+type studio struct {
+	// work holds the binary, the socket, and the settings and history.
+	work, out    string
+	still, movie *painter
+	title        string
+	colours      scheme
+	err          error
+}
+
+func (s *studio) tmux(args ...string) string {
+	if s.err != nil {
+		return ""
+	}
+	output, err := exec.Command("tmux", append([]string{"-u", "-f", "/dev/null", "-S", filepath.Join(s.work, "socket")}, args...)...).CombinedOutput()
+	if err != nil {
+		s.err = fmt.Errorf("tmux %s: %w: %s", args[0], err, output)
+	}
+	return string(output)
+}
+
+// start replaces the running daftui by one with other arguments.
+func (s *studio) start(theme string, args ...string) {
+	s.title, s.colours = "daftui "+strings.Join(args, " "), map[string]scheme{"dark": dark, "light": light}[theme]
+	s.tmux("set-option", "-g", "status", "off")
+	s.tmux(append([]string{"respawn-pane", "-k", "-c", s.work, "env", "-u", "NO_COLOR", "TERM=xterm-256color", "COLORTERM=truecolor", "DAFTUI_THEME=" + theme,
+		"XDG_CONFIG_HOME=" + filepath.Join(s.work, "config"), "XDG_STATE_HOME=" + filepath.Join(s.work, "state"), filepath.Join(s.work, "daftui")}, args...)...)
+	s.tmux("resize-window", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows))
+	s.await(`planned|done`)
+}
+
+func (s *studio) capture() string { return s.tmux("capture-pane", "-p", "-e", "-N") }
+
+func (s *studio) press(keys ...string) {
+	for _, key := range keys {
+		s.tmux("send-keys", key)
+		time.Sleep(120 * time.Millisecond)
+	}
+}
+
+// await polls until the screen matches a pattern, and returns each different screen on the way.
+func (s *studio) await(pattern string) []string {
+	var screens []string
+	wanted := regexp.MustCompile(pattern)
+	for deadline := time.Now().Add(patience); s.err == nil; time.Sleep(25 * time.Millisecond) {
+		screen := s.capture()
+		if len(screens) == 0 || screen != screens[len(screens)-1] {
+			screens = append(screens, screen)
+		}
+		if wanted.MatchString(ansi.Strip(screen)) {
+			break
+		}
+		if time.Now().After(deadline) || strings.Contains(screen, "✗") {
+			s.err = fmt.Errorf("%q did not appear on\n%s", pattern, ansi.Strip(screen))
+		}
+	}
+	return screens
+}
+
+// run presses r, and returns the screens from the start of the query to its end.
+func (s *studio) run() []string {
+	s.tmux("send-keys", "r")
+	s.await(`● running`)
+	return s.await(`^.*✓ done`)
+}
+
+// check refuses a screen that shows a path of this machine.
+func (s *studio) check(screen string) bool {
+	home, _ := os.UserHomeDir()
+	for _, path := range []string{s.work, home + "/", os.TempDir() + "/"} {
+		if s.err == nil && strings.Contains(ansi.Strip(screen), path) {
+			s.err = fmt.Errorf("the path %s is on\n%s", path, ansi.Strip(screen))
+		}
+	}
+	return s.err == nil
+}
+
+func (s *studio) shoot(name string) { s.save(name, s.capture()) }
+
+func (s *studio) save(name, screen string) {
+	if s.check(screen) {
+		path := filepath.Join(s.out, name+".png")
+		s.err = writePNG(path, s.still.paint(parse(screen, s.colours), columns, s.title, s.colours))
+		fmt.Println(path)
+	}
+}
+
+func (s *studio) film(a *animation, screen string, shown time.Duration) {
+	if s.check(screen) {
+		a.add(s.movie.paint(parse(screen, s.colours), columns, s.title, s.colours), shown)
+	}
+}
