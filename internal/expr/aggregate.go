@@ -55,7 +55,19 @@ const (
 type Frame struct {
 	Unit       FrameUnit
 	Start, End FrameBound
+	Exclude    Exclusion
 }
+
+// Exclusion is the rows that a frame leaves out between its ends.
+type Exclusion uint8
+
+// The exclusions. Ties are the current row's peers, and a group is these and the row.
+const (
+	ExcludeNothing Exclusion = iota
+	ExcludeCurrentRow
+	ExcludeGroup
+	ExcludeTies
+)
 
 // FrameBound is one end of a frame. Preceding and Following have an Offset. For
 // ROWS and GROUPS it is a constant BIGINT. For RANGE it is the bounding value

@@ -66,7 +66,9 @@ type unnester struct {
 }
 
 func (u *unnester) freshKeys() []expr.Column {
-	return mapped(u.outer, func(c expr.Column) expr.Column { return u.ids.Column("outer."+strings.TrimPrefix(c.Name, "outer."), c.Type) })
+	return mapped(u.outer, func(c expr.Column) expr.Column {
+		return u.ids.Column("outer."+strings.TrimPrefix(c.Name, "outer."), c.Type)
+	})
 }
 
 func (u *unnester) readDomain() (logical.Node, []expr.Column) {

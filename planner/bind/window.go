@@ -31,7 +31,7 @@ func (c *windowCall) same(other *windowCall) bool {
 	sameBound := func(a, b expr.FrameBound) bool { return a.Kind == b.Kind && expr.Equal(a.Offset, b.Offset) }
 	return c.Func == other.Func && c.Distinct == other.Distinct && expr.Equal(c.Filter, other.Filter) &&
 		slices.EqualFunc(c.Args, other.Args, expr.Equal) && c.sameWindow(other) && c.Frame.Unit == other.Frame.Unit &&
-		sameBound(c.Frame.Start, other.Frame.Start) && sameBound(c.Frame.End, other.Frame.End)
+		sameBound(c.Frame.Start, other.Frame.Start) && sameBound(c.Frame.End, other.Frame.End) && c.Frame.Exclude == other.Frame.Exclude
 }
 
 // computeWindows adds one Window for each distinct partitioning and order.
@@ -68,7 +68,9 @@ func (b *binder) windowFunction(n *parse.Node, s *scope) *expr.Expr {
 	call := &windowCall{partition: b.expressionList(partition, s), order: b.orderings(order, s)}
 	frame := b.frame(n.Location(), framed, call.order, s)
 	if isAggregate(functionName(n), len(n.List("args"))) {
-		b.aggregateOver(n, frame, call, s)
+		if b.aggregateOver(n, frame, call, s); call.Frame.Exclude != frame.Exclude {
+			b.unsupported(n.Location(), functionName(n)+" with EXCLUDE", "run it in a correlated subquery that selects the frame's rows")
+		}
 	} else {
 		call.WindowCall = b.resolveWindow(n, frame, s)
 	}
@@ -165,7 +167,9 @@ const (
 	frameUnboundedFollowing = 0x80
 	frameCurrentRow         = 0x200
 	framePreceding          = 0x800
-	frameExclusions         = 0x38000
+	frameExcludeCurrentRow  = 0x8000
+	frameExcludeGroup       = 0x10000
+	frameExcludeTies        = 0x20000
 )
 
 func (b *binder) frame(at int, definition *parse.Node, order []ordering, s *scope) expr.Frame {
@@ -173,15 +177,20 @@ func (b *binder) frame(at int, definition *parse.Node, order []ordering, s *scop
 	if options&frameWritten == 0 {
 		return defaultFrame
 	}
-	if options&frameExclusions != 0 {
-		b.unsupported(at, "EXCLUDE in a window frame", "subtract the row's own value, or combine a frame before the row with one after it")
-	}
 	frame := expr.Frame{Start: expr.FrameBound{Kind: boundKind(options)}, End: expr.FrameBound{Kind: boundKind(options >> 1)}}
 	switch {
 	case options&frameRows != 0:
 		frame.Unit = expr.FrameRows
 	case options&frameGroups != 0:
 		frame.Unit = expr.FrameGroups
+	}
+	switch {
+	case options&frameExcludeCurrentRow != 0:
+		frame.Exclude = expr.ExcludeCurrentRow
+	case options&frameExcludeGroup != 0:
+		frame.Exclude = expr.ExcludeGroup
+	case options&frameExcludeTies != 0:
+		frame.Exclude = expr.ExcludeTies
 	}
 	var values []*expr.FrameBound
 	for i, bound := range []*expr.FrameBound{&frame.Start, &frame.End} {

@@ -209,7 +209,7 @@ func DescribeWindow(partitionBy []expr.Column, orderBy []expr.SortKey, calls []e
 }
 
 func describeFrame(frame expr.Frame, ordered bool) string {
-	if frame.Unit == expr.FrameRange && frame.Start.Kind == expr.UnboundedPreceding &&
+	if frame.Unit == expr.FrameRange && frame.Start.Kind == expr.UnboundedPreceding && frame.Exclude == expr.ExcludeNothing &&
 		(frame.End.Kind == expr.CurrentRow || frame.End.Kind == expr.UnboundedFollowing && !ordered) {
 		return ""
 	}
@@ -224,5 +224,6 @@ func describeFrame(frame expr.Frame, ordered bool) string {
 		return b.Offset.String() + " " + word
 	}
 	unit := [...]string{"RANGE", "ROWS", "GROUPS"}[frame.Unit]
-	return " " + unit + " BETWEEN " + bound(frame.Start) + " AND " + bound(frame.End)
+	exclusion := [...]string{"", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES"}[frame.Exclude]
+	return " " + unit + " BETWEEN " + bound(frame.Start) + " AND " + bound(frame.End) + exclusion
 }

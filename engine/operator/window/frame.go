@@ -10,16 +10,37 @@ import (
 // edge gives one end of the current row's frame, within its partition. It must be called for every row.
 type edge func() int64
 
-func newFrame(spec *Spec, c *call, at *place) (func() span, error) {
+// pieces are a frame's rows: those before what it excludes, the current row if
+// only its peers are excluded, and those after. Without EXCLUDE, the first is all.
+type pieces [3]span
+
+func newFrame(spec *Spec, c *call, at *place) (func() pieces, error) {
 	start, err := newEdge(spec, c.Frame.Unit, c.Frame.Start, c.start, false, at)
 	if err != nil {
 		return nil, err
 	}
 	end, err := newEdge(spec, c.Frame.Unit, c.Frame.End, c.end, true, at)
-	return func() span {
+	return func() pieces {
 		first := start()
-		return span{first, max(first, end())}
+		whole := span{first, max(first, end())}
+		if c.Frame.Exclude == expr.ExcludeNothing {
+			return pieces{whole}
+		}
+		return cut(whole, c.Frame.Exclude, at)
 	}, err
+}
+
+func cut(whole span, exclude expr.Exclusion, at *place) pieces {
+	inside := func(row int64) int64 { return min(max(row, whole.start), whole.end) }
+	own := span{inside(at.row), inside(at.row + 1)}
+	hole := span{inside(at.peers.start), inside(at.peers.end)}
+	if exclude == expr.ExcludeCurrentRow {
+		hole = own
+	}
+	if exclude != expr.ExcludeTies {
+		own = span{}
+	}
+	return pieces{{whole.start, hole.start}, own, {hole.end, whole.end}}
 }
 
 func newEdge(spec *Spec, unit expr.FrameUnit, bound expr.FrameBound, stored int, isEnd bool, at *place) (edge, error) {

@@ -47,7 +47,7 @@ func newFunction(spec *Spec, c *call, at *place) (function, error) {
 	case c.Distinct:
 		return growing(c, at, frame, &foldedValues{folder: folder}), nil
 	}
-	return newSlider(c, at, folder).over(frame), nil
+	return sliding(c, at, folder, frame), nil
 }
 
 func rankingFunction(c *call, at *place) function {
@@ -107,22 +107,25 @@ func neighbour(c *call, at *place, direction int64) function {
 	}
 }
 
-func valueInFrame(c *call, at *place, frame func() span) function {
+func valueInFrame(c *call, at *place, frame func() pieces) function {
 	values, args := at.rows.cursor(c.args[0]), at.rows.cursor(c.args[1:]...)
 	return func() types.Value {
 		rows, nth := frame(), types.IntValue(1)
 		switch c.Func {
 		case "last_value":
-			nth.I64 = max(rows.size(), 1)
+			nth.I64 = max(rows[0].size()+rows[1].size()+rows[2].size(), 1)
 		case "nth_value":
 			if nth = args.value(0, at.row); !nth.Null && nth.I64 <= 0 {
 				at.rows.fail(errors.New("nth_value needs a position above zero"))
 				nth.Null = true
 			}
 		}
-		if nth.Null || nth.I64 > rows.size() {
-			return types.NullOf(c.Output.Type)
+		for _, piece := range rows {
+			if !nth.Null && nth.I64 <= piece.size() {
+				return values.value(0, piece.start+nth.I64-1)
+			}
+			nth.I64 -= piece.size()
 		}
-		return values.value(0, rows.start+nth.I64-1)
+		return types.NullOf(c.Output.Type)
 	}
 }

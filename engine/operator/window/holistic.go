@@ -100,37 +100,41 @@ type collector interface {
 	result() (types.Value, error)
 }
 
-// growing feeds a collector as a frame's end moves on, and starts again whenever its start moves.
-func growing(c *call, at *place, frame func() span, into collector) function {
+// growing feeds a collector as a frame's end moves on, and starts again whenever anything else changes.
+func growing(c *call, at *place, frame func() pieces, into collector) function {
 	const bytesPerSeenValue = 160
 	args, seen, held := at.rows.cursor(c.args...), map[[2]types.Value]struct{}{}, int64(0)
-	collected, result := span{-1, -1}, types.Value{}
+	collected, result := pieces{{-1, -1}}, types.Value{}
 	return func() types.Value {
 		next := frame()
 		if next == collected {
 			return result
 		}
-		if next.start != collected.start || next.end < collected.end {
+		missing := next
+		if missing[0].start = collected[0].end; next[0].start != collected[0].start || next[0].end < collected[0].end ||
+			collected[1].size()+collected[2].size() > 0 {
 			into.reset()
-			collected.end, held = next.start, 0
+			missing, held = next, 0
 			if len(seen) > 0 {
 				seen = map[[2]types.Value]struct{}{}
 			}
 		}
-		for row := collected.end; row < next.end && at.rows.err == nil; row++ {
-			index := args.seek(row)
-			if c.Distinct {
-				key := distinctKey(args.columns, index)
-				if _, found := seen[key]; found {
-					continue
+		for _, piece := range missing {
+			for row := piece.start; row < piece.end && at.rows.err == nil; row++ {
+				index := args.seek(row)
+				if c.Distinct {
+					key := distinctKey(args.columns, index)
+					if _, found := seen[key]; found {
+						continue
+					}
+					seen[key] = struct{}{}
+					held += int64(bytesPerSeenValue + len(key[0].Str))
 				}
-				seen[key] = struct{}{}
-				held += int64(bytesPerSeenValue + len(key[0].Str))
+				grown, err := into.add(args.columns, index)
+				held += int64(grown)
+				at.rows.fail(err)
+				at.rows.hold(c, held)
 			}
-			grown, err := into.add(args.columns, index)
-			held += int64(grown)
-			at.rows.fail(err)
-			at.rows.hold(c, held)
 		}
 		var err error
 		result, err = into.result()

@@ -2,6 +2,7 @@ package window
 
 import (
 	"github.com/daftui/daftui/engine/operator/aggregate"
+	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/types"
 )
 
@@ -30,15 +31,27 @@ func newSlider(c *call, at *place, folder aggregate.Folder) *slider {
 	return &slider{rows: at.rows, folder: folder, ahead: at.rows.cursor(c.args...), behind: at.rows.cursor(c.args...), frame: span{-1, -1}, middle: -1}
 }
 
-func (s *slider) over(frame func() span) function {
-	var result types.Value
+// sliding aggregates a frame with a slider for each of its pieces.
+func sliding(c *call, at *place, folder aggregate.Folder, frame func() pieces) function {
+	sliders := []*slider{newSlider(c, at, folder)}
+	if c.Frame.Exclude != expr.ExcludeNothing {
+		sliders = append(sliders, newSlider(c, at, folder), newSlider(c, at, folder))
+	}
+	last, result := pieces{{-1, -1}}, types.Value{}
 	return func() types.Value {
-		if next := frame(); next != s.frame {
-			whole := s.moveTo(next)
-			var err error
-			result, err = s.folder.Result(&whole)
-			s.rows.fail(err)
+		next := frame()
+		if next == last {
+			return result
 		}
+		whole := sliders[0].moveTo(next[0])
+		for i := 1; i < len(sliders); i++ {
+			piece := sliders[i].moveTo(next[i])
+			at.rows.fail(folder.Merge(&whole, &piece))
+		}
+		var err error
+		result, err = folder.Result(&whole)
+		at.rows.fail(err)
+		last = next
 		return result
 	}
 }
