@@ -1,0 +1,44 @@
+// Package enginetest runs a query on the local engine over real sources, with
+// the tuning that package engine hides. It is not offered to other programs.
+package enginetest
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/engine/local"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources"
+	"github.com/daftui/daftui/stages/record"
+)
+
+// Query is SQL and its settings, none of which has a default.
+type Query = backend.Query
+
+// Run hands each batch of the result to take, which may not keep it.
+// The run record costs more than a small query, so it is made only when asked for.
+func Run(ctx context.Context, set *sources.Set, query Query, tuning local.Tuning, take func(arrow.Record)) (run func() *record.Run, err error) {
+	runner := local.New(func(ctx context.Context, query Query) (catalog.Catalog, error) {
+		return set.Begin(ctx, sources.Options{Splits: query.Splits, TextColumns: query.TextColumns, Threads: query.Threads})
+	})
+	runner.Tuning = tuning
+	handle, err := runner.Start(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, handle.Close()) }()
+	for {
+		batch, err := handle.Next()
+		if errors.Is(err, io.EOF) {
+			return handle.Record, nil
+		} else if err != nil {
+			return nil, err
+		}
+		take(batch)
+		batch.Release()
+	}
+}
