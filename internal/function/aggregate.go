@@ -99,6 +99,8 @@ func resolveSum(args []types.Type) *Aggregate {
 	switch {
 	case !found:
 		return nil
+	case t == smallint, t == integer:
+		return &Aggregate{Params: takes{t}, Result: bigint}
 	case t.IsExact():
 		return &Aggregate{Params: takes{t}, Result: types.Decimal(types.MaxPrecision, int(t.Scale))}
 	}
@@ -106,10 +108,14 @@ func resolveSum(args []types.Type) *Aggregate {
 }
 
 func resolveAverage(args []types.Type) *Aggregate {
-	if t, found := summed(args); found && t != interval {
+	switch t, found := summed(args); {
+	case !found:
+		return nil
+	case t == interval:
+		return &Aggregate{Params: takes{t}, Result: t}
+	default:
 		return &Aggregate{Params: takes{t}, Result: double}
 	}
-	return nil
 }
 
 func resolveBits(args []types.Type) *Aggregate {
@@ -155,8 +161,8 @@ func aggregateTopic() topic {
 		intro: "Aggregates skip NULLs, and all but `count` give NULL over no rows. Each also works with `OVER`.",
 		definitions: []definition{
 			{names: "count", usage: "count(*); count(x)", doc: "The number of rows, or of values.", aggregate: resolveCount},
-			{names: "sum", usage: "sum(number); sum(interval)", doc: "Integers and decimals add up exactly, to 38 digits. A condition counts as 1 or 0.", aggregate: resolveSum},
-			{names: "avg mean", usage: "avg(number)", doc: "The mean, as a double.", aggregate: resolveAverage},
+			{names: "sum", usage: "sum(number); sum(interval)", doc: "Integers and decimals add up exactly, to 38 digits. As in PostgreSQL, a sum of `INTEGER` is a `BIGINT`, and one of `BIGINT` a decimal. A condition counts as 1 or 0.", aggregate: resolveSum},
+			{names: "avg mean", usage: "avg(number); avg(interval)", doc: "The mean; of numbers, as a double.", aggregate: resolveAverage},
 			{names: "min", usage: "min(x)", doc: "The least value.", aggregate: overAny()},
 			{names: "max", usage: "max(x)", doc: "The greatest value.", aggregate: overAny()},
 			{names: "any_value arbitrary", usage: "any_value(x)", doc: "One of the values.", aggregate: overAny()},

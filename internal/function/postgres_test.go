@@ -216,7 +216,7 @@ func (c comparison) check(answers []answer, r *rand.Rand) error {
 }
 
 func TestAgainstPostgreSQL(t *testing.T) {
-	server, r := startPostgres(t), rand.New(rand.NewPCG(*seed, 0))
+	r := rand.New(rand.NewPCG(*seed, 0))
 	var comparisons []comparison
 	var queries []string
 	for line := range strings.Lines(string(check(os.ReadFile("testdata/postgres.txt")))) {
@@ -229,7 +229,7 @@ func TestAgainstPostgreSQL(t *testing.T) {
 			queries = append(queries, "SELECT ("+withConstants(c.theirs, row, -1)+")::text")
 		}
 	}
-	answers := server.ask(queries)
+	answers := ask(t, queries)
 	for i, c := range comparisons {
 		if err := c.check(answers[i**samples:], r); err != nil {
 			t.Error(err)

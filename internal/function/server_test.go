@@ -1,87 +1,18 @@
 package function_test
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"net"
-	"os"
-	"os/exec"
-	"os/user"
-	"path/filepath"
-	"strconv"
-	"strings"
-	"syscall"
 	"testing"
-	"time"
-)
 
-// postgres is a server of the test's own, on loopback.
-type postgres struct {
-	t                    *testing.T
-	programs, port, pass string
-}
+	"github.com/daftui/daftui/internal/postgrestest"
+)
 
 func check[T any](v T, err error) T {
 	if err != nil {
 		panic(err)
 	}
 	return v
-}
-
-// findPostgres gives the folder of PostgreSQL's programs.
-func findPostgres(t *testing.T) string {
-	candidates, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
-	if path, err := exec.LookPath("initdb"); err == nil {
-		candidates = append(candidates, check(filepath.EvalSymlinks(path)))
-	}
-	if len(candidates) == 0 {
-		if os.Getenv("DAFTUI_REQUIRE_POSTGRES") != "" {
-			t.Fatal("DAFTUI_REQUIRE_POSTGRES is set, but PostgreSQL's initdb is not on PATH")
-		}
-		t.Skip("PostgreSQL's initdb is not on PATH, so there is no server to compare with")
-	}
-	return filepath.Dir(candidates[len(candidates)-1])
-}
-
-func startPostgres(t *testing.T) *postgres {
-	p := &postgres{t: t, programs: findPostgres(t), pass: rand.Text()}
-	// t.TempDir lies in a folder that the server's user may not enter.
-	folder := check(os.MkdirTemp("", "daftui-postgres"))
-	t.Cleanup(func() { _ = os.RemoveAll(folder) })
-	attributes := &syscall.SysProcAttr{}
-	if os.Geteuid() == 0 { // PostgreSQL does not run as root
-		nobody := check(user.Lookup("nobody"))
-		uid, gid := check(strconv.Atoi(nobody.Uid)), check(strconv.Atoi(nobody.Gid))
-		attributes.Credential = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-		check(0, os.Chown(folder, uid, gid))
-	}
-	command := func(name string, args ...string) *exec.Cmd {
-		c := exec.Command(filepath.Join(p.programs, name), args...)
-		c.Dir, c.SysProcAttr, c.Env = folder, attributes, []string{"PGDATA=" + filepath.Join(folder, "data"), "TZ=UTC"}
-		return c
-	}
-	check(0, os.WriteFile(filepath.Join(folder, "password"), []byte(p.pass), 0o644))
-	initdb := command("initdb", "--no-sync", "--username=test", "--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8", "--locale=C", "--lc-ctype=C.UTF-8")
-	if out, err := initdb.CombinedOutput(); err != nil {
-		t.Fatalf("initdb: %v\n%s", err, out)
-	}
-	listener := check(net.Listen("tcp", "127.0.0.1:0"))
-	p.port = strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	check(0, listener.Close())
-	server := command("postgres", "-h", "127.0.0.1", "-p", p.port, "-k", "", "-F")
-	check(0, server.Start())
-	t.Cleanup(func() {
-		_ = server.Process.Signal(syscall.SIGINT)
-		_ = server.Wait()
-	})
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		if out, err := p.psql(tryFunction); err == nil {
-			return p
-		} else if time.Now().After(deadline) {
-			t.Fatalf("the server did not start: %v\n%s", err, out)
-		}
-	}
 }
 
 const tryFunction = `CREATE FUNCTION try(query text) RETURNS json LANGUAGE plpgsql AS $$
@@ -93,22 +24,16 @@ EXCEPTION WHEN OTHERS THEN
   RETURN json_build_object('Error', SQLERRM, 'Class', left(SQLSTATE, 2));
 END $$`
 
-func (p *postgres) psql(script string) ([]byte, error) {
-	c := exec.Command(filepath.Join(p.programs, "psql"), "-XAtq", "-v", "ON_ERROR_STOP=1", "-h", "127.0.0.1", "-p", p.port, "-U", "test", "postgres")
-	c.Env, c.Stdin = []string{"PGPASSWORD=" + p.pass, "PGCLIENTENCODING=UTF8"}, strings.NewReader(script)
-	return c.CombinedOutput()
-}
-
 // answer is a query's one value, which is nil for NULL, or its error.
 type answer struct {
 	Text         *string
 	Error, Class string
 }
 
-func (p *postgres) ask(queries []string) (answers []answer) {
-	out, err := p.psql(fmt.Sprintf("SELECT json_agg(try(q)) FROM json_array_elements_text($json$%s$json$) q", check(json.Marshal(queries))))
+func ask(t *testing.T, queries []string) (answers []answer) {
+	out, err := postgrestest.Start(t).Run(tryFunction + fmt.Sprintf("; SELECT json_agg(try(q)) FROM json_array_elements_text($json$%s$json$) q", check(json.Marshal(queries))))
 	if err != nil || json.Unmarshal(out, &answers) != nil || len(answers) != len(queries) {
-		p.t.Fatalf("psql: %v\n%s", err, out)
+		t.Fatalf("psql: %v\n%s", err, out)
 	}
 	return answers
 }

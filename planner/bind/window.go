@@ -89,15 +89,14 @@ func (b *binder) windowFunction(n *parse.Node, s *scope) *expr.Expr {
 
 func (b *binder) aggregateOver(n *parse.Node, frame expr.Frame, call *windowCall, s *scope) {
 	aggregate := b.resolveAggregate(n, s)
-	if aggregate.holistic {
+	// string_agg alone can follow a frame, in the window's own order.
+	if aggregate.holistic && len(aggregate.order) > 0 {
 		unordered := len(call.order) == 0 && frame.Unit != expr.FrameRows
 		if !unordered && (frame.Start.Kind != expr.UnboundedPreceding || frame.End.Kind != expr.UnboundedFollowing) {
 			b.unsupported(n.Location(), functionName(n)+" over a moving frame",
 				"run it over the whole partition, or in a correlated subquery that selects the frame's rows")
 		}
-		if frame = wholeFrame; len(aggregate.order) > 0 {
-			call.order = aggregate.order
-		}
+		frame, call.order = wholeFrame, aggregate.order
 	}
 	call.WindowCall = aggregate.over(frame, aggregate.Output)
 }

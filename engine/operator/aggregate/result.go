@@ -9,8 +9,9 @@ import (
 )
 
 var (
-	errSumOverflow      = errors.New("overflow: a sum has more than 38 digits; cast the values to DOUBLE")
-	errIntervalOverflow = errors.New("overflow: a sum of intervals is out of range")
+	errSumOverflow        = errors.New("overflow: a sum has more than 38 digits; cast the values to DOUBLE")
+	errIntegerSumOverflow = errors.New("overflow: a sum is out of range for BIGINT; cast the values to BIGINT")
+	errIntervalOverflow   = errors.New("overflow: a sum of intervals is out of range")
 )
 
 func overNothing(function string, output types.Type) types.Value {
@@ -30,6 +31,17 @@ func (r result) compute(states []*vector.Vector, out *vector.Vector, n int) (*ve
 		columns := states[r.columns[0]:]
 		for i := range n {
 			out.Set(i, statistic(momentsAt(columns, i)))
+		}
+		return out, nil
+	case r.function == "sum" && r.output == types.BigInt:
+		out.Reset(r.output, n)
+		for i, sum := range first.I128[:n] {
+			if out.I64[i] = int64(sum.Lo); !sum.FitsInt64() {
+				return nil, errIntegerSumOverflow
+			}
+		}
+		if first.Valid != nil {
+			copy(out.Validity(), first.Valid)
 		}
 		return out, nil
 	case r.function == "sum" && first.Type.Kind == types.KindDecimal:

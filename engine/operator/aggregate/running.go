@@ -124,6 +124,8 @@ func (f *Folder) Result(r *Running) (types.Value, error) {
 		return types.Value{Type: f.output, I128: averageInterval(r.wide, r.count)}, nil
 	case f.function == "avg":
 		return types.DoubleValue(r.wide.Float64() / (math.Pow10(int(f.input.Scale)) * float64(r.count))), nil
+	case f.kind == sumState && f.output == types.BigInt && !r.wide.FitsInt64():
+		return types.Value{}, errIntegerSumOverflow
 	case f.kind == sumState && f.output.Kind == types.KindDecimal && !r.wide.FitsPrecision(types.MaxPrecision):
 		return types.Value{}, errSumOverflow
 	}
