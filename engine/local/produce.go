@@ -177,10 +177,29 @@ func (x *stageRun) produceWindow(n *stages.Window, out outlet) error {
 	if rows.HashedOn(side.Positions(keys)) && len(keys) > 0 {
 		tasks = (&output{rows: rows}).partitions()
 	}
-	return x.source(m, out, nil, len(tasks), func(_ *worker, i int, emit operator.Emit) error {
+	release := func(pages []*exchange.Page) {
 		if side.Consume {
-			defer exchange.Free(tasks[i])
+			exchange.Free(pages)
 		}
-		return window.Run(x.env(m), spec, tasks[i], side.Columns, emit)
+	}
+	inputs, presorted := make([]window.Input, len(tasks)), make([]bool, len(tasks))
+	total, _ := exchange.Size(side.Pages)
+	for i, pages := range tasks {
+		inputs[i] = window.Input{Pages: pages, Columns: side.Columns}
+		if size, _ := exchange.Size(pages); size <= total/int64(2*len(x.workers)) {
+			continue
+		}
+		if presorted[i], err = inputs[i].Presort(x.env(m), spec, x.helpers(m)); err != nil {
+			return err
+		}
+		if presorted[i] {
+			release(pages)
+		}
+	}
+	return x.source(m, out, nil, len(tasks), func(_ *worker, i int, emit operator.Emit) error {
+		if !presorted[i] {
+			defer release(tasks[i])
+		}
+		return window.Run(x.env(m), spec, &inputs[i], emit)
 	})
 }

@@ -62,6 +62,28 @@ func (f *Folder) Of(args []*vector.Vector, row int) Running {
 	return r
 }
 
+// AddRows adds to r the rows of the arguments from first up to end.
+func (f *Folder) AddRows(r *Running, args []*vector.Vector, first, end int) (err error) {
+	allKnown := len(args) == 0 || len(args) == 1 && args[0].Valid == nil
+	switch {
+	case allKnown && f.kind == countState:
+	case allKnown && f.kind == sumState && args[0].Layout == types.LayoutInt64:
+		r.wide, err = addWide(r.wide, sumMembers(args[0].I64[first:end], vector.AllRows(end-first)))
+	case allKnown && f.kind == sumState && args[0].Layout == types.LayoutFloat64:
+		for _, value := range args[0].F64[first:end] {
+			r.meanX += value
+		}
+	default:
+		for row := first; row < end && err == nil; row++ {
+			one := f.Of(args, row)
+			err = f.Merge(r, &one)
+		}
+		return err
+	}
+	r.count += int64(end - first)
+	return err
+}
+
 // Merge adds to r the rows of later.
 func (f *Folder) Merge(r, later *Running) (err error) {
 	if later.count == 0 {

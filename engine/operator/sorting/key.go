@@ -193,10 +193,12 @@ func leadingWords(column *vector.Vector, words []uint64) []uint64 {
 
 // wordAt reads eight bytes from depth on, with zeros past the end.
 func wordAt(key string, depth int) uint64 {
-	if depth+8 <= len(key) {
-		s := key[depth : depth+8]
-		return uint64(s[0])<<56 | uint64(s[1])<<48 | uint64(s[2])<<40 | uint64(s[3])<<32 |
-			uint64(s[4])<<24 | uint64(s[5])<<16 | uint64(s[6])<<8 | uint64(s[7])
+	over := depth + 8 - len(key)
+	switch {
+	case over <= 0:
+		return binary.BigEndian.Uint64([]byte(key[depth : depth+8]))
+	case len(key) >= 8:
+		return binary.BigEndian.Uint64([]byte(key[len(key)-8:])) << (8 * over)
 	}
 	var word uint64
 	for i := depth; i < len(key); i++ {

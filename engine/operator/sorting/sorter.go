@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// maxRunRows keeps the sorting of one run short enough to cancel, and near the cache.
-	maxRunRows = 256 << 10
+	// MaxRunRows keeps the sorting of one run short enough to cancel, and near the cache.
+	MaxRunRows = 256 << 10
 	entryBytes = 2 * 16
 )
 
@@ -137,9 +137,14 @@ func (s *Sorter) dropByFirstKey(b *vector.Batch) *vector.Batch {
 }
 
 func (s *Sorter) makeRoom(rows int) error {
-	capacityFor := func(n int) int { return max(s.buffer.Capacity(), 1<<bits.Len(uint(max(n, 64)-1))) }
+	capacityFor := func(n int) int {
+		if n <= s.buffer.Capacity() {
+			return s.buffer.Capacity()
+		}
+		return 1 << bits.Len(uint(max(n, 64)-1))
+	}
 	capacity := capacityFor(s.buffer.Rows + rows)
-	if capacity > maxRunRows || s.buffer.BytesAt(capacity)+int64(capacity)*entryBytes > s.env.Allowance {
+	if capacity > MaxRunRows || s.buffer.BytesAt(capacity)+int64(capacity)*entryBytes > s.env.Allowance {
 		if err := s.endRun(); err != nil {
 			return err
 		}
@@ -165,10 +170,21 @@ func (s *Sorter) keepBest() error {
 }
 
 func (s *Sorter) endRun() error {
-	n := s.buffer.Rows
-	if n == 0 {
+	if s.buffer.Rows == 0 {
 		return nil
 	}
+	out := newRunWriter(s.env, s.spec)
+	if err := s.drain(len(s.buffer.Columns), out.Push); err != nil {
+		return err
+	}
+	run, err := out.finish()
+	s.runs = append(s.runs, run)
+	return err
+}
+
+// drain sorts the buffer, emits so many of its columns, and clears it.
+func (s *Sorter) drain(columns int, emit operator.Emit) error {
+	n := s.buffer.Rows
 	block, err := s.env.Account.Alloc(n * entryBytes)
 	if err != nil {
 		return err
@@ -181,29 +197,32 @@ func (s *Sorter) endRun() error {
 	}
 	sortEntries(entries[:n], entries[n:], keys, 0)
 	if limit := s.spec.Limit; limit > 0 && int64(n) >= limit {
-		n, s.cutoff = int(limit), strings.Clone(keys[entries[limit-1].row])
-		if s.spec.Threshold != nil {
-			if first := decodeFirst(s.cutoff, s.spec.Keys[0], s.firstType); !first.Null {
-				s.spec.Threshold.Tighten(first)
-			}
-		}
+		n = int(limit)
+		s.setCutoff(keys[entries[n-1].row])
 	}
 
-	out, sorted := newRunWriter(s.env, s.spec), vector.NewBatch(len(s.buffer.Columns))
+	from, sorted := &vector.Batch{Columns: s.buffer.Columns[:columns]}, vector.NewBatch(columns)
 	var rows []int32
 	for part := range slices.Chunk(entries[:n], s.env.BatchRows) {
 		rows = vector.Resize(rows, len(part))
 		for i, e := range part {
 			rows[i] = e.row
 		}
-		sorted.Gather(&s.buffer.Batch, rows)
-		if err := out.Push(sorted); err != nil {
+		sorted.Gather(from, rows)
+		if err := emit(sorted); err != nil {
 			return err
 		}
 	}
-	run, err := out.finish()
-	s.runs = append(s.runs, run)
-	return err
+	return nil
+}
+
+func (s *Sorter) setCutoff(key string) {
+	if s.cutoff = strings.Clone(key); s.spec.Threshold == nil {
+		return
+	}
+	if first := decodeFirst(s.cutoff, s.spec.Keys[0], s.firstType); !first.Null {
+		s.spec.Threshold.Tighten(first)
+	}
 }
 
 // Close frees the sorter and gives its runs.
@@ -211,21 +230,4 @@ func (s *Sorter) Close() ([]Run, error) {
 	defer s.buffer.Free()
 	err := s.endRun()
 	return s.runs, err
-}
-
-// Pages emits some columns of pages in order, on the calling worker alone.
-func Pages(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, emit operator.Emit) error {
-	sorter := NewSorter(env, spec)
-	if err := env.Each(pages, columns, sorter.Push); err != nil {
-		return err
-	}
-	runs, err := sorter.Close()
-	if err != nil {
-		return err
-	}
-	if runs, err = Reduce(env, spec, runs, env.Serial); err != nil {
-		return err
-	}
-	defer Free(runs)
-	return Merge(env, spec, runs, Range{}, emit)
 }

@@ -102,6 +102,20 @@ func (c *cursor) value(column int, row int64) types.Value {
 	return c.columns[column].Value(at)
 }
 
+// integer reads a NULL as zero.
+func (c *cursor) integer(column int, row int64) (value int64, known bool) {
+	at := c.seek(row)
+	if c.columns[column].IsNull(at) {
+		return 0, false
+	}
+	return c.columns[column].I64[at], true
+}
+
+func (c *cursor) copyTo(out *vector.Vector, i, column int, row int64) {
+	at := c.seek(row)
+	copyValue(out, i, c.columns[column], at)
+}
+
 // nextSet finds the first row after a row in which the cursor's one flag is set, or else the end.
 func (c *cursor) nextSet(after int64) int64 {
 	for row := after + 1; row < c.of.rows() && c.of.err == nil; row = c.end {

@@ -12,34 +12,28 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// perPartition computes a value at the first row of each partition.
-func perPartition(at *place, compute function) function {
-	var value types.Value
-	return func() types.Value {
-		if at.beginsPartition() {
-			value = compute()
-		}
-		return value
-	}
-}
-
 // values goes through the rows of the partition that have a value, which must be their order.
-func values(c *call, at *place, args *cursor) iter.Seq2[int64, types.Value] {
-	return func(yield func(int64, types.Value) bool) {
+func values(c *call, at *place, args *cursor) iter.Seq[int64] {
+	return func(yield func(int64) bool) {
 		last := types.Value{Null: true}
 		for row := at.partition.start; row < at.partition.end; row++ {
-			value := args.value(0, row)
-			if value.Null || (c.Distinct && !last.Null && types.Compare(value, last) == 0) {
+			if index := args.seek(row); args.columns[0].IsNull(index) {
 				continue
 			}
-			if last = value; !yield(row, value) {
+			if c.Distinct {
+				before := last
+				if last = args.value(0, row); !before.Null && types.Compare(before, last) == 0 {
+					continue
+				}
+			}
+			if !yield(row) {
 				return
 			}
 		}
 	}
 }
 
-func percentile(c *call, at *place) function {
+func percentile(c *call, at *place) func() types.Value {
 	args := at.rows.cursor(c.args...)
 	return func() types.Value {
 		count, fraction := 0.0, types.NullOf(types.Double)
@@ -60,11 +54,11 @@ func percentile(c *call, at *place) function {
 		if c.Func == "percentile_disc" {
 			skipped, between = max(math.Ceil(fraction.F64*count)-1, 0), 0
 		}
-		for _, value := range values(c, at, args) {
+		for row := range values(c, at, args) {
 			if skipped--; skipped == -1 {
-				result = value
+				result = args.value(0, row)
 			} else if skipped < -1 {
-				if between > 0 && value.F64 != result.F64 {
+				if value := args.value(0, row); between > 0 && value.F64 != result.F64 {
 					result.F64 += between * (value.F64 - result.F64)
 				}
 				break
@@ -75,13 +69,13 @@ func percentile(c *call, at *place) function {
 }
 
 // mode gives the first of the most frequent values.
-func mode(c *call, at *place) function {
+func mode(c *call, at *place) func() types.Value {
 	args := at.rows.cursor(c.args...)
 	return func() types.Value {
 		best, current := types.NullOf(c.Output.Type), types.NullOf(c.Output.Type)
 		most, count := 0, 0
-		for _, value := range values(c, at, args) {
-			if current.Null || types.Compare(value, current) != 0 {
+		for row := range values(c, at, args) {
+			if value := args.value(0, row); current.Null || types.Compare(value, current) != 0 {
 				current, count = value, 0
 			}
 			if count++; count > most {
@@ -101,15 +95,11 @@ type collector interface {
 }
 
 // growing feeds a collector as a frame's end moves on, and starts again whenever anything else changes.
-func growing(c *call, at *place, frame func() pieces, into collector) function {
+func growing(c *call, at *place, into collector) func(pieces) types.Value {
 	const bytesPerSeenValue = 160
 	args, seen, held := at.rows.cursor(c.args...), map[[2]types.Value]struct{}{}, int64(0)
-	collected, result := pieces{{-1, -1}}, types.Value{}
-	return func() types.Value {
-		next := frame()
-		if next == collected {
-			return result
-		}
+	collected := pieces{{-1, -1}}
+	return func(next pieces) types.Value {
 		missing := next
 		if missing[0].start = collected[0].end; next[0].start != collected[0].start || next[0].end < collected[0].end ||
 			collected[1].size()+collected[2].size() > 0 {
@@ -136,8 +126,7 @@ func growing(c *call, at *place, frame func() pieces, into collector) function {
 				at.rows.hold(c, held)
 			}
 		}
-		var err error
-		result, err = into.result()
+		result, err := into.result()
 		at.rows.fail(err)
 		collected = next
 		return result

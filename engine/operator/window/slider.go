@@ -32,26 +32,19 @@ func newSlider(c *call, at *place, folder aggregate.Folder) *slider {
 }
 
 // sliding aggregates a frame with a slider for each of its pieces.
-func sliding(c *call, at *place, folder aggregate.Folder, frame func() pieces) function {
+func sliding(c *call, at *place, folder aggregate.Folder) func(pieces) types.Value {
 	sliders := []*slider{newSlider(c, at, folder)}
 	if c.Frame.Exclude != expr.ExcludeNothing {
 		sliders = append(sliders, newSlider(c, at, folder), newSlider(c, at, folder))
 	}
-	last, result := pieces{{-1, -1}}, types.Value{}
-	return func() types.Value {
-		next := frame()
-		if next == last {
-			return result
-		}
+	return func(next pieces) types.Value {
 		whole := sliders[0].moveTo(next[0])
 		for i := 1; i < len(sliders); i++ {
 			piece := sliders[i].moveTo(next[i])
 			at.rows.fail(folder.Merge(&whole, &piece))
 		}
-		var err error
-		result, err = folder.Result(&whole)
+		result, err := folder.Result(&whole)
 		at.rows.fail(err)
-		last = next
 		return result
 	}
 }
@@ -68,9 +61,9 @@ func (s *slider) moveTo(next span) aggregate.Running {
 			s.expanded++
 		}
 	}
-	for row := s.frame.end; row < next.end && s.rows.err == nil; row++ {
-		one := s.of(s.ahead, row)
-		s.rows.fail(s.folder.Merge(&s.back, &one))
+	for row := s.frame.end; row < next.end && s.rows.err == nil; row = s.ahead.end {
+		first := s.ahead.seek(row)
+		s.rows.fail(s.folder.AddRows(&s.back, s.ahead.columns, first, first+int(min(next.end, s.ahead.end)-row)))
 	}
 	if s.frame = next; next.start == s.middle {
 		return s.back
@@ -90,13 +83,9 @@ func (s *slider) expand(start int64) {
 	later, end := s.chunks[s.expanded], s.middle-int64(s.expanded)*chunkRows
 	s.suffixes = s.suffixes[:0]
 	for row := end - 1; row >= max(start, end-chunkRows); row-- {
-		suffix := s.of(s.behind, row)
+		at := s.behind.seek(row)
+		suffix := s.folder.Of(s.behind.columns, at)
 		s.rows.fail(s.folder.Merge(&suffix, &later))
 		s.suffixes, later = append(s.suffixes, suffix), suffix
 	}
-}
-
-func (s *slider) of(c *cursor, row int64) aggregate.Running {
-	at := c.seek(row)
-	return s.folder.Of(c.columns, at)
 }

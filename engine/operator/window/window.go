@@ -78,13 +78,40 @@ func (s *Spec) schema() []types.Type {
 	return append(schema, types.Boolean, types.Boolean)
 }
 
-// Run emits the input's columns and the calls' results for pages that hold
-// whole partitions. Columns has the position in the pages of each input column.
-func Run(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, emit operator.Emit) error {
-	if len(pages) == 0 {
+// Input is pages that hold whole partitions.
+type Input struct {
+	Pages []*exchange.Page
+	// Columns has the position in the pages of each input column.
+	Columns []int
+	runs    []sorting.Run
+}
+
+// Presort shares the sorting of a large input among workers. The input then has no more use for its pages.
+func (in *Input) Presort(env operator.Env, spec *Spec, parallel exchange.Parallel) (done bool, err error) {
+	if rows, _ := exchange.Size(in.Pages); len(spec.sort.Keys) == 0 || rows <= sorting.MaxRunRows {
+		return false, nil
+	}
+	in.runs, err = sorting.Runs(env, &spec.sort, in.Pages, in.Columns, parallel)
+	return err == nil, err
+}
+
+func (in *Input) inOrder(env operator.Env, spec *Spec, emit operator.Emit) error {
+	switch {
+	case in.runs != nil:
+		defer sorting.Free(in.runs)
+		return sorting.Merge(env, &spec.sort, in.runs, sorting.Range{}, emit)
+	case len(spec.sort.Keys) == 0:
+		return env.Each(in.Pages, in.Columns, emit)
+	}
+	return sorting.Pages(env, &spec.sort, in.Pages, in.Columns, emit)
+}
+
+// Run emits the input's columns and the calls' results.
+func Run(env operator.Env, spec *Spec, input *Input, emit operator.Emit) error {
+	if len(input.Pages) == 0 {
 		return nil
 	}
-	sorted, err := sortRows(env, spec, pages, columns)
+	sorted, err := sortRows(env, spec, input)
 	if err != nil {
 		return err
 	}
@@ -106,7 +133,7 @@ func Run(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, em
 		for row := range b.Rows {
 			at.advance()
 			for i, compute := range functions {
-				results.Columns[i].Set(row, compute())
+				compute(results.Columns[i], row)
 			}
 			if rows.err != nil {
 				return rows.err
@@ -117,7 +144,7 @@ func Run(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, em
 	})
 }
 
-func sortRows(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int) ([]*exchange.Page, error) {
+func sortRows(env operator.Env, spec *Spec, input *Input) ([]*exchange.Page, error) {
 	const pageBytes = 64 << 10
 	computed, err := expr.NewEvaluator(spec.computed, spec.input)
 	if err != nil {
@@ -133,12 +160,7 @@ func sortRows(env operator.Env, spec *Spec, pages []*exchange.Page, columns []in
 		out.Columns, out.Rows = slices.Concat(b.Columns, values, bounds.find(b)), b.Rows
 		return writer.Push(out)
 	}
-	if len(spec.sort.Keys) == 0 {
-		err = env.Each(pages, columns, write)
-	} else {
-		err = sorting.Pages(env, &spec.sort, pages, columns, write)
-	}
-	if err != nil {
+	if err := input.inOrder(env, spec, write); err != nil {
 		return nil, err
 	}
 	return writer.Take()

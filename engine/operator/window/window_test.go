@@ -44,7 +44,7 @@ func TestLongSlidingFramesAgreeWithRecomputing(t *testing.T) {
 			r.Fatal(err)
 		}
 		row := int64(0)
-		err = Run(env, spec, pages, []int{0, 1, 2}, func(b *vector.Batch) error {
+		err = Run(env, spec, &Input{Pages: pages, Columns: []int{0, 1, 2}}, func(b *vector.Batch) error {
 			for i := range b.Rows {
 				first := row / partitionRows * partitionRows
 				start, end := max(row+offsets[0], first), min(row+offsets[1]+1, first+partitionRows, rows)

@@ -1,0 +1,72 @@
+package sorting
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/engine/exchange"
+	"github.com/daftui/daftui/engine/operator"
+)
+
+// Pages emits some columns of pages in order, on the calling worker alone.
+func Pages(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, emit operator.Emit) error {
+	sorter, err := fill(env, spec, pages, columns)
+	if err != nil {
+		return err
+	}
+	if len(sorter.runs) == 0 && sorter.buffer.Rows > 0 { // All rows are at hand, so there is nothing to merge.
+		defer sorter.buffer.Free()
+		return sorter.drain(len(spec.Types), emit)
+	}
+	runs, err := sorter.Close()
+	if err != nil {
+		return err
+	}
+	if runs, err = Reduce(env, spec, runs, env.Serial); err != nil {
+		return err
+	}
+	defer Free(runs)
+	return Merge(env, spec, runs, Range{}, emit)
+}
+
+// Runs sorts some columns of pages, on several workers, into runs that Merge can read.
+func Runs(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, parallel exchange.Parallel) ([]Run, error) {
+	shares := cutPages(pages)
+	runs := make([][]Run, len(shares))
+	err := parallel(len(shares), func(i int) error {
+		sorter, err := fill(env, spec, shares[i], columns)
+		if err == nil {
+			runs[i], err = sorter.Close()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return Reduce(env, spec, slices.Concat(runs...), parallel)
+}
+
+func fill(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int) (*Sorter, error) {
+	s := NewSorter(env, spec)
+	rows, _ := exchange.Size(pages)
+	// Where the rows surely fit, the buffer is spared its growing.
+	if rows <= MaxRunRows && s.buffer.BytesAt(int(rows))+rows*entryBytes <= env.Allowance/4 {
+		if err := s.buffer.Grow(int(rows)); err != nil {
+			return nil, err
+		}
+	}
+	return s, env.Each(pages, columns, s.Push)
+}
+
+// cutPages makes shares that each fill a run.
+func cutPages(pages []*exchange.Page) (shares [][]*exchange.Page) {
+	first, rows := 0, 0
+	for i, page := range pages {
+		if rows += page.Rows(); rows > MaxRunRows && i > first {
+			shares, first, rows = append(shares, pages[first:i]), i, page.Rows()
+		}
+	}
+	if first < len(pages) {
+		shares = append(shares, pages[first:])
+	}
+	return shares
+}
