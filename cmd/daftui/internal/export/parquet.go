@@ -2,6 +2,7 @@ package export
 
 import (
 	"encoding/binary"
+	"errors"
 	"io"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -10,6 +11,7 @@ import (
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/file"
 	"github.com/apache/arrow/go/v17/parquet/schema"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/daftui/daftui/internal/types"
 )
@@ -18,6 +20,12 @@ import (
 const (
 	minRowGroupBytes = 8 << 20
 	maxRowGroupBytes = 64 << 20
+)
+
+const (
+	// Arrow's hash tables are slow, so a column with many values gives up its dictionary early.
+	dictionaryBytes  = 32 << 10
+	pageBytes        = 256 << 10
 	wideDecimalBytes = 16
 )
 
@@ -27,11 +35,19 @@ type parquetWriter struct {
 	file             *file.Writer
 	group            file.BufferedRowGroupWriter
 	buffered, target int64
-	levels           []int16
-	present          []int
+	workers          int
+	columns          []columnWriter
 }
 
-func writeParquet(out io.Writer, rows Rows, memoryLimit int64) error {
+// columnWriter holds one batch's definition levels, and its rows that are not NULL.
+type columnWriter struct {
+	levels  []int16
+	present []int
+	// textBytes is the size of the batch before, as a guess at the next.
+	textBytes int
+}
+
+func writeParquet(out io.Writer, rows Rows, options Options) error {
 	var fields schema.FieldList
 	for i, name := range uniqueNames(rows.Schema()) {
 		logical, physical := parquetType(rows.Schema().Field(i).Type)
@@ -50,10 +66,12 @@ func writeParquet(out io.Writer, rows Rows, memoryLimit int64) error {
 		return err
 	}
 	s := newSink(out)
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithCreatedBy("daftui"))
+	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithCreatedBy("daftui"),
+		parquet.WithDictionaryPageSizeLimit(dictionaryBytes), parquet.WithDataPageSize(pageBytes))
 	w := &parquetWriter{file: file.NewParquetWriter(s, root, file.WithWriterProps(properties)), target: maxRowGroupBytes}
-	if memoryLimit > 0 {
-		w.target = min(max(memoryLimit/16, minRowGroupBytes), maxRowGroupBytes)
+	w.workers, w.columns = max(options.Workers, 1), make([]columnWriter, len(fields))
+	if options.MemoryLimit > 0 {
+		w.target = min(max(options.MemoryLimit/16, minRowGroupBytes), maxRowGroupBytes)
 	}
 	return s.copy(w, rows)
 }
@@ -98,14 +116,20 @@ func (w *parquetWriter) Write(batch arrow.Record) error {
 	if w.group == nil {
 		w.group, w.buffered = w.file.AppendBufferedRowGroup(), 0
 	}
+	var columns errgroup.Group
+	columns.SetLimit(w.workers)
 	for i, column := range batch.Columns() {
 		chunk, err := w.group.Column(i)
-		if err == nil {
-			err = w.writeColumn(chunk, column)
-		}
 		if err != nil {
-			return err
+			return errors.Join(err, columns.Wait())
 		}
+		columns.Go(func() (err error) {
+			defer recoverAs(&err)
+			return w.columns[i].write(chunk, column)
+		})
+	}
+	if err := columns.Wait(); err != nil {
+		return err
 	}
 	if w.buffered += Size(batch); w.buffered >= w.target {
 		return w.closeGroup()
@@ -128,7 +152,7 @@ func (w *parquetWriter) Close() error {
 	return w.file.Close()
 }
 
-func (w *parquetWriter) writeColumn(chunk file.ColumnChunkWriter, column arrow.Array) error {
+func (w *columnWriter) write(chunk file.ColumnChunkWriter, column arrow.Array) error {
 	w.levels, w.present = w.levels[:0], w.present[:0]
 	isNull := NullTest(column)
 	for row := range column.Len() {
@@ -169,7 +193,7 @@ func (w *parquetWriter) writeColumn(chunk file.ColumnChunkWriter, column arrow.A
 	return w.writeBytes(chunk, Spell(column))
 }
 
-func (w *parquetWriter) writeDecimals(chunk file.ColumnChunkWriter, column *array.Decimal128) error {
+func (w *columnWriter) writeDecimals(chunk file.ColumnChunkWriter, column *array.Decimal128) error {
 	if chunk.Type() == parquet.Types.Int64 {
 		return writeValues(w, chunk, func(row int) int64 { return int64(column.Value(row).LowBits()) })
 	}
@@ -182,8 +206,9 @@ func (w *parquetWriter) writeDecimals(chunk file.ColumnChunkWriter, column *arra
 }
 
 // writeBytes copies the values, because a column's statistics go on pointing into them.
-func (w *parquetWriter) writeBytes(chunk file.ColumnChunkWriter, spell Speller) error {
-	all := []byte{}
+func (w *columnWriter) writeBytes(chunk file.ColumnChunkWriter, spell Speller) error {
+	all := make([]byte, 0, w.textBytes+w.textBytes/8)
+	defer func() { w.textBytes = len(all) }()
 	return writeValues(w, chunk, func(row int) parquet.ByteArray {
 		start := len(all)
 		all = spell(all, row)
@@ -191,7 +216,7 @@ func (w *parquetWriter) writeBytes(chunk file.ColumnChunkWriter, spell Speller) 
 	})
 }
 
-func writeValues[T any](w *parquetWriter, chunk file.ColumnChunkWriter, value func(row int) T) error {
+func writeValues[T any](w *columnWriter, chunk file.ColumnChunkWriter, value func(row int) T) error {
 	values := make([]T, len(w.present))
 	for i, row := range w.present {
 		values[i] = value(row)

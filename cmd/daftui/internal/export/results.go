@@ -51,7 +51,7 @@ type Rows interface {
 type Options struct {
 	// EscapeFormulas puts ' before CSV text that a spreadsheet would run.
 	EscapeFormulas bool
-	// Workers format text at once; zero means one.
+	// Workers encode at once; zero means one.
 	Workers int
 	// MemoryLimit, if set, makes Parquet row groups smaller to stay near it.
 	MemoryLimit int64
@@ -67,7 +67,7 @@ func Result(out io.Writer, rows Rows, format string, options Options) (err error
 	case JSON, JSONLines:
 		return writeText(out, rows, newJSON(rows.Schema(), format == JSONLines), options.Workers)
 	case Parquet:
-		return writeParquet(out, rows, options.MemoryLimit)
+		return writeParquet(out, rows, options)
 	case Arrow, ArrowStream:
 		return writeArrow(out, rows, format == ArrowStream)
 	}
