@@ -88,6 +88,9 @@ func Open(ctx context.Context, options Options, sources ...string) (*Engine, err
 // glob, a folder, a SQLite file, "tpch:SF" or "tpch-sqlite:SF". The last two
 // are generated on first use, with calls to progress, which may be nil.
 func (e *Engine) AddSource(ctx context.Context, source string, progress func(done, total int64)) error {
+	if (Options{Address: source}).isSpark() {
+		return fmt.Errorf("%s is a Spark server, not a source; give it with --engine", spark.Redact(source))
+	}
 	arg := source
 	generated, isGenerated, err := parseGenerated(source)
 	if isGenerated && err == nil {

@@ -70,7 +70,7 @@ func parseQueryList(text string) (numbers []int, err error) {
 }
 
 func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (err error) {
-	if err := flags.finish(); err != nil {
+	if err := flags.finish(sources); err != nil {
 		return err
 	}
 	bench := workbench.Bench{Queries: flags.queries, Repeat: flags.repeat, Settings: flags.settings, Version: version(), Progress: a.showSuiteProgress}

@@ -53,7 +53,7 @@ func (a *app) explorerOptions(command *cobra.Command, flags *queryFlags, sources
 	if flags.given() > 1 {
 		return options, flags.check(sources)
 	}
-	if err := flags.finish(); err != nil {
+	if err := flags.finish(sources); err != nil {
 		return options, err
 	}
 	if len(sources) == 0 && flags.given() == 0 {

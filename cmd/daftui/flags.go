@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -116,8 +117,11 @@ func (f *engineFlags) registerSite(command *cobra.Command) {
 }
 
 // finish completes the settings once all flags are parsed.
-func (f *engineFlags) finish() error {
+func (f *engineFlags) finish(sources []string) error {
 	f.settings.NoRuntimeFilters = !f.runtimeFilters
+	if _, err := os.Stat("false"); err != nil && slices.Contains(sources, "false") {
+		return usagef("a switch takes its value after =, as in --runtime-filters=false")
+	}
 	if err := f.options.Validate(); err != nil {
 		return usagef("--engine: %w", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -88,16 +89,27 @@ func execute(ctx context.Context, args []string) (status int) {
 		fmt.Fprintln(os.Stderr, "interrupted")
 		return exitInterrupted
 	case isUsage || !a.began:
-		a.complain(err.Error(), fmt.Sprintf("see `%s --help`", command.CommandPath()))
+		a.complain(withoutTokens(err.Error(), args), fmt.Sprintf("see `%s --help`", command.CommandPath()))
 		return exitUsage
 	case isQuery:
 		_ = a.messages.Error(failure.Record.SQL, failure.Record.Error)
 	case isClosedPipe(err):
 		return 0
 	default:
-		a.complain(err.Error(), "")
+		a.complain(withoutTokens(err.Error(), args), "")
 	}
 	return exitFailed
+}
+
+// withoutTokens takes the parameters of Spark addresses out of a message that quotes a misplaced argument.
+func withoutTokens(message string, args []string) string {
+	for _, arg := range args {
+		_, address, _ := strings.Cut(arg, "sc://")
+		if _, parameters, _ := strings.Cut(address, ";"); parameters != "" {
+			message = strings.ReplaceAll(message, ";"+parameters, "")
+		}
+	}
+	return message
 }
 
 // isClosedPipe reports that whoever read the output has had enough.

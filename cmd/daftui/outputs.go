@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
+	"github.com/daftui/daftui/cmd/daftui/internal/export"
 	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
 	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
 	"github.com/daftui/daftui/engine"
@@ -25,6 +27,9 @@ type outputs struct {
 func createOutputs(e *engine.Engine, flags *runFlags) (*outputs, error) {
 	o := &outputs{engine: e, flags: flags}
 	err := o.check()
+	if err == nil && export.IsForeign(flags.output) && !flags.command.Flags().Changed("format") {
+		err = usagef("daftui writes no %s files; end -o in .csv, .json, .jsonl, .parquet or .arrow, or give --format", filepath.Ext(flags.output))
+	}
 	if err == nil && flags.record != "" {
 		err = safefile.Probe(flags.record)
 	}

@@ -55,7 +55,7 @@ func (f *queryFlags) check(sources []string) error {
 	case f.given() > 1:
 		return usagef("give only one of -q, -f and --tpch")
 	case f.given() == 1:
-		return f.finish()
+		return f.finish(sources)
 	}
 	for _, source := range sources {
 		if strings.EqualFold(filepath.Ext(source), ".sql") {

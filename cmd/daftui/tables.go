@@ -22,7 +22,7 @@ func (a *app) tablesCommand() *cobra.Command {
   daftui tables events='logs/2024-*.parquet' tpch:0.1`,
 		Args: expectArgs(1, math.MaxInt, "give at least one source"),
 		RunE: func(command *cobra.Command, sources []string) error {
-			if err := flags.finish(); err != nil {
+			if err := flags.finish(sources); err != nil {
 				return err
 			}
 			e, err := a.openEngine(command.Context(), flags.options, sources)

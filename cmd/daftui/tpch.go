@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/tpch"
 )
 
@@ -72,7 +73,9 @@ func (a *app) genCommand() *cobra.Command {
 		}
 		return nil
 	}}, "part", "write only share K of N, so that several machines can make one data set")
-	countFlag(command, &options.Threads, "threads", "workers (default the cores available)", nil)
+	countFlag(command, &options.Threads, "threads", "workers (default the cores available)", func() error {
+		return engine.Settings{Threads: options.Threads}.Validate()
+	})
 	return command
 }
 

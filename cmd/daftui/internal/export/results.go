@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -34,6 +35,12 @@ func FormatOf(path string) string {
 		return Arrow
 	}
 	return ""
+}
+
+// IsForeign reports whether a file's extension promises a format that is not written here, and that CSV cannot pass for.
+func IsForeign(path string) bool {
+	foreign := []string{".tsv", ".xls", ".xlsx", ".ods", ".db", ".sqlite", ".sqlite3", ".duckdb", ".orc", ".avro", ".gz", ".zst", ".bz2", ".xz", ".zip"}
+	return slices.Contains(foreign, strings.ToLower(filepath.Ext(path)))
 }
 
 // IsBinary reports whether a format is unfit for a terminal.
