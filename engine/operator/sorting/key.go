@@ -122,21 +122,26 @@ func (e *encoder) appendText(values []string, flips byte) {
 
 // decodeFirst reads the first key back from a row's bytes. Its type must be one that can have a threshold.
 func decodeFirst(bytes string, key Key, t types.Type) types.Value {
-	value, word := types.Value{Type: t, Null: (bytes[0] == 0) == key.NullsFirst}, wordAt(bytes, 1)^key.flips()
-	switch t.Layout() {
-	case types.LayoutFloat64:
-		value.F64 = math.Float64frombits(word ^ (uint64(int64(^word)>>63) | signBit))
-	case types.LayoutString:
-		var text []byte
-		for at, flips := 1, byte(key.flips()); bytes[at] != flips || bytes[at+1] != flips; at++ {
-			text = append(text, bytes[at]^flips)
-			at += types.BoolToInt(bytes[at] == flips)
-		}
-		value.Str = string(text)
-	default:
-		value.I64 = int64(word ^ signBit)
+	if (bytes[0] == 0) == key.NullsFirst {
+		return types.NullOf(t)
 	}
-	return value
+	if t.Layout() != types.LayoutString {
+		return ValueOfWord(wordAt(bytes, 1)^key.flips(), t)
+	}
+	var text []byte
+	for at, flips := 1, byte(key.flips()); bytes[at] != flips || bytes[at+1] != flips; at++ {
+		text = append(text, bytes[at]^flips)
+		at += types.BoolToInt(bytes[at] == flips)
+	}
+	return types.Value{Type: t, Str: string(text)}
+}
+
+// ValueOfWord undoes OrderWords, for a type that is held as int64 or float64.
+func ValueOfWord(word uint64, t types.Type) types.Value {
+	if t.Layout() == types.LayoutFloat64 {
+		return types.Value{Type: t, F64: math.Float64frombits(word ^ (uint64(int64(^word)>>63) | signBit))}
+	}
+	return types.Value{Type: t, I64: int64(word ^ signBit)}
 }
 
 func wideAt(column *vector.Vector, row int) types.Int128 {

@@ -3,7 +3,6 @@ package window
 import (
 	"fmt"
 	"iter"
-	"math"
 	"strings"
 
 	"github.com/daftui/daftui/engine/operator/aggregate"
@@ -46,22 +45,16 @@ func percentile(c *call, at *place) func() types.Value {
 		if fraction.Null {
 			return result
 		}
-		if fraction.F64 < 0 || fraction.F64 > 1 || math.IsNaN(fraction.F64) {
+		if !isFraction(fraction.F64) {
 			at.rows.fail(fmt.Errorf("a percentile must be between 0 and 1, not %v", fraction.F64))
 			return result
 		}
-		skipped, between := math.Modf(fraction.F64 * (count - 1))
-		if c.Func == "percentile_disc" {
-			skipped, between = max(math.Ceil(fraction.F64*count)-1, 0), 0
-		}
+		skipped, between := percentileRank(c.Func, fraction.F64, count)
 		for row := range values(c, at, args) {
 			if skipped--; skipped == -1 {
 				result = args.value(0, row)
 			} else if skipped < -1 {
-				if value := args.value(0, row); between > 0 && value.F64 != result.F64 {
-					result.F64 += between * (value.F64 - result.F64)
-				}
-				break
+				return interpolate(result, args.value(0, row), between)
 			}
 		}
 		return result

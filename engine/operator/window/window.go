@@ -4,6 +4,7 @@
 package window
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/daftui/daftui/engine/exchange"
@@ -23,6 +24,8 @@ type Spec struct {
 	// computed are the arguments and frame bounds, which are stored after the input's columns.
 	computed []*expr.Expr
 	calls    []call
+	// unsorted, if set, is the quicker way for rows that fit in memory.
+	unsorted *unsorted
 }
 
 // call is a window call, with the positions of its stored columns.
@@ -42,7 +45,7 @@ func NewSpec(input, partitionBy []expr.Column, orderBy []expr.SortKey, calls []e
 	if err != nil {
 		return nil, err
 	}
-	s := &Spec{input: input, sort: *sort, partitionBy: len(partitionBy)}
+	s := &Spec{input: input, sort: *sort, partitionBy: len(partitionBy), unsorted: newUnsorted(input, partitionBy, orderBy, calls)}
 	for _, source := range calls {
 		c := call{WindowCall: source}
 		for _, arg := range aggregate.Filtered(c.Args, c.Filter) {
@@ -88,7 +91,7 @@ type Input struct {
 
 // Presort shares the sorting of a large input among workers. The input then has no more use for its pages.
 func (in *Input) Presort(env operator.Env, spec *Spec, parallel exchange.Parallel) (done bool, err error) {
-	if rows, _ := exchange.Size(in.Pages); len(spec.sort.Keys) == 0 || rows <= sorting.MaxRunRows {
+	if rows, _ := exchange.Size(in.Pages); len(spec.sort.Keys) == 0 || rows <= sorting.MaxRunRows || spec.unsorted.fits(env, in) {
 		return false, nil
 	}
 	in.runs, err = sorting.Runs(env, &spec.sort, in.Pages, in.Columns, parallel)
@@ -110,6 +113,12 @@ func (in *Input) inOrder(env operator.Env, spec *Spec, emit operator.Emit) error
 func Run(env operator.Env, spec *Spec, input *Input, emit operator.Emit) error {
 	if len(input.Pages) == 0 {
 		return nil
+	}
+	if spec.unsorted.fits(env, input) {
+		if err := spec.unsorted.run(env, spec, input, emit); !errors.Is(err, errTooManyPartitions) {
+			env.Note("hashed, not sorted")
+			return err
+		}
 	}
 	sorted, err := sortRows(env, spec, input)
 	if err != nil {
