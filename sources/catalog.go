@@ -205,7 +205,7 @@ func (c *Catalog) candidates(ctx context.Context, src source, inside bool, name 
 	switch src.kind {
 	case kindDatabase:
 		names, err := c.tablesOf(ctx, src)
-		if sqlite.IsSchemaTable(name) || slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) }) {
+		if slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) }) {
 			found = append(found, candidate{source: src, table: name, spelling: qualified(src.Name, name)})
 		}
 		return found, err

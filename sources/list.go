@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/daftui/daftui/sources/sqlite"
 )
 
 // Entry is a table, or a source whose tables cannot be listed.
@@ -50,7 +52,8 @@ func (c *Catalog) List(ctx context.Context) []Entry {
 func (c *Catalog) namesIn(ctx context.Context, src source) ([]string, error) {
 	switch src.kind {
 	case kindDatabase:
-		return c.tablesOf(ctx, src)
+		names, err := c.tablesOf(ctx, src)
+		return slices.DeleteFunc(slices.Clone(names), sqlite.IsInternal), err
 	case kindFolder:
 		children, err := c.childrenOf(src)
 		if err != nil || len(children) > mostChildren {

@@ -26,7 +26,8 @@ type column struct {
 	indexed, unique              bool
 	collation                    string
 
-	warnOnce       sync.Once
+	warnOfNumbers, warnOfDigits sync.Once
+
 	statisticsOnce sync.Once
 	statistics     catalog.Statistics
 }

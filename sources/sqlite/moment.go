@@ -3,6 +3,9 @@ package sqlite
 import (
 	"fmt"
 	"math"
+	"regexp"
+	"strings"
+	"sync"
 
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/sources/sqlite/internal/capi"
@@ -31,7 +34,7 @@ func (t *table) asMoment(c *column, stored capi.Value) (value int64, fits bool) 
 	var micros int64
 	switch {
 	case stored.Kind == capi.Text:
-		moment, err := types.ParseMoment(stored.Text)
+		moment, err := types.ParseMoment(t.inMicroseconds(c, withoutZoneName(stored.Text)))
 		if c.typ == types.Date {
 			return moment.Days, err == nil && moment.Micros == 0
 		}
@@ -40,9 +43,8 @@ func (t *table) asMoment(c *column, stored capi.Value) (value int64, fits bool) 
 		var unit string
 		micros, unit = numberAsMoment(stored.Float())
 		if fits = unit != ""; fits {
-			c.warnOnce.Do(func() {
-				t.snapshot.options.Warn(fmt.Sprintf("column %s of %s holds numbers such as %s, which are read as %s",
-					c.sql, quoteName(t.name), literal(stored), unit))
+			c.warnOfNumbers.Do(func() {
+				t.warn(c, fmt.Sprintf("holds numbers such as %s, which are read as %s", literal(stored), unit))
 			})
 		}
 	}
@@ -52,6 +54,38 @@ func (t *table) asMoment(c *column, stored capi.Value) (value int64, fits bool) 
 		return days, fits && time == 0
 	}
 	return micros, fits
+}
+
+func (t *table) warn(c *column, what string) {
+	t.snapshot.options.Warn(fmt.Sprintf("column %s of %s %s", c.sql, quoteName(t.name), what))
+}
+
+// goTime is how Go prints a time, which some of its drivers store: the offset, then the zone's name and a clock reading.
+var goTime = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\S+ \S+ [-+]\d{4}) [-+\w]+( m=[-+][\d.]+)?$`)
+})
+
+func withoutZoneName(text string) string {
+	if strings.Count(text, " ") >= 3 {
+		if match := goTime().FindStringSubmatch(text); match != nil {
+			return match[1]
+		}
+	}
+	return text
+}
+
+// inMicroseconds drops the finer digits of a second, as the Parquet reader does.
+func (t *table) inMicroseconds(c *column, text string) string {
+	const microDigits = 6
+	point := strings.LastIndexByte(text, '.') + 1
+	rest := strings.TrimLeft(text[point:], "0123456789")
+	if point == 0 || len(text)-len(rest) <= point+microDigits {
+		return text
+	}
+	if finer := text[point+microDigits : len(text)-len(rest)]; strings.Trim(finer, "0") != "" {
+		c.warnOfDigits.Do(func() { t.warn(c, "has digits finer than a microsecond, which are dropped") })
+	}
+	return text[:point+microDigits] + rest
 }
 
 // numberAsMoment tells the unit of a number from its size. Where two readings
@@ -69,6 +103,8 @@ func numberAsMoment(n float64) (micros int64, unit string) {
 		return int64(math.Round(n * 1e6)), "seconds since 1970"
 	case size >= 1e11 && size < 1e13:
 		return int64(math.Round(n * 1e3)), "milliseconds since 1970"
+	case size >= 1e14 && size < 1<<53:
+		return int64(math.Round(n)), "microseconds since 1970"
 	}
 	return 0, ""
 }

@@ -175,19 +175,22 @@ func (s *Snapshot) describe(ctx context.Context, sql string) ([]capi.Column, err
 	return cursor.Columns(), nil
 }
 
-// Names lists the tables and views, without SQLite's own.
+// Names lists every name that Table takes.
 func (s *Snapshot) Names() []string {
-	var names []string
+	names := []string{"sqlite_master", "sqlite_schema"}
 	for _, e := range s.entries {
-		if e.isReadable() && !strings.HasPrefix(e.name, "sqlite_") {
+		if e.isReadable() {
 			names = append(names, e.name)
 		}
 	}
 	return names
 }
 
-// IsSchemaTable reports whether name is that of the table in which every database describes itself.
-func IsSchemaTable(name string) bool {
+// IsInternal reports whether a name from Names is that of a table which SQLite keeps for itself.
+func IsInternal(name string) bool { return strings.HasPrefix(name, "sqlite_") }
+
+// isSchemaTable reports whether name is that of the table in which every database describes itself.
+func isSchemaTable(name string) bool {
 	return strings.EqualFold(name, "sqlite_master") || strings.EqualFold(name, "sqlite_schema")
 }
 
@@ -197,7 +200,7 @@ func (s *Snapshot) find(name string) (match entry, found bool) {
 			match, found = e, true
 		}
 	}
-	if IsSchemaTable(name) {
+	if isSchemaTable(name) {
 		return entry{kind: "view", name: strings.ToLower(name)}, true
 	}
 	return match, found
@@ -214,9 +217,17 @@ func (s *Snapshot) Table(ctx context.Context, name string) (catalog.Table, error
 	if s.tables[e.name] == nil {
 		t, err := s.openTable(ctx, e)
 		if err != nil {
-			return nil, s.fail(fmt.Errorf("%s %s cannot be read: %w", e.kind, quoteName(e.name), err))
+			return nil, s.fail(fmt.Errorf("%s %s cannot be read: %w%s", e.kind, quoteName(e.name), err, s.adviceFor(e)))
 		}
 		s.tables[e.name] = t
 	}
 	return s.tables[e.name], nil
+}
+
+// adviceFor says where else the rows are of a table that cannot be opened. The SQLite in this program lacks FTS5.
+func (s *Snapshot) adviceFor(e entry) string {
+	if content, found := s.find(e.name + "_content"); found && e.kind == "table" && e.root == 0 {
+		return "; its text is in the table " + quoteName(content.name)
+	}
+	return ""
 }

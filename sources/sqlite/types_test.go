@@ -20,7 +20,9 @@ func TestValuesTakeTheirColumnsType(t *testing.T) {
 		{"DATE", "'2024-02-29', '2024-03-01 00:00:00', '2024/3/2', 2460372.5", "DATE", "2024-02-29 2024-03-01 2024-03-02 2024-03-03"},
 		{"DATETIME", "'2024-06-01T08:30:00.25Z', '2024-06-01 01:00+02:00', '2024-06-01'", "TIMESTAMP",
 			"2024-06-01 08:30:00.25 2024-05-31 23:00:00 2024-06-01 00:00:00"},
-		{"TIMESTAMP", "1700000000, 1700000000500", "TIMESTAMP", "2023-11-14 22:13:20 2023-11-14 22:13:20.5"},
+		{"TIMESTAMP", "1700000000, 1700000000500, 1700000000000001", "TIMESTAMP", "2023-11-14 22:13:20 2023-11-14 22:13:20.5 2023-11-14 22:13:20.000001"},
+		{"DATETIME", "'2024-06-01 08:30:00.999999999 +0000 UTC', '2024-06-01 01:00:00 +0200 CEST m=+0.012345678', '2024-06-01 01:00:00 -0300 -03'", "TIMESTAMP",
+			"2024-06-01 08:30:00.999999 2024-05-31 23:00:00 2024-06-01 04:00:00"},
 		{"timestamp with time zone", "'2024-06-01 01:00-01'", "TIMESTAMPTZ", "2024-06-01 02:00:00+00"},
 		{"VARCHAR(3)", "'longer', 5, '', x'6869', x'ff'", "TEXT", `longer 5  hi \xff`},
 		{"BLOB", "x'00ff', 'a', x''", "BLOB", `\x00ff \x61 \x`},
@@ -64,14 +66,27 @@ func TestValueThatDoesNotFitIsRefusedOrReadAsText(t *testing.T) {
 	}
 }
 
-func TestNumbersReadAsMomentsGiveOneWarning(t *testing.T) {
-	var warnings []string
-	path := create(t, "CREATE TABLE t (at DATETIME); INSERT INTO t VALUES (1700000000), (1700000001)")
-	table := openTable(t, snapshot(t, path, Options{Warn: func(text string) { warnings = append(warnings, text) }}), "t")
-	must(read(t.Context(), table, requestFor(table)))
-	if len(warnings) != 1 || !strings.Contains(warnings[0], "seconds since 1970") {
-		t.Errorf("got warnings %q", warnings)
+func TestMomentsThatAreGuessedOrCutGiveOneWarning(t *testing.T) {
+	for rows, want := range map[string]string{
+		"(1700000000), (1700000001)":                                        "column at of t holds numbers such as 1700000000, which are read as seconds since 1970",
+		"('2024-06-01 08:30:00.1234567Z'), ('2024-06-01 08:30:00.1234568')": "column at of t has digits finer than a microsecond, which are dropped",
+		"('2024-06-01 08:30:00.1234560'), ('2024.06.01')":                   "",
+	} {
+		var warnings []string
+		path := create(t, "CREATE TABLE t (at DATETIME); INSERT INTO t VALUES "+rows)
+		table := openTable(t, snapshot(t, path, Options{Warn: func(text string) { warnings = append(warnings, text) }}), "t")
+		must(read(t.Context(), table, requestFor(table)))
+		if got := strings.Join(warnings, "\n"); got != want {
+			t.Errorf("%s: got warnings %q, want %q", rows, got, want)
+		}
 	}
+}
+
+func TestFullTextTableThatCannotBeReadNamesItsContent(t *testing.T) {
+	path := create(t, `CREATE TABLE notes_content (id INTEGER PRIMARY KEY, c0); PRAGMA writable_schema = ON;
+		INSERT INTO sqlite_master VALUES ('table', 'notes', 'notes', 0, 'CREATE VIRTUAL TABLE notes USING fts9(body)')`)
+	_, err := snapshot(t, path, byPages).Table(t.Context(), "notes")
+	wantError(t, err, "no such module: fts9", "its text is in the table notes_content")
 }
 
 func TestViewsAndUnusualTables(t *testing.T) {
