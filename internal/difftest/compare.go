@@ -76,13 +76,13 @@ func newBench(ctx context.Context, parent string, tables []*table) (b *bench, er
 			return nil, err
 		}
 	}
-	// The reference has plain tables, and so takes the best trodden of SQLite's paths.
+	// The reference has no index or view, and so takes the best trodden of SQLite's paths.
 	if b.reference, err = sql.Open("sqlite3", ":memory:?_cslike=true"); err != nil {
 		return nil, err
 	}
 	b.reference.SetMaxOpenConns(1)
 	for _, t := range tables {
-		if _, err := b.reference.ExecContext(ctx, t.script(layout{})); err != nil {
+		if _, err := b.reference.ExecContext(ctx, t.script(layout{key: " PRIMARY KEY"})); err != nil {
 			return nil, errors.Join(err, b.close())
 		}
 	}

@@ -62,13 +62,14 @@ var (
 
 func newData(seed uint64) []*table {
 	d := newDice(seed, streamData)
-	tables := make([]*table, tablesInData)
+	// Only large tables fill batches and pages, and are decoded without SQLite's help.
+	tables, isLarge := make([]*table, tablesInData), seed%8 == 7
 	for i := range tables {
 		rows := pick(d, 0, 1, 3, 8, 8, 12, 12, 20, 20, 30, 60)
 		if i == 0 {
 			rows = 2 + d.IntN(fewRows-1)
-		} else if i == 1 && d.oneIn(8) {
-			rows = pick(d, 300, 300, 2500, 5000)
+		} else if i < 3 && isLarge {
+			rows = pick(d, 100, 300, 300, 2500, 2500, 12_000)
 		}
 		tables[i] = newTable(d, fmt.Sprint("t", i), rows)
 	}

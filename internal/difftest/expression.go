@@ -22,8 +22,11 @@ type scope struct {
 // flat allows neither subqueries nor the columns of outer queries.
 func (s scope) flat() scope { return scope{local: s.local, input: s.input} }
 
-// inner is the scope that a subquery starts from.
-func (s scope) inner() scope {
+// inner is the scope that a subquery starts from. SQLite runs it only once if it is not correlated.
+func (g *generator) inner(s scope) scope {
+	if g.oneIn(5) {
+		return scope{subqueries: s.subqueries - 1, budget: rowBudget / 2}
+	}
 	visible := slices.DeleteFunc(slices.Clone(s.local), func(t term) bool { return t.hidden })
 	return scope{outer: append(visible, s.outer...), subqueries: s.subqueries - 1, budget: s.budget}
 }

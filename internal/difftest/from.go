@@ -14,6 +14,12 @@ type stored struct {
 	hasID bool
 }
 
+// derived is a subquery in FROM.
+type derived struct {
+	sql *node
+	stored
+}
+
 // relation is a FROM clause or a part of one.
 type relation struct {
 	sql     *node
@@ -81,9 +87,19 @@ func (g *generator) relation(s scope, depth int) relation {
 	case depth > 0 && g.oneIn(4):
 		kinds := g.kinds()
 		rows := g.query(s, kinds, depth-1)
-		return g.aliased(both("(%s)", rows.sql), stored{columns: numbered(kinds), rows: rows.count})
+		subquery := derived{both("(%s)", rows.sql), stored{columns: numbered(kinds), rows: rows.count}}
+		if len(s.outer) == 0 {
+			g.derived = append(g.derived, subquery)
+		}
+		return g.aliased(subquery.sql, subquery.stored)
+	case depth > 0 && g.oneIn(12):
+		return g.unshared(s)
 	case g.oneIn(40):
 		return g.values()
+	case len(g.derived) > 0 && g.oneIn(4): // The optimizer may compute a repeated subquery once.
+		if again := pick(g.dice, g.derived...); again.rows <= s.budget {
+			return g.aliased(again.sql, again.stored)
+		}
 	}
 	return g.named(g.storedTable(s.budget))
 }
@@ -140,6 +156,9 @@ func (g *generator) joins(s scope, count, depth int) relation {
 		onRight = 2
 	}
 	left := g.joins(s, count-onRight, depth)
+	if onRight == 1 && g.oneIn(5) {
+		return g.lookUp(left)
+	}
 	s.budget /= max(left.rows, 1)
 	right := g.joins(s, onRight, depth)
 	if onRight > 1 {
@@ -157,6 +176,21 @@ func (g *generator) joins(s scope, count, depth int) relation {
 		}
 		more := g.condition(s, 1)
 		on = both("%s AND %s", on, more).or(on, more)
+	}
+	joined.sql = both("%s %s %s ON %s", left.sql, how, right.sql, on).or(left.sql, right.sql)
+	return joined
+}
+
+// lookUp joins a table by its key, which is cheap whatever its size.
+func (g *generator) lookUp(left relation) relation {
+	right := g.named(pick(g.dice, g.tables...))
+	joined, how := product(left, right), g.joinKind()
+	if joined.rows = left.rows; how.render(ours) == "RIGHT JOIN" || how.render(ours) == "FULL JOIN" {
+		how = text("LEFT JOIN")
+	}
+	on := both("%s = %s", right.identity[0], g.leaf(scope{local: left.columns}, kindInteger))
+	if g.oneIn(3) {
+		on = both("%s AND %s", on, g.condition(scope{local: joined.columns}, 1)).or(on)
 	}
 	joined.sql = both("%s %s %s ON %s", left.sql, how, right.sql, on).or(left.sql, right.sql)
 	return joined

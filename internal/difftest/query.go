@@ -6,6 +6,7 @@ import "fmt"
 type generator struct {
 	dice
 	tables, shared []stored
+	derived        []derived
 	aliases        int
 }
 
@@ -36,7 +37,7 @@ func newStatement(seed uint64, tables []*table) statement {
 		longest = 4000
 	}
 	for {
-		g.shared, g.aliases = nil, 0
+		g.shared, g.derived, g.aliases = nil, nil, 0
 		if st := g.statement(); len(st.sql.render(ours)) <= longest {
 			return st
 		}
@@ -46,6 +47,9 @@ func newStatement(seed uint64, tables []*table) statement {
 func (g *generator) statement() statement {
 	s := scope{subqueries: pick(g.dice, 0, 0, 1, 1, 1, 2, 3), budget: rowBudget}
 	with, kinds := g.with(), g.kinds()
+	if g.oneIn(8) {
+		return statement{sql: both("%s%s", with, g.top(s, kinds)), isSorted: true}
+	}
 	body := g.unsorted(s, kinds, pick(g.dice, 1, 1, 2))
 	if !g.oneIn(3) {
 		return statement{sql: both("%s%s", with, body.sql)}
@@ -55,6 +59,18 @@ func (g *generator) statement() statement {
 		limit = g.limit()
 	}
 	return statement{sql: both("%s%s%s%s", with, body.sql, g.orderBy(kinds), limit), isSorted: true}
+}
+
+// top sorts first by what is not in the result, and then by the result's names.
+func (g *generator) top(s scope, kinds []kind) *node {
+	from, s := g.filtered(s, 1)
+	keys := []*node{g.sortKey(g.varying(s, pick(g.dice, s.local...)))}
+	var items []*node
+	for i, k := range kinds {
+		items = append(items, both("%s AS o%s", g.expression(s, k, 1), i))
+		keys = append(keys, g.sortKey(both("o%s", i)))
+	}
+	return both("SELECT %s FROM %s ORDER BY %s%s", list(", ", items), from.sql, list(", ", keys), g.limit())
 }
 
 func (g *generator) with() *node {
@@ -91,10 +107,32 @@ func (g *generator) recursive(name string) rows {
 
 // query is a subquery. Depth is how deeply more may nest in its FROM clause.
 func (g *generator) query(s scope, kinds []kind, depth int) rows {
+	if depth > 0 && g.oneIn(25) {
+		return g.withOwnTable(s, kinds)
+	}
+	if len(s.outer) > 0 && g.oneIn(40) {
+		var items []*node
+		for i, k := range kinds {
+			items = append(items, both("%s AS c%s", g.expression(s, k, 1), i))
+		}
+		return rows{sql: both("SELECT %s%s", list(", ", items), optional(" WHERE %s", g.condition(s, 1))), count: 1}
+	}
 	body := g.unsorted(s, kinds, depth)
 	if g.oneIn(7) {
 		body.sql = both("%s%s%s", body.sql, g.orderBy(kinds), g.limit()).or(body.sql)
 	}
+	return body
+}
+
+// withOwnTable is a subquery with a WITH clause, which may be correlated.
+func (g *generator) withOwnTable(s scope, kinds []kind) rows {
+	shared, derived := g.shared, g.derived
+	defer func() { g.shared, g.derived = shared, derived }()
+	name, ownKinds := "w"+g.alias(), g.kinds()
+	own := g.query(s, ownKinds, 0)
+	g.shared = []stored{{name: name, columns: numbered(ownKinds), rows: own.count}}
+	body := g.selection(s, kinds, 1)
+	body.sql = both("WITH %s AS (%s) %s", name, own.sql, body.sql).or(body.sql)
 	return body
 }
 

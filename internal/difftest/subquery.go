@@ -4,16 +4,16 @@ package difftest
 func (g *generator) scalarSubquery(s scope, k kind) *node {
 	switch g.IntN(6) {
 	case 0:
-		rows := g.query(s.inner(), []kind{k}, 0)
+		rows := g.query(g.inner(s), []kind{k}, 0)
 		return both("(SELECT * FROM (%s) AS %s ORDER BY %s LIMIT 1%s)", rows.sql, g.alias(), g.sortKey(text("1")), pick(g.dice, "", "", " OFFSET 1"))
 	case 1:
-		inner := s.inner()
-		from := g.named(g.storedTable(inner.budget))
-		inner.local, inner.budget = from.columns, inner.budget/max(from.rows, 1)
+		inner := g.inner(s)
+		from := g.named(pick(g.dice, g.tables...))
+		inner.local = from.columns
 		key := g.expression(scope{local: inner.outer}, kindInteger, 1)
 		return both("(SELECT %s FROM %s WHERE %s = %s)", g.expression(inner, k, 1), from.sql, from.identity[0], key)
 	}
-	from, inner := g.filtered(s.inner(), 1)
+	from, inner := g.filtered(g.inner(s), 1)
 	totals := scope{outer: inner.outer, input: &inner}
 	value := g.aggregate(inner, k)
 	if k == kindInteger && g.oneIn(3) {
@@ -31,15 +31,17 @@ func (g *generator) scalarSubquery(s scope, k kind) *node {
 func (g *generator) subqueryCondition(s scope) *node {
 	k := g.someKind(s)
 	switch choice := g.IntN(10); {
-	case choice < 3:
-		return both("(%sEXISTS (%s))", g.not(), g.query(s.inner(), []kind{k}, 1).sql)
+	case choice < 3: // Straight under EXISTS, SQLite ignores DISTINCT even where an OFFSET makes it count.
+		return either("(%sEXISTS (%s))", "(%sEXISTS (SELECT 1 FROM (%s)))", g.not(), g.query(g.inner(s), []kind{k}, 1).sql)
 	case choice < 6:
-		return both("(%s %sIN (%s))", g.expression(s, k, 1), g.not(), g.query(s.inner(), []kind{g.comparable(k)}, 1).sql)
+		return both("(%s %sIN (%s))", g.expression(s, k, 1), g.not(), g.query(g.inner(s), []kind{g.comparable(k)}, 1).sql)
 	case choice == 6:
 		other := g.someKind(s)
-		return both("((%s, %s) %sIN (%s))", g.leaf(s, k), g.leaf(s, other), g.not(), g.query(s.inner(), []kind{k, other}, 1).sql)
+		return both("((%s, %s) %sIN (%s))", g.leaf(s, k), g.leaf(s, other), g.not(), g.query(g.inner(s), []kind{k, other}, 1).sql)
 	case choice == 7 && s.input == nil:
-		return g.quantified(g.leaf(s, k), g.query(s.inner(), []kind{k}, 1).sql)
+		inner := g.inner(s)
+		inner.budget = s.budget // SQLite goes through the rows for each comparison.
+		return g.quantified(g.leaf(s, k), g.query(inner, []kind{k}, 1).sql)
 	}
 	return both("(%s %s %s)", g.expression(s, k, 1), g.comparison(), g.scalarSubquery(s, g.comparable(k)))
 }
