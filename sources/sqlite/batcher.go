@@ -77,6 +77,14 @@ func (b *batcher) pass(cells *capi.Cells, n int, emit func(*vector.Batch) error)
 			return 0, nil
 		}
 	}
+	if top := b.scan.request.Threshold; top != nil && top.IsSet() {
+		if err := b.convert(cells, top.Column); err != nil {
+			return 0, err
+		}
+		if b.kept = top.Select(b.all.Columns[top.Column], b.kept); !b.keep(b.kept) {
+			return 0, nil
+		}
+	}
 	for column := range b.output.Columns {
 		if err := b.convert(cells, column); err != nil {
 			return 0, err

@@ -45,6 +45,9 @@ func (s *Snapshot) begin(ctx context.Context) error {
 			return err
 		}
 	}
+	if s.access.locks() && !h.isWAL() && !hasLog {
+		s.access.frozen = statOrNil(s.access.path)
+	}
 	if !hasLog {
 		s.pages = newPageSource(first, s.access.path, &h, nil)
 	}

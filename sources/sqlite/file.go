@@ -85,6 +85,9 @@ type access struct {
 	parameters, setup string
 	// watched, if the access takes no locks, is the database and its log as they were found.
 	watched map[string]os.FileInfo
+	// frozen, in rollback mode, is the database as it was once locked. SQLite's
+	// writers cannot change it from then on, but cp can.
+	frozen os.FileInfo
 }
 
 func (a *access) locks() bool { return a.watched == nil }
@@ -165,10 +168,21 @@ func (a *access) leave() {
 	})
 }
 
-// checkUnchanged fails if rows that were read without locks may be from different states.
+// isAsItWas reports whether a file has not been written to.
+func isAsItWas(now, was os.FileInfo) bool {
+	return now != nil && now.Size() == was.Size() && now.ModTime().Equal(was.ModTime())
+}
+
+// checkUnchanged fails if the rows that were read may be from different states.
 func (a *access) checkUnchanged() error {
+	if a.frozen != nil {
+		// A file that took the name is not the one that is being read.
+		if now := statOrNil(a.path); now != nil && os.SameFile(now, a.frozen) && !isAsItWas(now, a.frozen) {
+			return errors.New("the file was overwritten while it was being read; run the query again")
+		}
+	}
 	for path, was := range a.watched {
-		if now := statOrNil(path); now == nil || now.Size() != was.Size() || !now.ModTime().Equal(was.ModTime()) {
+		if !isAsItWas(statOrNil(path), was) {
 			return fmt.Errorf("another program changed the database while it was being read, "+
 				"which only its owner, with leave to write to it and to %s, can guard against; run the query again", filepath.Dir(path))
 		}

@@ -180,3 +180,23 @@ func TestMisfitCountsOnlyInRowsThatAreLeft(t *testing.T) {
 		wantError(t, err, "'many'")
 	}
 }
+
+func TestThresholdOnTheKeySkipsTasksAndRows(t *testing.T) {
+	const rows = 4 * taskRows
+	path := create(t, "CREATE TABLE t (id INTEGER PRIMARY KEY); "+series(rows)+"INSERT INTO t SELECT i FROM n")
+	table := openTable(t, snapshot(t, path, byPages), "t")
+	for worst, descending := range map[int64]bool{3: false, rows - 2: true} {
+		request := requestFor(table)
+		request.Threshold = &catalog.Threshold{Threshold: &kernel.Threshold{Descending: descending}}
+		scan, got := must(table.Scan(t.Context(), request)), []int64{}
+		err := readBatches(t.Context(), scan, 500, func(b *vector.Batch) error {
+			got = append(got, b.Columns[0].I64...)
+			request.Threshold.Tighten(types.IntValue(worst))
+			return nil
+		})
+		wanted := slices.DeleteFunc(slices.Clone(got), func(id int64) bool { return id != worst && id < worst == descending })
+		if read := scan.Summary().RowsRead; err != nil || len(wanted) != 3 || len(got) > 503 || read > rows/2 {
+			t.Errorf("up to %d: read %d rows and gave %d, of which %v are wanted; %v", worst, read, len(got), wanted, err)
+		}
+	}
+}

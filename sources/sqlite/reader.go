@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources/sqlite/internal/btree"
@@ -108,6 +109,9 @@ func (r *reader) Close() {
 
 func (r *reader) Read(ctx context.Context, index int, emit func(*vector.Batch) error) error {
 	t, task := r.scan.table, r.scan.tasks[index]
+	if top := r.scan.rowidThreshold; top != nil && top.Excludes(types.IntValue(task.rowids.low), types.IntValue(task.rowids.high)) {
+		return nil
+	}
 	if task.fromPages {
 		if r.pages == nil {
 			r.pages = t.snapshot.pages.through(r.conn).NewCursor(t.root, r.scan.pageColumns())

@@ -34,6 +34,8 @@ type scan struct {
 	// all reads every row.
 	all   statement
 	tasks []task
+	// rowidThreshold is set if the tasks are ranges of rowids, and only the first rows by rowid are wanted.
+	rowidThreshold *catalog.Threshold
 	// summary is the part that does not change.
 	summary             catalog.ScanSummary
 	rowsRead, bytesRead atomic.Int64
@@ -245,16 +247,26 @@ func (s *scan) planRowids(filtered statement, push *pushdown) {
 	for _, r := range ranges {
 		r = rowidRange{max(r.low, push.low), min(r.high, push.high)}
 		lacksKeys := func(filter catalog.KeyFilter) bool {
-			c := t.columns[s.request.Fields[filter.Column]]
-			return c.isRowid && c.typ.IsInteger() && !filter.Keys.Overlaps(r.low, r.high)
+			return s.isRowid(filter.Column) && !filter.Keys.Overlaps(r.low, r.high)
 		}
 		if r.low <= r.high && !slices.ContainsFunc(s.request.KeyFilters, lacksKeys) {
 			s.addRowids(filtered, r)
 		}
 	}
+	if top := s.request.Threshold; top != nil && s.isRowid(top.Column) {
+		if s.rowidThreshold = top; top.Descending {
+			slices.Reverse(s.tasks)
+		}
+	}
 	if len(ranges) > 1 {
 		s.summary.SplitColumn, s.summary.SplitIndexed = "rowid", true
 	}
+}
+
+// isRowid reports whether one of the request's columns is the rowid, read as a number.
+func (s *scan) isRowid(column int) bool {
+	c := s.table.columns[s.request.Fields[column]]
+	return c.isRowid && c.typ.IsInteger()
 }
 
 func (s *scan) addRowids(sql statement, r rowidRange) {

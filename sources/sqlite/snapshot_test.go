@@ -230,3 +230,41 @@ func TestReaderCountsSQLitesMemory(t *testing.T) {
 		t.Errorf("%d and %d bytes are still held", budget.Used(), small.Used())
 	}
 }
+
+func TestFileReplacedDuringAScan(t *testing.T) {
+	const rows = 20_000
+	content := func(value string) string {
+		return create(t, "CREATE TABLE t (v INTEGER); "+series(rows)+"INSERT INTO t SELECT "+value+" FROM n")
+	}
+	for name, test := range map[string]struct {
+		replace   func(path, other string) error
+		wantError string
+	}{
+		"renamed over": {func(path, other string) error { return os.Rename(other, path) }, ""},
+		"removed":      {func(path, _ string) error { return os.Remove(path) }, ""},
+		"cut short":    {func(path, _ string) error { return os.Truncate(path, 8192) }, "overwritten"},
+		"copied over":  {func(path, other string) error { return os.WriteFile(path, must(os.ReadFile(other)), 0) }, "overwritten"},
+	} {
+		for _, options := range []Options{byPages, byStatements} {
+			path, other := content("5"), content("7")
+			if err := os.Chtimes(path, time.Time{}, time.Unix(1, 0)); err != nil {
+				t.Fatal(err)
+			}
+			table, sum := openTable(t, snapshot(t, path, options), "t"), int64(0)
+			err := readBatches(t.Context(), must(table.Scan(t.Context(), requestFor(table))), 100, func(b *vector.Batch) (err error) {
+				if sum == 0 {
+					err = test.replace(path, other)
+				}
+				for _, value := range b.Columns[0].I64 {
+					sum += value
+				}
+				return err
+			})
+			if test.wantError != "" {
+				wantError(t, err, "test.db", test.wantError)
+			} else if err != nil || sum != 5*rows {
+				t.Errorf("%s: got the sum %d, %v", name, sum, err)
+			}
+		}
+	}
+}
