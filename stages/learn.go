@@ -22,19 +22,25 @@ const saturatingRepeats = 16
 type finding struct {
 	subject            string
 	expected, measured float64
-	sampled            bool
+	// scanned says that the subject is one table; sampled that only part of it was read.
+	scanned, sampled bool
 	// keys, if set, is a clause on a key whose values are not as expected.
 	keys string
 }
 
-func differs(a, b, times float64) bool { return max(a, 1) > times*max(b, 1) || max(b, 1) > times*max(a, 1) }
+func differs(a, b, times float64) bool {
+	return max(a, 1) > times*max(b, 1) || max(b, 1) > times*max(a, 1)
+}
 
-func (f *finding) surprises() bool { return f.keys != "" || differs(f.expected, f.measured, surprisingRows) }
+func (f *finding) surprises() bool {
+	return f.keys != "" || differs(f.expected, f.measured, surprisingRows)
+}
 
 // learn turns a stage's measurement into a leaf that stands for it in later plans.
 func (p *Planner) learn(c *cut, m Measurement) *finding {
 	columns := c.stage.Root.Info().Columns
 	found := &finding{subject: p.layout.subject(c), expected: c.stage.Root.Info().EstimatedRows, measured: float64(m.Rows)}
+	_, found.scanned = withoutProjects(c.node).(*logical.Scan)
 	if c.role == roleAggregate {
 		found.measured = groupsIn(m, c.keys)
 	}
@@ -116,7 +122,7 @@ func (f *finding) learnColumn(c *estimate.Column, column expr.Column, m ColumnMe
 	case m.HotShare > 0 && m.HotShare*expected > surprisingDistinct:
 		f.keys = fmt.Sprintf("has %s = %s in %.0f%% of its rows", column.Name, m.Hot.SQL(), 100*m.HotShare)
 	case differs(expected, m.Distinct, surprisingDistinct) && (!f.sampled || c.Distinct == m.Distinct):
-		f.keys = fmt.Sprintf("has %s of %s, not %s", counted(m.Distinct, "distinct value"), column.Name, thousands(expected))
+		f.keys = fmt.Sprintf("has %s of %s, not the %s expected", counted(m.Distinct, "distinct value"), column.Name, thousands(expected))
 	}
 }
 

@@ -20,8 +20,6 @@ const (
 	// leastStake is the nanoseconds of each core that must hang on an estimate
 	// before it is worth a look: several times what a sample costs.
 	leastStake = 8e6
-	// leastStakeShare is the same as a share of the cost of the joins concerned.
-	leastStakeShare = 0.4
 )
 
 // doubt is an estimate that may be far off.
@@ -85,17 +83,51 @@ func (p *Planner) isRisky(c *cut) bool {
 
 // firstWeighty finds a doubt under which another plan would be far better, and says by how many nanoseconds.
 func (p *Planner) firstWeighty(root logical.Node) (*doubt, float64) {
-	for _, d := range p.doubts(root) {
+	doubts, next := p.doubts(root), p.layout.order[p.handedOut]
+	for _, d := range doubts {
 		p.examined[identify(d.node, false)] = true
 		for _, rows := range d.cases {
-			estimator := p.optimizer.Estimator.Fork()
-			estimator.Learn(d.node, rows)
-			if _, changes := p.optimizer.Reorder(root, estimator, leastStakeShare, leastStake*float64(p.options.Threads)); len(changes) > 0 {
-				return d, changes[0].CostBefore - changes[0].CostAfter
+			if stake := p.stake(root, map[logical.Node]*estimate.Relation{d.node: rows}); stake > 0 {
+				return d, stake
+			}
+		}
+		// Two errors may matter only together: this input is tiny, and the one that is about to run is not.
+		both := p.atTheirLargest(next)
+		if len(both) > 0 && both[d.node] == nil && differs(d.fewest, p.optimizer.Estimator.Of(d.node).Rows, 2) && p.stake(root, both) == 0 {
+			both[d.node] = p.optimizer.Estimator.Supposing(d.node, d.fewest)
+			if stake := p.stake(root, both); stake > 0 {
+				return d, stake
 			}
 		}
 	}
 	return nil, 0
+}
+
+// stake is what another plan would save if some nodes gave other rows, or zero if that is not worth a look.
+func (p *Planner) stake(root logical.Node, supposed map[logical.Node]*estimate.Relation) float64 {
+	estimator := p.optimizer.Estimator.Fork()
+	for node, rows := range supposed {
+		estimator.Learn(node, rows)
+	}
+	_, changes := p.optimizer.Reorder(root, estimator, leastShare, leastStake*float64(p.options.Threads))
+	saving := 0.0
+	for _, change := range changes {
+		saving += change.CostBefore - change.CostAfter
+	}
+	return saving
+}
+
+// atTheirLargest gives the scans of a stage that may keep far more rows than expected, as they would be then.
+func (p *Planner) atTheirLargest(c *cut) map[logical.Node]*estimate.Relation {
+	estimator, largest := p.optimizer.Estimator, map[logical.Node]*estimate.Relation{}
+	for _, member := range c.members {
+		if scan, ok := member.(*logical.Scan); ok {
+			if _, most := estimator.Bounds(scan); differs(most, estimator.Of(scan).Rows, 2) {
+				largest[scan] = estimator.Supposing(scan, most)
+			}
+		}
+	}
+	return largest
 }
 
 // doubts lists those not yet examined among the inputs of joins, the widest first.
@@ -243,10 +275,18 @@ func dropUnread(request *catalog.ScanRequest) {
 	request.Columns, request.Fields = pick(request.Columns, kept), pick(request.Fields, kept)
 }
 
-// isCheapToMeasure reports whether running an input first, without join filters, costs less than is at stake.
+// isCheapToMeasure reports whether running an input first costs less than is at
+// stake: its rows are kept, and it loses the join filters that it would have had.
 func (p *Planner) isCheapToMeasure(d *doubt, stake float64) bool {
 	estimator := p.optimizer.Estimator
-	return estimator.Work(d.node).Avoidable+estimate.CopyCost(d.most, estimator.Of(d.node).Width(logical.SetOf(d.node.Columns()))) < stake
+	kept := 1.0
+	logical.Visit(d.node, func(node logical.Node) {
+		if scan, ok := node.(*logical.Scan); ok {
+			kept = min(kept, p.layout.estimator.Of(scan).Rows/estimator.Of(scan).Rows)
+		}
+	})
+	rows := estimator.Of(d.node)
+	return (1-kept)*estimator.Work(d.node).Avoidable+estimate.CopyCost(d.most, rows.Width(logical.SetOf(d.node.Columns()))) < stake
 }
 
 // measure moves a doubtful input to the front, in a stage of its own.
@@ -262,13 +302,13 @@ func (p *Planner) measure(root logical.Node, d *doubt) error {
 		return nil
 	}
 	subject := p.shape(d.node)
-	reason := fmt.Sprintf("%s may keep anything from %s to %s", subject, thousands(d.fewest), counted(d.most, "row"))
+	reason := fmt.Sprintf("%s may keep from %s to %s", subject, thousands(d.fewest), counted(d.most, "row"))
 	if d.fewest == d.most {
-		reason = subject + " may repeat a key that is frequent on the other side of its join"
+		reason = subject + " may share a frequent key with the other side of its join"
 	}
 	p.replans = append(p.replans, record.Replan{
 		AfterStage: p.lastFinished, Kind: record.ReplanStageOrder, Subject: subject, ExpectedRows: wholeRows(p.optimizer.Estimator.Of(d.node).Rows),
-		Reason: reason + ", and the best join order depends on it: it runs first, to be measured.",
+		Reason: reason + ": it runs first, because the best join order depends on it.",
 		Before: stageList(waiting), After: stageList(p.layout.order),
 	})
 	return nil

@@ -62,11 +62,10 @@ func (p *Planner) replan(root logical.Node, found *finding, reshaped bool) error
 	}
 	before, waiting := p.layout, p.layout.order[p.handedOut:]
 	var ranks map[identity]int
-	if reshaped = reshaped || len(changes) > 0; reshaped {
-		clear(p.examined)
-	} else {
+	if reshaped = reshaped || len(changes) > 0; !reshaped {
 		ranks = ranksOf(waiting)
 	}
+	clear(p.examined) // A doubt that did not matter by the old figures may matter by the new.
 	if err := p.adopt(root, ranks); err != nil {
 		return err
 	}
@@ -93,13 +92,37 @@ func (p *Planner) record(kind string, found *finding, consequence, before, after
 }
 
 func (p *Planner) recordOrder(change joinorder.Change, found *finding) {
-	saving := fmt.Sprintf("for about %.0f%% less work", min(99, 100*(1-change.CostAfter/change.CostBefore)))
+	saving := fmt.Sprintf("for %.0f%% less work", min(99, 100*(1-change.CostAfter/change.CostBefore)))
 	before, after := p.shape(change.Before), p.shape(change.After)
+	kind, consequence := record.ReplanBuildSide, p.otherSides(change)
 	if !change.OnlySides {
-		first := p.shape(firstJoin(change.After, change.Inputs))
-		p.record(record.ReplanJoinOrder, found, fmt.Sprintf("the joins are reordered to start with %s, %s", first, saving), before, after)
-		return
+		kind, consequence = record.ReplanJoinOrder, p.otherOrder(change)
 	}
+	p.record(kind, found, consequence+", "+saving, before, after)
+}
+
+// otherOrder names the first join that is new, and the first that is gone.
+func (p *Planner) otherOrder(change joinorder.Change) string {
+	firstMissing := func(from, in logical.Node) string {
+		var others []string
+		eachJoin(in, change.Inputs, func(n *logical.Join) { others = append(others, p.inputNames(n)) })
+		var first, missing *logical.Join
+		eachJoin(from, change.Inputs, func(n *logical.Join) {
+			if first = cmp.Or(first, n); !slices.Contains(others, p.inputNames(n)) {
+				missing = cmp.Or(missing, n)
+			}
+		})
+		return p.shape(cmp.Or(missing, first))
+	}
+	added, gone := firstMissing(change.After, change.Before), firstMissing(change.Before, change.After)
+	if added == gone { // Several inputs have one name.
+		return "the joins are reordered"
+	}
+	return added + " replaces " + gone
+}
+
+// otherSides names the inputs that are now built into hash tables, and those that no longer are.
+func (p *Planner) otherSides(change joinorder.Change) string {
 	built := func(root logical.Node) (inputs []string) {
 		eachJoin(root, change.Inputs, func(n *logical.Join) {
 			_, build, _, _ := sides(n)
@@ -108,11 +131,13 @@ func (p *Planner) recordOrder(change joinorder.Change, found *finding) {
 		return inputs
 	}
 	was, now := built(change.Before), built(change.After)
-	consequence := fmt.Sprintf("the hash table is built from %s instead of %s, %s", listed(without(now, was)), listed(without(was, now)), saving)
-	if len(without(now, was)) == 0 {
-		consequence = "the hash table is built from the other side, " + saving
+	switch was, now = without(was, now), without(now, was); {
+	case len(was) == 0 || len(now) == 0:
+		return "the hash table is built from the other side"
+	case len(now) > 1:
+		return fmt.Sprintf("hash tables are built from %s instead of %s", listed(now), listed(was))
 	}
-	p.record(record.ReplanBuildSide, found, consequence, before, after)
+	return fmt.Sprintf("the hash table is built from %s instead of %s", now[0], listed(was))
 }
 
 func without(list, others []string) []string {
@@ -133,11 +158,6 @@ func eachJoin(node logical.Node, inputs []logical.Node, visit func(*logical.Join
 	eachJoin(build, inputs, visit)
 	eachJoin(probe, inputs, visit)
 	visit(n)
-}
-
-func firstJoin(root logical.Node, inputs []logical.Node) (first *logical.Join) {
-	eachJoin(root, inputs, func(n *logical.Join) { first = cmp.Or(first, n) })
-	return first
 }
 
 // recordStrategies records the joins that are as before but for their strategy, and reports whether there are any.
@@ -163,11 +183,15 @@ func (p *Planner) recordStrategies(before *layout, found *finding) (changed bool
 			return
 		}
 		changed = true
-		consequence := "the hash table of %s needs about %s, which fits in the %s that a stage's tables may take, so it is broadcast instead of shuffled"
-		if !shuffled {
-			consequence = "the hash table of %s needs about %s, too much for the %s that a stage's tables may take together, so the join is shuffled instead of broadcast"
+		bytes, budget := p.layout.tableBytes(n), p.options.tableBytes()
+		verdict := "fits in memory, so it is broadcast"
+		switch {
+		case !shuffled && bytes > budget:
+			verdict = "is over the " + byteSize(budget) + " allowed, so it is shuffled"
+		case !shuffled:
+			verdict = "does not fit beside the others, so it is shuffled"
 		}
-		consequence = fmt.Sprintf(consequence, p.inputNames(build), byteSize(p.layout.tableBytes(n)), byteSize(p.options.tableBytes()))
+		consequence := fmt.Sprintf("the %s hash table of %s %s", byteSize(bytes), p.inputNames(build), verdict)
 		p.record(record.ReplanJoinStrategy, found, consequence, strategyName(shuffled), strategyName(!shuffled))
 	})
 	return changed
@@ -183,7 +207,7 @@ func (p *Planner) recordStageOrder(waiting []*cut, ranks map[identity]int, found
 		}
 		if rank != expected {
 			ahead, behind := p.layout.subject(c), p.inputNames(waiting[expected].node)
-			consequence := fmt.Sprintf("%s now runs before %s, so that more rows are filtered by its keys", ahead, behind)
+			consequence := fmt.Sprintf("%s now runs before %s, so that its keys filter more rows", ahead, behind)
 			p.record(record.ReplanStageOrder, found, consequence, stageList(waiting), stageList(p.layout.order))
 			return
 		}
@@ -212,14 +236,11 @@ func droppedWork(before, after logical.Node) string {
 			unread = append(unread, scanName(scan))
 		}
 	}
-	if joinsBefore > joinsAfter {
-		work = append(work, counted(float64(joinsBefore-joinsAfter), "join"))
+	if joins := joinsBefore - joinsAfter; joins > 0 {
+		work = append(work, counted(float64(joins), "join")+toBe(joins)+"dropped")
 	}
 	if len(unread) > 0 {
-		work = append(work, "reading "+listed(unread))
+		work = append(work, listed(unread)+toBe(len(unread))+"never read")
 	}
-	if len(work) == 0 {
-		return ""
-	}
-	return "there is no need for " + strings.Join(work, ", or for ")
+	return strings.Join(work, ", and ")
 }

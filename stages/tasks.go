@@ -112,7 +112,7 @@ func (p *Planner) coalesce(inputs ...result) []PartitionTask {
 	if len(inputs) > 1 {
 		subject = fmt.Sprintf("stages %d and %d", inputs[0].stage.ID, inputs[1].stage.ID)
 	}
-	reason := fmt.Sprintf("%s left only %s in %d partitions: they are read as %s.", subject, byteSize(float64(total)), count, counted(float64(len(tasks)), "task"))
+	reason := fmt.Sprintf("%s left only %s in %d partitions: they are merged into %s.", subject, byteSize(float64(total)), count, counted(float64(len(tasks)), "task"))
 	p.recordTasks(record.ReplanCoalesce, inputs[0], subject, reason, len(tasks))
 	return tasks
 }

@@ -18,13 +18,19 @@ func (f *finding) clause() string {
 		}
 		return f.subject + " " + f.keys
 	case f.sampled:
-		return fmt.Sprintf("a sample shows that %s keeps about %s, not %s", f.subject, counted(f.measured, "row"), thousands(f.expected))
-	case f.measured == 0:
-		return f.subject + " kept no rows"
-	case thousands(f.measured) == thousands(f.expected):
-		return fmt.Sprintf("%s kept %s", f.subject, counted(f.measured, "row"))
+		return fmt.Sprintf("a sample shows that %s keeps about %s, not the %s expected", f.subject, counted(f.measured, "row"), thousands(f.expected))
 	}
-	return fmt.Sprintf("%s kept %s, not %s", f.subject, counted(f.measured, "row"), thousands(f.expected))
+	verb := "gave"
+	if f.scanned {
+		verb = "kept"
+	}
+	switch {
+	case f.measured == 0:
+		return fmt.Sprintf("%s %s no rows", f.subject, verb)
+	case thousands(f.measured) == thousands(f.expected):
+		return fmt.Sprintf("%s %s %s", f.subject, verb, counted(f.measured, "row"))
+	}
+	return fmt.Sprintf("%s %s %s, not the %s expected", f.subject, verb, counted(f.measured, "row"), thousands(f.expected))
 }
 
 // subject names a stage by its table if it only reads one.
@@ -65,6 +71,9 @@ func (p *Planner) shape(node logical.Node) string {
 	case *logical.Recursive:
 		return n.Name
 	case *logical.Finished:
+		if ref, shared := n.Replaces.(*logical.SharedRef); shared {
+			return ref.Name
+		}
 		if name := p.results[n.Stage].name; !strings.Contains(name, " ⋈ ") {
 			return name
 		}
@@ -120,6 +129,13 @@ func listed(items []string) string {
 		return strings.Join(items, "")
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+func toBe(subjects int) string {
+	if subjects == 1 {
+		return " is "
+	}
+	return " are "
 }
 
 func counted(number float64, noun string) string {

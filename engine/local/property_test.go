@@ -54,6 +54,9 @@ func TestPlansAgree(t *testing.T) {
 			for _, replan := range run.Replans {
 				decisions[replan.Kind]++
 			}
+			for _, step := range run.Plans.Rules {
+				decisions[step.Rule]++
+			}
 			decisions["sample"] += len(run.Samples)
 		}
 	}
@@ -180,7 +183,9 @@ func (g *joinQueries) query() string {
 	}
 	from, aliases := g.from(2, 2+g.IntN(3))
 	x, y := oneOf(g, aliases...), oneOf(g, aliases...)
-	switch g.IntN(10) {
+	switch g.IntN(11) {
+	case 7:
+		return fmt.Sprintf("%sSELECT %[2]s.s, %[2]s.id, count(*), sum(%[3]s.v), count(DISTINCT %[3]s.a), count(DISTINCT %[3]s.b) %[4]s GROUP BY 1, 2", with, x, y, from)
 	case 4:
 		sets := oneOf(g, "ROLLUP (1, 2)", "CUBE (1, 2)", "GROUPING SETS ((1), (2))", "1, ROLLUP (2)")
 		other := oneOf(g, "min(%s.s)", "count(DISTINCT %s.id)", "sum(%s.v) FILTER (WHERE 3 < 4)", "count(%s.a)")

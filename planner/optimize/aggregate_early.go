@@ -75,12 +75,7 @@ func (o *Optimizer) groupInputs(n *logical.Aggregate) logical.Node {
 	if slices.ContainsFunc(calls, func(call expr.Aggregate) bool { return slices.ContainsFunc(operands(call), (*expr.Expr).Volatile) }) {
 		return n
 	}
-	var best *earlyGroups
-	for _, input := range joinInputs(joinInput{node: joins, read: logical.ColumnSet(nil).WithReads(keyValues...)}) {
-		if early := o.planGroups(input, joins, calls); early != nil && (best == nil || early.saved > best.saved) {
-			best = early
-		}
-	}
+	best := o.bestGroups(joins, logical.ColumnSet(nil).WithReads(keyValues...), calls)
 	if best == nil {
 		return n
 	}
@@ -89,7 +84,7 @@ func (o *Optimizer) groupInputs(n *logical.Aggregate) logical.Node {
 		levels.split(call)
 	}
 	grouped := &logical.Aggregate{Input: best.input, Keys: best.keys, Calls: levels.parts}
-	joins = replace(joins, best.input, grouped)
+	joins = replace(best.joins, best.input, grouped)
 	var keys []expr.Column
 	var values []*expr.Expr
 	for _, key := range n.Keys {
@@ -109,16 +104,39 @@ func (o *Optimizer) groupInputs(n *logical.Aggregate) logical.Node {
 
 // earlyGroups is a way to group one input.
 type earlyGroups struct {
-	input logical.Node
-	keys  []expr.Column
+	input, joins logical.Node
+	keys         []expr.Column
 	// split calls are begun before the joins; late ones are left wholly until after.
 	split, late []expr.Aggregate
 	saved       float64
 }
 
+// bestGroups weighs grouping each single input, and all but those that add wide keys.
+func (o *Optimizer) bestGroups(joins logical.Node, keys logical.ColumnSet, calls []expr.Aggregate) (best *earlyGroups) {
+	weigh := func(early *earlyGroups) {
+		if early != nil && (best == nil || early.saved > best.saved) {
+			best = early
+		}
+	}
+	for _, input := range joinInputs(joinInput{node: joins, read: keys}) {
+		weigh(o.planGroups(input, joins, calls))
+	}
+	var arguments logical.ColumnSet
+	for _, call := range calls {
+		arguments = arguments.WithReads(operands(call)...)
+	}
+	if whole, rest := o.joinedLate(joins, keys, arguments); best == nil && whole != nil {
+		for above := whole; above != rest; above = above.Children()[0] {
+			keys = keys.WithReads(logical.OwnExprs(above)...)
+		}
+		weigh(o.planGroups(joinInput{node: rest, read: keys}, whole, calls))
+	}
+	return best
+}
+
 // planGroups gives nil if an input cannot or should not be grouped.
 func (o *Optimizer) planGroups(input joinInput, joins logical.Node, calls []expr.Aggregate) *earlyGroups {
-	columns, early := logical.SetOf(input.node.Columns()), &earlyGroups{input: input.node}
+	columns, early := logical.SetOf(input.node.Columns()), &earlyGroups{input: input.node, joins: joins}
 	for _, call := range calls {
 		// An unmatched row has no partial result, so it must count for nothing.
 		skipsPadding := !input.padded || slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool { return nullWith(arg, columns) })
@@ -135,11 +153,22 @@ func (o *Optimizer) planGroups(input joinInput, joins logical.Node, calls []expr
 	if input.node == joins || len(early.keys) == 0 || uniqueOn(input.node, input.read) {
 		return nil
 	}
+	rows := o.ordered(input.node)
+	groups := estimate.Groups(rows, early.keys)
+	if rows.Rows < leastReduction*groups {
+		return nil
+	}
 	// Rows that the joins drop would mostly have been filtered in the scan.
-	rows := o.Estimator.Of(input.node)
-	joined, groups := min(rows.Rows, o.Estimator.Of(joins).Rows), estimate.Groups(rows, early.keys)
+	joined := min(rows.Rows, o.ordered(joins).Rows)
 	if early.saved = joined - groups; joined < leastReduction*groups {
 		return nil
 	}
 	return early
+}
+
+// ordered estimates joins as they will run. As they are written, an equality
+// that follows from two others would count as a condition of its own.
+func (o *Optimizer) ordered(node logical.Node) *estimate.Relation {
+	node, _ = o.Reorder(node, o.Estimator, 0, 0)
+	return o.Estimator.Of(node)
 }

@@ -1,10 +1,10 @@
 package optimize
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
-	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/logical"
 )
 
@@ -36,7 +36,7 @@ var expandDistinct = Rule{
 		case len(argumentSets) == 1 && all(calls, func(call expr.Aggregate) bool { return call.Distinct || decomposable(call) }):
 			return o.groupTwice(plain, argumentSets[0])
 		}
-		return o.groupCopies(plain, argumentSets)
+		return o.groupApart(plain, argumentSets)
 	}),
 }
 
@@ -56,84 +56,86 @@ func setOf(sets [][]*expr.Expr, args []*expr.Expr) int {
 
 // groupTwice serves DISTINCT calls that share their arguments, beside calls that can be combined.
 func (o *Optimizer) groupTwice(n *logical.Aggregate, args []*expr.Expr) logical.Node {
-	first := &logical.Aggregate{Input: n.Input, Keys: slices.Clone(n.Keys)}
-	args = mapSlice(args, func(arg *expr.Expr) *expr.Expr {
-		if arg.Op != expr.OpColumn {
-			column := o.plan.IDs.Column(arg.String(), arg.Type)
-			first.Input, arg = extend(first.Input, []expr.Column{column}, []*expr.Expr{arg}), expr.Ref(column)
-		}
-		if expr.Position(first.Keys, arg.Column) < 0 {
-			first.Keys = append(first.Keys, logical.ReferredColumn(arg))
-		}
-		return arg
-	})
-	second := twoLevels{ids: o.plan.IDs}
+	first, args := o.groupBy(n.Input, n.Keys, args)
+	levels := twoLevels{ids: o.plan.IDs}
 	for _, call := range n.Calls {
 		if call.Distinct {
-			second.calls = append(second.calls, expr.Aggregate{Func: call.Func, Args: args, Output: call.Output})
+			levels.calls = append(levels.calls, expr.Aggregate{Func: call.Func, Args: args, Output: call.Output})
 		} else {
-			second.split(call)
+			levels.split(call)
 		}
 	}
-	first.Calls = second.parts
-	return second.over(first, n.Keys)
+	first.Calls = levels.parts
+	return levels.over(first, n.Keys)
 }
 
-// groupCopies serves any calls. Each row is copied once for each set of
-// DISTINCT arguments, and once more if there are other calls; a column says
-// which copy it is, and each call sees only its own.
-func (o *Optimizer) groupCopies(n *logical.Aggregate, argumentSets [][]*expr.Expr) logical.Node {
-	const everyCopy = -1
-	plainCopy, copies := len(argumentSets), len(argumentSets)
-	if !all(n.Calls, func(call expr.Aggregate) bool { return call.Distinct }) {
-		copies++
-	}
-	expand := &logical.Expand{Input: n.Input, Rows: make([][]*expr.Expr, copies)}
-	carry := func(e *expr.Expr, onCopy int) expr.Column {
-		column := o.plan.IDs.Column(e.String(), e.Type)
-		expand.Output = append(expand.Output, column)
-		for i := range expand.Rows {
-			value := e
-			if onCopy != everyCopy && onCopy != i {
-				value = null(e.Type)
-			}
-			expand.Rows[i] = append(expand.Rows[i], value)
+// groupBy groups by keys and by some values, and gives the columns that hold those.
+func (o *Optimizer) groupBy(input logical.Node, keys []expr.Column, values []*expr.Expr) (*logical.Aggregate, []*expr.Expr) {
+	groups := &logical.Aggregate{Input: input, Keys: slices.Clone(keys)}
+	return groups, mapSlice(values, func(value *expr.Expr) *expr.Expr {
+		if value.Op != expr.OpColumn {
+			column := o.plan.IDs.Column(value.String(), value.Type)
+			groups.Input, value = extend(groups.Input, []expr.Column{column}, []*expr.Expr{value}), expr.Ref(column)
 		}
-		return column
-	}
-	which := o.plan.IDs.Column("copy", types.BigInt)
-	expand.Output = []expr.Column{which}
-	for i := range expand.Rows {
-		expand.Rows[i] = []*expr.Expr{expr.Const(types.IntValue(int64(i)))}
-	}
-	isCopy := func(i int) *expr.Expr { return expr.Test(expr.OpEq, expr.Ref(which), expand.Rows[i][0]) }
+		if expr.Position(groups.Keys, value.Column) < 0 {
+			groups.Keys = append(groups.Keys, logical.ReferredColumn(value))
+		}
+		return value
+	})
+}
 
-	keys := mapSlice(n.Keys, func(key expr.Column) expr.Column { return carry(expr.Ref(key), everyCopy) })
-	first := &logical.Aggregate{Input: expand, Keys: append(slices.Clone(keys), which)}
-	arguments := make([][]expr.Column, len(argumentSets))
-	for i, set := range argumentSets {
-		arguments[i] = mapSlice(set, func(arg *expr.Expr) expr.Column { return carry(arg, i) })
-		first.Keys = append(first.Keys, arguments[i]...)
+// groupApart serves any calls. The input is grouped once for each set of
+// DISTINCT arguments, and once for the other calls. In the union of these, each
+// has columns of its own, which are NULL in the others' rows.
+func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr) logical.Node {
+	with := &logical.With{ID: o.plan.IDs.Shared(), Name: "rows to group", Definition: n.Input}
+	read := logical.NeededBelow(n, nil).Keep(n.Input.Columns())
+	union := &logical.Union{Output: o.renewed(n.Keys)}
+	keys := slices.Clone(union.Output)
+	var given []map[expr.ColumnID]*expr.Expr
+	// branch adds a grouping, and gives the union's columns for values and then for calls.
+	branch := func(values []*expr.Expr, calls []expr.Aggregate) []expr.Column {
+		ref := &logical.SharedRef{ID: with.ID, Name: with.Name, Sources: expr.IDs(read), Output: o.renewed(read)}
+		own := definitions(&logical.Project{Output: read, Exprs: refs(ref.Output)})
+		restate := func(e *expr.Expr) *expr.Expr { return e.Substitute(own) }
+		ownKeys := mapSlice(refs(n.Keys), restate)
+		groups, values := o.groupBy(ref, mapSlice(ownKeys, logical.ReferredColumn), mapSlice(values, restate))
+		for _, call := range calls {
+			call.Args, call.Filter, call.Output = mapSlice(call.Args, restate), restate(call.Filter), o.plan.IDs.Column(call.Output.Name, call.Output.Type)
+			groups.Calls, values = append(groups.Calls, call), append(values, expr.Ref(call.Output))
+		}
+		added := o.renewed(mapSlice(values, logical.ReferredColumn))
+		union.Inputs, union.Output = append(union.Inputs, groups), append(union.Output, added...)
+		given = append(given, definitions(&logical.Project{Output: slices.Concat(keys, added), Exprs: slices.Concat(ownKeys, values)}))
+		return added
 	}
-	second := twoLevels{ids: o.plan.IDs, columns: slices.Clone(n.Keys), exprs: refs(keys)}
+	arguments := mapSlice(argumentSets, func(set []*expr.Expr) []expr.Column { return branch(set, nil) })
+	levels := twoLevels{ids: o.plan.IDs, columns: slices.Clone(n.Keys), exprs: refs(keys)}
+	var plain []expr.Aggregate
 	for _, call := range n.Calls {
 		if call.Distinct {
-			// The arguments are NULL on the other copies.
-			second.calls = append(second.calls, expr.Aggregate{Func: call.Func, Args: refs(arguments[setOf(argumentSets, call.Args)]), Output: call.Output})
-			continue
+			levels.calls = append(levels.calls, expr.Aggregate{Func: call.Func, Args: refs(arguments[setOf(argumentSets, call.Args)]), Output: call.Output})
+		} else {
+			plain = append(plain, call)
 		}
-		whole := expr.Aggregate{Func: call.Func, Filter: isCopy(plainCopy), Output: o.plan.IDs.Column(call.Output.Name, call.Output.Type)}
-		whole.Args = mapSlice(call.Args, func(arg *expr.Expr) *expr.Expr { return expr.Ref(carry(onlyWhere(call.Filter, arg), plainCopy)) })
-		if call.Filter != nil {
-			whole.Filter = expr.Ref(carry(call.Filter, plainCopy))
-		}
-		first.Calls = append(first.Calls, whole)
-		passed := expr.Aggregate{Func: "any_value", Args: []*expr.Expr{expr.Ref(whole.Output)}, Filter: isCopy(plainCopy), Output: call.Output}
-		if call.Func == "count" {
-			passed.Output = o.plan.IDs.Column(call.Output.Name, call.Output.Type)
-			second.compute(call.Output, zeroIfNull(expr.Ref(passed.Output)))
-		}
-		second.calls = append(second.calls, passed)
 	}
-	return second.over(first, keys)
+	if len(plain) > 0 {
+		for i, result := range branch(nil, plain) {
+			levels.calls = append(levels.calls, expr.Aggregate{Func: "any_value", Args: []*expr.Expr{expr.Ref(result)}, Output: plain[i].Output})
+		}
+	}
+	for i, input := range union.Inputs {
+		padded := &logical.Project{Input: input, Output: o.renewed(union.Output)}
+		for _, column := range union.Output {
+			padded.Exprs = append(padded.Exprs, cmp.Or(given[i][column.ID], null(column.Type)))
+		}
+		union.Inputs[i], union.Sources = padded, append(union.Sources, expr.IDs(padded.Output))
+	}
+	with.Body = levels.over(union, keys)
+	return o.inline(with)
+}
+
+// renewed gives new columns of the same names and types.
+func (o *Optimizer) renewed(columns []expr.Column) []expr.Column {
+	return mapSlice(columns, func(c expr.Column) expr.Column { return o.plan.IDs.Column(c.Name, c.Type) })
 }

@@ -9,31 +9,34 @@ var inlineShared = Rule{
 	Name:        "inline_shared",
 	Description: "Put a WITH query where it is used, if it is used once or only reads a file.",
 	apply: bottomUp(func(o *Optimizer, node logical.Node) logical.Node {
-		with, ok := node.(*logical.With)
-		if !ok {
-			return node
+		if with, ok := node.(*logical.With); ok {
+			return o.inline(with)
 		}
-		uses := references(with.Body, with.ID)
-		if uses == 0 {
-			return with.Body
-		}
-		cheap := onlyScans(with.Definition) && !volatile(with.Definition)
-		if !cheap && (uses > 1 || readInLoop(with.Body, with.ID) && volatile(with.Definition)) {
-			return node
-		}
-		return logical.Transform(with.Body, func(below logical.Node) logical.Node {
-			ref, ok := below.(*logical.SharedRef)
-			if !ok || ref.ID != with.ID {
-				return below
-			}
-			if uses == 1 {
-				return rename(with.Definition, ref.Sources, ref.Output)
-			}
-			copies := map[expr.ColumnID]*expr.Expr{}
-			definition := o.copyScan(with.Definition, copies)
-			return &logical.Project{Input: definition, Output: ref.Output, Exprs: mapSlice(ref.Sources, func(id expr.ColumnID) *expr.Expr { return copies[id] })}
-		})
+		return node
 	}),
+}
+
+func (o *Optimizer) inline(with *logical.With) logical.Node {
+	uses := references(with.Body, with.ID)
+	if uses == 0 {
+		return with.Body
+	}
+	cheap := onlyScans(with.Definition) && !volatile(with.Definition)
+	if !cheap && (uses > 1 || readInLoop(with.Body, with.ID) && volatile(with.Definition)) {
+		return with
+	}
+	return logical.Transform(with.Body, func(below logical.Node) logical.Node {
+		ref, ok := below.(*logical.SharedRef)
+		if !ok || ref.ID != with.ID {
+			return below
+		}
+		if uses == 1 {
+			return rename(with.Definition, ref.Sources, ref.Output)
+		}
+		copies := map[expr.ColumnID]*expr.Expr{}
+		definition := o.copyScan(with.Definition, copies)
+		return &logical.Project{Input: definition, Output: ref.Output, Exprs: mapSlice(ref.Sources, func(id expr.ColumnID) *expr.Expr { return copies[id] })}
+	})
 }
 
 // onlyScans reports whether reading a subplan again, with each reader's own

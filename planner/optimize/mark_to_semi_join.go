@@ -33,7 +33,9 @@ var markToSemiJoin = Rule{
 // asks whether the left row has a match.
 func existenceJoin(n *logical.Join, term *expr.Expr) logical.Node {
 	join := &logical.Join{Kind: logical.Anti, Left: n.Left, Right: n.Right, Condition: n.Condition}
-	isMark := func(e *expr.Expr) bool { return n.Kind == logical.Mark && e.Op == expr.OpColumn && e.Column == n.Mark.ID }
+	isMark := func(e *expr.Expr) bool {
+		return n.Kind == logical.Mark && e.Op == expr.OpColumn && e.Column == n.Mark.ID
+	}
 	switch {
 	case isMark(term):
 		join.Kind = logical.Semi

@@ -35,6 +35,7 @@ var rules = []*Rule{
 	&outerToInnerJoin,
 	&pushFilters,
 	// Implied filters are added once, when the written ones have settled.
+	&filterShared,
 	&splitOr,
 	&inferFilters,
 	&propagateEmpty,

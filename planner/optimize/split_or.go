@@ -29,14 +29,26 @@ func (o *Optimizer) filterInputs(node logical.Node, or *expr.Expr) logical.Node 
 	if join, ok := node.(*logical.Join); ok && join.Kind == logical.Inner {
 		return logical.MapChildren(node, func(child logical.Node) logical.Node { return o.filterInputs(child, or) })
 	}
-	columns := logical.SetOf(node.Columns())
-	var branches []*expr.Expr
-	for _, branch := range or.Args {
-		own := slices.DeleteFunc(slices.Clone(branch.Conjuncts()), func(term *expr.Expr) bool { return !columns.Covers(term) || !o.movable(term) })
-		if len(own) == 0 {
-			return node
-		}
-		branches = append(branches, expr.And(own...))
+	branches := mapSlice(or.Args, func(branch *expr.Expr) []*expr.Expr {
+		return slices.DeleteFunc(slices.Clone(branch.Conjuncts()), func(term *expr.Expr) bool { return !o.movable(term) })
+	})
+	if implied := impliedOn(logical.SetOf(node.Columns()), branches); implied != nil {
+		return o.push(node, implied.Conjuncts())
 	}
-	return o.push(node, foldNode(expr.Or(branches...)).Conjuncts())
+	return node
+}
+
+// impliedOn gives what holds of some columns if all terms of any one branch hold, or nil if nothing does.
+func impliedOn(columns logical.ColumnSet, branches [][]*expr.Expr) *expr.Expr {
+	var alternatives []*expr.Expr
+	for _, branch := range branches {
+		own := slices.DeleteFunc(slices.Clone(branch), func(term *expr.Expr) bool { return !columns.Covers(term) })
+		if len(own) == 0 {
+			return nil
+		}
+		if alternative := expr.And(own...); !containsExpr(alternatives, alternative) {
+			alternatives = append(alternatives, alternative)
+		}
+	}
+	return foldNode(expr.Or(alternatives...))
 }

@@ -30,9 +30,17 @@ type Column struct {
 	// HotShare of the rows hold the value Hot.
 	Hot      *types.Value
 	HotShare float64
+	// Source names the scan of a table that the values come from, if there is one.
+	Source Source
 	// Within lists key sets that hold all of the column's values. Two columns
 	// within one set match far more often than their domain suggests.
 	Within []KeySet
+}
+
+// Source is one scan of a table. Its columns together take no more values than it has Rows.
+type Source struct {
+	First expr.ColumnID
+	Rows  float64
 }
 
 // KeySet is the values of one column of a stage's output.

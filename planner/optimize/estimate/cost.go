@@ -11,7 +11,8 @@ import (
 const (
 	fileValueCost     = 2
 	fileByteCost      = 0.7
-	databaseValueCost = 50
+	databaseRowCost   = 60
+	databaseValueCost = 12
 	termCost          = 1
 	copyRowCost       = 4
 	copyByteCost      = 0.4
@@ -117,7 +118,7 @@ func (e *Estimator) scanWork(scan *logical.Scan) Work {
 	if scan.Table.Format() == "sqlite" {
 		// The database steps through every row, and hands over those that pass its conditions.
 		handed := e.Of(scan).Rows * float64(scan.Output) * databaseValueCost
-		return Work{Fixed: all.Rows*databaseValueCost*float64(1+len(scan.Filters)) + 0.7*handed, Avoidable: 0.3 * handed}
+		return Work{Fixed: all.Rows*(databaseRowCost+databaseValueCost*float64(len(scan.Filters))) + 0.7*handed, Avoidable: 0.3 * handed}
 	}
 	// Pages are decompressed whatever a filter keeps; values are decoded only for kept rows.
 	const decodedShare = 0.5

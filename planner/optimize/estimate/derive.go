@@ -173,10 +173,23 @@ func computed(input *Relation, e *expr.Expr) Column {
 
 // Groups is the number of distinct combinations of keys in a relation.
 func Groups(input *Relation, keys []expr.Column) float64 {
-	counts := make([]float64, len(keys))
-	for i, key := range keys {
-		counts[i] = input.Column(key.ID).Distinct
+	var counts []float64
+	bySource := map[Source][]float64{}
+	for _, key := range keys {
+		if c := input.Column(key.ID); c.Source.Rows > 0 {
+			bySource[c.Source] = append(bySource[c.Source], c.Distinct)
+		} else {
+			counts = append(counts, c.Distinct)
+		}
 	}
+	for source, own := range bySource {
+		counts = append(counts, combinations(own, source.Rows))
+	}
+	return clampRows(combinations(counts, input.Rows))
+}
+
+// combinations is how many combinations occur in so many rows, of columns with so many values each.
+func combinations(counts []float64, rows float64) float64 {
 	slices.Sort(counts)
 	slices.Reverse(counts)
 	// Columns with many values tend to depend on each other, as a name does on an id.
@@ -186,9 +199,9 @@ func Groups(input *Relation, keys []expr.Column) float64 {
 		if i > 0 && count > independentBelow {
 			count = max(independentBelow, math.Sqrt(count))
 		}
-		groups = min(groups*count, input.Rows)
+		groups = min(groups*count, rows)
 	}
-	return clampRows(groups)
+	return groups
 }
 
 func grouped(input *Relation, n *logical.Aggregate) *Relation {

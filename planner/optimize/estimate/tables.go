@@ -129,7 +129,7 @@ func (e *Estimator) unfiltered(scan *logical.Scan) *Relation {
 	r := &Relation{Rows: TableRows(scan.Table), Columns: make([]Column, len(scan.Read))}
 	for i, column := range scan.Read {
 		r.Columns[i] = *e.tables.column(field{scan.Table, scan.Fields[i]})
-		r.Columns[i].ID = column.ID
+		r.Columns[i].ID, r.Columns[i].Source = column.ID, Source{scan.Read[0].ID, r.Rows}
 	}
 	return r
 }

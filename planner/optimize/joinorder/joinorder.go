@@ -21,7 +21,7 @@ type Options struct {
 	// TableBytes, if positive, is the most that one hash table can take unshuffled.
 	TableBytes float64
 	// LeastShare and LeastSaving, if set, keep the present order unless another
-	// saves that share of its cost, and that many nanoseconds.
+	// saves that share of the cost that an order can change, and that many nanoseconds.
 	LeastShare, LeastSaving float64
 }
 
@@ -90,7 +90,7 @@ func (o *orderer) reorderRegion(root logical.Node, needed logical.ColumnSet) log
 	g.measure()
 	before := g.priceAll(g.current)
 	best := g.search()
-	if o.LeastShare > 0 && !o.clearGain(before, best.cost) {
+	if o.LeastShare > 0 && !o.clearGain(before, best.cost, g.fixedCost()) {
 		return root
 	}
 	after := g.assemble(best)
@@ -102,8 +102,19 @@ func (o *orderer) reorderRegion(root logical.Node, needed logical.ColumnSet) log
 	return after
 }
 
-func (o *orderer) clearGain(before, after float64) bool {
-	return before-after > max(o.LeastShare*before, o.LeastSaving)
+// clearGain counts only a part of the cost that both orders pay: it says
+// nothing of how sure the gain is, but one that vanishes beside it is not worth having.
+func (o *orderer) clearGain(before, after, fixed float64) bool {
+	const fixedWeight = 0.25
+	return before-after > max(o.LeastShare*(before-(1-fixedWeight)*fixed), o.LeastSaving)
+}
+
+// fixedCost is what the inputs cost in any order.
+func (g *graph) fixedCost() (cost float64) {
+	for _, r := range g.relations {
+		cost += r.work.Fixed
+	}
+	return cost
 }
 
 // chooseSide builds the smaller side of a join that cannot move.
@@ -120,7 +131,7 @@ func (o *orderer) chooseSide(join *logical.Join, needed logical.ColumnSet) logic
 	if join.BuildLeft {
 		now, flipped = flipped, now
 	}
-	if !o.clearGain(now, flipped) {
+	if !o.clearGain(now, flipped, 0) {
 		return join
 	}
 	after := *join

@@ -1,0 +1,88 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/logical"
+	"github.com/daftui/daftui/planner/optimize/estimate"
+)
+
+// wideKeyBytes is the width of keys from which grouping by them costs far more than by an id.
+const wideKeyBytes = 32
+
+// joinedLate rearranges inner joins so that the inputs that only add wide keys,
+// such as a customer's name and address, are joined last. It gives the joins of
+// the other inputs as rest, or nil if no input is of that kind.
+func (o *Optimizer) joinedLate(joins logical.Node, keys, arguments logical.ColumnSet) (whole, rest logical.Node) {
+	inputs, terms := innerJoins(joins)
+	if slices.ContainsFunc(terms, func(term *expr.Expr) bool { return !o.movable(term) }) {
+		return nil, nil
+	}
+	var late []logical.Node
+	rest, width := joins, 0.0
+	for i := 0; i < len(inputs) && len(inputs) > 2; i++ {
+		input, columns := inputs[i], logical.SetOf(inputs[i].Columns())
+		own := slices.DeleteFunc(slices.Clone(terms), func(term *expr.Expr) bool { return !columns.Touches(term) })
+		read := logical.ColumnSet(nil).WithReads(own...)
+		partners := slices.DeleteFunc(slices.Clone(inputs), func(other logical.Node) bool { return other == input || len(read.Keep(other.Columns())) == 0 })
+		added := textWidth(o.Estimator.Of(input), keys.Keep(input.Columns()))
+		// Taking out an input that links two others would leave a cross product.
+		if added == 0 || len(partners) != 1 || len(arguments.Keep(input.Columns())) > 0 {
+			continue
+		}
+		late, width, rest = append(late, input), width+added, withoutInput(rest, input, columns)
+		inputs, terms = innerJoins(rest)
+		i = -1
+	}
+	if width < wideKeyBytes {
+		return nil, nil
+	}
+	whole = rest
+	_, terms = innerJoins(joins)
+	for _, input := range slices.Backward(late) {
+		join := &logical.Join{Kind: logical.Inner, Left: whole, Right: input}
+		columns, joined := logical.SetOf(input.Columns()), logical.SetOf(join.Columns())
+		join.Condition = conjunction(slices.DeleteFunc(slices.Clone(terms), func(term *expr.Expr) bool { return !columns.Touches(term) || !joined.Covers(term) }))
+		whole = join
+	}
+	return whole, rest
+}
+
+// textWidth adds up the widths of the text columns among keys.
+func textWidth(rows *estimate.Relation, keys []expr.Column) (width float64) {
+	for _, key := range keys {
+		if key.Type.Layout() == types.LayoutString {
+			width += rows.Column(key.ID).Width
+		}
+	}
+	return width
+}
+
+// innerJoins takes a tree of inner joins apart.
+func innerJoins(node logical.Node) (inputs []logical.Node, terms []*expr.Expr) {
+	n, ok := node.(*logical.Join)
+	if !ok || n.Kind != logical.Inner {
+		return []logical.Node{node}, nil
+	}
+	left, leftTerms := innerJoins(n.Left)
+	right, rightTerms := innerJoins(n.Right)
+	return append(left, right...), slices.Concat(leftTerms, rightTerms, n.Condition.Conjuncts())
+}
+
+// withoutInput takes an input out of a tree of inner joins, with the conditions on its columns.
+func withoutInput(node, input logical.Node, columns logical.ColumnSet) logical.Node {
+	n, ok := node.(*logical.Join)
+	if !ok || n.Kind != logical.Inner {
+		return node
+	}
+	others := slices.DeleteFunc(slices.Clone(n.Condition.Conjuncts()), columns.Touches)
+	switch input {
+	case n.Left:
+		return filter(n.Right, others)
+	case n.Right:
+		return filter(n.Left, others)
+	}
+	return &logical.Join{Kind: logical.Inner, Left: withoutInput(n.Left, input, columns), Right: withoutInput(n.Right, input, columns), Condition: conjunction(others)}
+}
