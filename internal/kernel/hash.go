@@ -59,8 +59,25 @@ func hashInto(out []uint64, v *vector.Vector) {
 			out[i] = Mix(out[i] ^ uint64(types.BoolToInt(x)))
 		}
 	case types.LayoutString:
+		if v.Dict != nil && len(v.Dict.Values) <= min(maxHashedDictionary, len(out)/2) {
+			hashCodes(out, v)
+			return
+		}
 		for i, x := range v.Str[:len(out)] {
 			out[i] = Mix(out[i] ^ xxh3.HashString(x))
 		}
+	}
+}
+
+const maxHashedDictionary = 256
+
+// hashCodes hashes each value of a small dictionary once.
+func hashCodes(out []uint64, v *vector.Vector) {
+	var hashes [maxHashedDictionary]uint64
+	for code, text := range v.Dict.Values {
+		hashes[code] = xxh3.HashString(text)
+	}
+	for i, code := range v.Codes[:len(out)] {
+		out[i] = Mix(out[i] ^ hashes[code%maxHashedDictionary])
 	}
 }

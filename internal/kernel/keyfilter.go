@@ -87,10 +87,10 @@ func (f *KeyFilter) Select(v *vector.Vector, out []int32, scratch *KeyScratch) [
 // SelectInBitmap writes to out the positions of the keys whose bit key-base is
 // set, and counts them. Bit number span must exist and be clear.
 func SelectInBitmap(keys []int64, base int64, span uint64, bitmap []uint64, out []int32) int {
-	kept := 0
-	for i, key := range keys {
+	done, kept := selectInBitmapStart(keys, base, span, bitmap, out)
+	for i, key := range keys[done:] {
 		bit := min(uint64(key-base), span)
-		out[kept] = int32(i)
+		out[kept] = int32(done + i)
 		kept += int(bitmap[bit>>6] >> (bit & 63) & 1)
 	}
 	return kept

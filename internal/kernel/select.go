@@ -8,9 +8,9 @@ import "github.com/daftui/daftui/internal/types"
 // SelectRange keeps the values from low to low+span. The range may wrap
 // around, so the values outside a range are a range too.
 func SelectRange(values []int64, low int64, span uint64, out []int32) int {
-	kept := 0
-	for i, x := range values {
-		out[kept] = int32(i)
+	done, kept := selectRangeStart(values, low, span, out)
+	for i, x := range values[done:] {
+		out[kept] = int32(done + i)
 		kept += types.BoolToInt(uint64(x-low) <= span)
 	}
 	return kept

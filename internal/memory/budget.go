@@ -4,6 +4,7 @@ package memory
 
 import (
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -76,8 +77,11 @@ func (e *LimitError) Error() string {
 	for enough < 2*e.Needed {
 		enough *= 2
 	}
-	return fmt.Sprintf("the memory limit of %.4g MiB is too small for this query, even with spilling; try --memory-limit %dMiB",
-		float64(e.Limit)/mib, enough/mib)
+	limit := fmt.Sprintf("%g MiB", math.Round(10*float64(e.Limit)/mib)/10)
+	if e.Limit < mib {
+		limit = fmt.Sprintf("%d B", e.Limit)
+	}
+	return fmt.Sprintf("the memory limit of %s is too small for this query, even with spilling; try --memory-limit %dMiB", limit, enough/mib)
 }
 
 func (b *Budget) reserve(n int64) error {

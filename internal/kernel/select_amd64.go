@@ -1,0 +1,42 @@
+package kernel
+
+import (
+	"math"
+
+	"golang.org/x/sys/cpu"
+)
+
+// setBits lists the set bits of each byte, lowest first.
+var setBits = func() (lists [256][8]byte) {
+	for mask := range lists {
+		list := lists[mask][:0]
+		for bit := range byte(8) {
+			if mask>>bit&1 != 0 {
+				list = append(list, bit)
+			}
+		}
+	}
+	return lists
+}()
+
+//go:noescape
+func selectRangeAVX2(values *int64, n int, low int64, span uint64, out *int32, lists *[256][8]byte) (kept int)
+
+//go:noescape
+func selectInBitmapAVX2(keys *int64, n int, base int64, span uint64, bitmap *uint64, out *int32, lists *[256][8]byte) (kept int)
+
+// selectRangeStart does the part of SelectRange that goes eight rows at a time.
+func selectRangeStart(values []int64, low int64, span uint64, out []int32) (done, kept int) {
+	if done = len(values) &^ 7; done == 0 || !cpu.X86.HasAVX2 {
+		return 0, 0
+	}
+	return done, selectRangeAVX2(&values[0], done, low, span, &out[:done][0], &setBits)
+}
+
+// selectInBitmapStart is the same for SelectInBitmap.
+func selectInBitmapStart(keys []int64, base int64, span uint64, bitmap []uint64, out []int32) (done, kept int) {
+	if done = len(keys) &^ 7; done == 0 || span > math.MaxUint32 || !cpu.X86.HasAVX2 {
+		return 0, 0
+	}
+	return done, selectInBitmapAVX2(&keys[0], done, base, span, &bitmap[:span>>6+1][0], &out[:done][0], &setBits)
+}

@@ -1,0 +1,97 @@
+#include "textflag.h"
+
+// Both loops take eight rows a turn from SI, until CX rows are done. AX counts
+// the rows kept, Y10 holds the turn's first row, and Y11 all ones.
+#define BEGIN \
+	XORQ     AX, AX        \
+	VPXOR    Y10, Y10, Y10 \
+	VPCMPEQD Y11, Y11, Y11 \
+	VPSLLD   $3, Y11, Y12
+
+// KEEP appends to DI the rows whose bits are set in DX, by the lists at R8. It
+// writes eight, which never reach past the rows done.
+#define KEEP \
+	VPMOVZXBD (R8)(DX*8), Y0 \
+	VPADDD    Y10, Y0, Y0    \
+	VMOVDQU   Y0, (DI)(AX*4) \
+	POPCNTL   DX, DX         \
+	ADDQ      DX, AX         \
+	VPSUBD    Y12, Y10, Y10  \
+	ADDQ      $64, SI        \
+	SUBQ      $8, CX
+
+// func selectRangeAVX2(values *int64, n int, low int64, span uint64, out *int32, lists *[256][8]byte) (kept int)
+TEXT ·selectRangeAVX2(SB), NOSPLIT, $0-56
+	MOVQ         values+0(FP), SI
+	MOVQ         n+8(FP), CX
+	VPBROADCASTQ low+16(FP), Y8
+	VPBROADCASTQ span+24(FP), Y9
+	MOVQ         out+32(FP), DI
+	MOVQ         lists+40(FP), R8
+	BEGIN
+
+	// With both sign bits flipped, the signed comparison is an unsigned one.
+	VPSLLQ $63, Y11, Y13
+	VPXOR  Y13, Y8, Y8
+	VPXOR  Y13, Y9, Y9
+
+loop:
+	VMOVDQU   (SI), Y0
+	VMOVDQU   32(SI), Y1
+	VPSUBQ    Y8, Y0, Y0
+	VPSUBQ    Y8, Y1, Y1
+	VPCMPGTQ  Y9, Y0, Y0
+	VPCMPGTQ  Y9, Y1, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVMSKPS Y0, DX
+	XORL      $0xff, DX
+	KEEP
+	JG        loop
+	VZEROUPPER
+	MOVQ      AX, kept+48(FP)
+	RET
+
+// func selectInBitmapAVX2(keys *int64, n int, base int64, span uint64, bitmap *uint64, out *int32, lists *[256][8]byte) (kept int)
+TEXT ·selectInBitmapAVX2(SB), NOSPLIT, $0-64
+	MOVQ         keys+0(FP), SI
+	MOVQ         n+8(FP), CX
+	VPBROADCASTQ base+16(FP), Y8
+	MOVQ         span+24(FP), DX
+	VMOVQ        DX, X9
+	VPBROADCASTD X9, Y9
+	MOVQ         bitmap+32(FP), BX
+	MOVQ         out+40(FP), DI
+	MOVQ         lists+48(FP), R8
+	BEGIN
+	VPSRLD       $27, Y11, Y13
+	VPXOR        Y14, Y14, Y14
+
+loop:
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	VPSUBQ  Y8, Y0, Y0
+	VPSUBQ  Y8, Y1, Y1
+
+	// Y2 is each key's bit, clamped to span: its low half, or all ones if its high half is not zero.
+	VSHUFPS  $0x88, Y1, Y0, Y2
+	VSHUFPS  $0xdd, Y1, Y0, Y3
+	VPCMPEQD Y14, Y3, Y3
+	VPXOR    Y11, Y3, Y3
+	VPOR     Y3, Y2, Y2
+	VPMINUD  Y9, Y2, Y2
+	VPERMQ   $0xd8, Y2, Y2
+
+	// Fetch the 32 bits around it, and move it to the sign.
+	VPSRLD     $5, Y2, Y3
+	VPCMPEQD   Y4, Y4, Y4
+	VPXOR      Y5, Y5, Y5
+	VPGATHERDD Y4, (BX)(Y3*4), Y5
+	VPANDN     Y13, Y2, Y2
+	VPSLLVD    Y2, Y5, Y5
+	VMOVMSKPS  Y5, DX
+	KEEP
+	JG         loop
+	VZEROUPPER
+	MOVQ       AX, kept+56(FP)
+	RET

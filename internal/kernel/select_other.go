@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package kernel
+
+func selectRangeStart([]int64, int64, uint64, []int32) (done, kept int) { return 0, 0 }
+
+func selectInBitmapStart([]int64, int64, uint64, []uint64, []int32) (done, kept int) { return 0, 0 }

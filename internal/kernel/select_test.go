@@ -1,0 +1,69 @@
+package kernel
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func selectWhere(values []int64, keep func(int64) bool) []int32 {
+	rows := []int32{}
+	for row, value := range values {
+		if keep(value) {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
+}
+
+// FuzzSelect holds the vector loops to the plain definitions, on values near the ends of the range and 2^32 away.
+func FuzzSelect(f *testing.F) {
+	for seed, low := range []int64{0, -70, 1<<63 - 20, -1 << 63, 1 << 32} {
+		for _, span := range []uint64{0, 31, 64, 1000, 1 << 63, 1<<64 - 1} {
+			f.Add(uint64(seed), low, span, uint8(67+seed))
+		}
+	}
+	f.Fuzz(func(t *testing.T, seed uint64, low int64, span uint64, n uint8) {
+		random, values, out := rand.New(rand.NewPCG(seed, 0)), make([]int64, n), make([]int32, n)
+		bits := span % 5000
+		for i := range values {
+			near := []uint64{0, span, bits, bits / 2, 1 << 32, 1 << 31, 1 << 63, random.Uint64()}
+			values[i] = low + int64(near[random.IntN(len(near))]) + random.Int64N(9) - 4
+		}
+		want := selectWhere(values, func(value int64) bool { return uint64(value-low) <= span })
+		if got := out[:SelectRange(values, low, span, out)]; !slices.Equal(got, want) {
+			t.Fatalf("the range keeps %v of %v, want %v", got, values, want)
+		}
+		bitmap := make([]uint64, bits/64+1)
+		for bit := range bits {
+			bitmap[bit/64] |= random.Uint64() & 1 << (bit % 64)
+		}
+		want = selectWhere(values, func(value int64) bool {
+			bit := uint64(value - low)
+			return bit < bits && bitmap[bit/64]>>(bit%64)&1 != 0
+		})
+		if got := out[:SelectInBitmap(values, low, bits, bitmap, out)]; !slices.Equal(got, want) {
+			t.Fatalf("the bitmap keeps %v of %v, want %v", got, values, want)
+		}
+	})
+}
+
+func BenchmarkSelect(b *testing.B) {
+	const rows, span = 4096, 200_000
+	values, out, bitmap := make([]int64, rows), make([]int32, rows), make([]uint64, span/64+1)
+	for i := range values {
+		values[i] = rand.Int64N(span)
+		bitmap[values[i]/64] |= uint64(i&1) << (values[i] % 64)
+	}
+	for name, run := range map[string]func(){
+		"range":  func() { SelectRange(values, 0, span/2, out) },
+		"bitmap": func() { SelectInBitmap(values, 0, span, bitmap, out) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(rows)
+			for b.Loop() {
+				run()
+			}
+		})
+	}
+}
