@@ -183,10 +183,7 @@ func chunkBuffers(f *file, t types.Type, chunk *format.Chunk) int64 {
 		total += block(dictionary) + block(window*int64(types.BoolToInt(output < raw)))
 	}
 	input := int64(float64(stored) * float64(output) / float64(raw+1))
-	if page.Streams(chunk.Codec) {
-		input, output = 0, min(output, max(page.SlidingBytes, window+window/8+page.InputBytes, dictionary))
-	}
-	return total + block(max(input, min(stored, page.InputBytes))) + block(output)
+	return total + page.BufferBytes(chunk.Codec, input, output, max(window, dictionary))
 }
 
 func (s *scan) Tasks() []catalog.Task { return s.tasks }

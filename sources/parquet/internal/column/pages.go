@@ -115,23 +115,34 @@ func (r *Reader) openData(header *format.PageHeader) error {
 		r.form, r.meanBytes = plainValues, r.pages.Left()/header.Values+1
 		return nil
 	}
+	if r.pages.Left() == 0 && r.leaf.conversion != fromBool {
+		r.form = plainValues // All rows must be NULL, and so the encoding is moot.
+		return nil
+	}
+	if header.Encoding.IsDictionary() {
+		return r.openCodes()
+	}
 	data, err := r.pages.Peek(r.pages.Left())
+	if err != nil {
+		return err
+	}
+	r.form = otherValues
+	return r.plainer.Reset(header.Encoding, r.leaf.node.Physical, r.leaf.width, data)
+}
+
+func (r *Reader) openCodes() error {
+	data, err := r.pages.Peek(1)
 	switch {
 	case err != nil:
 		return err
-	case len(data) == 0 && r.leaf.conversion != fromBool:
-		r.form = plainValues // All rows must be NULL, and so the encoding is moot.
-		return nil
-	case !header.Encoding.IsDictionary():
-		r.form = otherValues
-		return r.plainer.Reset(header.Encoding, r.leaf.node.Physical, r.leaf.width, data)
 	case r.dictionary.identity == nil:
 		return errors.New("a page refers to a dictionary that is missing")
-	case len(data) == 0 || data[0] > encoding.MaxWidth:
+	case data[0] > encoding.MaxWidth:
 		return errors.New("a page's dictionary codes have no valid width")
 	}
+	r.pages.Advance(1)
 	r.form = codedValues
-	r.codes.Reset(data[1:], int(data[0]), r.dictionary.size)
+	r.codes.Stream(r.pages, int(data[0]), r.dictionary.size)
 	return nil
 }
 

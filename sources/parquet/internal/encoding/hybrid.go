@@ -3,6 +3,7 @@
 package encoding
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 )
@@ -15,18 +16,27 @@ var (
 // MaxWidth is the most bits that a level or a code can have.
 const MaxWidth = 32
 
+// Source gives bytes a stretch at a time, as page.Reader does.
+type Source interface {
+	Peek(n int) ([]byte, error)
+	Advance(n int)
+	Left() int
+}
+
 // Hybrid decodes the mix of repeated and bit-packed runs that holds levels and dictionary codes.
 type Hybrid struct {
-	// data follows the current run.
+	// data is what is at hand and not yet passed. It is the end of the lent bytes that more last gave.
 	data  []byte
+	more  Source
+	lent  int
 	width int
 	limit uint32
 
-	// left counts what remains of the current run. That repeats value, unless
-	// packed is set: then it goes on at position index there.
+	// left counts what remains of the current run. That repeats value, unless it
+	// is packed: then it goes on at position index, below 8, of data.
 	left   int
 	value  uint32
-	packed []byte
+	packed bool
 	index  int
 }
 
@@ -35,72 +45,88 @@ func (h *Hybrid) Reset(data []byte, width int, limit uint32) {
 	*h = Hybrid{data: data, width: width, limit: limit}
 }
 
+// Stream is Reset for all that is left in a source, which nothing else may use meanwhile.
+func (h *Hybrid) Stream(from Source, width int, limit uint32) {
+	*h = Hybrid{more: from, width: width, limit: limit}
+}
+
+// refill makes data n bytes long, or more, unless the source ends before.
+func (h *Hybrid) refill(n int) (err error) {
+	if h.more != nil {
+		const ahead = 4 << 10
+		h.more.Advance(h.lent - len(h.data))
+		h.data, err = h.more.Peek(min(n+ahead, h.more.Left()))
+		h.lent = len(h.data)
+	}
+	return err
+}
+
 func (h *Hybrid) nextRun() error {
+	if longest := binary.MaxVarintLen64 + MaxWidth/8; len(h.data) < longest {
+		if err := h.refill(longest); err != nil {
+			return err
+		}
+	}
 	head, n := binary.Uvarint(h.data)
 	if n <= 0 || head >= 1<<33 {
 		return errRuns
 	}
-	data, count := h.data[n:], int(head>>1)
-	if head&1 == 1 {
-		size := count * h.width
-		h.left, h.packed, h.index = count*8, data, 0
-		if size > len(data) { // The last run need not be padded.
-			size, h.left = len(data), len(data)*8/h.width
-		}
-		h.data = data[size:]
+	h.data, h.left, h.packed = h.data[n:], int(head>>1), head&1 == 1
+	if h.packed {
+		h.left *= 8
 		return nil
 	}
 	size := (h.width + 7) / 8
-	if size > len(data) {
+	if size > len(h.data) {
 		return errRuns
 	}
-	h.left, h.packed, h.value, h.data = count, nil, 0, data[size:]
-	for i, b := range data[:size] {
-		h.value |= uint32(b) << (8 * i)
-	}
-	if h.value >= h.limit && count > 0 {
+	h.value, h.data = uint32(wordAt(h.data, 0)&(1<<(8*size)-1)), h.data[size:]
+	if h.value >= h.limit && h.left > 0 {
 		return errTooLarge
 	}
 	return nil
 }
 
 // Read decodes the next len(out) values.
-func (h *Hybrid) Read(out []uint32) error {
-	for len(out) > 0 {
+func (h *Hybrid) Read(out []uint32) error { return h.pass(len(out), out) }
+
+// Skip passes over n values.
+func (h *Hybrid) Skip(n int) error { return h.pass(n, nil) }
+
+// pass goes over count values, and writes them to out unless that is nil.
+func (h *Hybrid) pass(count int, out []uint32) error {
+	for at := 0; at < count; {
 		if h.left == 0 {
 			if err := h.nextRun(); err != nil {
 				return err
 			}
 			continue
 		}
-		n := min(h.left, len(out))
-		if h.packed == nil {
-			fill(out[:n], h.value)
-		} else if unpack(out[:n], h.packed, h.index, h.width) >= h.limit {
-			return errTooLarge
+		n := min(h.left, count-at)
+		if h.packed {
+			end := h.index + n
+			if size := (end*h.width + 7) >> 3; size > len(h.data) {
+				if err := h.refill(size); err != nil || size > len(h.data) {
+					return cmp.Or(err, errRuns)
+				}
+			}
+			if out != nil && unpack(out[at:at+n], h.data, h.index, h.width) >= h.limit {
+				return errTooLarge
+			}
+			h.data, h.index = h.data[end>>3*h.width:], end&7
+		} else if out != nil {
+			fill(out[at:at+n], h.value)
 		}
-		out, h.left, h.index = out[n:], h.left-n, h.index+n
+		at, h.left = at+n, h.left-n
 	}
 	return nil
 }
 
-// Skip passes over n values.
-func (h *Hybrid) Skip(n int) error {
-	for n > h.left {
-		n -= h.left
-		if err := h.nextRun(); err != nil {
-			return err
-		}
-	}
-	h.left, h.index = h.left-n, h.index+n
-	return nil
-}
-
-// SkipRepeats passes over the next n values if they all are repeats of value.
+// SkipRepeats passes over the next n values if they all are repeats of value. It is not for a stream.
 func (h *Hybrid) SkipRepeats(value uint32, n int) bool {
 	ahead := *h
 	for {
-		if ahead.left > 0 && (ahead.packed != nil || ahead.value != value) {
+		if ahead.left > 0 && (ahead.packed || ahead.value != value) {
 			return false
 		}
 		if n <= ahead.left {

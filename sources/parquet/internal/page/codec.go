@@ -2,7 +2,6 @@ package page
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,8 @@ import (
 
 	"github.com/daftui/daftui/sources/parquet/internal/format"
 )
+
+const zstdBlockBytes = 128 << 10
 
 var errSize = errors.New("it is not of the size that its header gives")
 
@@ -44,6 +45,17 @@ func Supported(codec format.Codec) error {
 	return nil
 }
 
+// usualHistory is how far back copies reach with the settings that writers use by default.
+func usualHistory(codec format.Codec) int {
+	switch codec {
+	case format.Zstd:
+		return 2 << 20
+	case format.Brotli:
+		return 4 << 20
+	}
+	return 64 << 10
+}
+
 // decompress writes exactly size bytes to the start of out.
 func decompress(codec format.Codec, out *Buffer, size int, src []byte) error {
 	if err := out.Reserve(size+slackBytes, nil); err != nil {
@@ -67,6 +79,10 @@ func decompress(codec format.Codec, out *Buffer, size int, src []byte) error {
 	default:
 		return Supported(codec)
 	}
+	return undecompressed(err)
+}
+
+func undecompressed(err error) error {
 	if err != nil {
 		return fmt.Errorf("a page cannot be decompressed: %w", err)
 	}
@@ -117,42 +133,4 @@ func readExactly(dst []byte, from io.Reader) error {
 		return err
 	}
 	return nil
-}
-
-func unlz4(dst, src []byte) error {
-	n, err := lz4.UncompressBlock(src, dst[:len(dst):len(dst)])
-	if err == nil && n != len(dst) {
-		return errSize
-	}
-	return err
-}
-
-// unlz4Hadoop reads frames: a raw size, then blocks, each after its compressed size.
-func unlz4Hadoop(dst, src []byte) bool {
-	size := func(most int) (int, bool) {
-		if len(src) < 4 {
-			return 0, false
-		}
-		n := int(binary.BigEndian.Uint32(src))
-		src = src[4:]
-		return n, n <= most
-	}
-	for len(src) > 0 {
-		raw, valid := size(len(dst))
-		for valid && raw > 0 {
-			var compressed int
-			if compressed, valid = size(len(src) - 4); !valid {
-				break
-			}
-			n, err := lz4.UncompressBlock(src[:compressed], dst[:raw:raw])
-			if err != nil {
-				return false
-			}
-			src, dst, raw = src[compressed:], dst[n:], raw-n
-		}
-		if !valid {
-			return false
-		}
-	}
-	return len(dst) == 0
 }

@@ -18,9 +18,6 @@ var (
 
 // snappyStream is the place within a Snappy block that is decompressed piece by piece.
 type snappyStream struct {
-	// start is where the block's first element lies in the file.
-	start int64
-	size  int
 	// literal is how many bytes of the current literal are still to be copied.
 	literal int
 	// whole is set once a copy has reached beyond snappyHistory: the page is then
@@ -38,14 +35,8 @@ func (r *Reader) openSnappy() error {
 		return errSnappy
 	}
 	r.in.advance(n)
-	r.snappy = snappyStream{start: r.in.at, size: r.pending}
+	r.valuesStart, r.snappy = r.in.at, snappyStream{}
 	return nil
-}
-
-// peekCompressed gives what is at hand of the page's body: n bytes or more, unless it ends before.
-func (r *Reader) peekCompressed(n int) ([]byte, error) {
-	data, err := r.in.peek(min(n, r.compressedLeft()))
-	return data[:min(len(data), r.compressedLeft())], err
 }
 
 func (r *Reader) produceSnappy(n int) error {
@@ -57,13 +48,13 @@ func (r *Reader) produceSnappy(n int) error {
 	}
 	err := r.inflateSnappy(r.at + n)
 	if errors.Is(err, errOutOfReach) {
-		consumed := s.size - r.Left()
-		if err := r.out.Reserve(s.size+slackBytes, nil); err != nil {
+		consumed := r.size - r.Left()
+		if err := r.out.Reserve(r.size+slackBytes, nil); err != nil {
 			return err
 		}
-		r.in.seek(s.start)
+		r.in.seek(r.valuesStart)
 		s.whole, s.literal = true, 0
-		r.at, r.end, r.pending = consumed, 0, s.size
+		r.at, r.end, r.pending = consumed, 0, r.size
 		return r.inflateSnappy(r.at + n)
 	}
 	return err
@@ -111,7 +102,7 @@ func (r *Reader) snappyElement(src []byte) (end, used int, err error) {
 	copy(head[:longestTag], src)
 	length, offset, used := parseSnappyTag(binary.LittleEndian.Uint64(head[:]))
 	switch {
-	case used > len(src) || offset == 0 || offset > r.snappy.size-r.pending:
+	case used > len(src) || offset == 0 || offset > r.size-r.pending:
 		return 0, 0, errSnappy
 	case offset < 0:
 		r.snappy.literal = length

@@ -5,56 +5,13 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
-	"strings"
+	"slices"
 	"testing"
 
 	"github.com/klauspost/compress/s2"
-	"golang.org/x/sys/unix"
 
-	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/sources/parquet/internal/format"
 )
-
-// openBody sets a reader on the body of a page, without a header.
-func openBody(r *Reader, codec format.Codec, body []byte, size int) error {
-	r.Start(bytes.NewReader(body), int64(len(body)), &format.Chunk{Bytes: int64(len(body)), Codec: codec})
-	r.bodyEnd, r.at, r.end, r.pending = int64(len(body)), 0, 0, 0
-	return r.openValues(size)
-}
-
-// readBody decompresses a page in steps of the given sizes.
-func readBody(codec format.Codec, body []byte, size int, step func() int) (out []byte, peak int64, err error) {
-	budget := memory.NewBudget(1 << 26)
-	defer budget.Close()
-	r := NewReader(budget.NewAccount())
-	for err = openBody(r, codec, body, size); err == nil && r.Left() > 0; {
-		n := min(step(), r.Left())
-		var data []byte
-		if data, err = r.Peek(n); err == nil {
-			out = append(out, data[:n]...)
-			r.Advance(n)
-		}
-	}
-	return out, budget.Peak(), err
-}
-
-// samplePages are the shapes of plain pages that stress a decompressor in different ways.
-func samplePages(rows int) map[string][]byte {
-	random := rand.New(rand.NewPCG(1, 2))
-	words := strings.Fields("the quick brown fox jumps over a lazy dog while seven sleepy wizards quietly judge boxing matches")
-	pages := map[string][]byte{}
-	key := uint64(1_000_000)
-	for range rows {
-		key += uint64(random.IntN(4) / 3)
-		pages["repeated keys"] = binary.LittleEndian.AppendUint64(pages["repeated keys"], key)
-		pages["ascending keys"] = binary.LittleEndian.AppendUint64(pages["ascending keys"], uint64(len(pages["ascending keys"])/8))
-		pages["prices"] = binary.LittleEndian.AppendUint64(pages["prices"], random.Uint64N(10_000_000))
-		pages["noise"] = binary.LittleEndian.AppendUint64(pages["noise"], random.Uint64())
-		pages["text"] = append(append(pages["text"], words[random.IntN(len(words))]...), ' ')
-		pages["zeros"] = append(pages["zeros"], 0, 0, 0, 0)
-	}
-	return pages
-}
 
 // randomSnappy makes a block with elements of every form, whose copies reach at most so far back.
 func randomSnappy(random *rand.Rand, size, reach int) []byte {
@@ -91,6 +48,17 @@ func randomSnappy(random *rand.Rand, size, reach int) []byte {
 	return append(binary.AppendUvarint(nil, uint64(made)), body...)
 }
 
+// snappyBlock compresses each 64 KiB on its own, as the reference encoder does.
+func snappyBlock(data []byte) []byte {
+	body := binary.AppendUvarint(nil, uint64(len(data)))
+	for part := range slices.Chunk(data, snappyHistory) {
+		block := s2.EncodeSnappyBetter(nil, part)
+		_, n := binary.Uvarint(block)
+		body = append(body, block[n:]...)
+	}
+	return body
+}
+
 func TestSnappyAgreesWithLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	blocks := map[string][]byte{}
@@ -105,39 +73,11 @@ func TestSnappyAgreesWithLibrary(t *testing.T) {
 		if err != nil {
 			t.Fatal(name, err)
 		}
-		got, _, err := readBody(format.Snappy, block, len(want), func() int { return 1 + random.IntN(1<<random.IntN(19)) })
-		if err != nil || !bytes.Equal(got, want) {
-			t.Errorf("%s: got %d bytes that differ from the %d wanted; error %v", name, len(got), len(want), err)
+		if got := readPage(format.Snappy, block, len(want), randomSteps(random)); got.err != nil || !bytes.Equal(got.data, want) {
+			t.Errorf("%s: got %d bytes that differ from the %d wanted; error %v", name, len(got.data), len(want), got.err)
 		}
 		checkSnappyRuns(t, block)
 	}
-}
-
-func TestLargeSnappyPageNeedsLittleMemory(t *testing.T) {
-	block := randomSnappy(rand.New(rand.NewPCG(5, 6)), 8<<20, 0xffff)
-	size, _ := s2.DecodedLen(block)
-	_, peak, err := readBody(format.Snappy, block, size, func() int { return 32 << 10 })
-	if err != nil || peak > SlidingBytes+InputBytes {
-		t.Errorf("held %d bytes, error %v", peak, err)
-	}
-}
-
-// fenced gives n bytes that end, or begin, where touching memory is a crash.
-func fenced(t testing.TB, n int, atEnd bool) []byte {
-	page := unix.Getpagesize()
-	inner := (n/page + 1) * page
-	all, err := unix.Mmap(-1, 0, inner+2*page, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
-	if err == nil {
-		t.Cleanup(func() { _ = unix.Munmap(all) })
-		err = unix.Mprotect(all[page:page+inner], unix.PROT_READ|unix.PROT_WRITE)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	if atEnd {
-		return all[page+inner-n : page+inner : page+inner]
-	}
-	return all[page : page+n : page+n]
 }
 
 // checkSnappyRuns holds each fast loop to the slow way, on any bytes and between fences.
@@ -148,8 +88,8 @@ func checkSnappyRuns(t *testing.T, block []byte) {
 	}
 	src := fenced(t, len(block)-n, true)
 	copy(src, block[n:])
-	for i, run := range append(snappyRuns(), snappyRuns()...) {
-		dst, want := fenced(t, 3*len(src)+100, i < len(snappyRuns())), []byte(nil)
+	for i, run := range []func([]byte, int, int, []byte) (int, int){snappyRunGo, snappyRun, snappyRun} {
+		dst, want := fenced(t, 3*len(src)+100, i < 2), []byte(nil)
 		for rest, at := src, 0; ; {
 			end, used := run(dst, at, len(dst), rest)
 			stop := len(rest) - used
@@ -193,8 +133,8 @@ func checkSnappy(t *testing.T, block []byte) {
 		return
 	}
 	// The library also takes its own extension of Snappy, so only its refusals bind us.
-	got, _, err := readBody(format.Snappy, block, size, func() int { return 1000 })
-	if want, wantErr := s2.Decode(nil, block); err == nil && (wantErr != nil || !bytes.Equal(got, want)) {
+	got := readPage(format.Snappy, block, size, steps(1000))
+	if want, wantErr := s2.Decode(nil, block); got.err == nil && (wantErr != nil || !bytes.Equal(got.data, want)) {
 		t.Fatalf("took a block that the library refuses (%v) or reads otherwise", wantErr)
 	}
 }
@@ -221,42 +161,6 @@ func FuzzSnappy(f *testing.F) {
 	f.Fuzz(checkSnappy)
 }
 
-func benchmarkPages(b *testing.B, codec format.Codec, encode func([]byte) []byte, library func(dst, src []byte)) {
-	for name, data := range samplePages(1 << 17) {
-		body := encode(data)
-		b.Run(name+"/own", func(b *testing.B) {
-			r := NewReader(memory.NewBudget(1 << 30).NewAccount())
-			defer r.Close()
-			b.SetBytes(int64(len(data)))
-			for b.Loop() {
-				if err := openBody(r, codec, body, len(data)); err != nil {
-					b.Fatal(err)
-				}
-				if err := r.Skip(r.Left()); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-		b.Run(name+"/library", func(b *testing.B) {
-			dst := make([]byte, len(data), len(data)+slackBytes)
-			b.SetBytes(int64(len(data)))
-			for b.Loop() {
-				library(dst, body)
-			}
-		})
-	}
-}
-
 func BenchmarkSnappy(b *testing.B) {
-	// Blocks of 64 KiB on their own, as the reference encoder makes them.
-	encode := func(data []byte) []byte {
-		body := binary.AppendUvarint(nil, uint64(len(data)))
-		for ; len(data) > 0; data = data[min(len(data), snappyHistory):] {
-			block := s2.EncodeSnappyBetter(nil, data[:min(len(data), snappyHistory)])
-			_, n := binary.Uvarint(block)
-			body = append(body, block[n:]...)
-		}
-		return body
-	}
-	benchmarkPages(b, format.Snappy, encode, func(dst, src []byte) { _, _ = s2.Decode(dst, src) })
+	benchmarkPages(b, format.Snappy, snappyBlock, func(dst, src []byte) { _, _ = s2.Decode(dst, src) })
 }
