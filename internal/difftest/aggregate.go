@@ -104,14 +104,24 @@ func (g *generator) window(s scope, k kind, identity []*node, mayCountRows bool)
 		return over(both("%s(%s)", pick(g.dice, "lag", "lead"), x), text(""))
 	case choice == 3:
 		return over(both("%s(%s, %s, %s)", pick(g.dice, "lag", "lead"), x, g.IntN(4), g.operand(s, k, 0)), text(""))
+	case choice == 5 && k == kindText:
+		return over(both("group_concat(%s || '.', '-')", x), g.shortFrame())
 	case choice == 4:
 		return over(both(pick(g.dice, "first_value(%s)", "last_value(%s)", "nth_value(%s, 2)"), x), g.frame("ROWS"))
 	}
 	return over(both("%s%s", g.call(s, k, true), g.filter(s)), g.frame("ROWS"))
 }
 
-func (g *generator) frame(unit string) *node {
-	bounds := []string{"UNBOUNDED PRECEDING", "3 PRECEDING", "1 PRECEDING", "CURRENT ROW", "1 FOLLOWING", "2 FOLLOWING", "UNBOUNDED FOLLOWING"}
+var frameBounds = []string{"UNBOUNDED PRECEDING", "3 PRECEDING", "1 PRECEDING", "CURRENT ROW", "1 FOLLOWING", "2 FOLLOWING", "UNBOUNDED FOLLOWING"}
+
+func (g *generator) frame(unit string) *node { return g.frameAmong(unit, frameBounds) }
+
+// shortFrame is for a result that grows with its frame.
+func (g *generator) shortFrame() *node {
+	return g.frameAmong("ROWS", frameBounds[1:len(frameBounds)-1])
+}
+
+func (g *generator) frameAmong(unit string, bounds []string) *node {
 	start := g.IntN(len(bounds) - 1)
 	end := pick(g.dice, bounds[max(start, 1):]...)
 	exclusion := text("")

@@ -55,7 +55,9 @@ func TestAgainstSQLite(t *testing.T) {
 		if len(want) == 0 && seed%4 > 0 { // Many queries give no rows, and those prove less.
 			continue
 		}
-		compared++
+		if compared++; compared%5000 == 0 {
+			t.Logf("at seed %d, %d queries", seed, compared)
+		}
 		if d.outcome = b.askEngine(t.Context(), d.statement, d.settings, want); d.outcome.differs() {
 			differences++
 			if err := d.shrink(t.Context(), b); err != nil {
