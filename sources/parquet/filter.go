@@ -15,7 +15,7 @@ import (
 const (
 	// reorderWindows is how often the steps are put in order again.
 	reorderWindows = 8
-	// A key filter is judged after trialRows. If it then keeps more than it is worth,
+	// A key filter or threshold is judged after trialRows. If it then keeps more than it is worth,
 	// it rests for restRows, and is tried again, as keys may be clustered.
 	trialRows = 16 << 10
 	restRows  = 512 << 10
@@ -34,14 +34,15 @@ type filters struct {
 	scratch kernel.KeyScratch
 }
 
-// step is a key filter, or the conditions on one column, or a condition on several.
+// step is a key filter, a threshold, the conditions on one column, or a condition on several.
 type step struct {
 	columns   []int
 	predicate *expr.Predicate
 	// covers has the bits, as in piece.settled, of the request's filters that the predicate stands for.
-	covers uint64
-	keys   *catalog.KeyFilter
-	found  []int32
+	covers    uint64
+	keys      *catalog.KeyFilter
+	threshold *kernel.Threshold
+	found     []int32
 
 	// keep has a 1 for each code of the dictionary that passes, if it could be worked out.
 	byDictionary bool
@@ -81,6 +82,9 @@ func (f *filters) prepare(request *catalog.ScanRequest, batchRows int) error {
 	}
 	for i := range request.KeyFilters {
 		f.steps = append(f.steps, keyStep(&request.KeyFilters[i]))
+	}
+	if t := request.Threshold; t != nil {
+		f.steps = append(f.steps, &step{columns: []int{t.Column}, threshold: t.Threshold, rowCost: 1, cost: 1})
 	}
 	f.movable = len(f.steps) + len(movable)
 	for _, group := range append(movable, fixed...) {
@@ -137,7 +141,7 @@ func (f *filters) apply(r *reader, ahead int64) (rows []int32, err error) {
 	f.windows++
 	n := r.size
 	for _, s := range f.steps {
-		if s.keys == nil && s.covers&^r.piece.settled == 0 && s.covers != ^uint64(0) {
+		if s.predicate != nil && s.covers&^r.piece.settled == 0 && s.covers != ^uint64(0) || s.threshold != nil && !s.threshold.IsSet() {
 			continue
 		}
 		if s.resting > 0 {
@@ -169,7 +173,7 @@ func (s *step) note(tested, kept int) {
 	}
 	// A row that is dropped here saves about this much of gathering and joining.
 	const rowWorth = 10
-	if s.keys != nil && s.rank() > rowWorth {
+	if s.predicate == nil && s.rank() > rowWorth {
 		s.resting = restRows
 	}
 	s.tested, s.kept = s.tested/2, s.kept/2
@@ -212,6 +216,10 @@ func (f *filters) run(s *step, r *reader, rows []int32, n int, ahead int64) ([]i
 func (f *filters) test(s *step, n int) ([]int32, error) {
 	if s.keys != nil {
 		s.found = s.keys.Keys.Select(f.batch.Columns[s.columns[0]], s.found, &f.scratch)
+		return s.found, nil
+	}
+	if s.threshold != nil {
+		s.found = s.threshold.Select(f.batch.Columns[s.columns[0]], s.found)
 		return s.found, nil
 	}
 	f.batch.Rows = n

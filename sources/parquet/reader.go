@@ -92,6 +92,10 @@ func (r *reader) ReadAt(p []byte, offset int64) (n int, err error) {
 func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) error) error {
 	r.gathered.Rows = 0
 	for _, r.piece = range r.scan.work[task] {
+		if r.scan.beyondThreshold(r.piece) {
+			r.scan.lateSkips.Add(int64(types.BoolToInt(r.piece.first == 0)))
+			continue
+		}
 		err := r.readPiece(ctx, emit)
 		for _, s := range r.sources {
 			s.caveats(r.scan.table)

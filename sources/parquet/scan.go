@@ -27,6 +27,8 @@ type scan struct {
 	summary catalog.ScanSummary
 
 	rowsRead, bytesRead atomic.Int64
+	// lateSkips counts the row groups that the threshold ruled out.
+	lateSkips atomic.Int64
 }
 
 // piece is consecutive rows of one row group.
@@ -51,6 +53,8 @@ func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.
 	}
 	if request.SampleRows > 0 {
 		pieces = samplePieces(pieces, request.SampleRows)
+	} else if request.Threshold != nil {
+		s.bestFirst(pieces)
 	} else if request.Limit > 0 && len(request.KeyFilters) == 0 {
 		pieces = limitPieces(pieces, request.Limit, len(request.Filters))
 	}
@@ -191,5 +195,7 @@ func (s *scan) Tasks() []catalog.Task { return s.tasks }
 func (s *scan) Summary() catalog.ScanSummary {
 	summary := s.summary
 	summary.RowsRead, summary.BytesRead = s.rowsRead.Load(), s.bytesRead.Load()
+	late := s.lateSkips.Load()
+	summary.RowGroupsRead, summary.RowGroupsSkipped = summary.RowGroupsRead-late, summary.RowGroupsSkipped+late
 	return summary
 }
