@@ -1,10 +1,10 @@
 // Screenshots makes the pictures in this folder again, from real runs of daftui
 // in tmux. It is not offered to other programs. From the project's root:
 //
-//	go run ./screenshots [-spark RUN]
+//	go run ./screenshots [-spark RUN|sc://HOST:PORT]
 //
 // It needs tmux, fontconfig and the DejaVu fonts, and uses JetBrains Mono if
-// that is installed. TPC-H at scale 1 is generated into the cache on first use.
+// that is installed. TPC-H data is generated into the cache on first use.
 package main
 
 import (
@@ -13,12 +13,12 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 )
 
 func main() {
 	out := flag.String("out", "screenshots", "the `folder` to write to")
-	spark := flag.String("spark", "", "a run record or event log of Spark's, from which to make spark.png too")
+	spark := flag.String("spark", "", "make spark.png too, from Spark's `run` record, event log or server (sc://HOST:PORT)")
+	only := flag.String("only", "", "shoot one `scene`: tour, live, compare or spark")
 	paint := flag.String("paint", "", "only draw the output of tmux capture-pane -peN, from stdin, into this `file`")
 	onLight := flag.Bool("light", false, "with -paint, on a light background")
 	flag.Parse()
@@ -26,7 +26,7 @@ func main() {
 	if *paint != "" {
 		err = paintCapture(*paint, map[bool]scheme{false: dark, true: light}[*onLight])
 	} else {
-		err = shootAll(*out, *spark)
+		err = shootAll(*out, *spark, *only)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "screenshots:", err)
@@ -50,7 +50,7 @@ func paintCapture(path string, colours scheme) error {
 	return writePNG(path, p.paint(cells, widest, "daftui", colours))
 }
 
-func shootAll(out, spark string) error {
+func shootAll(out, spark, only string) error {
 	work, err := os.MkdirTemp("", "daftui-screenshots")
 	if err != nil {
 		return err
@@ -63,15 +63,24 @@ func shootAll(out, spark string) error {
 	if s.movie, err = newPainter(9); err != nil {
 		return err
 	}
-	if output, err := exec.Command("go", "build", "-o", filepath.Join(work, "daftui"), "./cmd/daftui").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", s.binary(), "./cmd/daftui").CombinedOutput(); err != nil {
 		return fmt.Errorf("building daftui: %w\n%s", err, output)
 	}
 	s.tmux("new-session", "-d", "cat")
 	defer (&studio{work: work}).tmux("kill-server")
 	s.tmux("set-option", "-g", "remain-on-exit", "on")
-	s.scenes()
+	s.tmux("set-option", "-g", "status", "off")
+	scenes := map[string]func(){"tour": s.tourScene, "live": s.liveScene, "compare": s.compareScene}
 	if spark != "" {
-		s.sparkScene(spark)
+		scenes["spark"] = func() { s.sparkScene(spark) }
+	}
+	if only != "" && scenes[only] == nil {
+		return fmt.Errorf("there is no scene %q, or it needs -spark", only)
+	}
+	for _, name := range []string{"tour", "live", "compare", "spark"} {
+		if scene := scenes[name]; scene != nil && (only == "" || only == name) {
+			scene()
+		}
 	}
 	return s.err
 }

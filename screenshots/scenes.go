@@ -1,67 +1,127 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
 	"time"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
-// scenes shoots each screen, and films the tour on the way.
-func (s *studio) scenes() {
+// spillingQuery has a spill, a wrong estimate and a re-plan. docs/tour.md follows it.
+var spillingQuery = []string{"tpch:1", "--tpch", "18", "--memory-limit", "32MiB"}
+
+// tourScene shoots one run on most screens, and films the tour on the way.
+func (s *studio) tourScene() {
 	var tour animation
 	hold := func(seconds float64) { s.film(&tour, s.capture(), time.Duration(seconds*float64(time.Second))) }
 
-	s.start("dark", "tpch:1", "--tpch", "18", "--memory-limit", "32MiB")
+	s.start(usual, spillingQuery...)
 	hold(2)
-	live := s.run()
-	if s.err != nil {
-		return
+	for _, screen := range s.run() {
+		s.film(&tour, screen, 400*time.Millisecond)
 	}
-	for _, screen := range live {
-		s.film(&tour, screen, 300*time.Millisecond)
-	}
-	s.save("running", live[(len(live)-1)*3/5])
 	s.shoot("stages")
-	hold(3)
-	s.press("Enter")
-	s.shoot("operators")
+	hold(3.5)
+	s.press("j", "j")
+	s.shoot("replan")
 	hold(2.5)
-	s.press("Escape", "2")
+	s.press("2")
 	s.shoot("plan")
 	hold(2)
-	s.press("4", "H", "H", "H")
+	s.press("4")
+	hold(1)
+	for range 7 {
+		s.press("L")
+		hold(0.3)
+	}
 	s.shoot("timeline")
-	hold(2.5)
+	hold(1.5)
 	s.press("Escape", "6")
 	s.shoot("results")
 	hold(1.5)
 	s.press("c")
 	s.await(`rows agree`)
-	s.shoot("compare")
 	hold(3)
+	if s.err == nil {
+		s.err = tour.write(filepath.Join(s.out, "tour.gif"))
+	}
+
+	s.start(terminal{80, 24, "light"}, spillingQuery...)
+	s.run()
+	s.shoot("light")
+}
+
+// liveScene reads SQLite, which is slow enough to be caught in the middle of a run.
+func (s *studio) liveScene() {
+	s.start(usual, "tpch-sqlite:0.5", "--tpch", "5")
+	s.save("running", s.nearest(60, s.run()))
+	s.press("Enter")
+	s.shoot("operators")
+}
+
+// nearest picks the screen whose header shows the progress nearest to a percentage.
+func (s *studio) nearest(percent int, screens []string) (best string) {
+	progress, least := regexp.MustCompile(`^.*● running.* (\d+)%`), 100
+	for _, screen := range screens {
+		if match := progress.FindStringSubmatch(ansi.Strip(screen)); match != nil {
+			shown, _ := strconv.Atoi(match[1])
+			if distance := max(shown-percent, percent-shown); distance < least {
+				best, least = screen, distance
+			}
+		}
+	}
+	if best == "" && s.err == nil {
+		s.err = fmt.Errorf("the query ended before any of %d screens showed its progress", len(screens))
+	}
+	return best
+}
+
+// compareScene compares the modes on a query whose estimates are wrong, and then on all of TPC-H.
+func (s *studio) compareScene() {
+	s.link("screenshots/low-stock.sql", "low-stock.sql")
+	s.start(usual, "tpch:1", "-f", "low-stock.sql", "--memory-limit", "64MiB")
+	s.press("s", "Up", "Up", "9", "Enter") // Nine repeats, so that noise is seldom taken for a difference.
+	s.run()
+	s.press("1")
+	s.shoot("query")
+	s.press("c")
+	s.await(`rows agree`)
+	s.shoot("compare")
 	s.press("7", "r")
 	s.await(`22 of 22`)
 	s.await(`^.*✓ done`)
 	s.press("g")
 	s.shoot("tpch")
-	hold(3)
-	s.press("1")
-	s.shoot("query")
-	if s.err == nil {
-		s.err = tour.write(filepath.Join(s.out, "tour.gif"))
-	}
 }
 
-// sparkScene opens a Spark run through a link, so that the title shows no path.
-func (s *studio) sparkScene(run string) {
+// sparkScene opens a saved run of Spark's, or first makes one on a server.
+func (s *studio) sparkScene(runOrServer string) {
 	const name = "spark-run.json"
+	if !strings.HasPrefix(runOrServer, "sc://") {
+		s.link(runOrServer, name)
+	} else if s.err == nil {
+		run := exec.Command(s.binary(), "run", "tpch:0.1", "--tpch", "3", "--engine", runOrServer, "--record", filepath.Join(s.work, name))
+		if output, err := run.CombinedOutput(); err != nil {
+			s.err = fmt.Errorf("running on Spark: %w\n%s", err, output)
+		}
+	}
+	s.start(usual, "open", name)
+	s.shoot("spark")
+}
+
+// link gives a file a name in daftui's folder, so that no path shows.
+func (s *studio) link(file, name string) {
 	if s.err != nil {
 		return
 	}
-	path, err := filepath.Abs(run)
+	path, err := filepath.Abs(file)
 	if s.err = err; err == nil {
 		s.err = os.Symlink(path, filepath.Join(s.work, name))
 	}
-	s.start("dark", "open", name)
-	s.shoot("spark")
 }

@@ -13,12 +13,16 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-const (
-	columns = 120
-	rows    = 36
-	// patience bounds the wait for a screen, generating data included.
-	patience = 5 * time.Minute
-)
+// patience bounds the wait for a screen, generating data included.
+const patience = 15 * time.Minute
+
+// terminal is a size and a theme.
+type terminal struct {
+	columns, rows int
+	theme         string
+}
+
+var usual = terminal{120, 36, "dark"}
 
 // studio runs daftui in a tmux server of its own. After an error, its methods do nothing.
 type studio struct {
@@ -27,6 +31,7 @@ type studio struct {
 	still, movie *painter
 	title        string
 	colours      scheme
+	columns      int
 	err          error
 }
 
@@ -41,14 +46,17 @@ func (s *studio) tmux(args ...string) string {
 	return string(output)
 }
 
+func (s *studio) binary() string { return filepath.Join(s.work, "daftui") }
+
 // start replaces the running daftui by one with other arguments.
-func (s *studio) start(theme string, args ...string) {
-	s.title, s.colours = "daftui "+strings.Join(args, " "), map[string]scheme{"dark": dark, "light": light}[theme]
-	s.tmux("set-option", "-g", "status", "off")
-	s.tmux(append([]string{"respawn-pane", "-k", "-c", s.work, "env", "-u", "NO_COLOR", "TERM=xterm-256color", "COLORTERM=truecolor", "DAFTUI_THEME=" + theme,
-		"XDG_CONFIG_HOME=" + filepath.Join(s.work, "config"), "XDG_STATE_HOME=" + filepath.Join(s.work, "state"), filepath.Join(s.work, "daftui")}, args...)...)
-	s.tmux("resize-window", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows))
-	s.await(`planned|done`)
+func (s *studio) start(t terminal, args ...string) {
+	s.columns = t.columns
+	s.title, s.colours = "daftui "+strings.Join(args, " "), map[string]scheme{"dark": dark, "light": light}[t.theme]
+	s.tmux("resize-window", "-x", strconv.Itoa(t.columns), "-y", strconv.Itoa(t.rows))
+	s.tmux(append([]string{"respawn-pane", "-k", "-c", s.work, "env", "-u", "NO_COLOR", "TERM=xterm-256color", "COLORTERM=truecolor", "DAFTUI_THEME=" + t.theme,
+		"XDG_CONFIG_HOME=" + filepath.Join(s.work, "config"), "XDG_STATE_HOME=" + filepath.Join(s.work, "state"), s.binary()}, args...)...)
+	s.await(`^.*(planned|done)`)
+	time.Sleep(300 * time.Millisecond) // The tables and the history arrive a little later.
 }
 
 func (s *studio) capture() string { return s.tmux("capture-pane", "-p", "-e", "-N") }
@@ -64,7 +72,7 @@ func (s *studio) press(keys ...string) {
 func (s *studio) await(pattern string) []string {
 	var screens []string
 	wanted := regexp.MustCompile(pattern)
-	for deadline := time.Now().Add(patience); s.err == nil; time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); s.err == nil; time.Sleep(50 * time.Millisecond) {
 		screen := s.capture()
 		if len(screens) == 0 || screen != screens[len(screens)-1] {
 			screens = append(screens, screen)
@@ -72,7 +80,7 @@ func (s *studio) await(pattern string) []string {
 		if wanted.MatchString(ansi.Strip(screen)) {
 			break
 		}
-		if time.Now().After(deadline) || strings.Contains(screen, "✗") {
+		if time.Now().After(deadline) || strings.Contains(screen, "✗") || strings.Contains(screen, "Pane is dead") {
 			s.err = fmt.Errorf("%q did not appear on\n%s", pattern, ansi.Strip(screen))
 		}
 	}
@@ -82,14 +90,14 @@ func (s *studio) await(pattern string) []string {
 // run presses r, and returns the screens from the start of the query to its end.
 func (s *studio) run() []string {
 	s.tmux("send-keys", "r")
-	s.await(`● running`)
 	return s.await(`^.*✓ done`)
 }
 
 // check refuses a screen that shows a path of this machine.
 func (s *studio) check(screen string) bool {
 	home, _ := os.UserHomeDir()
-	for _, path := range []string{s.work, home + "/", os.TempDir() + "/"} {
+	here, _ := os.Getwd()
+	for _, path := range []string{s.work, here, home + "/", os.TempDir() + "/"} {
 		if s.err == nil && strings.Contains(ansi.Strip(screen), path) {
 			s.err = fmt.Errorf("the path %s is on\n%s", path, ansi.Strip(screen))
 		}
@@ -102,13 +110,13 @@ func (s *studio) shoot(name string) { s.save(name, s.capture()) }
 func (s *studio) save(name, screen string) {
 	if s.check(screen) {
 		path := filepath.Join(s.out, name+".png")
-		s.err = writePNG(path, s.still.paint(parse(screen, s.colours), columns, s.title, s.colours))
+		s.err = writePNG(path, s.still.paint(parse(screen, s.colours), s.columns, s.title, s.colours))
 		fmt.Println(path)
 	}
 }
 
 func (s *studio) film(a *animation, screen string, shown time.Duration) {
 	if s.check(screen) {
-		a.add(s.movie.paint(parse(screen, s.colours), columns, s.title, s.colours), shown)
+		a.add(s.movie.paint(parse(screen, s.colours), s.columns, s.title, s.colours), shown)
 	}
 }

@@ -182,6 +182,7 @@ const maxCompletions = 8
 
 // completions are the names that start with a prefix: first the tables, then
 // the columns of the tables that the query mentions, then all other columns.
+// After a dot, the tables come last.
 func (s *queryScreen) completions(prefix string) []completion {
 	prefix, sql := strings.ToLower(prefix), strings.ToLower(s.buffer.Text())
 	var mentioned, tables, others []completion
@@ -202,8 +203,12 @@ func (s *queryScreen) completions(prefix string) []completion {
 			}
 		}
 	}
+	ranked := slices.Concat(tables, mentioned, others)
+	if s.buffer.AfterDot() {
+		ranked = slices.Concat(mentioned, others, tables)
+	}
 	var choices []completion
-	for _, choice := range slices.Concat(tables, mentioned, others) {
+	for _, choice := range ranked {
 		if len(choices) < maxCompletions && !slices.ContainsFunc(choices, func(c completion) bool { return c.name == choice.name }) {
 			choices = append(choices, choice)
 		}

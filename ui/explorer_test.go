@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -193,5 +194,33 @@ func TestAResultTableFitsTheTerminal(t *testing.T) {
 		if got := plainText(lines); lines[0].Width() > cells || !strings.Contains(got, want) || !strings.Contains(got, "12345678901234567.89") {
 			t.Errorf("at %d cells:\n%s", cells, got)
 		}
+	}
+}
+
+func TestAfterADotColumnsComeFirst(t *testing.T) {
+	d := drive(t, newPlayback(t), Options{}, 100, 30).do("enter l tab tab space x.l tab tab").expect(`lineitem x\.l_orderkey`)
+	d.expectWellFormed()
+}
+
+func TestASQLiteTaskShowsItsStatement(t *testing.T) {
+	scan := &record.Scan{Table: "t", TaskCount: 1, Tasks: []record.ScanTask{{Paths: []string{"shop.db"}, SQL: "SELECT a FROM t WHERE id < 34"}}}
+	run := &record.Run{Status: record.Planned, Stages: []record.Stage{{ID: 1, Status: record.Planned, Root: &record.Operator{ID: 1, Kind: record.OpScan, Scan: scan}}}}
+	drive(t, newPlayback(t), Options{Runs: []*record.Run{run}}, 100, 30).do("enter").expect("WHERE id < 34")
+}
+
+func TestAReplayShowsThePlanOfItsMoment(t *testing.T) {
+	d := explore(t, newPlayback(t), 120, 36).do("r").expect("stages skipped", "↻")
+	d.do("4 g enter").expect("○ 3 orders", "not skipped", "not ↻")
+}
+
+func TestAPipedReportKeepsEveryColumnOfLongStages(t *testing.T) {
+	run := recorded(t, "adaptive")
+	run.Stages[0].Name = strings.Repeat("a_long_table ⋈ ", 20)
+	var out strings.Builder
+	if err := NewPrinter(&out).Analyzed(run); err != nil {
+		t.Fatal(err)
+	}
+	if !regexp.MustCompile(`memory +spill\n✓ +1 a_long.* MiB +[\d.]+ MiB\n`).MatchString(out.String()) {
+		t.Errorf("memory or spill is missing from\n%s", out.String())
 	}
 }

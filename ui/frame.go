@@ -41,15 +41,16 @@ func (m *model) frame() []text.Line {
 
 func (m *model) header() []text.Line {
 	run := m.replayed()
-	about := text.Dotted(text.Bold.Text(m.query.Label), text.Change.Text(m.settings.Mode))
+	about := text.Dotted(text.Bold.Text(m.query.Label), text.Plain.Text(view.Sources(m.sources())), text.Change.Text(m.settings.Mode))
+	tabs, status := m.tabs(), m.status(run)
 	var totals []text.Line
 	if run != nil {
-		about, totals = view.Context(run), view.Totals(run)
+		var next text.Line
 		if run.Mode != m.settings.Mode && m.job != nil {
-			about = text.Dotted(about, text.Warn.Text("next: "+m.settings.Mode))
+			next = text.Warn.Text(" next: " + m.settings.Mode)
 		}
+		about, totals = text.Cat(view.Context(run, m.width-status.Width()-next.Width()-12), next), view.Totals(run)
 	}
-	tabs, status := m.tabs(), m.status(run)
 	title := text.Cat((text.Accent | text.Reverse | text.Bold).Text(" daftui "), text.Gap(1), about)
 	room := m.width - tabs.Width() - 3
 	summary := view.Leading(totals, room)
@@ -60,6 +61,14 @@ func (m *model) header() []text.Line {
 		text.Spread(title, text.Cat(status.Clip(m.width*2/3), text.Gap(1)), m.width),
 		text.Cat(tabs, text.Cat(summary, text.Gap(1)).Right(m.width-tabs.Width())).Fit(m.width),
 	}
+}
+
+// sources are those that the explorer was started with.
+func (m *model) sources() (sources []record.Source) {
+	for _, path := range m.options.Sources {
+		sources = append(sources, record.Source{Path: path})
+	}
+	return sources
 }
 
 func (m *model) status(run *record.Run) text.Line {

@@ -95,6 +95,8 @@ type pane struct {
 	empty []text.Line
 	// markIdle keeps the cursor in sight while another pane has the focus.
 	markIdle bool
+	// footFollows puts the foot right after the last item, not at the bottom.
+	footFollows bool
 	// spaced puts a blank line between the items, which must then all fit.
 	spaced bool
 }
@@ -163,7 +165,10 @@ func (l *list) draw(p pane, cells, height int, focused bool, needle string) []te
 		body = text.Middle(p.empty, cells-2, l.height)
 	}
 	if len(p.foot) > 0 {
-		body = append(text.Pad(body, cells-2, l.height), text.Indent(p.foot, 1)...)
+		if !p.footFollows {
+			body = text.Pad(body, cells-2, l.height)
+		}
+		body = append(body, text.Indent(p.foot, 1)...)
 	}
 	box := text.Box{Title: p.title, Note: p.note, Focused: focused, Offset: l.offset, Total: total + height - 2 - l.height, Tag: rowTag{l, -1}}
 	return box.Draw(append(text.Indent(p.heads, 1), body...), cells, height)

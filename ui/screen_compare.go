@@ -39,7 +39,7 @@ func (s *compareScreen) draw(cells, height int) []text.Line {
 		s.shown, s.plans = c, list{}
 		s.plans.cursor = s.nextDifference(-1, 1)
 	}
-	totals := append(view.Verdict(c).Wrap(cells-paneMargin), view.CompareTotals(c, cells-paneMargin)...)
+	totals := append([]text.Line{view.Verdict(c, cells-paneMargin)}, view.CompareTotals(c, cells-paneMargin)...)
 	totals = totals[:min(len(totals), max(height/2-2, 4))]
 	top := text.Box{Title: text.Dotted(text.Plain.Text("Compare"), text.Bold.Text(c.Label))}.Draw(text.Indent(totals, 1), cells, len(totals)+2)
 	heads, items := view.ComparePlans(c, cells-paneMargin)

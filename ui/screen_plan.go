@@ -100,7 +100,7 @@ func (s *planScreen) draw(cells, height int) []text.Line {
 func (s *planScreen) drawTree(steps []planStep, cells, height int) []text.Line {
 	step, inner := steps[s.step], cells-paneMargin
 	s.nodes = view.Tree(step.logical, nil, s.folded)
-	columns := []text.Column{{Width: 1}, {Head: "operator", Width: 20, Most: inner}, {Head: "est.", Width: 7, Right: true}}
+	columns := []text.Column{{Width: 1}, {Head: "operator", Width: min(inner*3/5, 44), Most: inner}, {Head: "est.", Width: 7, Right: true}}
 	if step.physical != nil {
 		s.nodes = view.PhysicalTree(step.physical, s.folded)
 		columns[0] = text.Column{Head: "id", Width: 4, Right: true}
@@ -108,8 +108,12 @@ func (s *planScreen) drawTree(steps []planStep, cells, height int) []text.Line {
 		if step.physical.Seconds != nil {
 			measured = 1
 		}
+		columns[2].Spare = 3 * measured
 		columns = append(columns, text.Column{Head: "rows", Width: 6 * measured, Right: true, Spare: 1},
-			text.Column{Head: "time", Width: 7 * measured, Right: true, Spare: 3}, text.Column{Head: " stage", Width: 13, Spare: 2})
+			text.Column{Head: "time", Width: 7 * measured, Right: true, Spare: 2}, text.Column{Head: " stage", Width: 13})
+		if inner < 72 {
+			columns[5] = text.Column{Width: 4}
+		}
 	}
 	grid := text.NewGrid(inner, columns...)
 	unchanged := map[string]int{}
@@ -124,7 +128,7 @@ func (s *planScreen) drawTree(steps []planStep, cells, height int) []text.Line {
 		}
 		widest = max(widest, label.Width())
 		lines = append(lines, grid.Row(first, label.Cut(s.sideways, unbounded), view.Estimate(node.EstimatedRows),
-			text.Plain.Text(figure.Of(node.Rows, figure.Count)), view.OperatorTime(node, totalSeconds), stageTag(node)))
+			text.Plain.Text(figure.Of(node.Rows, figure.Count)), view.OperatorTime(node, totalSeconds), stageTag(node, inner >= 72)))
 	}
 	s.sideways = min(s.sideways, max(widest-grid[1].Width, 0))
 
@@ -141,13 +145,13 @@ func (s *planScreen) drawTree(steps []planStep, cells, height int) []text.Line {
 	return s.m.drawPane(&s.tree, p, cells, height)
 }
 
-// stageTag gives the stage's number on each line, and its exchange on the first.
-func stageTag(node view.Node) text.Line {
+// stageTag gives the stage's number on each line, and can add its exchange on the first.
+func stageTag(node view.Node, withExchange bool) text.Line {
 	if node.In == nil {
 		return nil
 	}
 	colour := text.StageStyle(node.In.ID)
-	if node.Operator != node.In.Root {
+	if node.Operator != node.In.Root || !withExchange {
 		return colour.Textf("▎%d", node.In.ID)
 	}
 	kind := "result"

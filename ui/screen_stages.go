@@ -70,10 +70,16 @@ func (s *stagesScreen) draw(cells, height int) []text.Line {
 	case cells >= 190:
 		left := cells * 11 / 20
 		top := min(stepsHeight(run, left, height*3/4), height*3/4)
+		below := height - top
+		var timeline []text.Line
+		if rest := below - max(lineCount(s.findingsPane(run, left, false).items), 4) - 2; rest >= 16 && s.m.replay.hasRun() {
+			plot := view.NewTimeline(s.m.run, left-paneMargin).Draw(rest-2, s.m.moment)
+			timeline = text.Box{Title: text.Plain.Text("Timeline"), Note: hint{"4", "open"}.line(), Tag: screenTag(onTimeline)}.Draw(text.Indent(plot, 1), left, rest)
+		}
 		return text.Beside(
-			append(s.drawSteps(run, left, top), s.drawFindings(run, left, height-top)...),
+			slices.Concat(s.drawSteps(run, left, top), s.drawFindings(run, left, below-len(timeline)), timeline),
 			s.drawStage(run, step, cells-left, height))
-	case cells >= 108 && height >= 24:
+	case cells >= 100 && height >= 24:
 		top, right := min(stepsHeight(run, cells, height*5/8), height*5/8), max(cells*3/8, 40)
 		if run.Status == record.Planned {
 			right = cells / 2
@@ -102,7 +108,7 @@ func stepsHeight(run *record.Run, cells, most int) int {
 func (s *stagesScreen) drawSteps(run *record.Run, cells, height int) []text.Line {
 	heads, items := view.StageTable(run, cells-paneMargin, height-3, s.steps.cursor)
 	p := pane{title: text.Plain.Text("Stages"), heads: []text.Line{heads}, items: items, markIdle: true}
-	if s.m.width < 100 && run.Status != record.Planned {
+	if s.m.width < 120 && run.Status != record.Planned {
 		p.note = view.Leading(view.Totals(run), cells-16)
 	} else if n := len(run.Replans); n > 0 {
 		p.note = text.Change.Text("↻ " + figure.Plural(n, "re-plan"))
@@ -143,10 +149,10 @@ func (s *stagesScreen) findingsPane(run *record.Run, cells int, brief bool) pane
 
 func (s *stagesScreen) drawFindings(run *record.Run, cells, height int) []text.Line {
 	p := s.findingsPane(run, cells, false)
-	if lineCount(p.items) > height-2 && s.on != &s.findings && !s.findings.pager && cells > 70 {
+	if lineCount(p.items) > height-2 && s.on != &s.findings && !s.findings.pager {
 		brief := s.findingsPane(run, cells, true)
 		for i, item := range p.items {
-			if lineCount(brief.items)+len(item)-1 <= height-2 && len(brief.items[i]) == 1 && i > 0 {
+			if lineCount(brief.items)+len(item)-1 <= height-2 && len(brief.items[i]) == 1 {
 				brief.items[i] = item
 			}
 		}
@@ -182,7 +188,7 @@ func (s *stagesScreen) drawInside(run *record.Run, stage *record.Stage, cells, h
 		listWidth = cells - detailWidth
 	}
 	heads, items := view.OperatorTable(run, nodes, listWidth-paneMargin, true)
-	operators := pane{title: view.StageTitle(stage), note: view.Status(stage.Status), heads: []text.Line{heads}, items: items, markIdle: true}
+	operators := pane{title: view.StageTitle(stage), note: view.Status(stage.Status), heads: []text.Line{heads}, items: items, markIdle: true, footFollows: true}
 	if facts := view.StageFacts(run, stage, listWidth-paneMargin); height >= 30 && len(facts) > 0 {
 		operators.foot = append([]text.Line{nil}, facts...)
 	}

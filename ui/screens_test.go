@@ -37,6 +37,8 @@ func TestGoldenScreens(t *testing.T) {
 		{"timeline", "r 4 H H", 120, 36},
 		{"timeline-60x16", "r 4", 60, 16},
 		{"compare", "c", 120, 36},
+		{"compare-80x24", "c", 80, 24},
+		{"replan", "r g j j", 120, 36},
 		{"results", "r 6 j l", 80, 16},
 		{"suite", "7 r", 120, 20},
 		{"help", "?", 120, 36},

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -93,6 +94,9 @@ func (a *app) scaleOfSources(ctx context.Context, flags *queryFlags, sources []s
 // explore shows the explorer, with the opened runs listed before the history.
 func (a *app) explore(command *cobra.Command, flags *engineFlags, options ui.Options, opened []*record.Run) error {
 	config := workbench.Config{Engine: flags.options, Settings: flags.settings, Opened: opened, Version: version()}
+	// With a processor to spare, a key never waits for Go's scheduler to preempt a worker.
+	config.Cores = runtime.GOMAXPROCS(0)
+	runtime.GOMAXPROCS(config.Cores + 1)
 	// A user without a home folder can still explore.
 	if dir, err := machine.StateDir(); err == nil {
 		config.StateDir = dir

@@ -9,6 +9,7 @@ import (
 
 // The kinds of finding, in the order that Findings gives them.
 const (
+	FindingSlowPlanning   = "slow_planning"
 	FindingSlowOperator   = "slow_operator"
 	FindingSpill          = "spill"
 	FindingSkew           = "skew"

@@ -8,15 +8,19 @@ import (
 // An operator is blamed for the time from slowShare of a run that took at
 // least slowSeconds. A partition is skewed at skewFactor times the median.
 const (
-	slowShare     = 0.25
-	slowSeconds   = 0.005
-	skewFactor    = 4
-	skewLeastRows = 10_000
+	slowShare           = 0.25
+	slowSeconds         = 0.005
+	slowPlanningSeconds = 0.05
+	skewFactor          = 4
+	skewLeastRows       = 10_000
 )
 
 func (d diagnosis) slowOperator() []Finding {
 	if d.run.Status == Running {
 		return nil
+	}
+	if planning, whole := d.run.PlanningSeconds, d.run.Seconds; planning != nil && whole != nil && *planning > *whole/2 {
+		return d.slowPlanning(*planning, *whole)
 	}
 	var slowest placed
 	total, timed := 0.0, 0
@@ -38,6 +42,17 @@ func (d diagnosis) slowOperator() []Finding {
 	}
 	problem := fmt.Sprintf("%s took %.0f%% of %s.", slowest.name(), *slowest.Seconds/total*100, whole)
 	return []Finding{slowest.finding(FindingSlowOperator, problem, speedAdvice(slowest.Operator))}
+}
+
+// slowPlanning takes the place of a slow operator, since no operator then took much of the time.
+func (d diagnosis) slowPlanning(planning, whole float64) []Finding {
+	if planning < slowPlanningSeconds || planning > whole {
+		return nil
+	}
+	return []Finding{{
+		Kind: FindingSlowPlanning, Problem: fmt.Sprintf("Planning took %.0f%% of the time.", planning/whole*100),
+		Advice: "It grows with the number of joins, and with the files whose footers are read.",
+	}}
 }
 
 func speedAdvice(o *Operator) string {

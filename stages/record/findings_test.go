@@ -58,6 +58,11 @@ func TestFindings(t *testing.T) {
 		{"but not one that keeps them", func(h healthy) {
 			*h.sales.Seconds, h.sales.Scan.Filters, h.sales.Scan.RowGroupsSkipped = 0.06, []string{"day > 5"}, count(0)
 		}, "slow_operator: Scan sales #2 took 60% of the time. Select fewer columns, or filter on a column by which the files are sorted."},
+		{"planning takes the time", func(h healthy) {
+			*h.join.Seconds, h.PlanningSeconds, h.Seconds = 0.06, record.Known(0.9), record.Known(1.0)
+		},
+			"slow_planning: Planning took 90% of the time. It grows with the number of joins, and with the files whose footers are read."},
+		{"planning takes most of very little", func(h healthy) { h.PlanningSeconds, h.Seconds = record.Known(0.009), record.Known(0.01) }, ""},
 		{"a quick run has no slow operator", func(h healthy) {
 			h.result.Root.Walk(func(o *record.Operator) { *o.Seconds = 0 })
 			*h.parts.Seconds = 0.001

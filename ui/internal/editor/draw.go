@@ -17,8 +17,9 @@ type Range struct {
 // Row tags a drawn row, so that a click can be given to Click.
 type Row int
 
-// row is the bytes on one line of the screen. Only the first row of a line of text has a number.
-type row struct{ start, end, number int }
+// row is the bytes on one line of the screen. Only the first row of a line of text has a
+// number, and the others are indented a little more than it.
+type row struct{ start, end, number, indent int }
 
 // layout is the text as it was last wrapped.
 type layout struct {
@@ -48,7 +49,8 @@ func (e *Editor) wrap(cells int) []row {
 	var rows []row
 	lineStart := 0
 	for index, line := range strings.Split(e.text, "\n") {
-		current := row{lineStart, lineStart + len(strings.TrimSuffix(line, "\r")), index + 1}
+		current := row{lineStart, lineStart + len(strings.TrimSuffix(line, "\r")), index + 1, 0}
+		hanging := min(shown(line[:len(line)-len(strings.TrimLeft(line, " \t"))], text.Plain).Width()+2, cells/3)
 		lineStart += len(line) + 1
 		for at, used, afterSpace := current.start, 0, 0; at < current.end; {
 			bytes, width := step(e.text[at:current.end])
@@ -56,8 +58,8 @@ func (e *Editor) wrap(cells int) []row {
 				if afterSpace > current.start {
 					at = afterSpace
 				}
-				rows = append(rows, row{current.start, at, current.number})
-				current.start, current.number, used = at, 0, 0
+				rows = append(rows, row{current.start, at, current.number, current.indent})
+				current.start, current.number, current.indent, used = at, 0, hanging, hanging
 				continue
 			}
 			if e.text[at] == ' ' {
@@ -74,11 +76,12 @@ func (e *Editor) wrap(cells int) []row {
 // place is the cursor's row and column.
 func (e *Editor) place(rows []row) (y, x int) {
 	y = sort.Search(len(rows), func(i int) bool { return rows[i].start > e.cursor }) - 1
-	return y, shown(e.text[rows[y].start:min(e.cursor, rows[y].end)], text.Plain).Width()
+	return y, rows[y].indent + shown(e.text[rows[y].start:min(e.cursor, rows[y].end)], text.Plain).Width()
 }
 
 func (e *Editor) offsetAt(rows []row, y, x int) int {
 	y = min(max(y, 0), len(rows)-1)
+	x -= rows[y].indent
 	at, wraps := rows[y].start, y+1 < len(rows) && rows[y+1].number == 0
 	for at < rows[y].end {
 		bytes, cells := step(e.text[at:rows[y].end])
@@ -131,9 +134,9 @@ func (e *Editor) Draw(ranges []Range, mark Range, cells, height int, withCursor 
 			number = text.Bad | text.Bold
 		}
 		if i == y && withCursor {
-			line, number = e.withCursor(line, x, r.end), text.Accent
+			line, number = e.withCursor(line, x-r.indent, r.end), text.Accent
 		}
-		gutter := text.Gap(l.gutter)
+		gutter := text.Gap(l.gutter + r.indent)
 		if r.number > 0 {
 			gutter = number.Textf("%*d ", l.gutter-1, r.number)
 		}

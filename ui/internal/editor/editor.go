@@ -202,3 +202,6 @@ func (e *Editor) previous() int {
 func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func isBetweenWords(r rune) bool { return !isWordRune(r) }
+
+// AfterDot reports whether a dot stands before Word.
+func (e *Editor) AfterDot() bool { return strings.HasSuffix(e.text[:e.cursor-len(e.Word())], ".") }

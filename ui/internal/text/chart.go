@@ -1,6 +1,9 @@
 package text
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Bar draws a fraction of a width on a track. Bars on adjacent lines stay apart,
 // and a fraction too small for a cell shows as a speck.
@@ -62,10 +65,10 @@ func steps(fraction float64, of int) int {
 	return max(int(math.Round(min(fraction, 1)*float64(of))), 1)
 }
 
-// PairedBar draws two fractions on one line: the first dim in the upper half,
-// the second in the accent colour in the lower half.
-func PairedBar(upper, lower float64, cells int) Line {
-	above, below := steps(upper, cells), steps(lower, cells)
-	both := min(above, below)
-	return Cat(paired.Repeat("▄", both), Dim.Repeat("▀", above-both), Accent.Repeat("▄", below-both))
+// PairedBar draws two fractions back to back: the first grows to the left of the middle, the second to the right.
+func PairedBar(left, right float64, cells int, leftStyle, rightStyle Style) Line {
+	half := (cells - 1) / 2
+	mirrored := Bar(left, half, leftStyle)
+	slices.Reverse(mirrored)
+	return Cat(mirrored, Faint.Text("│"), Bar(right, half, rightStyle))
 }

@@ -35,10 +35,6 @@ const (
 	Reverse
 	// Selected is the background of the row under the cursor.
 	Selected
-	dimBackground
-
-	// paired is for a lower half block whose upper half belongs to a dim bar.
-	paired = Accent | dimBackground
 )
 
 // StageStyle is the colour that a stage has on every screen.
@@ -126,9 +122,6 @@ func (t *Theme) Render(lines ...Line) string {
 				out.WriteString(next)
 				open = next
 			}
-			if span.style&dimBackground != 0 && t.depth < Colours16 {
-				span.text = strings.Repeat("█", span.cells)
-			}
 			out.WriteString(span.text)
 		}
 		if open != "" {
@@ -160,11 +153,6 @@ func (t *Theme) lipgloss(style Style) lipgloss.Style {
 		Foreground(t.pick(shades[colour]))
 	if selected && style&Reverse == 0 {
 		gloss = gloss.Background(t.pick(selection))
-	}
-	if style&dimBackground != 0 {
-		behind := shades[Dim]
-		behind.basic = shades[Faint].basic
-		gloss = gloss.Background(t.pick(behind))
 	}
 	return gloss
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"math"
 	"slices"
 
 	"github.com/daftui/daftui/stages/record"
@@ -35,7 +36,7 @@ func agreement(rows record.Agreement) text.Line {
 }
 
 // Verdict is the comparison in one line.
-func Verdict(c *record.Comparison) text.Line {
+func Verdict(c *record.Comparison, cells int) text.Line {
 	differences := 0
 	for _, change := range c.Plan {
 		if change.Kind != record.ChangeSame {
@@ -46,7 +47,7 @@ func Verdict(c *record.Comparison) text.Line {
 	if differences > 0 {
 		plans = text.Change.Text("plans differ in " + figure.Plural(differences, "line"))
 	}
-	return text.Dotted(text.Cat(text.Bold.Text(c.Candidate.Name+" is "), verdict(c.Verdict, c.Summary()).With(text.Bold)), agreement(c.Rows), plans)
+	return Leading([]text.Line{text.Cat(text.Bold.Text(c.Candidate.Name+" is "), verdict(c.Verdict, c.Summary()).With(text.Bold)), agreement(c.Rows), plans}, cells)
 }
 
 // CompareTotals are the two sides' figures, with the spread of their times.
@@ -165,7 +166,7 @@ func ComparePlans(c *record.Comparison, cells int) (heads text.Line, items [][]t
 // CompareReport is a whole comparison.
 func CompareReport(c *record.Comparison, cells int) []text.Line {
 	heads, items := ComparePlans(c, min(cells, 160))
-	title := text.Join(text.Gap(2), text.Bold.Text(c.Label), Verdict(c))
+	title := text.Join(text.Gap(2), text.Bold.Text(c.Label), Verdict(c, math.MaxInt))
 	return slices.Concat([]text.Line{title, nil}, CompareTotals(c, min(cells, tableCells)),
 		heading("Plans"), []text.Line{heads}, slices.Concat(items...))
 }

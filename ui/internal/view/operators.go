@@ -195,7 +195,7 @@ func (s *sheet) scan(scan *record.Scan) {
 
 func scanTask(task record.ScanTask) text.Line {
 	what := text.OneLine(task.SQL)
-	if len(task.Paths) > 0 {
+	if what == "" && len(task.Paths) > 0 {
 		what = filepath.Base(task.Paths[0])
 	}
 	if len(task.Paths) > 1 {

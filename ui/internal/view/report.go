@@ -20,7 +20,7 @@ func heading(title string) []text.Line {
 
 // PlanReport is a query's plans and its split into stages, in full.
 func PlanReport(run *record.Run, cells int) []text.Line {
-	lines := []text.Line{Context(run)}
+	lines := []text.Line{Context(run, math.MaxInt)}
 	if run.Plans.Bound != nil {
 		lines = slices.Concat(lines, heading("Logical plan, as written"), logicalReport(run.Plans.Bound, cells))
 	}
@@ -42,7 +42,7 @@ func PlanReport(run *record.Run, cells int) []text.Line {
 // RunReport is a run's figures: for the whole, for each stage and for each operator.
 func RunReport(run *record.Run, cells int) []text.Line {
 	status := text.Cat(Status(run.Status), text.Gap(1), known(run.Seconds, figure.Seconds))
-	lines := append([]text.Line{Context(run)}, text.Dotted(append([]text.Line{status}, Totals(run)...)...).Wrap(cells)...)
+	lines := append([]text.Line{Context(run, math.MaxInt)}, text.Dotted(append([]text.Line{status}, Totals(run)...)...).Wrap(cells)...)
 	return slices.Concat(lines, overview(run, cells), findingsReport(run, cells), stageReports(run, cells))
 }
 

@@ -9,19 +9,19 @@ import (
 	"github.com/daftui/daftui/ui/internal/text"
 )
 
-// SuiteTable draws a heading, one item for each query, and the total. With
-// paired set, each mode's bar has a line of its own.
+// SuiteTable draws a heading, one item for each query, and the total. The two
+// modes' bars stand back to back, or with paired set, each on a line of its own.
 func SuiteTable(set *record.SuiteSet, peer string, cells int, paired bool) (heads text.Line, items [][]text.Line, total text.Line) {
 	peerName, _, _ := strings.Cut(peer, " ")
 	grid := text.NewGrid(cells, text.Column{Width: 5},
 		text.Column{Head: "query", Width: 28, Spare: 4},
-		text.Column{Head: "static", Width: 8, Right: true},
+		text.Column{Head: "static", Width: 7, Right: true},
+		text.Column{Width: 11, Most: 81, Spare: 1},
 		text.Column{Head: "adaptive", Width: 8, Right: true},
 		text.Column{Head: peerName, Width: 8 * min(len(peer), 1), Right: true},
-		text.Column{Width: 12, Most: 70, Spare: 1},
-		text.Column{Head: "adaptive is", Width: 13},
+		text.Column{Head: " adaptive is", Width: 14},
 		text.Column{Head: "spilled", Width: 17, Right: true, Spare: 2},
-		text.Column{Head: "re-plans", Width: 8, Right: true, Spare: 3})
+		text.Column{Head: "re-plans", Width: 9, Right: true, Spare: 3})
 	longest := 0.0
 	for _, query := range set.Queries {
 		if c := query.Comparison; c != nil {
@@ -32,13 +32,15 @@ func SuiteTable(set *record.SuiteSet, peer string, cells int, paired bool) (head
 		items = append(items, suiteItem(query, grid, longest, paired))
 	}
 	heads = grid.Heads()
-	if grid[5].Width >= 20 {
-		heads = heads.Put(grid.Start(5), text.Cat(baselineStyle.Text("▀ static "), candidateStyle.Text("▄ adaptive")))
+	if longest == 0 {
+		heads = text.Dim.Text("      query")
 	}
 	if t := set.Total; t.Queries > 0 {
+		static, adaptive := figure.Value(t.StaticSeconds), figure.Value(t.AdaptiveSeconds)
+		bar := text.PairedBar(ratio(static, max(static, adaptive)), ratio(adaptive, max(static, adaptive)), grid[3].Width, baselineStyle, candidateStyle)
 		total = grid.Row(text.Bold.Text("total"), text.Dim.Textf("%d of %d queries", t.Queries, len(set.Queries)),
-			known(t.StaticSeconds, figure.Seconds).With(text.Bold), known(t.AdaptiveSeconds, figure.Seconds).With(text.Bold),
-			known(t.PeerSeconds, figure.Seconds).With(text.Bold), nil, verdict(t.Verdict, t.Summary()), spills(t.StaticSpilledBytes, t.AdaptiveSpilledBytes))
+			known(t.StaticSeconds, figure.Seconds).With(text.Bold), bar, known(t.AdaptiveSeconds, figure.Seconds).With(text.Bold),
+			known(t.PeerSeconds, figure.Seconds).With(text.Bold), text.Cat(text.Gap(1), verdict(t.Verdict, t.Summary())), spills(t.StaticSpilledBytes, t.AdaptiveSpilledBytes))
 	}
 	return heads, items, total
 }
@@ -68,14 +70,14 @@ func suiteItem(query record.SuiteQuery, grid text.Grid, longest float64, paired 
 		replans = text.Change.Textf("↻ %d", n)
 	}
 	static, adaptive := ratio(figure.Value(c.Baseline.Timing.Median), longest), ratio(figure.Value(c.Candidate.Timing.Median), longest)
-	bar := text.PairedBar(static, adaptive, grid[5].Width)
+	bar := text.PairedBar(static, adaptive, grid[3].Width, baselineStyle, candidateStyle)
 	if paired {
-		bar = slimBar(static, grid[5].Width, baselineStyle)
+		bar = slimBar(static, grid[3].Width, baselineStyle)
 	}
-	item := []text.Line{grid.Row(label, title, known(c.Baseline.Timing.Median, figure.Seconds), known(c.Candidate.Timing.Median, figure.Seconds),
-		peer, bar, outcome, spills(c.Baseline.Run.SpilledBytes, c.Candidate.Run.SpilledBytes), replans)}
-	if paired && grid[5].Width > 0 {
-		item = append(item, text.Cat(text.Gap(grid.Start(5)), slimBar(adaptive, grid[5].Width, candidateStyle)))
+	item := []text.Line{grid.Row(label, title, known(c.Baseline.Timing.Median, figure.Seconds), bar, known(c.Candidate.Timing.Median, figure.Seconds),
+		peer, text.Cat(text.Gap(1), outcome), spills(c.Baseline.Run.SpilledBytes, c.Candidate.Run.SpilledBytes), replans)}
+	if paired && grid[3].Width > 0 {
+		item = append(item, text.Cat(text.Gap(grid.Start(3)), slimBar(adaptive, grid[3].Width, candidateStyle)))
 	}
 	switch peer := query.Peer; {
 	case peer != nil && peer.Error != "":
@@ -88,7 +90,7 @@ func suiteItem(query record.SuiteQuery, grid text.Grid, longest float64, paired 
 
 func spills(static, adaptive *int64) text.Line {
 	if static != nil && adaptive != nil && *static == 0 && *adaptive == 0 {
-		return text.Dim.Text("none")
+		return text.Dim.Text("·")
 	}
 	return text.Cat(spill(static, "0"), text.Faint.Text(" → "), spill(adaptive, "0"))
 }

@@ -42,7 +42,7 @@ func (t Timeline) Draw(height int, cursor *float64) []text.Line {
 	planner, stages, workers := t.planner(), t.stages(), t.workers()
 	spillHeight, gap := 1, []text.Line{nil}
 	if figure.Value(t.run.SpilledBytes) > 0 {
-		spillHeight = min(max(height/8, 1), 6)
+		spillHeight = min(max(height/8, 1), 10)
 	}
 	room := height - 1 - len(planner) - spillHeight - max(height/8, 1)
 	if len(workers) > max(room-len(stages), room/3) {
@@ -59,7 +59,7 @@ func (t Timeline) Draw(height int, cursor *float64) []text.Line {
 	if len(workers) > 0 {
 		lines = slices.Concat(lines, workers, gap)
 	}
-	lines = slices.Concat(lines, t.memory(min(max(height-len(lines)-len(gap)-spillHeight, 1), 24)), gap, t.spill(spillHeight))
+	lines = slices.Concat(lines, t.memory(min(max(height-len(lines)-len(gap)-spillHeight, 1), 40)), gap, t.spill(spillHeight))
 	for _, replan := range t.run.Replans {
 		if replan.AtSeconds != nil {
 			rule(lines[1:], t.Left+t.Column(*replan.AtSeconds), text.Change.Text("┊"), false)
@@ -115,6 +115,9 @@ func (t Timeline) span(start, end float64, style text.Style) (int, text.Line) {
 
 func (t Timeline) planner() []text.Line {
 	var plot text.Line
+	if events := Events(t.run); len(events) > 0 && events[0] >= t.duration/float64(t.Cells) {
+		plot = plot.Put(t.span(0, events[0], text.Dim))
+	}
 	for _, sample := range t.run.Samples {
 		plot = plot.Put(t.span(sample.StartSeconds, sample.StartSeconds+sample.Seconds, text.Faint))
 	}
@@ -126,11 +129,7 @@ func (t Timeline) planner() []text.Line {
 	if len(plot) == 0 {
 		return nil
 	}
-	label := "re-plans"
-	if len(t.run.Samples) > 0 {
-		label = "samples, re-plans"
-	}
-	return []text.Line{t.row(text.Change.Text(label), nil, plot)}
+	return []text.Line{t.row(text.Change.Text("planning"), nil, plot)}
 }
 
 func (t Timeline) stages() []text.Line {
@@ -218,11 +217,11 @@ func (t Timeline) workers() []text.Line {
 
 // busyWorkers is one line for all workers, when there is no room for their lanes.
 func (t Timeline) busyWorkers(workers int) []text.Line {
-	busy := make([]float64, t.Cells)
+	busy := make([]float64, 2*t.Cells)
 	for _, span := range t.run.Timeline.Spans {
-		t.coverage(span, func(x int, share float64) { busy[x] += share })
+		t.coverage(span, func(x int, share float64) { busy[2*x], busy[2*x+1] = busy[2*x]+share, busy[2*x]+share })
 	}
-	return []text.Line{t.row(text.Plain.Text(figure.Plural(workers, "worker")), nil, text.Columns(busy, float64(workers), 1, text.Dim)[0])}
+	return []text.Line{t.row(text.Plain.Text(figure.Plural(workers, "worker")), nil, text.Area(busy, float64(workers), 1, t.colourAt)[0])}
 }
 
 func (t Timeline) memory(height int) []text.Line {

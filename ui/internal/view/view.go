@@ -52,17 +52,17 @@ func Sources(sources []record.Source) string {
 	return strings.Join(names, ", ")
 }
 
-// Context says what ran, and under which settings.
-func Context(run *record.Run) text.Line {
+// Context says what ran, and under which settings, as far as a width allows.
+func Context(run *record.Run, cells int) text.Line {
 	parts := []text.Line{text.Bold.Text(run.Label), text.Plain.Text(Sources(run.Sources)), text.Change.Text(run.Mode)}
 	if run.Engine != record.EngineLocal {
 		parts = append(parts, text.Info.Text(run.Engine))
 	}
-	if threads := run.Settings.Threads; threads != nil {
-		parts = append(parts, text.Dim.Text(figure.Plural(*threads, "thread")))
-	}
 	if limit := run.Settings.MemoryLimitBytes; limit != nil {
 		parts = append(parts, text.Dim.Text(figure.Bytes(*limit)))
+	}
+	if threads := run.Settings.Threads; threads != nil {
+		parts = append(parts, text.Dim.Text(figure.Plural(*threads, "thread")))
 	}
 	if join := run.Settings.Join; join != "" && join != "auto" {
 		parts = append(parts, text.Dim.Text(join+" joins"))
@@ -70,13 +70,16 @@ func Context(run *record.Run) text.Line {
 	if filters := run.Settings.RuntimeFilters; filters != nil && !*filters {
 		parts = append(parts, text.Dim.Text("no join filters"))
 	}
-	return text.Dotted(parts...)
+	return Leading(parts, cells)
 }
 
 // Totals are the figures of a whole run, the most telling first.
 func Totals(run *record.Run) []text.Line {
 	if run.Status == record.Planned {
 		return []text.Line{text.Dim.Text(figure.Plural(len(run.Stages), "stage"))}
+	}
+	if run.Status == record.Failed && len(run.Stages) == 0 {
+		return nil
 	}
 	totals := []text.Line{
 		text.Cat(text.Dim.Text("spilled "), spill(run.SpilledBytes, "0 B")),
@@ -107,7 +110,7 @@ func Findings(findings []record.Finding, cells int, brief bool) [][]text.Line {
 	items := make([][]text.Line, len(findings))
 	for i, finding := range findings {
 		mark := (text.Warn | text.Bold).Text("! ")
-		if finding.Kind == record.FindingSlowOperator {
+		if finding.Kind == record.FindingSlowOperator || finding.Kind == record.FindingSlowPlanning {
 			mark = text.Info.Text("◆ ")
 		}
 		problem, advice := stress(finding.Problem, telling, text.Plain, text.Bold), stress(finding.Advice, option, text.Dim, text.Good)

@@ -21,6 +21,8 @@ type Bench struct {
 	Queries  []int
 	Repeat   int
 	Settings engine.Settings
+	// Cores, if set, is reported in place of GOMAXPROCS.
+	Cores int
 	// Peer, if set, runs each query too.
 	Peer    *DuckDB
 	Version string
@@ -64,7 +66,7 @@ func (b Bench) Run(ctx context.Context, sets []DataSet) (*record.Suite, error) {
 func (b Bench) plan(ctx context.Context, sets []DataSet) (*record.Suite, [][]ui.Query, error) {
 	suite := &record.Suite{
 		Format: record.SuiteFormat, Version: record.Version, Status: record.Running, StartedAt: new(time.Now().UTC()), Repeat: b.Repeat,
-		Machine: record.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: machine.CPU(), Cores: runtime.GOMAXPROCS(0), Program: b.Version},
+		Machine: record.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: machine.CPU(), Cores: cmp.Or(b.Cores, runtime.GOMAXPROCS(0)), Program: b.Version},
 	}
 	if memory := machine.Memory(); memory > 0 {
 		suite.Machine.MemoryBytes = &memory

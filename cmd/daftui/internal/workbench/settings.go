@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -92,6 +93,11 @@ func (w *Workbench) SaveSettings(_ context.Context, settings ui.Settings) error 
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(settingsFile{Format: settingsFormat, Version: settingsVersion, storedSettings: storedSettings(settings)})
 	})
+}
+
+func (w *Workbench) merge(settings ui.Settings) (engine.Settings, error) {
+	settings.Threads = cmp.Or(settings.Threads, w.config.Cores)
+	return applySettings(w.config.Settings, settings)
 }
 
 // applySettings lays the explorer's settings over base, and checks the outcome.

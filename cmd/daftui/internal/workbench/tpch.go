@@ -83,7 +83,7 @@ func (w *Workbench) currentScale() float64 {
 func (w *Workbench) Suite(ctx context.Context, format string, settings ui.Settings, progress func(*record.Suite)) (*record.Suite, error) {
 	ctx, end := w.begin(ctx)
 	defer end()
-	merged, err := applySettings(w.config.Settings, settings)
+	merged, err := w.merge(settings)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func (w *Workbench) Suite(ctx context.Context, format string, settings ui.Settin
 		}
 		merged.Splits, merged.TextColumns = nil, nil // They name tables of the user's sources.
 	}
-	bench := Bench{Queries: AllTPCHQueries(), Repeat: settings.Repeat, Settings: merged, Version: w.config.Version, Progress: progress}
+	bench := Bench{Queries: AllTPCHQueries(), Repeat: settings.Repeat, Settings: merged, Cores: w.config.Cores, Version: w.config.Version, Progress: progress}
 	return bench.Run(ctx, []DataSet{data})
 }
 

@@ -24,6 +24,8 @@ type Config struct {
 	Engine engine.Options
 	// Settings gives those that the explorer cannot change: the spill folder, splits and text columns.
 	Settings engine.Settings
+	// Cores, if set, stands for GOMAXPROCS as the default number of threads.
+	Cores int
 	// StateDir holds the history and ConfigDir the settings. Nothing is kept in one that is empty.
 	StateDir, ConfigDir string
 	// Opened are saved runs to list before the history, such as all queries of a Spark event log.
@@ -160,7 +162,7 @@ func (w *Workbench) CompareRuns(left, right *record.Run) *record.Comparison {
 
 func (w *Workbench) request(query ui.Query, settings ui.Settings) (request engine.Query, onlyPlan bool, err error) {
 	sql, explain, analyze := StripExplain(query.SQL)
-	merged, err := applySettings(w.config.Settings, settings)
+	merged, err := w.merge(settings)
 	return engine.Query{SQL: sql, Label: query.Label, Settings: merged}, explain && !analyze, err
 }
 
