@@ -41,15 +41,22 @@ func Columns(values []float64, ceiling float64, height int, style Style) []Line 
 func Area(values []float64, ceiling float64, height int, style func(cell int) Style) []Line {
 	// The dots of a cell's left and right half, filled from the bottom.
 	dots := [2][5]rune{{0, 0x40, 0x44, 0x46, 0x47}, {0, 0x80, 0xa0, 0xb0, 0xb8}}
-	lines := make([]Line, height)
-	for x := range len(values) / 2 {
-		colour, left, right := style(x), steps(values[2*x]/ceiling, height*4), steps(values[2*x+1]/ceiling, height*4)
+	lines, cells := make([]Line, height), len(values)/2
+	for from, to := 0, 0; from < cells; from = to {
+		colour := style(from)
+		for to < cells && style(to) == colour {
+			to++
+		}
+		row := make([]rune, to-from)
 		for y := range lines {
-			below, glyph := (height-1-y)*4, " "
-			if pattern := dots[0][min(max(left-below, 0), 4)] | dots[1][min(max(right-below, 0), 4)]; pattern != 0 {
-				glyph = string(0x2800 + pattern)
+			filled := func(i int) int { return min(max(steps(values[i]/ceiling, height*4)-(height-1-y)*4, 0), 4) }
+			for x := from; x < to; x++ {
+				row[x-from] = ' '
+				if pattern := dots[0][filled(2*x)] | dots[1][filled(2*x+1)]; pattern != 0 {
+					row[x-from] = 0x2800 + pattern
+				}
 			}
-			lines[y] = append(lines[y], Span{text: glyph, cells: 1, style: colour})
+			lines[y] = append(lines[y], Span{text: string(row), cells: len(row), style: colour})
 		}
 	}
 	return lines

@@ -161,6 +161,20 @@ func (l Line) Put(column int, other Line) Line {
 	return Cat(l.Cut(0, column), Gap(column-cells), other, l.Cut(column+other.Width(), cells))
 }
 
+// Over shows a glyph of one cell, in a style, through the line's blanks.
+func (l Line) Over(style Style, glyph string) Line {
+	var shown Line
+	for _, span := range l {
+		for rest := span.text; rest != ""; {
+			drawn := strings.TrimLeft(rest, " ")
+			word, _, _ := strings.Cut(drawn, " ")
+			shown = slices.Concat(shown, style.Repeat(glyph, len(rest)-len(drawn)), span.style.Text(word))
+			rest = drawn[len(word):]
+		}
+	}
+	return shown
+}
+
 // With adds attributes, such as Bold or Selected, to the whole line.
 func (l Line) With(attributes Style) Line {
 	return l.each(func(span *Span) { span.style |= attributes })

@@ -243,9 +243,7 @@ func (t Timeline) memory(height int) []text.Line {
 	plot := text.Area(values, float64(ceiling), height, t.colourAt)
 	lines := t.chart(text.Info.Text("memory"), ceiling, plot)
 	if nearLimit && t.Left >= 22 {
-		for x := t.Left; x < t.Left+t.Cells; x++ {
-			rule(lines[:1], x, text.Bad.Text("╌"), false)
-		}
+		lines[0] = t.row(nil, nil, plot[0].Over(text.Bad, "╌"))
 		lines[0] = lines[0].Put(0, text.Spread(text.Info.Text("memory"), text.Bad.Text("limit "+figure.Bytes(limit)), t.Left-2))
 	}
 	return lines
