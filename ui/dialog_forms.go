@@ -170,7 +170,9 @@ type sourceDialog struct {
 	problem error
 }
 
-func newSourceDialog(m *model) *sourceDialog { return &sourceDialog{m: m, path: editor.New("")} }
+func newSourceDialog(m *model, path string) *sourceDialog {
+	return &sourceDialog{m: m, path: editor.New(path)}
+}
 
 func (d *sourceDialog) draw(cells, height int) []text.Line {
 	cells = min(cells-2, formCells)

@@ -224,3 +224,10 @@ func TestAPipedReportKeepsEveryColumnOfLongStages(t *testing.T) {
 		t.Errorf("memory or spill is missing from\n%s", out.String())
 	}
 }
+
+func TestATPCHQueryWithoutItsTablesOffersThem(t *testing.T) {
+	bench := newPlayback(t)
+	drive(t, bench, Options{}, 100, 30).do("h enter").expect("not Add a source")
+	bench.tables = nil
+	drive(t, bench, Options{}, 100, 30).do("h r").expect("Add a source").do("enter").expect("Added tpch:0.1")
+}

@@ -16,6 +16,9 @@ const (
 	leastHeight = 10
 )
 
+// Below this width, the Stages screen gives a run's totals itself.
+const totalsInHeader = 120
+
 var screenNames = [screenCount]struct{ full, short string }{
 	{"Query", "SQL"}, {"Plan", "Plan"}, {"Stages", "Stages"}, {"Timeline", "Time"}, {"Compare", "Diff"}, {"Results", "Rows"}, {"TPC-H", "TPC-H"},
 }
@@ -54,7 +57,7 @@ func (m *model) header() []text.Line {
 	title := text.Cat((text.Accent | text.Reverse | text.Bold).Text(" daftui "), text.Gap(1), about)
 	room := m.width - tabs.Width() - 3
 	summary := view.Leading(totals, room)
-	if summary.Width() > room {
+	if summary.Width() > room || m.active == onStages && m.width < totalsInHeader {
 		summary = nil
 	}
 	return []text.Line{

@@ -129,7 +129,7 @@ func (m *model) press(key string) tea.Cmd {
 	case "e":
 		return m.editor.editOutside()
 	case "a":
-		m.dialog = newSourceDialog(m)
+		m.dialog = newSourceDialog(m, "")
 	case "s":
 		m.dialog = newSettingsDialog(m)
 	case "x":

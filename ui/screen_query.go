@@ -198,10 +198,10 @@ func (s *queryScreen) press(key string) (tea.Cmd, bool) {
 	case &s.suite:
 		if queries := s.m.bench.TPCHQueries(); (key == "enter" || key == "r" || key == "c") && len(queries) > 0 {
 			s.m.setQuery(queries[clamp(s.suite.cursor, len(queries))])
-			if s.on = nil; key != "enter" {
+			if s.on = nil; key != "enter" && s.hasTPCH() {
 				return nil, false
 			}
-			return s.m.plan(), true
+			return s.planTPCH(), true
 		}
 	}
 	if key == "i" || key == "enter" && s.on == nil {
@@ -209,6 +209,18 @@ func (s *queryScreen) press(key string) (tea.Cmd, bool) {
 		return nil, true
 	}
 	return nil, false
+}
+
+func (s *queryScreen) hasTPCH() bool {
+	return slices.ContainsFunc(s.catalog, func(t Table) bool { return strings.EqualFold(t.Name, "lineitem") })
+}
+
+// planTPCH plans a TPC-H query, and offers generated data if no source has its tables.
+func (s *queryScreen) planTPCH() tea.Cmd {
+	if !s.hasTPCH() && !s.m.isBusy(opening) {
+		s.m.dialog = newSourceDialog(s.m, "tpch:0.1")
+	}
+	return s.m.plan()
 }
 
 func (s *queryScreen) pressOnTable(key string) (tea.Cmd, bool) {

@@ -88,7 +88,7 @@ func (s *stagesScreen) draw(cells, height int) []text.Line {
 			text.Beside(s.drawPreview(run, step, cells-right, height-top), s.drawFindings(run, right, height-top))...)
 	}
 	below := 0
-	if n := len(s.findingsPane(run, cells, true).items); n > 0 && run.Status != record.Planned || s.on == &s.findings {
+	if n := len(s.findingsPane(run, cells, true).items); n > 0 && !s.findings.pager || s.on == &s.findings {
 		wrapped := lineCount(s.findingsPane(run, cells, false).items)
 		below = max(min(wrapped+2, height-len(view.Steps(run))-4), min(n+2, height/3), 3)
 	}
@@ -108,7 +108,7 @@ func stepsHeight(run *record.Run, cells, most int) int {
 func (s *stagesScreen) drawSteps(run *record.Run, cells, height int) []text.Line {
 	heads, items := view.StageTable(run, cells-paneMargin, height-3, s.steps.cursor)
 	p := pane{title: text.Plain.Text("Stages"), heads: []text.Line{heads}, items: items, markIdle: true}
-	if s.m.width < 120 && run.Status != record.Planned {
+	if s.m.width < totalsInHeader && run.Status != record.Planned {
 		p.note = view.Leading(view.Totals(run), cells-16)
 	} else if n := len(run.Replans); n > 0 {
 		p.note = text.Change.Text("↻ " + figure.Plural(n, "re-plan"))
@@ -118,7 +118,7 @@ func (s *stagesScreen) drawSteps(run *record.Run, cells, height int) []text.Line
 
 // drawStage is the preview, and below it the query, if there is room.
 func (s *stagesScreen) drawStage(run *record.Run, step view.Step, cells, height int) []text.Line {
-	if height < 40 || run.Status == record.Planned {
+	if height < 40 || s.findings.pager {
 		return s.drawPreview(run, step, cells, height)
 	}
 	top := height / 2
@@ -126,7 +126,7 @@ func (s *stagesScreen) drawStage(run *record.Run, step view.Step, cells, height 
 	return append(s.drawPreview(run, step, cells, top), query...)
 }
 
-// findingsPane lists the error and the warnings, and then the findings. Before a run it shows the query.
+// findingsPane lists the error and the warnings, and then the findings. Before a run, or without any, it shows the query.
 func (s *stagesScreen) findingsPane(run *record.Run, cells int, brief bool) pane {
 	cells -= paneMargin
 	p := pane{title: text.Plain.Text("Findings"), empty: []text.Line{text.Dim.Text("Nothing stands out.")}}
@@ -137,8 +137,11 @@ func (s *stagesScreen) findingsPane(run *record.Run, cells int, brief bool) pane
 		p.items = append(p.items, text.Hang((text.Warn|text.Bold).Text("! "), text.Plain.Text(warning), cells))
 	}
 	p.items = append(p.items, view.Findings(run.Findings(), cells, brief)...)
-	if s.findings.pager = len(p.items) == 0 && run.Status == record.Planned; s.findings.pager {
+	if s.findings.pager = len(p.items) == 0 && run.Status != record.Running && run.SQL != ""; s.findings.pager {
 		p.title, p.items = text.Plain.Text("Query"), singles(s.m.editor.highlighted(run.SQL, cells, 200))
+		if run.Status == record.Done {
+			p.note = text.Good.Text("✓ no findings")
+		}
 	} else if len(p.items) > 0 {
 		p.note = text.Dim.Textf("%d", len(p.items))
 	} else if run.Status == record.Running {
@@ -274,7 +277,7 @@ func (s *stagesScreen) enter(run *record.Run) {
 func (s *stagesScreen) followFinding(run *record.Run) {
 	findings := run.Findings()
 	index := s.findings.cursor - (len(s.findings.items) - len(findings))
-	if index < 0 || index >= len(findings) || findings[index].Stage == nil {
+	if s.findings.pager || index < 0 || index >= len(findings) || findings[index].Stage == nil {
 		return
 	}
 	finding := findings[index]

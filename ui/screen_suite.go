@@ -83,7 +83,7 @@ func (s *suiteScreen) press(key string) (tea.Cmd, bool) {
 		} else if texts := s.m.bench.TPCHQueries(); index < len(texts) {
 			s.m.setQuery(texts[index])
 			s.m.visit(onStages)
-			return s.m.plan(), true
+			return s.m.editor.planTPCH(), true
 		}
 	default:
 		return nil, false

@@ -67,7 +67,7 @@ func keptAtMost(o *Operator, n int64) bool {
 
 func (d diagnosis) unpushedFilter(o placed) []Finding {
 	scan := o.Scan
-	if o.stage.Status != Done || len(scan.Unpushed) == 0 || !keptAtMost(o.Operator, unpushedWaste) || *scan.RowsRead < unpushedLeastRows {
+	if d.run.Status == Running || o.stage.Status != Done || len(scan.Unpushed) == 0 || !keptAtMost(o.Operator, unpushedWaste) || *scan.RowsRead < unpushedLeastRows {
 		return nil
 	}
 	if took, whole := o.stage.Seconds, d.run.Seconds; took != nil && whole != nil && *took < unpushedShare**whole {

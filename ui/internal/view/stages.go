@@ -44,11 +44,15 @@ func skippedStages(run *record.Run) []record.Stage {
 	return slices.DeleteFunc(slices.Clone(run.Stages), func(stage record.Stage) bool { return stage.Status != record.Skipped })
 }
 
-// The columns of the table of stages.
+// The columns of the table of stages, after the name.
 const (
-	nameColumn = iota
-	barColumn
-	exchangeColumn = 7
+	barColumn = iota + 1
+	timeColumn
+	rowsColumn
+	missColumn
+	memoryColumn
+	spillColumn
+	exchangeColumn
 )
 
 // stageTable lays out the rows of a run's stages.
@@ -85,13 +89,20 @@ func newStageTable(run *record.Run, cells int, inlineExchanges bool) stageTable 
 	if inlineExchanges {
 		columns[exchangeColumn].Width = max(cells/4-3, 26)
 	}
+	// Spark reports neither estimates nor memory.
+	if !slices.ContainsFunc(run.Stages, func(s record.Stage) bool { return s.EstimatedRows != nil }) {
+		columns[missColumn].Width = 0
+	}
+	if run.Status != record.Running && !slices.ContainsFunc(run.Stages, func(s record.Stage) bool { return s.PeakMemoryBytes != nil }) {
+		columns[memoryColumn].Width = 0
+	}
 	switch run.Status {
 	case record.Running:
 		columns[barColumn].Head = "progress"
 	case record.Planned:
 		columns[barColumn].Head = "estimated rows"
-		columns[barColumn].Width, columns[3].Head = 14, ""
-		columns[2].Width, columns[4].Width, columns[5].Width, columns[6].Width = 0, 0, 0, 0
+		columns[barColumn].Width, columns[rowsColumn].Head = 14, ""
+		columns[timeColumn].Width, columns[missColumn].Width, columns[memoryColumn].Width, columns[spillColumn].Width = 0, 0, 0, 0
 	}
 	t.grid = text.NewGrid(cells, columns...)
 	return t

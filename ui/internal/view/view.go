@@ -73,28 +73,31 @@ func Context(run *record.Run, cells int) text.Line {
 	return Leading(parts, cells)
 }
 
-// Totals are the figures of a whole run, the most telling first.
+// Totals are the known figures of a whole run, the most telling first.
 func Totals(run *record.Run) []text.Line {
 	if run.Status == record.Planned {
 		return []text.Line{text.Dim.Text(figure.Plural(len(run.Stages), "stage"))}
 	}
-	if run.Status == record.Failed && len(run.Stages) == 0 {
-		return nil
+	var totals []text.Line
+	add := func(name, value string) {
+		if value != "" {
+			totals = append(totals, fact(name, value))
+		}
 	}
-	totals := []text.Line{
-		text.Cat(text.Dim.Text("spilled "), spill(run.SpilledBytes, "0 B")),
-		fact("peak memory", figure.Of(run.PeakMemoryBytes, figure.Bytes)),
+	if run.SpilledBytes != nil {
+		totals = append(totals, text.Cat(text.Dim.Text("spilled "), spill(run.SpilledBytes, "0 B")))
 	}
+	add("peak memory", optional(run.PeakMemoryBytes, figure.Bytes))
 	if run.Status == record.Running {
 		return totals
 	}
-	totals = append(totals, fact("rows", figure.Of(run.Rows, figure.Count)))
+	add("rows", optional(run.Rows, figure.Count))
 	if n := len(run.Replans); n > 0 {
 		totals = append(totals, text.Change.Text("↻ "+figure.Plural(n, "re-plan")))
 	}
-	return append(totals,
-		fact("planning", figure.Of(run.PlanningSeconds, figure.Seconds)),
-		fact("first row", figure.Of(run.FirstRowSeconds, figure.Seconds)))
+	add("planning", optional(run.PlanningSeconds, figure.Seconds))
+	add("first row", optional(run.FirstRowSeconds, figure.Seconds))
+	return totals
 }
 
 // Leading joins as many parts as fit a width.
