@@ -14,6 +14,7 @@ require (
 	github.com/pierrec/lz4/v4 v4.1.34
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
+	github.com/tidwall/gjson v1.21.3
 	github.com/zeebo/xxh3 v1.1.0
 	golang.org/x/sync v0.8.0
 	golang.org/x/sys v0.38.0
@@ -22,6 +23,8 @@ require (
 
 require (
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.2 // indirect
+	github.com/tidwall/match v1.2.0 // indirect
+	github.com/tidwall/pretty v1.3.1 // indirect
 	golang.org/x/image v0.21.0 // indirect
 )
 

@@ -160,12 +160,17 @@ func aggregateTopic() topic {
 	return topic{title: "Aggregates", kind: KindAggregate,
 		intro: "Aggregates skip NULLs, and all but `count` give NULL over no rows. Each also works with `OVER`.",
 		definitions: []definition{
-			{names: "count", usage: "count(*); count(x)", doc: "The number of rows, or of values.", aggregate: resolveCount},
+			{names: "count", usage: "count(*); count(x); count(DISTINCT (x, y))", doc: "The number of rows, of values, or of combinations.", aggregate: resolveCount},
 			{names: "sum", usage: "sum(number); sum(interval)", doc: "Integers and decimals add up exactly, to 38 digits. As in PostgreSQL, a sum of `INTEGER` is a `BIGINT`, and one of `BIGINT` a decimal. A condition counts as 1 or 0.", aggregate: resolveSum},
 			{names: "avg mean", usage: "avg(number); avg(interval)", doc: "The mean; of numbers, as a double.", aggregate: resolveAverage},
 			{names: "min", usage: "min(x)", doc: "The least value.", aggregate: overAny()},
 			{names: "max", usage: "max(x)", doc: "The greatest value.", aggregate: overAny()},
-			{names: "any_value arbitrary", usage: "any_value(x)", doc: "One of the values.", aggregate: overAny()},
+			{names: "any_value arbitrary", usage: "any_value(x [ORDER BY ...])", doc: "One of the values; with an order, the first.", aggregate: overAny()},
+			{usage: "first(x ORDER BY ...); last(x ORDER BY ...)", doc: "The value in the first or last row, even if it is NULL."},
+			{usage: "arg_min(x, key); arg_max(x, key)", doc: "The value in the row with the least or greatest key. Also `min_by`, `max_by`."},
+			{usage: "count_if(condition)", doc: "The number of rows for which it is true. Also `countif`."},
+			{usage: "approx_count_distinct(x)", doc: "The same as `count(DISTINCT x)`, and so exact."},
+			{usage: "total(number)", doc: "SQLite's sum: a double, and 0 over no rows."},
 			{names: "bool_and every", usage: "bool_and(condition)", doc: "Whether all are true.", aggregate: over(takes{boolean}, boolean)},
 			{names: "bool_or", usage: "bool_or(condition)", doc: "Whether any is true.", aggregate: over(takes{boolean}, boolean)},
 			{names: "bit_and", usage: "bit_and(integer)", doc: "The bits that are set in all.", aggregate: resolveBits},
@@ -178,9 +183,12 @@ func aggregateTopic() topic {
 			{names: "covar_samp", usage: "covar_samp(number, number)", doc: "The covariance of a sample.", aggregate: two},
 			{names: "covar_pop", usage: "covar_pop(number, number)", doc: "The covariance of a population.", aggregate: two},
 			{names: "corr", usage: "corr(number, number)", doc: "Pearson's correlation.", aggregate: two},
+			{names: "regr_slope", usage: "regr_slope(y, x)", doc: "The slope of the least-squares line.", aggregate: two},
+			{names: "regr_intercept", usage: "regr_intercept(y, x)", doc: "Its value where x is zero.", aggregate: two},
+			{names: "regr_r2", usage: "regr_r2(y, x)", doc: "The share of y's variance that it explains.", aggregate: two},
 			{names: "median", usage: "median(number)", doc: "The middle value, or the mean of the middle two.", aggregate: holistic("percentile_cont", resolveMedian)},
 			{
-				names: "percentile_cont quantile_cont", usage: "percentile_cont(fraction) WITHIN GROUP (ORDER BY number); quantile_cont(number, fraction)",
+				names: "percentile_cont quantile_cont approx_quantile", usage: "percentile_cont(fraction) WITHIN GROUP (ORDER BY number); quantile_cont(number, fraction)",
 				doc: "The value that far through the order, interpolated.", aggregate: holistic("percentile_cont", two),
 			},
 			{
@@ -196,7 +204,7 @@ func aggregateTopic() topic {
 }
 
 func windowTopic() topic {
-	return topic{title: "Window functions", kind: KindWindow, intro: "These need `OVER`. Rows that tie in its `ORDER BY` are peers.",
+	return topic{title: "Window functions", kind: KindWindow, intro: "These need `OVER`. Rows that tie in its `ORDER BY` are peers. `first_value`, `last_value`, `lag(x)` and `lead(x)` take `IGNORE NULLS`.",
 		definitions: []definition{
 			{names: "row_number", usage: "row_number()", doc: "The row's place in its partition, from 1.", aggregate: over(nil, bigint)},
 			{names: "rank", usage: "rank()", doc: "The place of the row's first peer.", aggregate: over(nil, bigint)},

@@ -15,6 +15,7 @@ func conditionalTopic() topic {
 			{usage: "iif(condition, x, y); if(condition, x, y)", doc: "x if the condition is true, and otherwise y.", example: "iif(1 < 2, 'a', 'b')"},
 			{usage: "coalesce(x, ...); ifnull(x, y); nvl(x, y)", doc: "The first that is not NULL.", example: "coalesce(NULL, 2, 3)"},
 			{usage: "nullif(x, y)", doc: "x, or NULL if it equals y.", example: "nullif(0, 0)"},
+			{usage: "num_nulls(x, ...); num_nonnulls(x, ...)", doc: "How many are NULL, or are not.", example: "num_nulls(1, NULL)"},
 			{names: "greatest", usage: "greatest(x, ...)", doc: "The greatest that is not NULL.", example: "greatest(1, NULL, 2.5)", forms: []form{extreme(1)}},
 			{names: "least", usage: "least(x, ...)", doc: "The least that is not NULL.", example: "least('b', 'a')", forms: []form{extreme(-1)}},
 			{

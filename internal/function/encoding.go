@@ -21,9 +21,13 @@ func encodingTopic() topic {
 	}
 	return topic{title: "Formatting and encoding", kind: KindScalar, definitions: []definition{
 		{
-			names: "printf format", usage: "printf(pattern, x, ...)", example: "printf('%s: %05.1f%%', 'hit', 9.35)", forms: []form{anyValues(1, each(printf)).fallible()},
+			names: "printf", usage: "printf(pattern, x, ...)", example: "printf('%s: %05.1f%%', 'hit', 9.35)", forms: []form{anyValues(1, each(func(c *Call) string { return printf(c, at[string](c, 0)) })).fallible()},
 			doc: "Fills in `%s`, `%d`, `%f`, `%e`, `%g`, `%x` and `%o`, with C's flags, width and precision, and `,` to group digits. " +
-				"`%L` quotes a literal and `%I` a name, and `{}` is `%s` in a pattern without `%`. NULL is the empty text.",
+				"`%L` quotes a literal and `%I` a name, and `%2$s` takes the second value. NULL is the empty text.",
+		},
+		{
+			names: "format", usage: "format(pattern, x, ...)", example: "format('{}: {:,.2f}', 'sum', 1234.5)", forms: []form{anyValues(1, prepared(0, bracesToPercents, printf)).fallible()},
+			doc: "`printf`, unless the pattern has DuckDB's fields in braces, such as `{}`, `{1}`, `{:>8}`, `{:.2f}` or `{:,}`.",
 		},
 		{
 			names: "to_char", usage: "to_char(number, pattern)", example: "to_char(1234.5, 'FM9,999.00')",
@@ -42,6 +46,7 @@ func encodingTopic() topic {
 			return hex.AppendEncode(dst, sum[:])
 		})},
 		{names: "hex", usage: "hex(text); hex(blob)", doc: "The bytes in hexadecimal, in upper case.", example: "hex('é')", forms: ofBytes(func(dst, data []byte) []byte { return fmt.Appendf(dst, "%X", data) })},
+		{names: "unhex from_hex", usage: "unhex(text)", doc: "The bytes that hexadecimal digits spell, or NULL.", example: "unhex('0AFF')", forms: []form{takes{text}.gives(blob, each1(unhex))}},
 		{names: "to_hex", usage: "to_hex(integer)", doc: "An integer in hexadecimal.", example: "to_hex(255)", forms: []form{
 			takes{integer}.gives(text, each1(func(c *Call, n int64) string { return c.keep(strconv.AppendUint(c.buffer(), uint64(uint32(n)), 16)) })),
 			takes{bigint}.gives(text, each1(func(c *Call, n int64) string { return c.keep(strconv.AppendUint(c.buffer(), uint64(n), 16)) })),
@@ -83,6 +88,14 @@ func decode(c *Call, k codec) string {
 	out, err := k.decode(c.buffer(), bytesOf(at[string](c, 0)))
 	if err != nil {
 		c.fail(fmt.Errorf("%s is not valid %s", c.value(0).Brief(), at[string](c, 1)))
+	}
+	return c.keep(out)
+}
+
+func unhex(c *Call, digits string) string {
+	out, err := hex.AppendDecode(c.buffer(), bytesOf(digits))
+	if err != nil {
+		c.null()
 	}
 	return c.keep(out)
 }

@@ -1,25 +1,64 @@
 package function
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/daftui/daftui/internal/types"
 )
 
-func printf(c *Call) string {
+var braceField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\{\{|\}\}|%|\{(\d*)(?::([<>]?)([-+ 0-9,.]*)([a-zA-Z]?))?\}|\{\d*:[^{}]*\}`)
+})
+
+// bracesToPercents turns a pattern with fields in braces into one of printf, and leaves any other as it is.
+func bracesToPercents(pattern string) (_ string, err error) {
+	fields := 0
+	converted := braceField().ReplaceAllStringFunc(pattern, func(field string) string {
+		if short := map[string]string{"{{": "{", "}}": "}", "%": "%%"}[field]; short != "" {
+			return short
+		}
+		fields++
+		parts := braceField().FindStringSubmatch(field)
+		position, align, options, verb := parts[1], parts[2], parts[3], parts[4]
+		if strings.Trim(field, "{:}") != "" && position+align+options+verb == "" {
+			err = fmt.Errorf("the pattern %s has the unknown format %s", types.TextValue(pattern).Brief(), field)
+		}
+		if n, err := strconv.Atoi(position); err == nil {
+			position = strconv.Itoa(n+1) + "$"
+		}
+		if align == "<" {
+			options = "-" + options
+		}
+		if verb == "" && align == "" && options != "" {
+			verb = "v"
+		}
+		return "%" + position + options + cmp.Or(verb, "s")
+	})
+	if fields == 0 {
+		return pattern, nil
+	}
+	return converted, err
+}
+
+func printf(c *Call, pattern string) string {
 	if c.isNull(0) {
 		c.null()
 	}
-	out, pattern, arg := c.buffer(), at[string](c, 0), 1
-	if !strings.Contains(pattern, "%") {
-		pattern = strings.ReplaceAll(pattern, "{}", "%s")
-	}
+	out, arg := c.buffer(), 1
 	for c.err == nil {
 		plain, rest, found := strings.Cut(pattern, "%")
 		if out = append(out, plain...); !found {
 			break
+		}
+		if digits, after, found := strings.Cut(rest, "$"); found && digits != "" && digits[0] >= '1' {
+			if position, err := strconv.Atoi(digits); err == nil {
+				arg, rest = position, after
+			}
 		}
 		pattern = strings.TrimLeft(rest, "-+ #,0123456789.")
 		switch options := rest[:len(rest)-len(pattern)]; {
@@ -37,6 +76,9 @@ func printf(c *Call) string {
 func (c *Call) appendFormatted(out []byte, options string, verb byte, v types.Value) []byte {
 	options, grouped := strings.ReplaceAll(options, ",", ""), strings.Contains(options, ",")
 	width, precision, _ := strings.Cut(strings.TrimLeft(options, "-+ #0"), ".")
+	if verb == 'v' {
+		options, verb = naturalFormat(options, v.Type)
+	}
 	var operand any
 	switch {
 	case len(width) > 4 || len(precision) > 4 || strings.Trim(width+precision, "0123456789") != "" || !strings.ContainsRune("sLIdixXofeEgG", rune(verb)):
@@ -77,6 +119,21 @@ func (c *Call) appendFormatted(out []byte, options string, verb byte, v types.Va
 		formatted = groupDigits(formatted)
 	}
 	return append(out, formatted...)
+}
+
+// naturalFormat is the verb for a field in braces that names none.
+func naturalFormat(options string, t types.Type) (string, byte) {
+	switch {
+	case !t.IsNumeric():
+		return "-" + options, 's'
+	case strings.Contains(options, "."):
+		return options, 'g'
+	case t.IsFloat():
+		return options + ".15", 'g'
+	case t.Scale > 0:
+		return options + "." + strconv.Itoa(int(t.Scale)), 'f'
+	}
+	return options, 'd'
 }
 
 // groupDigits puts commas into the first run of digits, in place of spaces before it where there are any.

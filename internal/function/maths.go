@@ -22,7 +22,7 @@ func mathsTopic() topic {
 				return int64(types.BoolToInt(x > 0) - types.BoolToInt(x < 0))
 			}))}},
 			{names: "round", usage: "round(x [, places])", doc: "To the nearest, with halves away from zero. Places may be negative.", example: "round(2.675, 2)", forms: []form{rounding("round", nearest)}},
-			{names: "trunc", usage: "trunc(x [, places])", doc: "Toward zero.", example: "trunc(-2.675, 1)", forms: []form{rounding("trunc", towardZero)}},
+			{names: "trunc truncate", usage: "trunc(x [, places])", doc: "Toward zero.", example: "trunc(-2.675, 1)", forms: []form{rounding("trunc", towardZero)}},
 			{names: "floor", usage: "floor(x)", doc: "Down.", example: "floor(-2.5)", forms: []form{rounding("floor", down)}},
 			{names: "ceil ceiling", usage: "ceil(x)", doc: "Up.", example: "ceil(-2.5)", forms: []form{rounding("ceil", up)}},
 			{names: "sqrt |/", usage: "sqrt(x)", doc: "The square root.", example: "sqrt(2)", forms: partial("sqrt", math.Sqrt)},

@@ -36,10 +36,10 @@ func patternTopic() topic {
 				doc: "LIKE with the groups, alternatives, classes and counts of a regular expression.", forms: []form{two.gives(text, each1(similarToRegexp)).optional(1)},
 			},
 			{
-				names: "glob", usage: "glob(pattern, text)", doc: "SQLite's match with `*`, `?` and `[a-z]`.", example: "glob('*.[ch]', 'main.c')",
+				names: "glob", usage: "text GLOB pattern; glob(pattern, text)", doc: "SQLite's match with `*`, `?` and `[a-z]`.", example: "glob('*.[ch]', 'main.c')",
 				forms: []form{checking(two.gives(boolean, prepared(0, compileGlob, func(c *Call, p *regexp.Regexp) bool { return p.MatchString(at[string](c, 1)) })), 0, compileGlob)},
 			},
-			{names: "~", usage: "text ~ pattern; text !~ pattern", doc: "Whether a regular expression matches anywhere, or nowhere.", example: "'daft' ~ '^d.*t$'", forms: []form{regexpForm(two, boolean, "", regexpMatches)}},
+			{names: "~", usage: "text ~ pattern; text !~ pattern; text REGEXP pattern", doc: "Whether a regular expression matches anywhere, or nowhere.", example: "'daft' ~ '^d.*t$'", forms: []form{regexpForm(two, boolean, "", regexpMatches)}},
 			{names: "~*", usage: "text ~* pattern; text !~* pattern", doc: "The same without regard to letter case.", example: "'DAFT' ~* 'af'", forms: []form{regexpForm(two, boolean, "i", regexpMatches)}},
 			{
 				names: "regexp_like regexp_matches", usage: "regexp_like(text, pattern [, flags])", doc: "Whether it matches anywhere.", example: `regexp_like('Q17', 'q\d+', 'i')`,
@@ -62,8 +62,11 @@ func patternTopic() topic {
 				forms: []form{regexpForm(two, text, "", func(c *Call, p *compiledRegexp, s string) string { return p.groupOrNull(c, s, 0) })},
 			},
 			{
-				names: "regexp_extract", usage: "regexp_extract(text, pattern [, group])", doc: "The first match or one of its groups, or the empty text.",
-				example: `regexp_extract('k=42', '(\w)=(\d+)', 2)`, forms: []form{regexpForm(takes{text, text, bigint}, text, "", regexpExtract).optional(1)},
+				names: "regexp_extract", usage: "regexp_extract(text, pattern [, group [, flags]])", doc: "The first match or one of its groups, or the empty text.",
+				example: `regexp_extract('k=42', '(\w)=(\d+)', 2)`, forms: []form{
+					regexpForm(takes{text, text, bigint}, text, "", regexpExtract).optional(1),
+					regexpFormWithFlags(takes{text, text, bigint, text}, text, "", 3, regexpExtract),
+				},
 			},
 			{
 				names: "regexp_replace", usage: "regexp_replace(text, pattern, replacement [, flags])", example: `regexp_replace('a1b22', '(\d+)', '<\1>', 'g')`,

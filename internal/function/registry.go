@@ -48,7 +48,7 @@ type topic struct {
 
 func topics() []topic {
 	return []topic{
-		conditionalTopic(), arithmeticTopic(), mathsTopic(), textTopic(), patternTopic(), encodingTopic(),
+		conditionalTopic(), arithmeticTopic(), mathsTopic(), textTopic(), patternTopic(), encodingTopic(), jsonTopic(),
 		timeTopic(), sqliteTimeTopic(), aggregateTopic(), windowTopic(),
 	}
 }

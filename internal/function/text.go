@@ -15,7 +15,7 @@ func textTopic() topic {
 	one, two, three, counted := takes{text}, takes{text, text}, takes{text, text, text}, takes{text, bigint}
 	size := func(s string) int64 { return int64(len(s)) }
 	return topic{title: "Text", kind: KindScalar, lenient: true,
-		intro: "Positions count characters, from 1. A date or timestamp is taken as its text, as in SQLite.",
+		intro: "Positions count characters, from 1. As in SQLite, a date or timestamp is taken as its text, and so is an integer as the first argument.",
 		definitions: []definition{
 			{names: "||", usage: "x || y", doc: "Joins two texts, or a text and any value. NULL if either is.", example: "'Q' || 17", forms: []form{joinForm}},
 			{names: "concat", usage: "concat(x, ...)", doc: "Joins values as text, and skips NULLs.", example: "concat('a', NULL, 1)", forms: []form{anyValues(0, each(concat))}},

@@ -18,6 +18,14 @@ func timeTopic() topic {
 	named := func(name func(days int64) string) []form {
 		return []form{takes{timestamp}.gives(text, pure1(func(micros int64) string { return name(dateOf(micros)) }))}
 	}
+	span := func(unit, example string) definition {
+		months, days, micros := types.IntervalUnit(unit)
+		d := definition{names: "to_" + unit, usage: "to_" + unit + "(n)", doc: "An interval of so many " + unit + ".", example: "to_" + unit + example}
+		d.forms = []form{takes{double}.gives(interval, each1(func(c *Call, n float64) types.Int128 {
+			return c.scaleInterval(d.names, types.PackInterval(int32(months), int32(days), micros), func(x float64) float64 { return x * n })
+		})).fallible()}
+		return d
+	}
 	moments := takes{timestamp, timestamp}
 	return topic{title: "Dates and times", kind: KindScalar, lenient: true,
 		intro: "The session's zone is UTC. Where a function needs a timestamp, it takes a date or text too.",
@@ -29,9 +37,9 @@ func timeTopic() topic {
 					"hour, minute or microsecond as an integer; second, millisecond or epoch as a double.",
 			},
 			part("year", "The year."), part("quarter", "The quarter, 1 to 4."), part("month", "The month, 1 to 12."), part("week weekofyear", "The ISO week."),
-			part("day dayofmonth", "The day of the month."), part("dayofweek", "The day of the week; Sunday is 0."), part("isodow", "The day of the week; Sunday is 7."),
+			part("day dayofmonth", "The day of the month."), part("dayofweek weekday", "The day of the week; Sunday is 0."), part("isodow", "The day of the week; Sunday is 7."),
 			part("dayofyear", "The day of the year."), part("hour", "The hour."), part("minute", "The minute."), part("second", "The whole second."),
-			part("epoch", "The seconds since 1970, or in an interval."),
+			part("isoyear", "The year of the ISO week."), part("decade", "The year, divided by ten."), part("epoch", "The seconds since 1970, or in an interval."),
 			{names: "dayname", usage: "dayname(x)", doc: "The day of the week in English.", example: "dayname(DATE '2024-06-01')", forms: named(dayName)},
 			{names: "monthname", usage: "monthname(x)", doc: "The month in English.", example: "monthname(DATE '2024-06-01')", forms: named(monthName)},
 			{
@@ -51,7 +59,7 @@ func timeTopic() topic {
 				example: "date_diff('month', DATE '2024-01-31', DATE '2024-02-01')", forms: []form{byUnit(takes{text, timestamp, timestamp}, bigint, dateDiff)},
 			},
 			{names: "date_add", usage: "date_add(x, interval)", doc: "The same as `+`.", example: "date_add(DATE '2024-02-28', INTERVAL '2 days')", forms: sumForms()},
-			{names: "age", usage: "age(to, from)", doc: "The difference in years, months, days and time.", example: "age(DATE '2024-06-01', DATE '1990-08-15')", forms: []form{moments.gives(interval, pure2(age))}},
+			{names: "age", usage: "age([to,] from)", doc: "The difference in years, months, days and time; by default, to today.", example: "age(DATE '2024-06-01', DATE '1990-08-15')", forms: []form{moments.gives(interval, pure2(age))}},
 			{names: "make_date", usage: "make_date(year, month, day)", doc: "A date from its fields.", example: "make_date(2024, 2, 29)", forms: []form{
 				takes{bigint, bigint, bigint}.gives(date, each(func(c *Call) int64 { return c.makeDate("make_date") })).fallible(),
 			}},
@@ -63,9 +71,10 @@ func timeTopic() topic {
 				forms: []form{takes{bigint, bigint, bigint, bigint, bigint, double}.gives(timestamp, each(makeTimestamp)).fallible()},
 			},
 			{
-				names: "make_interval", usage: "make_interval(years [, months, weeks, days, hours, minutes, seconds])", doc: "An interval from its fields.", example: "make_interval(1, 2, 0, 3)",
+				names: "make_interval", usage: "make_interval(years [, months, weeks, days, hours, minutes, seconds])", doc: "An interval from its fields, which may be named: `days => 3`, `mins => 5`, `secs => 1`.", example: "make_interval(1, 2, 0, 3)",
 				forms: []form{takes{bigint, bigint, bigint, bigint, bigint, bigint, double}.gives(interval, each(makeInterval)).optional(7).fallible()},
 			},
+			span("years", "(2)"), span("months", "(14)"), span("days", "(3)"), span("hours", "(36)"), span("minutes", "(90)"), span("seconds", "(1.5)"),
 			{names: "justify_hours", usage: "justify_hours(interval)", doc: "With each 24 hours as a day.", example: "justify_hours(INTERVAL '50 hours')", forms: justify(false, true)},
 			{names: "justify_days", usage: "justify_days(interval)", doc: "With each 30 days as a month.", example: "justify_days(INTERVAL '65 days')", forms: justify(true, false)},
 			{names: "justify_interval", usage: "justify_interval(interval)", doc: "Both, with one sign for all fields.", example: "justify_interval(INTERVAL '1 month -1 hour')", forms: justify(true, true)},
@@ -77,6 +86,9 @@ func timeTopic() topic {
 			{names: "epoch_ms", usage: "epoch_ms(x); epoch_ms(milliseconds)", doc: "A timestamp as milliseconds since 1970, or the reverse.", example: "epoch_ms(1717230600250)", forms: []form{
 				takes{bigint}.gives(timestamp, each1(func(c *Call, n int64) int64 { return c.checkTimestamp("epoch_ms", min(max(n, -1<<52), 1<<52)*1000) })).fallible(),
 				takes{timestamp}.gives(bigint, pure1(func(micros int64) int64 { return floorDiv(micros, 1000) })),
+			}},
+			{names: "epoch_us", usage: "epoch_us(x)", doc: "A timestamp as microseconds since 1970.", example: "epoch_us(DATE '1970-01-02')", forms: []form{
+				takes{timestamp}.gives(bigint, stateless(copyArgument)),
 			}},
 			{
 				names: "timezone", usage: "x AT TIME ZONE 'zone'; timezone('zone', x)", example: "TIMESTAMPTZ '2024-06-01 08:30+00' AT TIME ZONE 'Europe/Paris'",

@@ -29,7 +29,7 @@ func (c *aggregateCall) same(other *aggregateCall) bool {
 }
 
 // derivedAggregates are spelled in terms of the registry's own.
-var derivedAggregates = []string{"total", "count_if", "countif", "arg_max", "arg_min", "max_by", "min_by"}
+var derivedAggregates = []string{"total", "count_if", "countif", "arg_max", "arg_min", "max_by", "min_by", "first", "last", "approx_count_distinct"}
 
 func isAggregate(name string, args int) bool {
 	if (name == "min" || name == "max") && args > 1 {
@@ -98,7 +98,12 @@ func (b *binder) ownerOf(call *aggregateCall, s *scope) *scope {
 func (b *binder) resolveAggregate(n *parse.Node, s *scope) *aggregateCall {
 	at := n.Location()
 	call := &aggregateCall{order: b.orderings(n.List("agg_order"), s)}
-	call.Func, call.Args, call.Distinct = functionName(n), b.expressionList(n.List("args"), s), n.Flag("agg_distinct")
+	call.Func, call.Distinct = functionName(n), n.Flag("agg_distinct")
+	if args := n.List("args"); call.Func == "count" && call.Distinct && len(args) == 1 && len(rowItems(args[0])) > 1 {
+		call.Args = []*expr.Expr{b.rowKey(at, b.expressionList(rowItems(args[0]), s))}
+	} else {
+		call.Args = b.expressionList(args, s)
+	}
 	call.Filter = b.optionalCondition(n.Child("agg_filter"), "FILTER", s)
 	if n.Flag("agg_star") && call.Func != "count" {
 		b.fail(sqlerr.At(at, "%s(*) does not exist", call.Func).WithHint("name a column: only count takes *"))
@@ -150,14 +155,53 @@ func (b *binder) canonicalize(n *parse.Node, call *aggregateCall) {
 		if takes(1) {
 			call.Func, call.Args, call.Distinct, call.Filter = "count", nil, false, allOf(call.Filter, b.truth(at, name, args[0]))
 		}
+	case "approx_count_distinct":
+		call.Func, call.Distinct = "count", true
+	case "any_value", "arbitrary":
+		if len(call.order) > 0 && takes(1) {
+			call.pickFirst(allOf(call.Filter, not(isNull(args[0]))), false)
+		}
+	case "first", "last":
+		if len(call.order) == 0 {
+			b.fail(sqlerr.At(at, "%s needs an order, as rows have none of their own", name).
+				WithHint("write %s(x ORDER BY key), any_value(x), or %[1]s_value(x) OVER (...)", name))
+		} else if takes(1) {
+			call.pickFirst(call.Filter, name == "last")
+		}
 	case "arg_max", "max_by", "arg_min", "min_by":
 		if takes(2) {
-			counted := allOf(call.Filter, not(isNull(args[0])), not(isNull(args[1])))
-			call.order = []ordering{{value: onlyIf(counted, args[1]), descending: name == "arg_max" || name == "max_by"}}
-			call.Aggregate = expr.Aggregate{Func: "first_value", Args: []*expr.Expr{onlyIf(counted, args[0])}, Output: expr.Column{Type: args[0].Type}}
-			call.holistic = true
+			call.order = []ordering{{value: args[1]}}
+			call.pickFirst(allOf(call.Filter, not(isNull(args[0])), not(isNull(args[1]))), name == "arg_max" || name == "max_by")
 		}
 	}
+}
+
+// pickFirst makes the call give its argument in the first of the rows that count, in its order or the reverse.
+func (c *aggregateCall) pickFirst(counts *expr.Expr, reverse bool) {
+	// Rows that do not count come last, and so do the blank rows of grouping sets.
+	order := []ordering{{value: onlyIf(counts, boolean(true))}}
+	for _, o := range c.order {
+		order = append(order, ordering{value: onlyIf(counts, o.value), descending: o.descending != reverse, nullsFirst: o.nullsFirst != reverse})
+	}
+	value := onlyIf(counts, c.Args[0])
+	c.Aggregate, c.order, c.holistic = expr.Aggregate{Func: "first_value", Args: []*expr.Expr{value}, Output: expr.Column{Type: value.Type}}, order, true
+}
+
+// rowKey is a text that is equal for two rows unless they are distinct.
+func (b *binder) rowKey(at int, row []*expr.Expr) *expr.Expr {
+	var parts []*expr.Expr
+	for _, e := range row {
+		switch {
+		case e.Type.IsFloat(): // the two zeros
+			e = b.call(at, "+", e, integer(0))
+		case e.Type == types.Interval:
+			e = b.call(at, "justify_interval", e)
+		case e.Type == types.Text:
+			e = b.call(at, "quote_literal", e)
+		}
+		parts = append(parts, e, text(","))
+	}
+	return b.call(at, "concat", parts...)
 }
 
 func (b *binder) fraction(at int, e *expr.Expr) *expr.Expr {

@@ -24,7 +24,7 @@ func Query(ctx context.Context, sql string, cat catalog.Catalog) (*logical.Plan,
 	}
 	b := &binder{
 		ctx: ctx, catalog: cat, statement: statement, ids: &logical.IDs{}, now: time.Now(),
-		places: map[*expr.Expr]int{}, subqueries: map[expr.ColumnID]*subquery{},
+		places: map[*expr.Expr]int{}, subqueries: map[expr.ColumnID]*subquery{}, keys: map[expr.ColumnID][]expr.Column{},
 	}
 	result := b.query(statement.Select, &scope{})
 	if b.err != nil {
@@ -55,6 +55,8 @@ type binder struct {
 	places map[*expr.Expr]int
 	// subqueries are keyed by the column that stands in for each until it is joined.
 	subqueries map[expr.ColumnID]*subquery
+	// keys has, for each column of a table, the columns that each identify that table's rows.
+	keys map[expr.ColumnID][]expr.Column
 	// expressions counts those bound, which aliases can multiply.
 	expressions int
 	// recursing counts the steps of recursive CTEs that are being bound.

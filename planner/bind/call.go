@@ -20,12 +20,15 @@ func valueFunctionName(n *parse.Node) string {
 // ownFunctions are not in the registry: they become CASE, COALESCE, constants or joins.
 var ownFunctions = []string{
 	"coalesce", "ifnull", "nvl", "nullif", "iif", "if", "typeof", "pg_typeof", "now", "today",
-	"transaction_timestamp", "statement_timestamp", "generate_series",
+	"transaction_timestamp", "statement_timestamp", "clock_timestamp", "generate_series", "unnest", "string_to_table",
+	"likely", "unlikely", "num_nulls", "num_nonnulls",
 }
 
 func (b *binder) function(n *parse.Node, s *scope) *expr.Expr {
 	name, at := functionName(n), n.Location()
-	switch kind := function.KindOf(name); {
+	switch kind, path := function.KindOf(name), n.Names("funcname"); {
+	case len(path) > 2 || len(path) == 2 && !slices.Contains([]string{"pg_catalog", "main", "public"}, path[0]):
+		return b.unsupported(at, "a call after a dot", "write "+name+"("+strings.Join(path[:len(path)-1], ".")+", ...)")
 	case name == "extract":
 		name = "date_part"
 	case kind == function.KindUnknown && !slices.Contains(ownFunctions, name) && !slices.Contains(derivedAggregates, name):
@@ -36,16 +39,36 @@ func (b *binder) function(n *parse.Node, s *scope) *expr.Expr {
 		return b.fail(sqlerr.At(at, "the window function %s needs an OVER clause", name).WithHint("write %s(...) OVER (ORDER BY ...)", name))
 	case isAggregate(name, len(n.List("args"))):
 		return b.aggregateFunction(n, s)
-	case name == "generate_series":
+	case isSeries(name):
 		return b.seriesInSelect(n, s)
 	}
 	b.refuseAggregateSyntax(n)
-	args := b.expressionList(n.List("args"), s)
+	args := b.arguments(name, n.List("args"), s)
 	if e := b.ownFunction(at, name, args); e != nil {
 		return e
 	}
-	b.resolveNow(name, args)
-	return b.call(at, name, args...)
+	return b.call(at, name, b.withNow(name, args)...)
+}
+
+// arguments also reads make_interval's named arguments, and a unit without quotes, as in datediff(day, a, b).
+func (b *binder) arguments(name string, items []*parse.Node, s *scope) (args []*expr.Expr) {
+	takesUnit := slices.Contains([]string{"date_diff", "datediff", "date_part", "datepart", "date_trunc", "datetrunc"}, name)
+	for i, item := range items {
+		word := bareName(item)
+		months, days, micros := types.IntervalUnit(strings.ToLower(word))
+		switch place := slices.Index([]string{"years", "months", "weeks", "days", "hours", "mins", "secs"}, item.Text("name")); {
+		case i == 0 && takesUnit && months|days|micros != 0 && len(s.find(nil, word)) == 0:
+			args = append(args, text(word))
+		case name == "make_interval" && item.Kind() == "NamedArgExpr" && place >= 0:
+			for len(args) <= place {
+				args = append(args, integer(0))
+			}
+			args[place] = b.expression(item.Child("arg"), s)
+		default:
+			args = append(args, b.expression(item, s))
+		}
+	}
+	return args
 }
 
 func (b *binder) refuseAggregateSyntax(n *parse.Node) {
@@ -72,6 +95,17 @@ func (b *binder) ownFunction(at int, name string, args []*expr.Expr) *expr.Expr 
 		return b.nullIf(at, args[:1], args[1:])
 	case (name == "iif" || name == "if") && (count == 2 || count == 3):
 		return b.choice(at, name, []*expr.Expr{b.truth(at, name, args[0])}, append(args[1:], null(types.Null))[:2])
+	case (name == "likely" || name == "unlikely") && count == 1:
+		return args[0]
+	case (name == "num_nulls" || name == "num_nonnulls") && count > 0:
+		total := integer(0)
+		for _, arg := range args {
+			total = b.call(at, "+", total, b.cast(isNull(arg), types.Integer))
+		}
+		if name == "num_nulls" {
+			return total
+		}
+		return b.call(at, "-", integer(count), total)
 	case (name == "typeof" || name == "pg_typeof") && count == 1:
 		return text(args[0].Type.String())
 	case name == "min" || name == "max":
@@ -108,7 +142,7 @@ func (b *binder) clock(name string) *expr.Expr {
 	micros := b.now.UnixMicro()
 	days, time := types.SplitTimestamp(micros)
 	switch name {
-	case "now", "current_timestamp", "transaction_timestamp", "statement_timestamp":
+	case "now", "current_timestamp", "transaction_timestamp", "statement_timestamp", "clock_timestamp":
 		return expr.Const(types.Value{Type: types.TimestampTZ, I64: micros})
 	case "localtimestamp":
 		return expr.Const(types.Value{Type: types.Timestamp, I64: micros})
@@ -120,16 +154,24 @@ func (b *binder) clock(name string) *expr.Expr {
 	return nil
 }
 
-// resolveNow reads the 'now' that SQLite's date functions take.
-func (b *binder) resolveNow(name string, args []*expr.Expr) {
-	if !slices.Contains([]string{"date", "time", "datetime", "julianday", "unixepoch", "strftime"}, name) {
-		return
-	}
-	for i, arg := range args {
-		if b.isLiteral(arg) && strings.EqualFold(arg.Value.Str, "now") {
-			args[i] = b.clock("localtimestamp")
+// withNow fills in the present where a date function takes 'now', or leaves a moment out.
+func (b *binder) withNow(name string, args []*expr.Expr) []*expr.Expr {
+	switch name {
+	case "age":
+		if len(args) == 1 {
+			return []*expr.Expr{b.clock("today"), args[0]}
+		}
+	case "date", "time", "datetime", "julianday", "unixepoch", "strftime":
+		if len(args) == types.BoolToInt(name == "strftime") {
+			return append(args, b.clock("localtimestamp"))
+		}
+		for i, arg := range args {
+			if b.isLiteral(arg) && strings.EqualFold(arg.Value.Str, "now") {
+				args[i] = b.clock("localtimestamp")
+			}
 		}
 	}
+	return args
 }
 
 // call applies a scalar function or an operator of the registry.
@@ -162,13 +204,21 @@ func (b *binder) resolveCall(at int, name string, args []*expr.Expr) (*function.
 
 // substitutes has what to use in place of well-known functions of other systems.
 var substitutes = [...]struct{ names, instead string }{
-	{"array_agg list json_agg jsonb_agg json_group_array collect_list", "string_agg(x, ', ') collects values as text"},
-	{"first last", "use any_value(x), arg_min(x, key) or arg_max(x, key)"},
-	{"approx_count_distinct approx_distinct", "use count(DISTINCT x)"},
-	{"approx_quantile percentile_approx percentile", "use quantile_cont(x, fraction)"},
-	{"unnest explode string_to_array string_split regexp_split_to_table split", "lists are not supported: use split_part with generate_series"},
+	{"array_agg array_to_string list json_agg jsonb_agg json_group_array collect_list", "string_agg(x, ', ') collects values as text"},
+	{"approx_distinct", "use count(DISTINCT x)"},
+	{"percentile_approx percentile", "use quantile_cont(x, fraction)"},
+	{"explode string_to_array string_split str_split regexp_split_to_table regexp_split_to_array split",
+		"lists are not supported: split_part gives one piece, and unnest(string_to_array(text, separator)) a row for each"},
+	{"regexp_match regexp_extract_all", "lists are not supported: regexp_extract(text, pattern, group) gives one group"},
+	{"overlaps", "write start1 < end2 AND start2 < end1"},
+	{"date_sub timediff timestampdiff", "subtract with -, or count units with date_diff('day', from, to)"},
+	{"product", "use exp(sum(ln(x)))"},
+	{"hash", "use md5(text)"},
+	{"try", "use TRY_CAST, or guard the expression with CASE"},
+	{"columns", "name the columns, or write * EXCLUDE (...)"},
+	{"date_format format_date", "use strftime(x, pattern) or to_char(x, pattern)"},
 	{"getdate sysdate curdate", "use now() or current_date"},
-	{"dateadd date_add", "add an interval: d + INTERVAL '1 day'"},
+	{"dateadd timestampadd add_months", "add an interval: d + INTERVAL '1 day'"},
 	{"convert to_number", "use CAST(x AS type)"},
 	{"isnull decode nvl2", "use coalesce or CASE"},
 	{"grouping_id", "use GROUPING(a, b)"},
@@ -186,7 +236,7 @@ func unknownFunction(at int, name string) *sqlerr.Error {
 		return fault.WithHint("did you mean %s?", nearest)
 	}
 	if strings.HasPrefix(name, "json") {
-		return fault.WithHint("JSON is not supported, but SQLite can take it apart inside read_sql")
+		return fault.WithHint("->, ->> and json_extract read JSON text; SQLite can do more inside read_sql")
 	}
 	return fault.WithHint("docs/functions.md lists the functions")
 }

@@ -69,13 +69,13 @@ func (b *binder) refuse(n *parse.Node) *expr.Expr {
 	case kind == "A_ArrayExpr":
 		return b.unsupported(at, "ARRAY", "use IN (...), VALUES or string_agg")
 	case kind == "A_Indirection":
-		return b.unsupported(at, "a subscript or a field of a nested value", "use substring or split_part on its text")
+		return b.unsupported(at, "a subscript or a field of a nested value", "a nested value is JSON text: write x ->> 'field' or x ->> 0; for part of a text, use substring")
 	case kind == "NamedArgExpr":
 		return b.unsupported(at, "a named argument to this function", "pass arguments by position")
 	case kind == "SetToDefault":
 		return b.unsupported(at, "DEFAULT", `if that is a column, write it as "default"`)
 	case strings.HasPrefix(kind, "Json"):
-		return b.unsupported(at, "JSON", "treat it as text, or have SQLite take it apart inside read_sql")
+		return b.unsupported(at, "the standard's JSON syntax", "use ->, ->> or json_extract on the text")
 	case strings.HasPrefix(kind, "Xml"):
 		return b.unsupported(at, "XML", "treat it as text")
 	}
@@ -253,5 +253,28 @@ func (b *binder) collate(n *parse.Node, s *scope) *expr.Expr {
 	case "c", "posix", "ucs_basic", "default", "pg_catalog.default":
 		return b.expression(n.Child("arg"), s)
 	}
-	return b.unsupported(n.Location(), "COLLATE "+strings.ToUpper(name), "text compares by bytes: to ignore case, use lower(...) or ILIKE")
+	what := "COLLATE " + strings.ToUpper(name)
+	if isCaseless(n) {
+		what += " outside a comparison or ORDER BY"
+	}
+	return b.unsupported(n.Location(), what, "text compares by bytes: to ignore case, use lower(...) or ILIKE")
+}
+
+func isCaseless(n *parse.Node) bool {
+	return n.Kind() == "CollateClause" && strings.EqualFold(lastName(n, "collname"), "nocase")
+}
+
+func withoutCaseless(n *parse.Node) *parse.Node {
+	if isCaseless(n) {
+		return n.Child("arg")
+	}
+	return n
+}
+
+// caseless is the value by which COLLATE NOCASE compares.
+func (b *binder) caseless(at int, e *expr.Expr) *expr.Expr {
+	if e.Type != types.Text {
+		return e
+	}
+	return b.call(at, "lower", e)
 }

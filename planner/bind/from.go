@@ -120,8 +120,17 @@ func (b *binder) scan(table catalog.Table, alias string) *logical.Scan {
 	for i, field := range fields {
 		scan.Read, scan.Fields = append(scan.Read, b.ids.Column(field.Name, field.Type)), append(scan.Fields, i)
 	}
+	if keyed, ok := table.(keyedTable); ok {
+		key := mapped(keyed.KeyFields(), func(field int) expr.Column { return scan.Read[field] })
+		for _, column := range scan.Read {
+			b.keys[column.ID] = key
+		}
+	}
 	return scan
 }
+
+// keyedTable promises that each of some fields is never NULL, and has another value in every row.
+type keyedTable interface{ KeyFields() []int }
 
 func (b *binder) tableSample(n *parse.Node, outer *scope) (logical.Node, []binding) {
 	node, bindings := b.table(n.Child("relation"), outer)
@@ -167,9 +176,6 @@ func (b *binder) tableFunction(n *parse.Node, s *scope) (logical.Node, []binding
 // openFunction asks the catalog for a table function, and gives the name that its table goes by.
 func (b *binder) openFunction(call *parse.Node, s *scope) (catalog.Table, string) {
 	name := functionName(call)
-	if name == "unnest" {
-		b.unsupported(call.Location(), "unnest", "write (VALUES (1), (2)) AS t(x), or use generate_series")
-	}
 	var args []types.Value
 	named := map[string]types.Value{}
 	for _, arg := range call.List("args") {
@@ -198,7 +204,7 @@ func (b *binder) openFunction(call *parse.Node, s *scope) (catalog.Table, string
 		return nil, ""
 	case table == nil:
 		b.fail(sqlerr.At(call.Location(), "table function %q does not exist", name).
-			WithHint("there are read_parquet, read_sql, generate_series and range"))
+			WithHint("there are read_parquet, read_sql, generate_series, range, unnest and string_to_table"))
 	}
 	return table, alias
 }

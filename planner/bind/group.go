@@ -31,6 +31,11 @@ func (g *groups) position(e *expr.Expr) int {
 	return slices.IndexFunc(g.keys, func(key *expr.Expr) bool { return key == e || expr.Equal(key, e) })
 }
 
+// includeOneOf reports whether a plain GROUP BY has any of the columns as a key.
+func (g *groups) includeOneOf(columns []expr.Column) bool {
+	return len(g.sets) == 1 && slices.ContainsFunc(columns, func(c expr.Column) bool { return g.position(expr.Ref(c)) >= 0 })
+}
+
 func (g *groups) add(e *expr.Expr) int {
 	if i := g.position(e); i >= 0 {
 		return i
@@ -266,6 +271,11 @@ func (r *regrouper) restate(e *expr.Expr) *expr.Expr {
 		if value := r.groupings[e.Column]; value != nil {
 			return value
 		}
+		if r.determined(e.Column) {
+			call := &aggregateCall{Aggregate: expr.Aggregate{Func: "any_value", Args: []*expr.Expr{e}, Output: r.ids.Column(e.Name, e.Type)}}
+			r.scope.aggregates, r.groupings[e.Column] = append(r.scope.aggregates, call), expr.Ref(call.Output)
+			return r.groupings[e.Column]
+		}
 		r.visit(e)
 		return e
 	}
@@ -277,12 +287,17 @@ func (r *regrouper) restate(e *expr.Expr) *expr.Expr {
 	return &restated
 }
 
+// determined reports whether a column has one value in each group, as the groups are by a key of its table.
+func (r *regrouper) determined(column expr.ColumnID) bool {
+	return r.scope.owns(column) && r.groups.includeOneOf(r.keys[column])
+}
+
 // visit looks at a column that is not a key.
 func (r *regrouper) visit(column *expr.Expr) {
 	if q := r.subqueries[column.Column]; q != nil && !r.visited[q] {
 		r.visited[q] = true
 		if q.kind == seriesSubquery {
-			r.unsupported(q.at, "generate_series in a select list with grouping", "put it in FROM")
+			r.unsupported(q.at, "generate_series or unnest in a select list with grouping", "put it in FROM")
 		}
 		inside := onExpressions(func(e *expr.Expr) *expr.Expr {
 			return e.Rewrite(func(e *expr.Expr) *expr.Expr {
@@ -302,5 +317,5 @@ func (r *regrouper) visit(column *expr.Expr) {
 		at = sqlerr.NoPlace
 	}
 	r.fail(sqlerr.At(at, "column %q must appear in GROUP BY or be used in an aggregate function", column.Name).
-		WithHint("add it to GROUP BY, or write any_value(%s) if any row's value will do", column.Name))
+		WithHint("add it to GROUP BY, or pick a row's value with any_value(%s) or arg_max(%[1]s, key)", column.Name))
 }

@@ -10,8 +10,16 @@ import (
 	"github.com/daftui/daftui/planner/parse"
 )
 
+// filteringJoins give only the left side's rows.
+var filteringJoins = map[string]logical.JoinKind{parse.Semi: logical.Semi, parse.Anti: logical.Anti}
+
 func (b *binder) join(n *parse.Node, before []binding, outer *scope) (logical.Node, []binding) {
-	left, leftNames := b.fromItem(n.Child("larg"), before, outer)
+	leftItem := n.Child("larg")
+	filterKind, filters := filteringJoins[leftItem.Child("rarg").Text("relname")]
+	if filters {
+		leftItem = leftItem.Child("larg")
+	}
+	left, leftNames := b.fromItem(leftItem, before, outer)
 	right, rightNames := b.fromItem(n.Child("rarg"), slices.Concat(before, leftNames), outer)
 	b.checkTableNames(n.Child("rarg"), leftNames, rightNames)
 	kind, at := n.Text("jointype"), n.Child("rarg").Location()
@@ -30,6 +38,9 @@ func (b *binder) join(n *parse.Node, before []binding, outer *scope) (logical.No
 	}
 	if b.err != nil {
 		return oneRow(), nil
+	}
+	if filters {
+		return b.keep(b.outerJoin(at, filterKind, left, right, condition), left.Columns()), leftNames
 	}
 	var node logical.Node
 	switch kind {

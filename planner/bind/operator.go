@@ -57,6 +57,12 @@ func (b *binder) operation(n *parse.Node, s *scope) *expr.Expr {
 		return b.call(at, name, operand)
 	}
 	row := func(n *parse.Node) []*expr.Expr { return b.expressionList(rowItems(n), s) }
+	if _, compares := comparison(name); (compares || strings.Contains(kind, "BETWEEN")) && kind != "AEXPR_NULLIF" &&
+		(isCaseless(n.Child("lexpr")) || isCaseless(n.Child("rexpr"))) {
+		row = func(n *parse.Node) []*expr.Expr {
+			return []*expr.Expr{b.caseless(at, b.expression(withoutCaseless(n), s))}
+		}
+	}
 	left, right := row(n.Child("lexpr")), n.Child("rexpr")
 	switch kind {
 	case "AEXPR_DISTINCT":
@@ -95,16 +101,34 @@ func (b *binder) binary(at int, operator string, left, right []*expr.Expr) *expr
 		return b.fail(sqlerr.At(at, "operator %s does not take rows", operator))
 	}
 	switch operator {
-	case "!~~", "!~~*", "!~", "!~*":
+	case "!~~", "!~~*", "!~~~", "!~", "!~*":
 		return not(b.binary(at, operator[1:], left, right))
 	case "~~":
 		operator = "like"
 	case "~~*":
 		operator = "ilike"
-	case "->", "->>":
-		return b.unsupported(at, "the JSON operator "+operator, "use regular expressions on the text, or have SQLite take it apart inside read_sql")
+	case "~~~":
+		return b.call(at, "glob", right[0], left[0])
+	case "+", "-", "*", "/", "%":
+		return b.call(at, operator, b.asNumber(left[0]), b.asNumber(right[0]))
 	}
 	return b.call(at, operator, left[0], right[0])
+}
+
+// asNumber admits two habits of SQLite in arithmetic: a condition is 1 or 0, and strftime of one numeric field is that number.
+func (b *binder) asNumber(e *expr.Expr) *expr.Expr {
+	switch {
+	case e.Type == types.Boolean:
+		return b.cast(e, types.Integer)
+	case e.Op == expr.OpCall && e.Func.Name == "strftime" && slices.ContainsFunc(e.Args[:2], isNumericField):
+		return b.cast(e, types.BigInt)
+	}
+	return e
+}
+
+func isNumericField(pattern *expr.Expr) bool {
+	field, found := strings.CutPrefix(pattern.Value.Str, "%")
+	return found && len(field) == 1 && strings.Contains("sYymdjHMSwuWUV", field)
 }
 
 func (b *binder) compare(at int, op expr.Op, left, right *expr.Expr) *expr.Expr {

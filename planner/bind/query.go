@@ -62,6 +62,9 @@ func (b *binder) orderingOf(item *parse.Node, value *expr.Expr) ordering {
 	if item.Text("sortby_dir") == "SORTBY_USING" {
 		b.unsupported(item.Location(), "ORDER BY ... USING", "write ASC or DESC")
 	}
+	if isCaseless(item.Child("node")) {
+		value = b.caseless(item.Location(), value)
+	}
 	o := ordering{value: value, descending: item.Text("sortby_dir") == "SORTBY_DESC"}
 	nulls := item.Text("sortby_nulls")
 	o.nullsFirst = nulls == "SORTBY_NULLS_FIRST" || o.descending && nulls != "SORTBY_NULLS_LAST"
@@ -70,7 +73,9 @@ func (b *binder) orderingOf(item *parse.Node, value *expr.Expr) ordering {
 
 // orderings binds the ORDER BY of a window or an aggregate, which has only expressions.
 func (b *binder) orderings(items []*parse.Node, s *scope) []ordering {
-	return mapped(items, func(item *parse.Node) ordering { return b.orderingOf(item, b.expression(item.Child("node"), s)) })
+	return mapped(items, func(item *parse.Node) ordering {
+		return b.orderingOf(item, b.expression(withoutCaseless(item.Child("node")), s))
+	})
 }
 
 // orderBy binds the ORDER BY of a query.
@@ -78,7 +83,7 @@ func (b *binder) orderBy(items []*parse.Node, targets []target, s *scope) []orde
 	var order []ordering
 	for _, item := range items {
 		if bareName(item.Child("node")) != parse.All {
-			order = append(order, b.orderingOf(item, b.outputOrExpression(item.Child("node"), "ORDER BY", targets, s)))
+			order = append(order, b.orderingOf(item, b.outputOrExpression(withoutCaseless(item.Child("node")), "ORDER BY", targets, s)))
 			continue
 		}
 		for _, t := range targets {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/parse"
 )
 
@@ -27,6 +28,8 @@ type scope struct {
 	// admitsSeries is set while the select list is bound.
 	admitsSeries bool
 
+	// groups is set once GROUP BY is bound.
+	groups     *groups
 	aggregates []*aggregateCall
 	groupings  []*groupingCall
 	windows    []*windowCall
@@ -122,13 +125,16 @@ func hasTable(bindings []binding, qualifier []string) bool {
 func (b *binder) columnRef(n *parse.Node, s *scope) *expr.Expr {
 	qualifier, name := splitName(n)
 	if name == "" {
-		return b.fail(sqlerr.At(n.Location(), "* cannot be used inside an expression").WithHint("name the columns, or write count(*)"))
+		return b.fail(sqlerr.At(n.Location(), "* cannot be used inside an expression").WithHint("name a column, or write count(*)"))
+	}
+	if name == parse.IgnoreNulls {
+		return b.fail(misplacedIgnoreNulls(n.Location()))
 	}
 	found := s.find(qualifier, name)
 	if len(found) > 1 {
 		return b.fail(ambiguous(n.Location(), name, found))
 	}
-	if len(qualifier) == 0 && (len(found) == 0 || found[0].synonym) {
+	if len(qualifier) == 0 && (len(found) == 0 || found[0].synonym || b.groupedAway(found[0].column, s)) {
 		if e := b.alias(n.Location(), name, s); e != nil {
 			return e
 		}
@@ -141,6 +147,13 @@ func (b *binder) columnRef(n *parse.Node, s *scope) *expr.Expr {
 		e.Name = found[0].table + "." + e.Name
 	}
 	return e
+}
+
+// groupedAway reports whether a column cannot be meant here, after grouping and outside any
+// aggregate. An alias of its name then takes its place: SELECT sum(x) AS x ... HAVING x > 1.
+func (b *binder) groupedAway(column expr.Column, s *scope) bool {
+	return s.groups != nil && s.noAggregates == "" && len(s.aggregates) > 0 && s.owns(column.ID) &&
+		!slices.ContainsFunc(s.groups.keys, logical.SetOf([]expr.Column{column}).Touches) && !s.groups.includeOneOf(b.keys[column.ID])
 }
 
 func (b *binder) refAt(at int, column expr.Column) *expr.Expr {

@@ -56,6 +56,7 @@ func (b *binder) selectBlock(n *parse.Node, outer *scope) relation {
 	s.noAggregates, s.noWindows = "GROUP BY", "GROUP BY"
 	groups := b.groupBy(n, k.targets, s)
 	s.noAggregates, s.noWindows = "", "HAVING"
+	s.groups = groups
 	k.having = b.optionalCondition(n.Child("havingClause"), "HAVING", s)
 	s.noWindows = ""
 	if qualify := s.windowDefinition(parse.Qualify); qualify != nil {
@@ -123,13 +124,9 @@ func (b *binder) selectList(n *parse.Node, s *scope) []target {
 		s.aliases = items[:i]
 		value := item.Child("val")
 		switch {
-		case isExclusion(value):
+		case starModifier(value) != "":
 		case value.Kind() == "ColumnRef" && slices.Contains(value.Names("fields"), ""):
-			var excluded []*parse.Node
-			if i+1 < len(items) && isExclusion(items[i+1].Child("val")) {
-				excluded = items[i+1].Child("val").List("args")
-			}
-			targets = append(targets, b.star(value, excluded, s)...)
+			targets = append(targets, b.star(value, items[i+1:], s)...)
 		default:
 			targets = append(targets, b.selectItem(item, s))
 		}
@@ -139,10 +136,6 @@ func (b *binder) selectList(n *parse.Node, s *scope) []target {
 		b.fail(sqlerr.At(n.Location(), "syntax error: the select list is empty").WithHint("name some columns after SELECT, or write *"))
 	}
 	return targets
-}
-
-func isExclusion(n *parse.Node) bool {
-	return n.Kind() == "FuncCall" && functionName(n) == parse.Exclude
 }
 
 func (b *binder) selectItem(item *parse.Node, s *scope) target {
@@ -165,36 +158,6 @@ func (b *binder) selectItem(item *parse.Node, s *scope) target {
 		}
 	}
 	return t
-}
-
-func (b *binder) star(n *parse.Node, excluded []*parse.Node, s *scope) []target {
-	qualifier, _ := splitName(n)
-	level := s
-	for len(qualifier) > 0 && level.outer != nil && !hasTable(level.bindings, qualifier) {
-		level = level.outer
-	}
-	columns := slices.DeleteFunc(slices.Clone(level.bindings), func(c binding) bool { return c.synonym || !c.in(qualifier) })
-	switch {
-	case len(columns) == 0 && len(qualifier) > 0:
-		b.fail(unknownQualifier(n.Location(), qualifier, "", s.bindings))
-	case len(columns) == 0:
-		b.fail(sqlerr.At(n.Location(), "* stands for no columns here").WithHint("is FROM missing?"))
-	}
-	for _, item := range excluded {
-		if item.Kind() != "ColumnRef" {
-			b.fail(sqlerr.At(item.Location(), "EXCLUDE takes names of columns"))
-			break
-		}
-		table, name := splitName(item)
-		before := len(columns)
-		columns = slices.DeleteFunc(columns, func(c binding) bool {
-			return strings.EqualFold(c.column.Name, name) && (len(table) == 0 || c.in(table))
-		})
-		if len(columns) == before {
-			b.fail(b.unknownColumn(item, &scope{bindings: columns}))
-		}
-	}
-	return mapped(columns, func(c binding) target { return target{name: c.column.Name, value: b.refAt(n.Location(), c.column)} })
 }
 
 const unnamed = "?column?"

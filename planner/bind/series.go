@@ -15,8 +15,10 @@ import (
 	"github.com/daftui/daftui/planner/parse"
 )
 
-// isSeries is true of generate_series, and of DuckDB's range, which stops before its end.
-func isSeries(name string) bool { return name == "generate_series" || name == "range" }
+// isSeries is true of the functions that make rows of one value. DuckDB's range stops before its end.
+func isSeries(name string) bool {
+	return name == "generate_series" || name == "range" || name == "unnest" || name == "string_to_table"
+}
 
 func (b *binder) seriesItem(item, call *parse.Node, s *scope) (logical.Node, []binding) {
 	name := functionName(call)
@@ -43,6 +45,9 @@ func (b *binder) seriesItem(item, call *parse.Node, s *scope) (logical.Node, []b
 // series gives the columns value and ordinality.
 func (b *binder) series(call *parse.Node, s *scope) relation {
 	name, at := functionName(call), call.Location()
+	if name == "unnest" || name == "string_to_table" {
+		return b.listRows(call, s)
+	}
 	args := b.expressionList(call.List("args"), s)
 	if len(args) == 1 && name == "range" {
 		args = slices.Insert(args, 0, integer(0))

@@ -82,7 +82,7 @@ func (b *binder) subLink(n *parse.Node, s *scope) *expr.Expr {
 
 func (b *binder) seriesInSelect(n *parse.Node, s *scope) *expr.Expr {
 	if !s.admitsSeries {
-		return b.unsupported(n.Location(), "generate_series in this place", "put it in FROM; it may also appear once in a select list")
+		return b.unsupported(n.Location(), functionName(n)+" in this place", "put it in FROM; it may also appear once in a select list")
 	}
 	s.admitsSeries = false
 	r := b.series(n, s)
@@ -129,9 +129,13 @@ func (b *binder) attach(input *logical.Node, e *expr.Expr) *expr.Expr {
 	})
 }
 
+func (b *binder) hasSubquery(e *expr.Expr) bool {
+	return slices.ContainsFunc(e.Columns(), func(id expr.ColumnID) bool { return b.subqueries[id] != nil })
+}
+
 func (b *binder) splitBySubqueries(condition *expr.Expr) (plain, nested []*expr.Expr) {
 	for _, term := range condition.Conjuncts() {
-		if slices.ContainsFunc(term.Columns(), func(id expr.ColumnID) bool { return b.subqueries[id] != nil }) {
+		if b.hasSubquery(term) {
 			nested = append(nested, term)
 		} else {
 			plain = append(plain, term)

@@ -92,7 +92,7 @@ func unknownQualifier(at int, qualifier []string, name string, visible []binding
 	table := strings.Join(qualifier, ".")
 	fault := sqlerr.At(at, "table %q is not in the FROM clause", table)
 	if len(lookup(visible, qualifier[:len(qualifier)-1], qualifier[len(qualifier)-1])) > 0 {
-		return fault.WithHint("%s is a column, and fields of a nested column cannot be selected", table)
+		return fault.WithHint("%s is a column; if it is nested, it is JSON text: write %[1]s ->> '%s'", table, name)
 	}
 	if elsewhere := lookup(visible, nil, name); len(elsewhere) == 1 {
 		return fault.WithHint("did you mean %s?", elsewhere[0].qualified())

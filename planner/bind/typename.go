@@ -21,7 +21,7 @@ var typeNames = [...]struct {
 	{"int8 bigint int64 long signed uinteger", types.BigInt},
 	{"float4 real", types.Real},
 	{"float8 double", types.Double},
-	{"text varchar bpchar char string nvarchar clob", types.Text},
+	{"text varchar bpchar char string nvarchar clob uuid json jsonb", types.Text},
 	{"bytea blob varbinary", types.Blob},
 	{"date", types.Date},
 	{"time", types.Time},

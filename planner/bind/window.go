@@ -108,7 +108,9 @@ func (b *binder) resolveWindow(n *parse.Node, frame expr.Frame, s *scope) expr.W
 			WithHint("put OVER straight after the aggregate, inside the call of %s", name))
 	}
 	b.refuseAggregateSyntax(n)
-	args := b.expressionList(n.List("args"), s)
+	items := n.List("args")
+	ignoreNulls := len(items) > 0 && bareName(items[len(items)-1]) == parse.IgnoreNulls
+	args := b.expressionList(items[:len(items)-types.BoolToInt(ignoreNulls)], s)
 	if (name == "lag" || name == "lead") && len(args) == 3 {
 		values := b.merge(at, name, []*expr.Expr{args[0], args[2]})
 		args[0], args[2] = values[0], values[1]
@@ -117,7 +119,37 @@ func (b *binder) resolveWindow(n *parse.Node, frame expr.Frame, s *scope) expr.W
 	if !strings.HasSuffix(resolved.Name, "_value") {
 		frame = defaultFrame
 	}
-	return expr.WindowCall{Func: resolved.Name, Args: args, Frame: frame, Output: expr.Column{Type: resolved.Result}}
+	call := expr.WindowCall{Func: resolved.Name, Args: args, Frame: frame, Output: expr.Column{Type: resolved.Result}}
+	if ignoreNulls && b.err == nil {
+		b.skipNulls(at, &call)
+	}
+	return call
+}
+
+// skipNulls applies IGNORE NULLS. Over a frame, any_value is the first value that is not NULL, and last_non_null the last.
+func (b *binder) skipNulls(at int, call *expr.WindowCall) {
+	args, next := call.Args, expr.FrameBound{Kind: expr.Following, Offset: bigint(1)}
+	adjacent := len(args) == 3 && expr.Equal(args[1], bigint(1)) && expr.Equal(args[2], null(args[2].Type))
+	switch {
+	case call.Func == "first_value":
+		call.Func = "any_value"
+	case call.Func == "last_value":
+		call.Func = "last_non_null"
+	case call.Func == "lead" && adjacent:
+		call.Func, call.Frame = "any_value", expr.Frame{Unit: expr.FrameRows, Start: next, End: wholeFrame.End}
+	case call.Func == "lag" && adjacent:
+		next.Kind = expr.Preceding
+		call.Func, call.Frame = "last_non_null", expr.Frame{Unit: expr.FrameRows, End: next}
+	default:
+		b.fail(misplacedIgnoreNulls(at))
+		return
+	}
+	call.Args = args[:1]
+}
+
+func misplacedIgnoreNulls(at int) *sqlerr.Error {
+	return sqlerr.At(at, "IGNORE NULLS is not supported in this call").
+		WithHint("first_value(x), last_value(x), lag(x) and lead(x) take it; aggregates always skip NULLs")
 }
 
 func (s *scope) windowDefinition(name string) *parse.Node {

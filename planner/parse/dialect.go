@@ -1,9 +1,12 @@
 package parse
 
 import (
+	"cmp"
 	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/daftui/daftui/internal/sqlerr"
 )
 
 // Names under which constructs that PostgreSQL's grammar lacks reach the tree.
@@ -15,6 +18,13 @@ const (
 	All = marker + "all"
 	// Exclude is a function of the columns in EXCLUDE (...), as the item after its star.
 	Exclude = marker + "exclude"
+	// Replace and Rename start the select list of a subquery, the rest of which
+	// is what REPLACE (...) or RENAME (...) lists. It too is an item after its star.
+	Replace, Rename = marker + "replace", marker + "rename"
+	// Semi and Anti are tables, cross joined to the left side of such a join.
+	Semi, Anti = marker + "semi", marker + "anti"
+	// IgnoreNulls is a column, as the last argument of a call with IGNORE NULLS.
+	IgnoreNulls = marker + "ignore nulls"
 	// File is a table function of the path in FROM 'path'.
 	File = marker + "file"
 
@@ -28,36 +38,71 @@ const (
 type translation struct {
 	*source
 	out strings.Builder
-	// starts has the offset in out of each token.
-	starts []int
+	// written lists the user's tokens in the order of out, and starts has their offsets there.
+	written, starts []int
 	// longNames are passed as the marker and their index.
 	longNames []string
-	// planned has replacements for tokens still to come.
+	// planned has replacements for tokens still to come, and closing the parentheses to close after them.
 	planned map[int]string
+	closing map[int]int
 	// clauses has the current clause of each open parenthesis, or "" outside a SELECT.
 	clauses []string
+	// fault is the first construct that PostgreSQL's parser would take for something else.
+	fault *sqlerr.Error
 }
 
 func translate(s *source) *translation {
-	t := &translation{source: s, starts: make([]int, len(s.tokens)), planned: map[int]string{}, clauses: []string{""}}
+	t := &translation{source: s, planned: map[int]string{}, closing: map[int]int{}, clauses: []string{""}}
 	t.out.Grow(len(s.sql) + len(s.tokens))
-	for i, token := range s.tokens {
-		// Two strings are one if a line break parts them.
-		if token.Kind == String && s.kind(i-1) == String && strings.ContainsAny(s.sql[s.tokens[i-1].End:token.Start], "\r\n") {
-			t.out.WriteByte('\n')
-		}
-		t.starts[i] = t.out.Len()
-		text, found := t.planned[i]
-		if !found {
-			text = t.replacement(i)
-		}
-		t.out.WriteString(text)
-		if !t.startsUnicodeEscape(i) && !t.startsUnicodeEscape(i-1) {
-			t.out.WriteByte(' ')
-		}
-		t.track(i)
-	}
+	t.writeTokens(0, len(s.tokens))
 	return t
+}
+
+func (t *translation) writeTokens(from, to int) {
+	for i := from; i < to; i++ {
+		if !t.startsWithFrom(i) {
+			t.write(i)
+			continue
+		}
+		// DuckDB's FROM comes first, and its select list is optional.
+		list := t.skipTo(i+1, func(i int) bool { return t.is(i, "select") || t.endsClause(i) })
+		end := list
+		if t.is(list, "select") {
+			end = t.skipTo(list+1, t.endsClause)
+		}
+		if end == list || end > to {
+			t.clauses[len(t.clauses)-1], t.planned[i] = "select", "SELECT * FROM"
+			t.write(i)
+			continue
+		}
+		t.writeTokens(list, end)
+		t.write(i)
+		t.writeTokens(i+1, list)
+		i = end - 1
+	}
+}
+
+func (t *translation) startsWithFrom(i int) bool {
+	return t.kind(i) == Keyword && t.is(i, "from") && (i == 0 || t.clause() == "with" || t.is(i-1, "(") && !t.is(i-2, "trim") ||
+		t.is(i-1, "union", "intersect", "except") || t.is(i-1, "all") && t.is(i-2, "union", "intersect", "except"))
+}
+
+func (t *translation) write(i int) {
+	// Two strings are one if a line break parts them.
+	if t.kind(i) == String && t.kind(i-1) == String && strings.ContainsAny(t.sql[t.tokens[i-1].End:t.tokens[i].Start], "\r\n") {
+		t.out.WriteByte('\n')
+	}
+	t.written, t.starts = append(t.written, i), append(t.starts, t.out.Len())
+	text, found := t.planned[i]
+	if !found {
+		text = t.replacement(i)
+	}
+	t.out.WriteString(text)
+	t.out.WriteString(strings.Repeat(")", t.closing[i]))
+	if !t.startsUnicodeEscape(i) && !t.startsUnicodeEscape(i-1) {
+		t.out.WriteByte(' ')
+	}
+	t.track(i)
 }
 
 // startsUnicodeEscape recognizes U&'...', whose three tokens must stay together.
@@ -66,7 +111,9 @@ func (t *translation) startsUnicodeEscape(i int) bool {
 }
 
 // token finds the user's token behind an offset in the translation.
-func (t *translation) token(offset int) int { return sort.SearchInts(t.starts, offset+1) - 1 }
+func (t *translation) token(offset int) int {
+	return t.written[max(sort.SearchInts(t.starts, offset+1)-1, 0)]
+}
 
 func (t *translation) clause() string { return t.clauses[len(t.clauses)-1] }
 
@@ -81,12 +128,14 @@ func (t *translation) track(i int) {
 		t.clauses = append(t.clauses, inside)
 	case ")":
 		t.clauses = t.clauses[:max(top, 1)]
-	case "select", "values", "with":
-		if !t.is(i+1, "ordinality", "time") {
-			t.clauses[top] = "select"
+	case "select", "values":
+		t.clauses[top] = "select"
+	case "with":
+		if t.isName(i+1) && !t.is(i+1, "ordinality", "time", "ties") && !t.endsOperand(i-1) {
+			t.clauses[top] = word
 		}
 	case "from", "where", "group", "having", "window", "order", "limit":
-		if (t.clause() != "" || i == 0) && !t.is(i-1, "distinct", "within", "as") {
+		if t.clause() != "" && !t.is(i-1, "distinct", "within", "as") {
 			t.clauses[top] = word
 		}
 	}
@@ -105,6 +154,11 @@ func (t *translation) replacement(i int) string {
 		if text[0] == '\'' && t.startsTable(i) {
 			return doubleQuoted(File) + "(" + text + ")"
 		}
+		if text[0] == '\'' && len(text) > 2 && t.is(i-1, "as") {
+			return t.quoted(strings.ReplaceAll(text[1:len(text)-1], "''", "'"))
+		}
+	case Punctuation:
+		return cmp.Or(t.replaceMark(i), text)
 	case Number:
 		// TPC-DS writes (d + 14 days).
 		if t.clause() == "" && t.is(i-1, "+", "-") && t.is(i+1, "days") && t.is(i+2, ")") {
@@ -117,6 +171,8 @@ func (t *translation) replacement(i int) string {
 			return "="
 		case "**":
 			return "^"
+		case "*":
+			t.starModifiers(i)
 		}
 	case Identifier, Keyword:
 		if len(text) > maxNameBytes {
@@ -135,136 +191,4 @@ func (t *translation) quoted(name string) string {
 		name = marker + strconv.Itoa(len(t.longNames)-1)
 	}
 	return doubleQuoted(name)
-}
-
-// replaceWord gives "" for a word that stays.
-func (t *translation) replaceWord(i int) string {
-	if t.is(i-1, "as", "::") {
-		return ""
-	}
-	switch word := t.word(i); word {
-	case "try_cast":
-		return choose(t.is(i+1, "("), "CAST")
-	case "from":
-		return choose(i == 0, "SELECT * FROM")
-	case "all":
-		return choose(t.is(i-1, "by") && (t.endsList(i+1) || t.is(i+1, "asc", "desc", "nulls")), doubleQuoted(All))
-	case "exclude":
-		return t.exclude(i)
-	case "time", "char":
-		// SQLite's functions, unless a string follows and makes this a type.
-		return choose(t.is(i+1, "(") && t.kind(t.closer(i+1)+1) != String, doubleQuoted(word))
-	case "is":
-		return t.isOperator(i)
-	case "limit":
-		return t.limit(i)
-	case "qualify":
-		return t.qualify(i)
-	case "interval":
-		t.interval(i)
-	}
-	return ""
-}
-
-func choose(when bool, text string) string {
-	if when {
-		return text
-	}
-	return ""
-}
-
-func (t *translation) exclude(i int) string {
-	if t.clause() != "select" || !t.is(i-1, "*") || !t.is(i-2, "select", "distinct", "all", ",", ".") {
-		return ""
-	}
-	if !t.is(i+1, "(") && t.isName(i+1) {
-		t.planned[i+1] = "(" + t.replacement(i+1) + ")"
-	}
-	return ", " + doubleQuoted(Exclude)
-}
-
-// isOperator admits SQLite's "a IS b" and "a IS NOT b".
-func (t *translation) isOperator(i int) string {
-	next, replaced := i+1, "IS NOT DISTINCT FROM"
-	if t.is(next, "not") {
-		next, replaced = i+2, "IS DISTINCT FROM"
-	}
-	if t.endsList(next) || t.is(next, "null", "true", "false", "unknown", "distinct", "json", "document", "normalized") {
-		return ""
-	}
-	if next > i+1 {
-		t.planned[i+1] = ""
-	}
-	return replaced
-}
-
-// limit turns LIMIT a, b into OFFSET a LIMIT b.
-func (t *translation) limit(i int) string {
-	for i++; !t.endsList(i); i++ {
-		if t.is(i, "(") {
-			i = t.closer(i)
-		} else if t.is(i, ",") {
-			t.planned[i] = "LIMIT"
-			return "OFFSET"
-		}
-	}
-	return ""
-}
-
-func (t *translation) qualify(i int) string {
-	startsCondition := t.is(i+1, "(") || t.isName(i+1) && !t.endsList(i+1) || t.kind(i+1) == Number
-	if t.clause() == "" || t.clause() == "select" || !t.endsOperand(i-1) && !t.is(i-1, "all") || !startsCondition {
-		return ""
-	}
-	end := i + 1
-	for ; !t.endsList(end) || t.is(end-1, "distinct", "within"); end++ {
-		if t.is(end, "(") {
-			end = t.closer(end)
-		}
-	}
-	if end > len(t.tokens) {
-		return ""
-	}
-	last, found := t.planned[end-1]
-	if !found {
-		last = t.replacement(end - 1)
-	}
-	t.planned[end-1] = last + ")"
-	definition := doubleQuoted(Qualify) + " AS (PARTITION BY"
-	if t.clause() == "window" {
-		return ", " + definition
-	}
-	return "WINDOW " + definition
-}
-
-// interval admits INTERVAL 3 DAY, INTERVAL '3' WEEKS, and the standard's DAY (3).
-func (t *translation) interval(i int) {
-	sign, amount := "", i+1
-	if t.is(amount, "-") {
-		sign, amount = "-", i+2
-	}
-	unit := t.word(amount + 1)
-	standard := t.is(amount+1, "year", "month", "day", "hour", "minute", "second")
-	if !standard && !t.is(amount+1, "years", "quarter", "quarters", "months", "week", "weeks", "days", "hours",
-		"minutes", "seconds", "millisecond", "milliseconds", "microsecond", "microseconds") {
-		return
-	}
-	number := t.text(amount)
-	switch {
-	case t.kind(amount) == Number:
-	case t.kind(amount) != String || sign != "":
-		return
-	case standard:
-		if unit != "second" && t.is(amount+2, "(") && t.kind(amount+3) == Number && t.is(amount+4, ")") {
-			t.planned[amount+2], t.planned[amount+3], t.planned[amount+4] = "", "", ""
-		}
-		return
-	default:
-		// With anything but a number in the string, the word is an alias.
-		if number = strings.Trim(number, "'"); strings.Trim(number, "+-.0123456789") != "" {
-			return
-		}
-	}
-	t.planned[i+1], t.planned[amount+1] = "", ""
-	t.planned[amount] = "'" + sign + number + " " + unit + "'"
 }

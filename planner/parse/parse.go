@@ -34,6 +34,9 @@ func Query(sql string) (*Statement, error) {
 		}
 	}
 	t := translate(s)
+	if t.fault != nil {
+		return nil, t.fault
+	}
 	json, err := parser.ParseToJSON(t.out.String())
 	if fault := (*parser.Error)(nil); errors.As(err, &fault) {
 		return nil, t.syntaxError(fault)

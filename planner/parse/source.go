@@ -87,6 +87,31 @@ func (s *source) endsList(i int) bool {
 		"limit", "offset", "fetch", "for", "union", "intersect", "except")
 }
 
+// endsClause is endsList, but for the FROM of IS DISTINCT FROM and the GROUP of WITHIN GROUP.
+func (s *source) endsClause(i int) bool {
+	return s.endsList(i) && (i >= len(s.tokens) || !s.is(i-1, "distinct", "within"))
+}
+
+// skipTo finds the first token from i on, outside further parentheses, at which to stop; or else the end.
+func (s *source) skipTo(i int, stop func(int) bool) int {
+	for ; i < len(s.tokens) && !stop(i); i++ {
+		if s.text(i) == "(" {
+			i = s.closer(i)
+		}
+	}
+	return min(i, len(s.tokens))
+}
+
+// opener finds the parenthesis that the one at i closes, or -1.
+func (s *source) opener(i int) int {
+	for i--; i >= 0 && s.text(i) != "("; i-- {
+		if s.text(i) == ")" {
+			i = s.opener(i)
+		}
+	}
+	return max(i, -1)
+}
+
 // closer finds the parenthesis that closes the one at i, or the end.
 func (s *source) closer(i int) int {
 	for depth := 0; i < len(s.tokens); i++ {

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 )
@@ -21,6 +22,8 @@ func (t *translation) restore(n *Node) {
 		if t.is(first, "try_cast") {
 			n.kind = "TryCast"
 		}
+	case "A_Expr":
+		t.restorePatternOperator(n, first)
 	case "ColumnRef":
 		for i, part := range n.List("fields") {
 			t.respell(part.field("sval"), first+2*i)
@@ -41,6 +44,17 @@ func (t *translation) restore(n *Node) {
 		if alias := n.Child("alias"); alias != nil {
 			t.respellAlias(alias, "aliasname", "colnames", t.at(n.Location()))
 		}
+	}
+}
+
+// restorePatternOperator gives the LIKE that stood in for GLOB or REGEXP the name of their operator: ~~~ or ~.
+func (t *translation) restorePatternOperator(n *Node, i int) {
+	negation := ""
+	if t.is(i, "not") {
+		negation, i = "!", i+1
+	}
+	if n.Text("kind") == "AEXPR_LIKE" && t.isPatternOperator(i) {
+		n.List("name")[0].field("sval").text = negation + cmp.Or(choose(t.is(i, "glob"), "~~~"), "~")
 	}
 }
 

@@ -42,17 +42,13 @@ func shorten(text string) string {
 // foreignSyntax has the words of other dialects that the grammar stumbles on or soon after.
 var foreignSyntax = [...]struct{ word, name, instead string }{
 	{"top", "TOP", "put LIMIT n at the end of the query"},
-	{"glob", "GLOB", "use LIKE, or ~ with a regular expression"},
-	{"regexp", "REGEXP", "write text ~ 'pattern'"},
-	{"rlike", "RLIKE", "write text ~ 'pattern'"},
 	{"minus", "MINUS", "write EXCEPT"},
-	{"ignore", "IGNORE NULLS", "filter the NULLs out first, or use an aggregate over the window"},
 	{"pivot", "PIVOT", "write one aggregate for each column, with FILTER (WHERE ...)"},
 	{"unpivot", "UNPIVOT", "use CROSS JOIN LATERAL (VALUES ...)"},
 	{"apply", "APPLY", "use JOIN LATERAL"},
 	{"asof", "ASOF JOIN", "use JOIN LATERAL (... ORDER BY ... LIMIT 1)"},
-	{"semi", "SEMI JOIN", "use WHERE EXISTS (...)"},
-	{"anti", "ANTI JOIN", "use WHERE NOT EXISTS (...)"},
+	{"positional", "POSITIONAL JOIN", "number the rows of each side with row_number(), and join on that"},
+	{"match", "MATCH", "use LIKE, or have SQLite search its index inside read_sql"},
 	{"separator", "SEPARATOR", "write string_agg(value, 'separator')"},
 	{"sample", "SAMPLE", "use WHERE random() < fraction"},
 	{"indexed", "INDEXED BY", "leave it out"},
@@ -68,12 +64,16 @@ func (t *translation) explain(i int, fault *sqlerr.Error) *sqlerr.Error {
 			}
 		}
 	}
-	if t.is(i, "not") && t.is(i+1, "regexp", "glob", "rlike") {
+	if t.is(i, "using") && t.is(i+1, "sample") {
 		return t.explain(i+1, fault)
 	}
-	depth := 0
+	depth, joinsWithoutOn := 0, 0
 	for at := range min(i+1, len(t.tokens)) {
-		switch t.text(at) {
+		switch t.word(at) {
+		case "join":
+			joinsWithoutOn++
+		case "on", "using", "cross", "natural":
+			joinsWithoutOn--
 		case "(":
 			depth++
 		case ")":
@@ -82,17 +82,31 @@ func (t *translation) explain(i int, fault *sqlerr.Error) *sqlerr.Error {
 	}
 	word := t.text(i)
 	switch {
+	case t.is(i, "by") && t.is(i+1, "name"):
+		return t.errorAt(i, "syntax error: UNION BY NAME is not supported").WithHint("list the columns in the same order on each side")
+	case t.is(i, "with") && t.is(i+1, "rollup", "cube"):
+		return fault.WithHint("write GROUP BY %s (a, b)", strings.ToUpper(t.text(i+1)))
+	case t.is(i, "on") && joinsWithoutOn < 0:
+		return fault.WithHint("ON belongs to JOIN, not to a comma or CROSS JOIN")
+	case t.endsList(i) && t.endsOperand(i-1) && joinsWithoutOn > 0 && depth <= 0:
+		return fault.WithHint("JOIN needs ON or USING; for all pairs of rows, write CROSS JOIN")
+	case t.is(i-1, "tablesample"):
+		return fault.WithHint("write TABLESAMPLE BERNOULLI (percent)")
+	case t.is(i-1, "values") && t.is(i-2, "from"):
+		return fault.WithHint("put VALUES in parentheses: FROM (VALUES ...) AS name")
+	case t.is(i, "[") && t.is(i-1, ")"):
+		return fault.WithHint("lists are not supported: split_part(text, separator, n) gives one piece of a text")
 	case t.is(i, "[") || t.is(i-1, "["):
 		return fault.WithHint("lists are not supported: use IN (...) or VALUES")
-	case t.is(i-1, "*") && t.is(i, "replace", "rename") || t.is(i-2, "*") && t.is(i-1, "replace", "rename", "except"):
-		return fault.WithHint("after a star, only EXCLUDE (...) is supported")
+	case t.is(i-1, "*") && t.is(i, "replace", "rename", "like"):
+		return fault.WithHint("a star takes EXCLUDE (...), REPLACE (...) and RENAME (...)")
 	case t.is(i-1, ",") && t.endsList(i) && !t.is(i+1, ",", "from"):
 		return fault.WithHint("remove the comma before it")
 	case depth > 0 && t.is(i, "", ";"):
 		return fault.WithHint("a parenthesis is not closed")
 	case depth < 0:
 		return fault.WithHint("this parenthesis closes nothing")
-	case t.is(i, "year", "month", "day", "hour", "minute", "second", "filter", "over", "precision") && t.endsOperand(i-1):
+	case (t.isStandardUnit(i) || t.is(i, "filter", "over", "precision")) && t.endsOperand(i-1):
 		return fault.WithHint("as an alias, this word needs AS before it")
 	case i == 0:
 		return fault.WithHint("a query starts with SELECT, WITH, VALUES or FROM")

@@ -58,6 +58,16 @@ var statistics = map[string]func(moments) types.Value{
 	"covar_samp":  func(m moments) types.Value { return ratio(m.xy, m.n-1) },
 	"covar_pop":   func(m moments) types.Value { return ratio(m.xy, m.n) },
 	"corr":        func(m moments) types.Value { return ratio(m.xy, math.Sqrt(m.xx*m.yy)) },
+
+	// A regression takes the dependent variable first.
+	"regr_slope":     func(m moments) types.Value { return ratio(m.xy, m.yy) },
+	"regr_intercept": func(m moments) types.Value { return ratio(m.meanX*m.yy-m.meanY*m.xy, m.yy) },
+	"regr_r2": func(m moments) types.Value {
+		if m.xx == 0 {
+			return ratio(m.yy, m.yy)
+		}
+		return ratio(m.xy*m.xy, m.xx*m.yy)
+	},
 }
 
 // momentSums takes in pairs of values, or the columns of other moments.

@@ -30,6 +30,8 @@ func NewFolder(function string, input, output types.Type) (Folder, bool) {
 	switch {
 	case function == "avg":
 		kind, found = sumState, true
+	case function == "last_non_null":
+		kind, found = anyState, true
 	case statistics[function] != nil:
 		kind, found = momentsState, true
 	}
@@ -91,7 +93,7 @@ func (f *Folder) Merge(r, later *Running) (err error) {
 	}
 	count := r.count + later.count
 	switch {
-	case r.count == 0:
+	case r.count == 0, f.kind == anyState && f.function == "last_non_null":
 		*r = *later
 	case f.kind == momentsState:
 		r.merge(later.moments)
