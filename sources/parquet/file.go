@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -163,14 +162,17 @@ func (f *file) readFooter(known *layouts) error {
 }
 
 func (f *file) parseFooter(from io.ReaderAt, known *layouts) error {
-	data, err := footerBytes(from, f.version.size)
+	buffer := tails.Get().(*[tailBytes]byte)
+	defer tails.Put(buffer)
+	data, err := footerBytes(from, f.version.size, buffer)
 	if err != nil {
 		return err
 	}
-	if f.footer, err = format.ParseFooter(data); err != nil {
+	var schema []byte
+	if f.footer, schema, err = format.ParseFooter(data); err != nil {
 		return fmt.Errorf("it is damaged: %w", err)
 	}
-	if f.layout, err = known.of(f.footer.Schema); err != nil {
+	if f.layout, err = known.of(schema); err != nil {
 		return fmt.Errorf("it is damaged: %w", err)
 	}
 	for i := range f.footer.RowGroups {
@@ -181,13 +183,11 @@ func (f *file) parseFooter(from io.ReaderAt, known *layouts) error {
 	return nil
 }
 
-func footerBytes(from io.ReaderAt, size int64) ([]byte, error) {
+func footerBytes(from io.ReaderAt, size int64, buffer *[tailBytes]byte) ([]byte, error) {
 	const advice = "; write it again, or move it away"
 	if size == 0 {
 		return nil, errors.New("it is empty" + advice)
 	}
-	buffer := tails.Get().(*[tailBytes]byte)
-	defer tails.Put(buffer)
 	tail := buffer[:min(size, tailBytes)]
 	if _, err := from.ReadAt(tail, size-int64(len(tail))); err != nil {
 		return nil, err
@@ -204,7 +204,7 @@ func footerBytes(from io.ReaderAt, size int64) ([]byte, error) {
 	case length > size-trailerBytes-int64(len(magic)):
 		return nil, errors.New("it is damaged: its footer claims to be longer than the file")
 	case length <= int64(end):
-		return slices.Clone(tail[end-int(length) : end]), nil
+		return tail[end-int(length) : end], nil
 	}
 	data := make([]byte, length)
 	_, err := from.ReadAt(data, size-trailerBytes-length)

@@ -45,7 +45,7 @@ func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader
 	for _, task := range s.tasks {
 		largest = max(largest, task.Rows)
 	}
-	r.batchRows = int(max(min(int64(batchRows), largest), 1))
+	r.batchRows = s.batchRows(int(max(min(int64(batchRows), largest), 1)))
 	for _, c := range s.columns {
 		r.sources = append(r.sources, &source{tableColumn: c, account: account})
 		r.reserved += vectorBytes(c.Type, r.batchRows)
@@ -113,22 +113,25 @@ func (r *reader) readPiece(ctx context.Context, emit func(*vector.Batch) error) 
 			return r.blame(s, err)
 		}
 	}
-	step, end := int64(r.scan.windowRows(r.piece, r.batchRows)), r.piece.first+r.piece.rows
-	for r.first = r.piece.first; r.first < end; r.first += step {
+	most, end := r.scan.windowRows(r.piece, r.batchRows), r.piece.first+r.piece.rows
+	for r.first = r.piece.first; r.first < end; r.first += int64(r.size) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		r.size = int(min(step, end-r.first))
+		step := most
 		for _, s := range r.sources {
-			s.window = nil
+			if s.window = nil; s.nested != nil {
+				step = min(step, s.nested.RowsFitting(windowBytes))
+			}
 		}
+		r.size = int(min(int64(step), end-r.first))
 		rows, err := r.filters.apply(r, end-r.first)
 		if err != nil {
 			return err
 		}
 		r.scan.rowsRead.Add(int64(r.size))
 		if rows == nil || len(rows) > 0 {
-			if err := r.output(rows, int(step), emit); err != nil {
+			if err := r.output(rows, step, emit); err != nil {
 				return err
 			}
 		}

@@ -133,6 +133,12 @@ func (s *scan) storedBytes(p piece) int64 {
 // windowBytes is about the most text that one column has in a window.
 const windowBytes = 384 << 10
 
+// batchRows is at most wanted, and fewer for very many columns, whose vectors would fit no cache.
+func (s *scan) batchRows(wanted int) int {
+	const mostValues = 64 * vector.BatchRows
+	return min(wanted, max(mostValues/max(len(s.columns), 1)&^63, 64))
+}
+
 // windowRows is how many rows of a piece are decoded at a time: fewer where they are wide.
 func (s *scan) windowRows(p piece, batchRows int) int {
 	rows, group := int64(batchRows), p.rowGroup()
@@ -158,7 +164,7 @@ func (s *scan) readerBytes(pieces []piece) int64 {
 			}
 			most = max(most, need)
 		}
-		total += most + vectorBytes(c.Type, vector.BatchRows)
+		total += most + vectorBytes(c.Type, s.batchRows(vector.BatchRows))
 	}
 	return total
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/apache/arrow/go/v17/arrow"
 	arrowparquet "github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/schema"
@@ -286,6 +288,56 @@ func TestTooLittleMemoryIsALimitError(t *testing.T) {
 		}
 		if err == nil {
 			return
+		}
+	}
+}
+
+func TestAReaderGoesOnWithinALargePage(t *testing.T) {
+	const rows = 2 * fewestPartRows
+	content := encodeColumns(schema.FieldList{kinds[3].node("id", false)}, [][]types.Value{ascending(rows)}, rows,
+		arrowparquet.WithCompression(compress.Codecs.Snappy), arrowparquet.WithDataPageSize(1<<30), arrowparquet.WithDictionaryDefault(false))
+	table := tableOf(t, content)
+	scan, next := must(table.Scan(t.Context(), requestFor(table))), int64(0)
+	must(readBatches(t, scan, vector.BatchRows, func(b *vector.Batch) error {
+		if b.Columns[0].I64[0] != next {
+			t.Fatalf("row %d is %d", next, b.Columns[0].I64[0])
+		}
+		next += int64(b.Rows)
+		return nil
+	}))
+	if read := scan.Summary().BytesRead; len(scan.Tasks()) != 2 || next != rows || read > int64(len(content)) {
+		t.Errorf("%d tasks gave %d rows, and read %d bytes of %d", len(scan.Tasks()), next, read, len(content))
+	}
+}
+
+func ascending(n int) (values []types.Value) {
+	for i := range int64(n) {
+		values = append(values, types.IntValue(i))
+	}
+	return values
+}
+
+func TestWindowsShrinkToFitNestedValues(t *testing.T) {
+	const rows, rowBytes = 200, 50_000
+	row := `{"list": [` + strings.Repeat(`"`+strings.Repeat("x", rowBytes/50)+`",`, 50) + `"end"]}`
+	table := tableOf(t, encodeRows([]arrow.Field{field("list", arrow.ListOf(textType))}, "["+strings.Repeat(row+",", rows-1)+row+"]"))
+	got := 0
+	peak := must(readBatches(t, must(table.Scan(t.Context(), requestFor(table))), vector.BatchRows, func(b *vector.Batch) error {
+		got += b.Rows
+		return nil
+	}))
+	if got != rows || peak > rows*rowBytes/4 {
+		t.Errorf("%d rows took %d bytes", got, peak)
+	}
+}
+
+func TestFarDatesGiveAWarning(t *testing.T) {
+	for day, want := range map[int64]int{types.MaxDate: 0, math.MaxInt32: 1, -math.MaxInt32: 1} {
+		var warnings []string
+		content := encodeColumns(schema.FieldList{kinds[2].node("day", false)}, [][]types.Value{{{I64: 0}, {I64: day}}}, 2)
+		table := must(OpenFile(t.Context(), "t", pathOf(t, content), func(text string) { warnings = append(warnings, text) }))
+		if _, _, err := readRows(t, table, requestFor(table), 2); err != nil || len(warnings) != want {
+			t.Errorf("day %d: warnings %q, error %v", day, warnings, err)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/sources/parquet/internal/column"
+	"github.com/daftui/daftui/sources/parquet/internal/format"
 	"github.com/daftui/daftui/sources/parquet/internal/page"
 )
 
@@ -31,6 +32,9 @@ type source struct {
 	uncast    vector.Vector
 	converted column.Window
 
+	outOfRange bool
+	// last is the piece that flat was last started on.
+	last piece
 	// window is the current one, or nil until something needs it.
 	window *column.Window
 	// picked is where a filter's rows of the window are gathered.
@@ -88,7 +92,12 @@ func (s *source) start(open io.ReaderAt, p piece) error {
 		s.flat = column.NewReader(s.account)
 	}
 	s.from, s.leaf = s.flat, *stored.leaf
-	s.flat.Start(open, f.version.size, &s.leaf, &chunks[0])
+	// Going on from an earlier part of the row group saves decompressing a large page from its start.
+	if s.last.file != f || s.last.group != p.group || s.last.first+s.last.rows > p.first {
+		s.flat.Start(open, f.version.size, &s.leaf, &chunks[0])
+	}
+	s.last = p
+	s.outOfRange = s.outOfRange || f.hasFarMoments(s.tableColumn, group)
 	if heldAlike(stored.typ, s.Type) {
 		s.leaf.Type = s.Type
 		return nil
@@ -112,8 +121,12 @@ func (s *source) castFrom(t types.Type) (err error) {
 }
 
 func (s *source) load(first int64, rows int) (err error) {
-	if s.window, err = s.from.Load(first, rows); err != nil || s.cast == nil {
+	if s.window, err = s.from.Load(first, rows); err != nil {
+		s.last = piece{}
 		return err
+	}
+	if s.cast == nil {
+		return nil
 	}
 	cast, err := s.cast.Eval(&vector.Batch{Columns: []*vector.Vector{s.window.Pick(nil, &s.uncast)}, Rows: rows})
 	if err != nil {
@@ -124,10 +137,25 @@ func (s *source) load(first int64, rows int) (err error) {
 	return nil
 }
 
+// hasFarMoments reports whether a chunk's statistics show dates or timestamps beyond those of SQL.
+func (f *file) hasFarMoments(c *tableColumn, group *format.RowGroup) bool {
+	first, last := int64(types.MinDate), int64(types.MaxDate)
+	if c.Type.IsTimestamp() {
+		first, last = types.MinTimestamp, types.MaxTimestamp
+	} else if c.Type != types.Date {
+		return false
+	}
+	s := f.recorded(c, group, new(vector.Vector))
+	return s.bounded && (s.low.I64 < first || s.high.I64 > last)
+}
+
 // caveats passes on what the user should know about the values read so far.
 func (s *source) caveats(t *table) {
 	if s.conflict != "" {
 		t.warn(s.tableColumn, s.conflict)
+	}
+	if s.outOfRange {
+		t.warn(s.tableColumn, "has values outside the years 1 to 9999, such as infinity; they keep their order, and are shown as far dates")
 	}
 	if s.flat != nil && s.leaf.Approximate() {
 		t.warn(s.tableColumn, "has decimals of more than 38 digits, which are read as doubles")

@@ -7,7 +7,7 @@ const (
 	fewestTaskRows = 8 << 10
 	usualTaskRows  = 128 << 10
 	mostTaskPieces = 64
-	// A part of a row group has at least this many rows, since each part reads the
+	// A part of a row group has at least this many rows, since each reader of one reads the
 	// dictionary again, and decompresses the page that it begins in from its start.
 	fewestPartRows = 128 << 10
 	// tasksPerWorker are enough for the workers to finish at about the same time.

@@ -71,10 +71,7 @@ func (n *Nested) Truncated() bool {
 
 // Load gives the rows from first on, as Reader.Load does.
 func (n *Nested) Load(first int64, rows int) (*Window, error) {
-	for n.row < first && n.err == nil {
-		n.json = n.json[:0]
-		n.appendRow()
-	}
+	n.skipRows(first - n.row)
 	n.json, n.ends = n.json[:0], n.ends[:0]
 	for len(n.ends) < rows && n.err == nil {
 		n.appendRow()
@@ -100,6 +97,28 @@ func (n *Nested) Load(first int64, rows int) (*Window, error) {
 	}
 	n.window = Window{Rows: rows, Values: &n.values, Valid: n.values.Valid}
 	return &n.window, nil
+}
+
+// skipRows goes by the repetition levels alone, in which a zero begins a row.
+func (n *Nested) skipRows(rows int64) {
+	for leaf := n.root.Leaf; leaf < n.root.LeafEnd && rows > 0; leaf++ {
+		begun := int64(0)
+		for c := n.cursor(leaf); c != nil; c = n.cursor(leaf) {
+			if begun += int64(types.BoolToInt(c.repetition[c.at] == 0)); begun > rows {
+				break
+			}
+			c.at++
+		}
+	}
+	n.row += rows
+}
+
+// RowsFitting guesses how many rows give so many bytes of JSON. The footer cannot
+// tell, as dictionaries hide the size of values, so it goes by the last window.
+func (n *Nested) RowsFitting(bytes int) int {
+	const mostGrowth = 16
+	rows := max(len(n.ends), 1)
+	return max(min(bytes*rows/(len(n.json)+1), mostGrowth*rows), 1)
 }
 
 func (n *Nested) fail(err error) {

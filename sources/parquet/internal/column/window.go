@@ -1,6 +1,8 @@
 package column
 
 import (
+	"math/bits"
+
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -102,21 +104,47 @@ func pick[T any](to, from []T, codes []uint32, rows []int32) int {
 // SelectCoded lists, in out's storage, those of the given rows (all, if nil) whose
 // code has a 1 in keep. The storage may be that of rows.
 func (w *Window) SelectCoded(keep []uint8, rows, out []int32) []int32 {
-	kept := 0
-	if rows == nil {
-		out = out[:len(w.Codes)]
-		for i, code := range w.Codes {
-			out[kept] = int32(i)
-			kept += int(keep[code])
-		}
-		return out[:kept]
+	// Rows are looked up 64 at a time, and only then listed. In one loop each lookup
+	// would wait for the one before, on machines where loads may not pass stores.
+	kept, all := 0, rows == nil
+	if all {
+		rows = vector.AllRows(w.Rows)
 	}
-	out, codes := out[:len(rows)], w.Codes
-	for _, row := range rows {
-		out[kept] = row
-		kept += int(keep[codes[row]])
+	out = out[:len(rows)]
+	for first := 0; first < len(rows); first += 64 {
+		part := rows[first:min(first+64, len(rows))]
+		var passed uint64
+		if all {
+			passed = keptCodes(keep, w.Codes[first:][:len(part)])
+		} else {
+			passed = keptRows(keep, w.Codes, part)
+		}
+		for ; passed != 0; passed &= passed - 1 {
+			out[kept] = part[bits.TrailingZeros64(passed)]
+			kept++
+		}
 	}
 	return out[:kept]
+}
+
+// keptCodes has bit i set if keep has a 1 for code i of at most 64.
+func keptCodes(keep []uint8, codes []uint32) (passed uint64) {
+	for ; len(codes) >= 4; codes = codes[:len(codes)-4] {
+		c := (*[4]uint32)(codes[len(codes)-4:])
+		passed = passed<<4 + uint64(keep[c[0]]) + 2*uint64(keep[c[1]]) + 4*(uint64(keep[c[2]])+2*uint64(keep[c[3]]))
+	}
+	for i := len(codes) - 1; i >= 0; i-- {
+		passed = 2*passed + uint64(keep[codes[i]])
+	}
+	return passed
+}
+
+// keptRows is keptCodes for the codes of some rows.
+func keptRows(keep []uint8, codes []uint32, rows []int32) (passed uint64) {
+	for i := len(rows) - 1; i >= 0; i-- {
+		passed = 2*passed + uint64(keep[codes[rows[i]]])
+	}
+	return passed
 }
 
 // Constant makes windows in which every row has one value.

@@ -3,6 +3,7 @@ package format
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Codec is a way to compress pages.
@@ -20,10 +21,8 @@ const (
 	LZ4Raw
 )
 
-// Footer is a file's metadata. It points into the bytes that it was parsed from.
+// Footer is a file's metadata.
 type Footer struct {
-	// Schema is for ParseSchema. Files with equal bytes here can share its result.
-	Schema    []byte
 	RowGroups []RowGroup
 	Rows      int64
 	CreatedBy string
@@ -57,25 +56,20 @@ type Chunk struct {
 	Encrypted, External bool
 }
 
-// ParseFooter parses a FileMetaData structure.
-func ParseFooter(data []byte) (*Footer, error) {
-	t := &thrift{data: data}
-	footer := &Footer{}
+// ParseFooter parses a FileMetaData structure. The footer does not point into data. The
+// schema does: it is for ParseSchema, whose result files with equal bytes there can share.
+func ParseFooter(data []byte) (footer *Footer, schema []byte, err error) {
+	t, footer := &thrift{data: data}, &Footer{}
 	for f := (field{}); t.next(&f); {
 		switch f.id {
 		case 2:
 			start := t.at
 			if t.is(f, wireList) {
 				t.skip(f)
-				footer.Schema = data[start:t.at]
+				schema = data[start:t.at]
 			}
 		case 4:
-			leaves := 0
-			t.structs(f, func() {
-				group := t.rowGroup(leaves)
-				leaves = len(group.Chunks)
-				footer.RowGroups = append(footer.RowGroups, group)
-			})
+			t.structs(f, func(int) { footer.RowGroups = append(footer.RowGroups, t.rowGroup()) })
 		case 3:
 			footer.Rows = t.int(f)
 		case 6:
@@ -85,12 +79,12 @@ func ParseFooter(data []byte) (*Footer, error) {
 		}
 	}
 	if t.err != nil {
-		return nil, t.err
+		return nil, nil, t.err
 	}
-	if footer.Schema == nil {
-		return nil, errors.New("its footer has no schema")
+	if schema == nil {
+		return nil, nil, errors.New("its footer has no schema")
 	}
-	return footer, footer.countRows()
+	return footer, schema, footer.countRows()
 }
 
 // maxRows keeps sums of row counts over millions of files from overflowing.
@@ -112,12 +106,16 @@ func (f *Footer) countRows() error {
 	return nil
 }
 
-func (t *thrift) rowGroup(leaves int) RowGroup {
-	group := RowGroup{SortedBy: -1, Chunks: make([]Chunk, 0, leaves)}
+func (t *thrift) rowGroup() RowGroup {
+	group := RowGroup{SortedBy: -1}
 	for f := (field{}); t.next(&f); {
 		switch f.id {
 		case 1:
-			t.structs(f, func() {
+			t.structs(f, func(left int) {
+				const mostAhead = 1024 // The count may be damaged.
+				if len(group.Chunks) == cap(group.Chunks) {
+					group.Chunks = slices.Grow(group.Chunks, min(left, mostAhead))
+				}
 				group.Chunks = append(group.Chunks, Chunk{Nulls: -1, Distinct: -1})
 				t.chunk(&group.Chunks[len(group.Chunks)-1])
 			})
@@ -125,7 +123,7 @@ func (t *thrift) rowGroup(leaves int) RowGroup {
 			group.Rows = t.int(f)
 		case 4:
 			first := true
-			t.structs(f, func() {
+			t.structs(f, func(int) {
 				if leaf := t.ascendingLeaf(); first {
 					group.SortedBy, first = leaf, false
 				}
@@ -134,7 +132,25 @@ func (t *thrift) rowGroup(leaves int) RowGroup {
 			t.skip(f)
 		}
 	}
+	group.copyBounds()
 	return group
+}
+
+// copyBounds lets go of the footer's bytes, most of which no scan needs.
+func (g *RowGroup) copyBounds() {
+	size := 0
+	for i := range g.Chunks {
+		size += len(g.Chunks[i].Min) + len(g.Chunks[i].Max)
+	}
+	space := make([]byte, 0, size)
+	for i := range g.Chunks {
+		for _, bound := range [...]*[]byte{&g.Chunks[i].Min, &g.Chunks[i].Max} {
+			if *bound != nil {
+				space = append(space, *bound...)
+				*bound = space[len(space)-len(*bound):]
+			}
+		}
+	}
 }
 
 func (t *thrift) ascendingLeaf() int {

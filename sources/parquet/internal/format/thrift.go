@@ -1,5 +1,5 @@
 // Package format parses Parquet's footers and page headers. It keeps only what a
-// scan needs and copies nothing, which makes it several times as fast as code
+// scan needs, which makes it several times as fast as code
 // generated from the Thrift definition. It is not offered to other programs.
 package format
 
@@ -63,6 +63,10 @@ func (t *thrift) byte() byte {
 }
 
 func (t *thrift) uvarint() uint64 {
+	if t.at < len(t.data) && t.data[t.at] < 0x80 {
+		t.at++
+		return uint64(t.data[t.at-1])
+	}
 	v, n := binary.Uvarint(t.data[t.at:])
 	switch {
 	case n == 0:
@@ -159,14 +163,14 @@ func (t *thrift) list(f field) (n int, element field) {
 	return int(size), field{wire: head & 15}
 }
 
-// structs reads a list of structs with read.
-func (t *thrift) structs(f field, read func()) {
+// structs reads a list of structs with read, which is told how many are left.
+func (t *thrift) structs(f field, read func(left int)) {
 	n, element := t.list(f)
 	if n > 0 && element.wire != wireStruct {
 		t.fail(errMalformed)
 	}
 	for ; n > 0 && t.err == nil; n-- {
-		read()
+		read(n)
 	}
 }
 
