@@ -218,6 +218,8 @@ func stageName(root *record.Operator) string {
 	visit = func(o *record.Operator) {
 		children := o.Children
 		switch kind := o.Kind; {
+		case kind == record.OpRead && len(inputs) == 0:
+			inputs = append(inputs, "stage "+strconv.Itoa(*o.Stage))
 		case kind == record.OpRead:
 			inputs = append(inputs, strconv.Itoa(*o.Stage))
 		case kind == record.OpScan && o.Detail != "":
