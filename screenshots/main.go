@@ -1,7 +1,7 @@
 // Screenshots makes the pictures in this folder again, from real runs of daftui
 // in tmux. It is not offered to other programs. From the project's root:
 //
-//	go run ./screenshots [-spark RUN|sc://HOST:PORT]
+//	go run ./screenshots [-spark RUN | -spark sc://HOST:PORT -spark-ui URL]
 //
 // It needs tmux, fontconfig and the DejaVu fonts, and uses JetBrains Mono if
 // that is installed. TPC-H data is generated into the cache on first use.
@@ -18,6 +18,7 @@ import (
 func main() {
 	out := flag.String("out", "screenshots", "the `folder` to write to")
 	spark := flag.String("spark", "", "make spark.png too, from Spark's `run` record, event log or server (sc://HOST:PORT)")
+	sparkUI := flag.String("spark-ui", "", "with a server, the `URL` of its web UI, which has the stages' times")
 	only := flag.String("only", "", "shoot one `scene`: tour, live, compare or spark")
 	paint := flag.String("paint", "", "only draw the output of tmux capture-pane -peN, from stdin, into this `file`")
 	onLight := flag.Bool("light", false, "with -paint, on a light background")
@@ -26,7 +27,7 @@ func main() {
 	if *paint != "" {
 		err = paintCapture(*paint, map[bool]scheme{false: dark, true: light}[*onLight])
 	} else {
-		err = shootAll(*out, *spark, *only)
+		err = shootAll(*out, *spark, *sparkUI, *only)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "screenshots:", err)
@@ -50,7 +51,7 @@ func paintCapture(path string, colours scheme) error {
 	return writePNG(path, p.paint(cells, widest, "daftui", colours))
 }
 
-func shootAll(out, spark, only string) error {
+func shootAll(out, spark, sparkUI, only string) error {
 	work, err := os.MkdirTemp("", "daftui-screenshots")
 	if err != nil {
 		return err
@@ -72,7 +73,7 @@ func shootAll(out, spark, only string) error {
 	s.tmux("set-option", "-g", "status", "off")
 	scenes := map[string]func(){"tour": s.tourScene, "live": s.liveScene, "compare": s.compareScene}
 	if spark != "" {
-		scenes["spark"] = func() { s.sparkScene(spark) }
+		scenes["spark"] = func() { s.sparkScene(spark, sparkUI) }
 	}
 	if only != "" && scenes[only] == nil {
 		return fmt.Errorf("there is no scene %q, or it needs -spark", only)

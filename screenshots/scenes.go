@@ -36,7 +36,7 @@ func (s *studio) tourScene() {
 	hold(2)
 	s.press("4")
 	hold(1)
-	for range 7 {
+	for range 6 {
 		s.press("L")
 		hold(0.3)
 	}
@@ -61,7 +61,7 @@ func (s *studio) tourScene() {
 func (s *studio) liveScene() {
 	s.start(usual, "tpch-sqlite:0.5", "--tpch", "5")
 	s.save("running", s.nearest(60, s.run()))
-	s.press("Enter")
+	s.press("Enter", "Enter", "j", "j", "j", "j", "j", "j")
 	s.shoot("operators")
 }
 
@@ -101,12 +101,12 @@ func (s *studio) compareScene() {
 }
 
 // sparkScene opens a saved run of Spark's, or first makes one on a server.
-func (s *studio) sparkScene(runOrServer string) {
+func (s *studio) sparkScene(runOrServer, webUI string) {
 	const name = "spark-run.json"
 	if !strings.HasPrefix(runOrServer, "sc://") {
 		s.link(runOrServer, name)
 	} else if s.err == nil {
-		run := exec.Command(s.binary(), "run", "tpch:0.1", "--tpch", "3", "--engine", runOrServer, "--record", filepath.Join(s.work, name))
+		run := exec.Command(s.binary(), "run", "tpch:1", "--tpch", "8", "--engine", runOrServer, "--spark-ui", webUI, "--record", filepath.Join(s.work, name))
 		if output, err := run.CombinedOutput(); err != nil {
 			s.err = fmt.Errorf("running on Spark: %w\n%s", err, output)
 		}

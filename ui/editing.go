@@ -77,7 +77,7 @@ func (s *queryScreen) drawEditor(cells, height int) []text.Line {
 		below = text.Box{}.Draw(text.Indent(message, 1), cells, min(len(message)+2, height/2))
 	}
 	if below == nil {
-		below = s.drawOutline(cells, height-strings.Count(sql, "\n")-6)
+		below = s.drawOutline(cells, height-strings.Count(sql, "\n")-3)
 	}
 	height -= len(below)
 	shown := s.buffer.Draw(s.colour(sql), mark, cells-2, height-2, s.editing)

@@ -126,7 +126,7 @@ func (s *stagesScreen) drawStage(run *record.Run, step view.Step, cells, height 
 	return append(s.drawPreview(run, step, cells, top), query...)
 }
 
-// findingsPane lists the error and the warnings, and then the findings. Before a run, or without any, it shows the query.
+// findingsPane lists the error and the warnings, and then the findings. Without any, it shows the query.
 func (s *stagesScreen) findingsPane(run *record.Run, cells int, brief bool) pane {
 	cells -= paneMargin
 	p := pane{title: text.Plain.Text("Findings"), empty: []text.Line{text.Dim.Text("Nothing stands out.")}}
@@ -137,15 +137,13 @@ func (s *stagesScreen) findingsPane(run *record.Run, cells int, brief bool) pane
 		p.items = append(p.items, text.Hang((text.Warn|text.Bold).Text("! "), text.Plain.Text(warning), cells))
 	}
 	p.items = append(p.items, view.Findings(run.Findings(), cells, brief)...)
-	if s.findings.pager = len(p.items) == 0 && run.Status != record.Running && run.SQL != ""; s.findings.pager {
+	if s.findings.pager = len(p.items) == 0 && run.SQL != ""; s.findings.pager {
 		p.title, p.items = text.Plain.Text("Query"), singles(s.m.editor.highlighted(run.SQL, cells, 200))
 		if run.Status == record.Done {
 			p.note = text.Good.Text("✓ no findings")
 		}
 	} else if len(p.items) > 0 {
 		p.note = text.Dim.Textf("%d", len(p.items))
-	} else if run.Status == record.Running {
-		p.empty = []text.Line{text.Dim.Text("Nothing so far.")}
 	}
 	return p
 }

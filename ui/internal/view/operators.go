@@ -20,13 +20,16 @@ func OperatorSeconds(run *record.Run) float64 {
 	return total
 }
 
-// OperatorGrid is the columns for OperatorCells. A narrow one keeps the rows and the time.
-func OperatorGrid(cells int, started bool) text.Grid {
+// operatorGrid is the columns for OperatorCells. A narrow one keeps the rows and the time.
+func operatorGrid(cells int, started, timed bool) text.Grid {
 	id, operator := text.Column{Head: "id", Width: 4, Right: true}, text.Column{Head: "operator", Width: 34, Most: cells}
 	estimated := text.Column{Head: "est.", Width: 7, Right: true, Spare: 4}
 	if !started {
 		estimated.Spare = 0
 		return text.NewGrid(cells, id, operator, estimated)
+	}
+	if !timed {
+		return text.NewGrid(cells, id, operator, text.Column{}, text.Column{Head: "rows", Width: 6, Right: true})
 	}
 	return text.NewGrid(cells, id, operator, estimated,
 		text.Column{Head: "rows", Width: 6, Right: true},
@@ -72,7 +75,8 @@ func OperatorTime(n Node, totalSeconds float64) text.Line {
 
 // OperatorTable draws a heading and one item for each operator of a stage.
 func OperatorTable(run *record.Run, nodes []Node, cells int, withRemarks bool) (heads text.Line, items [][]text.Line) {
-	grid, total := OperatorGrid(cells, len(nodes) > 0 && hasStarted(nodes[0].In.Status)), OperatorSeconds(run)
+	total := OperatorSeconds(run)
+	grid := operatorGrid(cells, len(nodes) > 0 && hasStarted(nodes[0].In.Status), total > 0 || run.Engine == record.EngineLocal)
 	for _, node := range nodes {
 		item := []text.Line{grid.Row(OperatorCells(node, text.Cat(text.Faint.Text(node.Branch), node.Label()), total)...)}
 		if withRemarks {

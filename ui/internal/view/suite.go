@@ -13,6 +13,10 @@ import (
 // modes' bars stand back to back, or with paired set, each on a line of its own.
 func SuiteTable(set *record.SuiteSet, peer string, cells int, paired bool) (heads text.Line, items [][]text.Line, total text.Line) {
 	peerName, _, _ := strings.Cut(peer, " ")
+	spillCells := 7
+	if figure.Value(set.Total.StaticSpilledBytes)+figure.Value(set.Total.AdaptiveSpilledBytes) > 0 {
+		spillCells = 17
+	}
 	grid := text.NewGrid(cells, text.Column{Width: 5},
 		text.Column{Head: "query", Width: 28, Spare: 4},
 		text.Column{Head: "static", Width: 7, Right: true},
@@ -20,7 +24,7 @@ func SuiteTable(set *record.SuiteSet, peer string, cells int, paired bool) (head
 		text.Column{Head: "adaptive", Width: 8, Right: true},
 		text.Column{Head: peerName, Width: 8 * min(len(peer), 1), Right: true},
 		text.Column{Head: " adaptive is", Width: 14},
-		text.Column{Head: "spilled", Width: 17, Right: true, Spare: 2},
+		text.Column{Head: "spilled", Width: spillCells, Right: true, Spare: 2},
 		text.Column{Head: "re-plans", Width: 9, Right: true, Spare: 3})
 	longest := 0.0
 	for _, query := range set.Queries {
