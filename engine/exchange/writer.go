@@ -44,7 +44,8 @@ type openPartition struct {
 
 // NewWriter makes a writer whose open pages together take about allowance bytes.
 func (e *Exchange) NewWriter(allowance int64) *Writer {
-	perPage := min(max(allowance/int64(len(e.partitions)), MinPageBytes), maxPageBytes)
+	const leastRows = 16 // A page is read as a batch, so wide rows need larger ones.
+	perPage := min(max(allowance/int64(len(e.partitions)), MinPageBytes, 2*leastRows*int64(e.rowWidth)), maxPageBytes)
 	w := &Writer{exchange: e, pageBytes: floorPowerOfTwo(int(perPage)), parts: make([]openPartition, len(e.partitions))}
 	if e.options.Measure {
 		for range e.options.Keys {

@@ -50,11 +50,7 @@ func (b *Backend) Start(ctx context.Context, settings backend.Query) (backend.Ha
 		settings: settings, tuning: b.Tuning, budget: memory.NewBudget(settings.MemoryLimit),
 		outputs: map[int]*output{}, results: make(chan arrow.Record, waitingResults),
 	}
-	if q.tuning.BatchRows == 0 {
-		q.tuning.BatchRows = vector.BatchRows
-	}
 	q.ctx, q.cancel = context.WithCancel(ctx)
-	q.store = exchange.NewStore(q.budget, exchange.Config{BatchRows: q.tuning.BatchRows, CreateFile: q.createSpillFile, SpillAll: q.tuning.ForceSpill})
 	q.recorder = newRecorder(q.budget)
 	if err := guarded(func() error { return q.prepare(b) }); err != nil {
 		q.cancel()
@@ -78,8 +74,27 @@ func (q *query) prepare(b *Backend) error {
 		return err
 	}
 	q.planner, q.schema = planner, arrowSchema(plan.Output)
+	if q.tuning.BatchRows == 0 {
+		q.tuning.BatchRows = batchRows(planner.Remaining(), q.settings.MemoryLimit)
+	}
+	q.store = exchange.NewStore(q.budget, exchange.Config{BatchRows: q.tuning.BatchRows, CreateFile: q.createSpillFile, SpillAll: q.tuning.ForceSpill})
 	q.recorder.begin(plannedRun(q.settings, plan), planner)
 	return nil
+}
+
+// batchRows shortens the batches of a plan with many columns. Every operator
+// keeps a few batches outside the budget, and long ones would not fit the cache.
+func batchRows(plan []*stages.Stage, memoryLimit int64) int {
+	const valueBytes, leastRows, mostBytes = 16, 256, 4 << 20
+	widest := 1
+	for _, stage := range plan {
+		walkStage(stage, func(node stages.Node) { widest = max(widest, len(node.Info().Columns)) })
+	}
+	rows := vector.BatchRows
+	for rows > leastRows && int64(rows*widest*valueBytes) > min(memoryLimit/32, mostBytes) {
+		rows /= 2
+	}
+	return rows
 }
 
 func (q *query) createSpillFile() (exchange.File, error) {
