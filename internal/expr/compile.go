@@ -80,7 +80,13 @@ func (c *compiler) value(s *scope, e *Expr) *node {
 	f := c.facts.of(e)
 	if position, found := c.codedColumn(s, e); found {
 		if s.coded[f] == nil {
-			s.coded[f] = c.codedValue(s, e, position)
+			s.coded[f] = c.codedValue(s, e, position, &textDomain{})
+		}
+		return s.coded[f]
+	}
+	if position, found := c.dateColumn(s, e); found {
+		if s.coded[f] == nil {
+			s.coded[f] = c.codedValue(s, e, position, &dayDomain{})
 		}
 		return s.coded[f]
 	}

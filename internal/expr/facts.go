@@ -57,6 +57,8 @@ type facts struct {
 	volatile bool
 	// cheap means that it cannot fail, and that computing all rows costs less than picking some.
 	cheap bool
+	// laborious means that it has a call or a cast that is not cheap.
+	laborious bool
 }
 
 const (
@@ -99,12 +101,14 @@ func (t *factTable) of(e *Expr) *facts {
 	}
 	if code := e.function(); code != nil {
 		key.name, f.volatile, f.cheap = code.Name, code.Volatile, code.Cheap && !code.Fallible
+		f.laborious = !code.Cheap
 	}
 	var ids []byte
 	for _, arg := range e.Args {
 		below := t.of(arg)
 		ids = binary.AppendUvarint(ids, uint64(below.id))
 		f.volatile, f.cheap = f.volatile || below.volatile, f.cheap && below.cheap
+		f.laborious = f.laborious || below.laborious
 		if f.column == noColumn {
 			f.column = below.column
 		} else if below.column != noColumn && below.column != f.column {

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/daftui/daftui/internal/function"
@@ -97,6 +98,8 @@ type integerSet struct {
 	span   uint64
 	bitmap []uint64
 	sparse set[int64]
+	// sieve has a bit for the hash of each sparse member, which spares most other values the look-up.
+	sieve []uint64
 }
 
 func newIntegerSet(list []types.Value) *integerSet {
@@ -109,6 +112,11 @@ func newIntegerSet(list []types.Value) *integerSet {
 	}
 	if uint64(high-s.low) >= uint64(max(smallBitmap, bitsPerMember*len(list))) {
 		s.sparse.fill(list, key)
+		s.sieve = make([]uint64, 1<<bits.Len(uint(len(list))))
+		for _, v := range list {
+			word, mask := kernel.BloomBits(kernel.Mix(uint64(key(v))), len(s.sieve))
+			s.sieve[word] |= mask
+		}
 		return s
 	}
 	s.span = uint64(high-s.low) + 1
@@ -123,7 +131,10 @@ func newIntegerSet(list []types.Value) *integerSet {
 func (s *integerSet) selectFrom(values []int64, want bool, rows, out []int32) []int32 {
 	switch {
 	case s.bitmap == nil:
-		return selectWhere(rows, out, want, func(row int32) bool { return s.sparse.has(values[row]) })
+		return selectWhere(rows, out, want, func(row int32) bool {
+			word, mask := kernel.BloomBits(kernel.Mix(uint64(values[row])), len(s.sieve))
+			return s.sieve[word]&mask == mask && s.sparse.has(values[row])
+		})
 	case want && len(rows) == len(values):
 		return out[:kernel.SelectInBitmap(values, s.low, s.span, s.bitmap, out)]
 	}

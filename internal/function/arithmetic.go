@@ -75,15 +75,15 @@ func integerArithmetic(op byte, params takes, t types.Type) *Bound {
 	b := &Bound{Params: params, Result: t, Strict: true, Fallible: op != '%'}
 	switch op {
 	case '/', 'd':
-		b.NewKernel = each2(divideIntegers)
+		b.NewKernel = quickly(divideByConstant, each2(divideIntegers))
 	case '%':
-		b.NewKernel = each2(func(c *Call, x, y int64) int64 {
+		b.NewKernel = quickly(remainderByConstant, each2(func(c *Call, x, y int64) int64 {
 			if y == 0 {
 				c.null()
 				return 0
 			}
 			return x % y
-		})
+		}))
 	default:
 		b.Cheap, b.NewKernel = true, exactKernel(op, 0)
 	}
@@ -153,13 +153,13 @@ func (c *Call) quoRem() (quotient, remainder types.Int128) {
 // divideDecimals divides whole numbers, so that the result is rounded once: 0.3 / 0.1 is 3.
 func divideDecimals(shift int) func() Kernel {
 	up, down := math.Pow10(max(shift, 0)), math.Pow10(max(-shift, 0))
-	return each(func(c *Call) float64 {
+	return quickly(func(c *Call) bool { return divideNarrowDecimals(c, up, down) }, each(func(c *Call) float64 {
 		divisor := c.unscaled(1).Float64()
 		if divisor == 0 {
 			c.null()
 		}
 		return c.unscaled(0).Float64()*up/(divisor*down) + 0
-	})
+	}))
 }
 
 // unary is the form of +x, -x and abs(x).
@@ -187,6 +187,9 @@ func unary(name string) form {
 			}
 			return x
 		})
+		if negate || strip {
+			b.NewKernel = quickly(func(c *Call) bool { return changeSigns(c, negate) }, b.NewKernel)
+		}
 		return b
 	}
 }

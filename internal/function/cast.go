@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/bits"
 	"strconv"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/daftui/daftui/internal/kernel"
@@ -53,7 +52,7 @@ func Cast(from, to types.Type, try bool) *Bound {
 	case from.IsExact() && to.IsFloat():
 		b.Fallible, b.Cheap, b.NewKernel = false, true, k.exactToFloat()
 	case from.IsFloat() && to.IsExact():
-		b.NewKernel = eachExact(k.floatToExact)
+		b.NewKernel = quickly(floatsToIntegers, eachExact(k.floatToExact))
 	case from == double && to == types.Real:
 		b.NewKernel = each1(k.doubleToReal)
 	case from == date && to.IsTimestamp():
@@ -138,8 +137,15 @@ func dateToTimestamp(c *Call) error {
 
 // appendText appends the text form of an argument in the current row.
 func (c *Call) appendText(dst []byte, arg int) []byte {
-	if c.Args[arg].Type == text {
-		return append(dst, at[string](c, arg)...)
+	switch a, row := c.Args[arg], c.row&c.Args[arg].mask(); a.Type.Kind {
+	case types.KindText:
+		return append(dst, a.Str[row]...)
+	case types.KindSmallInt, types.KindInteger, types.KindBigInt:
+		return strconv.AppendInt(dst, a.I64[row], 10)
+	case types.KindDecimal:
+		return types.AppendDecimal(dst, c.unscaled(arg), int(a.Type.Scale))
+	case types.KindDate:
+		return types.AppendDate(dst, a.I64[row])
 	}
 	return c.value(arg).Append(dst)
 }
@@ -168,7 +174,7 @@ func (k caster) exactToExact() func() Kernel {
 	})
 	up := int(k.to.Scale) - int(k.from.Scale)
 	if up < 0 || up > types.MaxNarrowPrecision {
-		return checked
+		return quickly(func(c *Call) bool { return nearest.dropDigits(c, -up) }, checked)
 	}
 	factor, slow := types.Pow10Int64(up), checked()
 	room := safeBits(k.to) - bits.Len64(uint64(factor-1))
@@ -183,24 +189,33 @@ func (k caster) exactToExact() func() Kernel {
 func (k caster) exactToFloat() func() Kernel {
 	const exactBits, exactPowers = 53, 22
 	scale := int(k.from.Scale)
-	if k.to == types.Real {
-		return each(func(c *Call) float64 {
-			digits := types.AppendDecimal(c.buffer(), c.unscaled(0), scale)
-			f, _ := strconv.ParseFloat(c.keep(digits), 32) // 38 digits are in range
-			return f
-		})
-	}
-	slow, unit := each(func(c *Call) float64 { return types.DecimalToFloat(c.unscaled(0), scale) })(), math.Pow10(scale)
-	return stateless(func(c *Call) error {
+	unit := math.Pow10(scale)
+	toDoubles := func(c *Call) bool {
 		from := c.Args[0]
 		if from.Layout != types.LayoutInt64 || scale > exactPowers || scale > 0 && kernel.Bound(from.I64)>>exactBits != 0 {
-			return slow(c)
+			return false
 		}
 		out := c.Out.F64[:len(from.I64)]
 		for i, x := range from.I64 {
-			out[i] = float64(x) / unit
+			out[i] = float64(x)
 		}
-		return nil
+		for i := 0; i < len(out) && scale > 0; i++ {
+			out[i] /= unit
+		}
+		return true
+	}
+	if k.to != types.Real {
+		return quickly(toDoubles, each(func(c *Call) float64 { return types.DecimalToFloat(c.unscaled(0), scale) }))
+	}
+	return each(func(c *Call) float64 {
+		// Rounding twice can only go wrong from a double that lies halfway between two floats.
+		const droppedBits, halfway = 1<<29 - 1, 1 << 28
+		if f := types.DecimalToFloat(c.unscaled(0), scale); math.Float64bits(f)&droppedBits != halfway && scale <= exactPowers {
+			return float64(float32(f))
+		}
+		digits := types.AppendDecimal(c.buffer(), c.unscaled(0), scale)
+		f, _ := strconv.ParseFloat(c.keep(digits), 32) // 38 digits are in range
+		return f
 	})
 }
 
@@ -251,6 +266,24 @@ func (k caster) fromText() func() Kernel {
 		}
 		return v
 	}
+	switch {
+	case k.to == double:
+		return each1(func(c *Call, s string) float64 {
+			// Both numbers are exact, so the quotient is rounded once. Zero may be negative.
+			if n, scale, valid := shortNumber(s); valid && n != 0 && kernel.Magnitude(n) < 1<<53 {
+				return float64(n) / float64(types.Pow10Int64(max(scale, 0)))
+			}
+			return parse(c, s).F64
+		})
+	case k.to.IsExact() && k.to.Layout() == types.LayoutInt64:
+		usualScale, room := int(k.to.Scale)-types.BoolToInt(k.to.IsInteger()), safeBits(k.to)
+		return each1(func(c *Call, s string) int64 {
+			if n, scale, valid := shortNumber(s); valid && scale == usualScale && kernel.Magnitude(n)>>room == 0 {
+				return n
+			}
+			return parse(c, s).I64
+		})
+	}
 	switch k.to.Layout() {
 	case types.LayoutFloat64:
 		return each1(func(c *Call, s string) float64 { return parse(c, s).F64 })
@@ -262,17 +295,4 @@ func (k caster) fromText() func() Kernel {
 		return each1(func(c *Call, s string) string { return parse(c, s).Str })
 	}
 	return each1(func(c *Call, s string) int64 { return parse(c, s).I64 })
-}
-
-// isASCII reports whether every character of s is one byte.
-func isASCII(s string) bool {
-	var seen uint64
-	for ; len(s) >= 8; s = s[8:] {
-		seen |= uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-			uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-	}
-	for i := range len(s) {
-		seen |= uint64(s[i])
-	}
-	return seen&(utf8.RuneSelf*0x0101010101010101) == 0
 }

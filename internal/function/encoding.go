@@ -21,12 +21,12 @@ func encodingTopic() topic {
 	}
 	return topic{title: "Formatting and encoding", kind: KindScalar, definitions: []definition{
 		{
-			names: "printf", usage: "printf(pattern, x, ...)", example: "printf('%s: %05.1f%%', 'hit', 9.35)", forms: []form{anyValues(1, each(func(c *Call) string { return printf(c, at[string](c, 0)) })).fallible()},
+			names: "printf", usage: "printf(pattern, x, ...)", example: "printf('%s: %05.1f%%', 'hit', 9.35)", forms: []form{anyValues(1, prepared(0, compilePrintf, printf)).fallible()},
 			doc: "Fills in `%s`, `%d`, `%f`, `%e`, `%g`, `%x` and `%o`, with C's flags, width and precision, and `,` to group digits. " +
 				"`%L` quotes a literal and `%I` a name, and `%2$s` takes the second value. NULL is the empty text.",
 		},
 		{
-			names: "format", usage: "format(pattern, x, ...)", example: "format('{}: {:,.2f}', 'sum', 1234.5)", forms: []form{anyValues(1, prepared(0, bracesToPercents, printf)).fallible()},
+			names: "format", usage: "format(pattern, x, ...)", example: "format('{}: {:,.2f}', 'sum', 1234.5)", forms: []form{anyValues(1, prepared(0, compileFormat, printf)).fallible()},
 			doc: "`printf`, unless the pattern has DuckDB's fields in braces, such as `{}`, `{1}`, `{:>8}`, `{:.2f}` or `{:,}`.",
 		},
 		{

@@ -28,6 +28,8 @@ type likePattern struct {
 	plain          bool
 	prefix, suffix string
 	middle         []string
+	// probe, if set, looks for a literal that would otherwise be searched for.
+	probe *kernel.Probe
 }
 
 var errDanglingEscape = errors.New(`a LIKE pattern must not end with its escape character; double it to match it`)
@@ -157,30 +159,66 @@ func LikePrefix(pattern string) string {
 	return ""
 }
 
-func likeKernel() Kernel {
-	var last memo[*likePattern]
-	varying := prepared(1, compileLike, func(c *Call, p *likePattern) bool { return p.matches(at[string](c, 0)) })()
-	return func(c *Call) error {
-		if !c.Args[1].Constant {
-			return varying(c)
+// sought is the longest literal that has no fixed place.
+func (p *likePattern) sought() (longest string) {
+	for i := 1; i < len(p.segments)-1; i++ {
+		for _, piece := range p.segments[i] {
+			if len(piece.literal) > len(longest) {
+				longest = piece.literal
+			}
 		}
-		p, err := last.get(c.Args[1].Str[0], compileLike)
-		if err != nil {
-			return varying(c)
+	}
+	return longest
+}
+
+// likeKernels matches a constant pattern in one loop, and only where its probe lets a row through.
+func likeKernels(ignoreCase bool) func() Kernel {
+	compile := func(pattern string) (*likePattern, error) {
+		if ignoreCase {
+			pattern = strings.ToLower(pattern)
 		}
-		out := c.Out.Bool
-		for i, s := range c.Args[0].Str[:len(out)] {
-			out[i] = p.matches(s)
+		p, err := compileLike(pattern)
+		if err == nil && (len(p.sought()) > 1 || ignoreCase) {
+			p.probe = kernel.NewProbe(p.sought(), ignoreCase)
 		}
-		return nil
+		return p, err
+	}
+	match := func(c *Call, p *likePattern, s string) bool {
+		if ignoreCase {
+			return matchIgnoringCase(c, p, s)
+		}
+		return p.matches(s)
+	}
+	varying := prepared(1, compile, func(c *Call, p *likePattern) bool { return match(c, p, at[string](c, 0)) })
+	return func() Kernel {
+		var last memo[*likePattern]
+		return quickly(func(c *Call) bool {
+			if !c.Args[1].Constant {
+				return false
+			}
+			p, err := last.get(c.Args[1].Str[0], compile)
+			if err != nil {
+				return false
+			}
+			texts, out := c.Args[0].Str[:c.Rows], c.Out.Bool
+			if p.probe != nil {
+				p.probe.MayContain(texts, out)
+			} else {
+				kernel.AllTrue(out, len(out))
+			}
+			for i, possible := range out {
+				if possible {
+					out[i] = match(c, p, texts[i])
+				}
+			}
+			return true
+		}, varying)()
 	}
 }
 
-func compileILike(pattern string) (*likePattern, error) { return compileLike(strings.ToLower(pattern)) }
-
-func matchIgnoringCase(c *Call, p *likePattern) bool {
+func matchIgnoringCase(c *Call, p *likePattern, s string) bool {
 	used := len(c.text)
-	matched := p.matches(lower(c, at[string](c, 0)))
+	matched := p.matches(lower(c, s))
 	c.text = c.text[:min(used, len(c.text))]
 	return matched
 }

@@ -73,7 +73,17 @@ func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // partial and partial2 are forms that fail where f makes a NaN or an infinity of its own.
 func partial(name string, f func(float64) float64) []form {
-	return []form{takes{double}.gives(double, each1(func(c *Call, x float64) float64 { return c.checkDefined(name, f(x), x, x) })).fallible()}
+	allFinite := func(c *Call) bool {
+		out := c.Out.F64
+		for i, x := range c.Args[0].F64[:len(out)] {
+			if out[i] = f(x); !isFinite(out[i]) && !c.Out.IsNull(i) {
+				return false
+			}
+		}
+		return true
+	}
+	checked := each1(func(c *Call, x float64) float64 { return c.checkDefined(name, f(x), x, x) })
+	return []form{takes{double}.gives(double, quickly(allFinite, checked)).fallible()}
 }
 
 func partial2(name string, f func(x, y float64) float64) form {
@@ -93,6 +103,8 @@ func (c *Call) checkDefined(name string, result, x, y float64) float64 {
 
 func power(x, y float64) float64 {
 	switch {
+	case y == 2:
+		return x * x
 	case x == 0 && y < 0, x < 0 && y != math.Trunc(y):
 		return math.NaN()
 	case x == 10 && y == math.Trunc(y) && math.Abs(y) < 308:
@@ -115,7 +127,11 @@ func logarithm(base, x float64) float64 {
 	if base == 1 {
 		return math.NaN()
 	}
-	estimate := naturalLog(x) / naturalLog(base)
+	scale := math.Ln10
+	if base != 10 {
+		scale = naturalLog(base)
+	}
+	estimate := naturalLog(x) / scale
 	if whole := math.Round(estimate); math.Abs(estimate-whole) < 1e-9 && power(base, whole) == x {
 		return whole
 	}

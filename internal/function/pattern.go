@@ -12,7 +12,7 @@ import (
 )
 
 func patternTopic() topic {
-	two, ilike := takes{text, text}, prepared(1, compileILike, matchIgnoringCase)
+	two, like, ilike := takes{text, text}, likeKernels(false), likeKernels(true)
 	return topic{title: "Patterns", kind: KindScalar, lenient: true,
 		intro: "Regular expressions have [RE2's syntax](https://github.com/google/re2/wiki/Syntax): they run in linear time, and have no back-references " +
 			"or look-around. `.` matches a line break too, and an empty match right after another does not count. The flags are `i` (ignore case), `c` (mind it), `n` or `m` (match line by line), `s` (do not), " +
@@ -21,11 +21,11 @@ func patternTopic() topic {
 			{
 				names: "like ~~", usage: "text LIKE pattern [ESCAPE character]", example: "'green tea' LIKE 'gr_en%'",
 				doc:   "`%` matches any text and `_` one character, unless a backslash comes before it. Letter case counts.",
-				forms: []form{checking(two.gives(boolean, likeKernel), 1, compileLike), escapedLike(likeKernel)},
+				forms: []form{checking(two.gives(boolean, like), 1, compileLike), escapedLike(like)},
 			},
 			{
 				names: "ilike ~~*", usage: "text ILIKE pattern", doc: "LIKE without regard to letter case.", example: "'Été' ILIKE 'é%'",
-				forms: []form{checking(two.gives(boolean, ilike), 1, compileILike), escapedLike(ilike)},
+				forms: []form{checking(two.gives(boolean, ilike), 1, compileLike), escapedLike(ilike)},
 			},
 			{
 				names: "like_escape", usage: "like_escape(pattern, character)", doc: "Rewrites a pattern to escape with a backslash, as ESCAPE does.",
@@ -37,7 +37,7 @@ func patternTopic() topic {
 			},
 			{
 				names: "glob", usage: "text GLOB pattern; glob(pattern, text)", doc: "SQLite's match with `*`, `?` and `[a-z]`.", example: "glob('*.[ch]', 'main.c')",
-				forms: []form{checking(two.gives(boolean, prepared(0, compileGlob, func(c *Call, p *regexp.Regexp) bool { return p.MatchString(at[string](c, 1)) })), 0, compileGlob)},
+				forms: []form{checking(two.gives(boolean, prepared(0, compileGlob, func(c *Call, p *compiledRegexp) bool { return p.matches(at[string](c, 1)) })), 0, compileGlob)},
 			},
 			{names: "~", usage: "text ~ pattern; text !~ pattern; text REGEXP pattern", doc: "Whether a regular expression matches anywhere, or nowhere.", example: "'daft' ~ '^d.*t$'", forms: []form{regexpForm(two, boolean, "", regexpMatches)}},
 			{names: "~*", usage: "text ~* pattern; text !~* pattern", doc: "The same without regard to letter case.", example: "'DAFT' ~* 'af'", forms: []form{regexpForm(two, boolean, "i", regexpMatches)}},
@@ -51,7 +51,7 @@ func patternTopic() topic {
 			},
 			{
 				names: "regexp_count", usage: "regexp_count(text, pattern)", doc: "The number of matches.", example: "regexp_count('banana', 'an')",
-				forms: []form{regexpForm(two, integer, "", func(_ *Call, p *compiledRegexp, s string) int64 { return int64(len(p.FindAllStringIndex(s, -1))) })},
+				forms: []form{regexpForm(two, integer, "", func(_ *Call, p *compiledRegexp, s string) int64 { return int64(len(p.find(s, -1, false))) })},
 			},
 			{
 				names: "regexp_instr", usage: "regexp_instr(text, pattern)", doc: "The position of the first match, or 0.", example: `regexp_instr('ab12', '\d')`,
@@ -78,11 +78,6 @@ func patternTopic() topic {
 
 // wholeText is the flag, which no user can type by chance, that anchors a pattern at both ends.
 const wholeText = "\x00"
-
-type compiledRegexp struct {
-	*regexp.Regexp
-	global bool
-}
 
 func compileRegexp(pattern, flags string) (*compiledRegexp, error) {
 	p, source, ignoreCase, mode := &compiledRegexp{}, wordBoundaries.Replace(pattern), "", "s"
@@ -164,17 +159,21 @@ func regexpFormWithFlags[R scalar](params takes, result types.Type, flags string
 	})
 }
 
-func regexpMatches(_ *Call, p *compiledRegexp, s string) bool { return p.MatchString(s) }
+func regexpMatches(_ *Call, p *compiledRegexp, s string) bool { return p.matches(s) }
 
 func regexpPosition(_ *Call, p *compiledRegexp, s string) int64 {
-	if match := p.FindStringIndex(s); match != nil {
-		return length(s[:match[0]]) + 1
+	if matches := p.find(s, 1, false); len(matches) > 0 {
+		return length(s[:matches[0][0]]) + 1
 	}
 	return 0
 }
 
 func (p *compiledRegexp) group(s string, n int64) (string, bool) {
-	match := p.FindStringSubmatchIndex(s)
+	matches := p.find(s, 1, n > 0)
+	if len(matches) == 0 {
+		return "", false
+	}
+	match := matches[0]
 	if n < 0 || n >= int64(len(match)/2) || match[2*n] < 0 {
 		return "", false
 	}
@@ -200,11 +199,11 @@ func regexpSubstring(c *Call, p *compiledRegexp, s string) string {
 }
 
 func regexpReplace(c *Call, p *compiledRegexp, s string) string {
-	matches := p.FindAllStringSubmatchIndex(s, 1-2*types.BoolToInt(p.global))
-	if matches == nil {
+	out, done, replacement := c.buffer(), 0, at[string](c, 2)
+	matches := p.find(s, 1-2*types.BoolToInt(p.global), strings.Contains(replacement, `\`))
+	if len(matches) == 0 {
 		return s
 	}
-	out, done, replacement := c.buffer(), 0, at[string](c, 2)
 	for _, match := range matches {
 		out, done = expand(append(out, s[done:match[0]]...), replacement, s, match), match[1]
 		if c.tooLong(int64(len(out))) {
@@ -258,8 +257,8 @@ func similarToRegexp(c *Call, pattern string) string {
 	return c.keep(append(out, ")$"...))
 }
 
-func compileGlob(pattern string) (*regexp.Regexp, error) {
-	source := `(?s)\A`
+func compileGlob(pattern string) (*compiledRegexp, error) {
+	source := `\A`
 	for rest := pattern; rest != ""; {
 		r, size := utf8.DecodeRuneInString(rest)
 		switch r {
@@ -280,5 +279,5 @@ func compileGlob(pattern string) (*regexp.Regexp, error) {
 		}
 		rest = rest[size:]
 	}
-	return regexp.Compile(source + `\z`)
+	return compileRegexp(source+`\z`, "")
 }

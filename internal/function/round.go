@@ -34,7 +34,10 @@ func rounding(name string, d direction) form {
 			return nil
 		case t.IsFloat():
 			b.Params[0], b.Result = double, double
-			b.NewKernel = each1(func(c *Call, x float64) float64 { return d.float(x, c.places()) })
+			b.NewKernel = pure1(func(x float64) float64 { return d.whole(x) + 0 })
+			if len(r.args) > 1 {
+				b.NewKernel = pure2(func(x float64, places int64) float64 { return d.float(x, clampPlaces(places)) })
+			}
 			return b
 		case t.IsInteger():
 			b.Fallible = len(r.args) > 1
@@ -50,15 +53,19 @@ func rounding(name string, d direction) form {
 		}
 		from, to := int(t.Scale), int(b.Result.Scale)
 		b.NewKernel = eachExact(func(c *Call) types.Int128 {
-			places := min(c.places(), from)
+			places := min(clampPlaces(atOr(c, 1, int64(0))), from)
 			v, intact := types.Rescale(d.drop(c.unscaled(0), from-places), places, to)
 			return c.checkFits(name, v, intact)
 		})
+		b.NewKernel = quickly(func(c *Call) bool {
+			toScale := len(c.Args) == 1 || c.Args[1].Constant && c.Args[1].I64[0] == int64(to)
+			return toScale && d.dropDigits(c, from-to)
+		}, b.NewKernel)
 		return b
 	}
 }
 
-func (c *Call) places() int { return int(min(max(atOr(c, 1, int64(0)), -mostPlaces), mostPlaces)) }
+func clampPlaces(places int64) int { return int(min(max(places, -mostPlaces), mostPlaces)) }
 
 // drop rounds off the last digits of v.
 func (d direction) drop(v types.Int128, digits int) types.Int128 {

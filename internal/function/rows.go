@@ -105,13 +105,40 @@ func each3[A, B, C, R scalar](f func(c *Call, a A, b B, d C) R) func() Kernel {
 	})
 }
 
-// pure1 and pure2 are each1 and each2 for a function that needs nothing of the call.
+// pure1 and pure2 are for a function that needs nothing of the call, and takes the zero values in the slots of NULLs too.
 func pure1[A, R scalar](f func(A) R) func() Kernel {
-	return each1(func(_ *Call, a A) R { return f(a) })
+	return stateless(func(c *Call) error {
+		out := values[R](c.Out)
+		for i, a := range values[A](c.Args[0].Vector)[:len(out)] {
+			out[i] = f(a)
+		}
+		return nil
+	})
 }
 
 func pure2[A, B, R scalar](f func(A, B) R) func() Kernel {
-	return each2(func(_ *Call, a A, b B) R { return f(a, b) })
+	return stateless(func(c *Call) error {
+		a, b, out := values[A](c.Args[0].Vector), values[B](c.Args[1].Vector), values[R](c.Out)
+		aMask, bMask := c.Args[0].mask(), c.Args[1].mask()
+		for i := range out {
+			out[i] = f(a[i&aMask], b[i&bMask])
+		}
+		return nil
+	})
+}
+
+// quickly tries a loop for the usual case first. If that gives false, the general kernel does the batch.
+// The loop may leave anything in the result's values, but must not have marked a row NULL that is not.
+func quickly(usual func(c *Call) bool, general func() Kernel) func() Kernel {
+	return func() Kernel {
+		slow := general()
+		return func(c *Call) error {
+			if usual(c) {
+				return nil
+			}
+			return slow(c)
+		}
+	}
 }
 
 // eachExact is each for an integer or decimal result in either layout, which f has checked to fit.
@@ -131,13 +158,22 @@ func eachExact(f func(c *Call) types.Int128) func() Kernel {
 func prepared[P any, R scalar](arg int, prepare func(string) (P, error), f func(c *Call, p P) R) func() Kernel {
 	return func() Kernel {
 		var last memo[P]
-		return each(func(c *Call) (result R) {
-			p, err := last.get(at[string](c, arg), prepare)
-			if c.fail(err); err != nil {
-				return result
+		return func(c *Call) error {
+			texts, out, ready := c.Args[arg], values[R](c.Out), false
+			for c.row = 0; c.row < len(out) && c.err == nil; c.row++ {
+				if c.Out.IsNull(c.row) {
+					continue
+				}
+				if !ready {
+					if _, c.err = last.get(texts.Str[c.row&texts.mask()], prepare); c.err != nil {
+						break
+					}
+					ready = texts.Constant
+				}
+				out[c.row] = f(c, last.value)
 			}
-			return f(c, p)
-		})()
+			return c.err
+		}
 	}
 }
 

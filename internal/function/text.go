@@ -159,9 +159,7 @@ func changeCase(c *Call, s string, firstLetter byte, change func(rune) rune) str
 		return mapRunes(c, s, change)
 	}
 	out := append(c.buffer(), s...)
-	for i, b := range out {
-		out[i] = b ^ byte(types.BoolToInt(b-firstLetter < 26))<<5
-	}
+	flipCase(out, firstLetter)
 	return c.keep(out)
 }
 
@@ -271,6 +269,9 @@ func padForms(atStart bool) []form {
 		if !atStart {
 			out = append(out, s...)
 		}
+		for ; len(fill) == 1 && missing > 0; missing-- {
+			out = append(out, fill[0])
+		}
 		for step := length(fill); missing > 0; missing -= step {
 			out = append(out, fill[:offset(fill, missing)]...)
 		}
@@ -347,6 +348,11 @@ func repeat(c *Call, s string, n int64) string {
 
 func reverse(c *Call, s string) string {
 	out := c.buffer()
+	if isASCII(s) {
+		out = append(out, s...)
+		slices.Reverse(out)
+		return c.keep(out)
+	}
 	for s != "" {
 		_, size := utf8.DecodeLastRuneInString(s)
 		out, s = append(out, s[len(s)-size:]...), s[:len(s)-size]

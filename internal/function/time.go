@@ -121,7 +121,7 @@ func lastDay(micros int64) int64 { return dateOf(startOfMonth(monthNumber(dateOf
 
 func dateDiff(c *Call, u unit) int64 {
 	from, to := at[int64](c, 1), at[int64](c, 2)
-	if u.days > 1 {
+	if u.days > 0 {
 		return (dateOf(to) - dateOf(from)) / u.days
 	}
 	return u.index(to) - u.index(from)

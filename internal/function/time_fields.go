@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 )
 
@@ -154,6 +155,12 @@ func (f field) kernel(arg int) (types.Type, func() Kernel) {
 	general := each(func(c *Call) int64 { return int64(f.of(c, arg).Lo) })()
 	return bigint, stateless(func(c *Call) error {
 		from, out := c.Args[arg], c.Out.I64
+		if f.ofTime != nil && from.Type.IsTimestamp() && !from.Constant {
+			for i, micros := range from.I64[:len(out)] {
+				out[i] = f.ofTime(timeOf(micros))
+			}
+			return nil
+		}
 		if f.ofDate == nil || from.Type == interval || from.Constant {
 			return general(c)
 		}
@@ -273,11 +280,39 @@ func byUnit[R scalar](params takes, result types.Type, f func(*Call, unit) R) fo
 	return checking(params.gives(result, prepared(0, lookUpUnit, f)), 0, lookUpUnit)
 }
 
+func truncateToConstant(c *Call) bool {
+	if !c.Args[0].Constant {
+		return false
+	}
+	u, err := lookUpUnit(c.Args[0].Str[0])
+	from, out := c.Args[1].I64, c.Out.I64
+	switch {
+	case err != nil, u.months > 12:
+		return false
+	case u.months > 0:
+		var firstMonths [13]int
+		for month := 1; month <= 12; month++ {
+			firstMonths[month] = month - (month-1)%int(u.months)
+		}
+		for i, micros := range from[:len(out)] {
+			year, month, _ := types.CivilFromDays(dateOf(micros))
+			out[i] = types.DaysFromCivil(year, firstMonths[month], 1) * types.MicrosPerDay
+		}
+	default:
+		const origin = firstMonday * types.MicrosPerDay
+		width := u.days*types.MicrosPerDay + u.micros
+		kernel.Affine(out, from, 1, -origin)
+		kernel.Divide(out, out, uint64(width), 0, uint64(width-1))
+		kernel.Affine(out, out, width, origin)
+	}
+	return true
+}
+
 func truncateForms() []form {
-	truncate := func(c *Call, u unit) int64 { return u.start(u.index(at[int64](c, 1))) }
+	truncate := quickly(truncateToConstant, prepared(0, lookUpUnit, func(c *Call, u unit) int64 { return u.start(u.index(at[int64](c, 1))) }))
 	return []form{
-		byUnit(takes{text, timestamp}, timestamp, truncate),
-		byUnit(takes{text, zoned}, zoned, truncate),
+		checking(takes{text, timestamp}.gives(timestamp, truncate), 0, lookUpUnit),
+		checking(takes{text, zoned}.gives(zoned, truncate), 0, lookUpUnit),
 		byUnit(takes{text, interval}, interval, truncateInterval),
 	}
 }

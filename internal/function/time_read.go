@@ -2,7 +2,6 @@ package function
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/daftui/daftui/internal/types"
@@ -52,8 +51,12 @@ func (r *reading) cut(e *element, s string) (rest string, valid bool) {
 	if e.code == 0 {
 		return cutLiteral(e.literal, s)
 	}
-	s = strings.TrimLeft(s, " ")
-	rest = strings.TrimLeft(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	for s != "" && s[0] == ' ' {
+		s = s[1:]
+	}
+	for rest = s; rest != "" && rest[0]|0x20-'a' < 26; {
+		rest = rest[1:]
+	}
 	switch word := s[:len(s)-len(rest)]; e.code {
 	case 'b', 'B':
 		r.month = int64(types.MonthNamed(word))
@@ -69,12 +72,14 @@ func (r *reading) cut(e *element, s string) (rest string, valid bool) {
 		r.offset = m.Offset
 		return rest, err == nil
 	}
-	digits := min(len(s)-len(strings.TrimLeft(s, "0123456789")), e.width)
-	n, err := strconv.ParseInt(s[:digits], 10, 64)
+	digits, n := 0, int64(0)
+	for ; digits < min(len(s), e.width) && s[digits]-'0' <= 9; digits++ {
+		n = n*10 + int64(s[digits]-'0')
+	}
 	if rest = s[digits:]; e.ordinal {
 		rest = rest[min(2, len(rest)):]
 	}
-	return rest, err == nil && r.set(e.code, n, digits)
+	return rest, digits > 0 && r.set(e.code, n, digits)
 }
 
 func (r *reading) set(code byte, n int64, digits int) bool {

@@ -125,6 +125,12 @@ func AppendDecimal(dst []byte, v Int128, scale int) []byte {
 
 // AppendPadded appends v with zeros in front, up to width digits.
 func AppendPadded(dst []byte, v uint64, width int) []byte {
+	switch {
+	case width == 2 && v < 100:
+		return append(dst, byte('0'+v/10), byte('0'+v%10))
+	case width == 4 && v < 10_000:
+		return append(dst, byte('0'+v/1000), byte('0'+v/100%10), byte('0'+v/10%10), byte('0'+v%10))
+	}
 	for ; width > 1 && v < powersOfTen[width-1].Lo; width-- {
 		dst = append(dst, '0')
 	}
