@@ -84,6 +84,9 @@ func (c *converter) convert(v *vector.Vector, at, n int, data []byte) error {
 	if c.leaf.conversion < fromBytes {
 		return c.convertNumbers(v, at, n, data)
 	}
+	if c.leaf.conversion == fromBigEndian && width > 0 && width <= 16 && v.Layout != types.LayoutFloat64 {
+		return fixedDecimals(v, at, n, data, width)
+	}
 	items := c.byteArrays(v, at, n)
 	if width > 0 {
 		for i := range items {
@@ -234,12 +237,36 @@ func (c *converter) convertDecimals(v *vector.Vector, at int, items []string) er
 	return nil
 }
 
+// fixedDecimals is convertDecimals for n values of a width up to 16 bytes.
+func fixedDecimals(v *vector.Vector, at, n int, data []byte, width int) error {
+	var last [8]byte
+	// Each value is loaded with the bytes that follow it, which a shift then drops.
+	shift, wide := uint(-8*width)&63, v.Layout == types.LayoutInt128
+	for i := range n {
+		bytes := data[i*width:]
+		if len(bytes) < 8 {
+			copy(last[:], bytes)
+			bytes = last[:]
+		}
+		upper := int64(binary.BigEndian.Uint64(bytes)) >> shift
+		value := types.Widen(upper)
+		if width > 8 {
+			value = types.Int128{Hi: upper, Lo: binary.BigEndian.Uint64(bytes[width-8:])}
+		}
+		switch {
+		case wide:
+			v.I128[at+i] = value
+		case value.FitsInt64():
+			v.I64[at+i] = int64(value.Lo)
+		default:
+			return errDecimal
+		}
+	}
+	return nil
+}
+
 // bigEndian reads a two's complement integer of any length.
 func bigEndian(item string) (value types.Int128, fits bool) {
-	if len(item) == 16 {
-		word := func(at int) uint64 { return binary.BigEndian.Uint64([]byte(item[at:][:8])) }
-		return types.Int128{Hi: int64(word(0)), Lo: word(8)}, true
-	}
 	if item != "" && item[0] >= 0x80 {
 		value = types.Widen(-1)
 	}

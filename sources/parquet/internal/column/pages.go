@@ -126,8 +126,11 @@ func (r *Reader) openData(header *format.PageHeader) error {
 	if err != nil {
 		return err
 	}
-	r.form = otherValues
-	return r.plainer.Reset(header.Encoding, r.leaf.node.Physical, r.leaf.width, data)
+	err = r.plainer.Reset(header.Encoding, r.leaf.node.Physical, r.leaf.width, data)
+	if r.form = otherValues; r.plainer.CanView() && r.leaf.conversion == fromBytes {
+		r.form = viewedValues
+	}
+	return err
 }
 
 func (r *Reader) openCodes() error {

@@ -18,6 +18,7 @@ type form uint8
 const (
 	plainValues form = iota
 	codedValues
+	viewedValues
 	otherValues
 )
 
@@ -118,7 +119,7 @@ func (r *Reader) Load(first int64, n int) (*Window, error) {
 
 // detachText copies the window's first rows out of the page that is about to be replaced.
 func (r *Reader) detachText(rows int) (err error) {
-	if r.window.Values == &r.own && r.form == plainValues && r.leaf.conversion == fromBytes {
+	if r.window.Values == &r.own && (r.form == plainValues || r.form == viewedValues) && r.leaf.conversion == fromBytes {
 		err = KeepText(r.own.Str[r.inPage:rows], &r.text)
 	}
 	r.inPage = rows
@@ -285,6 +286,9 @@ func (r *Reader) spreadValues(at, count, present int) {
 func (r *Reader) readValues(at, n int) error {
 	if n == 0 {
 		return nil
+	}
+	if r.form == viewedValues {
+		return r.plainer.View(r.own.Str[at : at+n])
 	}
 	if r.form == otherValues {
 		data, err := r.plainer.Read(n, r.take)

@@ -85,6 +85,13 @@ func (d *Delta) Read(out []int64) error {
 func (d *Delta) accumulate(out []int64) {
 	packed, bit, width, last := d.packed, d.bit, d.width, d.last
 	mask := uint64(1)<<width - 1
+	if least := d.least; width <= 56 && (bit+len(out)*width)>>3+8 <= len(packed) {
+		for i := range out {
+			last += least + int64(binary.LittleEndian.Uint64(packed[bit>>3:])>>(bit&7)&mask)
+			out[i], bit = last, bit+width
+		}
+		out = nil
+	}
 	for i := range out {
 		word := wordAt(packed, bit>>3) >> (bit & 7)
 		if bit&7+width > 64 {

@@ -146,6 +146,49 @@ func BenchmarkUnpack(b *testing.B) {
 	}
 }
 
+func TestByteStreamSplitAtEveryWidth(t *testing.T) {
+	const values = 11
+	for width := 1; width <= 16; width++ {
+		split, want := make([]byte, values*width), make([]byte, values*width)
+		for i := range want {
+			want[i], split[i%width*values+i/width] = byte(i), byte(i)
+		}
+		var p Plainer
+		err := p.Reset(format.ByteStreamSplit, format.FixedBytes, width, split)
+		got, readErr := p.Read(values, func(size int) ([]byte, error) { return make([]byte, size), nil })
+		if err != nil || readErr != nil || !slices.Equal(got, want) {
+			t.Errorf("width %d: got %v, errors %v and %v", width, got, err, readErr)
+		}
+	}
+}
+
+func BenchmarkPlainer(b *testing.B) {
+	const values = 4096
+	// Blocks of 128 deltas, in one miniblock of 12 bits.
+	deltas := append([]byte{0x80, 1, 1, 0x81, 0x20, 0}, slices.Repeat(append([]byte{0, 12}, make([]byte, 192)...), values/128)...)
+	out := make([]byte, 8*values)
+	for name, c := range map[string]struct {
+		encoding format.Encoding
+		physical format.Physical
+		width    int
+		data     []byte
+	}{
+		"booleans": {format.Plain, format.Boolean, 1, make([]byte, values/8)},
+		"deltas":   {format.DeltaBinaryPacked, format.Int64, 8, deltas},
+		"split":    {format.ByteStreamSplit, format.Double, 8, make([]byte, 8*values)},
+	} {
+		b.Run(name, func(b *testing.B) {
+			var p Plainer
+			for b.Loop() {
+				err := p.Reset(c.encoding, c.physical, c.width, c.data)
+				if _, readErr := p.Read(values, func(size int) ([]byte, error) { return out[:size], nil }); err != nil || readErr != nil {
+					b.Fatal(err, readErr)
+				}
+			}
+		})
+	}
+}
+
 func TestByteStreamSplit(t *testing.T) {
 	var p Plainer
 	if err := p.Reset(format.ByteStreamSplit, format.Float, 4, []byte("aA1bB2cC3dD4")); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/daftui/daftui/sources/parquet/internal/format"
 )
@@ -98,34 +99,60 @@ func (p *Plainer) bits(out []byte) error {
 	if p.done+len(out) > 8*len(p.data) {
 		return errValues
 	}
+	bit := p.done
+	for ; len(out) >= 8; out, bit = out[8:], bit+8 {
+		// The product puts bit i of the lower seven at the bottom of byte i.
+		eight := wordAt(p.data, bit>>3) >> (bit & 7)
+		binary.LittleEndian.PutUint64(out, eight&0x7f*0x0002040810204081&0x0101010101010101|eight&0x80<<49)
+	}
 	for i := range out {
-		bit := p.done + i
-		out[i] = p.data[bit>>3] >> (bit & 7) & 1
+		out[i] = p.data[(bit+i)>>3] >> ((bit + i) & 7) & 1
 	}
 	return nil
 }
 
 func (p *Plainer) interleave(out []byte, n int) {
 	count := len(p.data) / p.width
-	for stream := range p.width {
-		for i, b := range p.data[stream*count+p.done:][:n] {
-			out[i*p.width+stream] = b
+	width, stream := p.width, func(i int) []byte { return p.data[i*count+p.done:][:n] }
+	at := 0
+	for ; at+4 <= width; at += 4 {
+		a, b, c, d := stream(at), stream(at+1), stream(at+2), stream(at+3)
+		for i := range a {
+			binary.LittleEndian.PutUint32(out[i*width+at:], uint32(a[i])|uint32(b[i])<<8|uint32(c[i])<<16|uint32(d[i])<<24)
+		}
+	}
+	for ; at < width; at++ {
+		for i, b := range stream(at) {
+			out[i*width+at] = b
 		}
 	}
 }
 
 func (p *Plainer) integers(out []byte, n int) error {
+	if p.width == 8 {
+		return p.numbers.Read(unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(out))), n))
+	}
 	p.values = slices.Grow(p.values[:0], n)[:n]
-	if err := p.numbers.Read(p.values); err != nil {
+	err := p.numbers.Read(p.values)
+	for i, value := range p.values {
+		binary.LittleEndian.PutUint32(out[4*i:], uint32(value))
+	}
+	return err
+}
+
+// CanView reports whether the page holds each byte array in one piece.
+func (p *Plainer) CanView() bool { return p.encoding == format.DeltaLengthByteArray }
+
+// View is Read without a copy, where CanView allows it: out points into the page.
+func (p *Plainer) View(out []string) error {
+	if _, err := p.measureByteArrays(len(out)); err != nil {
 		return err
 	}
-	for i, value := range p.values {
-		if p.width == 4 {
-			binary.LittleEndian.PutUint32(out[4*i:], uint32(value))
-		} else {
-			binary.LittleEndian.PutUint64(out[8*i:], uint64(value))
-		}
+	text := unsafe.String(unsafe.SliceData(p.data), len(p.data))
+	for i, length := range p.values {
+		out[i], text = text[:uint32(length)], text[uint32(length):]
 	}
+	p.data = p.data[len(p.data)-len(text):]
 	return nil
 }
 

@@ -2,6 +2,7 @@ package page
 
 import (
 	"bytes"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -14,12 +15,12 @@ func needKernels(t testing.TB) {
 }
 
 // runMovesSlowly is the definition of moves.run.
-func runMovesSlowly(m *moves, n int, out []byte) (grown []byte, valid bool) {
+func runMovesSlowly(m *moves, n int, literals, out []byte) (grown []byte, valid bool) {
 	for i, source := range m.sources[:n] {
 		length, offset := int(m.lengths[i]), int(^source)
 		switch {
 		case source >= 0:
-			out = append(out, m.literals[source:][:length]...)
+			out = append(out, literals[source:][:length]...)
 			continue
 		case offset == 0 || offset > len(out):
 			return out, false
@@ -34,26 +35,27 @@ func runMovesSlowly(m *moves, n int, out []byte) (grown []byte, valid bool) {
 // checkMoves makes a move of each three bytes of a script, between fences.
 func checkMoves(t *testing.T, script []byte, start uint8) {
 	m, n, size := new(moves), min(len(script)/3, mostMoves), 0
-	for i := range 1024 {
-		m.literals[i] = byte(i*i>>3 + i)
+	literals := fenced(t, underreach+2*math.MaxUint8+overreach, start%2 == 0)[underreach:]
+	for i := range literals {
+		literals[i] = byte(i*i>>3 + i)
 	}
 	for i := range n {
 		kind, place, length := script[3*i], int32(script[3*i+1]), uint32(script[3*i+2])>>(script[3*i]>>5)
 		m.sources[i], m.lengths[i] = [4]int32{place, ^place, ^(place &^ 7), ^(8 + place&8)}[kind&3], length+uint32(min(kind&3, 1))
 		size += int(m.lengths[i])
 	}
-	before := m.literals[500:][:start]
-	want, wantValid := runMovesSlowly(m, n, slices.Clone(before))
+	before := literals[:start]
+	want, wantValid := runMovesSlowly(m, n, literals, slices.Clone(before))
 	lengths := m.lengths
 	for _, atEnd := range []bool{false, true} {
 		dst := fenced(t, len(before)+size+overreach, atEnd)
 		copy(dst, before)
 		m.lengths = lengths
-		if _, valid := m.run(n, dst[:len(dst)-1], len(before)); valid {
+		if _, valid := m.run(n, &literals[0], dst[:len(dst)-1], len(before)); valid {
 			t.Fatal("ran without room to overreach")
 		}
 		m.lengths = lengths
-		if end, valid := m.run(n, dst, len(before)); valid != wantValid || valid && !bytes.Equal(dst[:end], want) {
+		if end, valid := m.run(n, &literals[0], dst, len(before)); valid != wantValid || valid && !bytes.Equal(dst[:end], want) {
 			t.Fatalf("valid is %v, want %v, or the bytes differ", valid, wantValid)
 		}
 	}

@@ -17,20 +17,18 @@ const (
 	mostMoves = 1024
 	// overreach is how far past the end of a move its source is read and its target written.
 	overreach = 64
+	// underreach is how far before its start a source is read.
+	underreach = 8
 	// spareMoves follow the last, so that vectors of them can be loaded and stored.
 	spareMoves = 16
 )
 
 // moves is the storage for one round.
 type moves struct {
-	// A source is a place in literals, or ^offset for a copy from that far back.
+	// A source is a place in the literals, or ^offset for a copy from that far back.
 	sources [mostMoves + spareMoves]int32
 	// No copy has length zero. The top bit is for markMoves.
 	lengths [mostMoves + spareMoves]uint32
-
-	_        [overreach]byte
-	literals [zstdBlockBytes]byte
-	_        [overreach]byte
 }
 
 var movePool = sync.Pool{New: func() any { return new(moves) }}
@@ -40,17 +38,18 @@ const careful = 1 << 31
 
 // run makes the first n moves at dst[at:], and gives their end. It may write anywhere in
 // dst[at:]. It fails if a copy's source is not in dst, or the output comes within
-// overreach of its end. The caller has checked that all literals lie within m.literals.
-func (m *moves) run(n int, dst []byte, at int) (end int, valid bool) {
+// overreach of its end. The caller sees to it that there is memory to read from
+// underreach before the literals to overreach after the last one.
+func (m *moves) run(n int, literals *byte, dst []byte, at int) (end int, valid bool) {
 	clear(m.sources[n : n+8])
 	clear(m.lengths[n : n+8])
-	bytes, near := markMoves(m, n, min(at-8, math.MaxInt32))
+	bytes, near := markMoves(m, n, min(at-underreach, math.MaxInt32))
 	m.lengths[n] = careful
 	if at+bytes+overreach > len(dst) {
 		return at, false
 	}
-	byWords := at >= 16 && near > n/4
-	return at + bytes, makeMoves(m, &dst[0], at, &periods, byWords)
+	byWords := at >= 2*underreach && near > n/4
+	return at + bytes, makeMoves(m, literals, &dst[0], at, &periods, byWords)
 }
 
 // period spreads the source of a copy that overlaps it: bytes has 0, 1, ... offset-1
@@ -78,4 +77,4 @@ var periods = func() (byOffset [17]period) {
 func markMoves(m *moves, n, safe int) (bytes, near int)
 
 //go:noescape
-func makeMoves(m *moves, dst *byte, at int, periods *[17]period, byWords bool) (valid bool)
+func makeMoves(m *moves, literals, dst *byte, at int, periods *[17]period, byWords bool) (valid bool)

@@ -96,14 +96,15 @@ eight:
 	CMPQ DX, R10; \
 	CMOVQNE CX, R11
 
-// func makeMoves(m *moves, dst *byte, at int, periods *[17]period, byWords bool) (valid bool)
-TEXT ·makeMoves(SB), NOSPLIT, $0-41
+// func makeMoves(m *moves, literals, dst *byte, at int, periods *[17]period, byWords bool) (valid bool)
+TEXT ·makeMoves(SB), NOSPLIT, $0-49
 	MOVQ m+0(FP), SI
-	MOVQ dst+8(FP), R12
-	MOVQ at+16(FP), DI
+	MOVQ dst+16(FP), R12
+	MOVQ at+24(FP), DI
 	ADDQ R12, DI
-	LEAQ (moves_literals-1)(SI), R8
-	MOVBLZX byWords+32(FP), R13
+	MOVQ literals+8(FP), R8
+	DECQ R8
+	MOVBLZX byWords+40(FP), R13
 	MOVQ $-1, R14
 
 resume:
@@ -228,7 +229,7 @@ repeat:
 	TESTL AX, AX
 	JZ invalid
 	IMULL $period__size, AX
-	ADDQ periods+24(FP), AX
+	ADDQ periods+32(FP), AX
 	VMOVDQU (CX), X0
 	VPSHUFB period_bytes(AX), X0, X0
 	MOVQ period_step(AX), BX
@@ -241,11 +242,11 @@ again:
 	JMP resume
 
 done:
-	MOVB $1, valid+40(FP)
+	MOVB $1, valid+48(FP)
 	VZEROUPPER
 	RET
 
 invalid:
-	MOVB $0, valid+40(FP)
+	MOVB $0, valid+48(FP)
 	VZEROUPPER
 	RET

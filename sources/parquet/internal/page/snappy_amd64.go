@@ -18,21 +18,20 @@ func snappyRun(dst []byte, at, goal int, src []byte) (end, used int) {
 	defer movePool.Put(m)
 	for at < goal {
 		rest := src[used:]
-		windows := min(mostMoves/windowMoves, (len(rest)-windowReach)/windowBytes, (len(dst)-at-overreach)/windowOutput)
+		windows := min(mostMoves/windowMoves, (len(rest)-windowReach-overreach)/windowBytes, (len(dst)-at-overreach)/windowOutput)
 		n, listed := 0, 0
-		if windows > 0 {
+		if windows > 0 && used >= underreach {
 			n, listed = listSnappy(m, &rest[0], windows)
 		}
 		if n > 0 {
-			copy(m.literals[:], rest[:listed])
-			end, valid := m.run(n, dst, at)
-			if !valid {
-				listed, end = 0, at
+			if end, valid := m.run(n, &rest[0], dst, at); valid {
+				at, used = end, used+listed
+			} else {
+				listed = 0
 			}
-			at, used = end, used+listed
 		}
 		if listed < max(windows*windowBytes, 1) {
-			// Something rare is just ahead, or the end of either slice.
+			// Something rare is just ahead, or an end of either slice is near.
 			const stretch = 64
 			if at, listed = snappyRunGo(dst, at, at+stretch, src[used:]); listed == 0 {
 				break

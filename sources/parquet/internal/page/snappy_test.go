@@ -86,10 +86,9 @@ func checkSnappyRuns(t *testing.T, block []byte) {
 	if n <= 0 {
 		return
 	}
-	src := fenced(t, len(block)-n, true)
-	copy(src, block[n:])
 	for i, run := range []func([]byte, int, int, []byte) (int, int){snappyRunGo, snappyRun, snappyRun} {
-		dst, want := fenced(t, 3*len(src)+100, i < 2), []byte(nil)
+		src, dst, want := fenced(t, len(block)-n, i < 2), fenced(t, 3*len(block)+100, i < 2), []byte(nil)
+		copy(src, block[n:])
 		for rest, at := src, 0; ; {
 			end, used := run(dst, at, len(dst), rest)
 			stop := len(rest) - used

@@ -33,6 +33,7 @@ type blockDecoder struct {
 	moves     moves
 	sequences sequences
 	huffman   huff0.Scratch
+	literals  [underreach + zstdBlockBytes + overreach]byte
 }
 
 var blockDecoders = sync.Pool{New: func() any { return new(blockDecoder) }}
@@ -109,7 +110,7 @@ func (d *blockDecoder) decode(frame *zstdStream, dst []byte, at int, block []byt
 	if !valid {
 		return 0, false
 	}
-	literals, s := d.moves.literals[:section.size], &d.sequences
+	literals, s := d.literals[underreach:][:section.size], &d.sequences
 	if !d.decodeLiterals(frame, literals, section) || !s.begin(frame, rest) {
 		return 0, false
 	}
@@ -118,7 +119,7 @@ func (d *blockDecoder) decode(frame *zstdStream, dst []byte, at int, block []byt
 		if !valid || s.literal > len(literals) {
 			return 0, false
 		}
-		if at, valid = d.moves.run(n, dst, at); !valid {
+		if at, valid = d.moves.run(n, &d.literals[underreach], dst, at); !valid {
 			return 0, false
 		}
 	}

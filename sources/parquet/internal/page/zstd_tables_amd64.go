@@ -137,8 +137,10 @@ func (t *fseTable) build(to *stateTable, kind *codeKind) {
 			}
 		}
 	}
-	for state, i := range symbolAt[:size] {
-		s := &symbols[i&63]
+	upcoming := symbolAt[0]
+	for state := range size {
+		s := &symbols[upcoming&63]
+		upcoming = symbolAt[(state+1)%mostStates] // Loaded before the stores, so that it need not wait for them.
 		width := uint8(t.log+1-bits.Len32(s.next)) & 15
 		to.widths[state] = stateWidths{value: s.extra, next: width, both: s.extra + width}
 		to.bases[state] = stateBases{value: s.least, next: s.next<<width - uint32(size)}
