@@ -122,7 +122,21 @@ func (s *sparkSite) tables(ctx context.Context) ([]Table, error) {
 			tables[i].Columns = plan.Columns
 		}
 	}
-	return tables, ctx.Err()
+	all := slices.Clone(tables)
+	return slices.DeleteFunc(tables, func(table Table) bool { return holdsUnrelated(table, all) }), ctx.Err()
+}
+
+// holdsUnrelated reports a folder of tables of several kinds, to which Spark would give the columns of just one.
+func holdsUnrelated(folder Table, all []Table) bool {
+	return slices.ContainsFunc(all, func(child Table) bool {
+		shared := 0
+		for _, column := range child.Columns {
+			if slices.Contains(folder.Columns, column) {
+				shared++
+			}
+		}
+		return filepath.Dir(child.Path) == folder.Path && 2*shared < len(child.Columns)
+	})
 }
 
 func (s *sparkSite) reads(path string) bool {

@@ -73,6 +73,7 @@ func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (e
 	if err := flags.finish(sources); err != nil {
 		return err
 	}
+	a.warn(flags.idle()...)
 	bench := workbench.Bench{Queries: flags.queries, Repeat: flags.repeat, Settings: flags.settings, Version: version(), Progress: a.showSuiteProgress}
 	if flags.peer != "" {
 		if flags.options.Address != record.EngineLocal {

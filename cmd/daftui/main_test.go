@@ -26,12 +26,17 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	sparkLog, err := filepath.Abs("../../engine/spark/testdata/events.zst")
+	if err != nil {
+		t.Fatal(err)
+	}
 	schema := loadSchema(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", cache)
 			env.Setenv("VERSION1", sample)
+			env.Setenv("SPARK_LOG", sparkLog)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -43,7 +43,11 @@ the same report is printed as by explain --analyze or compare.
 			case len(runs) == 2:
 				return a.out.Comparison(record.Compare(runs[:1], runs[1:]))
 			}
-			return writePlan(os.Stdout, runs[0], formatText)
+			if err := writePlan(os.Stdout, runs[0], formatText); err != nil || runs[0].Status != record.Failed || runs[0].Error == nil {
+				return err
+			}
+			fmt.Println()
+			return a.out.Error(runs[0].SQL, runs[0].Error)
 		},
 	}
 	command.Flags().BoolVar(&list, "list", false, "list the queries of a Spark event log")

@@ -106,6 +106,7 @@ func (a *app) openSession(ctx context.Context, flags *queryFlags, sources []stri
 	if err := flags.check(sources); err != nil {
 		return nil, err
 	}
+	a.warn(flags.idle()...)
 	if len(sources) == 0 && flags.tpch > 0 {
 		sources = []string{demoSource()}
 	}

@@ -52,6 +52,8 @@ func explainError(err error, sql string) error {
 	fault := sqlerr.New("Spark: %s", firstLine(refusal.Message))
 	if class := errorClass(err); class == "PARSE_SYNTAX_ERROR" || class == "UNRESOLVED_ROUTINE" {
 		fault.Hint = "on Spark the query is in Spark's dialect of SQL"
+	} else if class == "UNRESOLVABLE_TABLE_VALUED_FUNCTION" {
+		fault.Hint = "Spark has no read_parquet or read_sql; give Parquet files as a source, NAME=PATH"
 	}
 	place := placePattern().FindStringSubmatch(refusal.Message)
 	if place == nil {

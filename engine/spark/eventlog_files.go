@@ -18,20 +18,17 @@ import (
 	"github.com/daftui/daftui/stages/record"
 )
 
-const (
-	eventPrefix   = `{"Event":`
-	rollingPrefix = "eventlog_v2_"
-)
+const eventPrefix = `{"Event":`
 
 // IsEventLog reports whether ReadEventLog is the reader for a path: a log's
-// file, a rolling log's folder, or a folder of those.
+// file, a rolling log's folder, or a folder of either.
 func IsEventLog(path string) bool {
 	info, err := os.Stat(path)
 	if err != nil {
 		return false
 	}
 	if info.IsDir() {
-		return len(rollingFiles(path)) > 0 || len(rollingFolders(path)) > 0
+		return len(rollingFiles(path)) > 0 || len(logsIn(path)) > 0
 	}
 	if !info.Mode().IsRegular() {
 		return false // Looking into a pipe would take its bytes from the reader that follows.
@@ -82,25 +79,26 @@ func logFiles(path string) ([]string, error) {
 	if files := rollingFiles(path); len(files) > 0 {
 		return files, nil
 	}
-	switch folders := rollingFolders(path); len(folders) {
+	switch logs := logsIn(path); len(logs) {
 	case 0:
 		return nil, fmt.Errorf("%s holds no Spark event log", path)
 	case 1:
-		return rollingFiles(folders[0]), nil
+		return logFiles(logs[0])
 	default:
-		return nil, fmt.Errorf("%s holds the logs of %d applications; open one of them, such as %s", path, len(folders), folders[len(folders)-1])
+		return nil, fmt.Errorf("%s holds the logs of %d applications; open one of them, such as %s", path, len(logs), logs[len(logs)-1])
 	}
 }
 
-func rollingFolders(path string) []string {
-	var folders []string
-	entries, _ := os.ReadDir(path)
+// logsIn lists the applications' logs in a folder such as spark.eventLog.dir.
+func logsIn(folder string) (logs []string) {
+	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if entry.IsDir() && strings.HasPrefix(entry.Name(), rollingPrefix) {
-			folders = append(folders, filepath.Join(path, entry.Name()))
+		path := filepath.Join(folder, entry.Name())
+		if entry.IsDir() && len(rollingFiles(path)) > 0 || entry.Type().IsRegular() && IsEventLog(path) {
+			logs = append(logs, path)
 		}
 	}
-	return folders
+	return logs
 }
 
 // rollingFiles gives events_N_APP in order of N, from the last compacted one, which replaces all before it.

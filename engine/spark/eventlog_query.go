@@ -170,7 +170,7 @@ func (l *eventLog) runs() []*record.Run {
 func (q *loggedQuery) run() *record.Run {
 	run := &record.Run{
 		Format: record.Format, Version: record.Version, Engine: record.EngineSpark, Mode: record.ModeStatic,
-		SQL: q.sql, Label: q.label(), StartedAt: record.Known(time.UnixMilli(q.began).UTC()), Plans: q.logical,
+		SQL: q.sql, Label: fmt.Sprint("execution ", q.id), StartedAt: record.Known(time.UnixMilli(q.began).UTC()), Plans: q.logical,
 	}
 	if q.sql == "" {
 		run.SQL = "-- " + strings.ReplaceAll(q.description, "\n", "\n-- ")
@@ -222,14 +222,4 @@ func (q *loggedQuery) setOutcome(run *record.Run) {
 		return
 	}
 	run.Status, run.Error = failureStatus(failure), &record.Error{Message: "Spark: " + firstLine(failure)}
-}
-
-// label begins with the id under which Spark's own UI lists the query.
-func (q *loggedQuery) label() string {
-	const longest = 40
-	words := []rune(strings.Join(strings.Fields(cmp.Or(q.sql, q.description)), " "))
-	if len(words) > longest {
-		words = append(words[:longest-1], '…')
-	}
-	return fmt.Sprintf("#%d %s", q.id, string(words))
 }

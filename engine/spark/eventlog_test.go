@@ -87,7 +87,7 @@ func TestLayoutsOfALog(t *testing.T) {
 	want := outlines(t, sampleLog)
 	for _, path := range []string{
 		write(t, filepath.Join(folder, "plain"), events), write(t, filepath.Join(folder, "zipped"), zipped.Bytes()),
-		rolling, filepath.Dir(rolling),
+		rolling, filepath.Dir(rolling), filepath.Dir(write(t, filepath.Join(folder, "single", "app-1"), events)),
 	} {
 		if got := outlines(t, path); got != want {
 			t.Errorf("%s gives\n%s", path, got)

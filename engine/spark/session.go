@@ -21,7 +21,7 @@ const (
 	partitionsSetting = "spark.sql.shuffle.partitions"
 	broadcastSetting  = "spark.sql.autoBroadcastJoinThreshold"
 	bloomSetting      = "spark.sql.optimizer.runtime.bloomFilter.enabled"
-	versionKey        = "Spark version"
+	versionKey        = record.ExtraSparkVersion
 )
 
 type sessionKey struct {

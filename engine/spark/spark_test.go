@@ -82,7 +82,7 @@ func (s *server) testViews(t *testing.T, _ backend.Backend) {
 	root := t.TempDir()
 	region, err := os.ReadFile(filepath.Join(s.folder, "data", "region.parquet"))
 	must(t, err)
-	for _, path := range []string{"tree/a.parquet", "tree/more/b.parquet", "tree/_tmp/c.parquet", "hive/day=1/a.parquet", "hive/day=2/a.parquet", "odd [1].parquet"} {
+	for _, path := range []string{"tree/a.parquet", "tree/more/b.parquet", "tree/_tmp/c.parquet", "hive/day=1/a.parquet", "hive/day=2/a.parquet", "odd [1].parquet", "{a,b}*/a.parquet"} {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, path)), 0o700))
 		must(t, os.WriteFile(filepath.Join(root, path), region, 0o600))
 	}
@@ -90,12 +90,13 @@ func (s *server) testViews(t *testing.T, _ backend.Backend) {
 	b := open(t, addressOf(s.port), []View{
 		{"tree", root + "/tree"}, {"hive", root + "/hive"}, {"odd `name", root + "/odd [1].parquet"}, {"glob", root + "/hive/*/*.parquet"},
 		{"gone", root + "/gone.parquet"}, {"twice", root + "/tree"}, {"twice", root + "/hive"},
-		{"remote", "file://" + s.folder + "/data"},
+		{"braced", root + "/{a,b}*"}, {"remote", "file://" + s.folder + "/data"},
 	}, Options{})
 	for sql, want := range map[string]string{
 		"SELECT count(*) AS gone FROM Tree":    "10",
 		"SELECT sum(day) FROM hive":            "15",
 		"SELECT count(*) FROM `odd ``name`":    "5",
+		"SELECT count(*) FROM braced":          "5",
 		"SELECT count(*) FROM glob":            "10",
 		"SELECT count(*) FROM nation":          "25",
 		"SELECT count(*) FROM gone":            "cannot read table gone",
@@ -105,6 +106,12 @@ func (s *server) testViews(t *testing.T, _ backend.Backend) {
 		rows, _, err := runToEnd(t.Context(), b, adaptive(sql))
 		if err == nil && !slices.Equal(rows, []string{want}) || err != nil && (len(want) < 3 || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%s: got %v, %v; want %s", sql, rows, err, want)
+		}
+	}
+	for table, want := range map[string]string{"hivve": "did you mean hive?", "invoices": "no invoices or invoices.parquet in "} {
+		_, err := b.Explain(t.Context(), adaptive("SELECT * FROM "+table))
+		if fault, ok := errors.AsType[*sqlerr.Error](err); !ok || !strings.Contains(fault.Hint, want) {
+			t.Errorf("%s: got %#v, want the hint %q", table, err, want)
 		}
 	}
 }

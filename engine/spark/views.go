@@ -12,6 +12,7 @@ import (
 	"github.com/daftui/daftui/engine/spark/internal/connect"
 	"github.com/daftui/daftui/engine/spark/internal/plan"
 	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/planner/parse"
 )
 
 // resolve makes the views that a query needs, and returns its columns.
@@ -44,9 +45,36 @@ func (s *session) resolve(ctx context.Context, sql string) ([]connect.Column, er
 			return nil, fault
 		}
 		if _, made := s.made[strings.ToLower(name)]; made || !s.makeChild(ctx, name) {
-			return nil, err
+			return nil, s.adviseOnMissing(explainError(err, sql), name)
 		}
 	}
+}
+
+// adviseOnMissing adds what Spark cannot know: the names of the sources, and where a table was looked for.
+func (s *session) adviseOnMissing(err error, name string) error {
+	fault, inSQL := errors.AsType[*sqlerr.Error](err)
+	if !inSQL {
+		return err
+	}
+	var names, searched []string
+	for _, view := range s.cluster.views {
+		if names = append(names, view.Name); view.mayHideTables() {
+			searched = append(searched, view.Path)
+		}
+	}
+	if nearest := parse.Nearest(name, names); nearest != "" {
+		return fault.WithHint("did you mean %s?", nearest)
+	}
+	if len(searched) > 0 {
+		return fault.WithHint("the cluster reads no %s or %[1]s.parquet in %s; check the path, and its access to it", name, strings.Join(searched, " or "))
+	}
+	return fault
+}
+
+// mayHideTables reports whether the view may be a folder that this machine cannot list.
+func (v View) mayHideTables() bool {
+	_, err := os.Stat(v.Path)
+	return err != nil && !strings.HasSuffix(v.Path, ".parquet")
 }
 
 // isRefusal tells a fault in a source from a fault in the connection.
@@ -84,7 +112,7 @@ func (s *session) makeNamed(ctx context.Context, name string) error {
 // makeChild looks for a table among the children of the folders that this machine cannot list.
 func (s *session) makeChild(ctx context.Context, name string) bool {
 	for _, folder := range s.cluster.views {
-		if _, err := os.Stat(folder.Path); err == nil || name == "" || strings.ContainsAny(name, "/`*?[{") || strings.HasSuffix(folder.Path, ".parquet") {
+		if !folder.mayHideTables() || name == "" || strings.ContainsAny(name, "/`*?[{") {
 			continue
 		}
 		for _, child := range []string{name, name + ".parquet"} {
@@ -117,13 +145,11 @@ func readOptions(path string) (string, map[string]string) {
 	if err != nil {
 		return path, nil
 	}
-	options := map[string]string{}
-	if strings.ContainsAny(path, `*?[]{}\`) {
-		options["__globPaths__"] = "false"
-	}
+	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`).Replace(path)
 	if !info.IsDir() {
-		return path, options
+		return literal, nil
 	}
+	options := map[string]string{}
 	var named, others bool
 	_ = fs.WalkDir(os.DirFS(path), ".", func(inside string, entry fs.DirEntry, err error) error {
 		if err != nil || inside == "." {
@@ -148,7 +174,7 @@ func readOptions(path string) (string, map[string]string) {
 	if named && others {
 		options["pathGlobFilter"] = "*.parquet"
 	}
-	return path, options
+	return literal, options
 }
 
 func startsAsParquet(path string) bool {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -19,7 +20,9 @@ import (
 )
 
 const (
-	webUITimeout = 10 * time.Second
+	// A busy driver can take tens of seconds over its first REST call.
+	webUITimeout     = time.Minute
+	webUIDialTimeout = 5 * time.Second
 	// maxListedTasks is the most tasks of one stage that the timeline asks for.
 	maxListedTasks = 2000
 )
@@ -41,7 +44,7 @@ func newWebUI(address string) (*webUI, error) {
 	}
 	base.RawQuery, base.Fragment = "", ""
 	return &webUI{base, &http.Client{
-		Transport:     &http.Transport{},
+		Transport:     &http.Transport{DialContext: (&net.Dialer{Timeout: webUIDialTimeout}).DialContext},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
 }

@@ -96,6 +96,9 @@ type Settings struct {
 	Extra map[string]string `json:"extra,omitempty"`
 }
 
+// ExtraSparkVersion is the key in Settings.Extra of the version of the Spark that ran a query.
+const ExtraSparkVersion = "Spark version"
+
 // Source is one SOURCE argument.
 type Source struct {
 	Name   string `json:"name"`

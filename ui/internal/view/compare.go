@@ -83,7 +83,19 @@ func CompareTotals(c *record.Comparison, cells int) []text.Line {
 				text.Faint.Text(" → "), candidateStyle.Text(change.Candidate).Clip(room)))
 		}
 	}
+	if spark := onSpark(c.Candidate.Run.Settings); spark != "" && spark == onSpark(c.Baseline.Run.Settings) {
+		lines = append(lines, text.Dim.Text("both "+spark).Clip(cells))
+	}
 	return lines
+}
+
+// onSpark names the shuffle partitions, since merging too many of them can be all that adaptive execution gains.
+func onSpark(settings record.Settings) string {
+	version := settings.Extra[record.ExtraSparkVersion]
+	if version == "" {
+		return ""
+	}
+	return "on Spark " + version + optional(settings.Partitions, func(n int) string { return " with " + figure.Plural(n, "shuffle partition") })
 }
 
 // slimBar leaves a gap above itself, so that bars on adjacent lines stay apart.

@@ -106,6 +106,7 @@ const Disclaimer = "Derived from TPC-H; not comparable to official TPC results."
 func SuiteContext(suite *record.Suite) text.Line {
 	return text.Dotted(
 		text.Dim.Text("median of "+figure.Plural(suite.Repeat, "run")),
+		text.Dim.Text(onSpark(suite.Settings)),
 		text.Dim.Text(optional(suite.Settings.Threads, func(n int) string { return figure.Plural(n, "thread") })),
 		text.Dim.Text(optional(suite.Settings.MemoryLimitBytes, figure.Bytes)))
 }

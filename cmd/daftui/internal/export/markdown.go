@@ -54,6 +54,9 @@ func ComparisonMarkdown(out io.Writer, c *record.Comparison) error {
 	d.paragraph("**%s: %s.** %s", markdownText(b.Name), c.Summary(), agreementSentence(c.Rows))
 	d.table("lrrrrrrr", []string{"", "median ms", "min – max ms", "runs", "rows", "peak MiB", "spilled MiB", "re-plans"},
 		[][]string{sideRow(a), sideRow(b)})
+	if clause := settingsClause(a.Run.Settings); clause != "" && clause == settingsClause(b.Run.Settings) {
+		d.paragraph("Both ran with %s.", strings.TrimPrefix(clause, ", "))
+	}
 	if len(c.Settings) > 0 {
 		var rows [][]string
 		for _, setting := range c.Settings {
@@ -185,6 +188,9 @@ func peerCells(peer *record.PeerResult) []string {
 }
 
 func settingsClause(settings record.Settings) (clause string) {
+	if version := settings.Extra[record.ExtraSparkVersion]; version != "" {
+		clause += ", Spark " + markdownText(version)
+	}
 	if settings.Threads != nil {
 		clause += fmt.Sprintf(", %d threads", *settings.Threads)
 	}

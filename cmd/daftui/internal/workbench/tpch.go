@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -122,16 +123,25 @@ func FindDataSet(ctx context.Context, e *engine.Engine) (DataSet, error) {
 	}
 	data := DataSet{engine: e, name: strings.Join(paths, ", ")}
 	for _, name := range tpch.Tables() {
-		at := slices.IndexFunc(tables, func(table engine.Table) bool { return strings.EqualFold(table.Name, name) })
-		if at < 0 {
-			return data, fmt.Errorf("there is no TPC-H table %s in %s; `daftui tpch gen` writes all eight", name, data.name)
+		table := data.find(ctx, tables, name)
+		if table.Err != nil {
+			return data, table.Err
 		}
-		if tables[at].Err != nil {
-			return data, tables[at].Err
-		}
-		data.tables, formats = append(data.tables, tables[at]), append(formats, tables[at].Format)
+		data.tables, formats = append(data.tables, table), append(formats, table.Format)
 	}
 	slices.Sort(formats)
 	data.format = strings.Join(slices.Compact(formats), "+")
 	return data, nil
+}
+
+// find also asks for a table that is not listed, as a folder that only a cluster sees has no list.
+func (d DataSet) find(ctx context.Context, listed []engine.Table, name string) engine.Table {
+	if at := slices.IndexFunc(listed, func(table engine.Table) bool { return strings.EqualFold(table.Name, name) }); at >= 0 {
+		return listed[at]
+	}
+	_, err := d.engine.Explain(ctx, engine.Query{SQL: "SELECT * FROM " + name})
+	if failure, ok := errors.AsType[*engine.Error](err); ok && failure.Record.Engine == record.EngineLocal {
+		err = fmt.Errorf("there is no TPC-H table %s in %s; `daftui tpch gen` writes all eight", name, d.name)
+	}
+	return engine.Table{Name: name, Format: tpch.FormatParquet, Err: err}
 }

@@ -112,7 +112,7 @@ func TestOnlyAWholeAnswerSucceeds(t *testing.T) {
 
 func TestUntrustedServerGetsNoToken(t *testing.T) {
 	session := serveTLS(t, false, func(http.ResponseWriter, *http.Request) { t.Error("a request was sent") })
-	if _, err := session.Version(t.Context()); err == nil || !strings.Contains(err.Error(), "certificate") {
+	if _, err := session.Version(t.Context()); err == nil || !strings.Contains(err.Error(), "SSL_CERT_FILE") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -3,6 +3,7 @@ package connect
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -74,6 +75,9 @@ func (c *Client) call(ctx context.Context, method string, request Message) (Mess
 // stream hands each response to receive. It returns nil only if the server said that there were no more.
 func (c *Client) stream(ctx context.Context, method string, request Message, receive func(Message) error) error {
 	response, err := c.post(ctx, method, request)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return c.failure(ctx, "cannot trust the server at %s: %s; check the host's name, and name a private authority's certificate in SSL_CERT_FILE", err)
+	}
 	if err != nil {
 		return c.failure(ctx, "cannot reach Spark at %s: %s; check the address, that the Connect server runs, and whether it needs use_ssl=true", err)
 	}

@@ -27,6 +27,8 @@ type stage struct {
 	inputs, readers []*stage
 	reads           []read
 	works           []*Work
+	// cached says that the stage's rows were in Spark's cache, so it did not run.
+	cached bool
 }
 
 // read is one place where a stage reads an input, perhaps through an adaptive reader.

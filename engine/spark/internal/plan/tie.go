@@ -52,6 +52,36 @@ func (s *Stages) TieByAccumulators(works []*Work) {
 		}
 		if best := slices.MaxFunc(s.list, func(a, b *stage) int { return votes[a] - votes[b] }); votes[best] > 0 {
 			best.works = append(best.works, w)
+		} else if w.Status != record.Done {
+			s.tieUnfinished(w)
+		}
+	}
+	for _, st := range s.list {
+		if st.has("InMemoryTableScan") {
+			st.markCachedInputs()
+		}
+	}
+}
+
+// tieUnfinished places a work none of whose tasks reported a metric, if only one stage was ready to run.
+func (s *Stages) tieUnfinished(w *Work) {
+	pending := func(st *stage) bool {
+		return st.output == nil || !st.wroteRows() && (len(st.works) == 0 || st.sampled())
+	}
+	ready := slices.DeleteFunc(slices.Clone(s.list), func(st *stage) bool { return !pending(st) || slices.ContainsFunc(st.inputs, pending) })
+	if len(ready) == 1 {
+		ready[0].works = append(ready[0].works, w)
+	}
+}
+
+func (st *stage) wroteRows() bool { return st.rows() != nil && *st.rows() > 0 }
+
+// markCachedInputs finds the stages that a plan lists for a cached table, though an earlier query ran them.
+func (st *stage) markCachedInputs() {
+	for _, input := range st.inputs {
+		if len(input.works) == 0 && !input.wroteRows() && !input.cached {
+			input.cached = true
+			input.markCachedInputs()
 		}
 	}
 }
@@ -76,7 +106,8 @@ func (s *Stages) TieByElimination(works []*Work) {
 		}
 		for _, st := range s.list {
 			// Works of a plan that was abandoned belong to no stage here, so only figures can tell.
-			if st.mayHaveRun(w, skipped) && (!abandoned || w.Totals != nil && st.shuffles()) {
+			// No rows written is no such figure: a broadcast writes none either.
+			if st.mayHaveRun(w, skipped) && (!abandoned || w.Totals != nil && w.Totals.WrittenRows > 0 && st.shuffles()) {
 				options[st] = append(options[st], w)
 			}
 		}

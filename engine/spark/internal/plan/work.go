@@ -78,6 +78,8 @@ func (st *stage) status(run record.Status) record.Status {
 		}
 	}
 	switch {
+	case run == record.Done && st.cached:
+		return record.Skipped
 	case run == record.Done || len(st.works) > 0 && st.output != nil:
 		return record.Done
 	case len(st.works) > 0:
