@@ -96,13 +96,31 @@ func psqlRows(output string) (rows [][]string, err error) {
 // corpusSession runs statements on tables in memory. It carries out CREATE and INSERT itself, as the product only reads.
 type corpusSession struct {
 	ctx     context.Context
-	tables  *catalogtest.Catalog
+	tables  corpusTables
 	backend *local.Backend
 	query   backend.Query
 }
 
+// corpusTables lets the first column of a table be its PRIMARY KEY.
+type corpusTables struct {
+	*catalogtest.Catalog
+	keyed map[string]bool
+}
+
+func (c corpusTables) Table(ctx context.Context, schema, name string) (catalog.Table, error) {
+	table, err := c.Catalog.Table(ctx, schema, name)
+	if c.keyed[name] {
+		table = keyedTable{table}
+	}
+	return table, err
+}
+
+type keyedTable struct{ catalog.Table }
+
+func (keyedTable) KeyFields() []int { return []int{0} }
+
 func newCorpusSession(t *testing.T, setting corpusSetting) *corpusSession {
-	s := &corpusSession{ctx: t.Context(), tables: catalogtest.New(), query: backend.Query{
+	s := &corpusSession{ctx: t.Context(), tables: corpusTables{catalogtest.New(), map[string]bool{}}, query: backend.Query{
 		Mode: record.ModeAdaptive, Join: "auto", Threads: 3, MemoryLimit: 256 << 20, SpillDir: t.TempDir(), RuntimeFilters: true,
 	}}
 	s.backend = local.New(func(context.Context, backend.Query) (catalog.Catalog, error) { return s.tables, nil })
@@ -117,7 +135,8 @@ func newCorpusSession(t *testing.T, setting corpusSetting) *corpusSession {
 func (s *corpusSession) execute(sql string) ([][]string, error) {
 	if definition, found := strings.CutPrefix(sql, "CREATE TABLE "); found {
 		name, columns, _ := strings.Cut(strings.Join(strings.Fields(definition), " "), " (")
-		table := catalogtest.NewTable(name, strings.TrimSuffix(columns, ")"))
+		s.tables.keyed[name] = strings.Contains(columns, " PRIMARY KEY")
+		table := catalogtest.NewTable(name, strings.TrimSuffix(strings.ReplaceAll(columns, " PRIMARY KEY", ""), ")"))
 		table.TaskRows = 5
 		s.tables.Add(table)
 		return nil, nil

@@ -106,7 +106,7 @@ func compileRegexp(pattern, flags string) (*compiledRegexp, error) {
 		if fault := (*syntax.Error)(nil); errors.As(err, &fault) {
 			err = errors.New(fault.Code.String())
 		}
-		return nil, fmt.Errorf("invalid regular expression %s: %w; the syntax is RE2's", types.TextValue(pattern).Brief(), err)
+		return nil, fmt.Errorf("invalid regular expression %s: %w; the syntax is RE2's, without look-around or back-references", types.TextValue(pattern).Brief(), err)
 	}
 	return p, nil
 }

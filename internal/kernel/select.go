@@ -28,19 +28,19 @@ func SelectRangeAmong(values []int64, low int64, span uint64, rows, out []int32)
 
 // SelectLess keeps the rows where a < b is want.
 func SelectLess(a, b []int64, want bool, out []int32) int {
-	kept, b := 0, b[:len(a)]
-	for i, x := range a {
+	done, kept := selectLessStart(a, b, want, out)
+	for i := done; i < len(a); i++ {
 		out[kept] = int32(i)
-		kept += types.BoolToInt(x < b[i] == want)
+		kept += types.BoolToInt(a[i] < b[i] == want)
 	}
 	return kept
 }
 
 // SelectFlags keeps the rows whose flag is want.
 func SelectFlags(flags []bool, want bool, out []int32) int {
-	kept := 0
-	for i, flag := range flags {
-		out[kept] = int32(i)
+	done, kept := selectFlagsStart(flags, want, out)
+	for i, flag := range flags[done:] {
+		out[kept] = int32(done + i)
 		kept += types.BoolToInt(flag == want)
 	}
 	return kept

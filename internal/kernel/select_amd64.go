@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/daftui/daftui/internal/types"
 )
 
 // setBits lists the set bits of each byte, lowest first.
@@ -25,6 +27,12 @@ func selectRangeAVX2(values *int64, n int, low int64, span uint64, out *int32, l
 //go:noescape
 func selectInBitmapAVX2(keys *int64, n int, base int64, span uint64, bitmap *uint64, out *int32, lists *[256][8]byte) (kept int)
 
+//go:noescape
+func selectLessAVX2(a, b *int64, n int, flip int, out *int32, lists *[256][8]byte) (kept int)
+
+//go:noescape
+func selectFlagsAVX2(flags *bool, n int, flip int, out *int32, lists *[256][8]byte) (kept int)
+
 // selectRangeStart does the part of SelectRange that goes eight rows at a time.
 func selectRangeStart(values []int64, low int64, span uint64, out []int32) (done, kept int) {
 	if done = len(values) &^ 7; done == 0 || !cpu.X86.HasAVX2 {
@@ -39,4 +47,18 @@ func selectInBitmapStart(keys []int64, base int64, span uint64, bitmap []uint64,
 		return 0, 0
 	}
 	return done, selectInBitmapAVX2(&keys[0], done, base, span, &bitmap[:span>>6+1][0], &out[:done][0], &setBits)
+}
+
+func selectLessStart(a, b []int64, want bool, out []int32) (done, kept int) {
+	if done = len(a) &^ 7; done == 0 || !cpu.X86.HasAVX2 {
+		return 0, 0
+	}
+	return done, selectLessAVX2(&a[0], &b[:done][0], done, 0xff*types.BoolToInt(!want), &out[:done][0], &setBits)
+}
+
+func selectFlagsStart(flags []bool, want bool, out []int32) (done, kept int) {
+	if done = len(flags) &^ 7; done == 0 || !cpu.X86.HasAVX2 {
+		return 0, 0
+	}
+	return done, selectFlagsAVX2(&flags[0], done, 0xff*types.BoolToInt(!want), &out[:done][0], &setBits)
 }

@@ -1,6 +1,6 @@
 #include "textflag.h"
 
-// Both loops take eight rows a turn from SI, until CX rows are done. AX counts
+// The loops take eight rows a turn from SI, until CX rows are done. AX counts
 // the rows kept, Y10 holds the turn's first row, and Y11 all ones.
 #define BEGIN \
 	XORQ     AX, AX        \
@@ -94,4 +94,51 @@ loop:
 	JG         loop
 	VZEROUPPER
 	MOVQ       AX, kept+56(FP)
+	RET
+
+// func selectLessAVX2(a, b *int64, n int, flip int, out *int32, lists *[256][8]byte) (kept int)
+TEXT ·selectLessAVX2(SB), NOSPLIT, $0-56
+	MOVQ a+0(FP), SI
+	MOVQ b+8(FP), BX
+	MOVQ n+16(FP), CX
+	MOVQ flip+24(FP), R9
+	MOVQ out+32(FP), DI
+	MOVQ lists+40(FP), R8
+	SUBQ SI, BX
+	BEGIN
+
+loop:
+	VMOVDQU   (SI)(BX*1), Y0
+	VMOVDQU   32(SI)(BX*1), Y1
+	VPCMPGTQ  (SI), Y0, Y0
+	VPCMPGTQ  32(SI), Y1, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMQ    $0xd8, Y0, Y0
+	VMOVMSKPS Y0, DX
+	XORL      R9, DX
+	KEEP
+	JG        loop
+	VZEROUPPER
+	MOVQ      AX, kept+48(FP)
+	RET
+
+// func selectFlagsAVX2(flags *bool, n int, flip int, out *int32, lists *[256][8]byte) (kept int)
+TEXT ·selectFlagsAVX2(SB), NOSPLIT, $0-48
+	MOVQ flags+0(FP), BX
+	MOVQ n+8(FP), CX
+	MOVQ flip+16(FP), R9
+	MOVQ out+24(FP), DI
+	MOVQ lists+32(FP), R8
+	BEGIN
+
+loop:
+	VMOVQ     (BX), X0
+	ADDQ      $8, BX
+	VPSLLQ    $7, X0, X0
+	VPMOVMSKB X0, DX
+	XORL      R9, DX
+	KEEP
+	JG        loop
+	VZEROUPPER
+	MOVQ      AX, kept+40(FP)
 	RET

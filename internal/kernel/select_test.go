@@ -34,6 +34,7 @@ func FuzzSelect(f *testing.F) {
 		if got := out[:SelectRange(values, low, span, out)]; !slices.Equal(got, want) {
 			t.Fatalf("the range keeps %v of %v, want %v", got, values, want)
 		}
+		checkOtherSelections(t, random, values, low, span)
 		bitmap := make([]uint64, bits/64+1)
 		for bit := range bits {
 			bitmap[bit/64] |= random.Uint64() & 1 << (bit % 64)
@@ -48,16 +49,49 @@ func FuzzSelect(f *testing.F) {
 	})
 }
 
+func checkOtherSelections(t *testing.T, random *rand.Rand, values []int64, low int64, span uint64) {
+	others, flags := make([]int64, len(values)), make([]bool, len(values))
+	var some []int32
+	for i := range values {
+		others[i], flags[i] = values[random.IntN(len(values))], random.IntN(2) == 0
+		if random.IntN(4) > 0 {
+			some = append(some, int32(i))
+		}
+	}
+	check := func(name string, run func(out []int32) int, keep func(row int32) bool) {
+		out, want := append(slices.Clone(some), make([]int32, len(values))...), []int32{}
+		for row := range int32(len(values)) {
+			if keep(row) {
+				want = append(want, row)
+			}
+		}
+		if got := out[:run(out)]; !slices.Equal(got, want) {
+			t.Fatalf("%s keeps %v, want %v", name, got, want)
+		}
+	}
+	for _, want := range []bool{false, true} {
+		check("less", func(out []int32) int { return SelectLess(values, others, want, out) }, func(row int32) bool { return values[row] < others[row] == want })
+		check("flags", func(out []int32) int { return SelectFlags(flags, want, out) }, func(row int32) bool { return flags[row] == want })
+	}
+	check("range among", func(out []int32) int { return SelectRangeAmong(values, low, span, out[:len(some)], out) },
+		func(row int32) bool { return slices.Contains(some, row) && uint64(values[row]-low) <= span })
+}
+
 func BenchmarkSelect(b *testing.B) {
 	const rows, span = 4096, 200_000
 	values, out, bitmap := make([]int64, rows), make([]int32, rows), make([]uint64, span/64+1)
+	others, flags, all := make([]int64, rows), make([]bool, rows), make([]int32, rows)
 	for i := range values {
+		others[i], flags[i], all[i] = rand.Int64N(span), rand.IntN(2) == 0, int32(i)
 		values[i] = rand.Int64N(span)
 		bitmap[values[i]/64] |= uint64(i&1) << (values[i] % 64)
 	}
 	for name, run := range map[string]func(){
-		"range":  func() { SelectRange(values, 0, span/2, out) },
-		"bitmap": func() { SelectInBitmap(values, 0, span, bitmap, out) },
+		"range":       func() { SelectRange(values, 0, span/2, out) },
+		"less":        func() { SelectLess(values, others, true, out) },
+		"flags":       func() { SelectFlags(flags, true, out) },
+		"range among": func() { SelectRangeAmong(values, 0, span/2, all, out) },
+		"bitmap":      func() { SelectInBitmap(values, 0, span, bitmap, out) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(rows)

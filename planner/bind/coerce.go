@@ -46,7 +46,7 @@ func (b *binder) fold(at int, e *expr.Expr) types.Value {
 func (b *binder) constant(n *parse.Node, t types.Type, what string, s *scope) types.Value {
 	e := b.expression(n, s)
 	if !isConstant(e) {
-		b.fail(sqlerr.At(n.Location(), "%s must be a constant", what))
+		b.fail(sqlerr.At(n.Location(), "%s must be a constant", what).WithHint("write its value, without columns or subqueries"))
 		return types.NullOf(t)
 	}
 	if t != types.Null {
@@ -134,6 +134,7 @@ func exactly(v types.Value, to types.Type) (types.Value, bool) {
 func (b *binder) unify(exprs []*expr.Expr) (common types.Type, values []*expr.Expr, clash *expr.Expr) {
 	values = slices.Clone(exprs)
 	hasBoolean := slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type == types.Boolean })
+	hasText := slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type == types.Text && !b.isLiteral(e) })
 	literals := false
 	for i, e := range values {
 		if b.isLiteral(e) {
@@ -143,6 +144,10 @@ func (b *binder) unify(exprs []*expr.Expr) (common types.Type, values []*expr.Ex
 		// SQLite's users write 0 and 1 for false and true.
 		if hasBoolean && e.Op == expr.OpConst && e.Type.IsInteger() && uint64(e.Value.I64) <= 1 {
 			values[i] = b.cast(e, types.Boolean)
+		}
+		// In SQLite these give text, and are compared with columns of text.
+		if hasText && e.Op == expr.OpCall && slices.Contains([]string{"date", "time", "datetime"}, e.Func.Name) {
+			values[i] = b.cast(e, types.Text)
 		}
 		t, found := types.Common(common, values[i].Type)
 		if !found {
@@ -178,6 +183,16 @@ func (b *binder) merge(at int, what string, exprs []*expr.Expr) []*expr.Expr {
 // comparable casts values so that they can be compared. Where it can, it
 // converts the constants and leaves the rest alone, so that scans can use the test.
 func (b *binder) comparable(at int, exprs []*expr.Expr) []*expr.Expr {
+	if i := slices.IndexFunc(exprs, isStoredMoment); i >= 0 {
+		// A text that the query builds, as with strftime('%Y-01-01', 'now'), is read like a literal.
+		moment := exprs[i].Type
+		exprs = mapped(exprs, func(e *expr.Expr) *expr.Expr {
+			if e.Type == types.Text && e.Op == expr.OpCall {
+				return b.cast(e, moment)
+			}
+			return e
+		})
+	}
 	common, values, clash := b.unify(exprs)
 	if clash != nil {
 		b.fail(incomparable(at, exprs, common, clash))
@@ -200,6 +215,10 @@ func (b *binder) comparable(at int, exprs []*expr.Expr) []*expr.Expr {
 		}
 		return b.cast(e, common)
 	})
+}
+
+func isStoredMoment(e *expr.Expr) bool {
+	return e.Op == expr.OpColumn && (e.Type == types.Date || e.Type.IsTimestamp())
 }
 
 func incomparable(at int, exprs []*expr.Expr, common types.Type, clash *expr.Expr) *sqlerr.Error {

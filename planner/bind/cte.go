@@ -137,6 +137,9 @@ func (b *binder) recursive(n *parse.Node, outer *scope) relation {
 	// The step is bound again for as long as its results widen the columns.
 	for round := 0; b.err == nil; round++ {
 		start := b.convert(anchor, columnTypes)
+		if round == 0 {
+			start.untyped = anchor.untyped
+		}
 		previous := b.newCTE(b.ids.Shared(), name, relation{columns: b.fresh(start.columns)})
 		b.recursing++
 		step := b.query(query.Child("rarg"), &scope{outer: s, ctes: []*cte{previous}})

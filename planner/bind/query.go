@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -142,7 +143,15 @@ func (b *binder) outputNamed(at int, name, clause string, targets []target) *exp
 func (b *binder) sortedByOutput(n *parse.Node, r relation, outer *scope) relation {
 	s := outer.within("the ORDER BY of a set operation", bindingsOf("", r.columns))
 	targets := mapped(r.columns, func(c expr.Column) target { return target{name: c.Name, value: expr.Ref(c)} })
-	order := b.orderBy(n.List("sortClause"), targets, s)
+	var order []ordering
+	for _, item := range n.List("sortClause") {
+		key := item.Child("node")
+		if i := placeInBranches(n, key); i >= 0 && i < len(targets) && len(lookup(s.bindings, nil, bareName(key))) == 0 {
+			order = append(order, b.orderingOf(item, targets[i].value))
+		} else {
+			order = append(order, b.orderBy([]*parse.Node{item}, targets, s)...)
+		}
+	}
 	if b.err != nil {
 		return noRelation()
 	}
@@ -151,6 +160,29 @@ func (b *binder) sortedByOutput(n *parse.Node, r relation, outer *scope) relatio
 	keys := p.sortKeys(order)
 	r.node = b.keep(b.sortAndLimit(n, p.finish(), keys), r.columns)
 	return r
+}
+
+// placeInBranches finds, as SQLite and DuckDB do, the select item of any branch that is the column t.x or has the name x. It gives -1 if there is none.
+func placeInBranches(query, key *parse.Node) int {
+	if key.Kind() != "ColumnRef" {
+		return -1
+	}
+	if isSetOperation(query) {
+		if i := placeInBranches(query.Child("larg"), key); i >= 0 {
+			return i
+		}
+		return placeInBranches(query.Child("rarg"), key)
+	}
+	for i, item := range query.List("targetList") {
+		value := item.Child("val")
+		if slices.Contains(value.Names("fields"), "") {
+			break // the places after a star are not known here
+		}
+		if parse.Same(value, key) || bareName(key) != "" && strings.EqualFold(bareName(key), cmp.Or(item.Text("name"), lastName(value, "fields"))) {
+			return i
+		}
+	}
+	return -1
 }
 
 func (b *binder) sortAndLimit(n *parse.Node, input logical.Node, keys []expr.SortKey) logical.Node {
@@ -203,7 +235,9 @@ func (b *binder) values(lists []*parse.Node, outer *scope) relation {
 		}
 	}
 	columns, constant := make([]expr.Column, len(rows[0])), true
+	untyped := make([]bool, len(columns))
 	for c := range columns {
+		untyped[c] = len(rows) == 1 && b.isLiteral(rows[0][c])
 		column := b.merge(lists[0].List("items")[c].Location(), "VALUES", mapped(rows, func(row []*expr.Expr) *expr.Expr { return row[c] }))
 		for r, e := range column {
 			rows[r][c], constant = e, constant && isConstant(e)
@@ -214,7 +248,7 @@ func (b *binder) values(lists []*parse.Node, outer *scope) relation {
 	case b.err != nil:
 		return noRelation()
 	case constant:
-		return relation{node: &logical.Values{Output: columns, Rows: rows}, columns: columns}
+		return relation{node: &logical.Values{Output: columns, Rows: rows}, columns: columns, untyped: untyped}
 	}
 	input := oneRow()
 	rows = mapped(rows, b.attacher(&input).exprs)

@@ -95,7 +95,7 @@ func (b *binder) typeSeries(at int, name string, args []*expr.Expr) {
 	args[2] = b.cast(args[2], types.Interval)
 }
 
-// recursiveSeries serves bounds that are not known until the query runs, at one round for each value.
+// recursiveSeries serves bounds that are not known until the query runs.
 func (b *binder) recursiveSeries(at int, name string, args []*expr.Expr) relation {
 	input := oneRow()
 	args = b.attacher(&input).exprs(args)
@@ -118,9 +118,29 @@ func (b *binder) recursiveSeries(at int, name string, args []*expr.Expr) relatio
 	anchor, first := round(input, args[0], bigint(1), args[1], args[2])
 	output, last := b.fresh(first), b.fresh(first)
 	previous, was := shared{id: b.ids.Shared(), name: name, sources: expr.IDs(output)}, refs(last)
-	step, next := round(previous.read(last), b.call(at, "+", was[0], was[3]), b.call(at, "+", was[1], bigint(1)), was[2], was[3])
+	rows, jump, distance := previous.read(last), bigint(1), was[3]
+	if args[0].Type == types.BigInt {
+		rows, jump = b.branchOut(at, rows, was[1])
+		distance = b.call(at, "*", jump, distance)
+	}
+	step, next := round(rows, b.call(at, "+", was[0], distance), b.call(at, "+", was[1], jump), was[2], was[3])
 	node := &logical.Recursive{ID: previous.id, Name: name, Anchor: anchor, Step: step, AnchorSources: expr.IDs(first), StepSources: expr.IDs(next), Output: output}
-	return relation{node: node, columns: slices.Clone(output[:2])}
+	return relation{node: &logical.Sort{Input: node, Keys: []expr.SortKey{{Column: output[1]}}}, columns: slices.Clone(output[:2])}
+}
+
+// branchOut gives each row of a series the numbers of places from it to its successors. The first
+// rows have one. Each later row has two, as in a heap, so that a long series takes few rounds.
+func (b *binder) branchOut(at int, rows logical.Node, number *expr.Expr) (logical.Node, *expr.Expr) {
+	const singleFile = 64
+	beyond := b.call(at, "greatest", b.call(at, "-", number, bigint(singleFile)), bigint(0))
+	second := onlyIf(expr.Test(expr.OpGe, number, bigint(singleFile)), b.call(at, "+", beyond, bigint(2)))
+	columns, jump := rows.Columns(), b.ids.Column("jump", types.BigInt)
+	read := b.fresh(columns)
+	expand := &logical.Expand{Input: renaming(columns, read).tree(rows), Output: append(slices.Clip(columns), jump)}
+	for _, places := range []*expr.Expr{b.call(at, "+", beyond, bigint(1)), second} {
+		expand.Rows = append(expand.Rows, append(refs(read), places.Substitute(substitution(columns, read))))
+	}
+	return expand, expr.Ref(jump)
 }
 
 // seriesTable is a series with constant bounds, of any type that is held as an int64.

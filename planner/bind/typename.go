@@ -55,10 +55,25 @@ func (b *binder) typeCast(n *parse.Node, s *scope) *expr.Expr {
 	default:
 		value = b.cast(value, to)
 	}
+	if (to.IsTimestamp() || to == types.Time) && len(sizes) == 1 && sizes[0] >= 0 && sizes[0] < 6 {
+		return b.roundSeconds(n.Location(), value, sizes[0])
+	}
 	if to == types.Text && len(sizes) == 1 {
 		return b.call(n.Location(), "left", value, integer(max(sizes[0], 0)))
 	}
 	return value
+}
+
+// roundSeconds is the precision in TIMESTAMP(0).
+func (b *binder) roundSeconds(at int, moment *expr.Expr, places int) *expr.Expr {
+	span := func(micros int64) *expr.Expr {
+		return expr.Const(types.Value{Type: types.Interval, I128: types.PackInterval(0, 0, micros)})
+	}
+	unit, later := types.Pow10Int64(6-places), moment
+	if moment.Type == types.Time {
+		later = b.call(at, "+", expr.Const(types.Value{Type: types.Date}), moment)
+	}
+	return b.cast(b.call(at, "date_bin", span(unit), b.call(at, "+", later, span(unit/2))), moment.Type)
 }
 
 // namedType needs the value that is cast only for a bare NUMERIC.

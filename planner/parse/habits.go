@@ -56,6 +56,9 @@ func choose(when bool, text string) string {
 func (t *translation) replaceMark(i int) string {
 	switch t.text(i) {
 	case "(":
+		if t.is(i-1, "filter") && t.is(i-2, ")") && !t.is(i+1, "where") && t.clause() != "from" {
+			return "(WHERE"
+		}
 		return choose(t.is(i+1, ")") && t.is(i-1, "in"), "(SELECT NULL WHERE false")
 	case "[":
 		return choose(t.is(i-1, "(") && t.is(i-2, "unnest", "any", "all"), "ARRAY[")
