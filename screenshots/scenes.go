@@ -105,10 +105,13 @@ func (s *studio) sparkScene(runOrServer, webUI string) {
 	const name = "spark-run.json"
 	if !strings.HasPrefix(runOrServer, "sc://") {
 		s.link(runOrServer, name)
-	} else if s.err == nil {
-		run := exec.Command(s.binary(), "run", "tpch:1", "--tpch", "8", "--engine", runOrServer, "--spark-ui", webUI, "--record", filepath.Join(s.work, name))
-		if output, err := run.CombinedOutput(); err != nil {
-			s.err = fmt.Errorf("running on Spark: %w\n%s", err, output)
+	} else {
+		// The first run warms the server and its web UI up.
+		for round := 0; round < 2 && s.err == nil; round++ {
+			run := exec.Command(s.binary(), "run", "tpch:1", "--tpch", "8", "--engine", runOrServer, "--spark-ui", webUI, "--record", filepath.Join(s.work, name))
+			if output, err := run.CombinedOutput(); err != nil || round == 1 && strings.Contains(string(output), "warning") {
+				s.err = fmt.Errorf("the run on Spark failed, or gave a warning:\n%s", output)
+			}
 		}
 	}
 	s.start(usual, "open", name)

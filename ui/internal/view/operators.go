@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -197,6 +198,8 @@ func (s *sheet) scan(scan *record.Scan) {
 	}
 }
 
+var sqlComment = regexp.MustCompile(`^/\*.*?\*/`)
+
 func scanTask(task record.ScanTask) text.Line {
 	what := text.OneLine(task.SQL)
 	if what == "" && len(task.Paths) > 0 {
@@ -209,7 +212,7 @@ func scanTask(task record.ScanTask) text.Line {
 	for _, group := range task.RowGroups {
 		groups = append(groups, strconv.Itoa(group))
 	}
-	parts := []text.Line{text.Plain.Text(what)}
+	parts := []text.Line{stress(what, sqlComment, text.Plain, text.Dim)}
 	if len(groups) > 0 {
 		parts = append(parts, text.Dim.Text("group "+strings.Join(groups, ", ")))
 	}
