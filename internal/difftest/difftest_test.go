@@ -73,7 +73,7 @@ func TestAgainstSQLite(t *testing.T) {
 			spilled += uint64(min(*run.SpilledBytes, 1))
 		}
 	}
-	t.Logf("seeds %d to %d: %d queries compared, %d with rows, %d refused by SQLite; of every third, %d spilled and %d were re-planned",
+	t.Logf("seeds %d to %d: %d queries compared, %d with rows, %d that SQLite did not answer; of every third, %d spilled and %d were re-planned",
 		*firstSeed, seed-1, compared, withRows, skipped, spilled, replanned)
 	if !t.Failed() && (compared < count || count >= 200 && (withRows < count/2 || spilled == 0 || replanned == 0)) {
 		t.Error("the queries were too few or too dull to prove anything")

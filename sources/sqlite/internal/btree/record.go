@@ -106,7 +106,8 @@ func (d *recordDecoder) decode(cells *capi.Cells, row, start, end int) bool {
 		if body > end {
 			return false
 		}
-		kind, value := capi.Integer, int64(0)
+		var kind capi.Kind
+		var value int64
 		if serial >= firstString {
 			kind, value = capi.Blob-capi.Kind(serial&1), int64(body-size)<<32|int64(size)
 		} else {
