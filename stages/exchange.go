@@ -67,7 +67,7 @@ func (l *layout) groupPartitions(c *cut) int {
 	if bound <= fewGroups && l.options.Partitions == 0 {
 		return 1
 	}
-	return l.partitionsFor(estimate.TableBytes(groups.Rows, groups.Width(logical.SetOf(c.node.Columns()))))
+	return l.partitionsFor(estimate.TableBytes(groups.Rows, groups.Width(logical.Given(c.node))))
 }
 
 // joinPartitions is the same for both sides, and is that of a side that is partitioned already.

@@ -7,8 +7,8 @@ import (
 	"github.com/daftui/daftui/stages/record"
 )
 
-// formatStages draws stages as text, with their estimates if rows is set.
-func formatStages(stages []*Stage, rows bool) string {
+// formatStages draws stages as text.
+func formatStages(stages []*Stage) string {
 	var text strings.Builder
 	var write func(o *record.Operator, depth int)
 	write = func(o *record.Operator, depth int) {
@@ -25,9 +25,6 @@ func formatStages(stages []*Stage, rows bool) string {
 			for _, filter := range o.Scan.JoinFilters {
 				fmt.Fprintf(&text, " [%s in stage %d]", filter.Column, filter.Stage)
 			}
-		}
-		if rows {
-			fmt.Fprintf(&text, " ~%d", *o.EstimatedRows)
 		}
 		text.WriteString("\n")
 		for _, child := range o.Children {

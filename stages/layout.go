@@ -21,6 +21,7 @@ const (
 	roleShared
 	roleAnchor
 	roleRound   // the rows of one round of a recursive query
+	roleSteady  // the probe side of a join that is the same in each round
 	roleMeasure // kept only to be counted before the plan above it is settled
 )
 
@@ -247,11 +248,24 @@ func (l *layout) isShuffled(n *logical.Join) bool {
 func (l *layout) placeJoin(n *logical.Join, needed logical.ColumnSet, in *cut) {
 	probe, build, probeKeys, buildKeys := sides(n)
 	l.keep(&cut{role: roleBuild, node: build, needed: needed, join: n, keys: buildKeys}, in)
-	if l.isShuffled(n) {
+	switch {
+	case l.isShuffled(n):
 		l.keep(&cut{role: roleProbe, node: probe, needed: needed, join: n, keys: probeKeys}, in)
-	} else {
+	case len(in.working) > 0 && !l.changesEachRound(probe):
+		l.keep(&cut{role: roleSteady, node: probe, needed: needed}, in)
+	default:
 		l.place(probe, needed, in)
 	}
+}
+
+// changesEachRound reports whether a subplan may read the last round of a recursive query.
+func (l *layout) changesEachRound(root logical.Node) (changes bool) {
+	logical.Visit(root, func(node logical.Node) {
+		if ref, ok := node.(*logical.SharedRef); ok {
+			changes = changes || l.shared[ref.ID] == nil || len(l.shared[ref.ID].working) > 0
+		}
+	})
+	return changes
 }
 
 // placeRecursive makes rounds of the stages that depend on the round before. The others run once.
@@ -297,7 +311,7 @@ func (l *layout) tooLargeToBroadcast() map[*logical.Join]bool {
 // tableBytes estimates the size of a join's hash table.
 func (l *layout) tableBytes(n *logical.Join) float64 {
 	_, build, _, _ := sides(n)
-	rows, columns := l.estimator.Of(build), logical.SetOf(build.Columns())
+	rows, columns := l.estimator.Of(build), logical.Given(build)
 	if c := l.kept[build]; c != nil {
 		columns = c.needed
 	}

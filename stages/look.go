@@ -1,7 +1,6 @@
 package stages
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,23 +20,6 @@ const (
 	// before it is worth a look: several times what a sample costs.
 	leastStake = 8e6
 )
-
-// doubt is an estimate that may be far off.
-type doubt struct {
-	node logical.Node
-	// cases are what the node may give instead.
-	cases        []*estimate.Relation
-	fewest, most float64
-}
-
-// isDoubtable reports whether a node is of a kind that a doubt can be about.
-func isDoubtable(node logical.Node) bool {
-	switch node.(type) {
-	case *logical.Scan, *logical.Filter, *logical.Project:
-		return true
-	}
-	return false
-}
 
 // look settles the doubts on which the plan hangs, before the next stage
 // commits to it: by a sample, or by running the doubtful input first.
@@ -91,6 +73,9 @@ func (p *Planner) firstWeighty(root logical.Node) (*doubt, float64) {
 				return d, stake
 			}
 		}
+		if stake := p.filterStake(d, next); stake > 0 {
+			return d, stake
+		}
 		// Two errors may matter only together: this input is tiny, and the one that is about to run is not.
 		both := p.atTheirLargest(next)
 		if len(both) > 0 && both[d.node] == nil && differs(d.fewest, p.optimizer.Estimator.Of(d.node).Rows, 2) && p.stake(root, both) == 0 {
@@ -117,6 +102,29 @@ func (p *Planner) stake(root logical.Node, supposed map[logical.Node]*estimate.R
 	return saving
 }
 
+// filterStake is what a stage would save by waiting for the keys of a doubtful
+// input that turned out tiny, or zero if that is not worth a look.
+func (p *Planner) filterStake(d *doubt, c *cut) float64 {
+	const tiny = 100
+	if !differs(d.fewest, p.optimizer.Estimator.Of(d.node).Rows, tiny) {
+		return 0
+	}
+	doubted := identify(d.node, false)
+	for _, o := range c.offers {
+		if source := o.source.cut; source == nil || slices.Index(p.layout.order, source) < p.handedOut {
+			continue
+		}
+		holds, waits := false, false
+		logical.Visit(o.source.cut.node, func(node logical.Node) {
+			holds, waits = holds || isDoubtable(node) && identify(node, false) == doubted, waits || node == o.leaf
+		})
+		if saving := c.work(p.layout.estimator).Avoidable; holds && !waits && saving > leastStake*float64(p.options.Threads) {
+			return saving
+		}
+	}
+	return 0
+}
+
 // atTheirLargest gives the scans of a stage that may keep far more rows than expected, as they would be then.
 func (p *Planner) atTheirLargest(c *cut) map[logical.Node]*estimate.Relation {
 	estimator, largest := p.optimizer.Estimator, map[logical.Node]*estimate.Relation{}
@@ -128,97 +136,6 @@ func (p *Planner) atTheirLargest(c *cut) map[logical.Node]*estimate.Relation {
 		}
 	}
 	return largest
-}
-
-// doubts lists those not yet examined among the inputs of joins, the widest first.
-func (p *Planner) doubts(root logical.Node) []*doubt {
-	estimator := p.optimizer.Estimator
-	var doubts []*doubt
-	add := func(node logical.Node, cases ...*estimate.Relation) {
-		if id := identify(node, false); estimator.Learned(node) || p.examined[id] || p.measureFirst[id] {
-			return
-		}
-		at := slices.IndexFunc(doubts, func(d *doubt) bool { return d.node == node })
-		if at < 0 {
-			fewest, most := estimator.Bounds(node)
-			at, doubts = len(doubts), append(doubts, &doubt{node: node, fewest: fewest, most: most})
-		}
-		doubts[at].cases = append(doubts[at].cases, cases...)
-	}
-	var visit func(node logical.Node, joined bool)
-	visit = func(node logical.Node, joined bool) {
-		switch n := node.(type) {
-		case *logical.Recursive:
-			return
-		case *logical.Join:
-			p.doubtKeys(n, add)
-			joined = true
-		case *logical.Scan, *logical.Filter:
-			rows := estimator.Of(node)
-			fewest, most := estimator.Bounds(node)
-			for _, extreme := range [2]float64{fewest, most} {
-				if joined && isInput(node) && differs(extreme, rows.Rows, 2) {
-					add(node, estimator.Supposing(node, extreme))
-				}
-			}
-		}
-		for _, child := range node.Children() {
-			visit(child, joined)
-		}
-	}
-	visit(root, false)
-	slices.SortStableFunc(doubts, func(a, b *doubt) int { return cmp.Compare(b.most-b.fewest, a.most-a.fewest) })
-	return doubts
-}
-
-// isInput reports whether a node keeps its place when joins are reordered.
-func isInput(node logical.Node) bool {
-	switch n := node.(type) {
-	case *logical.Filter:
-		return isInput(n.Input)
-	case *logical.Project:
-		return isInput(n.Input)
-	}
-	_, joins := node.(*logical.Join)
-	return !joins
-}
-
-// doubtKeys suspects a key of the repeats that were measured on the other side of its join: then the join explodes.
-func (p *Planner) doubtKeys(n *logical.Join, add func(logical.Node, ...*estimate.Relation)) {
-	estimator := p.optimizer.Estimator
-	suspect := func(side logical.Node, column expr.ColumnID, partner estimate.Column) {
-		if partner.Hot == nil {
-			return
-		}
-		logical.Visit(side, func(node logical.Node) {
-			if !makes(node, column) || !isInput(node) {
-				return
-			}
-			rows := estimator.Of(node)
-			if own := rows.Column(column); own.Hot == nil && !(own.Known && own.Distinct >= rows.Rows/2) {
-				skewed := rows.Resized(rows.Rows)
-				skewed.Update(column, func(c *estimate.Column) { c.Hot, c.HotShare = partner.Hot, partner.HotShare })
-				add(node, skewed)
-			}
-		})
-	}
-	keys, _ := n.HashKeys()
-	for _, key := range keys {
-		suspect(n.Left, key.Left.ID, estimator.Of(n.Right).Column(key.Right.ID))
-		suspect(n.Right, key.Right.ID, estimator.Of(n.Left).Column(key.Left.ID))
-	}
-}
-
-// makes reports whether a node reads a column from a table or computes it.
-func makes(node logical.Node, column expr.ColumnID) bool {
-	switch n := node.(type) {
-	case *logical.Scan:
-		return expr.Position(n.Columns(), column) >= 0
-	case *logical.Project:
-		at := expr.Position(n.Output, column)
-		return at >= 0 && n.Exprs[at].Column != column
-	}
-	return false
 }
 
 func sampleRows(scan *logical.Scan) float64 {
@@ -286,7 +203,7 @@ func (p *Planner) isCheapToMeasure(d *doubt, stake float64) bool {
 		}
 	})
 	rows := estimator.Of(d.node)
-	return (1-kept)*estimator.Work(d.node).Avoidable+estimate.CopyCost(d.most, rows.Width(logical.SetOf(d.node.Columns()))) < stake
+	return (1-kept)*estimator.Work(d.node).Avoidable+estimate.CopyCost(d.most, rows.Width(logical.Given(d.node))) < stake
 }
 
 // measure moves a doubtful input to the front, in a stage of its own.
@@ -308,7 +225,7 @@ func (p *Planner) measure(root logical.Node, d *doubt) error {
 	}
 	p.replans = append(p.replans, record.Replan{
 		AfterStage: p.lastFinished, Kind: record.ReplanStageOrder, Subject: subject, ExpectedRows: wholeRows(p.optimizer.Estimator.Of(d.node).Rows),
-		Reason: reason + ": it runs first, because the best join order depends on it.",
+		Reason: reason + ": it runs first, because the best plan depends on it.",
 		Before: stageList(waiting), After: stageList(p.layout.order),
 	})
 	return nil

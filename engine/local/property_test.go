@@ -71,9 +71,10 @@ func TestPlansAgree(t *testing.T) {
 	for _, kind := range []string{
 		"sample", record.ReplanJoinOrder, record.ReplanBuildSide, record.ReplanJoinStrategy,
 		record.ReplanCoalesce, record.ReplanEmptyInput, record.ReplanStageOrder,
+		"aggregate_early", "group_before_expand", "infer_filters", "outer_to_inner_join", "share_subplans", "split_or",
 	} {
 		if decisions[kind] == 0 {
-			t.Errorf("no query led to a decision of the kind %s", kind)
+			t.Errorf("no query led to the decision or rule %s", kind)
 		}
 	}
 }

@@ -13,6 +13,40 @@ type ColumnSet []uint64
 // SetOf is the set of the given columns.
 func SetOf(columns []expr.Column) ColumnSet { return ColumnSet(nil).WithColumns(columns...) }
 
+// Given is the set of a node's columns. Like Gives, it spares a tree of joins
+// from listing them at each level.
+func Given(node Node) (set ColumnSet) {
+	anyColumn(node, func(id expr.ColumnID) bool { set.add(id); return false })
+	return set
+}
+
+// Gives reports whether a column is among a node's.
+func Gives(node Node, column expr.ColumnID) bool {
+	return anyColumn(node, func(id expr.ColumnID) bool { return id == column })
+}
+
+func anyColumn(node Node, holds func(expr.ColumnID) bool) bool {
+	switch n := node.(type) {
+	case *Filter:
+		return anyColumn(n.Input, holds)
+	case *Join:
+		switch n.Kind {
+		case Semi, Anti:
+			return anyColumn(n.Left, holds)
+		case Mark:
+			return holds(n.Mark.ID) || anyColumn(n.Left, holds)
+		}
+		return anyColumn(n.Right, holds) || anyColumn(n.Left, holds)
+	}
+	columns := node.Columns()
+	for i := range columns {
+		if holds(columns[i].ID) {
+			return true
+		}
+	}
+	return false
+}
+
 // Has reports whether id is in the set.
 func (s ColumnSet) Has(id expr.ColumnID) bool {
 	return int(id>>6) < len(s) && s[id>>6]>>(id&63)&1 != 0

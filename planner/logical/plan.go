@@ -204,14 +204,20 @@ func (n *With) Columns() []expr.Column      { return n.Body.Columns() }
 func (n *SharedRef) Columns() []expr.Column { return n.Output }
 func (n *Recursive) Columns() []expr.Column { return n.Output }
 
-func (n *Join) Columns() []expr.Column {
-	switch n.Kind {
-	case Semi, Anti:
-		return n.Left.Columns()
-	case Mark:
-		return append(slices.Clip(n.Left.Columns()), n.Mark)
+func (n *Join) Columns() []expr.Column { return slices.Clip(appendColumns(nil, n)) }
+
+func appendColumns(columns []expr.Column, node Node) []expr.Column {
+	n, joins := node.(*Join)
+	if !joins {
+		return append(columns, node.Columns()...)
 	}
-	return slices.Concat(n.Left.Columns(), n.Right.Columns())
+	switch columns = appendColumns(columns, n.Left); n.Kind {
+	case Semi, Anti:
+		return columns
+	case Mark:
+		return append(columns, n.Mark)
+	}
+	return appendColumns(columns, n.Right)
 }
 
 func (n *Aggregate) Columns() []expr.Column {

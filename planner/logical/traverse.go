@@ -124,7 +124,7 @@ func (n *Join) HashKeys() (keys []HashKey, rest []*expr.Expr) {
 	if n.Condition == nil {
 		return nil, nil
 	}
-	right := SetOf(n.Right.Columns())
+	right := Given(n.Right)
 	for _, term := range n.Condition.Conjuncts() {
 		a, b, ok := ComparedColumns(term)
 		if !ok || right.Has(a.ID) == right.Has(b.ID) {

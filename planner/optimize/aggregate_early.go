@@ -136,7 +136,7 @@ func (o *Optimizer) bestGroups(joins logical.Node, keys logical.ColumnSet, calls
 
 // planGroups gives nil if an input cannot or should not be grouped.
 func (o *Optimizer) planGroups(input joinInput, joins logical.Node, calls []expr.Aggregate) *earlyGroups {
-	columns, early := logical.SetOf(input.node.Columns()), &earlyGroups{input: input.node, joins: joins}
+	columns, early := logical.Given(input.node), &earlyGroups{input: input.node, joins: joins}
 	for _, call := range calls {
 		// An unmatched row has no partial result, so it must count for nothing.
 		skipsPadding := !input.padded || slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool { return nullWith(arg, columns) })

@@ -14,7 +14,7 @@ var computeJoinKeys = Rule{
 		if !ok || n.Condition == nil {
 			return node
 		}
-		left, right := logical.SetOf(n.Left.Columns()), logical.SetOf(n.Right.Columns())
+		left, right := logical.Given(n.Left), logical.Given(n.Right)
 		keys, _ := n.HashKeys()
 		hashed := len(keys) > 0
 		join := *n
@@ -52,10 +52,10 @@ func (o *Optimizer) asColumn(node logical.Node, e *expr.Expr) (logical.Node, *ex
 // compute adds a column, below joins where it can, so that they remain free to move.
 func (o *Optimizer) compute(node logical.Node, column expr.Column, e *expr.Expr) logical.Node {
 	if n, ok := node.(*logical.Join); ok && n.Kind != logical.Full && (n.Kind == logical.Inner && n.Condition == nil || o.movable(e)) {
-		if logical.SetOf(n.Left.Columns()).Covers(e) {
+		if logical.Given(n.Left).Covers(e) {
 			return withChildren(n, o.compute(n.Left, column, e), n.Right)
 		}
-		if n.Kind == logical.Inner && logical.SetOf(n.Right.Columns()).Covers(e) {
+		if n.Kind == logical.Inner && logical.Given(n.Right).Covers(e) {
 			return withChildren(n, n.Left, o.compute(n.Right, column, e))
 		}
 	}

@@ -15,7 +15,7 @@ var dropNullChecks = Rule{
 		if !ok || n.Condition == nil {
 			return node
 		}
-		left, right := logical.SetOf(n.Left.Columns()), logical.SetOf(n.Right.Columns())
+		left, right := logical.Given(n.Left), logical.Given(n.Right)
 		hasValue := func(e *expr.Expr) bool {
 			return left.Covers(e) && neverNull(n.Left, e) || right.Covers(e) && neverNull(n.Right, e)
 		}

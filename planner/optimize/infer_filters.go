@@ -80,7 +80,7 @@ func boundsOn(node logical.Node, column expr.ColumnID) []*expr.Expr {
 }
 
 func boundsThroughJoin(n *logical.Join, column expr.ColumnID) []*expr.Expr {
-	onLeft := expr.Position(n.Left.Columns(), column) >= 0
+	onLeft := !logical.Gives(n.Right, column) && column != n.Mark.ID
 	if n.Kind == logical.Full || !onLeft && n.Kind != logical.Inner {
 		return nil
 	}

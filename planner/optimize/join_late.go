@@ -23,7 +23,7 @@ func (o *Optimizer) joinedLate(joins logical.Node, keys, arguments logical.Colum
 	var late []logical.Node
 	rest, width := joins, 0.0
 	for i := 0; i < len(inputs) && len(inputs) > 2; i++ {
-		input, columns := inputs[i], logical.SetOf(inputs[i].Columns())
+		input, columns := inputs[i], logical.Given(inputs[i])
 		own := slices.DeleteFunc(slices.Clone(terms), func(term *expr.Expr) bool { return !columns.Touches(term) })
 		read := logical.ColumnSet(nil).WithReads(own...)
 		partners := slices.DeleteFunc(slices.Clone(inputs), func(other logical.Node) bool { return other == input || len(read.Keep(other.Columns())) == 0 })
@@ -43,7 +43,7 @@ func (o *Optimizer) joinedLate(joins logical.Node, keys, arguments logical.Colum
 	_, terms = innerJoins(joins)
 	for _, input := range slices.Backward(late) {
 		join := &logical.Join{Kind: logical.Inner, Left: whole, Right: input}
-		columns, joined := logical.SetOf(input.Columns()), logical.SetOf(join.Columns())
+		columns, joined := logical.Given(input), logical.Given(join)
 		join.Condition = conjunction(slices.DeleteFunc(slices.Clone(terms), func(term *expr.Expr) bool { return !columns.Touches(term) || !joined.Covers(term) }))
 		whole = join
 	}

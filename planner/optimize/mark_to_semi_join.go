@@ -44,7 +44,7 @@ func existenceJoin(n *logical.Join, term *expr.Expr) logical.Node {
 		return extend(join, []expr.Column{n.Mark}, []*expr.Expr{boolean(false)})
 	case n.Kind == logical.Left && term.Op == expr.OpIsNull && term.Args[0].Op == expr.OpColumn:
 		tested := term.Args[0]
-		if expr.Position(n.Right.Columns(), tested.Column) >= 0 &&
+		if logical.Gives(n.Right, tested.Column) &&
 			(rejectsNulls(n.Condition, logical.ColumnSet(nil).With(tested.Column)) || neverNull(n.Right, tested)) {
 			return padWithNulls(join, n.Right.Columns())
 		}

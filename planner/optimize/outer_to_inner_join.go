@@ -32,7 +32,7 @@ func tightenJoins(node logical.Node, demands []*expr.Expr) logical.Node {
 
 func tightenJoin(n *logical.Join, demands []*expr.Expr) logical.Node {
 	demanded := func(side logical.Node) bool {
-		columns := logical.SetOf(side.Columns())
+		columns := logical.Given(side)
 		return slices.ContainsFunc(demands, func(demand *expr.Expr) bool { return rejectsNulls(demand, columns) })
 	}
 	join := *n

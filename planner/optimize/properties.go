@@ -87,7 +87,7 @@ func columnNeverNull(node logical.Node, ref *expr.Expr) bool {
 		if (n.Kind == logical.Inner || n.Kind == logical.Semi) && rejectsNulls(n.Condition, column) {
 			return true
 		}
-		if expr.Position(n.Left.Columns(), ref.Column) >= 0 {
+		if logical.Gives(n.Left, ref.Column) {
 			return n.Kind != logical.Full && neverNull(n.Left, ref)
 		}
 		return n.Kind == logical.Inner && neverNull(n.Right, ref) || n.Kind == logical.Mark && !n.NullAware
@@ -129,7 +129,7 @@ func uniqueOn(node logical.Node, columns logical.ColumnSet) bool {
 
 // atMostOneMatch reports whether no left row of a join can match two right rows.
 func atMostOneMatch(n *logical.Join) bool {
-	left := logical.SetOf(n.Left.Columns())
+	left := logical.Given(n.Left)
 	var fixed logical.ColumnSet
 	for _, term := range n.Condition.Conjuncts() {
 		if term.Op != expr.OpEq && term.Op != expr.OpNotDistinct || term.Volatile() {

@@ -33,6 +33,14 @@ func prune(node logical.Node, needed logical.ColumnSet) logical.Node {
 
 // narrowOutput drops what a node makes in vain, or replaces it by its input if that is all it makes.
 func narrowOutput(node logical.Node, needed logical.ColumnSet) (narrow logical.Node, replaced bool) {
+	if n, ok := node.(*logical.Join); ok {
+		idle := n.Kind == logical.Mark && !needed.Has(n.Mark.ID) ||
+			n.Kind == logical.Left && len(needed.Keep(n.Right.Columns())) == 0 && atMostOneMatch(n)
+		if idle {
+			return n.Left, true
+		}
+		return node, false
+	}
 	columns := node.Columns()
 	kept := positionsIn(columns, needed)
 	if n, ok := node.(*logical.Project); ok && all(kept, func(i int) bool { return passes(n, i) }) {
@@ -70,11 +78,6 @@ func narrowOutput(node logical.Node, needed logical.ColumnSet) (narrow logical.N
 			return n.Input, true
 		} else if len(calls) < len(n.Calls) {
 			return &logical.Window{Input: n.Input, PartitionBy: n.PartitionBy, OrderBy: n.OrderBy, Calls: calls}, false
-		}
-	case *logical.Join:
-		onlyLeft := len(kept) == 0 || kept[len(kept)-1] < len(n.Left.Columns())
-		if onlyLeft && (n.Kind == logical.Mark || n.Kind == logical.Left && atMostOneMatch(n)) {
-			return n.Left, true
 		}
 	}
 	return node, false

@@ -139,7 +139,7 @@ func (o *Optimizer) pushThroughUnion(n *logical.Union, terms []*expr.Expr) logic
 }
 
 func (o *Optimizer) pushIntoJoin(n *logical.Join, terms []*expr.Expr) logical.Node {
-	left, right := logical.SetOf(n.Left.Columns()), logical.SetOf(n.Right.Columns())
+	left, right := logical.Given(n.Left), logical.Given(n.Right)
 	var toLeft, toRight, on, stay []*expr.Expr
 	if n.Kind == logical.Inner {
 		for _, term := range slices.Concat(n.Condition.Conjuncts(), terms) {
@@ -187,7 +187,7 @@ func (o *Optimizer) pushIntoJoin(n *logical.Join, terms []*expr.Expr) logical.No
 // keepKeys lets an equality that can fail go down all the same where it is all
 // that connects two inputs: the other way to run it is a cross product.
 func keepKeys(n *logical.Join, toLeft, toRight, on, stay []*expr.Expr) (_, _, _, rest []*expr.Expr) {
-	left, right := logical.SetOf(n.Left.Columns()), logical.SetOf(n.Right.Columns())
+	left, right := logical.Given(n.Left), logical.Given(n.Right)
 	for _, term := range stay {
 		switch {
 		case isKey(term, left, right) && !slices.ContainsFunc(on, func(other *expr.Expr) bool { return isKey(other, left, right) }):
@@ -219,7 +219,7 @@ func connectsCrossJoin(node logical.Node, term *expr.Expr, others []*expr.Expr) 
 	if !ok || join.Kind == logical.Full {
 		return false
 	}
-	left, right := logical.SetOf(join.Left.Columns()), logical.SetOf(join.Right.Columns())
+	left, right := logical.Given(join.Left), logical.Given(join.Right)
 	switch {
 	case left.Covers(term):
 		return connectsCrossJoin(join.Left, term, others)

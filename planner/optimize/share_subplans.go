@@ -96,7 +96,7 @@ func lookAlikes(root logical.Node) (groups [][]logical.Node) {
 func (o *Optimizer) sharingPays(root, definition logical.Node, uses map[logical.Node]twins) bool {
 	work, rows := o.Estimator.Work(definition), o.Estimator.Of(definition)
 	_, most := o.Estimator.Bounds(definition)
-	width := rows.Width(logical.SetOf(definition.Columns()))
+	width := rows.Width(logical.Given(definition))
 	if _, scans := definition.(*logical.Scan); !scans {
 		width = min(width, 32) // Most of a join's columns are only its keys.
 	}
@@ -199,7 +199,7 @@ func (t twins) mergeScans(x logical.Scan, y *logical.Scan) logical.Node {
 	if !slices.EqualFunc(x.Filters, y.Filters, t.same) {
 		return nil
 	}
-	given := logical.SetOf(x.Columns()).WithReads(mapSlice(y.Columns(), func(column expr.Column) *expr.Expr { return t[column.ID] })...)
+	given := logical.Given(&x).WithReads(mapSlice(y.Columns(), func(column expr.Column) *expr.Expr { return t[column.ID] })...)
 	return narrowScan(&x, mapSlice(given.Keep(x.Read), func(column expr.Column) int { return expr.Position(x.Read, column.ID) }))
 }
 

@@ -32,7 +32,7 @@ func (o *Optimizer) filterInputs(node logical.Node, or *expr.Expr) logical.Node 
 	branches := mapSlice(or.Args, func(branch *expr.Expr) []*expr.Expr {
 		return slices.DeleteFunc(slices.Clone(branch.Conjuncts()), func(term *expr.Expr) bool { return !o.movable(term) })
 	})
-	if implied := impliedOn(logical.SetOf(node.Columns()), branches); implied != nil {
+	if implied := impliedOn(logical.Given(node), branches); implied != nil {
 		return o.push(node, implied.Conjuncts())
 	}
 	return node

@@ -44,7 +44,7 @@ func TPCH(scale float64) *Catalog {
 		tpchTable("orders", orders, key("o_orderkey", 4*orders, true), key("o_custkey", customers, false), text("o_orderstatus", 3, 1),
 			ranged("o_totalprice", money, 857.71, 555285.16, 0), ranged("o_orderdate", "DATE", "1992-01-01", "1998-08-02", 2406),
 			text("o_orderpriority", 5, 8), text("o_clerk", 1000*max(scale, 1), 15), ranged("o_shippriority", "INTEGER", 0, 0, 1), text("o_comment", 0, 49)),
-		tpchTable("lineitem", 4*orders, key("l_orderkey", 4*orders, true), key("l_partkey", parts, false), key("l_suppkey", suppliers, false),
+		tpchTable("lineitem", count(6_001_215), key("l_orderkey", 4*orders, true), key("l_partkey", parts, false), key("l_suppkey", suppliers, false),
 			ranged("l_linenumber", "INTEGER", 1, 7, 7), ranged("l_quantity", money, 1, 50, 50), ranged("l_extendedprice", money, 901, 104949.5, 0),
 			ranged("l_discount", money, 0, 0.1, 11), ranged("l_tax", money, 0, 0.08, 9), text("l_returnflag", 3, 1), text("l_linestatus", 2, 1),
 			ranged("l_shipdate", "DATE", "1992-01-02", "1998-12-01", 2526), ranged("l_commitdate", "DATE", "1992-01-31", "1998-10-31", 2466),

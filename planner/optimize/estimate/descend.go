@@ -46,7 +46,7 @@ func Descend(node logical.Node, column expr.ColumnID, visit func(leaf logical.No
 }
 
 func descendJoin(n *logical.Join, column expr.ColumnID, visit func(logical.Node, expr.ColumnID)) {
-	onLeft := expr.Position(n.Left.Columns(), column) >= 0
+	onLeft := !logical.Gives(n.Right, column) && column != n.Mark.ID
 	if n.Kind == logical.Full || !onLeft && n.Kind != logical.Inner {
 		return
 	}

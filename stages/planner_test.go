@@ -1,0 +1,213 @@
+package stages
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/cockroachdb/datadriven"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/bind"
+	"github.com/daftui/daftui/planner/catalog/catalogtest"
+	"github.com/daftui/daftui/planner/optimize/estimate"
+	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/tpch"
+)
+
+// newPlanner plans on TPC-H at scale 1.
+func newPlanner(t testing.TB, sql string, options Options) *Planner {
+	t.Helper()
+	plan, err := bind.Query(t.Context(), sql, catalogtest.TPCH(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	planner, err := New(plan, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return planner
+}
+
+// optionsOf reads the arguments static, no-filters, join, partitions and memory (in MiB).
+func optionsOf(t *testing.T, d *datadriven.TestData) Options {
+	options := Options{Adaptive: !d.HasArg("static"), Threads: 2, RuntimeFilters: !d.HasArg("no-filters"), CheckPlans: true}
+	d.MaybeScanArgs(t, "join", &options.Join)
+	d.MaybeScanArgs(t, "partitions", &options.Partitions)
+	d.MaybeScanArgs(t, "memory", &options.MemoryLimit)
+	options.MemoryLimit <<= 20
+	return options
+}
+
+// TestSplit shows the stages of a query, as first planned.
+func TestSplit(t *testing.T) {
+	datadriven.RunTest(t, "testdata/split", func(t *testing.T, d *datadriven.TestData) string {
+		return formatStages(newPlanner(t, d.Input, optionsOf(t, d)).Remaining())
+	})
+}
+
+// TestReplans has a file for each kind of decision, and one for samples. "fires"
+// demands one of that kind and "rests" none. Both show all that the run does.
+func TestReplans(t *testing.T) {
+	for _, kind := range []string{
+		record.ReplanJoinOrder, record.ReplanBuildSide, record.ReplanJoinStrategy, record.ReplanCoalesce,
+		record.ReplanSkewSplit, record.ReplanEmptyInput, record.ReplanStageOrder, "sample",
+	} {
+		t.Run(kind, func(t *testing.T) {
+			seen := map[string]bool{}
+			datadriven.RunTest(t, "testdata/replans/"+kind, func(t *testing.T, d *datadriven.TestData) string {
+				run := simulate(t, d.Input, optionsOf(t, d))
+				if seen[d.Cmd] = true; slices.Contains(run.kinds, kind) != (d.Cmd == "fires") {
+					t.Errorf("%s: expected that %s %s, in\n%s", d.Pos, kind, d.Cmd, run.log.String())
+				}
+				return run.log.String()
+			})
+			if !seen["fires"] || !seen["rests"] {
+				t.Error("a decision needs a case where it fires, and one where it rests")
+			}
+		})
+	}
+}
+
+// TestGoodEstimatesChangeNothing runs TPC-H with every stage as expected.
+func TestGoodEstimatesChangeNothing(t *testing.T) {
+	for n, sql := range tpchQueries(t) {
+		options := Options{Threads: 2, RuntimeFilters: true, CheckPlans: true}
+		static := simulate(t, sql, options).log.String()
+		options.Adaptive = true
+		if adaptive := simulate(t, sql, options).log.String(); adaptive != static {
+			t.Errorf("Q%d, static:\n%sadaptive:\n%s", n+1, static, adaptive)
+		}
+	}
+}
+
+func TestStagesMustBeReportedInTurn(t *testing.T) {
+	planner := newPlanner(t, "SELECT count(*) FROM nation", Options{})
+	stage, err := planner.Next()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := planner.Next(); err == nil {
+		t.Error("a second stage was handed out before the first was reported")
+	}
+	if err := planner.Report(stage.ID+1, Measurement{}); err == nil {
+		t.Error("a stage that is not running was reported")
+	}
+}
+
+// BenchmarkPlanTPCH is all the planning for the 22 queries. The modes differ by the price of looking.
+func BenchmarkPlanTPCH(b *testing.B) {
+	queries := tpchQueries(b)
+	for _, mode := range []string{record.ModeStatic, record.ModeAdaptive} {
+		b.Run(mode, func(b *testing.B) {
+			for b.Loop() {
+				for _, sql := range queries {
+					simulate(b, sql, Options{Adaptive: mode == record.ModeAdaptive, Threads: 2, RuntimeFilters: true})
+				}
+			}
+		})
+	}
+}
+
+func tpchQueries(t testing.TB) (queries []string) {
+	for n := 1; n <= tpch.QueryCount; n++ {
+		sql, err := tpch.Query(n, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		queries = append(queries, sql)
+	}
+	return queries
+}
+
+// simulation stands in for an engine. Every stage and sample comes out as
+// expected, but for the facts in the query's comments:
+//
+//	-- part: rows=20              for a sample of part, or a stage named so
+//	-- part: keys=20              the distinct values of its first key
+//	-- orders: hot=0.7 skew=0.6   the share of one key value, and of one partition
+//	-- lineitem: fails=1          a sample of it fails
+type simulation struct {
+	facts map[string]map[string]float64
+	log   strings.Builder
+	kinds []string
+}
+
+var factLine = regexp.MustCompile(`(?m)^-- (.+): (.+=.+)$`)
+
+func simulate(t testing.TB, sql string, options Options) *simulation {
+	t.Helper()
+	s := &simulation{facts: map[string]map[string]float64{}}
+	for _, line := range factLine.FindAllStringSubmatch(sql, -1) {
+		s.facts[line[1]] = map[string]float64{}
+		for field := range strings.FieldsSeq(line[2]) {
+			name, text, _ := strings.Cut(field, "=")
+			value, err := strconv.ParseFloat(text, 64)
+			if err != nil {
+				t.Fatal(err)
+			}
+			s.facts[line[1]][name] = value
+		}
+	}
+	options.Sampler = s.sample
+	planner, told := newPlanner(t, sql, options), 0
+	for {
+		stage, err := planner.Next()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, replan := range planner.Replans()[told:] {
+			fmt.Fprintf(&s.log, "  %s: %s\n", replan.Kind, replan.Reason)
+			s.kinds, told = append(s.kinds, replan.Kind), told+1
+		}
+		if stage == nil {
+			return s
+		}
+		fmt.Fprintf(&s.log, "stage %d: %s\n", stage.ID, stageName(stage))
+		if err := planner.Report(stage.ID, s.measure(stage)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func (s *simulation) rows(name string, node Node) float64 {
+	if rows, given := s.facts[name]["rows"]; given {
+		return rows
+	}
+	return node.Info().EstimatedRows
+}
+
+func (s *simulation) sample(scan *Scan, rows int64, _ []expr.ColumnID) (Sample, error) {
+	name := scan.Table.Name()
+	fmt.Fprintf(&s.log, "sample of %s\n", name)
+	if s.kinds = append(s.kinds, "sample"); s.facts[name]["fails"] > 0 {
+		return Sample{}, fmt.Errorf("%s is damaged", name)
+	}
+	return Sample{RowsRead: rows, RowsKept: int64(float64(rows) * s.rows(name, scan) / estimate.TableRows(scan.Table))}, nil
+}
+
+func (s *simulation) measure(stage *Stage) Measurement {
+	if stage.Exchange == nil {
+		return Measurement{}
+	}
+	facts, rows := s.facts[stageName(stage)], s.rows(stageName(stage), stage.Root)
+	width := 16 * int64(len(stage.Root.Info().Columns))
+	m := Measurement{Rows: int64(rows + 0.5), Bytes: int64(rows) * width}
+	for i := range stage.Exchange.Partitions {
+		share := (1 - facts["skew"]) / float64(stage.Exchange.Partitions)
+		if i == 0 {
+			share += facts["skew"]
+		}
+		m.Partitions = append(m.Partitions, PartitionSize{Rows: int64(rows * share), Bytes: int64(rows*share) * width})
+	}
+	if hot := facts["hot"]; hot > 0 || facts["keys"] > 0 {
+		key := ColumnMeasurement{Distinct: cmp.Or(facts["keys"], (1-hot)*rows), Hot: types.IntValue(0), HotShare: hot}
+		m.Columns = map[expr.ColumnID]ColumnMeasurement{stage.Exchange.Keys[0]: key}
+	}
+	return m
+}
