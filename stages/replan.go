@@ -135,7 +135,7 @@ func (p *Planner) otherSides(change joinorder.Change) string {
 	case len(was) == 0 || len(now) == 0:
 		return "the hash table is built from the other side"
 	case len(now) > 1:
-		return fmt.Sprintf("hash tables are built from %s instead of %s", listed(now), listed(was))
+		return fmt.Sprintf("%d joins swap sides, the first to build from %s", len(now), now[0])
 	}
 	return fmt.Sprintf("the hash table is built from %s instead of %s", now[0], listed(was))
 }

@@ -80,10 +80,12 @@ func supplied(input []expr.Column, reads []expr.ColumnID) error {
 }
 
 func noRepeats(columns []expr.Column) error {
-	for i, column := range columns {
-		if expr.Position(columns[:i], column.ID) >= 0 {
+	seen := make(map[expr.ColumnID]bool, len(columns))
+	for _, column := range columns {
+		if seen[column.ID] {
 			return fmt.Errorf("column %d (%s) appears twice", column.ID, column.Name)
 		}
+		seen[column.ID] = true
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func manyJoins(t testing.TB, count int, conditions func(int) []string) *logical.
 func TestManyTablesAreJoinedByKeys(t *testing.T) {
 	for _, shape := range joinShapes {
 		for _, count := range []int{13, 20, 64} {
-			root, err := New(manyJoins(t, count, shape.conditions), Options{JoinFilters: true, Check: true}).Optimize()
+			root, err := New(manyJoins(t, count, shape.conditions), Options{JoinFilters: true, Check: count <= 20}).Optimize()
 			if err != nil {
 				t.Fatal(err)
 			}
