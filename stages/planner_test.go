@@ -129,8 +129,8 @@ func tpchQueries(t testing.TB) (queries []string) {
 // expected, but for the facts in the query's comments:
 //
 //	-- part: rows=20              for a sample of part, or a stage named so
-//	-- part: keys=20              the distinct values of its first key
-//	-- orders: hot=0.7 skew=0.6   the share of one key value, and of one partition
+//	-- part: keys=20              the distinct values of its text key, or else its first
+//	-- orders: hot=0.7 skew=0.6   the share of one value of that key, and of one partition
 //	-- lineitem: fails=1          a sample of it fails
 type simulation struct {
 	facts map[string]map[string]float64
@@ -207,7 +207,13 @@ func (s *simulation) measure(stage *Stage) Measurement {
 	}
 	if hot := facts["hot"]; hot > 0 || facts["keys"] > 0 {
 		key := ColumnMeasurement{Distinct: cmp.Or(facts["keys"], (1-hot)*rows), Hot: types.IntValue(0), HotShare: hot}
-		m.Columns = map[expr.ColumnID]ColumnMeasurement{stage.Exchange.Keys[0]: key}
+		id := stage.Exchange.Keys[0]
+		for _, column := range stage.Root.Info().Columns {
+			if column.Type == types.Text && slices.Contains(stage.Exchange.Keys, column.ID) {
+				id, key.Hot = column.ID, types.TextValue("00")
+			}
+		}
+		m.Columns = map[expr.ColumnID]ColumnMeasurement{id: key}
 	}
 	return m
 }

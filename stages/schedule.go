@@ -27,7 +27,7 @@ func (l *layout) schedule(ranks map[identity]int) {
 	for len(waiting) > 0 {
 		var choices []choice
 		for _, c := range waiting {
-			if !slices.ContainsFunc(c.inputs, func(input *cut) bool { return input.expected == nil }) {
+			if !slices.ContainsFunc(c.inputs, func(input *cut) bool { return input.expected == nil }) && !l.awaitsBuildSide(c) {
 				choices = append(choices, choice{c, work[c].Avoidable * c.forgone(needs), work[c].Total()})
 			}
 		}
@@ -36,6 +36,17 @@ func (l *layout) schedule(ranks map[identity]int) {
 		waiting = slices.DeleteFunc(waiting, func(c *cut) bool { return c == next })
 	}
 	l.settle(l.cuts[len(l.cuts)-1])
+}
+
+// awaitsBuildSide holds back the probe side of a shuffled join. The smaller side
+// may filter it, or turn out so small that it need not be kept at all.
+func (l *layout) awaitsBuildSide(c *cut) bool {
+	if c.role != roleProbe || c.urgent {
+		return false
+	}
+	_, build, _, _ := sides(c.join)
+	other := l.kept[build]
+	return other != nil && other.expected == nil && slices.Contains(l.cuts, other)
 }
 
 // choice is a stage that could run now, and what it would lose by that, in nanoseconds.
