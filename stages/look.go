@@ -19,6 +19,8 @@ const (
 	// leastStake is the nanoseconds of each core that must hang on an estimate
 	// before it is worth a look: several times what a sample costs.
 	leastStake = 8e6
+	// rowCost is about the nanoseconds that it takes to keep a row and to join it.
+	rowCost = 30
 )
 
 // look settles the doubts on which the plan hangs, before the next stage
@@ -31,8 +33,8 @@ func (p *Planner) look() error {
 			return nil
 		}
 		var err error
-		if scan, ok := d.node.(*logical.Scan); ok && p.options.Sampler != nil && estimate.TableRows(scan.Table) > sampledTableFactor*sampleRows(scan) {
-			err = p.sample(root, scan, d)
+		if p.canSample(d.node) {
+			err = p.sample(root, d.node.(*logical.Scan), d)
 		} else if p.isCheapToMeasure(d, stake) {
 			err = p.measure(root, d)
 		}
@@ -46,7 +48,6 @@ func (p *Planner) look() error {
 // isRisky reports whether running a stage now could waste much. One that only
 // keeps a small input is itself the cheapest way to learn more.
 func (p *Planner) isRisky(c *cut) bool {
-	const rowCost = 30
 	if c.urgent {
 		return false
 	}
@@ -68,6 +69,13 @@ func (p *Planner) firstWeighty(root logical.Node) (*doubt, float64) {
 	doubts, next := p.doubts(root), p.layout.order[p.handedOut]
 	for _, d := range doubts {
 		p.examined[identify(d.node, false)] = true
+		// Among many joins, a sample costs less than finding out whether it is needed.
+		if !p.canAfford(p.supposing, root) {
+			if work := p.optimizer.Estimator.Work(d.node).Total(); p.canSample(d.node) && work > leastStake {
+				return d, work
+			}
+			continue
+		}
 		for _, rows := range d.cases {
 			if stake := p.stake(root, map[logical.Node]*estimate.Relation{d.node: rows}); stake > 0 {
 				return d, stake
@@ -94,7 +102,9 @@ func (p *Planner) stake(root logical.Node, supposed map[logical.Node]*estimate.R
 	for node, rows := range supposed {
 		estimator.Learn(node, rows)
 	}
+	before := p.optimizer.Effort
 	_, changes := p.optimizer.Reorder(root, estimator, leastShare, leastStake*float64(p.options.Threads))
+	p.supposing += p.optimizer.Effort - before
 	saving := 0.0
 	for _, change := range changes {
 		saving += change.CostBefore - change.CostAfter
@@ -136,6 +146,11 @@ func (p *Planner) atTheirLargest(c *cut) map[logical.Node]*estimate.Relation {
 		}
 	}
 	return largest
+}
+
+func (p *Planner) canSample(node logical.Node) bool {
+	scan, ok := node.(*logical.Scan)
+	return ok && p.options.Sampler != nil && estimate.TableRows(scan.Table) > sampledTableFactor*sampleRows(scan)
 }
 
 func sampleRows(scan *logical.Scan) float64 {

@@ -34,6 +34,8 @@ type Planner struct {
 	examined       map[identity]bool
 	lastFinished   *int
 	replans        []record.Replan
+	// supposing and reordering are the optimizer's effort that has gone into doubts, and into re-plans.
+	supposing, reordering float64
 }
 
 // result is a stage that has run.

@@ -86,6 +86,20 @@ func TestGoodEstimatesChangeNothing(t *testing.T) {
 	}
 }
 
+// TestLookingIsCheapAmongManyJoins has a doubt about each of many tables, and a surprise after each stage.
+func TestLookingIsCheapAmongManyJoins(t *testing.T) {
+	sql := "-- part: rows=3000 keys=3000\nSELECT l_tax FROM lineitem"
+	for i := range 16 {
+		sql += fmt.Sprintf(" JOIN part p%[1]d ON p%[1]d.p_partkey = l_partkey AND p%[1]d.p_name LIKE '%%%[1]d%%'", i)
+	}
+	options := Options{Threads: 2, RuntimeFilters: true}
+	static := simulate(t, sql, options).planner.optimizer.Effort
+	options.Adaptive = true
+	if adaptive := simulate(t, sql, options).planner.optimizer.Effort; adaptive > 2*static {
+		t.Errorf("searches took an effort of %.0f, and %.0f in static mode", adaptive, static)
+	}
+}
+
 func TestStagesMustBeReportedInTurn(t *testing.T) {
 	planner := newPlanner(t, "SELECT count(*) FROM nation", Options{})
 	stage, err := planner.Next()
@@ -133,9 +147,10 @@ func tpchQueries(t testing.TB) (queries []string) {
 //	-- orders: hot=0.7 skew=0.6   the share of one value of that key, and of one partition
 //	-- lineitem: fails=1          a sample of it fails
 type simulation struct {
-	facts map[string]map[string]float64
-	log   strings.Builder
-	kinds []string
+	facts   map[string]map[string]float64
+	log     strings.Builder
+	kinds   []string
+	planner *Planner
 }
 
 var factLine = regexp.MustCompile(`(?m)^-- (.+): (.+=.+)$`)
@@ -156,6 +171,7 @@ func simulate(t testing.TB, sql string, options Options) *simulation {
 	}
 	options.Sampler = s.sample
 	planner, told := newPlanner(t, sql, options), 0
+	s.planner = planner
 	for {
 		stage, err := planner.Next()
 		if err != nil {

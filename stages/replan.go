@@ -3,6 +3,7 @@ package stages
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -56,7 +57,13 @@ func (p *Planner) outgrewStrategy(c *cut) bool {
 // replan optimizes what remains, and records each thing that it changes.
 // reshaped says that root already differs from the plan in force.
 func (p *Planner) replan(root logical.Node, found *finding, reshaped bool) error {
-	root, changes := p.optimizer.Reorder(root, p.optimizer.Estimator, leastShare, leastSaving)
+	var changes []joinorder.Change
+	// A surprise of many rows always earns a search. Among many joins, small ones share a budget.
+	if math.Abs(found.measured-found.expected)*rowCost > leastStake || p.canAfford(p.reordering, root) {
+		before := p.optimizer.Effort
+		root, changes = p.optimizer.Reorder(root, p.optimizer.Estimator, leastShare, leastSaving)
+		p.reordering += p.optimizer.Effort - before
+	}
 	for _, change := range changes {
 		p.recordOrder(change, found)
 	}
@@ -73,6 +80,12 @@ func (p *Planner) replan(root logical.Node, found *finding, reshaped bool) error
 		p.recordStageOrder(waiting, ranks, found)
 	}
 	return nil
+}
+
+// canAfford reports whether the effort that has gone into searches is still small beside the work that remains.
+func (p *Planner) canAfford(effort float64, root logical.Node) bool {
+	const share, leastBudget = 0.02, 2e6
+	return effort < leastBudget || effort < share*p.optimizer.Estimator.Work(root).Total()
 }
 
 func ranksOf(cuts []*cut) map[identity]int {

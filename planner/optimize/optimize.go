@@ -74,6 +74,8 @@ type Options struct {
 type Optimizer struct {
 	// Estimator holds what is known about the query's rows. Teach it what was measured.
 	Estimator *estimate.Estimator
+	// Effort is about how many nanoseconds the searches for join orders have taken. It is counted, not timed.
+	Effort float64
 
 	options Options
 	plan    *logical.Plan
@@ -127,7 +129,7 @@ func (o *Optimizer) Reorder(root logical.Node, estimator *estimate.Estimator, sh
 	return joinorder.Reorder(root, o.output, joinorder.Options{
 		Estimator: estimator, Movable: o.movable,
 		JoinFilters: o.options.JoinFilters, TableBytes: o.options.TableBytes,
-		LeastShare: share, LeastSaving: saving,
+		LeastShare: share, LeastSaving: saving, Effort: &o.Effort,
 	})
 }
 

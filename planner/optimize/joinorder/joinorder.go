@@ -23,6 +23,8 @@ type Options struct {
 	// LeastShare and LeastSaving, if set, keep the present order unless another
 	// saves that share of the cost that an order can change, and that many nanoseconds.
 	LeastShare, LeastSaving float64
+	// Effort, if set, has the nanoseconds that the search is reckoned to take added to it.
+	Effort *float64
 }
 
 // Change is a group of joins that Reorder has changed.
@@ -88,9 +90,17 @@ func (o *orderer) reorderRegion(root logical.Node, needed logical.ColumnSet) log
 	g.classify(terms)
 	g.connect()
 	g.measure()
+	g.spend(pairEffort * float64(len(g.relations)*len(g.relations)) / 4)
 	before := g.priceAll(g.current)
-	best := g.search()
-	if o.LeastShare > 0 && !o.clearGain(before, best.cost, g.fixedCost()) {
+	fixed, pairs := g.fixedCost(), exhaustivePairs
+	if o.LeastShare > 0 {
+		if !o.clearGain(before, fixed, fixed) {
+			return root
+		}
+		pairs = int(min(max(searchShare*before/pairEffort, fewestPairs), exhaustivePairs))
+	}
+	best := g.search(pairs)
+	if o.LeastShare > 0 && !o.clearGain(before, best.cost, fixed) {
 		return root
 	}
 	after := g.assemble(best)

@@ -11,8 +11,16 @@ const (
 	exhaustivePairs     = 6000
 )
 
-// search finds the cheapest order that it can afford to look for.
-func (g *graph) search() *tree {
+// A search for a better order than the present one may take searchShare of that
+// one's cost, at about pairEffort nanoseconds for each pair of parts that it joins.
+const (
+	searchShare = 0.01
+	pairEffort  = 3e3
+	fewestPairs = 200
+)
+
+// search finds the cheapest order that it can by searches of so many pairs.
+func (g *graph) search(pairs int) *tree {
 	leaves := make([]*tree, len(g.relations))
 	for i := range leaves {
 		leaves[i] = &tree{set: only(i)}
@@ -21,7 +29,7 @@ func (g *graph) search() *tree {
 	// Greedy steps shrink a large graph to one that can be searched in full.
 	for units := min(len(leaves), exhaustiveRelations); ; units-- {
 		leaves = g.mergeGreedily(leaves, units)
-		if best := g.exhaustive(leaves); best != nil {
+		if best := g.exhaustive(leaves, pairs); best != nil {
 			return best
 		}
 		units = min(units, exhaustiveRelations*2/3+1)
@@ -30,7 +38,7 @@ func (g *graph) search() *tree {
 
 // exhaustive is dynamic programming over the subsets of units. It gives nil if
 // there are too many ways to join them, or none without a needless cross product.
-func (g *graph) exhaustive(units []*tree) *tree {
+func (g *graph) exhaustive(units []*tree, mostPairs int) *tree {
 	best := make([]*tree, 1<<len(units))
 	for i, unit := range units {
 		best[1<<i] = unit
@@ -44,13 +52,19 @@ func (g *graph) exhaustive(units []*tree) *tree {
 			if a == nil || b == nil || !worthJoining(a, b) {
 				continue
 			}
-			if pairs++; pairs > exhaustivePairs {
+			if pairs++; pairs > mostPairs {
 				return nil
 			}
 			best[subset] = g.cheapest(a, b, best[subset])
 		}
 	}
 	return best[len(best)-1]
+}
+
+func (o *orderer) spend(effort float64) {
+	if o.Effort != nil {
+		*o.Effort += effort
+	}
 }
 
 // worthJoining allows a cross product only of parts that nothing else connects to.
@@ -60,6 +74,7 @@ func worthJoining(a, b *tree) bool {
 
 // cheapest gives the cheapest way to join a and b, or rival if that is cheaper still.
 func (g *graph) cheapest(a, b, rival *tree) *tree {
+	g.spend(pairEffort)
 	try := func(left, right *tree, buildLeft bool) {
 		g.scratch = tree{set: a.set | b.set, left: left, right: right, buildLeft: buildLeft, keys: g.scratch.keys}
 		g.prepare(&g.scratch)
