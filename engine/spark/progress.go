@@ -69,6 +69,8 @@ func (p *progressWatch) works(run record.Status) []*plan.Work {
 		case w.Done:
 			work.Status, work.End = record.Done, record.Known(*w.ended)
 			finishedSizes[w.Tasks] = true
+		case run == record.Done && (w.TasksDone > 0 || next == nil): // The last report came before its end.
+			work.TasksDone = w.Tasks
 		case w.TasksDone == 0 && (run == record.Done || repeats):
 			work.Status, work.Start = record.Skipped, nil
 		}

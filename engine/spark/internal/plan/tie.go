@@ -115,6 +115,11 @@ func (s *Stages) TieByElimination(works []*Work) {
 	}
 	for s.eliminate(options) {
 	}
+	// Progress reports lag, and may end before the last job shows in them. Elimination would then shift every tie.
+	lacksWork := func(st *stage) bool { return st.isMeasured() && len(options[st]) < max(1, int(st.samplingRuns())) }
+	if fromReports := spilled(works) == nil; fromReports && slices.ContainsFunc(s.list, lacksWork) {
+		return
+	}
 	claims := map[*Work]int{}
 	for _, candidates := range options {
 		for _, w := range candidates {

@@ -51,3 +51,22 @@ func TestStatusesFromALog(t *testing.T) {
 		}
 	}
 }
+
+func TestNothingIsTiedIfTheReportsMissAJob(t *testing.T) {
+	// A sort's input runs twice, first to sample the keys, and the sort once.
+	for jobs, want := range map[int][2]int{3: {2, 1}, 2: {0, 0}} {
+		scan := counting("Range", 1)
+		scan.Metrics[0].Value = 10
+		exchange := shuffled(scan, 5)
+		exchange.Text = "Exchange rangepartitioning(k, 4)"
+		stages := Split(counting("Sort", 2, exchange), nil)
+		var works []*Work
+		for id := range jobs {
+			works = append(works, &Work{ID: id, Status: record.Done, Tasks: 1})
+		}
+		stages.TieByElimination(works)
+		if got := [2]int{len(stages.list[0].works), len(stages.list[1].works)}; got != want {
+			t.Errorf("of %d jobs the stages got %v, want %v", jobs, got, want)
+		}
+	}
+}
