@@ -26,7 +26,8 @@ func Run(ctx context.Context, bench Workbench, options Options) error {
 	m := newModel(ctx, bench, options, text.NewTheme(depth, dark), os.Stdout)
 	defer m.close()
 	m.typedAhead = typed
-	_, err := tea.NewProgram(m, tea.WithAltScreen(), tea.WithContext(ctx)).Run()
+	// Signals are the caller's. Bubble Tea's own handler deadlocks if the same signal has ended ctx.
+	_, err := tea.NewProgram(m, tea.WithAltScreen(), tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
 	switch {
 	case m.fatal != nil:
 		return m.fatal
