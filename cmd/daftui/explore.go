@@ -64,7 +64,7 @@ func (a *app) explorerOptions(command *cobra.Command, flags *queryFlags, sources
 		sources = []string{demoSource()}
 	}
 	options.Sources = sources
-	options.Query, err = flags.text(func() float64 { return a.scaleOfSources(command.Context(), flags, sources) })
+	options.Query, err = flags.text(command.Context(), func() float64 { return a.scaleOfSources(command.Context(), flags, sources) })
 	return options, err
 }
 

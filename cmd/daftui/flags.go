@@ -62,7 +62,6 @@ func countFlag(command *cobra.Command, target *int, name, usage string, check fu
 		value.text = strconv.Itoa(*target)
 	}
 	command.Flags().Var(value, name, usage)
-	_ = command.RegisterFlagCompletionFunc(name, cobra.NoFileCompletions)
 }
 
 func repeatFlag(command *cobra.Command, repeat *int) {

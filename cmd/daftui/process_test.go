@@ -85,3 +85,20 @@ func waitForRows(t *testing.T, dir string) {
 	}
 	t.Fatal("no rows were written")
 }
+
+func TestWaitingForStdinCanBeInterrupted(t *testing.T) {
+	command := exec.CommandContext(t.Context(), "daftui", "run", "-f", "-")
+	var complaints strings.Builder
+	command.Stderr = &complaints
+	query, err := command.StdinPipe()
+	if err != nil || command.Start() != nil {
+		t.Fatal("cannot start", err)
+	}
+	// More than a pipe holds, so the program is reading by the time that this returns.
+	if _, err := query.Write([]byte(strings.Repeat(" ", 256<<10))); err != nil || command.Process.Signal(syscall.SIGINT) != nil {
+		t.Fatal("cannot interrupt", err)
+	}
+	if _ = command.Wait(); command.ProcessState.ExitCode() != exitInterrupted || complaints.String() != "interrupted\n" {
+		t.Errorf("it ended with %v, and said %q", command.ProcessState, &complaints)
+	}
+}

@@ -69,7 +69,7 @@ func (f *queryFlags) check(sources []string) error {
 }
 
 // text reads the query. Only some TPC-H queries call scale.
-func (f *queryFlags) text(scale func() float64) (ui.Query, error) {
+func (f *queryFlags) text(ctx context.Context, scale func() float64) (ui.Query, error) {
 	switch {
 	case f.tpch > 0:
 		return workbench.TPCHQuery(f.tpch, scale)
@@ -87,9 +87,20 @@ func (f *queryFlags) text(scale func() float64) (ui.Query, error) {
 	}
 	// UTF-16 takes two bytes for a character. The parser refuses what is too long, and never sees a cut text as whole.
 	const most = 2*parse.MaxBytes + 16
-	text, err := io.ReadAll(io.LimitReader(input, most))
-	if err != nil {
-		return ui.Query{}, fmt.Errorf("cannot read the query: %w", err)
+	var text []byte
+	read := make(chan error, 1)
+	go func() { // A read of stdin cannot be interrupted, only abandoned.
+		var err error
+		text, err = io.ReadAll(io.LimitReader(input, most))
+		read <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return ui.Query{}, ctx.Err()
+	case err := <-read:
+		if err != nil {
+			return ui.Query{}, fmt.Errorf("cannot read the query: %w", err)
+		}
 	}
 	return ui.Query{SQL: parse.Decode(text), Label: label}, nil
 }
@@ -114,7 +125,7 @@ func (a *app) openSession(ctx context.Context, flags *queryFlags, sources []stri
 	if err != nil {
 		return nil, err
 	}
-	text, err := flags.text(func() float64 { return scaleOf(ctx, e) })
+	text, err := flags.text(ctx, func() float64 { return scaleOf(ctx, e) })
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}

@@ -7,6 +7,7 @@ import (
 	"runtime/pprof"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // release is set by the linker in a release archive's program.
@@ -39,7 +40,21 @@ func (a *app) rootCommand() *cobra.Command {
 		return a.startProfile()
 	}
 	root.AddCommand(a.runCommand(), a.explainCommand(), a.compareCommand(), a.openCommand(), a.tablesCommand(), a.tpchCommand(), completionCommand())
+	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault) // Sources, beside the commands.
+	completeOnlyPaths(root)
 	return root
+}
+
+// completeOnlyPaths keeps the shell from offering files to flags that take none.
+func completeOnlyPaths(command *cobra.Command) {
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if kind, _ := pflag.UnquoteUsage(flag); kind != "" && kind != "FILE" && kind != "DIR" && kind != "PATH" {
+			_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.NoFileCompletions) // A flag with choices keeps them.
+		}
+	})
+	for _, child := range command.Commands() {
+		completeOnlyPaths(child)
+	}
 }
 
 func (a *app) startProfile() error {

@@ -138,6 +138,23 @@ func TestEveryOutcomeIsInTheHistoryAfterARestart(t *testing.T) {
 	}
 }
 
+func TestTheHistoryOfVersion1IsStillRead(t *testing.T) {
+	const name = "20260102T030405.000000006Z-77.json"
+	dir := t.TempDir()
+	sample, err := os.ReadFile("../../../../stages/record/testdata/version1.json")
+	must(t, err)
+	must(t, os.Mkdir(filepath.Join(dir, "history"), 0o700))
+	must(t, os.WriteFile(filepath.Join(dir, "history", name), sample, 0o600))
+	w := benchIn(t, dir)
+	entries, err := w.History(t.Context())
+	if err != nil || len(entries) != 1 || entries[0].Label != "segments.sql" || *entries[0].Rows != 5 {
+		t.Fatalf("got %+v, %v", entries, err)
+	}
+	if run, err := w.LoadRun(t.Context(), entries[0].ID); err != nil || run.SQL != entries[0].SQL {
+		t.Errorf("got %+v, %v", run, err)
+	}
+}
+
 func TestTheHistoryIsBoundedAndLeavesOtherFilesAlone(t *testing.T) {
 	w := benchIn(t, t.TempDir())
 	version1, err := ReadRecord("../../../../stages/record/testdata/version1.json")
