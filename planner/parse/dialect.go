@@ -60,6 +60,11 @@ func translate(s *source) *translation {
 
 func (t *translation) writeTokens(from, to int) {
 	for i := from; i < to; i++ {
+		if len(t.clauses) == 1 && t.text(i) == ")" {
+			// The parser stops here. Each search for a parenthesis that is not there would read the whole text.
+			t.write(i)
+			return
+		}
 		if !t.startsWithFrom(i) {
 			t.write(i)
 			continue
