@@ -24,7 +24,7 @@ func Query(ctx context.Context, sql string, cat catalog.Catalog) (*logical.Plan,
 	}
 	b := &binder{
 		ctx: ctx, catalog: cat, statement: statement, ids: &logical.IDs{}, now: time.Now(),
-		places: map[*expr.Expr]int{}, subqueries: map[expr.ColumnID]*subquery{}, keys: map[expr.ColumnID][]expr.Column{},
+		places: map[*expr.Expr]int{}, subqueries: map[expr.ColumnID]*subquery{}, rowOfKey: map[expr.ColumnID][]expr.ColumnID{},
 	}
 	result := b.query(statement.Select, &scope{})
 	if b.err != nil {
@@ -55,8 +55,8 @@ type binder struct {
 	places map[*expr.Expr]int
 	// subqueries are keyed by the column that stands in for each until it is joined.
 	subqueries map[expr.ColumnID]*subquery
-	// keys has, for each column of a table, the columns that each identify that table's rows.
-	keys map[expr.ColumnID][]expr.Column
+	// rowOfKey has, for a column that identifies its table's rows, all the columns of that table.
+	rowOfKey map[expr.ColumnID][]expr.ColumnID
 	// expressions counts those bound, which aliases can multiply.
 	expressions int
 	// recursing counts the steps of recursive CTEs that are being bound.

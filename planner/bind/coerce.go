@@ -177,6 +177,14 @@ func (b *binder) merge(at int, what string, exprs []*expr.Expr) []*expr.Expr {
 		b.fail(sqlerr.At(at, "%s types %s and %s cannot be matched", what, common, clash.Type).
 			WithHint("convert one, as in CAST(%s AS %s)", label(clash.String()), common))
 	}
+	for _, e := range values {
+		if !b.isLiteral(e) || !common.IsNumeric() {
+			continue
+		}
+		if _, err := types.Parse(common, e.Value.Str); err != nil {
+			b.fail(sqlerr.At(b.places[e], "%v", err).WithHint("the values of %s have one type: for text, write CAST(x AS TEXT) around the others", what))
+		}
+	}
 	return mapped(values, func(e *expr.Expr) *expr.Expr { return b.cast(e, common) })
 }
 

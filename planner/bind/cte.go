@@ -127,8 +127,8 @@ func (b *binder) recursive(n *parse.Node, outer *scope) relation {
 			WithHint("write: first rows UNION ALL rows made from %s", parse.Quote(name)))
 		return noRelation()
 	}
-	if query.List("sortClause") != nil || query.Child("limitCount") != nil || query.Child("limitOffset") != nil {
-		b.unsupported(n.Location(), "ORDER BY or LIMIT on a recursive query", "end the recursion with WHERE, and sort where it is read")
+	if query.List("sortClause") != nil {
+		b.unsupported(n.Location(), "ORDER BY in a recursive query", "keep a depth or a path in a column, and sort where the query is read")
 	}
 	s := b.with(query.Child("withClause"), outer)
 	anchor := b.query(query.Child("larg"), s)
@@ -159,7 +159,7 @@ func (b *binder) recursive(n *parse.Node, outer *scope) relation {
 			ID: previous.id, Name: name, Anchor: start.node, Step: step.node, Output: previous.columns,
 			AnchorSources: expr.IDs(start.columns), StepSources: expr.IDs(step.columns), Distinct: !query.Flag("all"),
 		}
-		return relation{node: s.defineCTEs(node), columns: node.Output}
+		return relation{node: s.defineCTEs(b.sortAndLimit(query, node, nil)), columns: node.Output}
 	}
 	return noRelation()
 }

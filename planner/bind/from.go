@@ -120,17 +120,9 @@ func (b *binder) scan(table catalog.Table, alias string) *logical.Scan {
 	for i, field := range fields {
 		scan.Read, scan.Fields = append(scan.Read, b.ids.Column(field.Name, field.Type)), append(scan.Fields, i)
 	}
-	if keyed, ok := table.(keyedTable); ok {
-		key := mapped(keyed.KeyFields(), func(field int) expr.Column { return scan.Read[field] })
-		for _, column := range scan.Read {
-			b.keys[column.ID] = key
-		}
-	}
+	b.noteKeys(scan)
 	return scan
 }
-
-// keyedTable promises that each of some fields is never NULL, and has another value in every row.
-type keyedTable interface{ KeyFields() []int }
 
 func (b *binder) tableSample(n *parse.Node, outer *scope) (logical.Node, []binding) {
 	node, bindings := b.table(n.Child("relation"), outer)

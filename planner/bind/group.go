@@ -18,6 +18,8 @@ type groups struct {
 	keys []*expr.Expr
 	// sets hold positions in keys.
 	sets [][]int
+	// determined has further columns with one value in each group.
+	determined map[expr.ColumnID]bool
 }
 
 // groupingCall is GROUPING(...), which says which keys the row's set leaves out.
@@ -29,11 +31,6 @@ type groupingCall struct {
 
 func (g *groups) position(e *expr.Expr) int {
 	return slices.IndexFunc(g.keys, func(key *expr.Expr) bool { return key == e || expr.Equal(key, e) })
-}
-
-// includeOneOf reports whether a plain GROUP BY has any of the columns as a key.
-func (g *groups) includeOneOf(columns []expr.Column) bool {
-	return len(g.sets) == 1 && slices.ContainsFunc(columns, func(c expr.Column) bool { return g.position(expr.Ref(c)) >= 0 })
 }
 
 func (g *groups) add(e *expr.Expr) int {
@@ -271,7 +268,7 @@ func (r *regrouper) restate(e *expr.Expr) *expr.Expr {
 		if value := r.groupings[e.Column]; value != nil {
 			return value
 		}
-		if r.determined(e.Column) {
+		if r.groups.determined[e.Column] && r.scope.owns(e.Column) {
 			call := &aggregateCall{Aggregate: expr.Aggregate{Func: "any_value", Args: []*expr.Expr{e}, Output: r.ids.Column(e.Name, e.Type)}}
 			r.scope.aggregates, r.groupings[e.Column] = append(r.scope.aggregates, call), expr.Ref(call.Output)
 			return r.groupings[e.Column]
@@ -285,11 +282,6 @@ func (r *regrouper) restate(e *expr.Expr) *expr.Expr {
 	restated := *e
 	restated.Args = mapped(e.Args, r.restate)
 	return &restated
-}
-
-// determined reports whether a column has one value in each group, as the groups are by a key of its table.
-func (r *regrouper) determined(column expr.ColumnID) bool {
-	return r.scope.owns(column) && r.groups.includeOneOf(r.keys[column])
 }
 
 // visit looks at a column that is not a key.

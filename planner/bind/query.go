@@ -215,6 +215,12 @@ func (b *binder) rowCount(n *parse.Node, clause string) int64 {
 	if n == nil {
 		return logical.NoLimit
 	}
+	n.Walk(func(part *parse.Node) bool {
+		if part.Kind() == "ColumnRef" || part.Kind() == "SubLink" {
+			b.fail(sqlerr.At(part.Location(), "%s must be a constant", clause).WithHint("for a computed number of rows, filter on row_number() OVER (ORDER BY ...)"))
+		}
+		return true
+	})
 	count := b.constant(n, types.BigInt, clause, (&scope{}).within(clause, nil))
 	if count.Null || count.I64 == -1 && clause == "LIMIT" {
 		return logical.NoLimit

@@ -134,7 +134,7 @@ func (b *binder) columnRef(n *parse.Node, s *scope) *expr.Expr {
 	if len(found) > 1 {
 		return b.fail(ambiguous(n.Location(), name, found))
 	}
-	if len(qualifier) == 0 && (len(found) == 0 || found[0].synonym || b.groupedAway(found[0].column, s)) {
+	if len(qualifier) == 0 && (len(found) == 0 || found[0].synonym || s.groupedAway(found[0].column)) {
 		if e := b.alias(n.Location(), name, s); e != nil {
 			return e
 		}
@@ -151,9 +151,9 @@ func (b *binder) columnRef(n *parse.Node, s *scope) *expr.Expr {
 
 // groupedAway reports whether a column cannot be meant here, after grouping and outside any
 // aggregate. An alias of its name then takes its place: SELECT sum(x) AS x ... HAVING x > 1.
-func (b *binder) groupedAway(column expr.Column, s *scope) bool {
+func (s *scope) groupedAway(column expr.Column) bool {
 	return s.groups != nil && s.noAggregates == "" && len(s.aggregates) > 0 && s.owns(column.ID) &&
-		!slices.ContainsFunc(s.groups.keys, logical.SetOf([]expr.Column{column}).Touches) && !s.groups.includeOneOf(b.keys[column.ID])
+		!slices.ContainsFunc(s.groups.keys, logical.SetOf([]expr.Column{column}).Touches) && !s.groups.determined[column.ID]
 }
 
 func (b *binder) refAt(at int, column expr.Column) *expr.Expr {

@@ -50,13 +50,14 @@ func (b *binder) selectBlock(n *parse.Node, outer *scope) relation {
 	s := &scope{outer: outer, bindings: bindings, windowDefinitions: n.List("windowClause")}
 	k := &block{targets: b.selectList(n, s)}
 	s.aliases = n.List("targetList")
+	input = b.inheritOrder(input, s)
 
 	s.noAggregates, s.noWindows = "WHERE", "WHERE"
 	input = b.filter(input, b.optionalCondition(n.Child("whereClause"), "WHERE", s))
 	s.noAggregates, s.noWindows = "GROUP BY", "GROUP BY"
 	groups := b.groupBy(n, k.targets, s)
 	s.noAggregates, s.noWindows = "", "HAVING"
-	s.groups = groups
+	s.groups, groups.determined = groups, b.determinedBy(groups, input)
 	k.having = b.optionalCondition(n.Child("havingClause"), "HAVING", s)
 	s.noWindows = ""
 	if qualify := s.windowDefinition(parse.Qualify); qualify != nil {
@@ -82,6 +83,24 @@ func (b *binder) selectBlock(n *parse.Node, outer *scope) relation {
 	input = b.filter(b.computeWindows(b.filter(input, k.having), k.windows), k.qualify)
 	k.rewriteOutput(b.attacher(&input))
 	return b.output(n, input, k)
+}
+
+// inheritOrder gives a string_agg without an order of its own that of a sorted subquery
+// in FROM, which is how SQLite's users write one.
+func (b *binder) inheritOrder(input logical.Node, s *scope) logical.Node {
+	lacksOrder := func(call *aggregateCall) bool { return call.Func == "string_agg" && len(call.order) == 0 }
+	if !slices.ContainsFunc(s.aggregates, lacksOrder) {
+		return input
+	}
+	input, keys := b.withoutSort(input)
+	for _, call := range s.aggregates {
+		if lacksOrder(call) {
+			call.order = mapped(keys, func(key expr.SortKey) ordering {
+				return ordering{value: expr.Ref(key.Column), descending: key.Descending, nullsFirst: key.NullsFirst}
+			})
+		}
+	}
+	return input
 }
 
 // output computes the select list, and applies DISTINCT, ORDER BY and LIMIT.

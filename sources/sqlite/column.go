@@ -23,7 +23,7 @@ type column struct {
 
 	// The rest is known only for a real table.
 	isRowid, notNull, hasDefault bool
-	indexed, unique              bool
+	indexed, unique, primary     bool
 	collation                    string
 
 	warnOfNumbers, warnOfDigits sync.Once

@@ -138,7 +138,7 @@ func (t *table) loadKeys(ctx context.Context) error {
 			c.notNull, c.hasDefault = info[1].Int != 0, info[2].Int != 0
 			c.collation = strings.ToUpper(conn.Collation(t.name, c.name))
 			if info[3].Int == 1 {
-				key = c
+				key, c.primary = c, true
 			}
 		}
 	}
