@@ -159,11 +159,12 @@ func neighbour(c *call, at *place, direction int64) function {
 func valueInFrame(c *call, at *place, frame func() pieces) function {
 	values, args := at.rows.cursor(c.args[0]), at.rows.cursor(c.args[1:]...)
 	return func(out *vector.Vector, i int) {
-		rows, nth, known := frame(), int64(1), true
+		rows, nth := frame(), int64(1)
 		switch c.Func {
 		case "last_value":
 			nth = rows[0].size() + rows[1].size() + rows[2].size()
 		case "nth_value":
+			var known bool
 			if nth, known = args.integer(0, at.row); known && nth <= 0 {
 				at.rows.fail(errors.New("nth_value needs a position above zero"))
 			}
