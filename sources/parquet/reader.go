@@ -23,6 +23,8 @@ type reader struct {
 	sources   []*source
 	filters   filters
 
+	// ctx is that of the current task.
+	ctx    context.Context
 	file   *file
 	handle *handle
 	// The current window is size rows from first, within piece.
@@ -78,6 +80,9 @@ func (r *reader) closeFile() {
 
 // ReadAt reads the current piece's file, and opens it first if it must.
 func (r *reader) ReadAt(p []byte, offset int64) (n int, err error) {
+	if err := r.ctx.Err(); err != nil { // The way to a row can lead through a very large page.
+		return 0, sourceError{err}
+	}
 	if r.file != r.piece.file {
 		r.closeFile()
 		if r.handle, err = r.piece.file.open(); err != nil {
@@ -90,13 +95,13 @@ func (r *reader) ReadAt(p []byte, offset int64) (n int, err error) {
 }
 
 func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) error) error {
-	r.gathered.Rows = 0
+	r.ctx, r.gathered.Rows = ctx, 0
 	for _, r.piece = range r.scan.work[task] {
 		if r.scan.beyondThreshold(r.piece) {
 			r.scan.lateSkips.Add(int64(types.BoolToInt(r.piece.first == 0)))
 			continue
 		}
-		err := r.readPiece(ctx, emit)
+		err := r.readPiece(emit)
 		for _, s := range r.sources {
 			s.caveats(r.scan.table)
 		}
@@ -107,7 +112,7 @@ func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) er
 	return nil
 }
 
-func (r *reader) readPiece(ctx context.Context, emit func(*vector.Batch) error) error {
+func (r *reader) readPiece(emit func(*vector.Batch) error) error {
 	for _, s := range r.sources {
 		if err := s.start(r, r.piece); err != nil {
 			return r.blame(s, err)
@@ -115,7 +120,7 @@ func (r *reader) readPiece(ctx context.Context, emit func(*vector.Batch) error) 
 	}
 	most, end := r.scan.windowRows(r.piece, r.batchRows), r.piece.first+r.piece.rows
 	for r.first = r.piece.first; r.first < end; r.first += int64(r.size) {
-		if err := ctx.Err(); err != nil {
+		if err := r.ctx.Err(); err != nil {
 			return err
 		}
 		step := most

@@ -308,6 +308,29 @@ func TestAReaderGoesOnWithinALargePage(t *testing.T) {
 	if read := scan.Summary().BytesRead; len(scan.Tasks()) != 2 || next != rows || read > int64(len(content)) {
 		t.Errorf("%d tasks gave %d rows, and read %d bytes of %d", len(scan.Tasks()), next, read, len(content))
 	}
+
+	budget := memory.NewBudget(1 << 30)
+	defer budget.Close()
+	scan = must(table.Scan(t.Context(), requestFor(table)))
+	reader := must(scan.NewReader(budget.NewAccount(), vector.BatchRows))
+	defer reader.Close()
+	err := reader.Read(cancelledOnceRead{t.Context(), scan}, 1, func(*vector.Batch) error { return nil })
+	if read := scan.Summary().BytesRead; !errors.Is(err, context.Canceled) || read > int64(len(content))/8 {
+		t.Errorf("cancelled on the way to the second half, it read %d bytes; error %v", read, err)
+	}
+}
+
+// cancelledOnceRead is a context that ends with a scan's first read.
+type cancelledOnceRead struct {
+	context.Context
+	scan catalog.Scan
+}
+
+func (c cancelledOnceRead) Err() error {
+	if c.scan.Summary().BytesRead > 0 {
+		return context.Canceled
+	}
+	return nil
 }
 
 func ascending(n int) (values []types.Value) {

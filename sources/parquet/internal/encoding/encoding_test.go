@@ -37,12 +37,28 @@ func randomRuns(random *rand.Rand, width int) (data []byte, values []uint32) {
 	return data, values
 }
 
+// sparing is a Source that gives no more than it is asked for, and spoils what it gave before.
+type sparing struct{ data, lent []byte }
+
+func (s *sparing) Advance(n int) { s.data = s.data[n:] }
+
+func (s *sparing) Left() int { return len(s.data) }
+
+func (s *sparing) Peek(n int) ([]byte, error) {
+	clear(s.lent)
+	s.lent = slices.Clone(s.data[:n])
+	return s.lent, nil
+}
+
 func TestHybridReadsAndSkipsAtEveryWidth(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for width := range MaxWidth + 1 {
+	for i := range 2 * (MaxWidth + 1) {
+		width, streams := i/2, i%2 == 1
 		data, want := randomRuns(random, width)
 		var h Hybrid
-		h.Reset(data, width, 1<<31)
+		if h.Reset(data, width, 1<<31); streams {
+			h.Stream(&sparing{data: data}, width, 1<<31)
+		}
 		for len(want) > 0 {
 			got := make([]uint32, min(len(want), 1+random.IntN(1<<random.IntN(9))))
 			var err error
@@ -50,7 +66,7 @@ func TestHybridReadsAndSkipsAtEveryWidth(t *testing.T) {
 			case how == 0:
 				copy(got, want)
 				err = h.Skip(len(got))
-			case how == 1 && h.SkipRepeats(want[0], len(got)):
+			case how == 1 && !streams && h.SkipRepeats(want[0], len(got)):
 				got = slices.Repeat(want[:1], len(got))
 			default:
 				err = h.Read(got)

@@ -51,6 +51,17 @@ func TestOrdinaryZstdFramesNeedNoLibrary(t *testing.T) {
 	}
 }
 
+func TestAZstdBlockWithTheLongestCountOfSequences(t *testing.T) {
+	const sequences = 0x7f00 + 5
+	// Each is the literal x, and three bytes from one back. With one symbol for each code, they take no bits.
+	block := []byte{sequences&15<<4 | 0xd, sequences >> 4 & 0xff, sequences >> 12, 'x', 0xff, 5, 0, 0x54, 1, 0, 0, 1}
+	frame := append([]byte{0x28, 0xb5, 0x2f, 0xfd, 0, 0x50, byte(len(block))<<3 | 5, 0, 0}, block...)
+	got := readPage(format.Zstd, frame, 4*sequences, steps(5000))
+	if got.err != nil || !bytes.Equal(got.data, bytes.Repeat([]byte("xxxx"), sequences)) || hasKernels && got.method != byZstd {
+		t.Errorf("method %d gave %d bytes, error %v", got.method, len(got.data), got.err)
+	}
+}
+
 func TestUnusualZstdFrames(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, size := range []int{100_000, wholePageBytes + 100_000} {
