@@ -111,7 +111,8 @@ type lister struct {
 // isMarker reports whether a name is one that writers give to what is not data.
 // A partition folder may begin with an underscore, as it may in Spark.
 func isMarker(name string, isFolder bool) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && !(isFolder && strings.Contains(name, "="))
+	isPartition := isFolder && strings.Contains(name, "=")
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && !isPartition
 }
 
 func withFolder(folders []string, name string) []string {

@@ -45,7 +45,7 @@ func TestAFooterOutlastsItsBytes(t *testing.T) {
 	}
 	clear(data)
 	chunk := footer.RowGroups[1].Chunks[0]
-	if got, want := fmt.Sprint(footer.Rows, chunk.Min, chunk.Max), "4 [13 0 0 0] [17 0 0 0]"; got != want {
+	if got, want := fmt.Sprintf("%d %v %v", footer.Rows, chunk.Min, chunk.Max), "4 [13 0 0 0] [17 0 0 0]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -92,7 +92,8 @@ func checkSnappyRuns(t *testing.T, block []byte) {
 		for rest, at := src, 0; ; {
 			end, used := run(dst, at, len(dst), rest)
 			stop := len(rest) - used
-			for valid := true; len(rest) > stop; {
+			var valid bool
+			for len(rest) > stop {
 				if want, rest, valid = slowSnappyStep(want, rest); !valid {
 					t.Fatalf("loop %d took an invalid element", i)
 				}
@@ -100,7 +101,6 @@ func checkSnappyRuns(t *testing.T, block []byte) {
 			if len(rest) != stop || end != len(want) || !bytes.Equal(dst[at:end], want[at:]) {
 				t.Fatalf("loop %d gave the wrong bytes between %d and %d", i, at, end)
 			}
-			var valid bool
 			if want, rest, valid = slowSnappyStep(want, rest); !valid || len(want) > len(dst) {
 				break
 			}
