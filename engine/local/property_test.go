@@ -71,7 +71,7 @@ func TestPlansAgree(t *testing.T) {
 	for _, kind := range []string{
 		"sample", record.ReplanJoinOrder, record.ReplanBuildSide, record.ReplanJoinStrategy,
 		record.ReplanCoalesce, record.ReplanEmptyInput, record.ReplanStageOrder,
-		"aggregate_early", "group_before_expand", "infer_filters", "outer_to_inner_join", "share_subplans", "split_or",
+		"aggregate_early", "filter_shared", "group_before_expand", "infer_filters", "outer_to_inner_join", "split_or",
 	} {
 		if decisions[kind] == 0 {
 			t.Errorf("no query led to the decision or rule %s", kind)
@@ -184,7 +184,13 @@ func (g *joinQueries) query() string {
 	}
 	from, aliases := g.from(2, 2+g.IntN(3))
 	x, y := oneOf(g, aliases...), oneOf(g, aliases...)
-	switch g.IntN(11) {
+	switch g.IntN(13) {
+	case 8: // A chain of inner joins that ends in a text key.
+		return fmt.Sprintf("SELECT z.s, count(*), sum(x.v) FROM %s x, %s y, %s z WHERE %s AND y.b = z.id AND %s GROUP BY 1",
+			g.table(), g.table(), g.table(), g.key("x", "y"), g.condition([]string{"x", "y", "z"}, 0))
+	case 9: // Readers that each want some rows of a shared query.
+		return fmt.Sprintf("WITH u AS %s SELECT x.id, y.v FROM u x JOIN u y ON %s WHERE x.a %s AND y.a %s AND %s",
+			g.unshared(), g.key("x", "y"), g.comparison(), g.comparison(), g.condition([]string{"x"}, 0))
 	case 7:
 		return fmt.Sprintf("%sSELECT %[2]s.s, %[2]s.id, count(*), sum(%[3]s.v), count(DISTINCT %[3]s.a), count(DISTINCT %[3]s.b) %[4]s GROUP BY 1, 2", with, x, y, from)
 	case 4:
@@ -255,7 +261,19 @@ func (g *joinQueries) relation(depth int) string {
 	case depth > 0 && g.IntN(4) == 0:
 		return g.subquery(depth - 1)
 	}
-	return fmt.Sprint("t", g.IntN(propertyTables))
+	return g.table()
+}
+
+func (g *joinQueries) table() string { return fmt.Sprint("t", g.IntN(propertyTables)) }
+
+// unshared is a subquery that does not read w.
+func (g *joinQueries) unshared() string {
+	g.shared = false
+	return g.subquery(1)
+}
+
+func (g *joinQueries) comparison() string {
+	return oneOf(g, "< 9", "<= 11.5", "> 1", ">= 2", "<> 3", "= 3")
 }
 
 func (g *joinQueries) subquery(depth int) string {
@@ -302,5 +320,5 @@ func (g *joinQueries) condition(aliases []string, depth int) string {
 	case 5:
 		return fmt.Sprintf("NOT (coalesce(%s, 0) * 2 > 14.5)", column)
 	}
-	return fmt.Sprintf("%s %s", column, oneOf(g, "< 9", "<= 11.5", "> 1", ">= 2", "<> 3", "= 3"))
+	return column + " " + g.comparison()
 }
