@@ -20,9 +20,9 @@ func Describe(s *Stage) record.Stage {
 		EstimatedRows: wholeRows(s.Root.Info().EstimatedRows), Root: describeOperator(s.Root),
 	}
 	if s.Exchange != nil {
-		keys := make([]string, len(s.Exchange.Keys))
-		for i, key := range s.Exchange.Keys {
-			keys[i] = nameOf(s.Root.Info().Columns, key)
+		keys := make([]string, 0, len(s.Exchange.Keys))
+		for _, key := range s.Exchange.Keys {
+			keys = append(keys, nameOf(s.Root.Info().Columns, key))
 		}
 		if sort, ok := s.Root.(*Sort); ok && s.Exchange.Kind == record.ExchangeRange {
 			for _, key := range sort.Keys {

@@ -192,11 +192,11 @@ func exactly(node Node, columns []expr.Column) Node {
 	if slices.Equal(expr.IDs(info.Columns), expr.IDs(columns)) {
 		return node
 	}
-	positions := make([]int, len(columns))
+	var positions []int
 	repeats := false
-	for i, column := range columns {
-		positions[i] = expr.Position(info.Columns, column.ID)
-		repeats = repeats || slices.Contains(positions[:i], positions[i])
+	for _, column := range columns {
+		at := expr.Position(info.Columns, column.ID)
+		repeats, positions = repeats || slices.Contains(positions, at), append(positions, at)
 	}
 	switch n := node.(type) {
 	case *Project:

@@ -107,7 +107,7 @@ func fitWidths(r *estimate.Relation, columns []expr.Column, rowBytes float64) {
 // learnColumn takes in what was seen of a column among so many rows.
 func (f *finding) learnColumn(c *estimate.Column, column expr.Column, m ColumnMeasurement, rows float64, joins bool) {
 	expected := min(c.Distinct, rows)
-	if m.Distinct > 0 && m.Distinct*saturatingRepeats <= rows && !c.Known && len(c.Within) == 0 && !(f.sampled && c.Sorted) {
+	if m.Distinct > 0 && m.Distinct*saturatingRepeats <= rows && !c.Known && len(c.Within) == 0 && (!f.sampled || !c.Sorted) {
 		c.Domain, c.Distinct, c.Known = m.Distinct, m.Distinct, true
 	}
 	c.Domain = max(c.Domain, m.Distinct)
@@ -160,5 +160,5 @@ func (p *Planner) remainingPlan(dropEmpty bool) logical.Node {
 // isEmpty is false for an aggregate without keys, which gives a row even of no states.
 func (r result) isEmpty() bool {
 	partial, aggregates := r.stage.Root.(*PartialAggregate)
-	return r.measured.Rows == 0 && !(aggregates && len(partial.Keys) == 0)
+	return r.measured.Rows == 0 && (!aggregates || len(partial.Keys) > 0)
 }

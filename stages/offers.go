@@ -208,5 +208,5 @@ func worthFiltering(source *estimate.Relation, keys *estimate.Column, targetRows
 	case source.Restricted || share < clearlySelective:
 		return true
 	}
-	return !(keys.Known && target.Known) && farSmaller*source.Rows <= targetRows
+	return (!keys.Known || !target.Known) && farSmaller*source.Rows <= targetRows
 }
