@@ -137,13 +137,13 @@ func (r *Result) Next() (arrow.Record, error) {
 		return nil, r.ended
 	}
 	rows, err := r.handle.Next()
-	switch {
-	case err == nil:
+	switch err {
+	case nil:
 		if r.digester != nil {
 			r.digester.add(rows)
 		}
 		return rows, nil
-	case err == io.EOF: //nolint:errorlint // A wrapped io.EOF is a source that was cut short.
+	case io.EOF: //nolint:errorlint // A wrapped io.EOF is a source that was cut short.
 		if r.digester != nil {
 			r.mu.Lock()
 			r.digest = r.digester.digest()

@@ -71,9 +71,9 @@ func createTable(t *table, scale size) string {
 		bigint: "INTEGER", integer: "INTEGER", decimal: "DECIMAL(15,2)", quantity: "DECIMAL(15,2)",
 		date: "DATE", labelled: "TEXT", freeText: "TEXT",
 	}
-	lines := make([]string, len(t.columns))
-	for i, c := range t.columns {
-		lines[i] = c.name + " " + types[c.kind] + " NOT NULL"
+	var lines []string
+	for _, c := range t.columns {
+		lines = append(lines, c.name+" "+types[c.kind]+" NOT NULL")
 	}
 	index := ""
 	if t.name == "partsupp" && scale.repeatsSuppliers() {

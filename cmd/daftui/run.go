@@ -48,7 +48,7 @@ else a table on a terminal and CSV into a pipe.
   daftui run tpch:1 --tpch 9 --memory-limit 64MiB --record q9.json`,
 		RunE: func(command *cobra.Command, sources []string) error { return a.run(command.Context(), &flags, sources) },
 	}
-	flags.queryFlags.register(command)
+	flags.register(command)
 	choiceFlag(command, &flags.format, "format", "rows as", formatTable, export.CSV, export.JSON, export.JSONLines, export.Parquet, export.Arrow)
 	command.Flags().StringVarP(&flags.output, "output", "o", "", "write the rows to `FILE`, which is replaced only when it is complete")
 	command.Flags().StringVar(&flags.record, "record", "", "write the run record to `FILE`, also if the query fails")
