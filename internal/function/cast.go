@@ -141,7 +141,7 @@ func (c *Call) appendText(dst []byte, arg int) []byte {
 	case types.KindText:
 		return append(dst, a.Str[row]...)
 	case types.KindSmallInt, types.KindInteger, types.KindBigInt:
-		return strconv.AppendInt(dst, a.I64[row], 10)
+		return types.AppendInt(dst, a.I64[row])
 	case types.KindDecimal:
 		return types.AppendDecimal(dst, c.unscaled(arg), int(a.Type.Scale))
 	case types.KindDate:

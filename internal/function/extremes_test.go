@@ -88,7 +88,7 @@ func tryCall(name string, args []types.Value, constantBits int) (fault string) {
 	want, wantErr := expr.Fold(constant)
 	got, err := check(expr.NewEvaluator([]*expr.Expr{mixed}, columns)).Eval(b)
 	switch {
-	case err != nil && !mixed.Fallible() && !(f.Result.IsFloat() && strings.HasPrefix(err.Error(), "overflow")):
+	case err != nil && !mixed.Fallible() && (!f.Result.IsFloat() || !strings.HasPrefix(err.Error(), "overflow")):
 		return "not fallible, but: " + err.Error()
 	case wantErr == nil && err == nil && got[0].Value(1).SQL() != want.SQL():
 		return fmt.Sprintf("got %s, but %s for constants", got[0].Value(1), want)

@@ -197,7 +197,7 @@ func (c comparison) check(answers []answer, r *rand.Rand) error {
 		// A bad constant is refused before any row is seen, where PostgreSQL lets a NULL beside it win.
 		refusedEarly := err != nil && answers[i] == answer{} && strings.Contains(fmt.Sprint(row), "NULL")
 		if !refusedEarly && (answers[i].Class == faultInQuery || (err != nil) != (answers[i].Error != "") || err == nil && !agrees(got[1], answers[i].Text)) {
-			return fmt.Errorf("%s\n\tgot %q %v, want %s", withConstants(c.ours, row, -1), got[:min(len(got), 1)], err, answers[i])
+			return fmt.Errorf("%s\n\tgot %q %s, want %s", withConstants(c.ours, row, -1), got[:min(len(got), 1)], fmt.Sprint(err), answers[i])
 		}
 		if err == nil {
 			good, wanted = append(good, row), append(wanted, answers[i])

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"math"
 	"math/bits"
@@ -102,6 +103,10 @@ func AppendDecimal(dst []byte, v Int128, scale int) []byte {
 	if v.Hi < 0 {
 		dst, v = append(dst, '-'), v.Neg()
 	}
+	if v.Hi == 0 && scale > 0 && scale <= MaxNarrowPrecision {
+		whole, fraction := v.Lo/powersOfTen[scale].Lo, v.Lo%powersOfTen[scale].Lo
+		return AppendPadded(append(AppendUint(dst, whole), '.'), fraction, scale)
+	}
 	var buffer [40]byte
 	digits := buffer[:0]
 	if v.Hi == 0 {
@@ -121,6 +126,36 @@ func AppendDecimal(dst []byte, v Int128, scale int) []byte {
 		dst = append(dst, '0')
 	}
 	return append(dst, digits...)
+}
+
+// AppendUint is strconv.AppendUint in base ten, with eight digits at a time worked out in one word.
+func AppendUint(dst []byte, v uint64) []byte {
+	const zeros = 0x3030303030303030
+	if v >= 1e8 {
+		return binary.LittleEndian.AppendUint64(AppendUint(dst, v/1e8), eightDigits(v%1e8)|zeros)
+	}
+	digits := eightDigits(v)
+	leading := bits.TrailingZeros64(digits|1<<56) / 8
+	dst = binary.LittleEndian.AppendUint64(dst, digits>>(8*leading&63)|zeros)
+	return dst[:len(dst)-leading]
+}
+
+// AppendInt is AppendUint with a sign. Both may overwrite up to seven bytes past the text, in dst's spare capacity.
+func AppendInt(dst []byte, v int64) []byte {
+	if v < 0 {
+		return AppendUint(append(dst, '-'), -uint64(v))
+	}
+	return AppendUint(dst, uint64(v))
+}
+
+// eightDigits has the digits of a number below 1e8 in its bytes, the first in the lowest.
+// Each step halves all fields at once, dividing by multiplication.
+func eightDigits(v uint64) uint64 {
+	fours := v/10_000 | v%10_000<<32
+	hundreds := fours * 10_486 >> 20 & 0x7f_0000007f
+	twos := hundreds | (fours-hundreds*100)<<16
+	tens := twos * 103 >> 10 & 0x000f_000f_000f_000f
+	return tens | (twos-tens*10)<<8
 }
 
 // AppendPadded appends v with zeros in front, up to width digits.

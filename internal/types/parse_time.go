@@ -69,7 +69,7 @@ func cutNumber(text string, most int) (n int, rest string) {
 
 func cutDate(text string) (days int64, rest string, err error) {
 	year, rest := cutNumber(text, 8)
-	month, day := -1, -1
+	var month, day int
 	switch width := len(text) - len(rest); {
 	case width == 8:
 		year, month, day = year/10000, year/100%100, year%100
