@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/function"
@@ -60,17 +61,30 @@ func (b *binder) aggregateFunction(n *parse.Node, s *scope) *expr.Expr {
 	if i := slices.IndexFunc(owner.aggregates, call.same); i >= 0 {
 		call = owner.aggregates[i]
 	} else {
-		name, args := call.Func, call.Args
+		name, args, filter := call.Func, call.Args, call.Filter
 		if call.holistic {
 			name, args = functionName(n), args[:1]
+		} else if ranked := rankedArgs(args); ranked != nil {
+			name, args, filter = functionName(n), ranked, nil
 		}
-		call.Output = b.ids.Column(label(logical.DescribeCall(name, args, call.Distinct, call.Filter)), call.Output.Type)
+		call.Output = b.ids.Column(label(logical.DescribeCall(name, args, call.Distinct, filter)), call.Output.Type)
 		owner.aggregates = append(owner.aggregates, call)
 	}
-	return finishAggregate(n, expr.Ref(call.Output))
+	return finishAggregate(n, call.Args, expr.Ref(call.Output))
 }
 
-func finishAggregate(n *parse.Node, result *expr.Expr) *expr.Expr {
+// rankedArgs gives the value and the keys of a call that pickFirst made, and nil for any other.
+func rankedArgs(args []*expr.Expr) []*expr.Expr {
+	if len(args) != 1 || args[0].Op != expr.OpCall || args[0].Func.Name != function.RankedName {
+		return nil
+	}
+	return args[0].Args[:len(args[0].Args)-1]
+}
+
+func finishAggregate(n *parse.Node, args []*expr.Expr, result *expr.Expr) *expr.Expr {
+	if ranked := rankedArgs(args); ranked != nil {
+		return expr.Call(function.Unranked(ranked[0].Type), result)
+	}
 	if functionName(n) == "total" {
 		return coalesce(result, expr.Const(types.DoubleValue(0)))
 	}
@@ -108,7 +122,7 @@ func (b *binder) resolveAggregate(n *parse.Node, s *scope) *aggregateCall {
 	if n.Flag("agg_star") && call.Func != "count" {
 		b.fail(sqlerr.At(at, "%s(*) does not exist", call.Func).WithHint("name a column: only count takes *"))
 	}
-	if b.canonicalize(n, call); b.err != nil || call.holistic {
+	if b.canonicalize(n, call); b.err != nil {
 		return call
 	}
 	resolved, args := b.resolveCall(at, call.Func, call.Args)
@@ -178,13 +192,18 @@ func (b *binder) canonicalize(n *parse.Node, call *aggregateCall) {
 
 // pickFirst makes the call give its argument in the first of the rows that count, in its order or the reverse.
 func (c *aggregateCall) pickFirst(counts *expr.Expr, reverse bool) {
-	// Rows that do not count come last, and so do the blank rows of grouping sets.
-	order := []ordering{{value: onlyIf(counts, boolean(true))}}
+	args, names := []*expr.Expr{c.Args[0]}, []string{}
+	var directions []function.Direction
 	for _, o := range c.order {
-		order = append(order, ordering{value: onlyIf(counts, o.value), descending: o.descending != reverse, nullsFirst: o.nullsFirst != reverse})
+		d := function.Direction{Descending: o.descending != reverse, NullsFirst: o.nullsFirst != reverse}
+		name := [...]string{"ASC", "DESC"}[types.BoolToInt(d.Descending)]
+		if d.NullsFirst != d.Descending {
+			name += [...]string{" NULLS LAST", " NULLS FIRST"}[types.BoolToInt(d.NullsFirst)]
+		}
+		args, directions, names = append(args, o.value), append(directions, d), append(names, name)
 	}
-	value := onlyIf(counts, c.Args[0])
-	c.Aggregate, c.order, c.holistic = expr.Aggregate{Func: "first_value", Args: []*expr.Expr{value}, Output: expr.Column{Type: value.Type}}, order, true
+	args = append(args, text(strings.Join(names, ", ")))
+	c.Aggregate = expr.Aggregate{Func: "min", Args: []*expr.Expr{expr.Call(function.Ranked(typesOf(args), directions), args...)}, Filter: counts}
 }
 
 // rowKey is a text that is equal for two rows unless they are distinct.

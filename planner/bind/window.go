@@ -84,7 +84,7 @@ func (b *binder) windowFunction(n *parse.Node, s *scope) *expr.Expr {
 		call.Output = b.ids.Column(label(logical.DescribeCall(call.Func, call.Args, call.Distinct, call.Filter)), call.Output.Type)
 		s.windows = append(s.windows, call)
 	}
-	return finishAggregate(n, expr.Ref(call.Output))
+	return finishAggregate(n, call.Args, expr.Ref(call.Output))
 }
 
 func (b *binder) aggregateOver(n *parse.Node, frame expr.Frame, call *windowCall, s *scope) {

@@ -1,0 +1,104 @@
+package function
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/types"
+)
+
+// RankedName is the name of the functions that Ranked makes.
+const RankedName = "ranked"
+
+// Direction is how Ranked sorts by a key.
+type Direction struct{ Descending, NullsFirst bool }
+
+// Ranked packs a value and its keys into a blob that sorts as the keys do. The least blob of a
+// group then holds the value of its first row, without a sort. The arguments are the value, the
+// keys, and a constant that names the directions, so that calls which differ in them are not equal.
+func Ranked(args []types.Type, directions []Direction) *Bound {
+	pack := func(c *Call) string {
+		out := c.buffer()
+		for i, direction := range directions {
+			out = c.appendSortKey(out, i+1, direction)
+		}
+		start := len(out)
+		if !c.isNull(0) {
+			out = c.appendRaw(append(out, 1), 0)
+		}
+		return c.keep(binary.LittleEndian.AppendUint32(out, uint32(len(out)-start)))
+	}
+	return &Bound{Name: RankedName, Params: args, Result: blob, NewKernel: each(pack)}
+}
+
+func (c *Call) appendSortKey(out []byte, arg int, direction Direction) []byte {
+	const signBit = 1 << 63
+	if c.isNull(arg) {
+		return append(out, byte(2*types.BoolToInt(!direction.NullsFirst)))
+	}
+	out = append(out, 1)
+	a, row, flip := c.Args[arg], c.row&c.Args[arg].mask(), -uint64(types.BoolToInt(direction.Descending))
+	switch a.Layout {
+	case types.LayoutInt64:
+		return binary.BigEndian.AppendUint64(out, uint64(a.I64[row])^signBit^flip)
+	case types.LayoutFloat64:
+		key := kernel.FloatKey(a.F64[row])
+		return binary.BigEndian.AppendUint64(out, key^(uint64(int64(key)>>63)|signBit)^flip)
+	case types.LayoutInt128:
+		v := a.I128[row]
+		if a.Type == interval {
+			v = types.IntervalSpan(v)
+		}
+		return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(out, uint64(v.Hi)^signBit^flip), v.Lo^flip)
+	case types.LayoutBool:
+		return append(out, byte(types.BoolToInt(a.Bool[row]))^byte(flip))
+	}
+	// Two zeros end a text, so a zero within it is followed by a one.
+	for _, b := range bytesOf(a.Str[row]) {
+		if out = append(out, b^byte(flip)); b == 0 {
+			out = append(out, 1^byte(flip))
+		}
+	}
+	return append(out, byte(flip), byte(flip))
+}
+
+func (c *Call) appendRaw(out []byte, arg int) []byte {
+	switch a, row := c.Args[arg], c.row&c.Args[arg].mask(); a.Layout {
+	case types.LayoutInt64:
+		return binary.LittleEndian.AppendUint64(out, uint64(a.I64[row]))
+	case types.LayoutFloat64:
+		return binary.LittleEndian.AppendUint64(out, math.Float64bits(a.F64[row]))
+	case types.LayoutInt128:
+		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(out, a.I128[row].Lo), uint64(a.I128[row].Hi))
+	case types.LayoutBool:
+		return append(out, byte(types.BoolToInt(a.Bool[row])))
+	default:
+		return append(out, a.Str[row]...)
+	}
+}
+
+// Unranked takes the value, of type t, out of a blob that Ranked made.
+func Unranked(t types.Type) *Bound {
+	word := func(raw string) uint64 { return binary.LittleEndian.Uint64(bytesOf(raw)) }
+	kernels := [...]func() Kernel{
+		types.LayoutInt64:   unpack(func(raw string) int64 { return int64(word(raw)) }),
+		types.LayoutFloat64: unpack(func(raw string) float64 { return math.Float64frombits(word(raw)) }),
+		types.LayoutInt128:  unpack(func(raw string) types.Int128 { return types.Int128{Lo: word(raw), Hi: int64(word(raw[8:]))} }),
+		types.LayoutBool:    unpack(func(raw string) bool { return raw[0] != 0 }),
+		types.LayoutString:  unpack(func(raw string) string { return raw }),
+	}
+	return &Bound{Name: "value", Params: takes{blob}, Result: t, Strict: true, NewKernel: kernels[t.Layout()]}
+}
+
+func unpack[R scalar](read func(raw string) R) func() Kernel {
+	return each1(func(c *Call, packed string) (value R) {
+		end := len(packed) - 4
+		size := int(binary.LittleEndian.Uint32(bytesOf(packed[end:])))
+		if size == 0 {
+			c.null()
+			return value
+		}
+		return read(packed[end-size+1 : end])
+	})
+}
