@@ -13,6 +13,14 @@ import (
 	"github.com/daftui/daftui/sources/parquet/internal/format"
 )
 
+// effort is n, or a fifth of it under -short.
+func effort(n int) int {
+	if testing.Short() {
+		return n / 5
+	}
+	return n
+}
+
 // openBody sets a reader on the body of a page, without a header.
 func openBody(r *Reader, codec format.Codec, body []byte, size int) error {
 	r.Start(bytes.NewReader(body), int64(len(body)), &format.Chunk{Bytes: int64(len(body)), Codec: codec})

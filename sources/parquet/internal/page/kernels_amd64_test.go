@@ -72,7 +72,7 @@ func randomBytes(random *rand.Rand, n int) []byte {
 func TestMovesAgreeWithTheirDefinition(t *testing.T) {
 	needKernels(t)
 	random := rand.New(rand.NewPCG(1, 2))
-	for i := range 1000 {
+	for i := range effort(1000) {
 		script := randomBytes(random, 3*random.IntN(100))
 		for at := 0; at < len(script) && i%2 == 0; at += 3 {
 			script[at] &^= 2 // Too few copies from whole words back to go by words.
@@ -106,7 +106,7 @@ func checkSequences(t *testing.T, section []byte) {
 func TestSequenceLoopsAgree(t *testing.T) {
 	needKernels(t)
 	random := rand.New(rand.NewPCG(3, 4))
-	for i := range 300 {
+	for i := range effort(300) {
 		// So many sequences by the predefined tables, or by one symbol for each code.
 		head := [][]byte{{127, 0}, {132, 0, 0}, {100, 0x54, byte(i % 36), byte(i % 29), byte(i % 53)}}[i%3]
 		checkSequences(t, slices.Concat(head, randomBytes(random, 1+random.IntN(3000)), []byte{1}))

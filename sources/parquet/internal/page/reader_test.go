@@ -63,6 +63,9 @@ func compressWith(data []byte, open func(io.Writer) io.WriteCloser) []byte {
 }
 
 func TestLargePagesNeedLittleMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compresses several megabytes with each codec")
+	}
 	pages := samplePages(20_000)
 	data := bytes.Repeat(slices.Concat(pages["text"], pages["noise"], pages["zeros"], pages["prices"]), 14)
 	for codec, body := range map[format.Codec][]byte{

@@ -62,10 +62,10 @@ func snappyBlock(data []byte) []byte {
 func TestSnappyAgreesWithLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	blocks := map[string][]byte{}
-	for name, data := range samplePages(100_000) {
+	for name, data := range samplePages(effort(100_000)) {
 		blocks[name], blocks[name+", packed better"] = s2.EncodeSnappy(nil, data), s2.EncodeSnappyBetter(nil, data)
 	}
-	for i := range 60 {
+	for i := range effort(60) {
 		blocks[fmt.Sprint("random ", i)] = randomSnappy(random, 1+random.IntN(1<<(i%20+1)), []int{300, 0xffff, 1 << 20}[i%3])
 	}
 	for name, block := range blocks {
@@ -140,7 +140,7 @@ func checkSnappy(t *testing.T, block []byte) {
 
 func TestDamagedSnappy(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
-	for range 500 {
+	for range effort(500) {
 		block := randomSnappy(random, 1+random.IntN(20_000), 0xffff)
 		at := random.IntN(len(block))
 		if random.IntN(2) == 0 {

@@ -34,7 +34,7 @@ func repetitiveBytes(random *rand.Rand, size int) []byte {
 func TestOrdinaryZstdFramesNeedNoLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pages := samplePages(20_000)
-	for i := range 11 {
+	for i := range effort(11) {
 		pages[fmt.Sprint("random ", i)] = repetitiveBytes(random, 1000<<i)
 	}
 	noise := pages["noise"]
@@ -107,7 +107,7 @@ func smallFrames() (frames [][]byte, sizes []uint16) {
 func TestDamagedZstd(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	frames, sizes := smallFrames()
-	for i := range 3000 {
+	for i := range effort(3000) {
 		frame := bytes.Clone(frames[i%len(frames)])
 		frame[random.IntN(len(frame))] ^= 1 << random.IntN(8)
 		checkZstd(t, frame, sizes[i%len(frames)])
