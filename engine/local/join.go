@@ -21,7 +21,7 @@ func joinSpec(n *stages.Join) (*join.Spec, error) {
 	spec := &join.Spec{
 		Probe: n.Probe.Info().Columns, Build: n.Build.Columns, Output: n.Columns, Residual: n.Residual, Mark: n.Mark,
 		Pairs: n.Kind != logical.Semi && n.Kind != logical.Anti && n.Kind != logical.Mark, Single: n.Kind == logical.Single,
-		ProbeRows: leftRows[n.Kind],
+		ProbeRows: leftRows[n.Kind], RepeatsBuildRows: n.EstimatedRows > 2*n.Build.EstimatedRows,
 	}
 	if n.Kind == logical.Full {
 		spec.BuildRows = join.Unmatched

@@ -11,7 +11,7 @@ import (
 
 // codeIndex finds groups without hashing where each key is a dictionary code, a
 // flag, or an integer in a narrow range: together they make one small number.
-// It forgets everything when a dictionary or a range changes, so a key can get
+// It forgets everything when a numbering or a range changes, so a key can get
 // a second group. That is harmless in partial states, its only use.
 type codeIndex struct {
 	groups *groups
@@ -20,6 +20,7 @@ type codeIndex struct {
 	known      []int32
 	size       int
 	dimensions []dimension
+	numberings []numbering
 	// rest is how many batches to leave to hashing, after one that did not suit.
 	rest int
 
@@ -31,15 +32,18 @@ type codeIndex struct {
 
 // dimension is the codes of one key. Zero stands for NULL.
 type dimension struct {
-	dictionary uint64
-	low, high  int64
-	size       uint64
+	era       uint64
+	low, high int64
+	size      uint64
 }
 
 func newCodeIndex(g *groups, bytes int64) *codeIndex {
 	const mostCodes = 4 << 20
 	keys := len(g.keys.Columns)
-	return &codeIndex{groups: g, limit: uint64(min(bytes/4, mostCodes)), dimensions: make([]dimension, keys), missed: vector.NewBatch(keys)}
+	return &codeIndex{
+		groups: g, limit: uint64(min(bytes/4, mostCodes)),
+		dimensions: make([]dimension, keys), numberings: make([]numbering, keys), missed: vector.NewBatch(keys),
+	}
 }
 
 // findOrAdd is that of groups, or reports that the keys do not suit.
@@ -70,8 +74,8 @@ func (x *codeIndex) findOrAdd(keys []*vector.Vector, n int, ids []int32) (suits 
 	return true, nil
 }
 
-// add finds the groups of rows whose codes are new. Dictionaries change often,
-// so text is looked up by hash as well.
+// add finds the groups of rows whose codes are new. A numbering can change
+// often, so text is looked up by hash as well.
 func (x *codeIndex) add(keys []*vector.Vector, rows []int32) error {
 	for _, key := range keys {
 		if key.Layout == types.LayoutString {
@@ -116,7 +120,9 @@ func (x *codeIndex) cover(keys []*vector.Vector) (bool, error) {
 		case key.Layout == types.LayoutBool:
 			d.size = 3
 		case key.Layout == types.LayoutString && key.Dict != nil:
-			d = dimension{dictionary: key.Dict.ID, size: uint64(len(key.Dict.Values)) + 1}
+			n := &x.numberings[k]
+			n.follow(key.Dict)
+			d = dimension{era: n.era, size: n.size}
 		case key.Layout == types.LayoutInt64:
 			d = d.holding(key, x.limit/size)
 		default:
@@ -183,8 +189,9 @@ func (x *codeIndex) encode(keys []*vector.Vector, n int) {
 				codes[i] = codes[i]*size + 1 + uint32(types.BoolToInt(flag))
 			}
 		case types.LayoutString:
+			numbers := x.numberings[k].codes
 			for i, code := range key.Codes[:n] {
-				codes[i] = codes[i]*size + 1 + code
+				codes[i] = codes[i]*size + numbers[code]
 			}
 		default:
 			for i, value := range key.I64[:n] {
@@ -192,13 +199,13 @@ func (x *codeIndex) encode(keys []*vector.Vector, n int) {
 			}
 		}
 		if key.Valid != nil {
-			x.encodeNulls(key, base)
+			x.encodeNulls(key, base, x.numberings[k].codes)
 		}
 	}
 }
 
 // encodeNulls takes back what encode added for the zero in each NULL's slot.
-func (x *codeIndex) encodeNulls(key *vector.Vector, base int64) {
+func (x *codeIndex) encodeNulls(key *vector.Vector, base int64, numbers []uint32) {
 	for i := range x.codes {
 		if !key.IsNull(i) {
 			continue
@@ -207,7 +214,7 @@ func (x *codeIndex) encodeNulls(key *vector.Vector, base int64) {
 		case types.LayoutBool:
 			x.codes[i]--
 		case types.LayoutString:
-			x.codes[i] -= 1 + key.Codes[i]
+			x.codes[i] -= numbers[key.Codes[i]]
 		default:
 			x.codes[i] -= uint32(-base)
 		}

@@ -83,16 +83,12 @@ func (x *index) insert(s *hashScratch, rows []int32, first int) {
 	}
 }
 
-func (x *index) lookUpHashed(keys []*vector.Vector, out pairs, s *hashScratch) (found int) {
+func (x *index) lookUpHashed(keys []*vector.Vector, out pairs, s *hashScratch) int {
 	s.start(keys, len(out.probe), len(x.buckets))
 	for rows := vector.AllRows(len(out.probe)); len(rows) > 0; {
 		rows = s.pending[:s.step(x.buckets, rows, out.build)]
 	}
-	for row, head := range out.build {
-		out.probe[found], out.build[found] = int32(row), head-1
-		found += types.BoolToInt(head != 0)
-	}
-	return found
+	return out.listFound()
 }
 
 // step stores the head in each row's bucket, and lists in pending the rows that met another hash.
@@ -105,7 +101,7 @@ func (s *hashScratch) step(buckets []uint64, rows, heads []int32) (left int) {
 	}
 	for i, row := range rows {
 		bucket, place := met[i], places[row]+1
-		heads[row], places[row], pending[left] = int32(bucket), place&-uint32(types.BoolToInt(int(place) < len(buckets))), row
+		heads[row], places[row], pending[left] = int32(bucket)-1, place&-uint32(types.BoolToInt(int(place) < len(buckets))), row
 		left += types.BoolToInt(bucket != 0) & types.BoolToInt((bucket^hashes[row])>>32 != 0)
 	}
 	return left

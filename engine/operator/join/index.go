@@ -201,11 +201,26 @@ func (x *index) lookUp(keys []*vector.Vector, out pairs, scratch *hashScratch) p
 
 // lookUpArray clamps keys out of range to the last slot, which is empty.
 func lookUpArray(heads []int32, base int64, keys []int64, out pairs) int {
-	found, last := 0, uint64(len(heads)-1)
+	last, build := uint64(len(heads)-1), out.build[:len(keys)]
 	for i, key := range keys {
-		head := heads[min(uint64(key-base), last)]
-		out.probe[found], out.build[found] = int32(i), head-1
-		found += types.BoolToInt(head != 0)
+		build[i] = heads[min(uint64(key-base), last)] - 1
+	}
+	return out.listFound()
+}
+
+// listFound takes build as each probe row's partner or -1, and packs the pairs.
+// It is a pass of its own, so that no cache miss waits for the address of a store.
+func (p pairs) listFound() (found int) {
+	var signs int32
+	for _, row := range p.build {
+		signs |= row
+	}
+	if signs >= 0 {
+		return copy(p.probe, vector.AllRows(len(p.build)))
+	}
+	for i, row := range p.build {
+		p.probe[found], p.build[found] = int32(i), row
+		found += types.BoolToInt(row >= 0)
 	}
 	return found
 }

@@ -35,6 +35,8 @@ type Spec struct {
 	// Single makes a second match for a probe row an error.
 	Single bool
 	Mark   expr.ColumnID
+	// RepeatsBuildRows is a hint that each build row comes out several times.
+	RepeatsBuildRows bool
 	// In, if set, makes the mark follow SQL's IN.
 	In *InList
 

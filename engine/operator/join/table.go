@@ -9,12 +9,8 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-const (
-	// indexBytesPerRow bounds what any index takes beside the rows.
-	indexBytesPerRow = 24
-	// A text column of a table this small is its own dictionary.
-	maxDictionaryRows = 2048
-)
+// indexBytesPerRow bounds what any index takes beside the rows.
+const indexBytesPerRow = 24
 
 // Side is rows of one side of a join, in pages.
 type Side struct {
@@ -50,8 +46,8 @@ type Table struct {
 	// ranges stands in for the index where the spec has bounds.
 	ranges *rangeIndex
 	// matched is written by all workers without a lock: they only ever store true.
-	matched      []bool
-	dictionaries []*vector.Dictionary
+	matched []bool
+	coded   []codedColumn
 }
 
 // NewTable loads and indexes the build side. It may use spare bytes beyond
@@ -62,17 +58,15 @@ func NewTable(env operator.Env, spec *Spec, build Side, spare int64, parallel ex
 		return nil, err
 	}
 	build.release()
-	t := &Table{spec: spec, rows: rows, dictionaries: make([]*vector.Dictionary, len(rows.Columns))}
+	t := &Table{spec: spec, rows: rows}
 	t.account, t.parallel, t.size = env.Account, parallel, rows.Rows
 	for _, key := range spec.BuildKeys {
 		t.keys = append(t.keys, rows.Columns[key])
 	}
-	for i, column := range rows.Columns {
-		if column.Layout == types.LayoutString && rows.Rows <= maxDictionaryRows {
-			t.dictionaries[i] = vector.NewDictionary(column.Str)
-		}
+	if spare, err = t.codeColumns(spare); err == nil {
+		err = t.buildIndex(env, spare)
 	}
-	if err = t.buildIndex(env, spare); err == nil && spec.BuildRows != None {
+	if err == nil && spec.BuildRows != None {
 		t.matched, err = allocate[bool](&t.index, rows.Rows)
 	}
 	if err != nil {
@@ -133,15 +127,4 @@ func allocate[T any](x *index, n int) ([]T, error) {
 		x.blocks = append(x.blocks, memory.Bytes(values))
 	}
 	return values, err
-}
-
-// gather makes out the given rows of a build column.
-func (t *Table) gather(out *vector.Vector, column int, rows []int32) {
-	out.Gather(t.rows.Columns[column], rows)
-	if dictionary := t.dictionaries[column]; dictionary != nil {
-		out.Dict, out.Codes = dictionary, vector.Resize(out.Codes, len(rows))
-		for i, row := range rows {
-			out.Codes[i] = uint32(row)
-		}
-	}
 }
