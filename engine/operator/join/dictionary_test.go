@@ -18,7 +18,7 @@ func TestTextWithFewValuesComesOutCoded(t *testing.T) {
 	}{
 		"few values":         {func(key int64) int64 { return key%7 + key/50_000 }, true},
 		"many":               {func(key int64) int64 { return key }, false},
-		"many only later on": {func(key int64) int64 { return max(key, rows-300) }, false},
+		"many only later on": {func(key int64) int64 { return min(max(key, rowsPerTask), rowsPerTask+400) }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			env, free := operatortest.Env(t, 256<<20, vector.BatchRows)
