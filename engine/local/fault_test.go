@@ -248,7 +248,8 @@ func TestClosingEndsQueriesThatWouldNot(t *testing.T) {
 	expectGoroutinesToEnd(t)
 	for _, sql := range []string{
 		"SELECT a.l_comment FROM lineitem a, lineitem b",
-		"SELECT count(*) FROM lineitem a, lineitem b, lineitem c WHERE a.l_tax + b.l_tax > c.l_quantity",
+		"SELECT count(*) FROM lineitem a, lineitem b, lineitem c WHERE a.l_tax * c.l_tax + b.l_tax * c.l_tax > c.l_quantity",
+		"SELECT count(*) FROM lineitem a, lineitem b, lineitem c WHERE a.l_tax + b.l_tax < c.l_quantity",
 		"WITH RECURSIVE t(n) AS (SELECT 1::bigint UNION ALL SELECT n + 1 FROM t) SELECT count(*) FROM t",
 	} {
 		handle, err := r.local.Start(t.Context(), r.query(sql, 256<<20))

@@ -1,0 +1,65 @@
+package memory
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestBlocksNeverOverlapAndAreAllCounted(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		budget := NewBudget(8 << 20)
+		defer budget.Close()
+		account, counted := budget.NewAccount(), int64(0)
+		var held [][]byte
+		for step := range byte(40) {
+			if len(held) > 0 && rapid.IntRange(0, 2).Draw(r, "free") == 0 {
+				i := rapid.IntRange(0, len(held)-1).Draw(r, "which")
+				if block := held[i]; bytes.Count(block, block[:1]) != len(block) {
+					r.Fatalf("a block of %d bytes was written through another", len(block))
+				}
+				counted -= int64(BlockSize(len(held[i])))
+				account.Free(held[i])
+				held = slices.Delete(held, i, i+1)
+				continue
+			}
+			size := rapid.SampledFrom([]int{1, 4097, 70_000, 1 << 20, 1<<20 + 1, 3 << 20}).Draw(r, "size")
+			block, err := account.AllocZeroed(size)
+			if fits := counted+int64(BlockSize(size)) <= budget.Limit(); fits != (err == nil) {
+				r.Fatalf("%d bytes beside %d: %v", size, counted, err)
+			}
+			if err != nil {
+				continue
+			}
+			if bytes.Count(block, []byte{0}) != size {
+				r.Fatalf("a block of %d bytes is not zero", size)
+			}
+			copy(block, bytes.Repeat([]byte{step + 1}, size))
+			held, counted = append(held, block), counted+int64(BlockSize(size))
+		}
+		if budget.Used() != counted {
+			r.Fatalf("%d bytes are reserved, not %d", budget.Used(), counted)
+		}
+	})
+}
+
+func TestPressureIsRelievedBeforeARefusal(t *testing.T) {
+	budget := NewBudget(100)
+	pages, table := budget.NewAccount(), budget.NewAccount()
+	spillable := int64(80)
+	budget.OnPressure(func(int64) (freed int64, _ error) {
+		freed, spillable = spillable, 0
+		pages.Release(freed)
+		return freed, nil
+	})
+	if err := errors.Join(pages.Reserve(80), table.Reserve(60)); err != nil || budget.Used() != 60 || budget.Peak() != 80 {
+		t.Fatalf("%d used, %d at most: %v", budget.Used(), budget.Peak(), err)
+	}
+	if err := table.Reserve(60); err == nil || !strings.Contains(err.Error(), "limit of 100 B") || !strings.Contains(err.Error(), "--memory-limit 16MiB") {
+		t.Fatalf("the refusal is %v", err)
+	}
+}
