@@ -9,7 +9,9 @@ const (
 	mostTaskPieces = 64
 	// A part of a row group has at least this many rows, since each reader of one reads the
 	// dictionary again, and decompresses the page that it begins in from its start.
+	// A scan that has less than that for each worker still gains from parts of smallPartRows.
 	fewestPartRows = 128 << 10
+	smallPartRows  = 24 << 10
 	// tasksPerWorker are enough for the workers to finish at about the same time.
 	tasksPerWorker = 4
 )
@@ -18,7 +20,7 @@ const (
 func (s *scan) cut(pieces []piece) [][]piece {
 	share := countRows(pieces) / int64(tasksPerWorker*max(s.request.Workers, 1))
 	if s.request.Workers > 1 {
-		pieces = s.split(pieces, max(share, fewestPartRows))
+		pieces = s.split(pieces, max(share, min(fewestPartRows, max(share*tasksPerWorker/2, smallPartRows))))
 	}
 	target := min(max(share, fewestTaskRows), usualTaskRows)
 	var work [][]piece
