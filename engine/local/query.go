@@ -31,6 +31,7 @@ type query struct {
 	budget   *memory.Budget
 	store    *exchange.Store
 	recorder *recorder
+	crew     crew
 	// outputs holds the rows of finished stages while they are needed.
 	outputs map[int]*output
 
@@ -109,6 +110,7 @@ func (q *query) lead() {
 	defer close(q.results)
 	stopWatching := q.recorder.watch()
 	err := guarded(q.runStages)
+	q.crew.dismiss()
 	status := record.Done
 	switch {
 	case err != nil && q.ctx.Err() != nil:

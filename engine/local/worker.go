@@ -2,7 +2,6 @@ package local
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -121,12 +120,7 @@ func (x *stageRun) onWorkers(ctx context.Context, m *meter, workers []*worker, f
 	if len(workers) == 0 {
 		return
 	}
-	var others sync.WaitGroup
-	for _, w := range workers[1:] {
-		others.Go(func() { run(w) })
-	}
-	run(workers[0])
-	others.Wait()
+	x.query.crew.run(len(workers), func(i int) { run(workers[i]) })
 }
 
 // finish lets each worker that has an instance of an operator close it.
