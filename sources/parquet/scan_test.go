@@ -120,6 +120,7 @@ func TestSelectiveScansGatherRowsIntoFewBatches(t *testing.T) {
 	table := tableOf(t, eventsFile(60_000, 60_000))
 	request := requestFor(table)
 	request.Filters = []*expr.Expr{compared(request.Columns[diceColumn], expr.OpLt, "10")}
+	request.Workers = 1 // Rows are gathered within a task.
 	batches := 0
 	must(readBatches(t, must(table.Scan(t.Context(), request)), vector.BatchRows, func(b *vector.Batch) error {
 		for i, id := range b.Columns[idColumn].I64 {

@@ -20,7 +20,11 @@ const (
 func (s *scan) cut(pieces []piece) [][]piece {
 	share := countRows(pieces) / int64(tasksPerWorker*max(s.request.Workers, 1))
 	if s.request.Workers > 1 {
-		pieces = s.split(pieces, max(share, min(fewestPartRows, max(share*tasksPerWorker/2, smallPartRows))))
+		partRows := max(share, fewestPartRows)
+		if each := share * tasksPerWorker; each < fewestPartRows {
+			partRows = max(each/2, smallPartRows)
+		}
+		pieces = s.split(pieces, partRows)
 	}
 	target := min(max(share, fewestTaskRows), usualTaskRows)
 	var work [][]piece
