@@ -100,12 +100,23 @@ func packedFields(differing [lookAhead]uint64) (fields []field, bytes int) {
 	return fields, bytes
 }
 
-// sortWords is a radix sort on the highest eight bits in which the words differ.
+// sortWords is a radix sort on the highest bits in which the words differ, with about a digit for every few entries.
 func sortWords(entries, scratch []entry) {
-	if len(entries) <= fewEntries {
+	switch n := len(entries); {
+	case n <= fewEntries:
 		insertionSort(entries)
-		return
+	case n <= 256:
+		sortByDigit(entries, scratch, make([]int32, 64))
+	case n <= 2048:
+		sortByDigit(entries, scratch, make([]int32, 512))
+	case n <= 32<<10:
+		sortByDigit(entries, scratch, make([]int32, 4096))
+	default: // Past the cache, each digit is a stream of writes to memory.
+		sortByDigit(entries, scratch, make([]int32, 256))
 	}
+}
+
+func sortByDigit(entries, scratch []entry, ends []int32) {
 	var differing uint64
 	for _, e := range entries {
 		differing |= e.word ^ entries[0].word
@@ -113,25 +124,28 @@ func sortWords(entries, scratch []entry) {
 	if differing == 0 {
 		return
 	}
-	shift := uint(max(bits.Len64(differing)-8, 0)) & 63
-	var ends [256]int32
+	mask := uint64(len(ends) - 1)
+	shift := uint(max(bits.Len64(differing)-bits.Len64(mask), 0)) & 63
 	for _, e := range entries {
-		ends[byte(e.word>>shift)]++
+		ends[e.word>>shift&mask]++
 	}
 	total := int32(0)
-	for digit, count := range &ends {
+	for digit, count := range ends {
 		ends[digit] = total
 		total += count
 	}
 	for _, e := range entries {
-		at := &ends[byte(e.word>>shift)]
+		at := &ends[e.word>>shift&mask]
 		scratch[*at] = e
 		*at++
 	}
 	copy(entries, scratch)
+	if shift == 0 {
+		return
+	}
 	start := int32(0)
-	for _, end := range &ends {
-		if end-start > 1 && shift > 0 {
+	for _, end := range ends {
+		if end-start > 1 {
 			sortWords(entries[start:end], scratch)
 		}
 		start = end
