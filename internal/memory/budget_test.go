@@ -63,3 +63,31 @@ func TestPressureIsRelievedBeforeARefusal(t *testing.T) {
 		t.Fatalf("the refusal is %v", err)
 	}
 }
+
+func TestHolesLeftByPagesGiveWayToATable(t *testing.T) {
+	const limit, page = 64 << 20, 64 << 10
+	budget := NewBudget(limit)
+	defer budget.Close()
+	account, pages := budget.NewAccount(), make([][]byte, limit/page)
+	for i := range pages {
+		var err error
+		if pages[i], err = account.Alloc(page); err != nil {
+			t.Fatal(err)
+		}
+		pages[i][0], pages[i][page-1] = 1, 1
+	}
+	var kept [][]byte
+	for i, block := range pages {
+		if i%4 == 0 {
+			kept = append(kept, block)
+		} else {
+			account.Free(block)
+		}
+	}
+	if _, err := account.Alloc(limit / 4 * 3); err != nil || blocks.partBytes > scatteredBytes {
+		t.Fatalf("%d bytes of holes stay beside a full budget: %v", blocks.partBytes, err)
+	}
+	if slices.ContainsFunc(kept, func(block []byte) bool { return block[0] != 1 || block[page-1] != 1 }) {
+		t.Fatal("a page in use lost its contents")
+	}
+}

@@ -3,6 +3,7 @@ package memory
 import (
 	"fmt"
 	"math/bits"
+	"os"
 	"slices"
 	"sync"
 	"unsafe"
@@ -19,6 +20,9 @@ const (
 	largeStep = 256 << 10
 	// idleBytes of free memory are kept even when a budget has no room for them.
 	idleBytes = 8 << 20
+	// Free pieces of slabs may hold scatteredBytes more. Past that they give up their
+	// memory, or a large table would come on top of the holes that spilled pages left for it.
+	scatteredBytes = 8 << 20
 )
 
 // BlockSize is what an allocation of n bytes takes from a budget.
@@ -34,10 +38,37 @@ func BlockSize(n int) int {
 type pool struct {
 	mu sync.Mutex
 	// parts holds the free pieces of slabs, by the log of their size.
-	parts [slabShift]map[uintptr]unsafe.Pointer
+	// Those in parts may have memory behind them, partBytes in all, and those in bare have none.
+	parts, bare pieces
+	partBytes   int64
 	// whole holds free mappings, slabs among them, oldest first.
 	whole      [][]byte
 	wholeBytes int64
+}
+
+type pieces [slabShift]map[uintptr]unsafe.Pointer
+
+func (p *pieces) add(start unsafe.Pointer, shift int) {
+	if p[shift] == nil {
+		p[shift] = map[uintptr]unsafe.Pointer{}
+	}
+	p[shift][uintptr(start)] = start
+}
+
+// take removes the piece at an address, and gives nil if there is none.
+func (p *pieces) take(address uintptr, shift int) unsafe.Pointer {
+	start := p[shift][address]
+	delete(p[shift], address)
+	return start
+}
+
+func (p *pieces) takeSmallest(atLeast int) (unsafe.Pointer, int) {
+	for shift := atLeast; shift < slabShift; shift++ {
+		for address := range p[shift] {
+			return p.take(address, shift), shift
+		}
+	}
+	return nil, slabShift
 }
 
 var blocks pool
@@ -47,12 +78,17 @@ var blocks pool
 func (p *pool) get(size int, room int64) (block []byte, fresh bool, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	defer p.strip(room)
 	if size > slabBytes/2 {
 		return p.mapping(size, room)
 	}
 	want := bits.TrailingZeros(uint(size))
-	start, shift := p.smallestPart(want)
-	if start == nil {
+	start, shift := p.parts.takeSmallest(want)
+	if start != nil {
+		p.partBytes -= 1 << shift
+	} else if start, shift = p.bare.takeSmallest(want); start != nil {
+		p.shed(max(room, idleBytes))
+	} else {
 		slab, _, err := p.mapping(slabBytes, room)
 		if err != nil {
 			return nil, false, err
@@ -65,21 +101,25 @@ func (p *pool) get(size int, room int64) (block []byte, fresh bool, err error) {
 	return unsafe.Slice((*byte)(start), size), false, nil
 }
 
-func (p *pool) smallestPart(atLeast int) (unsafe.Pointer, int) {
-	for shift := atLeast; shift < slabShift; shift++ {
-		for address, start := range p.parts[shift] {
-			delete(p.parts[shift], address)
-			return start, shift
-		}
-	}
-	return nil, slabShift
+func (p *pool) addPart(start unsafe.Pointer, shift int) {
+	p.parts.add(start, shift)
+	p.partBytes += 1 << shift
 }
 
-func (p *pool) addPart(start unsafe.Pointer, shift int) {
-	if p.parts[shift] == nil {
-		p.parts[shift] = map[uintptr]unsafe.Pointer{}
+// strip takes the memory from behind free pieces, the largest first, until the pool holds little more than room.
+func (p *pool) strip(room int64) {
+	most := max(room-p.wholeBytes, 0) + scatteredBytes
+	// Advice on less than a page of the system would reach the piece's neighbours.
+	for shift := slabShift - 1; 1<<shift >= os.Getpagesize() && p.partBytes > most; shift-- {
+		for address := range p.parts[shift] {
+			start := p.parts.take(address, shift)
+			_ = unix.Madvise(unsafe.Slice((*byte)(start), 1<<shift), unix.MADV_DONTNEED) // It is only advice.
+			p.bare.add(start, shift)
+			if p.partBytes -= 1 << shift; p.partBytes <= most {
+				break
+			}
+		}
 	}
-	p.parts[shift][uintptr(start)] = start
 }
 
 func (p *pool) put(block []byte, room int64) {
@@ -89,12 +129,13 @@ func (p *pool) put(block []byte, room int64) {
 		start, shift := unsafe.Pointer(&block[0]), bits.TrailingZeros(uint(len(block)))
 		for ; shift < slabShift; shift++ {
 			address := uintptr(start) ^ 1<<shift
-			buddy, free := p.parts[shift][address]
-			if !free {
+			buddy := p.parts.take(address, shift)
+			if buddy != nil {
+				p.partBytes -= 1 << shift
+			} else if buddy = p.bare.take(address, shift); buddy == nil {
 				p.addPart(start, shift)
 				return
 			}
-			delete(p.parts[shift], address)
 			if address < uintptr(start) {
 				start = buddy
 			}
