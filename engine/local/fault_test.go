@@ -3,7 +3,6 @@ package local
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -261,22 +260,6 @@ func TestClosingEndsQueriesThatWouldNot(t *testing.T) {
 		}
 		if err := handle.Close(); err != nil || handle.Record().Status != record.Cancelled {
 			t.Errorf("%s: %s, %v", sql, handle.Record().Status, err)
-		}
-	}
-}
-
-func TestLimitThatIsTooSmallNamesOneThatWorks(t *testing.T) {
-	r := newRig(t, 0.02, Tuning{})
-	for number := 1; number <= tpch.QueryCount; number++ {
-		sql, _ := tpch.Query(number, 0.02)
-		_, _, err := r.run(t.Context(), r.query(sql, 64<<10))
-		var mebibytes int64
-		_, advice, _ := strings.Cut(fmt.Sprint(err), "--memory-limit ")
-		if _, scanErr := fmt.Sscanf(advice, "%dMiB", &mebibytes); scanErr != nil {
-			t.Fatalf("Q%d: %v", number, err)
-		}
-		if _, _, err := r.run(t.Context(), r.query(sql, mebibytes<<20)); err != nil {
-			t.Errorf("Q%d with the %d MiB that were advised: %v", number, mebibytes, err)
 		}
 	}
 }

@@ -1,8 +1,10 @@
 package local
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/stages"
 )
@@ -29,14 +31,13 @@ func (x *stageRun) prepare() error {
 	walkStage(x.stage, x.countRead)
 	x.shareThreshold()
 
-	var readerBytes int64
 	holders := 1
 	for _, node := range nodes {
 		var err error
 		switch n := node.(type) {
 		case *stages.Scan:
 			if err = x.openScan(n); err == nil {
-				readerBytes = max(readerBytes, x.scans[n].Summary().ReaderBytes)
+				x.readerBytes = max(x.readerBytes, x.scans[n].Summary().ReaderBytes)
 			}
 		case *stages.Read:
 			_, err = x.keyFilters(n, n.JoinFilters, nil)
@@ -58,17 +59,26 @@ func (x *stageRun) prepare() error {
 	}
 
 	room := x.limit - x.limit/16 - x.filterBytes() - tableBytes
-	workers := int(min(max(room/(readerBytes+int64(holders)*leastAllowance), 1), int64(threads)))
+	workers := int(min(max(room/(x.readerBytes+int64(holders)*leastAllowance), 1), int64(threads)))
 	if x.workers = x.workers[:workers]; workers < threads {
 		x.log.root.note(fmt.Sprintf("ran %d of %d workers, to fit the memory limit", workers, threads))
 	}
 	// A table that doubles holds its old and new blocks at once, hence the margin.
-	x.allowance = max((room/int64(workers)-readerBytes)/int64(holders)*2/3, leastAllowance/4)
+	x.allowance = max((room/int64(workers)-x.readerBytes)/int64(holders)*2/3, leastAllowance/4)
 	if x.query.tuning.ForceSpill {
 		x.allowance = forcedAllowance
 	}
 	x.phases = x.countPhases(x.stage.Root)
 	return nil
+}
+
+// withFullNeed makes a refusal of memory count all of a scan's buffers, and not only those allocated so far.
+func (x *stageRun) withFullNeed(err error) error {
+	var refusal *memory.LimitError
+	if !errors.As(err, &refusal) {
+		return err
+	}
+	return &memory.LimitError{Limit: refusal.Limit, Needed: max(refusal.Needed, x.readerBytes)}
 }
 
 func (x *stageRun) countRead(node stages.Node) {

@@ -31,9 +31,11 @@ type stageRun struct {
 	// limit is the memory that the stage may count on.
 	limit     int64
 	allowance int64
-	workers   []*worker
-	scans     map[*stages.Scan]catalog.Scan
-	filters   map[filterSource]*builtFilter
+	// readerBytes is what one worker needs for the widest scan.
+	readerBytes int64
+	workers     []*worker
+	scans       map[*stages.Scan]catalog.Scan
+	filters     map[filterSource]*builtFilter
 	// threshold is that of a sort with a limit, and thresholds has the scans that hear of it.
 	threshold  *kernel.Threshold
 	thresholds map[*stages.Scan]*catalog.Threshold
@@ -62,7 +64,8 @@ func (x *stageRun) input(stage int) (out *output, last bool, err error) {
 	return out, !x.inRound && !x.keep[stage] && x.reads[stage] == 1, nil
 }
 
-func (x *stageRun) run() (*output, error) {
+func (x *stageRun) run() (_ *output, err error) {
+	defer func() { err = x.withFullNeed(err) }()
 	defer x.freeFilters()
 	if err := x.prepare(); err != nil {
 		return nil, err
