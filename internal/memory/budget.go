@@ -16,9 +16,46 @@ type Budget struct {
 	used    gauge
 	recent  atomic.Int64
 	reclaim func(bytes int64) (freed int64, err error)
+	// live has the blocks that are allocated, spread by address so that workers seldom meet.
+	live [1 << stripeBits]stripe
+}
 
-	mu   sync.Mutex
-	live map[*byte]int
+const stripeBits = 7
+
+type stripe struct {
+	mu     sync.Mutex
+	blocks map[*byte]lease
+	_      [48]byte // One stripe to a cache line.
+}
+
+func (b *Budget) stripeOf(start *byte) *stripe {
+	const goldenRatio = 0x9e3779b97f4a7c15
+	return &b.live[uint64(uintptr(unsafe.Pointer(start))>>minShift)*goldenRatio>>(64-stripeBits)]
+}
+
+func (s *stripe) add(start *byte, l lease) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.blocks == nil {
+		s.blocks = map[*byte]lease{}
+	}
+	s.blocks[start] = l
+}
+
+func (s *stripe) take(start *byte) (l lease, found bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	l, found = s.blocks[start]
+	delete(s.blocks, start)
+	return l, found
+}
+
+func (s *stripe) takeAll() map[*byte]lease {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all := s.blocks
+	s.blocks = nil
+	return all
 }
 
 // gauge is a figure and the highest that it has been.
@@ -33,7 +70,7 @@ func raise(peak *atomic.Int64, to int64) {
 }
 
 // NewBudget makes a budget of limit bytes.
-func NewBudget(limit int64) *Budget { return &Budget{limit: limit, live: map[*byte]int{}} }
+func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
 
 // OnPressure sets what is called, before any allocation, to free memory by
 // spilling when a reservation does not fit.
@@ -57,13 +94,12 @@ func (b *Budget) TakeRecentPeak() int64 {
 // Close frees every block that is still allocated, so that a failed query
 // leaks nothing. No block may be touched afterwards.
 func (b *Budget) Close() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for start, size := range b.live {
-		blocks.put(unsafe.Slice(start, size), 0)
+	for i := range b.live {
+		for _, l := range b.live[i].takeAll() {
+			blocks.put(l, 0)
+		}
 	}
-	clear(b.live)
-	blocks.trim(idleBytes)
+	blocks.whole.shed(idleBytes)
 }
 
 // LimitError says that memory which cannot be spilled did not fit.
@@ -165,14 +201,13 @@ func (a *Account) alloc(n int) (block []byte, fresh bool, err error) {
 		return nil, false, err
 	}
 	b := a.budget
-	if block, fresh, err = blocks.get(size, b.limit-b.Used()); err != nil {
+	l, fresh, err := blocks.get(size, b.limit, b.limit-b.Used())
+	if err != nil {
 		a.Release(int64(size))
 		return nil, false, err
 	}
-	b.mu.Lock()
-	b.live[&block[0]] = size
-	b.mu.Unlock()
-	return block[:n], fresh, nil
+	b.stripeOf(&l.block[0]).add(&l.block[0], l)
+	return l.block[:n], fresh, nil
 }
 
 // Free returns a block, of any length but from its start. A nil block is ignored.
@@ -181,13 +216,9 @@ func (a *Account) Free(block []byte) {
 		return
 	}
 	b, start := a.budget, unsafe.SliceData(block)
-	b.mu.Lock()
-	size, found := b.live[start]
-	delete(b.live, start)
-	b.mu.Unlock()
-	if found {
-		a.Release(int64(size))
-		blocks.put(unsafe.Slice(start, size), b.limit-b.Used())
+	if l, found := b.stripeOf(start).take(start); found {
+		a.Release(int64(len(l.block)))
+		blocks.put(l, b.limit-b.Used())
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -84,10 +85,59 @@ func TestHolesLeftByPagesGiveWayToATable(t *testing.T) {
 			account.Free(block)
 		}
 	}
-	if _, err := account.Alloc(limit / 4 * 3); err != nil || blocks.partBytes > scatteredBytes {
-		t.Fatalf("%d bytes of holes stay beside a full budget: %v", blocks.partBytes, err)
+	if _, err := account.Alloc(limit / 4 * 3); err != nil || blocks.partBytes.Load() > scatteredBytes {
+		t.Fatalf("%d bytes of holes stay beside a full budget: %v", blocks.partBytes.Load(), err)
 	}
 	if slices.ContainsFunc(kept, func(block []byte) bool { return block[0] != 1 || block[page-1] != 1 }) {
 		t.Fatal("a page in use lost its contents")
 	}
+}
+
+func TestBlocksMayBeFreedOnAnotherCore(t *testing.T) {
+	const workers, each = 8, 500
+	budget := NewBudget(1 << 30)
+	defer budget.Close()
+	account, passed := budget.NewAccount(), make(chan []byte, 64)
+	var makers, takers sync.WaitGroup
+	for worker := range workers {
+		makers.Go(func() {
+			for i := range each {
+				block, err := account.Alloc(4096 << (i % 10))
+				if err != nil {
+					t.Error(err)
+					return
+				}
+				block[0], block[len(block)-1] = byte(worker+i), byte(worker+i)
+				passed <- block
+			}
+		})
+		takers.Go(func() {
+			for block := range passed {
+				if block[0] != block[len(block)-1] {
+					t.Errorf("a block of %d bytes was written through another", len(block))
+				}
+				account.Free(block)
+			}
+		})
+	}
+	makers.Wait()
+	close(passed)
+	takers.Wait()
+	if budget.Used() != 0 || blocks.partBytes.Load() != 0 {
+		t.Errorf("%d bytes are reserved, and %d lie in slabs that were not joined again", budget.Used(), blocks.partBytes.Load())
+	}
+}
+
+// With -cpu 1,2,… the time for a page should fall in proportion.
+func BenchmarkPageFromEveryCore(b *testing.B) {
+	budget := NewBudget(8 << 30)
+	defer budget.Close()
+	account := budget.NewAccount()
+	b.RunParallel(func(pb *testing.PB) {
+		var held [16][]byte
+		for i := 0; pb.Next(); i++ {
+			account.Free(held[i%len(held)])
+			held[i%len(held)], _ = account.Alloc(32 << 10)
+		}
+	})
 }
