@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
 
 	"github.com/daftui/daftui/internal/memory"
@@ -235,5 +236,69 @@ func BenchmarkPartitionedWrite(b *testing.B) {
 			b.Fatal(err)
 		}
 		e.Free()
+	}
+}
+
+func TestPagesStayWholeWhileOthersEvictAndFreeThem(t *testing.T) {
+	const workers, rounds, batchRows = 6, 40, 512
+	store, account := newStore(t, 256<<10, batchRows, false)
+	write := func(first int) ([]*Page, error) {
+		writer := store.New(account, []types.Type{types.BigInt}, Options{}).NewWriter(0)
+		for i := range 16 {
+			if err := writer.Push(counting(first+i*batchRows, batchRows)); err != nil {
+				return nil, err
+			}
+		}
+		return writer.Take()
+	}
+	check := func(pages []*Page, next int, consume bool) error {
+		reader, read := NewReader(account, []int{0}), 0
+		defer reader.Close()
+		return reader.Each(pages, func(b *vector.Batch) error {
+			if read++; consume {
+				Free(pages[read-1 : read])
+			}
+			if !slices.Equal(b.Columns[0].I64, counting(next, b.Rows).Columns[0].I64) {
+				return fmt.Errorf("the page from %d holds other values", next)
+			}
+			next += b.Rows
+			return nil
+		})
+	}
+	shared, err := write(0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var group errgroup.Group
+	for worker := range workers {
+		group.Go(func() (err error) {
+			for round := 0; round < rounds && err == nil; round++ {
+				var own []*Page
+				own, err = write(worker<<24 + round)
+				err = errors.Join(err, check(shared, 0, false), check(own, worker<<24+round, true))
+			}
+			return err
+		})
+	}
+	err = group.Wait()
+	Free(shared)
+	if used := account.Budget().Used(); err != nil || used != 0 || account.Spilled.Load() == 0 {
+		t.Errorf("%d bytes are left and %d spilled: %v", used, account.Spilled.Load(), err)
+	}
+}
+
+func TestTheStoreForgetsFreedPages(t *testing.T) {
+	store, account := newStore(t, 1<<20, 1, false)
+	writer := store.New(account, []types.Type{types.BigInt}, Options{}).NewWriter(0)
+	for i := range 20_000 {
+		err := writer.Push(counting(i, 1))
+		pages, closing := writer.Take()
+		if err != nil || closing != nil {
+			t.Fatal(err, closing)
+		}
+		Free(pages)
+	}
+	if known := len(store.resident) + store.newest.Load().depth; known > 4096 {
+		t.Errorf("the store still knows %d pages", known)
 	}
 }

@@ -6,6 +6,7 @@ package exchange
 
 import (
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/daftui/daftui/internal/memory"
@@ -22,13 +23,21 @@ type Page struct {
 	rows, capacity int
 	textBytes      int
 
-	// The store's lock guards these. A page has a block, or a place on disk, or was freed.
-	block    []byte
-	disk     extent
-	pins     int
-	evicting bool
-	freed    bool
+	// A page has a block, or a place on disk, or was freed. Its state says which, and who may touch them.
+	state atomic.Int32
+	block []byte
+	disk  extent
+	// older is the page admitted before it, and depth counts those, until the store lists them.
+	older *Page
+	depth int
 }
+
+// A page's state is the number of its readers, and these flags. Only a page whose state is zero can be evicted.
+const (
+	evicting = 1 << (28 + iota)
+	onDisk
+	freed
+)
 
 // span places a text value among a page's text bytes.
 type span struct{ offset, length uint32 }

@@ -102,7 +102,7 @@ func (r *Reader) locate(page *Page) (text []byte, err error) {
 
 func (r *Reader) unpin() {
 	if r.pinned != nil {
-		r.pinned.owner.store.unpin(r.pinned)
+		r.pinned.unpin()
 		r.pinned = nil
 	}
 }

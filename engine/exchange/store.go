@@ -2,25 +2,31 @@ package exchange
 
 import (
 	"errors"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/daftui/daftui/internal/memory"
 )
 
 // Store keeps track of all full pages of one query, and moves them to disk
-// when the budget asks for room.
+// when the budget asks for room. Admitting, reading and freeing a page in memory take no lock.
 type Store struct {
 	budget    *memory.Budget
 	batchRows int
 	spillAll  bool
 	file      spillFile
 
+	// newest heads the pages that are not yet listed in resident.
+	newest atomic.Pointer[Page]
+
 	mu      sync.Mutex
 	evicted *sync.Cond
 	// resident is a stack: the newest page goes first, as older ones are read sooner.
 	resident []*Page
-	stale    int
-	writing  int
+	// sweepAt is the length at which resident is next rid of freed pages.
+	sweepAt int
+	writing int
 	// displaced is the memory that the pages now on disk would take.
 	displaced, peakDemand int64
 }
@@ -55,14 +61,41 @@ func (s *Store) PeakDemand() int64 {
 }
 
 func (s *Store) admit(page *Page) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	const listEvery = 1024 // Until they are listed, freed pages are not collected.
 	if s.spillAll {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		page.state.Store(evicting)
 		_, err := s.evict(page)
 		return err
 	}
-	s.resident = append(s.resident, page)
-	return nil
+	for {
+		older, depth := s.newest.Load(), 1
+		if older != nil {
+			depth += older.depth
+		}
+		if page.older, page.depth = older, depth; !s.newest.CompareAndSwap(older, page) {
+			continue
+		}
+		if depth >= listEvery && s.mu.TryLock() {
+			s.listNewest()
+			s.mu.Unlock()
+		}
+		return nil
+	}
+}
+
+// listNewest moves the pages admitted since its last call to resident.
+func (s *Store) listNewest() {
+	listed := len(s.resident)
+	for page := s.newest.Swap(nil); page != nil; page, page.older = page.older, nil {
+		s.resident = append(s.resident, page)
+	}
+	slices.Reverse(s.resident[listed:])
+	if len(s.resident) > s.sweepAt {
+		s.resident = slices.DeleteFunc(s.resident, func(page *Page) bool { return page.state.Load()&freed != 0 })
+		s.sweepAt = 2 * len(s.resident)
+	}
 }
 
 func (s *Store) reclaim(wanted int64) (freed int64, err error) {
@@ -84,25 +117,28 @@ func (s *Store) reclaim(wanted int64) (freed int64, err error) {
 	return freed, err
 }
 
+// takeVictim claims the newest page that nobody reads.
 func (s *Store) takeVictim() *Page {
+	s.listNewest()
 	for i := len(s.resident) - 1; i >= 0; i-- {
-		if page := s.resident[i]; page.pins == 0 {
-			s.resident = append(s.resident[:i], s.resident[i+1:]...)
-			if !page.freed {
-				return page
-			}
-			s.stale--
+		page := s.resident[i]
+		claimed := page.state.CompareAndSwap(0, evicting)
+		if claimed || page.state.Load()&freed != 0 {
+			s.resident = slices.Delete(s.resident, i, i+1)
+		}
+		if claimed {
+			return page
 		}
 	}
 	return nil
 }
 
-// evict writes a page out and frees its block. It is called with the lock held, and lets go of it meanwhile.
+// evict writes a claimed page out and frees its block. It is called with the lock held, and lets go of it meanwhile.
 func (s *Store) evict(page *Page) (int64, error) {
-	page.evicting = true
+	var outcome int32
 	s.writing++
 	defer func() {
-		page.evicting = false
+		page.state.Store(outcome)
 		s.writing--
 		s.evicted.Broadcast()
 	}()
@@ -116,7 +152,7 @@ func (s *Store) evict(page *Page) (int64, error) {
 	s.displaced += size
 	page.owner.account.Spilled.Add(int64(page.Bytes()))
 	page.owner.account.Free(page.block)
-	page.disk, page.block = where, nil
+	page.disk, page.block, outcome = where, nil, onDisk
 	return size, nil
 }
 
@@ -126,27 +162,37 @@ func (s *Store) writeUnlocked(page *Page) (extent, error) {
 	return s.file.write(page.pack)
 }
 
-// pin keeps a page in memory and returns its block, or returns nil if it is on disk.
-func (s *Store) pin(page *Page) ([]byte, error) {
+// settledState waits for the end of a page's eviction, if that has begun.
+func (s *Store) settledState(page *Page) int32 {
+	state := page.state.Load()
+	if state != evicting {
+		return state
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for page.evicting {
+	for state = page.state.Load(); state == evicting; state = page.state.Load() {
 		s.evicted.Wait()
 	}
-	if page.freed {
-		return nil, errors.New("internal error: a page was read after it was freed")
-	}
-	if page.block != nil {
-		page.pins++
-	}
-	return page.block, nil
+	return state
 }
 
-func (s *Store) unpin(page *Page) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if page.pins--; page.pins == 0 && page.freed {
-		page.release()
+// pin keeps a page in memory and returns its block, or returns nil if it is on disk.
+func (s *Store) pin(page *Page) ([]byte, error) {
+	for {
+		switch state := s.settledState(page); {
+		case state&freed != 0:
+			return nil, errors.New("internal error: a page was read after it was freed")
+		case state == onDisk:
+			return nil, nil
+		case page.state.CompareAndSwap(state, state+1):
+			return page.block, nil
+		}
+	}
+}
+
+func (p *Page) unpin() {
+	if p.state.Add(-1) == freed {
+		p.release()
 	}
 }
 
@@ -155,41 +201,24 @@ func (s *Store) readBack(page *Page, into []byte) error {
 	return s.file.read(page.disk, into)
 }
 
+// free leaves the block of a page that is being read to its last reader.
 func (s *Store) free(page *Page) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for page.evicting {
-		s.evicted.Wait()
+	state := s.settledState(page)
+	for !page.state.CompareAndSwap(state, state|freed) {
+		state = s.settledState(page)
 	}
-	if page.freed {
-		return
-	}
-	page.freed = true
-	if page.block == nil {
+	switch state {
+	case 0:
+		page.release()
+	case onDisk:
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		s.peakDemand = max(s.peakDemand, s.budget.Used()+s.displaced)
 		s.displaced -= page.disk.displaced
-		return
-	}
-	if page.pins == 0 {
-		page.release()
-	}
-	if s.stale++; s.stale > 1024 && s.stale > len(s.resident)/2 {
-		s.dropFreed()
 	}
 }
 
 func (p *Page) release() {
 	p.owner.account.Free(p.block)
 	p.block = nil
-}
-
-func (s *Store) dropFreed() {
-	kept := s.resident[:0]
-	for _, page := range s.resident {
-		if !page.freed {
-			kept = append(kept, page)
-		}
-	}
-	clear(s.resident[len(kept):])
-	s.resident, s.stale = kept, 0
 }
