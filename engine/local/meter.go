@@ -15,7 +15,8 @@ const maxRecordedTasks = 1024
 
 // meter counts what one operator does. It is safe for concurrent use.
 type meter struct {
-	rows, nanoseconds atomic.Int64
+	// tallies has one for each worker, so that counting a batch touches nothing shared.
+	tallies []tally
 	// idle is set for an operator that was never run, as its rows could not matter.
 	idle    atomic.Bool
 	account *memory.Account
@@ -25,6 +26,26 @@ type meter struct {
 	scan    catalog.Scan
 	filters []*filterLog
 }
+
+type tally struct {
+	rows, nanoseconds atomic.Int64
+	_                 [48]byte // One tally to a cache line.
+}
+
+func (m *meter) totals() (rows, nanoseconds int64) {
+	for i := range m.tallies {
+		rows, nanoseconds = rows+m.tallies[i].rows.Load(), nanoseconds+m.tallies[i].nanoseconds.Load()
+	}
+	return rows, nanoseconds
+}
+
+func (m *meter) rows() int64 {
+	rows, _ := m.totals()
+	return rows
+}
+
+// addRows counts rows that passed through no worker's outlet.
+func (m *meter) addRows(rows int64) { m.tallies[0].rows.Add(rows) }
 
 // filterLog follows one of a scan's join filters. It is nil for one that was not worth building.
 type filterLog struct {
@@ -47,10 +68,11 @@ func (m *meter) watchScan(scan catalog.Scan, filters []*filterLog) {
 }
 
 func (m *meter) fill(o *record.Operator) {
+	rows, nanoseconds := m.totals()
 	if !m.idle.Load() {
-		o.Rows = record.Known(m.rows.Load())
+		o.Rows = record.Known(rows)
 	}
-	o.Seconds = record.Known(float64(m.nanoseconds.Load()) / 1e9)
+	o.Seconds = record.Known(float64(nanoseconds) / 1e9)
 	o.PeakMemoryBytes = record.Known(m.account.Peak())
 	o.SpilledBytes, o.ReadBackBytes = record.Known(m.account.Spilled.Load()), record.Known(m.account.ReadBack.Load())
 	m.mu.Lock()

@@ -49,11 +49,11 @@ func (o *output) measure(stage *stages.Stage, log *stageLog) stages.Measurement 
 		m.Partitions = append(m.Partitions, stages.PartitionSize{Rows: rows, Bytes: bytes})
 	}
 	if o.sort != nil {
-		log.root.rows.Store(m.Rows)
+		log.root.addRows(m.Rows - log.root.rows())
 	}
 	for id, meter := range log.meters {
 		if !meter.idle.Load() {
-			m.OperatorRows[id] = meter.rows.Load()
+			m.OperatorRows[id] = meter.rows()
 		}
 	}
 	if o.rows == nil {

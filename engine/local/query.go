@@ -52,7 +52,7 @@ func (b *Backend) Start(ctx context.Context, settings backend.Query) (backend.Ha
 		outputs: map[int]*output{}, results: make(chan arrow.Record, waitingResults),
 	}
 	q.ctx, q.cancel = context.WithCancel(ctx)
-	q.recorder = newRecorder(q.budget)
+	q.recorder = newRecorder(q.budget, max(settings.Threads, 1))
 	if err := guarded(func() error { return q.prepare(b) }); err != nil {
 		q.cancel()
 		if q.tables != nil {

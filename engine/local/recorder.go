@@ -19,6 +19,7 @@ import (
 type recorder struct {
 	started time.Time
 	budget  *memory.Budget
+	workers int
 	planner *stages.Planner
 
 	mu sync.Mutex
@@ -45,8 +46,8 @@ func plannedRun(q backend.Query, plan *logical.Plan) *record.Run {
 	return run
 }
 
-func newRecorder(budget *memory.Budget) *recorder {
-	return &recorder{started: time.Now(), budget: budget}
+func newRecorder(budget *memory.Budget, workers int) *recorder {
+	return &recorder{started: time.Now(), budget: budget, workers: workers}
 }
 
 // now is the seconds since the query began.
@@ -80,7 +81,7 @@ func (r *recorder) noteFirstRow() {
 }
 
 func (r *recorder) beginStage(stage *stages.Stage, remaining []*stages.Stage, replans []record.Replan, planningSince float64) *stageLog {
-	log := newStageLog(stage, r.budget, r.now())
+	log := newStageLog(stage, r.budget, r.workers, r.now())
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.planning += log.start - planningSince
@@ -197,7 +198,7 @@ func (r *recorder) snapshot() *record.Run {
 	for _, log := range r.logs {
 		copied.Stages = append(copied.Stages, log.describe(*copied.Seconds))
 		if log.stage.Exchange == nil {
-			copied.Rows = record.Known(log.root.rows.Load())
+			copied.Rows = record.Known(log.root.rows())
 		}
 	}
 	for _, stage := range r.remaining {

@@ -57,7 +57,7 @@ func (x *stageRun) side(n *stages.Read) (join.Side, *exchange.Exchange, error) {
 // countRows credits a Read whose pages its parent takes directly.
 func (x *stageRun) countRows(n *stages.Read, side join.Side) {
 	rows, _ := exchange.Size(side.Pages)
-	x.meter(n).rows.Add(rows)
+	x.meter(n).addRows(rows)
 }
 
 // pageTasks cuts pages into enough tasks to keep all workers busy.

@@ -27,9 +27,11 @@ type stageLog struct {
 	measured                      stages.Measurement
 }
 
-func newStageLog(stage *stages.Stage, budget *memory.Budget, now float64) *stageLog {
+func newStageLog(stage *stages.Stage, budget *memory.Budget, workers int, now float64) *stageLog {
 	log := &stageLog{stage: stage, meters: map[int]*meter{}, status: record.Running, start: now}
-	walkStage(stage, func(node stages.Node) { log.meters[node.Info().ID] = &meter{account: budget.NewAccount()} })
+	walkStage(stage, func(node stages.Node) {
+		log.meters[node.Info().ID] = &meter{tallies: make([]tally, workers), account: budget.NewAccount()}
+	})
 	log.root = log.meters[stage.Root.Info().ID]
 	return log
 }
@@ -64,7 +66,7 @@ func (l *stageLog) describe(now float64) record.Stage {
 	spilled, readBack := l.spill()
 	s.Status, s.StartSeconds, s.Seconds, s.Progress = l.status, record.Known(l.start), record.Known(now-l.start), record.Known(l.progress())
 	s.TasksDone = record.Known(int(l.tasksDone.Load()))
-	s.Tasks, s.Rows = record.Known(int(l.tasks.Load())), record.Known(l.root.rows.Load())
+	s.Tasks, s.Rows = record.Known(int(l.tasks.Load())), record.Known(l.root.rows())
 	s.PeakMemoryBytes, s.SpilledBytes, s.ReadBackBytes = record.Known(l.peakMemory), &spilled, &readBack
 	s.Root.Walk(func(o *record.Operator) {
 		if m := l.meters[o.ID]; m != nil {

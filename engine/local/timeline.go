@@ -41,7 +41,7 @@ func (r *recorder) addPoint() {
 	if n := len(r.logs); n > 0 {
 		log := r.logs[n-1]
 		log.peakMemory = max(log.peakMemory, memory)
-		point.Stage, point.Progress, point.Rows = record.Known(log.stage.ID), record.Known(log.progress()), record.Known(log.root.rows.Load())
+		point.Stage, point.Progress, point.Rows = record.Known(log.stage.ID), record.Known(log.progress()), record.Known(log.root.rows())
 	}
 	points := append(r.run.Timeline.Points, point)
 	if len(points) == maxPoints {

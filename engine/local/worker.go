@@ -26,7 +26,7 @@ type worker struct {
 func (w *worker) enter(m *meter) (left *meter) {
 	now := time.Since(epoch)
 	if w.current != nil {
-		w.current.nanoseconds.Add(int64(now - w.since))
+		w.current.tallies[w.index].nanoseconds.Add(int64(now - w.since))
 	}
 	left, w.current, w.since = w.current, m, now
 	return left
@@ -80,7 +80,7 @@ func (x *stageRun) outlet(from *meter, to sink) *perWorker[operator.Emit] {
 			if err := w.ctx.Err(); err != nil {
 				return err
 			}
-			from.rows.Add(int64(b.Rows))
+			from.tallies[w.index].rows.Add(int64(b.Rows))
 			left := w.enter(to.meter)
 			err := next(b)
 			w.enter(left)

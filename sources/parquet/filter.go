@@ -53,6 +53,7 @@ type step struct {
 	rowCost, cost float64
 	tested, kept  float64
 	resting       int
+	unpublished   struct{ tested, kept int64 }
 }
 
 func (f *filters) prepare(request *catalog.ScanRequest, batchRows int) error {
@@ -162,12 +163,18 @@ func (f *filters) apply(r *reader, ahead int64) (rows []int32, err error) {
 	return rows, nil
 }
 
+func (s *step) publish() {
+	if s.keys != nil && s.keys.Counts != nil {
+		s.keys.Counts.In.Add(s.unpublished.tested)
+		s.keys.Counts.Kept.Add(s.unpublished.kept)
+	}
+	s.unpublished.tested, s.unpublished.kept = 0, 0
+}
+
 func (s *step) note(tested, kept int) {
 	s.tested, s.kept = s.tested+float64(tested), s.kept+float64(kept)
-	if s.keys != nil && s.keys.Counts != nil {
-		s.keys.Counts.In.Add(int64(tested))
-		s.keys.Counts.Kept.Add(int64(kept))
-	}
+	s.unpublished.tested += int64(tested)
+	s.unpublished.kept += int64(kept)
 	if s.tested < trialRows {
 		return
 	}

@@ -32,6 +32,8 @@ type reader struct {
 	first int64
 	size  int
 
+	unpublishedRows int64
+
 	// gathered collects the rows that pass, over as many windows as it takes to fill it
 	// fairly well. Text that would not outlast its window is copied to kept.
 	gathered *vector.Batch
@@ -102,6 +104,7 @@ func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) er
 			continue
 		}
 		err := r.readPiece(emit)
+		r.publish()
 		for _, s := range r.sources {
 			s.caveats(r.scan.table)
 		}
@@ -134,7 +137,9 @@ func (r *reader) readPiece(emit func(*vector.Batch) error) error {
 		if err != nil {
 			return err
 		}
-		r.scan.rowsRead.Add(int64(r.size))
+		if r.unpublishedRows += int64(r.size); r.unpublishedRows >= publishRows {
+			r.publish()
+		}
 		if rows == nil || len(rows) > 0 {
 			if err := r.output(rows, step, emit); err != nil {
 				return err
@@ -142,6 +147,17 @@ func (r *reader) readPiece(emit func(*vector.Batch) error) error {
 		}
 	}
 	return r.flush(emit) // Gathered text may point into dictionaries, which end here.
+}
+
+// publishRows is how many rows a reader takes between two visits to the counters that all readers share.
+const publishRows = 128 << 10
+
+func (r *reader) publish() {
+	r.scan.rowsRead.Add(r.unpublishedRows)
+	r.unpublishedRows = 0
+	for _, s := range r.filters.steps {
+		s.publish()
+	}
 }
 
 // window gives a column's part of the current window.
