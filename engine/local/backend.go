@@ -13,6 +13,7 @@ import (
 
 	"github.com/daftui/daftui/engine/exchange"
 	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/planner/bind"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
@@ -41,6 +42,7 @@ type Tuning struct {
 
 // New makes a back end that gets each query's tables from open.
 func New(open func(context.Context, backend.Query) (catalog.Catalog, error)) *Backend {
+	go function.Prepare() // Another core is idle while the sources are opened and the query is parsed.
 	return &Backend{open: open}
 }
 

@@ -5,38 +5,46 @@ import (
 	"time"
 )
 
-// alert is how long a goroutine looks for its next message before it sleeps. A
-// short query has dozens of phases, and waking a thread for each takes a tenth of its time.
-const alert = 700 * time.Microsecond
+// alert is how long a goroutine looks for its next message before it sleeps. A short
+// query has dozens of phases, and a thread that is woken may wait milliseconds for a core of its own.
+const alert = 4 * time.Millisecond
 
 // crew is the goroutines that help a query's leading one. Only that one may call it.
 type crew struct {
 	jobs []chan func()
 	done chan struct{}
+	// patience is alert, or zero where looking would keep a worker from its core.
+	patience time.Duration
+}
+
+// newCrew starts the helpers, which find their cores while the query is planned.
+func newCrew(helpers int) *crew {
+	c := &crew{done: make(chan struct{}, helpers)}
+	if helpers < runtime.GOMAXPROCS(0) {
+		c.patience = alert
+	}
+	for i := range helpers {
+		c.jobs = append(c.jobs, make(chan func(), 1))
+		go c.help(c.jobs[i])
+	}
+	return c
 }
 
 // run does job 0 itself and the others on helpers, and returns when all have ended. No job may panic.
 func (c *crew) run(jobs int, job func(i int)) {
-	if c.done == nil {
-		c.done = make(chan struct{}, 1)
-	}
 	for i := 1; i < jobs; i++ {
-		if i > len(c.jobs) {
-			c.jobs = append(c.jobs, make(chan func(), 1))
-			go help(c.jobs[i-1], c.done)
-		}
 		c.jobs[i-1] <- func() { job(i) }
 	}
 	job(0)
 	for range jobs - 1 {
-		receive(c.done)
+		receive(c.done, c.patience)
 	}
 }
 
-func help(jobs <-chan func(), done chan<- struct{}) {
-	for job := receive(jobs); job != nil; job = receive(jobs) {
+func (c *crew) help(jobs <-chan func()) {
+	for job := receive(jobs, c.patience); job != nil; job = receive(jobs, c.patience) {
 		job()
-		done <- struct{}{}
+		c.done <- struct{}{}
 	}
 }
 
@@ -47,12 +55,15 @@ func (c *crew) dismiss() {
 	}
 }
 
-func receive[T any](from <-chan T) T {
-	for start := time.Now(); time.Since(start) < alert; runtime.Gosched() {
-		select {
-		case message := <-from:
-			return message
-		default:
+func receive[T any](from <-chan T, patience time.Duration) T {
+	const looksPerYield = 2000 // Yielding takes the scheduler's one lock.
+	for start := time.Now(); time.Since(start) < patience; runtime.Gosched() {
+		for range looksPerYield {
+			select {
+			case message := <-from:
+				return message
+			default:
+			}
 		}
 	}
 	return <-from

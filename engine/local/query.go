@@ -31,7 +31,7 @@ type query struct {
 	budget   *memory.Budget
 	store    *exchange.Store
 	recorder *recorder
-	crew     crew
+	crew     *crew
 	// outputs holds the rows of finished stages while they are needed.
 	outputs map[int]*output
 
@@ -52,9 +52,11 @@ func (b *Backend) Start(ctx context.Context, settings backend.Query) (backend.Ha
 		outputs: map[int]*output{}, results: make(chan arrow.Record, waitingResults),
 	}
 	q.ctx, q.cancel = context.WithCancel(ctx)
-	q.recorder = newRecorder(q.budget, max(settings.Threads, 1))
+	workers := max(settings.Threads, 1)
+	q.recorder, q.crew = newRecorder(q.budget, workers), newCrew(workers-1)
 	if err := guarded(func() error { return q.prepare(b) }); err != nil {
 		q.cancel()
+		q.crew.dismiss()
 		if q.tables != nil {
 			err = errors.Join(err, q.tables.Close())
 		}

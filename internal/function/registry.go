@@ -71,6 +71,9 @@ var registry = sync.OnceValue(func() map[string][]entry {
 	return entries
 })
 
+// Prepare builds the registry ahead of its first use.
+func Prepare() { registry() }
+
 // KindOf says what a name in lower case stands for.
 func KindOf(name string) Kind {
 	if entries := registry()[name]; entries != nil {
