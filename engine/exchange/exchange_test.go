@@ -73,7 +73,7 @@ func TestRowsComeBackWholeAndEqualKeysStayTogether(t *testing.T) {
 			}
 			got = append(got, rows...)
 		}
-		table, err := Load(account, schema, e.AllPages(), AllColumns(len(schema)), serially)
+		table, err := Load(account, schema, e.AllPages(), AllColumns(len(schema)), Parallel{Workers: 1, Run: serially})
 		if err != nil {
 			r.Fatal(err)
 		}

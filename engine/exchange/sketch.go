@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"hash/maphash"
 	"math"
 	"math/bits"
 
@@ -35,8 +36,11 @@ type Sketch struct {
 
 type sample struct {
 	value  types.Value
+	hash   uint64
 	weight int
 }
+
+var sampleSeed = maphash.MakeSeed()
 
 // Add takes in a vector.
 func (s *Sketch) Add(v *vector.Vector) {
@@ -79,10 +83,11 @@ func (s *Sketch) sample(v *vector.Vector) {
 	for ; s.skip < n; s.skip += s.stride {
 		// The jitter keeps the sample from falling in step with periodic data.
 		row := min(n-1, s.skip+int(kernel.Mix(uint64(s.Rows)+uint64(s.skip))>>33)%s.stride)
-		s.samples = append(s.samples, sample{v.Value(row), s.stride})
+		value := v.Value(row)
+		s.samples = append(s.samples, sample{value, maphash.Comparable(sampleSeed, value), s.stride})
 		if len(s.samples) == maxSamples {
 			for i := range maxSamples / 2 {
-				s.samples[i] = sample{s.samples[2*i].value, s.samples[2*i].weight + s.samples[2*i+1].weight}
+				s.samples[i] = sample{s.samples[2*i].value, s.samples[2*i].hash, s.samples[2*i].weight + s.samples[2*i+1].weight}
 			}
 			s.samples, s.stride = s.samples[:maxSamples/2], 2*s.stride
 		}
@@ -125,14 +130,14 @@ func (s *Sketch) Distinct() float64 {
 func (s *Sketch) Hot() (types.Value, float64) {
 	const leastShare, leastSamples, timesTheMean = 0.05, 8, 4
 	type tally struct{ samples, weight int }
-	tallies := make(map[types.Value]tally, len(s.samples))
+	tallies := make(map[uint64]tally, len(s.samples))
 	var hot types.Value
 	var best tally
 	total := 0
 	for _, sample := range s.samples {
-		t := tallies[sample.value]
+		t := tallies[sample.hash]
 		t = tally{t.samples + 1, t.weight + sample.weight}
-		tallies[sample.value] = t
+		tallies[sample.hash] = t
 		total += sample.weight
 		if t.weight > best.weight {
 			hot, best = sample.value, t

@@ -21,9 +21,6 @@ type Table struct {
 	blocks  [][]byte
 }
 
-// Parallel runs the tasks numbered 0 to n-1, perhaps at once, and gives the first error.
-type Parallel func(n int, task func(i int) error) error
-
 // TableBytes is about what Load needs for pages.
 func TableBytes(pages []*Page, columns []int) int64 {
 	var total int64
@@ -50,19 +47,19 @@ func tableWidth(layout types.Layout) int {
 
 // Load copies the given columns of pages, in order, into a table.
 func Load(account *memory.Account, schema []types.Type, pages []*Page, columns []int, parallel Parallel) (*Table, error) {
-	const pagesPerTask = 16
+	const leastPages = 4
 	l := loader{Table: &Table{account: account, Batch: *vector.NewBatch(len(columns))}, columns: columns}
 	rowStarts, textStarts := make([]int, len(pages)+1), make([]int, len(pages)+1)
 	for i, page := range pages {
 		rowStarts[i+1], textStarts[i+1] = rowStarts[i]+page.rows, textStarts[i]+page.textBytes
 	}
 	l.Rows = rowStarts[len(pages)]
-	err := l.allocate(schema, textStarts[len(pages)])
+	err := l.allocate(schema, textStarts[len(pages)], parallel)
 	if err == nil {
-		err = parallel((len(pages)+pagesPerTask-1)/pagesPerTask, func(task int) error {
+		err = parallel.Shares(len(pages), leastPages, func(first, end int) error {
 			reader := NewReader(account, nil)
 			defer reader.Close()
-			for i := task * pagesPerTask; i < min(len(pages), (task+1)*pagesPerTask); i++ {
+			for i := first; i < end; i++ {
 				if err := l.copyPage(reader, pages[i], rowStarts[i], textStarts[i]); err != nil {
 					return err
 				}
@@ -98,7 +95,7 @@ type loader struct {
 	hasNulls []atomic.Bool
 }
 
-func (l *loader) allocate(schema []types.Type, textBytes int) error {
+func (l *loader) allocate(schema []types.Type, textBytes int, parallel Parallel) error {
 	size, validBytes, hasText := 0, 8*vector.Words(l.Rows), false
 	for _, c := range l.columns {
 		size += align(l.Rows*tableWidth(schema[c].Layout())) + validBytes
@@ -121,21 +118,25 @@ func (l *loader) allocate(schema []types.Type, textBytes int) error {
 		values := cut(align(l.Rows * tableWidth(layout)))
 		l.values = append(l.values, values)
 		if layout == types.LayoutString {
-			clear(values) // The collector's write barrier reads what a string replaces.
 			column.Str = memory.View[string](values)
 			column.Type, column.Layout = schema[c], layout
 		} else {
 			view(column, schema[c], values, nil, l.Rows)
 		}
 		column.Valid = memory.View[uint64](cut(validBytes))
-		for w := range column.Valid {
-			column.Valid[w] = math.MaxUint64
-		}
 	}
 	if hasText {
 		l.text = cut(textBytes)
 	}
-	return nil
+	const leastWords = 16 << 10
+	return parallel.Shares(vector.Words(l.Rows), leastWords, func(first, end int) error {
+		for _, column := range l.Columns {
+			for w := first; w < end; w++ {
+				column.Valid[w] = math.MaxUint64
+			}
+		}
+		return nil
+	})
 }
 
 func (l *loader) copyPage(reader *Reader, page *Page, firstRow, firstText int) error {
@@ -149,7 +150,9 @@ func (l *loader) copyPage(reader *Reader, page *Page, firstRow, firstText int) e
 	for i, c := range l.columns {
 		from, column := reader.regions[c], l.Columns[i]
 		if column.Layout == types.LayoutString {
-			viewText(column.Str[firstRow:firstRow+page.rows], memory.View[span](from.values), text)
+			texts := column.Str[firstRow : firstRow+page.rows]
+			clear(memory.Bytes(texts)) // The collector's write barrier reads what a string replaces.
+			viewText(texts, memory.View[span](from.values), text)
 		} else {
 			width := valueWidth(column.Layout)
 			copy(l.values[i][firstRow*width:], from.values[:page.rows*width])

@@ -139,9 +139,9 @@ func finish[T any](x *stageRun, m *meter, instances *perWorker[T], end func(T) e
 
 // helpers lends the stage's workers to an operator's own parallel work.
 func (x *stageRun) helpers(m *meter) exchange.Parallel {
-	return func(n int, task func(int) error) error {
+	return exchange.Parallel{Workers: len(x.workers), Run: func(n int, task func(int) error) error {
 		return x.parallel(m, n, func(_ *worker, i int) error { return task(i) })
-	}
+	}}
 }
 
 // drive runs the tasks of a source. They make up one of the stage's phases, and move its progress.

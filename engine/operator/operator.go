@@ -42,6 +42,9 @@ func (env Env) Serial(n int, task func(int) error) error {
 	return nil
 }
 
+// Alone is for work that could be shared, on the calling worker.
+func (env Env) Alone() exchange.Parallel { return exchange.Parallel{Workers: 1, Run: env.Serial} }
+
 // Each passes some columns of pages to emit.
 func (env Env) Each(pages []*exchange.Page, columns []int, emit Emit) error {
 	reader := exchange.NewReader(env.Account, columns)

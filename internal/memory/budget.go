@@ -186,15 +186,6 @@ func (a *Account) Alloc(n int) ([]byte, error) {
 	return block, err
 }
 
-// AllocZeroed is Alloc with all bytes zero.
-func (a *Account) AllocZeroed(n int) ([]byte, error) {
-	block, fresh, err := a.alloc(n)
-	if !fresh {
-		clear(block)
-	}
-	return block, err
-}
-
 func (a *Account) alloc(n int) (block []byte, fresh bool, err error) {
 	size := BlockSize(n)
 	if err := a.Reserve(int64(size)); err != nil {
@@ -238,7 +229,16 @@ func Bytes[T any](values []T) []byte {
 
 // Make allocates n zero values of T. Free them with Free(Bytes(values)).
 func Make[T any](a *Account, n int) ([]T, error) {
+	values, isZero, err := MakeStale[T](a, n)
+	if !isZero {
+		clear(Bytes(values))
+	}
+	return values, err
+}
+
+// MakeStale is Make without the zeroing. It says if the values happen to be zero.
+func MakeStale[T any](a *Account, n int) (values []T, isZero bool, err error) {
 	var zero T
-	block, err := a.AllocZeroed(n * int(unsafe.Sizeof(zero)))
-	return View[T](block), err
+	block, fresh, err := a.alloc(n * int(unsafe.Sizeof(zero)))
+	return View[T](block), fresh, err
 }

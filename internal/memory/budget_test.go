@@ -29,7 +29,7 @@ func TestBlocksNeverOverlapAndAreAllCounted(t *testing.T) {
 				continue
 			}
 			size := rapid.SampledFrom([]int{1, 4097, 70_000, 1 << 20, 1<<20 + 1, 3 << 20}).Draw(r, "size")
-			block, err := account.AllocZeroed(size)
+			block, err := Make[byte](account, size)
 			if fits := counted+int64(BlockSize(size)) <= budget.Limit(); fits != (err == nil) {
 				r.Fatalf("%d bytes beside %d: %v", size, counted, err)
 			}

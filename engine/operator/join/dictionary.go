@@ -12,6 +12,7 @@ const (
 	// A text column of a table this small is its own dictionary.
 	maxDictionaryRows = 2048
 	maxValuesPerTask  = 256
+	leastCodedRows    = 16 << 10
 )
 
 // codedColumn is a dictionary for a text column of the build side, so that later
@@ -49,7 +50,7 @@ func (t *Table) codeColumn(out *codedColumn, column []string) error {
 	var mu sync.Mutex
 	var values []string
 	few := true
-	err = t.eachRange(func(first, end int) {
+	err = t.parallel.Shares(t.size, leastCodedRows, func(first, end int) error {
 		own := numberValues(column[first:end], codes[first:end])
 		mu.Lock()
 		before := uint32(len(values))
@@ -58,6 +59,7 @@ func (t *Table) codeColumn(out *codedColumn, column []string) error {
 		for row := first; row < end; row++ {
 			codes[row] += before
 		}
+		return nil
 	})
 	if few {
 		*out = codedColumn{vector.NewDictionary(values), codes}

@@ -11,14 +11,14 @@ import (
 )
 
 func TestTextWithFewValuesComesOutCoded(t *testing.T) {
-	const rows = 2*rowsPerTask + 77
+	const rows = 2*leastCodedRows + 77
 	for name, c := range map[string]struct {
 		label func(key int64) int64
 		coded bool
 	}{
 		"few values":         {func(key int64) int64 { return key%7 + key/50_000 }, true},
 		"many":               {func(key int64) int64 { return key }, false},
-		"many only later on": {func(key int64) int64 { return min(max(key, rowsPerTask), rowsPerTask+400) }, false},
+		"many only later on": {func(key int64) int64 { return min(max(key, leastCodedRows), leastCodedRows+400) }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			env, free := operatortest.Env(t, 256<<20, vector.BatchRows)

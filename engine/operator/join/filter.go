@@ -7,10 +7,12 @@ import (
 	"github.com/daftui/daftui/engine/exchange"
 	"github.com/daftui/daftui/engine/operator"
 	"github.com/daftui/daftui/internal/kernel"
-	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
+
+// leastPages are worth a task.
+const leastPages = 4
 
 // KeySummary is what one pass over a column of an exchange finds.
 type KeySummary struct {
@@ -27,33 +29,36 @@ func Summarize(env operator.Env, source *exchange.Exchange, column int, parallel
 	}
 	var mu sync.Mutex
 	var all KeySummary
-	err := eachKey(env, source, column, parallel, func(key *vector.Vector, _ *[]uint64) {
-		part := KeySummary{HasNulls: kernel.CountNulls(key) > 0}
-		if key.Layout == types.LayoutInt64 {
-			part.Min, part.Max, part.Ranged = kernel.Range(key)
-		}
+	pages := source.AllPages()
+	err := parallel.Shares(len(pages), leastPages, func(first, end int) error {
+		var own KeySummary
+		err := env.Each(pages[first:end], []int{column}, func(b *vector.Batch) error {
+			own.merge(summaryOf(b.Columns[0]))
+			return nil
+		})
 		mu.Lock()
 		defer mu.Unlock()
-		all.HasNulls = all.HasNulls || part.HasNulls
-		if part.Ranged && all.Ranged {
-			all.Min, all.Max = min(all.Min, part.Min), max(all.Max, part.Max)
-		} else if part.Ranged {
-			all.Min, all.Max, all.Ranged = part.Min, part.Max, true
-		}
+		all.merge(own)
+		return err
 	})
 	return all, err
 }
 
-func eachKey(env operator.Env, source *exchange.Exchange, column int, parallel exchange.Parallel, visit func(key *vector.Vector, scratch *[]uint64)) error {
-	const pagesPerTask = 32
-	pages := source.AllPages()
-	return parallel((len(pages)+pagesPerTask-1)/pagesPerTask, func(task int) error {
-		var scratch []uint64
-		return env.Each(pages[task*pagesPerTask:min(len(pages), (task+1)*pagesPerTask)], []int{column}, func(b *vector.Batch) error {
-			visit(b.Columns[0], &scratch)
-			return nil
-		})
-	})
+func summaryOf(key *vector.Vector) KeySummary {
+	s := KeySummary{HasNulls: kernel.CountNulls(key) > 0}
+	if key.Layout == types.LayoutInt64 {
+		s.Min, s.Max, s.Ranged = kernel.Range(key)
+	}
+	return s
+}
+
+func (s *KeySummary) merge(other KeySummary) {
+	s.HasNulls = s.HasNulls || other.HasNulls
+	if other.Ranged && s.Ranged {
+		s.Min, s.Max = min(s.Min, other.Min), max(s.Max, other.Max)
+	} else if other.Ranged {
+		s.Min, s.Max, s.Ranged = other.Min, other.Max, true
+	}
 }
 
 // NewKeyFilter makes the filter of a column's values within env's allowance:
@@ -72,10 +77,10 @@ func NewKeyFilter(env operator.Env, source *exchange.Exchange, column int, paral
 	case f.Keys == 0:
 		return f, nil
 	case f.Ranged && span < max(cachedBits, bitsPerKey*uint64(f.Keys)) && int64(span/8) < env.Allowance:
-		f.Bitmap, err = memory.Make[uint64](env.Account, vector.Words(int(span)+2))
+		f.Bitmap, err = exchange.MakeShared[uint64](env.Account, vector.Words(int(span)+2), parallel)
 		add = func(key *vector.Vector, _ *[]uint64) { SetBits(f.Bitmap, f.Min, key, 0, key.Len()) }
 	case f.Keys < maxBloomKeys && int64(8*bloomWords) < env.Allowance:
-		f.Bloom, err = memory.Make[uint64](env.Account, bloomWords)
+		f.Bloom, err = exchange.MakeShared[uint64](env.Account, bloomWords, parallel)
 		add = func(key *vector.Vector, hashes *[]uint64) {
 			*hashes = kernel.Hash([]*vector.Vector{key}, key.Len(), *hashes)
 			for _, hash := range *hashes {
@@ -89,5 +94,12 @@ func NewKeyFilter(env operator.Env, source *exchange.Exchange, column int, paral
 	if err != nil {
 		return nil, err
 	}
-	return f, eachKey(env, source, column, parallel, add)
+	pages := source.AllPages()
+	return f, parallel.Shares(len(pages), leastPages, func(first, end int) error {
+		var hashes []uint64
+		return env.Each(pages[first:end], []int{column}, func(b *vector.Batch) error {
+			add(b.Columns[0], &hashes)
+			return nil
+		})
+	})
 }

@@ -51,7 +51,7 @@ func (x *index) buildHashed(keys []*vector.Vector, nullsMatch []bool, spare int6
 }
 
 func (x *index) insert(s *hashScratch, rows []int32, first int) {
-	shared, chained := x.size > rowsPerTask, false
+	shared, chained := x.isShared(), false
 	if shared { // Atomic writes would take their cache misses one at a time.
 		for _, place := range s.places {
 			atomic.LoadUint64(&x.buckets[place])

@@ -2,6 +2,8 @@ package join
 
 import (
 	"math/bits"
+	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/daftui/daftui/engine/exchange"
@@ -11,8 +13,8 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// rowsPerTask is one worker's share of building an index. A smaller table is built without atomics.
-const rowsPerTask = 64 << 10
+// leastRows are worth a task in building an index.
+const leastRows = 8 << 10
 
 // index leads from a key to a chain of build rows. Stored row numbers are one
 // too high, so that zero ends a chain. All forms but the hashed one are exact:
@@ -38,22 +40,40 @@ type index struct {
 	buckets []uint64
 }
 
+// eachRange shares out the rows, in ranges that begin at multiples of 64.
 func (x *index) eachRange(work func(first, end int)) error {
-	return x.parallel((x.size+rowsPerTask-1)/rowsPerTask, func(task int) error {
-		work(task*rowsPerTask, min(x.size, (task+1)*rowsPerTask))
+	return x.parallel.Shares(x.size, leastRows, func(first, end int) error {
+		work(first, end)
 		return nil
 	})
+}
+
+// isShared reports whether building takes atomic writes.
+func (x *index) isShared() bool { return x.parallel.Workers > 1 && x.size > leastRows }
+
+func (x *index) summarize(key *vector.Vector) (all KeySummary, err error) {
+	var mu sync.Mutex
+	err = x.eachRange(func(first, end int) {
+		var part vector.Vector
+		part.View(key, first, end-first)
+		own := summaryOf(&part)
+		mu.Lock()
+		defer mu.Unlock()
+		all.merge(own)
+	})
+	return all, err
 }
 
 func (x *index) chainAll() (err error) {
 	if x.next, err = allocate[int32](x, x.size); err != nil {
 		return err
 	}
-	for row := range x.size - 1 {
-		x.next[row] = int32(row + 2)
-	}
 	x.chained.Store(x.size > 1)
-	return nil
+	return x.eachRange(func(first, end int) {
+		for row := first; row < min(end, x.size-1); row++ {
+			x.next[row] = int32(row + 2)
+		}
+	})
 }
 
 func (x *index) buildArray(key *vector.Vector, base int64, span uint64) error {
@@ -100,12 +120,40 @@ func (x *index) buildRanked(key *vector.Vector, base int64, span uint64) error {
 	if err != nil {
 		return err
 	}
-	distinct := 0
-	for w, word := range x.bitmap {
-		x.ranks[w] = int32(distinct)
-		distinct += bits.OnesCount64(word)
+	distinct, err := x.fillRanks()
+	if err != nil {
+		return err
 	}
 	return x.chainDense(key, distinct)
+}
+
+// fillRanks counts the bits of each stretch of the bitmap, and then ranks the stretches at once.
+func (x *index) fillRanks() (distinct int, err error) {
+	const stretchWords = 16 << 10
+	stretches := slices.Collect(slices.Chunk(x.bitmap, stretchWords))
+	before := make([]int, len(stretches)+1)
+	err = x.parallel.Run(len(stretches), func(i int) error {
+		count := 0
+		for _, word := range stretches[i] {
+			count += bits.OnesCount64(word)
+		}
+		before[i+1] = count
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	for i := range stretches {
+		before[i+1] += before[i]
+	}
+	return before[len(stretches)], x.parallel.Run(len(stretches), func(i int) error {
+		rank, ranks := before[i], x.ranks[i*stretchWords:]
+		for w, word := range stretches[i] {
+			ranks[w] = int32(rank)
+			rank += bits.OnesCount64(word)
+		}
+		return nil
+	})
 }
 
 func (x *index) rank(bit uint64) uint64 {
@@ -119,7 +167,7 @@ func (x *index) chainDense(key *vector.Vector, slots int) (err error) {
 	if x.next, err = allocate[int32](x, x.size); err != nil {
 		return err
 	}
-	shared := x.size > rowsPerTask
+	shared := x.isShared()
 	return x.eachRange(func(first, end int) {
 		chained := false
 		for row := first; row < end; row++ {

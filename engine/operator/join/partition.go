@@ -36,7 +36,7 @@ func (p *Prober) joinPartition(probe, build Side, level int, splittable bool) er
 }
 
 func (p *Prober) withTable(build Side, spare int64, probe func(*Table) error) error {
-	table, err := NewTable(p.env, p.spec, build, spare, p.env.Serial)
+	table, err := NewTable(p.env, p.spec, build, spare, p.env.Alone())
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 
 const (
 	// Each segment of a range index is sorted on its own, so that workers share the sorting.
-	segmentRows = 4 * rowsPerTask
+	segmentRows = 256 << 10
 	blockRows   = 16
 )
 
@@ -113,7 +113,7 @@ func (t *Table) buildRanges() (err error) {
 	if t.ranges.blocks, err = allocate[rangeBlock](&t.index, (t.size+blockRows-1)/blockRows); err != nil {
 		return err
 	}
-	return t.parallel((t.size+segmentRows-1)/segmentRows, t.buildSegment)
+	return t.parallel.Run((t.size+segmentRows-1)/segmentRows, t.buildSegment)
 }
 
 func (x *rangeIndex) segment(i int) ([]rangeEntry, []rangeBlock) {

@@ -3,7 +3,6 @@ package join
 import (
 	"github.com/daftui/daftui/engine/exchange"
 	"github.com/daftui/daftui/engine/operator"
-	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -79,7 +78,7 @@ func NewTable(env operator.Env, spec *Spec, build Side, spare int64, parallel ex
 // buildIndex picks the cheapest index that the keys allow.
 func (t *Table) buildIndex(env operator.Env, spare int64) error {
 	const cachedSlots, slotsPerRow, cachedBits, bitsPerRow = 128 << 10, 8, 8 << 20, 512
-	if len(t.spec.bounds) > 0 {
+	if len(t.spec.bounds) > 0 && t.size > 1 {
 		env.Note("sorted index on the inequalities")
 		return t.buildRanges()
 	}
@@ -89,7 +88,11 @@ func (t *Table) buildIndex(env operator.Env, spare int64) error {
 	}
 	key := t.keys[0]
 	if len(t.keys) == 1 && key.Layout == types.LayoutInt64 && (key.Valid == nil || !t.spec.NullsMatch[0]) {
-		low, high, found := kernel.Range(key)
+		keys, err := t.summarize(key)
+		if err != nil {
+			return err
+		}
+		low, high, found := keys.Min, keys.Max, keys.Ranged
 		rows := uint64(t.size)
 		span, room := uint64(high-low), rows*(indexBytesPerRow-8)+uint64(max(spare, 1<<10))
 		fitsBitmap := found && span < max(cachedBits, bitsPerRow*rows) && span/5 < room
@@ -122,8 +125,8 @@ func (t *Table) Free() {
 }
 
 func allocate[T any](x *index, n int) ([]T, error) {
-	values, err := memory.Make[T](x.account, n)
-	if err == nil {
+	values, err := exchange.MakeShared[T](x.account, n, x.parallel)
+	if values != nil {
 		x.blocks = append(x.blocks, memory.Bytes(values))
 	}
 	return values, err

@@ -40,7 +40,7 @@ func Reduce(env operator.Env, spec *Spec, runs []Run, parallel exchange.Parallel
 		env.Note("merged in several passes")
 		groups := slices.Collect(slices.Chunk(runs, min(fanIn, (len(runs)+fanIn-1)/fanIn)))
 		merged := make([]Run, len(groups))
-		err := parallel(len(groups), func(i int) (err error) {
+		err := parallel.Run(len(groups), func(i int) (err error) {
 			out := newRunWriter(env, spec)
 			if err := merge(env, spec.schema(), len(spec.Types), groups[i], Range{}, out.Push); err != nil {
 				return err

@@ -21,7 +21,7 @@ func Pages(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, 
 	if err != nil {
 		return err
 	}
-	if runs, err = Reduce(env, spec, runs, env.Serial); err != nil {
+	if runs, err = Reduce(env, spec, runs, env.Alone()); err != nil {
 		return err
 	}
 	defer Free(runs)
@@ -32,7 +32,7 @@ func Pages(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, 
 func Runs(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, parallel exchange.Parallel) ([]Run, error) {
 	shares := cutPages(pages)
 	runs := make([][]Run, len(shares))
-	err := parallel(len(shares), func(i int) error {
+	err := parallel.Run(len(shares), func(i int) error {
 		sorter, err := fill(env, spec, shares[i], columns)
 		if err == nil {
 			runs[i], err = sorter.Close()

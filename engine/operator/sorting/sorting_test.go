@@ -24,7 +24,7 @@ func sortByRanges(env operator.Env, spec *Spec, batches []*vector.Batch, emit op
 	}
 	runs, err := sorter.Close()
 	if err == nil {
-		runs, err = Reduce(env, spec, runs, env.Serial)
+		runs, err = Reduce(env, spec, runs, env.Alone())
 	}
 	if err != nil {
 		return err
