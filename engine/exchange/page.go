@@ -48,6 +48,9 @@ func (p *Page) Rows() int { return p.rows }
 // Bytes is the size of the page's values.
 func (p *Page) Bytes() int { return p.rows*p.owner.rowWidth + p.textBytes }
 
+// IsOnDisk reports whether reading the page now would mean reading it back.
+func (p *Page) IsOnDisk() bool { return p.state.Load()&onDisk != 0 }
+
 // Size adds up pages.
 func Size(pages []*Page) (rows, bytes int64) {
 	for _, page := range pages {

@@ -152,7 +152,7 @@ func (x *stageRun) produceSorted(n *stages.Merge, out outlet, order *sequencer) 
 		return err
 	}
 	sorted.runs = runs
-	ranges := sorting.Ranges(runs)
+	ranges := sorting.Ranges(sorted.sort, runs, len(x.workers))
 	return x.source(m, out, order, len(ranges), func(_ *worker, i int, emit operator.Emit) error {
 		return sorting.Merge(env, sorted.sort, runs, ranges[i], emit)
 	})

@@ -54,6 +54,29 @@ func (b *Batch) Gather(from *Batch, rows []int32) {
 	b.Rows = len(rows)
 }
 
+// CopyRows copies n rows of from, starting at first, over rows of v that are not NULL, starting at at. Text is not copied.
+func (v *Vector) CopyRows(at int, from *Vector, first, n int) {
+	switch end := first + n; from.Layout {
+	case types.LayoutInt64:
+		copy(v.I64[at:], from.I64[first:end])
+	case types.LayoutFloat64:
+		copy(v.F64[at:], from.F64[first:end])
+	case types.LayoutInt128:
+		copy(v.I128[at:], from.I128[first:end])
+	case types.LayoutBool:
+		copy(v.Bool[at:], from.Bool[first:end])
+	case types.LayoutString:
+		copy(v.Str[at:], from.Str[first:end])
+	}
+	if from.Valid == nil {
+		return
+	}
+	valid := v.Validity()
+	for i := range n {
+		valid[(at+i)>>6] &^= ^from.Valid[(first+i)>>6] >> ((first + i) & 63) & 1 << ((at + i) & 63)
+	}
+}
+
 // View makes v share n rows of from, starting at first, a multiple of 64.
 // A vector that has been a view must not be Reset: it would write into from.
 func (v *Vector) View(from *Vector, first, n int) {

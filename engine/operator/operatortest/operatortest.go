@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/daftui/daftui/engine/exchange"
 	"github.com/daftui/daftui/engine/operator"
 	"github.com/daftui/daftui/internal/expr"
@@ -19,6 +21,18 @@ func Env(t testing.TB, allowance int64, batchRows int) (operator.Env, func()) {
 	budget := memory.NewBudget(2 << 30)
 	store := exchange.NewStore(budget, exchange.Config{BatchRows: batchRows})
 	return operator.Env{Context: t.Context(), Store: store, Account: budget.NewAccount(), Allowance: allowance, BatchRows: batchRows, Note: func(string) {}}, budget.Close
+}
+
+// Workers runs tasks on so many goroutines.
+func Workers(workers int) exchange.Parallel {
+	return exchange.Parallel{Workers: workers, Run: func(n int, task func(int) error) error {
+		var group errgroup.Group
+		group.SetLimit(workers)
+		for i := range n {
+			group.Go(func() error { return task(i) })
+		}
+		return group.Wait()
+	}}
 }
 
 // Columns makes columns of the given types, with ids from first.

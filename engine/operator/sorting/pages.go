@@ -15,7 +15,7 @@ func Pages(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, 
 	}
 	if len(sorter.runs) == 0 && sorter.buffer.Rows > 0 { // All rows are at hand, so there is nothing to merge.
 		defer sorter.buffer.Free()
-		return sorter.drain(len(spec.Types), emit)
+		return sorter.drain(spec.layout.kept, emit)
 	}
 	runs, err := sorter.Close()
 	if err != nil {

@@ -2,102 +2,56 @@ package sorting
 
 import (
 	"math/bits"
-	"slices"
-	"strings"
 
 	"github.com/daftui/daftui/engine/exchange"
 	"github.com/daftui/daftui/engine/operator"
-	"github.com/daftui/daftui/internal/expr"
-	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
 
-const (
-	// MaxRunRows keeps the sorting of one run short enough to cancel, and near the cache.
-	MaxRunRows = 256 << 10
-	entryBytes = 2 * 16
-)
-
-// Spec describes a sort.
-type Spec struct {
-	Keys []Key
-	// Columns are the positions of the input's columns that are kept, and Types their types.
-	Columns []int
-	Types   []types.Type
-	// Limit, if positive, says that only so many rows from the start are read.
-	Limit int64
-	// Threshold, if set, hears of the first key past which no row is within Limit.
-	Threshold *kernel.Threshold
-}
-
-// NewSpec describes a sort that keeps some of its input's columns.
-func NewSpec(input, kept []expr.Column, keys []expr.SortKey, limit int64) (*Spec, error) {
-	columns, err := operator.Positions(input, expr.IDs(kept))
-	if err != nil {
-		return nil, err
-	}
-	s := &Spec{Columns: columns, Types: expr.Types(kept), Limit: limit}
-	for _, key := range keys {
-		at, err := operator.Positions(input, []expr.ColumnID{key.Column.ID})
-		if err != nil {
-			return nil, err
-		}
-		s.Keys = append(s.Keys, Key{Column: at[0], Descending: key.Descending, NullsFirst: key.NullsFirst})
-	}
-	return s, nil
-}
-
-// schema is that of a run: the kept columns, then each row's key.
-func (s *Spec) schema() []types.Type { return append(slices.Clip(s.Types), types.Blob) }
+// MaxRunRows keeps the sorting of one run short enough to cancel, and near the cache.
+const MaxRunRows = 128 << 10
 
 // Sorter is one worker's side of a sort.
 type Sorter struct {
-	env     operator.Env
-	spec    *Spec
-	encoder encoder
-	buffer  *operator.Buffer
-	runs    []Run
+	env      operator.Env
+	spec     *Spec
+	layout   *layout
+	ordering ordering
+	buffer   *operator.Buffer
+	runs     []Run
 
-	// No row at or past cutoff can be within the limit. It is empty until that many rows have come.
-	cutoff    string
-	firstType types.Type
+	// cutoff has the keys of a row at or past which none can be within the limit. It is nil until that many rows have come.
+	cutoff []*vector.Vector
 
-	words        []uint64
-	rows         []int32
-	picked, kept *vector.Batch
+	words          []uint64
+	rows           []int32
+	picked, sorted vector.Batch
 }
 
 // NewSorter makes a sorter.
 func NewSorter(env operator.Env, spec *Spec) *Sorter {
-	return &Sorter{env: env, spec: spec, encoder: encoder{keys: spec.Keys}, buffer: operator.NewBuffer(env.Account, spec.schema()), picked: &vector.Batch{}}
+	l := &spec.layout
+	s := &Sorter{env: env, spec: spec, layout: l, buffer: operator.NewBuffer(env.Account, l.schema), sorted: *vector.NewBatch(len(l.schema))}
+	s.ordering.keys = l.keys
+	return s
 }
 
 // Push takes in a batch.
 func (s *Sorter) Push(b *vector.Batch) error {
-	if s.spec.Threshold != nil {
-		s.firstType = b.Columns[s.spec.Keys[0].Column].Type
-	}
-	if b = s.dropByFirstKey(b); b.Rows == 0 {
-		return nil
-	}
-	keys := s.encoder.encode(b)
+	b = operator.Pick(&s.picked, b, s.layout.sources)
 	rows := vector.AllRows(b.Rows)
-	if s.cutoff != "" {
-		s.rows = s.rows[:0]
-		for row, key := range keys.Str {
-			if key < s.cutoff {
-				s.rows = append(s.rows, int32(row))
-			}
-		}
-		rows = s.rows
+	if s.cutoff != nil {
+		rows = s.beforeCutoff(b)
+	}
+	if len(rows) == 0 {
+		return nil
 	}
 	if err := s.makeRoom(len(rows)); err != nil {
 		return err
 	}
-	s.picked.Columns = append(operator.Pick(s.picked, b, s.spec.Columns).Columns, keys)
-	if err := s.buffer.Append(s.picked.Columns, rows); err != nil {
+	if err := s.buffer.Append(b.Columns, rows); err != nil {
 		return err
 	}
 	if s.spec.Limit > 0 && len(s.spec.Keys) > 0 && int64(s.buffer.Rows-s.env.BatchRows/4)/2 >= s.spec.Limit {
@@ -106,34 +60,28 @@ func (s *Sorter) Push(b *vector.Batch) error {
 	return nil
 }
 
-// dropByFirstKey drops most rows past the cutoff before their keys are encoded.
-func (s *Sorter) dropByFirstKey(b *vector.Batch) *vector.Batch {
-	if s.cutoff == "" {
-		return b
+// beforeCutoff lists the rows that may be within the limit. The first key rules out most at a glance.
+func (s *Sorter) beforeCutoff(b *vector.Batch) []int32 {
+	key := s.layout.keys[0]
+	column, candidates := b.Columns[key.Column], vector.AllRows(b.Rows)
+	s.words, s.rows = vector.Resize(s.words, b.Rows), vector.Resize(s.rows, b.Rows)
+	if !s.cutoff[key.Column].IsNull(0) && (column.Valid == nil || !key.NullsFirst) {
+		var cutoff [1]uint64
+		OrderWords(s.cutoff[key.Column], cutoff[:])
+		OrderWords(column, s.words)
+		kept, flips := 0, key.flips()
+		for row, word := range s.words {
+			s.rows[kept] = int32(row)
+			kept += types.BoolToInt(word^flips <= cutoff[0]^flips)
+		}
+		candidates = s.rows[:kept]
 	}
-	key := s.spec.Keys[0]
-	column, cutoffIsNull := b.Columns[key.Column], (s.cutoff[0] == 0) == key.NullsFirst
-	if column.Valid != nil || cutoffIsNull {
-		return b
-	}
-	cutoff, flips := wordAt(s.cutoff, 1), key.flips()
-	if column.Layout == types.LayoutString && strings.IndexByte(s.cutoff[1:min(9, len(s.cutoff))], byte(flips)) >= 0 {
-		return b // The word holds more than the text's own bytes.
-	}
-	s.words, s.rows = leadingWords(column, s.words), vector.Resize(s.rows, b.Rows)
 	kept := 0
-	for row, word := range s.words {
-		s.rows[kept] = int32(row)
-		kept += types.BoolToInt(word^flips <= cutoff)
+	for _, row := range candidates {
+		s.rows[kept] = row
+		kept += types.BoolToInt(compareRows(s.layout.keys, b.Columns, int(row), s.cutoff, 0) < 0)
 	}
-	if kept > b.Rows/2 {
-		return b
-	}
-	if s.kept == nil {
-		s.kept = vector.NewBatch(len(b.Columns))
-	}
-	s.kept.Gather(b, s.rows[:kept])
-	return s.kept
+	return s.rows[:kept]
 }
 
 func (s *Sorter) makeRoom(rows int) error {
@@ -173,55 +121,39 @@ func (s *Sorter) endRun() error {
 	if s.buffer.Rows == 0 {
 		return nil
 	}
-	out := newRunWriter(s.env, s.spec)
+	out := newRunWriter(s.env, s.layout)
 	if err := s.drain(len(s.buffer.Columns), out.Push); err != nil {
 		return err
 	}
-	run, err := out.finish()
-	s.runs = append(s.runs, run)
+	err := out.close()
+	s.runs = append(s.runs, joinStretches(s.layout, out))
 	return err
 }
 
 // drain sorts the buffer, emits so many of its columns, and clears it.
 func (s *Sorter) drain(columns int, emit operator.Emit) error {
-	n := s.buffer.Rows
-	block, err := s.env.Account.Alloc(n * entryBytes)
+	block, err := s.env.Account.Alloc(s.buffer.Rows * entryBytes)
 	if err != nil {
 		return err
 	}
 	defer s.env.Account.Free(block)
 	defer s.buffer.Clear()
-	entries, keys := memory.View[entry](block), s.buffer.Columns[len(s.spec.Types)].Str
-	for row := range n {
-		entries[row].row = int32(row)
+	order := s.ordering.order(s.buffer.Columns, s.buffer.Rows, memory.View[uint64](block))
+	if limit := s.spec.Limit; limit > 0 && int64(s.buffer.Rows) >= limit {
+		order.entries = order.entries[:limit]
+		s.setCutoff(order.at(int(limit) - 1))
 	}
-	sortEntries(entries[:n], entries[n:], keys, 0)
-	if limit := s.spec.Limit; limit > 0 && int64(n) >= limit {
-		n = int(limit)
-		s.setCutoff(keys[entries[n-1].row])
-	}
-
-	from, sorted := &vector.Batch{Columns: s.buffer.Columns[:columns]}, vector.NewBatch(columns)
-	var rows []int32
-	for part := range slices.Chunk(entries[:n], s.env.BatchRows) {
-		rows = vector.Resize(rows, len(part))
-		for i, e := range part {
-			rows[i] = e.row
-		}
-		sorted.Gather(from, rows)
-		if err := emit(sorted); err != nil {
-			return err
-		}
-	}
-	return nil
+	var rows []int32 // Not the sorter's own, which may hold those of a batch that waits for room.
+	return emitInOrder(s.env, s.buffer.Columns[:columns], order, &rows, &vector.Batch{Columns: s.sorted.Columns[:columns]}, emit)
 }
 
-func (s *Sorter) setCutoff(key string) {
-	if s.cutoff = strings.Clone(key); s.spec.Threshold == nil {
-		return
+func (s *Sorter) setCutoff(row int) {
+	values := make([][]types.Value, len(s.layout.keys))
+	for i, key := range s.layout.keys {
+		values[i] = []types.Value{s.buffer.Columns[key.Column].Value(row)}
 	}
-	if first := decodeFirst(s.cutoff, s.spec.Keys[0], s.firstType); !first.Null {
-		s.spec.Threshold.Tighten(first)
+	if s.cutoff = s.layout.keyColumns(values); s.spec.Threshold != nil && !values[0][0].Null {
+		s.spec.Threshold.Tighten(values[0][0])
 	}
 }
 
