@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/daftui/daftui/engine/exchange"
 	"github.com/daftui/daftui/engine/operator"
 	"github.com/daftui/daftui/engine/operator/aggregate"
 	"github.com/daftui/daftui/engine/operator/sorting"
-	"github.com/daftui/daftui/engine/operator/window"
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/stages"
 )
@@ -155,51 +153,5 @@ func (x *stageRun) produceSorted(n *stages.Merge, out outlet, order *sequencer) 
 	ranges := sorting.Ranges(sorted.sort, runs, len(x.workers))
 	return x.source(m, out, order, len(ranges), func(_ *worker, i int, emit operator.Emit) error {
 		return sorting.Merge(env, sorted.sort, runs, ranges[i], emit)
-	})
-}
-
-func (x *stageRun) produceWindow(n *stages.Window, out outlet) error {
-	m := x.meter(n)
-	spec, err := window.NewSpec(n.Input.Columns, n.PartitionBy, n.OrderBy, n.Calls)
-	if err != nil {
-		return err
-	}
-	side, rows, err := x.side(n.Input)
-	if err != nil {
-		return err
-	}
-	keys, err := operator.Positions(n.Input.Columns, expr.IDs(n.PartitionBy))
-	if err != nil {
-		return err
-	}
-	x.countRows(n.Input, side)
-	tasks := [][]*exchange.Page{side.Pages}
-	if rows.HashedOn(side.Positions(keys)) && len(keys) > 0 {
-		tasks = (&output{rows: rows}).partitions()
-	}
-	release := func(pages []*exchange.Page) {
-		if side.Consume {
-			exchange.Free(pages)
-		}
-	}
-	inputs, presorted := make([]window.Input, len(tasks)), make([]bool, len(tasks))
-	total, _ := exchange.Size(side.Pages)
-	for i, pages := range tasks {
-		inputs[i] = window.Input{Pages: pages, Columns: side.Columns}
-		if size, _ := exchange.Size(pages); size <= total/int64(2*len(x.workers)) {
-			continue
-		}
-		if presorted[i], err = inputs[i].Presort(x.env(m), spec, x.helpers(m)); err != nil {
-			return err
-		}
-		if presorted[i] {
-			release(pages)
-		}
-	}
-	return x.source(m, out, nil, len(tasks), func(_ *worker, i int, emit operator.Emit) error {
-		if !presorted[i] {
-			defer release(tasks[i])
-		}
-		return window.Run(x.env(m), spec, &inputs[i], emit)
 	})
 }

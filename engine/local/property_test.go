@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	propertySeeds = flag.Uint64("property.seeds", 250, "how many random queries TestPlansAgree tries")
+	propertySeeds = flag.Uint64("property.seeds", 250, "how many random queries each property test tries")
 	propertyFirst = flag.Uint64("property.first", 0, "the seed of the first of them")
 )
 

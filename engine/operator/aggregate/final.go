@@ -45,13 +45,7 @@ func (f *Final) merge(pages []*exchange.Page, consume bool, level int) error {
 			return errTooManyGroups
 		}
 		taken += int64(b.Rows)
-		if err := f.table.begin(b.Rows); err != nil {
-			return err
-		}
-		if err := f.table.assignByHash(b.Columns[:keys]); err != nil {
-			return err
-		}
-		return f.table.accumulate(b.Columns[keys:])
+		return f.table.mergeStates(b, keys)
 	})
 	if errors.Is(err, errTooManyGroups) {
 		return f.split(pages, consume, level, int64(float64(f.env.Allowance)*float64(rows)/float64(taken)))

@@ -17,6 +17,9 @@ type Running struct {
 	moments
 }
 
+// Count is the number of rows that had a value.
+func (r *Running) Count() int64 { return r.count }
+
 // Folder computes an aggregate a row at a time.
 type Folder struct {
 	function      string

@@ -107,6 +107,17 @@ func (t *table) assignByHash(keys []*vector.Vector) error {
 	return t.groups.findOrAdd(keys, len(t.rows.ids), t.rows.ids)
 }
 
+// mergeStates takes in a batch of so many keys and then states.
+func (t *table) mergeStates(b *vector.Batch, keys int) error {
+	if err := t.begin(b.Rows); err != nil {
+		return err
+	}
+	if err := t.assignByHash(b.Columns[:keys]); err != nil {
+		return err
+	}
+	return t.accumulate(b.Columns[keys:])
+}
+
 // accumulate adds the assigned batch to every state.
 func (t *table) accumulate(columns []*vector.Vector) error {
 	t.listMembers()

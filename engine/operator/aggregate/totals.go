@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"errors"
+
 	"github.com/daftui/daftui/engine/operator"
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/vector"
@@ -37,6 +39,27 @@ func (t *Totals) Add(b *vector.Batch) ([]int32, error) {
 		return nil, err
 	}
 	return t.table.rows.ids, t.table.accumulate(arguments)
+}
+
+// MergeTotals adds up totals of other rows. For each, it gives the number that each of its
+// groups has in the sum, or nil for all if that would outgrow the allowance.
+func MergeTotals(env operator.Env, spec *Spec, parts []*Totals) (sum *Totals, numbers [][]int32, err error) {
+	sum, numbers = &Totals{env: env, spec: spec, table: newTable(env.Account, spec, spec.mergers)}, make([][]int32, len(parts))
+	t, keys := sum.table, len(spec.keys)
+	for i := 0; i < len(parts) && err == nil; i++ {
+		err = parts[i].table.each(env.BatchRows, func(b *vector.Batch) error {
+			if !t.fits(b.Rows, env.Allowance) {
+				return errTooManyGroups
+			}
+			err := t.mergeStates(b, keys)
+			numbers[i] = append(numbers[i], t.rows.ids...)
+			return err
+		})
+	}
+	if errors.Is(err, errTooManyGroups) {
+		return sum, nil, nil
+	}
+	return sum, numbers, err
 }
 
 // Groups is the number of groups so far.

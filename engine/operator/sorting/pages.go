@@ -30,7 +30,7 @@ func Pages(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, 
 
 // Runs sorts some columns of pages, on several workers, into runs that Merge can read.
 func Runs(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, parallel exchange.Parallel) ([]Run, error) {
-	shares := cutPages(pages)
+	shares := cutPages(pages, parallel.Workers)
 	runs := make([][]Run, len(shares))
 	err := parallel.Run(len(shares), func(i int) error {
 		sorter, err := fill(env, spec, shares[i], columns)
@@ -57,11 +57,12 @@ func fill(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int) (
 	return s, env.Each(pages, columns, s.Push)
 }
 
-// cutPages makes shares that each fill a run.
-func cutPages(pages []*exchange.Page) (shares [][]*exchange.Page) {
-	first, rows := 0, 0
+// cutPages makes shares that each fill a run, unless that would leave workers idle.
+func cutPages(pages []*exchange.Page, workers int) (shares [][]*exchange.Page) {
+	all, _ := exchange.Size(pages)
+	first, rows, most := 0, 0, min(MaxRunRows, int(all)/(2*workers))
 	for i, page := range pages {
-		if rows += page.Rows(); rows > MaxRunRows && i > first {
+		if rows += page.Rows(); rows > most && i > first {
 			shares, first, rows = append(shares, pages[first:i]), i, page.Rows()
 		}
 	}

@@ -9,13 +9,10 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// sequence is sorted rows in pages, numbered from zero.
+// sequence is one task's way into sorted rows.
 type sequence struct {
-	env    operator.Env
-	schema []types.Type
-	pages  []*exchange.Page
-	// starts has each page's first row, and last the number of rows.
-	starts  []int64
+	*sorted
+	env     operator.Env
 	cursors []*cursor
 	// held is what calls keep on the Go heap.
 	held map[*call]int64
@@ -23,15 +20,9 @@ type sequence struct {
 	err error
 }
 
-func newSequence(env operator.Env, pages []*exchange.Page, schema []types.Type) *sequence {
-	s := &sequence{env: env, schema: schema, pages: pages, starts: []int64{0}, held: map[*call]int64{}}
-	for i, page := range pages {
-		s.starts = append(s.starts, s.starts[i]+int64(page.Rows()))
-	}
-	return s
+func newSequence(env operator.Env, rows *sorted) *sequence {
+	return &sequence{sorted: rows, env: env, held: map[*call]int64{}}
 }
-
-func (s *sequence) rows() int64 { return s.starts[len(s.pages)] }
 
 func (s *sequence) fail(err error) {
 	if s.err == nil {
@@ -116,46 +107,28 @@ func (c *cursor) copyTo(out *vector.Vector, i, column int, row int64) {
 	copyValue(out, i, c.columns[column], at)
 }
 
-// nextSet finds the first row after a row in which the cursor's one flag is set, or else the end.
-func (c *cursor) nextSet(after int64) int64 {
+// flagCursor reads one of the flags.
+type flagCursor struct {
+	*cursor
+	flag flag
+}
+
+func (s *sequence) flagCursor(f flag) *flagCursor { return &flagCursor{s.cursor(s.flagColumn(f)), f} }
+
+func (s *sorted) flagColumn(f flag) int { return len(s.schema) - len(allFlags) + int(f) }
+
+// nextSet finds the first row after a row in which the flag is set, or else the end.
+func (c *flagCursor) nextSet(after int64) int64 {
 	for row := after + 1; row < c.of.rows() && c.of.err == nil; row = c.end {
-		at := c.seek(row)
-		if found := slices.Index(c.columns[0].Bool[at:], true); found >= 0 {
+		if row < c.first || row >= c.end {
+			if p := c.of.pieceOf(row); p.surveyed && p.last[c.flag] < row {
+				return p.next[c.flag]
+			}
+			c.load(row)
+		}
+		if found := slices.Index(c.columns[0].Bool[row-c.first:], true); found >= 0 {
 			return row + int64(found)
 		}
 	}
 	return c.of.rows()
 }
-
-// span is the rows from start up to end.
-type span struct{ start, end int64 }
-
-func (s span) size() int64 { return max(s.end-s.start, 0) }
-
-// place is the current row, with its partition and its peers.
-type place struct {
-	rows             *sequence
-	row              int64
-	partition, peers span
-	// group counts the groups of peers before this one in the partition.
-	group                       int64
-	partitionStarts, peerStarts *cursor
-}
-
-func newPlace(rows *sequence) *place {
-	return &place{rows: rows, row: -1, partitionStarts: rows.cursor(len(rows.schema) - 2), peerStarts: rows.peerCursor()}
-}
-
-func (s *sequence) peerCursor() *cursor { return s.cursor(len(s.schema) - 1) }
-
-func (p *place) advance() {
-	if p.row++; p.row == p.partition.end {
-		p.partition, p.group = span{p.row, p.partitionStarts.nextSet(p.row)}, -1
-	}
-	if p.row == p.peers.end {
-		p.peers = span{p.row, p.peerStarts.nextSet(p.row)}
-		p.group++
-	}
-}
-
-func (p *place) beginsPartition() bool { return p.row == p.partition.start }

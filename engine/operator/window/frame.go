@@ -2,6 +2,7 @@ package window
 
 import (
 	"errors"
+	"sort"
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/types"
@@ -82,11 +83,13 @@ func signedOffset(bound expr.FrameBound, most int64) (int64, error) {
 
 // groupsEdge is the first row of the group of peers so many after the current one.
 func groupsEdge(offset int64, at *place) edge {
-	starts := at.rows.peerCursor()
+	starts := at.rows.flagCursor(beginsPeers)
 	var row, group int64
 	return func() int64 {
-		if at.beginsPartition() {
+		if at.row == at.partition.start {
 			row, group = at.row, 0
+		} else if at.row == at.first {
+			row, group = at.rows.groupUpTo(at.partition, at.group+offset)
 		}
 		for ; group < at.group+offset && row < at.partition.end; group++ {
 			row = starts.nextSet(row)
@@ -111,8 +114,8 @@ func rangeEdge(spec *Spec, stored int, isEnd bool, at *place) edge {
 	var row int64
 	var last types.Value
 	return func() int64 {
-		if at.beginsPartition() {
-			row, last.Null = at.row, true
+		if at.entersPartition() {
+			last.Null = true
 		}
 		bound := bounds.value(0, at.row)
 		switch {
@@ -121,7 +124,10 @@ func rangeEdge(spec *Spec, stored int, isEnd bool, at *place) edge {
 		case bound.Null:
 			return at.peers.start
 		}
-		if !last.Null && types.Compare(bound, last) != 0 && (types.Compare(bound, last) > 0) == key.Descending {
+		if last.Null {
+			row = at.partition.start
+			row += int64(sort.Search(int(at.partition.size()), func(i int) bool { return !isBefore(row+int64(i), bound) }))
+		} else if types.Compare(bound, last) != 0 && (types.Compare(bound, last) > 0) == key.Descending {
 			for row > at.partition.start && !isBefore(row-1, bound) {
 				row--
 			}

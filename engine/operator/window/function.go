@@ -69,9 +69,9 @@ func newFunction(spec *Spec, c *call, at *place) (function, error) {
 	case "lead":
 		return neighbour(c, at, 1), nil
 	case "percentile_cont", "percentile_disc":
-		return unlessSame(at.beginsPartition, percentile(c, at)), nil
+		return unlessSame(at.entersPartition, percentile(c, at)), nil
 	case "mode":
-		return unlessSame(at.beginsPartition, mode(c, at)), nil
+		return unlessSame(at.entersPartition, mode(c, at)), nil
 	}
 	frame, err := newFrame(spec, c, at)
 	if err != nil {
@@ -83,11 +83,7 @@ func newFunction(spec *Spec, c *call, at *place) (function, error) {
 	case "string_agg":
 		return overFrame(frame, growing(c, at, &joinedText{})), nil
 	}
-	var input types.Type
-	if len(c.args) > 0 {
-		input = at.rows.schema[c.args[0]]
-	}
-	folder, found := aggregate.NewFolder(c.Func, input, c.Output.Type)
+	folder, found := c.folder(at.rows.schema)
 	switch {
 	case !found:
 		return nil, fmt.Errorf("internal error: no window function is named %s", c.Func)
@@ -96,6 +92,27 @@ func newFunction(spec *Spec, c *call, at *place) (function, error) {
 	}
 	return overFrame(frame, sliding(c, at, folder)), nil
 }
+
+func (c *call) folder(schema []types.Type) (aggregate.Folder, bool) {
+	var input types.Type
+	if len(c.args) > 0 {
+		input = schema[c.args[0]]
+	}
+	return aggregate.NewFolder(c.Func, input, c.Output.Type)
+}
+
+// totalFolder gives the aggregate, and its columns, by which a call can pass over a piece.
+func (c *call) totalFolder(schema []types.Type) (folder aggregate.Folder, columns []int, found bool) {
+	if c.Func == "percentile_cont" || c.Func == "percentile_disc" {
+		folder, found = aggregate.NewFolder("count", schema[c.args[0]], types.BigInt)
+		return folder, c.args[:1], found
+	}
+	folder, found = c.folder(schema)
+	return folder, c.args, found
+}
+
+// needsOnePass reports whether a call must see every row before the current one, so that no task can begin within a partition.
+func (c call) needsOnePass() bool { return c.Distinct || c.Func == "mode" || c.Func == "string_agg" }
 
 func rankingFunction(c *call, at *place) function {
 	switch c.Func {

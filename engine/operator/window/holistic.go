@@ -12,10 +12,17 @@ import (
 )
 
 // values goes through the rows of the partition that have a value, which must be their order.
-func values(c *call, at *place, args *cursor) iter.Seq[int64] {
+// Where a piece has counted its values, passOver may take them all in one.
+func values(c *call, at *place, args *cursor, passOver func(count float64) bool) iter.Seq[int64] {
 	return func(yield func(int64) bool) {
 		last := types.Value{Null: true}
 		for row := at.partition.start; row < at.partition.end; row++ {
+			if row == at.partition.start || row <= args.first || row >= args.end {
+				if total, end := at.rows.totalFrom(c, row, at.partition.end); total != nil && passOver(float64(total.Count())) {
+					row = end - 1
+					continue
+				}
+			}
 			if index := args.seek(row); args.columns[0].IsNull(index) {
 				continue
 			}
@@ -36,10 +43,12 @@ func percentile(c *call, at *place) func() types.Value {
 	args := at.rows.cursor(c.args...)
 	return func() types.Value {
 		count, fraction := 0.0, types.NullOf(types.Double)
-		for row := range values(c, at, args) {
-			if count++; count == 1 {
-				fraction = args.value(1, row)
-			}
+		for row := range values(c, at, args, func(more float64) bool { return more == 0 }) {
+			fraction = args.value(1, row)
+			break
+		}
+		for range values(c, at, args, func(more float64) bool { count += more; return true }) {
+			count++
 		}
 		result := types.NullOf(c.Output.Type)
 		if fraction.Null {
@@ -50,7 +59,14 @@ func percentile(c *call, at *place) func() types.Value {
 			return result
 		}
 		skipped, between := percentileRank(c.Func, fraction.F64, count)
-		for row := range values(c, at, args) {
+		passOver := func(more float64) bool {
+			passes := more <= max(skipped, 0)
+			if passes {
+				skipped -= more
+			}
+			return passes
+		}
+		for row := range values(c, at, args, passOver) {
 			if skipped--; skipped == -1 {
 				result = args.value(0, row)
 			} else if skipped < -1 {
@@ -67,7 +83,7 @@ func mode(c *call, at *place) func() types.Value {
 	return func() types.Value {
 		best, current := types.NullOf(c.Output.Type), types.NullOf(c.Output.Type)
 		most, count := 0, 0
-		for row := range values(c, at, args) {
+		for row := range values(c, at, args, func(float64) bool { return false }) {
 			if value := args.value(0, row); current.Null || types.Compare(value, current) != 0 {
 				current, count = value, 0
 			}

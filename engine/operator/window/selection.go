@@ -5,83 +5,78 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/daftui/daftui/engine/exchange"
 	"github.com/daftui/daftui/engine/operator"
-	"github.com/daftui/daftui/engine/operator/aggregate"
-	"github.com/daftui/daftui/engine/operator/sorting"
-	"github.com/daftui/daftui/internal/expr"
-	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
-	"github.com/daftui/daftui/internal/vector"
 )
 
-func isFraction(f float64) bool { return f >= 0 && f <= 1 }
+// leastNarrowed is the number of words from which a sample pays.
+const leastNarrowed = 32 << 10
 
-// percentileRank is how many of count values come before a percentile, and how far it lies toward the next.
-func percentileRank(function string, fraction, count float64) (before, between float64) {
-	if function == "percentile_disc" {
-		return max(math.Ceil(fraction*count)-1, 0), 0
-	}
-	return math.Modf(fraction * (count - 1))
-}
-
-func interpolate(value, next types.Value, between float64) types.Value {
-	if between > 0 && next.F64 != value.F64 {
-		value.F64 += between * (next.F64 - value.F64)
-	}
-	return value
-}
-
-// compute writes each partition's percentile to out. Partitions has that of each row.
-func (c *rankedCall) compute(env operator.Env, columns []expr.Column, input *Input, partitions []int32, out *vector.Vector) error {
-	argument, err := expr.NewEvaluator(aggregate.Filtered(c.call.Args[:1], c.call.Filter), columns)
-	if err != nil {
-		return err
-	}
-	words, err := memory.Make[uint64](env.Account, len(partitions))
-	if err != nil {
-		return err
-	}
-	defer operator.Release(env.Account, &words)
-	starts := make([]int, out.Len()+1)
-	for _, partition := range partitions {
-		starts[partition+1]++
-	}
-	for i := range out.Len() {
-		starts[i+1] += starts[i]
-	}
-	ends, flips := slices.Clone(starts), -uint64(types.BoolToInt(c.descending))
-	var batch []uint64
-	err = env.Each(input.Pages, input.Columns, func(b *vector.Batch) error {
-		values, err := argument.Eval(b)
+// selectPair gives the words that belong at rank and after it. It reorders the words.
+func selectPair(env operator.Env, words []uint64, rank int, parallel exchange.Parallel) (pair [2]uint64, err error) {
+	if len(words) > leastNarrowed {
+		near, below, err := narrow(env, words, rank, parallel)
 		if err != nil {
-			return err
+			return pair, err
 		}
-		batch = vector.Resize(batch, b.Rows)
-		sorting.OrderWords(values[0], batch)
-		for row, partition := range partitions[:b.Rows] {
-			words[ends[partition]] = batch[row] ^ flips
-			ends[partition] += types.BoolToInt(!values[0].IsNull(row))
+		if rank >= below && min(rank+1, len(words)-1) < below+len(near) { // Else the sample misled, which is very rare.
+			words, rank = near, rank-below
 		}
-		partitions = partitions[b.Rows:]
+	}
+	if err := selectWord(env, words, rank); err != nil {
+		return pair, err
+	}
+	if pair[0] = words[rank]; rank+1 < len(words) {
+		pair[1] = slices.Min(words[rank+1:])
+	}
+	return pair, nil
+}
+
+// narrow moves to the front the few words that a sample puts near a rank, and counts the smaller ones.
+func narrow(env operator.Env, words []uint64, rank int, parallel exchange.Parallel) (near []uint64, below int, err error) {
+	const wordsPerSample, mostSamples, stretchWords = 64, 32 << 10, 64 << 10
+	sample := make([]uint64, min(len(words)/wordsPerSample, mostSamples))
+	for i := range sample {
+		sample[i] = words[rand.IntN(len(words))]
+	}
+	// The margin is at least four standard deviations.
+	middle, margin := rank*len(sample)/len(words), 2*int(math.Sqrt(float64(len(sample))))
+	limits := [2]uint64{0, math.MaxUint64}
+	for i, at := range []int{middle - margin, middle + margin} {
+		if at >= 0 && at < len(sample) {
+			if err := selectWord(env, sample, at); err != nil {
+				return nil, 0, err
+			}
+			limits[i] = sample[at]
+		}
+	}
+	stretches := slices.Collect(slices.Chunk(words, stretchWords))
+	moved, smaller := make([]int, len(stretches)), make([]int, len(stretches))
+	err = parallel.Run(len(stretches), func(i int) error {
+		moved[i], smaller[i] = moveWithin(stretches[i], limits[0], limits[1])
 		return nil
 	})
-	for i := 0; i < out.Len() && err == nil; i++ {
-		own := words[starts[i]:ends[i]]
-		if len(own) == 0 {
-			out.SetNull(i)
-			continue
+	n := 0
+	for i, stretch := range stretches {
+		for j := range moved[i] {
+			words[n], stretch[j] = stretch[j], words[n]
+			n++
 		}
-		before, between := percentileRank(c.call.Func, c.fraction, float64(len(own)))
-		if err = selectWord(env, own, int(before)); err != nil {
-			break
-		}
-		value := sorting.ValueOfWord(own[int(before)]^flips, out.Type)
-		if between > 0 {
-			value = interpolate(value, sorting.ValueOfWord(slices.Min(own[int(before)+1:])^flips, out.Type), between)
-		}
-		out.Set(i, value)
+		below += smaller[i]
 	}
-	return err
+	return words[:n], below, err
+}
+
+// moveWithin moves the words from low to high to the front. It counts them, and those below.
+func moveWithin(words []uint64, low, high uint64) (moved, below int) {
+	for i, word := range words {
+		if below += types.BoolToInt(word < low); word-low <= high-low {
+			words[i], words[moved] = words[moved], word
+			moved++
+		}
+	}
+	return moved, below
 }
 
 // selectWord moves to words[rank] the word that belongs there, with none smaller after it.

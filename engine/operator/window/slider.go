@@ -16,6 +16,7 @@ const chunkRows = 1024
 // kept for each chunk, and one for each row of the chunk that holds the start.
 type slider struct {
 	rows          *sequence
+	call          *call
 	folder        aggregate.Folder
 	ahead, behind *cursor
 
@@ -28,7 +29,7 @@ type slider struct {
 }
 
 func newSlider(c *call, at *place, folder aggregate.Folder) *slider {
-	return &slider{rows: at.rows, folder: folder, ahead: at.rows.cursor(c.args...), behind: at.rows.cursor(c.args...), frame: span{-1, -1}, middle: -1}
+	return &slider{rows: at.rows, call: c, folder: folder, ahead: at.rows.cursor(c.args...), behind: at.rows.cursor(c.args...), frame: span{-1, -1}, middle: -1}
 }
 
 // sliding aggregates a frame with a slider for each of its pieces.
@@ -54,6 +55,7 @@ func (s *slider) moveTo(next span) aggregate.Running {
 	case next.start >= s.frame.end || next.start < s.frame.start || next.end < s.frame.end:
 		s.frame.end, s.middle, s.back = next.start, next.start, aggregate.Running{}
 	case next.start > s.middle:
+		s.frame.end = min(s.frame.end, s.rows.pieceOf(next.start).end) // The pieces past it have totals.
 		s.middle, s.back = s.frame.end, aggregate.Running{}
 		s.chunks, s.expanded = append(s.chunks[:0], aggregate.Running{}), 0
 		for s.expand(next.start); s.middle-int64(len(s.chunks))*chunkRows > next.start; s.expand(next.start) {
@@ -61,10 +63,7 @@ func (s *slider) moveTo(next span) aggregate.Running {
 			s.expanded++
 		}
 	}
-	for row := s.frame.end; row < next.end && s.rows.err == nil; row = s.ahead.end {
-		first := s.ahead.seek(row)
-		s.rows.fail(s.folder.AddRows(&s.back, s.ahead.columns, first, first+int(min(next.end, s.ahead.end)-row)))
-	}
+	s.addToBack(s.frame.end, next.end)
 	if s.frame = next; next.start == s.middle {
 		return s.back
 	}
@@ -76,6 +75,22 @@ func (s *slider) moveTo(next span) aggregate.Running {
 	whole := s.suffixes[before%chunkRows]
 	s.rows.fail(s.folder.Merge(&whole, &s.back))
 	return whole
+}
+
+func (s *slider) addToBack(row, end int64) {
+	for row < end && s.rows.err == nil {
+		if end-row > 1 {
+			if total, after := s.rows.totalFrom(s.call, row, end); total != nil {
+				s.rows.fail(s.folder.Merge(&s.back, total))
+				row = after
+				continue
+			}
+		}
+		first := s.ahead.seek(row)
+		stop := min(end, s.ahead.end)
+		s.rows.fail(s.folder.AddRows(&s.back, s.ahead.columns, first, first+int(stop-row)))
+		row = stop
+	}
 }
 
 // expand computes the suffixes of the expanded chunk, back to start at most.

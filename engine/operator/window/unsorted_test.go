@@ -1,6 +1,8 @@
 package window
 
 import (
+	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -56,4 +58,23 @@ func TestHashingAgreesWithSorting(t *testing.T) {
 			r.Fatalf("hashed %q, sorted %q; %d bytes left reserved", lines[0], lines[1], env.Account.Budget().Used())
 		}
 	})
+}
+
+func TestSelectionFindsTheWordsOfAnyRank(t *testing.T) {
+	const n = 5 * leastNarrowed
+	env, free := operatortest.Env(t, 1<<20, 100)
+	defer free()
+	for _, distinct := range []uint64{1, 3, 1000, math.MaxUint64} {
+		words, random := make([]uint64, n), rand.New(rand.NewPCG(distinct, 0))
+		for i := range words {
+			words[i] = ^random.Uint64N(distinct)
+		}
+		want := slices.Sorted(slices.Values(words))
+		for _, rank := range []int{0, 1, n / 3, n / 2, n - 2, n - 1} {
+			pair, err := selectPair(env, slices.Clone(words), rank, operatortest.Workers(3))
+			if own := want[rank:min(rank+2, n)]; err != nil || !slices.Equal(pair[:len(own)], own) {
+				t.Errorf("rank %d among %d values is %v, not %v (%v)", rank, distinct, pair, own, err)
+			}
+		}
+	}
 }

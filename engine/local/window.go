@@ -1,0 +1,77 @@
+package local
+
+import (
+	"github.com/daftui/daftui/engine/exchange"
+	"github.com/daftui/daftui/engine/operator"
+	"github.com/daftui/daftui/engine/operator/window"
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/stages"
+)
+
+// produceWindow gives each of the exchange's partitions to one worker, but for
+// those that would hold up the stage: all workers share each of these in turn.
+func (x *stageRun) produceWindow(n *stages.Window, out outlet) error {
+	m := x.meter(n)
+	spec, err := window.NewSpec(n.Input.Columns, n.PartitionBy, n.OrderBy, n.Calls)
+	if err != nil {
+		return err
+	}
+	large, small, err := x.windowInputs(n)
+	if err != nil {
+		return err
+	}
+	x.phases += len(large) - 1 + min(len(small), 1)
+	for _, input := range large {
+		if err := x.shareWindow(m, spec, input, out); err != nil {
+			return err
+		}
+	}
+	if len(small) == 0 {
+		return nil
+	}
+	return x.source(m, out, nil, len(small), func(_ *worker, i int, emit operator.Emit) error {
+		return window.Run(x.env(m), spec, small[i], emit)
+	})
+}
+
+func (x *stageRun) windowInputs(n *stages.Window) (large, small []*window.Input, err error) {
+	const leastSharedBatches = 8
+	side, rows, err := x.side(n.Input)
+	if err != nil {
+		return nil, nil, err
+	}
+	keys, err := operator.Positions(n.Input.Columns, expr.IDs(n.PartitionBy))
+	if err != nil {
+		return nil, nil, err
+	}
+	x.countRows(n.Input, side)
+	parts := [][]*exchange.Page{side.Pages}
+	if rows.HashedOn(side.Positions(keys)) && len(keys) > 0 {
+		parts = (&output{rows: rows}).partitions()
+	}
+	total, _ := exchange.Size(side.Pages)
+	workers := len(x.workers)
+	most := max(total/int64(4*workers), int64(leastSharedBatches*x.query.tuning.BatchRows))
+	if len(parts) >= 2*workers { // Partitions of the usual size then keep all workers busy.
+		most = max(most, 3*total/int64(2*len(parts)))
+	}
+	for _, pages := range parts {
+		input := &window.Input{Pages: pages, Columns: side.Columns, Consume: side.Consume}
+		if size, _ := exchange.Size(pages); size > most && workers > 1 {
+			large = append(large, input)
+		} else {
+			small = append(small, input)
+		}
+	}
+	return large, small, nil
+}
+
+func (x *stageRun) shareWindow(m *meter, spec *window.Spec, input *window.Input, out outlet) error {
+	m.note("shared a large partition among the workers")
+	rows, err := window.Prepare(x.env(m), spec, input, x.helpers(m))
+	if err != nil {
+		return err
+	}
+	defer rows.Free()
+	return x.source(m, out, nil, rows.Tasks(), func(_ *worker, i int, emit operator.Emit) error { return rows.Emit(x.env(m), i, emit) })
+}
