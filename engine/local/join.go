@@ -166,7 +166,7 @@ func (j *joinRun) choosePartitions(probe join.Side, probes *exchange.Exchange) i
 	case hashed(j.builds, j.build.Positions(j.spec.BuildKeys)):
 		return j.builds.Partitions()
 	}
-	return max(j.env(j.meter).FanOut(j.build.TableBytes()), 4*len(j.workers))
+	return max(j.env(j.meter).FanOut(j.spec.TableBytes(j.build)), 4*len(j.workers))
 }
 
 func slicesOfOne(count int) []stages.PartitionTask {

@@ -108,7 +108,11 @@ func (x *stageRun) chooseSharedTables(nodes []stages.Node) (bytes int64, all boo
 		if err != nil {
 			return 0, false, err
 		}
-		if size := build.TableBytes(); n.Shuffled || bytes+size > room {
+		spec, err := joinSpec(n)
+		if err != nil {
+			return 0, false, err
+		}
+		if size := spec.TableBytes(build); n.Shuffled || bytes+size > room {
 			all = false
 		} else {
 			x.tableRoom[n] = 0

@@ -1,8 +1,10 @@
 package join
 
 import (
+	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -36,7 +38,7 @@ func run(env operator.Env, spec *Spec, probe, build []*vector.Batch, emit operat
 	return prober.JoinPartition(sides[0], sides[1])
 }
 
-var orders = map[expr.Op][]int{expr.OpLt: {-1}, expr.OpLe: {-1, 0}, expr.OpGt: {1}, expr.OpGe: {0, 1}, expr.OpNe: {-1, 1}}
+var orders = map[expr.Op][]int{expr.OpLt: {-1}, expr.OpLe: {-1, 0}, expr.OpGt: {1}, expr.OpGe: {0, 1}, expr.OpNe: {-1, 1}, expr.OpEq: {0}}
 
 // nestedLoops is the join by its definition.
 func nestedLoops(spec *Spec, probe, build []*vector.Batch) (lines []string) {
@@ -55,10 +57,18 @@ func nestedLoops(spec *Spec, probe, build []*vector.Batch) (lines []string) {
 		value := func(e *expr.Expr) types.Value {
 			return slices.Concat(p, b)[expr.Position(slices.Concat(spec.Probe, spec.Build), e.Column)]
 		}
-		return !slices.ContainsFunc(spec.Residual.Conjuncts(), func(term *expr.Expr) bool {
+		var holds func(*expr.Expr) bool
+		holds = func(term *expr.Expr) bool {
+			switch {
+			case term == nil || term.Op == expr.OpAnd:
+				return !slices.ContainsFunc(term.Conjuncts(), func(e *expr.Expr) bool { return !holds(e) })
+			case term.Op == expr.OpOr:
+				return slices.ContainsFunc(term.Args, holds)
+			}
 			x, y := value(term.Args[0]), value(term.Args[1])
-			return x.Null || y.Null || !slices.Contains(orders[term.Op], types.Compare(x, y))
-		})
+			return !x.Null && !y.Null && slices.Contains(orders[term.Op], types.Compare(x, y))
+		}
+		return holds(spec.Residual)
 	}
 	matched := [2][]bool{make([]bool, len(rows[0])), make([]bool, len(rows[1]))}
 	for i, p := range rows[0] {
@@ -108,11 +118,17 @@ func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 				r.Fatal(err)
 			}
 		}
-		for range rapid.IntRange(0, 3).Draw(r, "terms") {
+		test := func(ops ...expr.Op) *expr.Expr {
 			sides := rapid.Permutation([][]expr.Column{spec.Probe[len(keys):], spec.Build[len(keys):]}).Draw(r, "sides")
 			left, right := rapid.SampledFrom(sides[0]).Draw(r, "left"), rapid.SampledFrom(sides[1]).Draw(r, "right")
-			op := rapid.SampledFrom(slices.Sorted(maps.Keys(orders))).Draw(r, "op")
-			spec.Residual = expr.And(spec.Residual, expr.Test(op, expr.Ref(left), expr.Ref(right)))
+			return expr.Test(rapid.SampledFrom(ops).Draw(r, "op"), expr.Ref(left), expr.Ref(right))
+		}
+		anyOp := slices.Sorted(maps.Keys(orders))
+		for range rapid.IntRange(0, 3).Draw(r, "terms") {
+			spec.Residual = expr.And(spec.Residual, test(anyOp...))
+		}
+		if rapid.Bool().Draw(r, "alternatives") {
+			spec.Residual = expr.And(expr.Or(test(expr.OpEq), expr.And(test(anyOp...), test(expr.OpEq)), test(expr.OpEq)), spec.Residual)
 		}
 		batches := rapid.SliceOfN(vectortest.Batch(schema, 40), 0, 3)
 		probe, build := batches.Draw(r, "probe"), batches.Draw(r, "build")
@@ -126,6 +142,43 @@ func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 	}
 	for range 4 {
 		rapid.Check(t, property)
+	}
+}
+
+func TestWorkersShareTheBuildOfEveryIndex(t *testing.T) {
+	const keys, rows = 30_011, 60_022
+	for note, step := range map[string]int64{"array index on dense keys": 1, "bitmap index on dense keys": 100, "hash index": 1 << 30, "hash index for each branch of the OR": 7} {
+		env, free := operatortest.Env(t, 64<<20, vector.BatchRows)
+		defer free()
+		var noted string
+		env.Note = func(text string) { noted = text }
+		key := func(row int64) int64 { return operatortest.Scattered(keys)(row) * step }
+		spec := &Spec{Pairs: true, Probe: operatortest.Columns(1, types.BigInt), Build: operatortest.Columns(2, types.BigInt)}
+		spec.Output = slices.Concat(spec.Probe, spec.Build)
+		if equal := expr.Test(expr.OpEq, expr.Ref(spec.Probe[0]), expr.Ref(spec.Build[0])); strings.HasSuffix(note, "OR") {
+			spec.Residual = expr.Or(equal, equal)
+		} else {
+			spec.ProbeKeys, spec.BuildKeys, spec.NullsMatch = []int{0}, []int{0}, []bool{false}
+		}
+		batches, matches := operatortest.Integers(rows, key), 0
+		pages, err := operatortest.Pages(env, expr.Types(spec.Build), batches...)
+		if err = errors.Join(err, spec.Prepare()); err != nil {
+			t.Fatal(err)
+		}
+		table, err := NewTable(env, spec, Side{Schema: expr.Types(spec.Build), Pages: pages, Columns: []int{0}}, 0, operatortest.Workers(4))
+		if err != nil {
+			t.Fatal(err)
+		}
+		prober, err := NewProber(env, spec, func(b *vector.Batch) error {
+			matches += b.Rows * types.BoolToInt(slices.Equal(b.Columns[0].I64, b.Columns[1].I64))
+			return nil
+		})
+		for _, b := range batches {
+			err = errors.Join(err, prober.Probe(table, b))
+		}
+		if err != nil || noted != note || matches != 2*rows {
+			t.Errorf("%s: %d matches by %q (%v)", note, matches, noted, err)
+		}
 	}
 }
 

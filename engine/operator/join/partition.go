@@ -21,7 +21,7 @@ func (p *Prober) joinPartition(probe, build Side, level int, splittable bool) er
 	defer build.release()
 	wantsProbe := p.spec.ProbeRows == Unmatched || p.spec.ProbeRows == Marked
 	wantsBuild := p.spec.BuildRows == Unmatched || p.spec.BuildRows == Marked
-	size := build.TableBytes()
+	size := p.spec.TableBytes(build)
 	switch {
 	case len(build.Pages) == 0 && !wantsProbe, len(probe.Pages) == 0 && !wantsBuild:
 		return nil
@@ -49,7 +49,7 @@ func (p *Prober) withTable(build Side, spare int64, probe func(*Table) error) er
 
 func (p *Prober) split(probe, build Side, level int) error {
 	p.env.Note("split partitions that did not fit")
-	size := build.TableBytes()
+	size := p.spec.TableBytes(build)
 	fanOut := p.env.FanOut(size)
 	repartition := func(side Side, keys []int) (*exchange.Exchange, error) {
 		options := exchange.Options{Partitions: fanOut, Keys: side.Positions(keys), Level: level}
@@ -68,7 +68,7 @@ func (p *Prober) split(probe, build Side, level int) error {
 	probe.Consume, build.Consume = true, true
 	return p.env.Serial(fanOut, func(i int) error {
 		probe.Pages, build.Pages = probes.Pages(i, 1), builds.Pages(i, 1)
-		return p.joinPartition(probe, build, level+1, build.TableBytes() < size/10*9)
+		return p.joinPartition(probe, build, level+1, p.spec.TableBytes(build) < size/10*9)
 	})
 }
 
@@ -96,7 +96,7 @@ func (p *Prober) joinChunks(probe, build Side) error {
 	}
 	for rest := build.Pages; len(rest) > 0; {
 		chunk := build
-		chunk.Pages = rest[:build.pagesWithin(rest, p.env.Allowance)]
+		chunk.Pages = rest[:p.spec.pagesWithin(build, rest, p.env.Allowance)]
 		rest = rest[len(chunk.Pages):]
 		first := 0
 		err := p.withTable(chunk, 0, func(table *Table) error {
@@ -113,10 +113,10 @@ func (p *Prober) joinChunks(probe, build Side) error {
 }
 
 // pagesWithin counts the pages, at least one, whose table fits in limit.
-func (s Side) pagesWithin(pages []*exchange.Page, limit int64) int {
+func (s *Spec) pagesWithin(build Side, pages []*exchange.Page, limit int64) int {
 	for i := range pages {
-		s.Pages = pages[i : i+1]
-		if limit -= s.TableBytes(); limit < 0 {
+		build.Pages = pages[i : i+1]
+		if limit -= s.TableBytes(build); limit < 0 {
 			return max(i, 1)
 		}
 	}

@@ -20,12 +20,15 @@ type Prober struct {
 	next     operator.Emit
 	residual *expr.Predicate
 	bounds   *boundWords
+	hasher   *branchHasher
 
 	table *Table
 	batch *vector.Batch
 	keys  []*vector.Vector
 	// found says which rows of the batch have matched, if the join needs to know.
 	found []bool
+	// branch ends with the branch whose chains are being walked, if any is.
+	branch []branchIndex
 
 	heads, candidates pairs
 	hashes            hashScratch
@@ -43,6 +46,9 @@ func NewProber(env operator.Env, spec *Spec, next operator.Emit) (*Prober, error
 	}
 	if err == nil && len(spec.bounds) > 0 {
 		p.bounds, err = newBoundWords(spec.bounds, func(b bound) *expr.Expr { return b.probe }, spec.Probe)
+	}
+	if err == nil && len(spec.alternatives) > 0 {
+		p.hasher, err = newBranchHasher(spec.alternatives, func(a alternative) []*expr.Expr { return a.probe }, spec.Probe)
 	}
 	return p, err
 }
@@ -71,6 +77,9 @@ func (p *Prober) match() error {
 	if p.table.ranges != nil {
 		return p.matchRanges()
 	}
+	if p.table.branches != nil && p.hasher.hash(p.batch) {
+		return p.matchBranches()
+	}
 	p.heads.resize(p.batch.Rows)
 	heads := p.dropNulls(p.table.lookUp(p.keys, p.heads, &p.hashes))
 	switch {
@@ -78,17 +87,23 @@ func (p *Prober) match() error {
 		return nil
 	case !p.table.chained.Load() || (p.spec.onlyKeysMatter() && p.table.buckets == nil):
 		return p.accept(heads, len(heads.probe) == p.batch.Rows)
+	}
+	return p.walkChains(heads, p.table.next)
+}
+
+func (p *Prober) walkChains(heads pairs, next []int32) error {
+	switch {
 	case p.spec.Pairs:
-		_, err := p.walk(heads, math.MaxInt)
+		_, err := p.walk(heads, next, math.MaxInt)
 		return err
 	case p.spec.BuildRows != None:
-		_, err := p.walk(p.dropMarkedChains(heads), math.MaxInt)
+		_, err := p.walk(p.dropMarkedChains(heads), next, math.MaxInt)
 		return err
 	}
 	// One match is enough, so chains are walked in ever longer steps.
 	for steps := 1; len(heads.probe) > 0; steps *= 2 {
 		var err error
-		if heads, err = p.walk(heads, steps); err != nil {
+		if heads, err = p.walk(heads, next, steps); err != nil {
 			return err
 		}
 		p.flags = vector.Resize(p.flags, len(heads.probe))
@@ -102,15 +117,22 @@ func (p *Prober) match() error {
 
 func (p *Prober) dropNulls(heads pairs) pairs {
 	for k, key := range p.keys {
-		if key.Valid != nil && (!p.spec.NullsMatch[k] || p.table.buckets == nil) {
-			p.flags = vector.Resize(p.flags, len(heads.probe))
-			for i, row := range heads.probe {
-				p.flags[i] = !key.IsNull(int(row))
-			}
-			heads = heads.keep(p.flags)
+		if !p.spec.NullsMatch[k] || p.table.buckets == nil {
+			heads = p.dropNullsOf(key, heads)
 		}
 	}
 	return heads
+}
+
+func (p *Prober) dropNullsOf(key *vector.Vector, heads pairs) pairs {
+	if key.Valid == nil {
+		return heads
+	}
+	p.flags = vector.Resize(p.flags, len(heads.probe))
+	for i, row := range heads.probe {
+		p.flags[i] = !key.IsNull(int(row))
+	}
+	return heads.keep(p.flags)
 }
 
 // dropMarkedChains lets only the first probe row of a key mark that key's build rows.
@@ -130,10 +152,9 @@ func (p *Prober) dropMarkedChains(heads pairs) pairs {
 }
 
 // walk follows each chain for up to steps rows, and returns where the unfinished ones stand.
-func (p *Prober) walk(heads pairs, steps int) (pairs, error) {
+func (p *Prober) walk(heads pairs, next []int32, steps int) (pairs, error) {
 	p.candidates.resize(p.env.BatchRows)
-	out, next := p.candidates, p.table.next
-	n, unfinished := 0, 0
+	out, n, unfinished := p.candidates, 0, 0
 	for i, row := range heads.probe {
 		at := heads.build[i]
 		for left := steps; at >= 0 && left > 0; left-- {
@@ -171,7 +192,7 @@ func (p *Prober) accept(candidates pairs, whole bool) error {
 	if p.table.buckets != nil {
 		candidates = candidates.keep(p.sameKeys(candidates))
 	}
-	if p.residual != nil && len(candidates.probe) > 0 {
+	if candidates = p.dropProposed(candidates); p.residual != nil && len(candidates.probe) > 0 {
 		kept, err := p.residual.Select(p.tested.pairs(p.batch, p.table, candidates, whole && len(candidates.probe) == p.batch.Rows))
 		if err != nil {
 			return err

@@ -27,19 +27,11 @@ type bound struct {
 
 // findBounds picks up to two inequalities of the residual, if it can of opposite directions.
 func (s *Spec) findBounds() []bound {
-	isOver := func(e *expr.Expr, side []expr.Column) bool {
-		ids := e.Columns()
-		return len(ids) > 0 && !e.Volatile() && !slices.ContainsFunc(ids, func(id expr.ColumnID) bool { return expr.Position(side, id) < 0 })
-	}
 	var bounds []bound
 	for _, term := range s.Residual.Conjuncts() {
 		greater := term.Op == expr.OpGt || term.Op == expr.OpGe
-		switch {
-		case !greater && term.Op != expr.OpLt && term.Op != expr.OpLe:
-		case isOver(term.Args[0], s.Build) && isOver(term.Args[1], s.Probe):
-			bounds = append(bounds, bound{term.Args[0], term.Args[1], greater})
-		case isOver(term.Args[1], s.Build) && isOver(term.Args[0], s.Probe):
-			bounds = append(bounds, bound{term.Args[1], term.Args[0], !greater})
+		if build, probe, swapped := s.sidesOf(term); build != nil && (greater || term.Op == expr.OpLt || term.Op == expr.OpLe) {
+			bounds = append(bounds, bound{build, probe, greater != swapped})
 		}
 	}
 	if opposite := slices.IndexFunc(bounds, func(b bound) bool { return b.above != bounds[0].above }); opposite > 0 {
@@ -129,10 +121,7 @@ func (t *Table) buildSegment(segment int) error {
 	entries, blocks := t.ranges.segment(segment)
 	part, first := vector.NewBatch(len(t.rows.Columns)), segment*segmentRows
 	for chunk := range slices.Chunk(entries, vector.BatchRows) {
-		part.Rows = len(chunk)
-		for i, column := range t.rows.Columns {
-			part.Columns[i].View(column, first, part.Rows)
-		}
+		t.view(part, first, len(chunk))
 		words.compute(part, 0)
 		for i := range chunk {
 			last := -uint64(types.BoolToInt(words.null[i]))

@@ -44,6 +44,8 @@ type Spec struct {
 	residualColumns  []expr.Column
 	// bounds are the inequalities by which a join without keys is indexed.
 	bounds []bound
+	// alternatives are the branches of an OR by which it is indexed instead.
+	alternatives []alternative
 }
 
 // InList is what IN must know about the whole build side, in every partition.
@@ -79,7 +81,9 @@ func (s *Spec) Prepare() error {
 		return list, columns, err
 	}
 	if len(s.BuildKeys) == 0 {
-		s.bounds = s.findBounds()
+		if s.alternatives = s.findAlternatives(); s.alternatives == nil {
+			s.bounds = s.findBounds()
+		}
 	}
 	var err error
 	if s.output, _, err = origins(expr.IDs(s.Output)); err != nil {
@@ -87,6 +91,22 @@ func (s *Spec) Prepare() error {
 	}
 	s.residual, s.residualColumns, err = origins(s.Residual.Columns())
 	return err
+}
+
+// sidesOf gives a test's two arguments if each is over one side, and says whether the probe side's came first.
+func (s *Spec) sidesOf(test *expr.Expr) (build, probe *expr.Expr, swapped bool) {
+	isOver := func(e *expr.Expr, side []expr.Column) bool {
+		ids := e.Columns()
+		return len(ids) > 0 && !e.Volatile() && !slices.ContainsFunc(ids, func(id expr.ColumnID) bool { return expr.Position(side, id) < 0 })
+	}
+	switch args := test.Args; {
+	case len(args) != 2:
+	case isOver(args[0], s.Build) && isOver(args[1], s.Probe):
+		return args[0], args[1], false
+	case isOver(args[1], s.Build) && isOver(args[0], s.Probe):
+		return args[1], args[0], true
+	}
+	return nil, nil, false
 }
 
 // onlyKeysMatter reports whether it is enough to know which keys the build side has.

@@ -21,13 +21,13 @@ type Side struct {
 	Consume bool
 }
 
-// TableBytes is about the memory that a table of the side needs.
-func (s Side) TableBytes() int64 {
-	rows, _ := exchange.Size(s.Pages)
+// TableBytes is about the memory that a table of a build side needs.
+func (s *Spec) TableBytes(build Side) int64 {
+	rows, _ := exchange.Size(build.Pages)
 	if rows > exchange.MaxTableRows {
 		return 1 << 62
 	}
-	return exchange.TableBytes(s.Pages, s.Columns) + rows*indexBytesPerRow
+	return exchange.TableBytes(build.Pages, build.Columns) + rows*int64(indexBytesPerRow+len(s.alternatives)*alternativeBytesPerRow)
 }
 
 func (s Side) release() {
@@ -44,13 +44,15 @@ type Table struct {
 	index
 	// ranges stands in for the index where the spec has bounds.
 	ranges *rangeIndex
+	// branches, if set, spare most batches the nested loop.
+	branches []branchIndex
 	// matched is written by all workers without a lock: they only ever store true.
 	matched []bool
 	coded   []codedColumn
 }
 
 // NewTable loads and indexes the build side. It may use spare bytes beyond
-// build.TableBytes for a faster index.
+// spec.TableBytes for a faster index.
 func NewTable(env operator.Env, spec *Spec, build Side, spare int64, parallel exchange.Parallel) (*Table, error) {
 	rows, err := exchange.Load(env.Account, build.Schema, build.Pages, build.Columns, parallel)
 	if err != nil {
@@ -82,6 +84,15 @@ func (t *Table) buildIndex(env operator.Env, spare int64) error {
 		env.Note("sorted index on the inequalities")
 		return t.buildRanges()
 	}
+	if len(t.spec.alternatives) > 0 && t.size > 1 {
+		if err := t.buildBranches(); err != nil {
+			return err
+		}
+	}
+	if t.branches != nil {
+		env.Note("hash index for each branch of the OR")
+		return t.chainAll()
+	}
 	if len(t.keys) == 0 {
 		env.Note("nested loop")
 		return t.chainAll()
@@ -110,6 +121,14 @@ func (t *Table) buildIndex(env operator.Env, spare int64) error {
 	}
 	env.Note("hash index")
 	return t.buildHashed(t.keys, t.spec.NullsMatch, spare)
+}
+
+// view makes part n rows from first, a multiple of 64.
+func (t *Table) view(part *vector.Batch, first, n int) {
+	for i, column := range t.rows.Columns {
+		part.Columns[i].View(column, first, n)
+	}
+	part.Rows = n
 }
 
 // Rows is the number of build rows.
