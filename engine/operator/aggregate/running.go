@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -73,7 +74,7 @@ func (f *Folder) AddRows(r *Running, args []*vector.Vector, first, end int) (err
 	switch {
 	case allKnown && f.kind == countState:
 	case allKnown && f.kind == sumState && args[0].Layout == types.LayoutInt64:
-		r.wide, err = addWide(r.wide, sumMembers(args[0].I64[first:end], vector.AllRows(end-first)))
+		r.wide, err = addWide(r.wide, kernel.Sum(args[0].I64[first:end]))
 	case allKnown && f.kind == sumState && args[0].Layout == types.LayoutFloat64:
 		for _, value := range args[0].F64[first:end] {
 			r.meanX += value

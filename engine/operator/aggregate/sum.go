@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math/bits"
 
+	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -21,7 +22,7 @@ func (s *exactSum) add(rows *assignment, inputs []*vector.Vector) (err error) {
 		}
 	case rows.members != nil:
 		for id, members := range rows.members {
-			if sums[id], err = addWide(sums[id], sumMembers(input.I64, members)); err != nil {
+			if sums[id], err = addWide(sums[id], kernel.SumRows(input.I64, members)); err != nil {
 				return err
 			}
 		}
@@ -38,24 +39,6 @@ func scatterSum(sums []types.Int128, ids []int32, values []int64) {
 		high, _ := bits.Add64(uint64(sum.Hi), uint64(value>>63), carry)
 		sum.Lo, sum.Hi = low, int64(high)
 	}
-}
-
-// sumMembers needs no carries: the sum of the values' high halves tells how
-// often the plain sum wrapped around.
-func sumMembers(values []int64, members []int32) types.Int128 {
-	var wrapped, highs int64
-	if len(members) == len(values) {
-		for _, value := range values {
-			wrapped, highs = wrapped+value, highs+value>>32
-		}
-	} else {
-		for _, row := range members {
-			value := values[row]
-			wrapped, highs = wrapped+value, highs+value>>32
-		}
-	}
-	lows := uint64(wrapped - highs<<32)
-	return types.Int128{Lo: uint64(highs << 32), Hi: highs >> 32}.Add(types.Int128{Lo: lows})
 }
 
 func (s *exactSum) emit(out []*vector.Vector, first, n int) {
