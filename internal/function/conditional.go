@@ -47,7 +47,7 @@ func extreme(sign int) form {
 		case t.Layout() == types.LayoutString:
 			b.NewKernel = pick(sign, cmp.Compare[string])
 		default:
-			b.NewKernel = quickly(func(c *Call) bool { return extremeOfTwo(c, sign) }, pick(sign, cmp.Compare[int64]))
+			b.NewKernel = quickly(func(c *Call) bool { return extremeWithoutNulls(c, sign) }, pick(sign, cmp.Compare[int64]))
 		}
 		return b
 	}

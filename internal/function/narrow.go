@@ -3,6 +3,7 @@ package function
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
@@ -81,16 +82,19 @@ func divideNarrowDecimals(c *Call, up, down float64) bool {
 	return true
 }
 
-// extremeOfTwo is greatest if sign is 1, and least if it is -1.
-func extremeOfTwo(c *Call, sign int) bool {
-	if len(c.Args) != 2 || c.Args[0].Valid != nil || c.Args[1].Valid != nil {
+// extremeWithoutNulls is greatest if sign is 1, and least if it is -1.
+func extremeWithoutNulls(c *Call, sign int) bool {
+	if slices.ContainsFunc(c.Args, func(a Arg) bool { return a.Valid != nil }) || len(c.Args) < 2 {
 		return false
 	}
-	a, b, out := c.Args[0].I64, c.Args[1].I64, c.Out.I64
-	aMask, bMask := c.Args[0].mask(), c.Args[1].mask()
+	best, bestMask, out := c.Args[0].I64, c.Args[0].mask(), c.Out.I64
 	flip := int64(sign) >> 63 // complements have the opposite order
-	for i := range out {
-		out[i] = max(a[i&aMask]^flip, b[i&bMask]^flip) ^ flip
+	for _, arg := range c.Args[1:] {
+		other, mask := arg.I64, arg.mask()
+		for i := range out {
+			out[i] = max(best[i&bestMask]^flip, other[i&mask]^flip) ^ flip
+		}
+		best, bestMask = out, -1
 	}
 	return true
 }
