@@ -2,108 +2,11 @@ package function
 
 import (
 	"encoding/binary"
-	"regexp"
+	"math/bits"
 	"regexp/syntax"
 	"slices"
-	"strings"
 	"unicode/utf8"
-
-	"github.com/daftui/daftui/internal/types"
 )
-
-// compiledRegexp is a regular expression for one worker. Package regexp follows
-// every alternative at each byte, so ASCII text goes through automata, at one look-up a byte.
-type compiledRegexp struct {
-	*regexp.Regexp
-	global bool
-	// anywhere finds whether there is a match, and anchored where one ends.
-	anywhere, anchored *automaton
-	calls              int
-	// places and found are storage for the results of find.
-	places []int
-	found  [][]int
-}
-
-const callsBeforeAutomata = 16
-
-// automata makes them when they are due, and reports whether they serve for a text.
-func (p *compiledRegexp) automata(s string) bool {
-	// A pattern that changes with every row would never repay them.
-	if p.calls++; p.calls < callsBeforeAutomata {
-		return false
-	}
-	if p.anywhere == nil {
-		tree, _ := syntax.Parse(p.String(), syntax.Perl) // it has compiled once
-		program, _ := syntax.Compile(tree.Simplify())
-		p.anywhere, p.anchored = newAutomaton(program, program.StartCond()&syntax.EmptyBeginText == 0), newAutomaton(program, false)
-	}
-	return !p.anywhere.full && !p.anchored.full && isASCII(s)
-}
-
-func (p *compiledRegexp) matches(s string) bool {
-	if p.automata(s) {
-		if found := p.anywhere.accepts(p.fromPrefix(s)); !p.anywhere.full {
-			return found
-		}
-	}
-	return p.MatchString(s)
-}
-
-// fromPrefix gives s and the first place at which a match can start, as far as a quick search tells.
-func (p *compiledRegexp) fromPrefix(s string) (string, int) {
-	if prefix := p.anywhere.prefix; prefix != "" {
-		if at := strings.Index(s, prefix); at >= 0 {
-			return s, at
-		}
-		return s, len(s)
-	}
-	return s, 0
-}
-
-// find is FindAllStringSubmatchIndex, but need not give groups unless they are wanted. The result lasts until the next call.
-func (p *compiledRegexp) find(s string, most int, groups bool) [][]int {
-	if !p.automata(s) {
-		return p.FindAllStringSubmatchIndex(s, most)
-	}
-	if !p.matches(s) {
-		return nil
-	}
-	groups = groups && p.NumSubexp() > 0
-	if groups && p.anchored.asserts || !p.locate(s, most) {
-		return p.FindAllStringSubmatchIndex(s, most)
-	}
-	p.found = p.found[:0]
-	for match := range slices.Chunk(p.places, 2) {
-		if start := match[0]; groups {
-			// Without assertions, the text around a match has no say in its groups.
-			match = p.FindStringSubmatchIndex(s[start:match[1]])
-			for i, place := range match {
-				match[i] += start * types.BoolToInt(place >= 0)
-			}
-		}
-		p.found = append(p.found, match)
-	}
-	return p.found
-}
-
-// locate lists the start and end of each match in places. It tries every start, and
-// gives up on a text for which that takes much more than linear time.
-func (p *compiledRegexp) locate(s string, most int) bool {
-	const stepsPerByte = 32
-	p.places = p.places[:0]
-	steps, previousEnd := stepsPerByte*(len(s)+1), -1
-	for start := 0; start <= len(s) && len(p.places) != 2*most; {
-		end, read := p.anchored.end(s, start)
-		if steps -= read; steps < 0 || p.anchored.full {
-			return false
-		}
-		if end > start || end == start && start != previousEnd {
-			p.places, previousEnd = append(p.places, start, end), end
-		}
-		start = max(end, start+1)
-	}
-	return true
-}
 
 // automaton is a deterministic automaton for ASCII text, whose states are made as texts reach them.
 type automaton struct {
@@ -122,7 +25,21 @@ type automaton struct {
 	rows   map[string]uint32
 	// starts has the first row for a match after each byte, or at the start of the text.
 	starts [rowLength]uint32
+
+	// Without restarts, origins has for each move where its match came from, and then each thread of
+	// the next state. With path, the moves that end last made, a match can be traced back for its groups.
+	origins [][]origin
+	path    []uint32
 }
+
+// origin is a thread of the state before a move, and the places of groups that it passed on its way.
+type origin struct {
+	thread uint32
+	places uint64
+}
+
+// mostTracedPlaces is the number of bits in an origin's places.
+const mostTracedPlaces = 64
 
 type automatonState struct {
 	// threads are instructions, the preferred first.
@@ -165,7 +82,10 @@ func (a *automaton) accepts(s string, from int) bool {
 // end gives the end of the preferred match from a place, or -1, and the number of bytes that it read.
 func (a *automaton) end(s string, from int) (end, read int) {
 	row, end := a.start(s, from), -1
+	a.path = slices.Grow(a.path[:0], len(s)-from+1)
+	path := a.path[:len(s)-from+1]
 	for i := from; i < len(s); i++ {
+		path[i-from] = row + uint32(s[i])
 		move := a.move(row, s[i])
 		if move&matchFlag != 0 {
 			end = i
@@ -174,10 +94,28 @@ func (a *automaton) end(s string, from int) (end, read int) {
 			return end, i - from
 		}
 	}
-	if a.move(row, endOfText)&matchFlag != 0 {
+	if path[len(s)-from] = row + endOfText; a.move(row, endOfText)&matchFlag != 0 {
 		end = len(s)
 	}
 	return end, len(s) - from
+}
+
+// appendGroups adds n starts and ends of the groups in the match that end last found. A group that took no part has -1.
+func (a *automaton) appendGroups(places []int, n, start, end int) []int {
+	for range n {
+		places = append(places, -1)
+	}
+	own, path := places[len(places)-n-2:], a.path[:end-start+1]
+	// Of several rounds of a group the last counts, and that is met first.
+	missing, next := (uint64(1)<<n-1)<<2, uint32(0)
+	for i := len(path) - 1; i >= 0 && missing != 0; i-- {
+		from := a.origins[path[i]][next]
+		for passed := from.places & missing; passed != 0; passed &= passed - 1 {
+			own[bits.TrailingZeros64(passed)] = start + i
+		}
+		missing, next = missing&^from.places, from.thread+1
+	}
+	return places
 }
 
 func (a *automaton) start(s string, at int) uint32 {
@@ -214,36 +152,46 @@ func character(b byte) rune {
 // learn works out a move. Threads that are less preferred than one that matches are dropped.
 func (a *automaton) learn(row uint32, b byte) uint32 {
 	state, seen := a.states[row/rowLength], make([]bool, len(a.program.Inst))
-	context, waiting := syntax.EmptyOpContext(state.before, character(b)), slices.Clone(state.threads)
-	slices.Reverse(waiting)
+	type thread struct {
+		at uint32
+		origin
+	}
+	var waiting []thread
+	for i, at := range slices.Backward(state.threads) {
+		waiting = append(waiting, thread{at, origin{thread: uint32(i)}})
+	}
+	context, origins := syntax.EmptyOpContext(state.before, character(b)), []origin{{}}
 	var next []uint32
 	var matched uint32
 	for len(waiting) > 0 && matched == 0 {
-		at := waiting[len(waiting)-1]
-		if waiting = waiting[:len(waiting)-1]; seen[at] {
+		t := waiting[len(waiting)-1]
+		if waiting = waiting[:len(waiting)-1]; seen[t.at] {
 			continue
 		}
-		seen[at] = true
-		switch inst := &a.program.Inst[at]; inst.Op {
+		seen[t.at] = true
+		switch inst := &a.program.Inst[t.at]; inst.Op {
 		case syntax.InstMatch:
-			matched = matchFlag
+			matched, origins[0] = matchFlag, t.origin
 		case syntax.InstAlt, syntax.InstAltMatch:
-			waiting = append(waiting, inst.Arg, inst.Out)
-		case syntax.InstNop, syntax.InstCapture:
-			waiting = append(waiting, inst.Out)
-		case syntax.InstEmptyWidth:
-			if syntax.EmptyOp(inst.Arg)&^context == 0 {
-				waiting = append(waiting, inst.Out)
+			waiting = append(waiting, thread{inst.Arg, t.origin}, thread{inst.Out, t.origin})
+		case syntax.InstCapture:
+			waiting = append(waiting, thread{inst.Out, origin{t.thread, t.places | 1<<inst.Arg}})
+		case syntax.InstNop, syntax.InstEmptyWidth:
+			if inst.Op == syntax.InstNop || syntax.EmptyOp(inst.Arg)&^context == 0 {
+				waiting = append(waiting, thread{inst.Out, t.origin})
 			}
 		case syntax.InstRune, syntax.InstRune1, syntax.InstRuneAny, syntax.InstRuneAnyNotNL:
 			if b != endOfText && inst.MatchRune(rune(b)) {
-				next = append(next, inst.Out)
+				next, origins = append(next, inst.Out), append(origins, t.origin)
 			}
 		}
 	}
 	if a.restarts {
 		// Only whether there is a match counts, so the order does not, and fewer states differ.
 		next = slices.Compact(slices.Sorted(slices.Values(append(next, uint32(a.program.Start)))))
+	} else {
+		a.origins = append(a.origins, make([][]origin, len(a.moves)-len(a.origins))...)
+		a.origins[row+uint32(b)] = origins
 	}
 	move := a.row(next, b) | matched
 	a.moves[row+uint32(b)] = move

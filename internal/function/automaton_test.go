@@ -39,7 +39,7 @@ func randomText(r *rand.Rand, parts []string, most int) string {
 
 func TestAutomataAgreeWithPackageRegexp(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	pieces := strings.Fields(`a a b b B . . * * + ? *? | ( ) (a|ab) (b*) (|a) (.) ^ $ \b \B \s \w [^a] {2} {1,3} é`)
+	pieces := strings.Fields(`a a b b B . . * * + ? *? | ( ) (a|ab) (b*) (|a) (.) (a)|(b) ((a)|b)+ (a*)+ (a*?)* (\b|a) ^ $ \b \B \s \w [^a] {2} {1,3} é`)
 	letters := []string{"a", "a", "b", "b", "A", " ", "\n", "-"}
 	for range 8000 {
 		texts := []string{"éa b"}
