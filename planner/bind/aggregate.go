@@ -255,7 +255,7 @@ func (b *binder) aggregate(input logical.Node, keys []expr.Column, calls []*aggr
 	node := &logical.Aggregate{Keys: keys}
 	var windows []*windowCall
 	for _, call := range calls {
-		if !call.holistic {
+		if !call.holistic || call.isPlainMode() {
 			node.Calls = append(node.Calls, call.Aggregate)
 			continue
 		}
@@ -265,6 +265,11 @@ func (b *binder) aggregate(input logical.Node, keys []expr.Column, calls []*aggr
 	}
 	node.Input = b.computeWindows(input, windows)
 	return node
+}
+
+// isPlainMode reports whether the optimizer can find a call's result by counting.
+func (c *aggregateCall) isPlainMode() bool {
+	return c.Func == "mode" && !c.Distinct && !c.order[0].descending
 }
 
 func (c *aggregateCall) over(frame expr.Frame, output expr.Column) expr.WindowCall {

@@ -5,23 +5,25 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/logical"
 )
 
 var expandDistinct = Rule{
 	Name:        "expand_distinct",
-	Description: "Compute a DISTINCT aggregate by grouping twice: first by its argument too.",
+	Description: "Compute a DISTINCT aggregate, or a mode, by grouping twice: first by its argument too.",
 	Required:    true,
 	apply: bottomUp(func(o *Optimizer, node logical.Node) logical.Node {
 		n, ok := node.(*logical.Aggregate)
-		if !ok || !slices.ContainsFunc(n.Calls, func(call expr.Aggregate) bool { return call.Distinct }) {
+		if !ok || !slices.ContainsFunc(n.Calls, groupsFirst) {
 			return node
 		}
 		calls := slices.Clone(n.Calls)
 		var argumentSets [][]*expr.Expr
 		for i := range calls {
 			call := &calls[i]
-			if call.Distinct = call.Distinct && !decomposable(*call); !call.Distinct { // Repeats change no minimum.
+			if call.Distinct = call.Distinct && !decomposable(*call); !groupsFirst(*call) { // Repeats change no minimum.
 				continue
 			}
 			call.Args, call.Filter = mapSlice(call.Args, func(arg *expr.Expr) *expr.Expr { return onlyWhere(call.Filter, arg) }), nil
@@ -33,11 +35,28 @@ var expandDistinct = Rule{
 		switch {
 		case len(argumentSets) == 0:
 			return plain
-		case len(argumentSets) == 1 && all(calls, func(call expr.Aggregate) bool { return call.Distinct || decomposable(call) }):
+		case len(argumentSets) == 1 && all(calls, func(call expr.Aggregate) bool { return groupsFirst(call) || decomposable(call) }):
 			return o.groupTwice(plain, argumentSets[0])
 		}
 		return o.groupApart(plain, argumentSets)
 	}),
+}
+
+func groupsFirst(call expr.Aggregate) bool { return call.Distinct || isMode(call) }
+
+func isMode(call expr.Aggregate) bool { return call.Func == "mode" }
+
+var countOfRows = expr.Aggregate{Func: "count", Output: expr.Column{Name: "count", Type: types.BigInt}}
+
+// mode picks the value that has the highest count, and of several the least.
+func (s *twoLevels) mode(output expr.Column, value, count *expr.Expr) {
+	args := []*expr.Expr{value, count, value, expr.Const(types.TextValue("DESC, ASC"))}
+	ranked := function.Ranked(mapSlice(args, func(arg *expr.Expr) types.Type { return arg.Type }), []function.Direction{{Descending: true}, {}})
+	best := s.ids.Column("most frequent", ranked.Result)
+	s.calls = append(s.calls, expr.Aggregate{
+		Func: "min", Args: []*expr.Expr{expr.Call(ranked, args...)}, Filter: expr.Test(expr.OpNot, expr.Test(expr.OpIsNull, value)), Output: best,
+	})
+	s.compute(output, expr.Call(function.Unranked(value.Type), expr.Ref(best)))
 }
 
 // onlyWhere is value where condition is true, and else NULL, which aggregates skip.
@@ -59,9 +78,12 @@ func (o *Optimizer) groupTwice(n *logical.Aggregate, args []*expr.Expr) logical.
 	first, args := o.groupBy(n.Input, n.Keys, args)
 	levels := twoLevels{ids: o.plan.IDs}
 	for _, call := range n.Calls {
-		if call.Distinct {
+		switch {
+		case isMode(call):
+			levels.mode(call.Output, args[0], levels.part(countOfRows))
+		case call.Distinct:
 			levels.calls = append(levels.calls, expr.Aggregate{Func: call.Func, Args: args, Output: call.Output})
-		} else {
+		default:
 			levels.split(call)
 		}
 	}
@@ -109,14 +131,23 @@ func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr
 		given = append(given, definitions(&logical.Project{Output: slices.Concat(keys, added), Exprs: slices.Concat(ownKeys, values)}))
 		return added
 	}
-	arguments := mapSlice(argumentSets, func(set []*expr.Expr) []expr.Column { return branch(set, nil) })
+	arguments := mapSlice(argumentSets, func(set []*expr.Expr) []expr.Column {
+		if slices.ContainsFunc(n.Calls, func(call expr.Aggregate) bool { return isMode(call) && slices.EqualFunc(call.Args, set, expr.Equal) }) {
+			return branch(set, []expr.Aggregate{countOfRows})
+		}
+		return branch(set, nil)
+	})
 	levels := twoLevels{ids: o.plan.IDs, columns: slices.Clone(n.Keys), exprs: refs(keys)}
 	var plain []expr.Aggregate
 	for _, call := range n.Calls {
-		if call.Distinct {
-			levels.calls = append(levels.calls, expr.Aggregate{Func: call.Func, Args: refs(arguments[setOf(argumentSets, call.Args)]), Output: call.Output})
-		} else {
+		if !groupsFirst(call) {
 			plain = append(plain, call)
+			continue
+		}
+		if given := refs(arguments[setOf(argumentSets, call.Args)]); isMode(call) {
+			levels.mode(call.Output, given[0], given[1])
+		} else {
+			levels.calls = append(levels.calls, expr.Aggregate{Func: call.Func, Args: given[:len(call.Args)], Output: call.Output})
 		}
 	}
 	if len(plain) > 0 {

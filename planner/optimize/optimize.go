@@ -41,6 +41,7 @@ var rules = []*Rule{
 	&propagateEmpty,
 	&dropSorts,
 	&pushLimits,
+	&dropDerivedKeys,
 	&pruneColumns,
 	// Projections between joins would fix their order.
 	&mergeProjections,

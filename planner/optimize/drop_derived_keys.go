@@ -1,0 +1,48 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+var dropDerivedKeys = Rule{
+	Name:        "drop_derived_keys",
+	Description: "Compute a key that follows from other keys once for each group, instead of grouping by it.",
+	apply: bottomUp(func(_ *Optimizer, node logical.Node) logical.Node {
+		n, ok := node.(*logical.Aggregate)
+		if !ok {
+			return node
+		}
+		project, ok := n.Input.(*logical.Project)
+		if !ok {
+			return node
+		}
+		defined := definitions(project)
+		// Floats and intervals can be equal and yet be told apart, as 0 and -0 are.
+		isPlainKey := func(id expr.ColumnID) bool {
+			at := expr.Position(n.Keys, id)
+			return at >= 0 && defined[id] == nil && !n.Keys[at].Type.IsFloat() && n.Keys[at].Type != types.Interval
+		}
+		var kept, derived []expr.Column
+		for _, key := range n.Keys {
+			if e := defined[key.ID]; e != nil && !e.Volatile() && all(e.Columns(), isPlainKey) {
+				derived = append(derived, key)
+			} else {
+				kept = append(kept, key)
+			}
+		}
+		// Without any key there would be a group even of no rows.
+		if len(derived) == 0 || len(kept) == 0 {
+			return node
+		}
+		grouped := &logical.Aggregate{Input: project, Keys: kept, Calls: slices.Clone(n.Calls)}
+		computed := &logical.Project{Input: grouped, Output: n.Columns(), Exprs: refs(n.Columns())}
+		for _, key := range derived {
+			computed.Exprs[expr.Position(computed.Output, key.ID)] = defined[key.ID]
+		}
+		return computed
+	}),
+}
