@@ -89,10 +89,17 @@ func (j *joinRun) broadcast(spare int64) error {
 		return err
 	}
 	defer table.Free()
-	err = j.produce(j.node.Probe, sink{meter: j.meter, open: func(w *worker) (operator.Emit, error) {
+	probes := sink{meter: j.meter, open: func(w *worker) (operator.Emit, error) {
 		prober, err := j.probers.get(w)
 		return func(b *vector.Batch) error { return prober.Probe(table, b) }, err
-	}})
+	}}
+	if j.isWorthSpreading(table.Rows()) {
+		j.meter.note("spread a small probe side over the workers")
+		j.phases++
+		err = j.spread(probes)
+	} else {
+		err = j.produce(j.node.Probe, probes)
+	}
 	if err != nil || j.spec.BuildRows == join.None {
 		return err
 	}

@@ -58,6 +58,9 @@ func TestPlansAgree(t *testing.T) {
 				decisions[step.Rule]++
 			}
 			decisions["sample"] += len(run.Samples)
+			if hasNote(run, "spread a small probe side over the workers") {
+				decisions["spread"]++
+			}
 		}
 	}
 	t.Logf("%d queries had rows; decisions: %v", answered, decisions)
@@ -69,7 +72,7 @@ func TestPlansAgree(t *testing.T) {
 	}
 	// Splitting a skewed partition takes more rows: see TestSkewedPartitionIsSplit.
 	for _, kind := range []string{
-		"sample", record.ReplanJoinOrder, record.ReplanBuildSide, record.ReplanJoinStrategy,
+		"sample", "spread", record.ReplanJoinOrder, record.ReplanBuildSide, record.ReplanJoinStrategy,
 		record.ReplanCoalesce, record.ReplanEmptyInput, record.ReplanStageOrder,
 		"aggregate_early", "filter_shared", "group_before_expand", "infer_filters", "outer_to_inner_join", "split_or",
 	} {
