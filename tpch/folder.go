@@ -6,19 +6,21 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/daftui/daftui/internal/parquetfile"
 )
 
 // folder is the output of the formats that have a file for each table.
 type folder struct {
 	drafts map[*table]*draft
 	// parquet is nil for .tbl files.
-	parquet map[*table]*parquetFile
+	parquet map[*table]*parquetfile.File
 }
 
 func createFolder(options Options, shares []share) (output, error) {
 	f := &folder{drafts: map[*table]*draft{}}
 	if options.Format == FormatParquet {
-		f.parquet = map[*table]*parquetFile{}
+		f.parquet = map[*table]*parquetfile.File{}
 	}
 	for _, s := range shares {
 		if err := f.add(s.table, options); err != nil {
@@ -77,7 +79,7 @@ func (f *folder) newEncoder() encoder {
 
 func (f *folder) commit() error {
 	for _, file := range f.parquet {
-		if err := file.writeFooter(); err != nil {
+		if err := file.Close(); err != nil {
 			return err
 		}
 	}

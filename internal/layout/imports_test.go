@@ -35,7 +35,7 @@ var mayImport = map[string]string{
 	"stages/record": "",
 	"stages":        expressions + "planner",
 	"sources":       expressions + "planner/catalog",
-	"tpch":          "",
+	"tpch":          "internal/parquetfile",
 
 	"engine/exchange":         expressions,
 	"engine/operator":         expressions + "engine/exchange",
@@ -45,7 +45,7 @@ var mayImport = map[string]string{
 	"engine":                  values + records + "internal/machine planner/catalog sources tpch",
 
 	"ui":                  records,
-	"cmd/daftui/internal": records + "internal/machine internal/types planner/parse engine tpch ui",
+	"cmd/daftui/internal": records + "internal/machine internal/parquetfile internal/types planner/parse engine tpch ui",
 	"cmd/daftui":          "*",
 	"screenshots":         "*",
 }

@@ -11,7 +11,7 @@ import (
 
 const writeBufferBytes = 256 << 10
 
-// sink stands between Arrow's writers and the output. It keeps write errors
+// sink stands between Arrow's IPC writers and the output. It keeps write errors
 // from them, as some are dropped and some become panics, and tells its position without seeking.
 type sink struct {
 	out      *bufio.Writer

@@ -1,79 +1,89 @@
 package export
 
 import (
-	"encoding/binary"
-	"errors"
 	"io"
 
 	"github.com/apache/arrow/go/v17/arrow"
-	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/parquet"
-	"github.com/apache/arrow/go/v17/parquet/compress"
-	"github.com/apache/arrow/go/v17/parquet/file"
 	"github.com/apache/arrow/go/v17/parquet/schema"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/daftui/daftui/internal/parquetfile"
 	"github.com/daftui/daftui/internal/types"
 )
 
-// A row group is held on the heap until it is complete, outside the query's budget.
+// A row group's batches are held on the heap until it is written, outside the query's budget.
 const (
-	minRowGroupBytes = 8 << 20
+	minRowGroupBytes = 4 << 20
 	maxRowGroupBytes = 64 << 20
+	rowGroupRows     = 120 << 10
 )
 
-const (
-	// Arrow's hash tables are slow, so a column with many values gives up its dictionary early.
-	dictionaryBytes  = 32 << 10
-	pageBytes        = 256 << 10
-	wideDecimalBytes = 16
-)
+const wideDecimalBytes = 16
 
-// parquetWriter feeds Arrow's column writers itself. Package pqarrow would do
-// that, but it brings Flight and the compute kernels, which slow every start.
+// parquetWriter gathers one row group while workers encode the columns of earlier ones.
 type parquetWriter struct {
-	file             *file.Writer
-	group            file.BufferedRowGroupWriter
-	buffered, target int64
-	workers          int
-	columns          []columnWriter
+	file  *parquetfile.File
+	open  *rowGroup
+	bytes int64
+	// encoding has the groups that are not yet written, oldest first: at most mostEncoding, of about groupBytes each.
+	encoding     []*rowGroup
+	mostEncoding int
+	groupBytes   int64
+	// encoders has the idle ones, one for each worker.
+	encoders chan *chunkEncoder
 }
 
-// columnWriter holds one batch's definition levels, and its rows that are not NULL.
-type columnWriter struct {
-	levels  []int16
-	present []int
-	// textBytes is the size of the batch before, as a guess at the next.
-	textBytes int
+type rowGroup struct {
+	batches []arrow.Record
+	rows    int
+	chunks  []parquetfile.Chunk
+	columns errgroup.Group
 }
 
 func writeParquet(out io.Writer, rows Rows, options Options) error {
+	file, err := newParquetFile(out, rows.Schema())
+	if err != nil {
+		return err
+	}
+	workers := max(options.Workers, 1)
+	w := &parquetWriter{
+		file: file, open: &rowGroup{}, encoders: make(chan *chunkEncoder, workers),
+		groupBytes: maxRowGroupBytes, mostEncoding: 1 + 2*(workers-1)/max(rows.Schema().NumFields(), 1),
+	}
+	if limit := options.MemoryLimit; limit > 0 {
+		w.groupBytes = min(max(limit/32, minRowGroupBytes), maxRowGroupBytes)
+		w.mostEncoding = min(w.mostEncoding, int(max(limit/16/w.groupBytes-1, 1)))
+	}
+	for range workers {
+		w.encoders <- &chunkEncoder{}
+	}
+	defer w.release()
+	if err := Each(rows, w.add); err != nil {
+		return err
+	}
+	w.encodeOpen()
+	if err := w.writeUntil(0); err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func newParquetFile(out io.Writer, columns *arrow.Schema) (*parquetfile.File, error) {
 	var fields schema.FieldList
-	for i, name := range uniqueNames(rows.Schema()) {
-		logical, physical := parquetType(rows.Schema().Field(i).Type)
+	for i, name := range uniqueNames(columns) {
+		logical, physical := parquetType(columns.Field(i).Type)
 		length := -1
 		if physical == parquet.Types.FixedLenByteArray {
 			length = wideDecimalBytes
 		}
 		field, err := schema.NewPrimitiveNodeLogical(name, parquet.Repetitions.Optional, logical, physical, length, -1)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		fields = append(fields, field)
 	}
-	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1)
-	if err != nil {
-		return err
-	}
-	s := newSink(out)
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithCreatedBy("daftui"),
-		parquet.WithDictionaryPageSizeLimit(dictionaryBytes), parquet.WithDataPageSize(pageBytes))
-	w := &parquetWriter{file: file.NewParquetWriter(s, root, file.WithWriterProps(properties)), target: maxRowGroupBytes}
-	w.workers, w.columns = max(options.Workers, 1), make([]columnWriter, len(fields))
-	if options.MemoryLimit > 0 {
-		w.target = min(max(options.MemoryLimit/16, minRowGroupBytes), maxRowGroupBytes)
-	}
-	return s.copy(w, rows)
+	return parquetfile.New(out, "schema", fields, "daftui")
 }
 
 // parquetType makes text of what Parquet cannot hold exactly: its own interval has no sign and no microseconds.
@@ -109,120 +119,62 @@ func parquetType(kind arrow.DataType) (schema.LogicalType, parquet.Type) {
 	return schema.StringLogicalType{}, physical.ByteArray
 }
 
-func (w *parquetWriter) Write(batch arrow.Record) error {
-	if batch.NumRows() == 0 {
+func (w *parquetWriter) add(batch arrow.Record) error {
+	batch.Retain()
+	w.open.batches, w.open.rows = append(w.open.batches, batch), w.open.rows+int(batch.NumRows())
+	if w.bytes += Size(batch); w.bytes < w.groupBytes && w.open.rows < rowGroupRows {
 		return nil
 	}
-	if w.group == nil {
-		w.group, w.buffered = w.file.AppendBufferedRowGroup(), 0
-	}
-	var columns errgroup.Group
-	columns.SetLimit(w.workers)
-	for i, column := range batch.Columns() {
-		chunk, err := w.group.Column(i)
-		if err != nil {
-			return errors.Join(err, columns.Wait())
-		}
-		columns.Go(func() (err error) {
-			defer recoverAs(&err)
-			return w.columns[i].write(chunk, column)
-		})
-	}
-	if err := columns.Wait(); err != nil {
+	if err := w.writeUntil(w.mostEncoding - 1); err != nil {
 		return err
 	}
-	if w.buffered += Size(batch); w.buffered >= w.target {
-		return w.closeGroup()
+	w.encodeOpen()
+	return nil
+}
+
+func (w *parquetWriter) encodeOpen() {
+	group := w.open
+	if group.rows == 0 {
+		return
+	}
+	w.encoding, w.open, w.bytes = append(w.encoding, group), &rowGroup{}, 0
+	group.chunks = make([]parquetfile.Chunk, group.batches[0].NumCols())
+	for i := range group.chunks {
+		group.columns.Go(func() (err error) {
+			defer recoverAs(&err)
+			encoder := <-w.encoders
+			defer func() { w.encoders <- encoder }()
+			return encoder.encode(&group.chunks[i], group.batches, i)
+		})
+	}
+}
+
+// writeUntil writes the oldest groups until so many are left.
+func (w *parquetWriter) writeUntil(left int) error {
+	for len(w.encoding) > left {
+		group := w.encoding[0]
+		if err := group.columns.Wait(); err != nil {
+			return err
+		}
+		if err := w.file.WriteRowGroup(group.rows, group.chunks); err != nil {
+			return err
+		}
+		group.release()
+		w.encoding = w.encoding[1:]
 	}
 	return nil
 }
 
-func (w *parquetWriter) closeGroup() error {
-	group := w.group
-	if w.group = nil; group == nil {
-		return nil
+func (w *parquetWriter) release() {
+	for _, group := range append(w.encoding, w.open) {
+		group.release()
 	}
-	return group.Close()
 }
 
-func (w *parquetWriter) Close() error {
-	if err := w.closeGroup(); err != nil {
-		return err
+func (g *rowGroup) release() {
+	_ = g.columns.Wait() // Its error has been given, or follows another.
+	for _, batch := range g.batches {
+		batch.Release()
 	}
-	return w.file.Close()
-}
-
-func (w *columnWriter) write(chunk file.ColumnChunkWriter, column arrow.Array) error {
-	w.levels, w.present = w.levels[:0], w.present[:0]
-	isNull := NullTest(column)
-	for row := range column.Len() {
-		if isNull(row) {
-			w.levels = append(w.levels, 0)
-		} else {
-			w.levels, w.present = append(w.levels, 1), append(w.present, row)
-		}
-	}
-	switch column := column.(type) {
-	case *array.Boolean:
-		return writeValues(w, chunk, column.Value)
-	case *array.Int8:
-		return writeValues(w, chunk, func(row int) int32 { return int32(column.Value(row)) })
-	case *array.Int16:
-		return writeValues(w, chunk, func(row int) int32 { return int32(column.Value(row)) })
-	case *array.Int32:
-		return writeValues(w, chunk, column.Value)
-	case *array.Int64:
-		return writeValues(w, chunk, column.Value)
-	case *array.Float32:
-		return writeValues(w, chunk, column.Value)
-	case *array.Float64:
-		return writeValues(w, chunk, column.Value)
-	case *array.Decimal128:
-		return w.writeDecimals(chunk, column)
-	case *array.Date32:
-		return writeValues(w, chunk, func(row int) int32 { return int32(column.Value(row)) })
-	case *array.Time64:
-		unit := column.DataType().(*arrow.Time64Type).Unit
-		return writeValues(w, chunk, func(row int) int64 { return micros(int64(column.Value(row)), unit) })
-	case *array.Timestamp:
-		unit := column.DataType().(*arrow.TimestampType).Unit
-		return writeValues(w, chunk, func(row int) int64 { return micros(int64(column.Value(row)), unit) })
-	case *array.Binary:
-		return w.writeBytes(chunk, func(dst []byte, row int) []byte { return append(dst, column.Value(row)...) })
-	}
-	return w.writeBytes(chunk, Spell(column))
-}
-
-func (w *columnWriter) writeDecimals(chunk file.ColumnChunkWriter, column *array.Decimal128) error {
-	if chunk.Type() == parquet.Types.Int64 {
-		return writeValues(w, chunk, func(row int) int64 { return int64(column.Value(row).LowBits()) })
-	}
-	all := make([]byte, 0, wideDecimalBytes*len(w.present))
-	return writeValues(w, chunk, func(row int) parquet.FixedLenByteArray {
-		value := column.Value(row)
-		all = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(all, uint64(value.HighBits())), value.LowBits())
-		return all[len(all)-wideDecimalBytes:]
-	})
-}
-
-// writeBytes copies the values, because a column's statistics go on pointing into them.
-func (w *columnWriter) writeBytes(chunk file.ColumnChunkWriter, spell Speller) error {
-	all := make([]byte, 0, w.textBytes+w.textBytes/8)
-	defer func() { w.textBytes = len(all) }()
-	return writeValues(w, chunk, func(row int) parquet.ByteArray {
-		start := len(all)
-		all = spell(all, row)
-		return all[start:len(all):len(all)]
-	})
-}
-
-func writeValues[T any](w *columnWriter, chunk file.ColumnChunkWriter, value func(row int) T) error {
-	values := make([]T, len(w.present))
-	for i, row := range w.present {
-		values[i] = value(row)
-	}
-	_, err := chunk.(interface {
-		WriteBatch(values []T, definitions, repetitions []int16) (int64, error)
-	}).WriteBatch(values, w.levels, nil)
-	return err
+	g.batches, g.chunks = nil, nil
 }

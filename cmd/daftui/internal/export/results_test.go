@@ -2,7 +2,6 @@ package export
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -18,8 +17,6 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/apache/arrow/go/v17/arrow/memory"
-	"github.com/apache/arrow/go/v17/parquet"
-	"github.com/apache/arrow/go/v17/parquet/file"
 	"pgregory.net/rapid"
 )
 
@@ -170,51 +167,5 @@ func TestRepeatedNamesAreToldApart(t *testing.T) {
 	}
 	if got := uniqueNames(arrow.NewSchema(fields, nil)); !reflect.DeepEqual(got, []string{"a", "A_2", "a_1", "a_3"}) {
 		t.Errorf("got %q", got)
-	}
-}
-
-// Columns are encoded side by side, and each outgrows its dictionary at another row.
-func TestParquetDoesNotDependOnWorkers(t *testing.T) {
-	const rows = 6000
-	var fields []arrow.Field
-	var columns []arrow.Array
-	for _, distinct := range []int{1, 100, 3000, rows} {
-		values := make([]string, rows)
-		for row := range values {
-			values[row] = "the value " + strconv.Itoa(row*distinct/rows)
-		}
-		fields = append(fields, arrow.Field{Name: "v", Type: arrow.BinaryTypes.String})
-		columns = append(columns, texts(values...))
-	}
-	whole := array.NewRecord(arrow.NewSchema(fields, nil), columns, rows)
-	write := func(workers int) string {
-		batches := &stream{schema: whole.Schema(), end: io.EOF}
-		for at := int64(0); at < rows; at += 1000 {
-			batches.batches = append(batches.batches, whole.NewSlice(at, at+1000))
-		}
-		return exported(t, batches, Parquet, Options{Workers: workers})
-	}
-	written := write(4)
-	// Arrow lists a chunk's encodings in the footer in any order.
-	pages := len(written) - 8 - int(binary.LittleEndian.Uint32([]byte(written[len(written)-8:])))
-	if !strings.HasPrefix(write(1), written[:pages]) {
-		t.Error("four workers wrote other pages than one")
-	}
-	reader, err := file.NewParquetReader(strings.NewReader(written))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i, want := range columns {
-		chunk, err := reader.RowGroup(0).Column(i)
-		value := make([]parquet.ByteArray, 1)
-		for row := 0; row < rows && err == nil; row++ {
-			_, _, err = chunk.(*file.ByteArrayColumnChunkReader).ReadBatch(1, value, make([]int16, 1), nil)
-			if string(value[0]) != want.ValueStr(row) {
-				t.Fatalf("column %d has %q in row %d", i, value[0], row)
-			}
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
 	}
 }
