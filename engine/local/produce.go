@@ -88,7 +88,9 @@ func (x *stageRun) limited(n *stages.Limit, limit *operator.Limit, to sink) erro
 		x.skip(n.Input)
 		return nil
 	}
-	err := x.produce(n.Input, x.inOrder(expr.Types(n.Columns), to))
+	err := x.produce(n.Input, x.inOrder(to, func(_ *worker, next operator.Emit) backlog {
+		return &pageBacklog{env: x.env(to.meter), schema: expr.Types(n.Columns), next: next}
+	}))
 	if errors.Is(err, limit.Reached) {
 		return nil
 	}

@@ -13,11 +13,9 @@ import (
 
 // sequencer stands before a limit or the result, and lets rows through in the
 // order of the tasks that made them. The earliest task streams. Later ones work
-// ahead into pages, up to an allowance, and then wait for their turn.
+// ahead into a backlog until that is full, and then wait for their turn.
 type sequencer struct {
-	env    operator.Env
-	schema []types.Type
-	lanes  []lane
+	lanes []lane
 
 	turn    atomic.Int64
 	mu      sync.Mutex
@@ -30,29 +28,34 @@ type lane struct {
 	// ordered is set while the worker is on a task whose order matters.
 	ordered bool
 	task    int64
-	ahead   *exchange.Writer
-	// aheadRows is how many more rows may be written ahead.
-	aheadRows int64
+	ahead   backlog
+}
+
+// backlog holds one worker's rows until its turn.
+type backlog interface {
+	// add takes a batch if there is room for it.
+	add(*vector.Batch) (taken bool, err error)
+	// deliver passes all rows on.
+	deliver() error
 }
 
 // inOrder puts a sequencer before a sink.
-func (x *stageRun) inOrder(schema []types.Type, to sink) sink {
-	s := &sequencer{env: x.env(to.meter), schema: schema, lanes: make([]lane, len(x.workers))}
+func (x *stageRun) inOrder(to sink, newBacklog func(w *worker, next operator.Emit) backlog) sink {
+	s := &sequencer{lanes: make([]lane, len(x.workers))}
 	s.changed = sync.NewCond(&s.mu)
 	return sink{meter: to.meter, order: s, open: func(w *worker) (operator.Emit, error) {
-		var err error
-		s.lanes[w.index].next, err = to.open(w)
+		next, err := to.open(w)
+		s.lanes[w.index].next, s.lanes[w.index].ahead = next, newBacklog(w, next)
 		return func(b *vector.Batch) error { return s.push(w, b) }, err
 	}}
 }
 
 // ordering wraps the tasks of one source, which must be handed out in order.
 func (s *sequencer) ordering(task func(*worker, int) error) func(*worker, int) error {
-	const mostRowsAhead = 256 << 10
 	s.turn.Store(0)
 	return func(w *worker, i int) error {
 		l := &s.lanes[w.index]
-		l.ordered, l.task, l.aheadRows = true, int64(i), min(mostRowsAhead, s.env.Allowance/int64(32*len(s.schema)+1))
+		l.ordered, l.task = true, int64(i)
 		defer func() { l.ordered = false }()
 		if err := task(w, i); err != nil {
 			return err
@@ -73,16 +76,14 @@ func (s *sequencer) wake() {
 }
 
 func (s *sequencer) push(w *worker, b *vector.Batch) error {
-	const pageBytes = 128 << 10
 	l := &s.lanes[w.index]
 	if !l.ordered {
 		return l.next(b)
 	}
-	if l.aheadRows -= int64(b.Rows); l.aheadRows > 0 && s.turn.Load() != l.task {
-		if l.ahead == nil {
-			l.ahead = s.env.Store.New(s.env.Account, s.schema, exchange.Options{}).NewWriter(pageBytes)
+	if s.turn.Load() != l.task {
+		if taken, err := l.ahead.add(b); taken || err != nil {
+			return err
 		}
-		return l.ahead.Push(b)
 	}
 	if err := s.catchUp(w); err != nil {
 		return err
@@ -96,13 +97,7 @@ func (s *sequencer) catchUp(w *worker) error {
 	if err := s.await(w, l.task); err != nil || l.ahead == nil {
 		return err
 	}
-	pages, err := l.ahead.Take()
-	l.ahead = nil
-	defer exchange.Free(pages)
-	if err != nil {
-		return err
-	}
-	return s.env.Each(pages, exchange.AllColumns(len(s.schema)), l.next)
+	return l.ahead.deliver()
 }
 
 func (s *sequencer) await(w *worker, task int64) error {
@@ -117,4 +112,37 @@ func (s *sequencer) await(w *worker, task int64) error {
 		s.changed.Wait()
 	}
 	return w.ctx.Err()
+}
+
+// pageBacklog keeps rows in pages.
+type pageBacklog struct {
+	env    operator.Env
+	schema []types.Type
+	next   operator.Emit
+	writer *exchange.Writer
+	rows   int64
+}
+
+func (p *pageBacklog) add(b *vector.Batch) (bool, error) {
+	const mostRows, pageBytes = 256 << 10, 128 << 10
+	if p.rows+int64(b.Rows) > min(mostRows, p.env.Allowance/int64(32*len(p.schema)+1)) {
+		return false, nil
+	}
+	if p.rows += int64(b.Rows); p.writer == nil {
+		p.writer = p.env.Store.New(p.env.Account, p.schema, exchange.Options{}).NewWriter(pageBytes)
+	}
+	return true, p.writer.Push(b)
+}
+
+func (p *pageBacklog) deliver() error {
+	if p.writer == nil {
+		return nil
+	}
+	pages, err := p.writer.Take()
+	p.writer, p.rows = nil, 0
+	defer exchange.Free(pages)
+	if err != nil {
+		return err
+	}
+	return p.env.Each(pages, exchange.AllColumns(len(p.schema)), p.next)
 }
