@@ -136,7 +136,7 @@ func (j *joinRun) shuffle() error {
 		keys []int
 	}{{&probe, &probes, j.spec.ProbeKeys}, {&j.build, &j.builds, j.spec.BuildKeys}} {
 		if keys := side.side.Positions(side.keys); (*side.rows).Partitions() != partitions || !(*side.rows).HashedOn(keys) {
-			if *side.rows, err = j.repartition(*side.side, exchange.Options{Partitions: partitions, Keys: keys}); err != nil {
+			if *side.rows, err = j.repartition(j.meter, *side.side, exchange.AllColumns(len(side.side.Schema)), exchange.Options{Partitions: partitions, Keys: keys}); err != nil {
 				return err
 			}
 			defer (*side.rows).Free()
@@ -182,25 +182,6 @@ func slicesOfOne(count int) []stages.PartitionTask {
 		tasks[i] = stages.PartitionTask{Count: 1, Slice: i, Slices: count}
 	}
 	return tasks
-}
-
-func (j *joinRun) repartition(side join.Side, options exchange.Options) (*exchange.Exchange, error) {
-	rows := j.query.store.New(j.meter.account, side.Schema, options)
-	writers, tasks := j.newWriters(rows, j.allowance), j.pageTasks(side.Pages)
-	err := j.parallel(j.meter, len(tasks), func(w *worker, i int) error {
-		writer, err := writers.get(w)
-		if err != nil {
-			return err
-		}
-		if side.Consume {
-			defer exchange.Free(tasks[i])
-		}
-		return j.env(j.meter).Each(tasks[i], exchange.AllColumns(len(side.Schema)), writer.Push)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return rows, closeWriters(writers)
 }
 
 func (j *joinRun) joinTask(w *worker, task stages.PartitionTask, probe join.Side, probes *exchange.Exchange) error {

@@ -1,10 +1,13 @@
 package local
 
 import (
+	"errors"
+
 	"github.com/daftui/daftui/engine/exchange"
-	"github.com/daftui/daftui/engine/operator"
 	"github.com/daftui/daftui/engine/operator/aggregate"
+	"github.com/daftui/daftui/engine/operator/join"
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/stages"
 )
@@ -18,25 +21,21 @@ func (x *stageRun) produceRounds(n *stages.Recursive, out outlet) error {
 		return err
 	}
 	x.countRows(n.Anchor, anchor)
-	var seen *aggregate.Set
+	r := &recursion{stageRun: x, meter: m, schema: expr.Types(n.Columns), out: out}
 	if n.Distinct {
-		seen = aggregate.NewSet(m.account, expr.Types(n.Columns))
-		defer seen.Free()
+		r.seen = []*aggregate.Set{aggregate.NewSet(m.account, r.schema)}
+		defer r.freeSeen()
 	}
 	defer x.freeRound(n)
 	for pages, columns := anchor.Pages, anchor.Columns; ; columns = exchange.AllColumns(len(n.Columns)) {
-		working := x.query.store.New(m.account, expr.Types(n.Columns), exchange.Options{})
-		err := x.parallel(m, 1, func(w *worker, _ int) error {
-			emit, err := out.get(w)
-			if err != nil {
-				return err
-			}
-			return keepNewRows(x.env(m), pages, columns, seen, working, emit)
-		})
+		working, err := r.keepNewRows(pages, columns)
+		if err != nil {
+			return err
+		}
 		x.freeRound(n)
 		outputs[n.Working] = &output{columns: n.Columns, rows: working}
-		if err != nil || len(working.AllPages()) == 0 {
-			return err
+		if len(working.AllPages()) == 0 {
+			return nil
 		}
 		for _, stage := range n.Round {
 			round := &stageRun{query: x.query, stage: stage, log: x.log, inRound: true, limit: x.limit}
@@ -63,25 +62,89 @@ func (x *stageRun) freeRound(n *stages.Recursive) {
 	}
 }
 
-// keepNewRows emits the rows that seen, if it is set, does not hold yet, and also writes them to working.
-func keepNewRows(env operator.Env, pages []*exchange.Page, columns []int, seen *aggregate.Set, working *exchange.Exchange, emit operator.Emit) error {
-	writer, fresh := working.NewWriter(env.Allowance), vector.NewBatch(len(columns))
-	err := env.Each(pages, columns, func(b *vector.Batch) error {
-		if seen != nil {
-			rows, err := seen.Add(b)
-			if err != nil || len(rows) == 0 {
-				return err
-			}
-			fresh.Gather(b, rows)
-			b = fresh
+// recursion passes on the new rows of each round.
+type recursion struct {
+	*stageRun
+	meter  *meter
+	schema []types.Type
+	out    outlet
+	// seen is nil for UNION ALL. It is one set until a round is large, and from then on one for each partition.
+	seen []*aggregate.Set
+}
+
+// keepNewRows emits the rows that have not been seen, and also stores them. A small round keeps its order.
+func (r *recursion) keepNewRows(pages []*exchange.Page, columns []int) (*exchange.Exchange, error) {
+	const leastSharedBatches = 8
+	tasks := [][]*exchange.Page{pages}
+	rows, _ := exchange.Size(pages)
+	isLarge := len(r.workers) > 1 && rows > int64(leastSharedBatches*r.query.tuning.BatchRows)
+	switch {
+	case len(r.seen) > 1 || r.seen != nil && isLarge:
+		parts, err := r.partition(pages, columns)
+		if err != nil {
+			return nil, err
 		}
-		if err := writer.Push(b); err != nil {
+		defer parts.Free()
+		tasks, columns = (&output{rows: parts}).partitions(), exchange.AllColumns(len(columns))
+	case isLarge:
+		tasks = r.pageTasks(pages)
+	}
+	working := r.query.store.New(r.meter.account, r.schema, exchange.Options{})
+	writers := r.newWriters(working, r.allowance)
+	err := r.parallel(r.meter, len(tasks), func(w *worker, i int) error {
+		emit, err := r.out.get(w)
+		if err != nil {
 			return err
 		}
-		return emit(b)
+		writer, _ := writers.get(w)
+		keep := func(b *vector.Batch) error {
+			if err := writer.Push(b); err != nil {
+				return err
+			}
+			return emit(b)
+		}
+		if r.seen != nil {
+			keep = r.seen[i].Filter(keep)
+		}
+		return r.env(r.meter).Each(tasks[i], columns, keep)
 	})
 	if err != nil {
+		return nil, err
+	}
+	return working, closeWriters(writers)
+}
+
+// partition spreads rows as the sets are spread, and first spreads the set if there is only one.
+func (r *recursion) partition(pages []*exchange.Page, columns []int) (*exchange.Exchange, error) {
+	options := exchange.Options{Partitions: 4 * len(r.workers), Keys: exchange.AllColumns(len(columns))}
+	if len(r.seen) == 1 {
+		if err := r.spreadSeen(options); err != nil {
+			return nil, err
+		}
+	}
+	return r.repartition(r.meter, join.Side{Schema: r.schema, Pages: pages}, columns, options)
+}
+
+func (r *recursion) spreadSeen(options exchange.Options) error {
+	env := r.env(r.meter)
+	parts := env.Store.New(env.Account, r.schema, options)
+	defer parts.Free()
+	writer := parts.NewWriter(env.Allowance)
+	if err := errors.Join(r.seen[0].Each(env.BatchRows, writer.Push), writer.Close()); err != nil {
 		return err
 	}
-	return writer.Close()
+	r.freeSeen()
+	r.seen = make([]*aggregate.Set, options.Partitions)
+	for i := range r.seen {
+		r.seen[i] = aggregate.NewSet(env.Account, r.schema)
+	}
+	return r.parallel(r.meter, len(r.seen), func(_ *worker, i int) error {
+		return env.Each(parts.Pages(i, 1), options.Keys, r.seen[i].Filter(func(*vector.Batch) error { return nil }))
+	})
+}
+
+func (r *recursion) freeSeen() {
+	for _, set := range r.seen {
+		set.Free()
+	}
 }

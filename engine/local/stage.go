@@ -8,6 +8,7 @@ import (
 	"github.com/daftui/daftui/engine/exchange"
 	"github.com/daftui/daftui/engine/operator"
 	"github.com/daftui/daftui/engine/operator/aggregate"
+	"github.com/daftui/daftui/engine/operator/join"
 	"github.com/daftui/daftui/engine/operator/sorting"
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/kernel"
@@ -108,6 +109,26 @@ func (x *stageRun) collect(node stages.Node, m *meter, options exchange.Options)
 		writer, err := writers.get(w)
 		return writer.Push, err
 	}})
+	if err != nil {
+		return nil, err
+	}
+	return rows, closeWriters(writers)
+}
+
+// repartition copies the columns of some pages that make up a side's schema into a new exchange.
+func (x *stageRun) repartition(m *meter, side join.Side, columns []int, options exchange.Options) (*exchange.Exchange, error) {
+	rows := x.query.store.New(m.account, side.Schema, options)
+	writers, tasks := x.newWriters(rows, x.allowance), x.pageTasks(side.Pages)
+	err := x.parallel(m, len(tasks), func(w *worker, i int) error {
+		writer, err := writers.get(w)
+		if err != nil {
+			return err
+		}
+		if side.Consume {
+			defer exchange.Free(tasks[i])
+		}
+		return x.env(m).Each(tasks[i], columns, writer.Push)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -151,30 +151,4 @@ func (g *groups) free() {
 	g.keys.Free()
 }
 
-// Set remembers rows, to tell new ones from those seen before. It cannot spill.
-type Set struct {
-	groups *groups
-	ids    []int32
-}
-
-// NewSet makes an empty set.
-func NewSet(account *memory.Account, schema []types.Type) *Set {
-	return &Set{groups: newGroups(account, schema)}
-}
-
-// Add takes in a batch, and lends the list of its rows that were new.
-func (s *Set) Add(b *vector.Batch) ([]int32, error) {
-	if need := s.groups.count() + b.Rows; need > s.groups.keys.Capacity() {
-		if err := s.groups.keys.Grow(capacityFor(need)); err != nil {
-			return nil, err
-		}
-	}
-	s.ids = vector.Resize(s.ids, b.Rows)
-	err := s.groups.findOrAdd(b.Columns, b.Rows, s.ids)
-	return s.groups.fresh, err
-}
-
-// Free gives back the set's memory.
-func (s *Set) Free() { s.groups.free() }
-
 func capacityFor(rows int) int { return 1 << bits.Len(uint(max(rows, 64)-1)) }
