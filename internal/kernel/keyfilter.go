@@ -1,6 +1,9 @@
 package kernel
 
 import (
+	"math/bits"
+	"slices"
+
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -33,8 +36,10 @@ func (f *KeyFilter) Kind() string {
 
 // BloomBits is the word of a Bloom filter that a hash falls in, and its bits there.
 func BloomBits(hash uint64, words int) (word int, mask uint64) {
-	return int(hash>>36) & (words - 1), 1<<(hash>>30&63) | 1<<(hash>>24&63) | 1<<(hash>>18&63)
+	return bloomWord(hash, words), 1<<(hash>>30&63) | 1<<(hash>>24&63) | 1<<(hash>>18&63)
 }
+
+func bloomWord(hash uint64, words int) int { return int(hash>>36) & (words - 1) }
 
 // Overlaps reports whether any key may lie between low and high, both included.
 func (f *KeyFilter) Overlaps(low, high int64) bool {
@@ -68,11 +73,7 @@ func (f *KeyFilter) Select(v *vector.Vector, out []int32, scratch *KeyScratch) [
 		kept = SelectInBitmap(v.I64, f.Min, uint64(f.Max-f.Min)+1, f.Bitmap, out)
 	case f.Bloom != nil:
 		scratch.hashes = Hash([]*vector.Vector{v}, v.Len(), scratch.hashes)
-		for i, hash := range scratch.hashes {
-			word, mask := BloomBits(hash, len(f.Bloom))
-			out[kept] = int32(i)
-			kept += types.BoolToInt(f.Bloom[word]&mask == mask)
-		}
+		kept = selectInBloom(scratch.hashes, f.Bloom, out)
 	case f.Ranged:
 		for i, key := range v.I64 {
 			out[kept] = int32(i)
@@ -82,6 +83,22 @@ func (f *KeyFilter) Select(v *vector.Vector, out []int32, scratch *KeyScratch) [
 		kept = copy(out, vector.AllRows(v.Len()))
 	}
 	return DropNulls(out[:kept], v.Valid)
+}
+
+// selectInBloom tests 64 rows before it lists any, so that no load waits for the address of a store.
+func selectInBloom(hashes, bloom []uint64, out []int32) (kept int) {
+	for first := 0; first < len(hashes); first += 64 {
+		var passed uint64
+		for _, hash := range slices.Backward(hashes[first:min(first+64, len(hashes))]) {
+			word := bloom[bloomWord(hash, len(bloom))]
+			passed = 2*passed + word>>(hash>>30&63)&(word>>(hash>>24&63))&(word>>(hash>>18&63))&1
+		}
+		for ; passed != 0; passed &= passed - 1 {
+			out[kept] = int32(first + bits.TrailingZeros64(passed))
+			kept++
+		}
+	}
+	return kept
 }
 
 // SelectInBitmap writes to out the positions of the keys whose bit key-base is

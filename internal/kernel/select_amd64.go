@@ -41,9 +41,9 @@ func selectRangeStart(values []int64, low int64, span uint64, out []int32) (done
 	return done, selectRangeAVX2(&values[0], done, low, span, &out[:done][0], &setBits)
 }
 
-// selectInBitmapStart is the same for SelectInBitmap.
+// selectInBitmapStart is the same for SelectInBitmap, 64 rows at a time.
 func selectInBitmapStart(keys []int64, base int64, span uint64, bitmap []uint64, out []int32) (done, kept int) {
-	if done = len(keys) &^ 7; done == 0 || span > math.MaxUint32 || !cpu.X86.HasAVX2 {
+	if done = len(keys) &^ 63; done == 0 || span > math.MaxUint32 || !cpu.X86.HasAVX2 {
 		return 0, 0
 	}
 	return done, selectInBitmapAVX2(&keys[0], done, base, span, &bitmap[:span>>6+1][0], &out[:done][0], &setBits)

@@ -8,17 +8,21 @@
 	VPCMPEQD Y11, Y11, Y11 \
 	VPSLLD   $3, Y11, Y12
 
-// KEEP appends to DI the rows whose bits are set in DX, by the lists at R8. It
+// LIST appends to DI the rows whose bits are set in DX, by the lists at R8. It
 // writes eight, which never reach past the rows done.
-#define KEEP \
+#define LIST \
 	VPMOVZXBD (R8)(DX*8), Y0 \
 	VPADDD    Y10, Y0, Y0    \
 	VMOVDQU   Y0, (DI)(AX*4) \
 	POPCNTL   DX, DX         \
 	ADDQ      DX, AX         \
-	VPSUBD    Y12, Y10, Y10  \
-	ADDQ      $64, SI        \
-	SUBQ      $8, CX
+	VPSUBD    Y12, Y10, Y10
+
+// KEEP ends a turn.
+#define KEEP \
+	LIST         \
+	ADDQ $64, SI \
+	SUBQ $8, CX
 
 // func selectRangeAVX2(values *int64, n int, low int64, span uint64, out *int32, lists *[256][8]byte) (kept int)
 TEXT ·selectRangeAVX2(SB), NOSPLIT, $0-56
@@ -52,8 +56,18 @@ loop:
 	MOVQ      AX, kept+48(FP)
 	RET
 
+// FETCH spreads over y the word of BX whose number is in a lane at SP. On some
+// processors one gather takes twice as long as eight of these.
+#define FETCH(lane, y) \
+	MOVL         (4*lane)(SP), DX \
+	VPBROADCASTD (BX)(DX*4), y
+
+#define FETCH_LANE(lane) \
+	FETCH(lane, Y4) \
+	VPBLENDD $(1<<lane), Y4, Y5, Y5
+
 // func selectInBitmapAVX2(keys *int64, n int, base int64, span uint64, bitmap *uint64, out *int32, lists *[256][8]byte) (kept int)
-TEXT ·selectInBitmapAVX2(SB), NOSPLIT, $0-64
+TEXT ·selectInBitmapAVX2(SB), NOSPLIT, $32-64
 	MOVQ         keys+0(FP), SI
 	MOVQ         n+8(FP), CX
 	VPBROADCASTQ base+16(FP), Y8
@@ -67,7 +81,12 @@ TEXT ·selectInBitmapAVX2(SB), NOSPLIT, $0-64
 	VPSRLD       $27, Y11, Y13
 	VPXOR        Y14, Y14, Y14
 
-loop:
+	// R9 collects the bits of 64 rows before any is listed. Where loads may not pass
+	// stores, each fetch would else wait for the count of the one before.
+block:
+	MOVQ $8, R10
+
+test:
 	VMOVDQU (SI), Y0
 	VMOVDQU 32(SI), Y1
 	VPSUBQ  Y8, Y0, Y0
@@ -84,16 +103,44 @@ loop:
 
 	// Fetch the 32 bits around it, and move it to the sign.
 	VPSRLD     $5, Y2, Y3
-	VPCMPEQD   Y4, Y4, Y4
-	VPXOR      Y5, Y5, Y5
-	VPGATHERDD Y4, (BX)(Y3*4), Y5
+	VMOVDQU    Y3, (SP)
+	FETCH(0, Y5)
+	FETCH_LANE(1)
+	FETCH_LANE(2)
+	FETCH_LANE(3)
+	FETCH_LANE(4)
+	FETCH_LANE(5)
+	FETCH_LANE(6)
+	FETCH_LANE(7)
 	VPANDN     Y13, Y2, Y2
 	VPSLLVD    Y2, Y5, Y5
 	VMOVMSKPS  Y5, DX
-	KEEP
-	JG         loop
+	SHRQ       $8, DX, R9
+	ADDQ       $64, SI
+	DECQ       R10
+	JG         test
+
+	TESTQ R9, R9
+	JZ    none
+	MOVQ  $8, R10
+
+list:
+	MOVBLZX R9, DX
+	SHRQ    $8, R9
+	LIST
+	DECQ    R10
+	JG      list
+	JMP     next
+
+none:
+	VPSLLD $3, Y12, Y0
+	VPSUBD Y0, Y10, Y10
+
+next:
+	SUBQ $64, CX
+	JG   block
 	VZEROUPPER
-	MOVQ       AX, kept+56(FP)
+	MOVQ AX, kept+56(FP)
 	RET
 
 // func selectLessAVX2(a, b *int64, n int, flip int, out *int32, lists *[256][8]byte) (kept int)

@@ -4,6 +4,9 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
 )
 
 func selectWhere(values []int64, keep func(int64) bool) []int32 {
@@ -20,7 +23,7 @@ func selectWhere(values []int64, keep func(int64) bool) []int32 {
 func FuzzSelect(f *testing.F) {
 	for seed, low := range []int64{0, -70, 1<<63 - 20, -1 << 63, 1 << 32} {
 		for _, span := range []uint64{0, 31, 64, 1000, 1 << 63, 1<<64 - 1} {
-			f.Add(uint64(seed), low, span, uint8(67+seed))
+			f.Add(uint64(seed), low, span, uint8(67+47*seed))
 		}
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, low int64, span uint64, n uint8) {
@@ -77,6 +80,24 @@ func checkOtherSelections(t *testing.T, random *rand.Rand, values []int64, low i
 		func(row int32) bool { return slices.Contains(some, row) && uint64(values[row]-low) <= span })
 }
 
+func TestBloomKeepsItsKeysAndFewOthers(t *testing.T) {
+	const rows, every = 4001, 13
+	keys, f := vector.New(types.BigInt, rows), KeyFilter{Keys: rows / every, Bloom: make([]uint64, 64)}
+	for i := range keys.I64 {
+		keys.I64[i] = int64(i) << 20
+	}
+	for i, hash := range Hash([]*vector.Vector{keys}, rows, nil) {
+		if word, mask := BloomBits(hash, len(f.Bloom)); i%every == 0 {
+			f.Bloom[word] |= mask
+		}
+	}
+	kept := f.Select(keys, nil, &KeyScratch{})
+	others := slices.DeleteFunc(slices.Clone(kept), func(row int32) bool { return row%every == 0 })
+	if len(kept)-len(others) != rows/every+1 || len(others) > rows/30 || !slices.IsSorted(kept) {
+		t.Errorf("it keeps %d of its keys, and %d others", len(kept)-len(others), len(others))
+	}
+}
+
 func BenchmarkSelect(b *testing.B) {
 	const rows, span = 4096, 200_000
 	values, out, bitmap := make([]int64, rows), make([]int32, rows), make([]uint64, span/64+1)
@@ -86,11 +107,13 @@ func BenchmarkSelect(b *testing.B) {
 		values[i] = rand.Int64N(span)
 		bitmap[values[i]/64] |= uint64(i&1) << (values[i] % 64)
 	}
+	hashes := Hash([]*vector.Vector{{Layout: types.LayoutInt64, I64: values}}, rows, nil)
 	for name, run := range map[string]func(){
 		"range":       func() { SelectRange(values, 0, span/2, out) },
 		"less":        func() { SelectLess(values, others, true, out) },
 		"flags":       func() { SelectFlags(flags, true, out) },
 		"range among": func() { SelectRangeAmong(values, 0, span/2, all, out) },
+		"bloom":       func() { selectInBloom(hashes, bitmap[:2048], out) },
 		"bitmap":      func() { SelectInBitmap(values, 0, span, bitmap, out) },
 	} {
 		b.Run(name, func(b *testing.B) {
