@@ -54,6 +54,9 @@ func (b *Backend) Start(ctx context.Context, settings backend.Query) (backend.Ha
 	q.ctx, q.cancel = context.WithCancel(ctx)
 	workers := max(settings.Threads, 1)
 	q.recorder, q.crew = newRecorder(q.budget, workers), newCrew(workers-1)
+	if workers > 1 {
+		go q.budget.Warm()
+	}
 	if err := guarded(func() error { return q.prepare(b) }); err != nil {
 		q.cancel()
 		q.crew.dismiss()

@@ -91,6 +91,17 @@ func (b *Budget) TakeRecentPeak() int64 {
 	return max(used, b.recent.Swap(used))
 }
 
+// Warm has the system back the first slabs that the query will use, which takes a
+// core about as long as planning does. A small budget has none to spare.
+func (b *Budget) Warm() {
+	for range (min(idleBytes, b.limit/8) - blocks.whole.bytes.Load()) / slabBytes {
+		if slab, err := mapAligned(slabBytes); err == nil {
+			slab[0] = 1
+			blocks.whole.put(slab)
+		}
+	}
+}
+
 // Close frees every block that is still allocated, so that a failed query
 // leaks nothing. No block may be touched afterwards.
 func (b *Budget) Close() {
