@@ -30,7 +30,8 @@ func Pages(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, 
 
 // Runs sorts some columns of pages, on several workers, into runs that Merge can read.
 func Runs(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, parallel exchange.Parallel) ([]Run, error) {
-	shares := cutPages(pages, parallel.Workers)
+	const leastRunBatches = 4
+	shares := cutPages(pages, parallel.Workers, leastRunBatches*env.BatchRows)
 	runs := make([][]Run, len(shares))
 	err := parallel.Run(len(shares), func(i int) error {
 		sorter, err := fill(env, spec, shares[i], columns)
@@ -58,9 +59,9 @@ func fill(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int) (
 }
 
 // cutPages makes shares that each fill a run, unless that would leave workers idle.
-func cutPages(pages []*exchange.Page, workers int) (shares [][]*exchange.Page) {
+func cutPages(pages []*exchange.Page, workers, leastRows int) (shares [][]*exchange.Page) {
 	all, _ := exchange.Size(pages)
-	first, rows, most := 0, 0, min(MaxRunRows, int(all)/(2*workers))
+	first, rows, most := 0, 0, min(MaxRunRows, max(int(all)/(2*workers), leastRows))
 	for i, page := range pages {
 		if rows += page.Rows(); rows > most && i > first {
 			shares, first, rows = append(shares, pages[first:i]), i, page.Rows()

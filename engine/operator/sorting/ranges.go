@@ -58,8 +58,8 @@ func Ranges(spec *Spec, runs []Run, workers int) []Range {
 
 // rangeCount makes ranges that a worker can finish ahead of its turn, unless they would read too many spilled pages in vain.
 func rangeCount(runs []Run, workers int) int {
-	const mostRows, rangesPerWorker, pagesPerRun = 128 << 10, 2, 4
-	if workers == 1 {
+	const mostRows, rangesPerWorker, pagesPerRun, rangesPerPage = 128 << 10, 2, 4, 8
+	if workers == 1 || len(runs) == 0 {
 		return 1
 	}
 	var rows, pages, spilled int64
@@ -69,7 +69,7 @@ func rangeCount(runs []Run, workers int) int {
 			spilled += int64(types.BoolToInt(page.IsOnDisk()))
 		}
 	}
-	count := max(rows/mostRows, min(rangesPerWorker*int64(workers), pages/2))
+	count := max(rows/mostRows, min(rangesPerWorker*int64(workers), pages/2, rangesPerPage*pages/int64(len(runs))))
 	if spilled > 0 {
 		count = min(count, pages*pages/(spilled*pagesPerRun*int64(len(runs))))
 	}
