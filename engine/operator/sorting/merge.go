@@ -15,8 +15,8 @@ import (
 // a common bound, and sorts them. In the cache that costs a few nanoseconds a
 // row, where a heap of runs costs a mispredicted branch for each of its levels.
 
-// stepBatches is the most that a step takes.
-const stepBatches = 4
+// A step takes up to stepBatches, or more if that would be less than a batch for every mostRunsInBatch runs.
+const stepBatches, mostRunsInBatch = 4, 32
 
 // Merge emits the kept columns of the rows in a range, in order.
 func Merge(env operator.Env, spec *Spec, runs []Run, within Range, emit operator.Emit) error {
@@ -103,7 +103,7 @@ func merge(env operator.Env, l *layout, columns int, runs []Run, within Range, e
 		if cursors = slices.DeleteFunc(cursors, func(c *cursor) bool { return c.row == c.end }); len(cursors) == 0 {
 			return nil
 		}
-		chooseStep(l.keys, cursors, max(stepBatches*env.BatchRows/len(cursors), 1))
+		chooseStep(l.keys, cursors, max(stepBatches*env.BatchRows/len(cursors), env.BatchRows/mostRunsInBatch, 1))
 		if err := m.emitStep(env, l.schema, columns, cursors, emit); err != nil {
 			return err
 		}
