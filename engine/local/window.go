@@ -5,6 +5,7 @@ import (
 	"github.com/daftui/daftui/engine/operator"
 	"github.com/daftui/daftui/engine/operator/window"
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/stages"
 )
 
@@ -20,18 +21,30 @@ func (x *stageRun) produceWindow(n *stages.Window, out outlet) error {
 	if err != nil {
 		return err
 	}
-	x.phases += len(large) - 1 + min(len(small), 1)
+	env := x.env(m)
+	// alone has the work that takes one worker each.
+	var alone []func(operator.Emit) error
+	x.phases += len(large) - types.BoolToInt(len(small) == 0)
 	for _, input := range large {
-		if err := x.shareWindow(m, spec, input, out); err != nil {
+		m.note("shared a large partition among the workers")
+		rows, err := window.Prepare(env, spec, input, x.helpers(m))
+		if err != nil {
+			return err
+		}
+		defer rows.Free()
+		if rows.Tasks() == 1 {
+			alone = append(alone, func(emit operator.Emit) error { return rows.Emit(env, 0, emit) })
+			continue
+		}
+		err = x.source(m, out, nil, rows.Tasks(), func(_ *worker, i int, emit operator.Emit) error { return rows.Emit(env, i, emit) })
+		if rows.Free(); err != nil {
 			return err
 		}
 	}
-	if len(small) == 0 {
-		return nil
+	for _, input := range small {
+		alone = append(alone, func(emit operator.Emit) error { return window.Run(env, spec, input, emit) })
 	}
-	return x.source(m, out, nil, len(small), func(_ *worker, i int, emit operator.Emit) error {
-		return window.Run(x.env(m), spec, small[i], emit)
-	})
+	return x.source(m, out, nil, len(alone), func(_ *worker, i int, emit operator.Emit) error { return alone[i](emit) })
 }
 
 func (x *stageRun) windowInputs(n *stages.Window) (large, small []*window.Input, err error) {
@@ -64,14 +77,4 @@ func (x *stageRun) windowInputs(n *stages.Window) (large, small []*window.Input,
 		}
 	}
 	return large, small, nil
-}
-
-func (x *stageRun) shareWindow(m *meter, spec *window.Spec, input *window.Input, out outlet) error {
-	m.note("shared a large partition among the workers")
-	rows, err := window.Prepare(x.env(m), spec, input, x.helpers(m))
-	if err != nil {
-		return err
-	}
-	defer rows.Free()
-	return x.source(m, out, nil, rows.Tasks(), func(_ *worker, i int, emit operator.Emit) error { return rows.Emit(x.env(m), i, emit) })
 }

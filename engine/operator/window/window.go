@@ -101,6 +101,7 @@ type Evaluation interface {
 	Tasks() int
 	// Emit gives a task's rows: the input's columns and then the calls' results.
 	Emit(env operator.Env, task int, emit operator.Emit) error
+	// Free may be called again.
 	Free()
 }
 

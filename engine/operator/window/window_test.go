@@ -2,6 +2,7 @@ package window
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"testing"
 
@@ -60,4 +61,29 @@ func TestLongSlidingFramesAgreeWithRecomputing(t *testing.T) {
 			r.Fatalf("%d rows of %d: %v", row, rows, err)
 		}
 	})
+}
+
+func BenchmarkOnePartition(b *testing.B) {
+	const rows = 1 << 20
+	input := operatortest.Columns(1, types.BigInt)
+	value, output := expr.Ref(input[0]), expr.Column{Type: types.BigInt}
+	soFar := expr.Frame{Unit: expr.FrameRows, Start: expr.FrameBound{Kind: expr.UnboundedPreceding}, End: expr.FrameBound{Kind: expr.CurrentRow}}
+	for _, call := range []expr.WindowCall{
+		{Func: "rank", Output: output},
+		{Func: "sum", Args: []*expr.Expr{value}, Frame: soFar, Output: output},
+		{Func: "percentile_disc", Args: []*expr.Expr{value, expr.Const(types.DoubleValue(0.5))}, Output: output},
+	} {
+		b.Run(call.Func, func(b *testing.B) {
+			env, free := operatortest.Env(b, 256<<20, vector.BatchRows)
+			defer free()
+			spec, err := NewSpec(input, nil, []expr.SortKey{{Column: input[0]}}, []expr.WindowCall{call})
+			pages, writing := operatortest.Pages(env, expr.Types(input), operatortest.Integers(rows, operatortest.Scattered(1<<30))...)
+			b.SetBytes(rows)
+			for b.Loop() {
+				if err := errors.Join(err, writing, Run(env, spec, &Input{Pages: pages, Columns: []int{0}}, func(*vector.Batch) error { return nil })); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }
