@@ -20,11 +20,18 @@ type meter struct {
 	// idle is set for an operator that was never run, as its rows could not matter.
 	idle    atomic.Bool
 	account *memory.Account
+	// notes is replaced, never changed, as operators repeat theirs every few batches.
+	notes atomic.Pointer[[]string]
 
 	mu      sync.Mutex
-	notes   []string
 	scan    catalog.Scan
 	filters []*filterLog
+}
+
+func newMeter(account *memory.Account, workers int) *meter {
+	m := &meter{tallies: make([]tally, workers), account: account}
+	m.notes.Store(new([]string))
+	return m
 }
 
 type tally struct {
@@ -54,10 +61,8 @@ type filterLog struct {
 }
 
 func (m *meter) note(text string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if !slices.Contains(m.notes, text) {
-		m.notes = append(m.notes, text)
+	for old := m.notes.Load(); !slices.Contains(*old, text); old = m.notes.Load() {
+		m.notes.CompareAndSwap(old, new(append(slices.Clip(*old), text)))
 	}
 }
 
@@ -75,9 +80,9 @@ func (m *meter) fill(o *record.Operator) {
 	o.Seconds = record.Known(float64(nanoseconds) / 1e9)
 	o.PeakMemoryBytes = record.Known(m.account.Peak())
 	o.SpilledBytes, o.ReadBackBytes = record.Known(m.account.Spilled.Load()), record.Known(m.account.ReadBack.Load())
+	o.Notes = append(o.Notes, *m.notes.Load()...)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	o.Notes = append(o.Notes, m.notes...)
 	if m.scan == nil || o.Scan == nil {
 		return
 	}

@@ -29,9 +29,7 @@ type stageLog struct {
 
 func newStageLog(stage *stages.Stage, budget *memory.Budget, workers int, now float64) *stageLog {
 	log := &stageLog{stage: stage, meters: map[int]*meter{}, status: record.Running, start: now}
-	walkStage(stage, func(node stages.Node) {
-		log.meters[node.Info().ID] = &meter{tallies: make([]tally, workers), account: budget.NewAccount()}
-	})
+	walkStage(stage, func(node stages.Node) { log.meters[node.Info().ID] = newMeter(budget.NewAccount(), workers) })
 	log.root = log.meters[stage.Root.Info().ID]
 	return log
 }
