@@ -35,7 +35,7 @@ func FuzzArithmetic(f *testing.F) {
 		check("Affine", Affine(out, a, factor, offset), Bound(a), func(x, _ int64) int64 { return x*factor + offset })
 		aBound, bBound := Multiply(out, a, b)
 		check("Multiply", aBound, Bound(a), func(x, y int64) int64 { return x * y })
-		if bBound != Bound(b) || Sum(a) != sum || SumRows(append(a, 1), vector.AllRows(len(a))) != sum {
+		if bBound != Bound(b) || Sum(a) != sum || SumRows(slices.Concat(a, []int64{1}), vector.AllRows(len(a))) != sum {
 			t.Fatalf("the bound of %v is not %x, or the sum of %v is not %v", b, bBound, a, Sum(a))
 		}
 	})

@@ -86,9 +86,10 @@ func groupsEdge(offset int64, at *place) edge {
 	starts := at.rows.flagCursor(beginsPeers)
 	var row, group int64
 	return func() int64 {
-		if at.row == at.partition.start {
+		switch at.row {
+		case at.partition.start:
 			row, group = at.row, 0
-		} else if at.row == at.first {
+		case at.first:
 			row, group = at.rows.groupUpTo(at.partition, at.group+offset)
 		}
 		for ; group < at.group+offset && row < at.partition.end; group++ {

@@ -36,9 +36,10 @@ type share struct {
 
 // cut divides a share as its pages are divided.
 func (s share) cut(parts [][]*exchange.Page) (shares []share) {
+	rest := s.partitions
 	for _, pages := range parts {
 		rows, _ := exchange.Size(pages)
-		shares, s.partitions = append(shares, share{pages, s.partitions[:rows], s.numbers}), s.partitions[rows:]
+		shares, rest = append(shares, share{pages, rest[:rows], s.numbers}), rest[rows:]
 	}
 	return shares
 }
