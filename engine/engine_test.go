@@ -168,3 +168,28 @@ func TestOpenRefusals(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestExtremesAreReadFromFewRowGroups(t *testing.T) {
+	e := open(t, "tpch:0.1")
+	for template, skips := range map[string]bool{
+		"SELECT min(l_orderkey@), max(l_orderkey@), max(l_linenumber@) FROM lineitem":         true,
+		"SELECT max(l_orderkey@) FROM lineitem WHERE l_tax = 0.01 AND l_suppkey = 7":          true,
+		"SELECT max(l_orderkey@), count(*) FROM lineitem":                                     false,
+		"SELECT max(l_orderkey@) FILTER (WHERE l_orderkey < 9), max(l_tax@) FROM lineitem":    false,
+		"SELECT l_orderkey / 200000, max(l_orderkey@) FROM lineitem GROUP BY 1 ORDER BY 1, 2": false,
+	} {
+		var runs [2]*record.Run
+		for i, hiding := range []string{"", " + l_linenumber - l_linenumber"} {
+			var err error
+			query := engine.Query{SQL: strings.ReplaceAll(template, "@", hiding), Settings: engine.Settings{Threads: 1}, Digest: true}
+			if runs[i], err = finish(t.Context(), e, query); err != nil {
+				t.Fatal(err)
+			}
+		}
+		skipped := false
+		runs[0].Stages[0].Root.Walk(func(o *record.Operator) { skipped = skipped || o.Scan != nil && *o.Scan.RowGroupsSkipped > 0 })
+		if skipped != skips || runs[0].Digest.Hash != runs[1].Digest.Hash {
+			t.Errorf("%s: skipped row groups: %t; digests %v and %v", template, skipped, runs[0].Digest, runs[1].Digest)
+		}
+	}
+}

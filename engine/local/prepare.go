@@ -30,6 +30,7 @@ func (x *stageRun) prepare() error {
 	stages.Walk(x.stage.Root, func(node stages.Node) { nodes = append(nodes, node) })
 	walkStage(x.stage, x.countRead)
 	x.shareThreshold()
+	x.shareExtremes()
 
 	holders := 1
 	for _, node := range nodes {

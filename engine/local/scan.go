@@ -17,7 +17,7 @@ import (
 func (x *stageRun) openScan(n *stages.Scan) (err error) {
 	m, request := x.meter(n), n.Request
 	logs := make([]*filterLog, len(n.JoinFilters))
-	request.Workers, request.Threshold = len(x.workers), x.thresholds[n]
+	request.Workers, request.Threshold, request.Extremes = len(x.workers), x.thresholds[n], x.extremes
 	if request.KeyFilters, err = x.keyFilters(n, n.JoinFilters, logs); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/daftui/daftui/engine/operator/sorting"
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/stages"
 )
@@ -40,6 +41,8 @@ type stageRun struct {
 	// threshold is that of a sort with a limit, and thresholds has the scans that hear of it.
 	threshold  *kernel.Threshold
 	thresholds map[*stages.Scan]*catalog.Threshold
+	// extremes, if set, are for the stage's one scan.
+	extremes []catalog.Threshold
 	// tableRoom has the joins whose build side is one table for all workers, with the bytes that each may spare for its index.
 	tableRoom map[*stages.Join]int64
 
@@ -171,7 +174,10 @@ func (x *stageRun) runAggregate(n *stages.PartialAggregate) (*output, error) {
 	})
 	err = x.produce(n.Input, sink{meter: m, open: func(w *worker) (operator.Emit, error) {
 		partial, err := partials.get(w)
-		return partial.Push, err
+		return func(b *vector.Batch) error {
+			x.tightenExtremes(b)
+			return partial.Push(b)
+		}, err
 	}})
 	if err != nil {
 		return nil, err

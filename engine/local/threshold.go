@@ -1,8 +1,12 @@
 package local
 
 import (
+	"math"
+
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/stages"
@@ -42,6 +46,40 @@ func (x *stageRun) pushThreshold(node stages.Node, column expr.ColumnID) {
 	case *stages.Union:
 		for _, input := range n.Inputs {
 			x.pushThreshold(input, input.Info().Columns[position].ID)
+		}
+	}
+}
+
+// shareExtremes lets an aggregate of nothing but the least and greatest of a scan's integers, dates or the like tell the scan what it has seen.
+func (x *stageRun) shareExtremes() {
+	n, isAggregate := x.stage.Root.(*stages.PartialAggregate)
+	if !isAggregate || len(n.Keys) > 0 {
+		return
+	}
+	if _, isScan := n.Input.(*stages.Scan); !isScan {
+		return
+	}
+	var extremes []catalog.Threshold
+	for _, call := range n.Calls {
+		if call.Func != "min" && call.Func != "max" || call.Filter != nil || call.Args[0].Op != expr.OpColumn || call.Args[0].Type.Layout() != types.LayoutInt64 {
+			return
+		}
+		column := expr.Position(n.Input.Info().Columns, call.Args[0].Column)
+		extremes = append(extremes, catalog.Threshold{Column: column, Threshold: &kernel.Threshold{Descending: call.Func == "max"}})
+	}
+	x.extremes = extremes
+}
+
+// tightenExtremes leaves wanted only what would beat a batch's values.
+func (x *stageRun) tightenExtremes(b *vector.Batch) {
+	for _, extreme := range x.extremes {
+		column := b.Columns[extreme.Column]
+		switch low, high, found := kernel.Range(column); {
+		case !found:
+		case extreme.Descending:
+			extreme.Tighten(types.Value{Type: column.Type, I64: min(high, math.MaxInt64-1) + 1})
+		default:
+			extreme.Tighten(types.Value{Type: column.Type, I64: max(low, math.MinInt64+1) - 1})
 		}
 	}
 }

@@ -26,6 +26,9 @@ type ScanRequest struct {
 	// Threshold, if set, may be applied in full, in part or not at all. The rows
 	// are sorted afterwards, so the scan may then give its tasks in any order.
 	Threshold *Threshold
+	// Extremes, if set, say that a row is wanted only if it is within one of these
+	// thresholds, and not NULL there. Like Threshold they are a hint, and free the order.
+	Extremes []Threshold
 	// Limit, if positive, says that no more rows are wanted. It is a hint.
 	Limit int64
 	// SampleRows, if positive, asks for only about that many rows before

@@ -99,7 +99,7 @@ func (r *reader) ReadAt(p []byte, offset int64) (n int, err error) {
 func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) error) error {
 	r.ctx, r.gathered.Rows = ctx, 0
 	for _, r.piece = range r.scan.work[task] {
-		if r.scan.beyondThreshold(r.piece) {
+		if r.scan.isUnwanted(r.piece) {
 			r.scan.lateSkips.Add(int64(types.BoolToInt(r.piece.first == 0)))
 			continue
 		}

@@ -27,7 +27,7 @@ type scan struct {
 	summary catalog.ScanSummary
 
 	rowsRead, bytesRead atomic.Int64
-	// lateSkips counts the row groups that the threshold ruled out.
+	// lateSkips counts the row groups that thresholds ruled out.
 	lateSkips atomic.Int64
 }
 
@@ -51,11 +51,14 @@ func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.
 	if err != nil {
 		return nil, err
 	}
-	if request.SampleRows > 0 {
+	switch {
+	case request.SampleRows > 0:
 		pieces = samplePieces(pieces, request.SampleRows)
-	} else if request.Threshold != nil {
-		s.bestFirst(pieces)
-	} else if request.Limit > 0 && len(request.KeyFilters) == 0 {
+	case request.Threshold != nil:
+		s.bestFirst(request.Threshold, pieces)
+	case request.Extremes != nil:
+		s.extremesFirst(pieces)
+	case request.Limit > 0 && len(request.KeyFilters) == 0:
 		pieces = limitPieces(pieces, request.Limit, len(request.Filters))
 	}
 	s.work = s.cut(pieces)

@@ -6,25 +6,26 @@ import (
 
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/planner/catalog"
 )
 
-func (s *scan) thresholdSpan(p piece, spare *vector.Vector) span {
-	return p.file.recorded(s.columns[s.request.Threshold.Column], p.rowGroup(), spare)
+func (s *scan) thresholdSpan(threshold *catalog.Threshold, p piece, spare *vector.Vector) span {
+	return p.file.recorded(s.columns[threshold.Column], p.rowGroup(), spare)
 }
 
 // bestFirst puts first the pieces that promise the first rows of the sort, so that
 // its threshold soon rules out the others.
-func (s *scan) bestFirst(pieces []piece) {
+func (s *scan) bestFirst(threshold *catalog.Threshold, pieces []piece) {
 	type promise struct {
 		piece
 		// Those that must be read whatever the threshold have rank 0, and those with only unwanted NULLs 2.
 		rank int
 		best types.Value
 	}
-	threshold, promises := s.request.Threshold, make([]promise, len(pieces))
+	promises := make([]promise, len(pieces))
 	var spare vector.Vector
 	for i, p := range pieces {
-		switch values := s.thresholdSpan(p, &spare); {
+		switch values := s.thresholdSpan(threshold, p, &spare); {
 		case values.bounded && threshold.Descending:
 			promises[i] = promise{p, 1, values.high}
 		case values.bounded:
@@ -49,13 +50,28 @@ func (s *scan) bestFirst(pieces []piece) {
 	}
 }
 
-// beyondThreshold reports whether the sort by now wants none of a piece's rows.
-func (s *scan) beyondThreshold(p piece) bool {
-	threshold := s.request.Threshold
+// extremesFirst puts first the piece that promises most for each extreme.
+func (s *scan) extremesFirst(pieces []piece) {
+	for i := range min(len(s.request.Extremes), len(pieces)) {
+		s.bestFirst(&s.request.Extremes[i], pieces[i:])
+	}
+}
+
+// isUnwanted reports whether the stage by now wants none of a piece's rows.
+func (s *scan) isUnwanted(p piece) bool {
+	for i := range s.request.Extremes {
+		if !s.isBeyond(&s.request.Extremes[i], p) {
+			return false
+		}
+	}
+	return s.request.Extremes != nil || s.isBeyond(s.request.Threshold, p)
+}
+
+func (s *scan) isBeyond(threshold *catalog.Threshold, p piece) bool {
 	if threshold == nil || !threshold.IsSet() {
 		return false
 	}
-	values := s.thresholdSpan(p, new(vector.Vector))
+	values := s.thresholdSpan(threshold, p, new(vector.Vector))
 	if s.columns[threshold.Column].Type.IsFloat() { // Statistics leave NaN out, and it is the greatest value.
 		values.high.F64 = math.NaN()
 	}

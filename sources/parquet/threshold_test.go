@@ -70,3 +70,36 @@ func TestAThresholdSkipsRowGroupsAndRows(t *testing.T) {
 		}
 	}
 }
+
+func TestExtremesSkipOnlyWhatCannotBeatThem(t *testing.T) {
+	skipped := int64(0)
+	for seed := range uint64(400) {
+		random := rand.New(rand.NewPCG(seed, 3))
+		content, columns := randomFile(random, 1+random.IntN(1000))
+		table := tableOf(t, content)
+		if table.Fields()[0].Type.Layout() != types.LayoutInt64 {
+			continue
+		}
+		request := requestFor(table)
+		request.Extremes = []catalog.Threshold{{Threshold: &kernel.Threshold{}}, {Threshold: &kernel.Threshold{Descending: true}}}
+		scan, read := must(table.Scan(t.Context(), request)), []types.Value{}
+		must(readBatches(t, scan, 100, func(b *vector.Batch) error {
+			for row := range b.Rows {
+				if value := b.Columns[0].Value(row); !value.Null {
+					read = append(read, value)
+					request.Extremes[0].Tighten(value)
+					request.Extremes[1].Tighten(value)
+				}
+			}
+			return nil
+		}))
+		all := slices.DeleteFunc(columns[0], func(value types.Value) bool { return value.Null })
+		if len(all) > 0 && (slices.MinFunc(read, types.Compare) != slices.MinFunc(all, types.Compare) || slices.MaxFunc(read, types.Compare) != slices.MaxFunc(all, types.Compare)) {
+			t.Errorf("seed %d: the rows read lack an extreme", seed)
+		}
+		skipped += scan.Summary().RowGroupsSkipped
+	}
+	if skipped == 0 {
+		t.Error("no row group was ever skipped")
+	}
+}
