@@ -76,7 +76,7 @@ func (d *digester) add(batch arrow.Record) {
 func addWeighted[T float32 | float64](total *record.FloatDigest, column arrow.Array, values []T, rows []uint64) {
 	for i, row := range rows {
 		if value := float64(values[i]); math.Abs(value) <= hugeFloat && column.IsValid(i) {
-			weighted := value * (0.5 + float64(row>>11)/(1<<53))
+			weighted := float64(value * (0.5 + float64(row>>11)/(1<<53)))
 			total.Sum += weighted
 			total.Magnitude += math.Abs(weighted)
 		}

@@ -27,7 +27,7 @@ func sizeOf(scale float64) size {
 	// the whole fraction; here 1.001 means 1,001 thousandths.
 	m := int64(1000 * scale)
 	if scale > 1 {
-		m = int64(1000*scale + 1e-6)
+		m = int64(float64(1000*scale) + 1e-6)
 	}
 	return size{
 		thousandths: m,

@@ -240,7 +240,7 @@ func (k caster) floatToExact(c *Call) types.Int128 {
 
 func floatToDecimal(f float64, bitSize int, to types.Type) (types.Int128, error) {
 	// Away from a half, and with digits to spare, the error of one multiplication cannot matter.
-	if scaled := f * math.Pow10(int(to.Scale)); bitSize == 64 && math.Abs(scaled) < 1e12 {
+	if scaled := float64(f * math.Pow10(int(to.Scale))); bitSize == 64 && math.Abs(scaled) < 1e12 {
 		if nearest := math.Round(scaled); math.Abs(scaled-nearest) < 0.49 && fitsExact(types.Widen(int64(nearest)), to) {
 			return types.Widen(int64(nearest)), nil
 		}

@@ -136,7 +136,7 @@ func (c *Call) scaleInterval(name string, v types.Int128, scale func(float64) fl
 	moreDays, morePartDay := math.Modf(toMillionths(partMonth * 30))
 	seconds := toMillionths((partDay + morePartDay) * secondsPerDay)
 	carry := math.Trunc(seconds / secondsPerDay)
-	micros := math.RoundToEven(scale(float64(u)) + float64((seconds-carry*secondsPerDay)*1e6))
+	micros := math.RoundToEven(scale(float64(u)) + float64((seconds-float64(carry*secondsPerDay))*1e6))
 	if inRange := math.Abs(months) < 0x1p32 && math.Abs(days) < 0x1p32 && math.Abs(micros) < 0x1p63; !inRange {
 		c.overflow(name)
 	}

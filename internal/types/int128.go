@@ -49,7 +49,7 @@ func (a Int128) Float64() float64 {
 		return float64(int64(a.Lo))
 	case a.Hi < 0:
 		n := a.Neg()
-		return -(float64(uint64(n.Hi))*0x1p64 + float64(n.Lo))
+		return -(float64(float64(uint64(n.Hi))*0x1p64) + float64(n.Lo))
 	}
-	return float64(a.Hi)*0x1p64 + float64(a.Lo)
+	return float64(float64(a.Hi)*0x1p64) + float64(a.Lo)
 }

@@ -63,9 +63,9 @@ func (s *intervalSum) add(number, unit string) error {
 		s.months = s.months.Add(Widen(int64(math.RoundToEven(fraction * float64(months)))))
 		return nil
 	}
-	wholeDays, partDay := math.Modf(fraction * float64(months*30+days))
+	wholeDays, partDay := math.Modf(float64(fraction * float64(months*30+days)))
 	s.days = s.days.Add(Widen(int64(wholeDays)))
-	s.micros = s.micros.Add(Widen(int64(math.RoundToEven(partDay*MicrosPerDay + fraction*float64(micros)))))
+	s.micros = s.micros.Add(Widen(int64(math.RoundToEven(float64(partDay*MicrosPerDay) + float64(fraction*float64(micros))))))
 	return nil
 }
 

@@ -92,7 +92,7 @@ const safeUnits = 1e14
 func wholeUnits(units, limit float64) (int64, bool) {
 	rounded := math.RoundToEven(units)
 	size := math.Abs(rounded)
-	return int64(rounded), size < limit && math.Abs(units-rounded) <= 1e-6+size*0x1p-50
+	return int64(rounded), size < limit && math.Abs(float64(units)-rounded) <= 1e-6+size*0x1p-50
 }
 
 // convertOne converts any value but NULL, and reports whether it fits the column's type.

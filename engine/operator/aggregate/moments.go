@@ -15,7 +15,7 @@ type moments struct{ n, meanX, meanY, xx, yy, xy float64 }
 
 // momentsOf describes one pair. An infinite value has no deviation that is a number.
 func momentsOf(x, y float64) moments {
-	return moments{n: 1, meanX: x, meanY: y, xx: x * 0, yy: y * 0, xy: x*0 + y*0}
+	return moments{n: 1, meanX: x, meanY: y, xx: x * 0, yy: y * 0, xy: float64(x*0) + float64(y*0)}
 }
 
 func momentsAt(columns []*vector.Vector, row int) moments {
@@ -32,8 +32,8 @@ func (m *moments) merge(other moments) {
 		share := other.n / (m.n + other.n)
 		dx, dy, weight := other.meanX-m.meanX, other.meanY-m.meanY, m.n*share
 		*m = moments{
-			n: m.n + other.n, meanX: m.meanX + dx*share, meanY: m.meanY + dy*share,
-			xx: m.xx + other.xx + dx*dx*weight, yy: m.yy + other.yy + dy*dy*weight, xy: m.xy + other.xy + dx*dy*weight,
+			n: m.n + other.n, meanX: m.meanX + float64(dx*share), meanY: m.meanY + float64(dy*share),
+			xx: m.xx + other.xx + float64(dx*dx*weight), yy: m.yy + other.yy + float64(dy*dy*weight), xy: m.xy + other.xy + float64(dx*dy*weight),
 		}
 	}
 }
@@ -61,7 +61,7 @@ var statistics = map[string]func(moments) types.Value{
 
 	// A regression takes the dependent variable first.
 	"regr_slope":     func(m moments) types.Value { return ratio(m.xy, m.yy) },
-	"regr_intercept": func(m moments) types.Value { return ratio(m.meanX*m.yy-m.meanY*m.xy, m.yy) },
+	"regr_intercept": func(m moments) types.Value { return ratio(float64(m.meanX*m.yy)-float64(m.meanY*m.xy), m.yy) },
 	"regr_r2": func(m moments) types.Value {
 		if m.xx == 0 {
 			return ratio(m.yy, m.yy)

@@ -38,12 +38,12 @@ func percentileRank(function string, fraction, count float64) (before, between f
 	if function == "percentile_disc" {
 		return max(math.Ceil(fraction*count)-1, 0), 0
 	}
-	return math.Modf(fraction * (count - 1))
+	return math.Modf(float64(fraction * (count - 1)))
 }
 
 func interpolate(value, next types.Value, between float64) types.Value {
 	if between > 0 && next.F64 != value.F64 {
-		value.F64 += between * (next.F64 - value.F64)
+		value.F64 += float64(between * (next.F64 - value.F64))
 	}
 	return value
 }
