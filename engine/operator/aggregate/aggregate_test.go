@@ -125,6 +125,7 @@ var keyShapes = map[string]func(int64) int64{
 	"dense":     operatortest.Scattered(30_000),
 	"sparse":    func(row int64) int64 { return operatortest.Scattered(30_000)(row) << 30 },
 	"clustered": func(row int64) int64 { return row / 4 * 3 },
+	"stretches": func(row int64) int64 { return (row/20_000 + int64(types.BoolToInt(row == 50_000))) << 40 },
 	"unique":    operatortest.Scattered(1 << 40),
 }
 

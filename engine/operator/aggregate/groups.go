@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/daftui/daftui/engine/operator"
 	"github.com/daftui/daftui/internal/kernel"
@@ -13,9 +14,6 @@ import (
 // maxGroups keeps a group's number, and twice as many slots, within 32 bits.
 const maxGroups = 1 << 30
 
-// cachedSlots stay in the second-level cache.
-const cachedSlots = 64 << 10
-
 // groups numbers distinct keys in the order in which they first appear.
 type groups struct {
 	account *memory.Account
@@ -24,8 +22,6 @@ type groups struct {
 	// are none until a key is hashed.
 	slots  []uint64
 	hashed int
-	// touched is never read: it keeps the compiler from dropping touch's loads.
-	touched uint64
 
 	hashes         []uint64
 	places         []uint32
@@ -53,9 +49,6 @@ func (g *groups) findOrAdd(keys []*vector.Vector, n int, ids []int32) error {
 	for i, hash := range g.hashes {
 		g.places[i] = uint32(hash)
 	}
-	if len(g.slots) > cachedSlots {
-		g.touched = touch(g.slots, g.places)
-	}
 	for rows := vector.AllRows(n); len(rows) > 0; rows = g.retry {
 		known := len(g.fresh)
 		g.probe(rows, ids)
@@ -77,13 +70,18 @@ func (g *groups) findOrAdd(keys []*vector.Vector, n int, ids []int32) error {
 	return nil
 }
 
-// touch brings slots into the cache. With no branch between them, its misses overlap.
-func touch(slots []uint64, places []uint32) (all uint64) {
-	mask := uint32(len(slots) - 1)
-	for _, place := range places {
-		all |= slots[place&mask]
+// allAlike reports whether n rows have one key, as in a partition that holds one large group.
+func (g *groups) allAlike(keys []*vector.Vector, n int) bool {
+	match := func(a, b []int32) bool {
+		g.same = kernel.AllTrue(g.same, len(a))
+		for _, key := range keys {
+			kernel.MatchPairs(key, a, key, b, g.same)
+		}
+		return !slices.Contains(g.same, false)
 	}
-	return all
+	const glance = 8
+	rows := vector.AllRows(n)
+	return n > 2*glance && match(rows[:glance], rows[n-glance:]) && match(rows[:n-1], rows[1:])
 }
 
 // probe takes each row to the next slot that is empty, where it begins a group,

@@ -104,7 +104,15 @@ func (t *table) assignByHash(keys []*vector.Vector) error {
 		t.groups.keys.Rows = 1
 		return nil
 	}
-	return t.groups.findOrAdd(keys, len(t.rows.ids), t.rows.ids)
+	ids := t.rows.ids
+	if !t.groups.allAlike(keys, len(ids)) {
+		return t.groups.findOrAdd(keys, len(ids), ids)
+	}
+	err := t.groups.findOrAdd(keys, 1, ids)
+	for row := range ids {
+		ids[row] = ids[0]
+	}
+	return err
 }
 
 // mergeStates takes in a batch of so many keys and then states.
