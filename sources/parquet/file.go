@@ -107,7 +107,7 @@ func (h *handle) stat() (version, error) {
 // ReadAt fills p or fails. It checks after every read that the file is unchanged,
 // so that no row is ever made from two versions of it.
 func (h *handle) ReadAt(p []byte, offset int64) (int, error) {
-	for done := 0; done < len(p); {
+	for done := readCached(h.fd, p, offset); done < len(p); {
 		n, err := unix.Pread(h.fd, p[done:], offset+int64(done))
 		switch {
 		case errors.Is(err, unix.EINTR):

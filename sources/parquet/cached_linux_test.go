@@ -1,0 +1,29 @@
+package parquet
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+func TestAReadIsWholeWhateverTheSystemHasInMemory(t *testing.T) {
+	const size, offset = 6 << 20, 1000
+	content := make([]byte, size)
+	must(rand.NewChaCha8([32]byte{}).Read(content))
+	h := must(openHandle(pathOf(t, content)))
+	defer h.close()
+	check(unix.Fsync(h.fd)) // Only what is on the device can be dropped from memory.
+
+	for _, inMemory := range []int64{size, 2 << 20, 0} {
+		check(unix.Fadvise(h.fd, inMemory, size, unix.FADV_DONTNEED))
+		got := make([]byte, size-offset)
+		if n, err := h.ReadAt(got, offset); err != nil || n != len(got) || !bytes.Equal(got, content[offset:]) {
+			t.Errorf("with %d bytes in memory: read %d of %d bytes, error %v", inMemory, n, len(got), err)
+		}
+	}
+	if _, err := h.ReadAt(make([]byte, 2), size-1); err == nil {
+		t.Error("a read past the end succeeded")
+	}
+}
