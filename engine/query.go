@@ -180,5 +180,8 @@ func (r *Result) Record() *record.Run {
 	return run
 }
 
+// Warnings gives those of Record, without the cost of putting the rest together.
+func (r *Result) Warnings() []string { return r.handle.Warnings() }
+
 // Close cancels the query if it still runs, and waits until it has freed its memory and spill files.
 func (r *Result) Close() error { return r.handle.Close() }

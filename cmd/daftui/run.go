@@ -136,6 +136,7 @@ func (a *app) runExplain(ctx context.Context, s *session, format string, files *
 	return run, writePlan(files.rowsOut(), run, format)
 }
 
+// runRows gives the record if the user wants it, and otherwise only its warnings.
 func (a *app) runRows(ctx context.Context, s *session, flags *runFlags, files *outputs) (*record.Run, error) {
 	result, err := s.Run(ctx, s.query)
 	if err != nil {
@@ -152,6 +153,9 @@ func (a *app) runRows(ctx context.Context, s *session, flags *runFlags, files *o
 	}
 	if closeErr := result.Close(); err == nil {
 		err = closeErr
+	}
+	if flags.record == "" {
+		return &record.Run{Warnings: result.Warnings()}, err
 	}
 	return result.Record(), err
 }

@@ -200,6 +200,13 @@ func (q *query) Next() (arrow.Record, error) {
 // Record gives a copy of the record as it stands.
 func (q *query) Record() *record.Run { return q.recorder.snapshot() }
 
+// Warnings gives those of the record.
+func (q *query) Warnings() []string {
+	q.recorder.mu.Lock()
+	defer q.recorder.mu.Unlock()
+	return slices.Clone(q.recorder.run.Warnings)
+}
+
 // Close cancels the query if it still runs, and waits until it has freed everything.
 func (q *query) Close() error {
 	q.cancel()

@@ -237,6 +237,8 @@ func (h *handle) Record() *record.Run {
 	return h.snapshot(record.Running)
 }
 
+func (h *handle) Warnings() []string { return h.Record().Warnings }
+
 func (h *handle) Close() error {
 	h.cancel()
 	for batch := range h.batches {

@@ -45,6 +45,8 @@ type Handle interface {
 	// final once Next has given an error or Close has returned. Package engine
 	// adds the label, the sources and the digest.
 	Record() *record.Run
+	// Warnings gives those of Record.
+	Warnings() []string
 	// Close cancels the query if it still runs, and waits until it has freed everything.
 	Close() error
 }
