@@ -1,6 +1,6 @@
 module github.com/daftui/daftui
 
-go 1.26.8
+go 1.26
 
 require (
 	github.com/andybalholm/brotli v1.1.0

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/daftui/daftui/engine/internal/backend"
-	"github.com/daftui/daftui/engine/local"
+	"github.com/daftui/daftui/engine/internal/local"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources"
 	"github.com/daftui/daftui/stages/record"

@@ -1,5 +1,5 @@
 // Screenshots makes the pictures in this folder again, from real runs of daftui
-// in tmux. It is not offered to other programs. From the project's root:
+// in tmux. From the project's root:
 //
 //	go run ./screenshots [-spark RUN | -spark sc://HOST:PORT -spark-ui URL]
 //

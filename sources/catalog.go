@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/daftui/daftui/planner/catalog"
-	"github.com/daftui/daftui/sources/parquet"
-	"github.com/daftui/daftui/sources/sqlite"
+	"github.com/daftui/daftui/sources/internal/parquet"
+	"github.com/daftui/daftui/sources/internal/sqlite"
 )
 
 // Options says how one query reads SQLite tables.

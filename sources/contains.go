@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/daftui/daftui/sources/sqlite"
+	"github.com/daftui/daftui/sources/internal/sqlite"
 )
 
 // Contains reports whether writing a file at path would replace a source or a

@@ -10,7 +10,7 @@ import (
 
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
-	"github.com/daftui/daftui/sources/sqlite"
+	"github.com/daftui/daftui/sources/internal/sqlite"
 )
 
 // Function implements catalog.Catalog, with read_parquet and read_sql.

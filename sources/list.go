@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/daftui/daftui/sources/sqlite"
+	"github.com/daftui/daftui/sources/internal/sqlite"
 )
 
 // Entry is a table, or a source whose tables cannot be listed.

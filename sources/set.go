@@ -13,8 +13,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/daftui/daftui/sources/parquet"
-	"github.com/daftui/daftui/sources/sqlite"
+	"github.com/daftui/daftui/sources/internal/parquet"
+	"github.com/daftui/daftui/sources/internal/sqlite"
 )
 
 // The formats of a source.

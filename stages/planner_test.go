@@ -12,9 +12,9 @@ import (
 	"github.com/cockroachdb/datadriven"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/testing/catalogtest"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/bind"
-	"github.com/daftui/daftui/planner/catalog/catalogtest"
 	"github.com/daftui/daftui/planner/optimize/estimate"
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/tpch"

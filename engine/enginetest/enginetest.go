@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/daftui/daftui/engine/internal/backend"
-	"github.com/daftui/daftui/engine/local"
+	"github.com/daftui/daftui/engine/internal/local"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources"
 	"github.com/daftui/daftui/stages/record"
@@ -19,9 +19,12 @@ import (
 // Query is SQL and its settings, none of which has a default.
 type Query = backend.Query
 
+// Tuning drives the engine down rare paths.
+type Tuning = local.Tuning
+
 // Run hands each batch of the result to take, which may not keep it.
 // The run record costs more than a small query, so it is made only when asked for.
-func Run(ctx context.Context, set *sources.Set, query Query, tuning local.Tuning, take func(arrow.Record)) (run func() *record.Run, err error) {
+func Run(ctx context.Context, set *sources.Set, query Query, tuning Tuning, take func(arrow.Record)) (run func() *record.Run, err error) {
 	runner := local.New(func(ctx context.Context, query Query) (catalog.Catalog, error) {
 		return set.Begin(ctx, sources.Options{Splits: query.Splits, TextColumns: query.TextColumns, Threads: query.Threads})
 	})

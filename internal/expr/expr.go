@@ -1,5 +1,5 @@
 // Package expr holds bound expressions and their one evaluator, which constant
-// folding, scans and operators all use. It is not offered to other programs.
+// folding, scans and operators all use.
 package expr
 
 import (

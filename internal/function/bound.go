@@ -1,5 +1,4 @@
 // Package function is the registry of SQL's functions and operators.
-// It is not offered to other programs.
 //
 // A function is one entry in the list of its topic: its names, its line in the
 // manual, its signatures and its code. docs/functions.md is made from the lists.

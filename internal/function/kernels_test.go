@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/testing/catalogtest"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/bind"
-	"github.com/daftui/daftui/planner/catalog/catalogtest"
 	"github.com/daftui/daftui/planner/logical"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/daftui/daftui/internal/postgrestest"
+	"github.com/daftui/daftui/internal/testing/postgrestest"
 )
 
 func check[T any](v T, err error) T {

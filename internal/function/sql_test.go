@@ -10,11 +10,11 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/testing/catalogtest"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/bind"
 	"github.com/daftui/daftui/planner/catalog"
-	"github.com/daftui/daftui/planner/catalog/catalogtest"
 	"github.com/daftui/daftui/planner/logical"
 )
 

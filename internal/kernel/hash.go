@@ -1,5 +1,5 @@
 // Package kernel holds the typed loops that expressions, scans and operators
-// share. It is not offered to other programs.
+// share.
 package kernel
 
 import (

@@ -7,8 +7,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/testing/vectortest"
 	"github.com/daftui/daftui/internal/types"
-	"github.com/daftui/daftui/internal/vector/vectortest"
 )
 
 func TestThresholdKeepsExactlyTheValuesUpToItsTightest(t *testing.T) {

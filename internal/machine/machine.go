@@ -1,5 +1,5 @@
 // Package machine tells what this process may use of the computer, and where
-// the user's files belong. It is not offered to other programs.
+// the user's files belong.
 package machine
 
 import (

@@ -1,5 +1,5 @@
 // Package memory is the one budget that every large allocation of a query goes
-// through, and the pool of off-heap blocks behind it. It is not offered to other programs.
+// through, and the pool of off-heap blocks behind it.
 package memory
 
 import (

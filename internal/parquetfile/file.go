@@ -1,7 +1,6 @@
 // Package parquetfile writes Snappy-compressed Parquet from pages that are already
 // encoded. Arrow writes the page headers and the footer. Its column writers are not used:
 // they are several times slower, and encode only one row group of a file at a time.
-// It is not offered to other programs.
 package parquetfile
 
 import (

@@ -1,5 +1,4 @@
 // Package sqlerr is the error that points at a place in the user's SQL.
-// It is not offered to other programs.
 package sqlerr
 
 import "fmt"

@@ -1,5 +1,4 @@
 // Package types holds SQL's types and single values.
-// It is not offered to other programs.
 package types
 
 import "fmt"

@@ -1,7 +1,7 @@
 // Package vector holds columns of values and batches of them. Numbers and
 // validity bitmaps are laid out as Arrow's buffers. Text is a view of bytes
 // that lie elsewhere, such as in a decompressed page, so it is never copied
-// on its way through a stage. It is not offered to other programs.
+// on its way through a stage.
 package vector
 
 import (

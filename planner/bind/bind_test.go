@@ -10,8 +10,8 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/internal/testing/catalogtest"
 	"github.com/daftui/daftui/planner/bind"
-	"github.com/daftui/daftui/planner/catalog/catalogtest"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/tpch"
 )

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/internal/testing/catalogtest"
 	"github.com/daftui/daftui/planner/bind"
-	"github.com/daftui/daftui/planner/catalog/catalogtest"
 )
 
 // A query with a few words lost, repeated or out of place gets a plan, or an error that lies within its text.

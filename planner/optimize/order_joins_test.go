@@ -7,8 +7,8 @@ import (
 
 	"github.com/cockroachdb/datadriven"
 
+	"github.com/daftui/daftui/internal/testing/catalogtest"
 	"github.com/daftui/daftui/planner/bind"
-	"github.com/daftui/daftui/planner/catalog/catalogtest"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize/estimate"
 )

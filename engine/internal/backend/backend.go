@@ -1,5 +1,4 @@
 // Package backend is what package engine asks of the things that run queries.
-// It is not offered to other programs.
 package backend
 
 import (

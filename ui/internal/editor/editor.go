@@ -1,6 +1,5 @@
 // Package editor is a text buffer with a cursor, undo and soft wrapping. Unlike
 // Bubbles' text area it can colour ranges, and it keeps every byte it is given.
-// It is not offered to other programs.
 package editor
 
 import (

@@ -1,5 +1,4 @@
 // Package figure spells numbers, times and sizes for people.
-// It is not offered to other programs.
 package figure
 
 import (

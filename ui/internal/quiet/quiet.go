@@ -1,6 +1,6 @@
 // Package quiet keeps Bubble Tea from asking the terminal for its background
 // while the program starts, which stalls every command for 5 s on a terminal
-// that does not answer. It is not offered to other programs.
+// that does not answer.
 //
 // Go initializes a package as soon as its imports are ready, in the order of
 // import paths. This one must import only os: it then runs before os/signal,

@@ -1,7 +1,6 @@
 // Package text is styled terminal text, measured in cells. Everything that is
 // drawn is built from its spans, which cannot hold a control character, so
 // users' text never reaches the terminal as an escape sequence.
-// It is not offered to other programs.
 package text
 
 import (

@@ -1,6 +1,5 @@
 // Package view draws run records as lines of text. Its functions are pure, and
 // serve both the explorer and the commands that print.
-// It is not offered to other programs.
 package view
 
 import (

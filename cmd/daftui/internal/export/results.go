@@ -1,5 +1,5 @@
 // Package export writes results, plans and comparisons in the formats of other
-// programs. It is not offered to other programs.
+// programs.
 package export
 
 import (

@@ -1,6 +1,5 @@
 // Package safefile writes a file so that it appears only when it is complete,
 // and an earlier file of that name survives any failure.
-// It is not offered to other programs.
 package safefile
 
 import (

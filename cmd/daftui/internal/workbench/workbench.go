@@ -1,6 +1,6 @@
 // Package workbench does what the commands and the explorer both need: it
 // compares modes, runs the TPC-H suite, buffers results, exports files, and
-// keeps history and settings. It is not offered to other programs.
+// keeps history and settings.
 package workbench
 
 import (

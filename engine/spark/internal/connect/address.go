@@ -1,6 +1,5 @@
 // Package connect is a small client of Spark Connect: the few calls that run
 // and explain SQL, with their progress and metrics.
-// It is not offered to other programs.
 package connect
 
 import (

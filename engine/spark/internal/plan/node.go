@@ -1,5 +1,5 @@
 // Package plan turns what Spark says of a query into the stages, operators and
-// re-plans of a run record. It does no I/O, and is not offered to other programs.
+// re-plans of a run record. It does no I/O.
 package plan
 
 import (

@@ -1,0 +1,199 @@
+package local
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/engine/internal/exchange"
+	"github.com/daftui/daftui/engine/internal/operator"
+	"github.com/daftui/daftui/engine/internal/operator/join"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/planner/logical"
+	"github.com/daftui/daftui/stages"
+)
+
+// leftRows is what each kind of join does with the rows of its left side.
+var leftRows = [...]join.Rows{
+	logical.Left: join.Unmatched, logical.Full: join.Unmatched, logical.Single: join.Unmatched,
+	logical.Semi: join.Matched, logical.Anti: join.Unmatched, logical.Mark: join.Marked,
+}
+
+func joinSpec(n *stages.Join) (*join.Spec, error) {
+	spec := &join.Spec{
+		Probe: n.Probe.Info().Columns, Build: n.Build.Columns, Output: n.Columns, Residual: n.Residual, Mark: n.Mark,
+		Pairs: n.Kind != logical.Semi && n.Kind != logical.Anti && n.Kind != logical.Mark, Single: n.Kind == logical.Single,
+		ProbeRows: leftRows[n.Kind], RepeatsBuildRows: n.EstimatedRows > 2*n.Build.EstimatedRows,
+	}
+	if n.Kind == logical.Full {
+		spec.BuildRows = join.Unmatched
+	}
+	if n.BuildIsLeft {
+		spec.ProbeRows, spec.BuildRows = spec.BuildRows, spec.ProbeRows
+	}
+	for _, key := range n.Keys {
+		if err := spec.AddKey(key.Probe, key.Build, key.NullsMatch); err != nil {
+			return nil, err
+		}
+	}
+	return spec, spec.Prepare()
+}
+
+// joinRun is one execution of a join.
+type joinRun struct {
+	*stageRun
+	node    *stages.Join
+	meter   *meter
+	spec    *join.Spec
+	build   join.Side
+	builds  *exchange.Exchange
+	probers *perWorker[*join.Prober]
+}
+
+func (x *stageRun) produceJoin(n *stages.Join, out outlet) (err error) {
+	j := &joinRun{stageRun: x, node: n, meter: x.meter(n)}
+	if j.spec, err = joinSpec(n); err != nil {
+		return err
+	}
+	if j.build, j.builds, err = x.side(n.Build); err != nil {
+		return err
+	}
+	x.countRows(n.Build, j.build)
+	if len(j.build.Pages) == 0 && j.spec.ProbeRows != join.Unmatched && j.spec.ProbeRows != join.Marked {
+		j.meter.note("the build side was empty, so the probe side was not read")
+		x.skip(n.Probe)
+		return nil
+	}
+	if n.NullAware {
+		keys, err := join.Summarize(x.env(j.meter), j.builds, j.build.Columns[j.spec.BuildKeys[0]], x.helpers(j.meter))
+		if err != nil {
+			return err
+		}
+		j.spec.In = &join.InList{Empty: len(j.build.Pages) == 0, HasNull: keys.HasNulls}
+	}
+	j.probers = newPerWorker(x, func(w *worker) (*join.Prober, error) {
+		next, err := out.get(w)
+		if err != nil {
+			return nil, err
+		}
+		return join.NewProber(x.env(j.meter), j.spec, next)
+	})
+	if spare, shared := x.tableRoom[n]; shared {
+		return j.broadcast(spare)
+	}
+	return j.shuffle()
+}
+
+func (j *joinRun) broadcast(spare int64) error {
+	const rowsPerTask = 32 << 10
+	table, err := join.NewTable(j.env(j.meter), j.spec, j.build, spare, j.helpers(j.meter))
+	if err != nil {
+		return err
+	}
+	defer table.Free()
+	probes := sink{meter: j.meter, open: func(w *worker) (operator.Emit, error) {
+		prober, err := j.probers.get(w)
+		return func(b *vector.Batch) error { return prober.Probe(table, b) }, err
+	}}
+	if j.isWorthSpreading(table.Rows()) {
+		j.meter.note("spread a small probe side over the workers")
+		j.phases++
+		err = j.spread(probes)
+	} else {
+		err = j.produce(j.node.Probe, probes)
+	}
+	if err != nil || j.spec.BuildRows == join.None {
+		return err
+	}
+	return j.parallel(j.meter, (table.Rows()+rowsPerTask-1)/rowsPerTask, func(w *worker, i int) error {
+		prober, err := j.probers.get(w)
+		if err != nil {
+			return err
+		}
+		return prober.EmitBuildRows(table, i*rowsPerTask, min(table.Rows(), (i+1)*rowsPerTask))
+	})
+}
+
+// shuffle joins partition by partition, and first partitions any side that is not yet fit for that.
+func (j *joinRun) shuffle() error {
+	if !j.node.Shuffled {
+		j.meter.note("shuffled, as the build side outgrew its share of memory")
+	}
+	probe, probes, err := j.probeSide()
+	if err != nil {
+		return err
+	}
+	partitions, tasks := j.choosePartitions(probe, probes), j.node.Tasks
+	if probes == nil {
+		probe = join.Side{Columns: exchange.AllColumns(len(j.spec.Probe)), Consume: true}
+		if probes, err = j.collect(j.node.Probe, j.meter, exchange.Options{Partitions: partitions, Keys: j.spec.ProbeKeys}); err != nil {
+			return err
+		}
+		probe.Schema = probes.Schema()
+		defer probes.Free()
+	}
+	for _, side := range []struct {
+		side *join.Side
+		rows **exchange.Exchange
+		keys []int
+	}{{&probe, &probes, j.spec.ProbeKeys}, {&j.build, &j.builds, j.spec.BuildKeys}} {
+		if keys := side.side.Positions(side.keys); (*side.rows).Partitions() != partitions || !(*side.rows).HashedOn(keys) {
+			if *side.rows, err = j.repartition(j.meter, *side.side, exchange.AllColumns(len(side.side.Schema)), exchange.Options{Partitions: partitions, Keys: keys}); err != nil {
+				return err
+			}
+			defer (*side.rows).Free()
+			side.side.Consume, tasks = true, nil
+		}
+	}
+	if tasks = partitionTasks(tasks, partitions); len(j.spec.BuildKeys) == 0 && j.spec.BuildRows == join.None {
+		tasks = slicesOfOne(len(j.workers))
+	}
+	return j.drive(j.meter, nil, len(tasks), func(w *worker, i int) error { return j.joinTask(w, tasks[i], probe, probes) })
+}
+
+// probeSide gives the probe side if it is stored already.
+func (j *joinRun) probeSide() (join.Side, *exchange.Exchange, error) {
+	read, stored := j.node.Probe.(*stages.Read)
+	if !stored {
+		return join.Side{}, nil, nil
+	}
+	probe, probes, err := j.side(read)
+	j.countRows(read, probe)
+	return probe, probes, err
+}
+
+// choosePartitions keeps the partitioning of a side that has a useful one.
+func (j *joinRun) choosePartitions(probe join.Side, probes *exchange.Exchange) int {
+	hashed := func(rows *exchange.Exchange, keys []int) bool {
+		return rows != nil && rows.HashedOn(keys) && (rows.Partitions() > 1 || j.node.Shuffled)
+	}
+	switch {
+	case len(j.spec.BuildKeys) == 0:
+		return 1
+	case probes != nil && probes.Partitions() > 1 && hashed(probes, probe.Positions(j.spec.ProbeKeys)):
+		return probes.Partitions()
+	case hashed(j.builds, j.build.Positions(j.spec.BuildKeys)):
+		return j.builds.Partitions()
+	}
+	return max(j.env(j.meter).FanOut(j.spec.TableBytes(j.build)), 4*len(j.workers))
+}
+
+func slicesOfOne(count int) []stages.PartitionTask {
+	tasks := make([]stages.PartitionTask, count)
+	for i := range tasks {
+		tasks[i] = stages.PartitionTask{Count: 1, Slice: i, Slices: count}
+	}
+	return tasks
+}
+
+func (j *joinRun) joinTask(w *worker, task stages.PartitionTask, probe join.Side, probes *exchange.Exchange) error {
+	prober, err := j.probers.get(w)
+	if err != nil {
+		return err
+	}
+	build := j.build
+	probe.Pages, build.Pages = probes.Pages(task.First, task.Count), j.builds.Pages(task.First, task.Count)
+	if task.Slices > 1 {
+		pages := len(probe.Pages)
+		probe.Pages, build.Consume = slices.Clip(probe.Pages[pages*task.Slice/task.Slices:pages*(task.Slice+1)/task.Slices]), false
+	}
+	return prober.JoinPartition(probe, build)
+}

@@ -1,0 +1,217 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/engine/internal/exchange"
+	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/stages"
+	"github.com/daftui/daftui/stages/record"
+)
+
+// leastMemory is the smallest limit under which a query is tried.
+const leastMemory = 4 << 20
+
+// query is one run of a query. One goroutine leads it from stage to stage.
+type query struct {
+	ctx      context.Context
+	cancel   context.CancelFunc
+	settings backend.Query
+	tuning   Tuning
+	tables   catalog.Catalog
+	planner  *stages.Planner
+	budget   *memory.Budget
+	store    *exchange.Store
+	recorder *recorder
+	crew     *crew
+	// outputs holds the rows of finished stages while they are needed.
+	outputs map[int]*output
+
+	schema  *arrow.Schema
+	results chan arrow.Record
+	// err is set before results is closed.
+	err error
+}
+
+// Start plans a query and sets it running.
+func (b *Backend) Start(ctx context.Context, settings backend.Query) (backend.Handle, error) {
+	const waitingResults = 4
+	if settings.MemoryLimit < leastMemory {
+		return nil, &memory.LimitError{Limit: settings.MemoryLimit, Needed: 4 * leastMemory}
+	}
+	q := &query{
+		settings: settings, tuning: b.Tuning, budget: memory.NewBudget(settings.MemoryLimit),
+		outputs: map[int]*output{}, results: make(chan arrow.Record, waitingResults),
+	}
+	q.ctx, q.cancel = context.WithCancel(ctx)
+	workers := max(settings.Threads, 1)
+	q.recorder, q.crew = newRecorder(q.budget, workers), newCrew(workers-1)
+	if workers > 1 {
+		go q.budget.Warm()
+	}
+	if err := guarded(func() error { return q.prepare(b) }); err != nil {
+		q.cancel()
+		q.crew.dismiss()
+		if q.tables != nil {
+			err = errors.Join(err, q.tables.Close())
+		}
+		return nil, err
+	}
+	go q.lead()
+	return q, nil
+}
+
+func (q *query) prepare(b *Backend) error {
+	tables, err := b.open(q.ctx, q.settings)
+	if err != nil {
+		return err
+	}
+	q.tables = tables
+	plan, planner, err := b.plan(q.ctx, q.settings, tables, q.sample)
+	if err != nil {
+		return err
+	}
+	q.planner, q.schema = planner, arrowSchema(plan.Output)
+	if q.tuning.BatchRows == 0 {
+		q.tuning.BatchRows = batchRows(planner.Remaining(), q.settings.MemoryLimit)
+	}
+	q.store = exchange.NewStore(q.budget, exchange.Config{BatchRows: q.tuning.BatchRows, CreateFile: q.createSpillFile, SpillAll: q.tuning.ForceSpill})
+	q.recorder.begin(plannedRun(q.settings, plan), planner)
+	return nil
+}
+
+// batchRows shortens the batches of a plan with many columns. Every operator
+// keeps a few batches outside the budget, and long ones would not fit the cache.
+func batchRows(plan []*stages.Stage, memoryLimit int64) int {
+	const valueBytes, leastRows, mostBytes = 16, 256, 4 << 20
+	widest := 1
+	for _, stage := range plan {
+		walkStage(stage, func(node stages.Node) { widest = max(widest, len(node.Info().Columns)) })
+	}
+	rows := vector.BatchRows
+	for rows > leastRows && int64(rows*widest*valueBytes) > min(memoryLimit/32, mostBytes) {
+		rows /= 2
+	}
+	return rows
+}
+
+func (q *query) createSpillFile() (exchange.File, error) {
+	file, err := exchange.CreateFile(q.settings.SpillDir)
+	if err == nil && q.tuning.WrapSpillFile != nil {
+		file = q.tuning.WrapSpillFile(file)
+	}
+	return file, err
+}
+
+func (q *query) lead() {
+	defer close(q.results)
+	stopWatching := q.recorder.watch()
+	err := guarded(q.runStages)
+	q.crew.dismiss()
+	status := record.Done
+	switch {
+	case err != nil && q.ctx.Err() != nil:
+		status, err = record.Cancelled, q.ctx.Err()
+	case err != nil:
+		status = record.Failed
+	}
+	stopWatching()
+	warnings := q.tables.Warnings()
+	if closing := guarded(func() error { return errors.Join(q.tables.Close(), q.store.Close()) }); closing != nil && err == nil {
+		status, err = record.Failed, closing
+	}
+	q.recorder.end(status, err, warnings, q.store.PeakDemand())
+	q.budget.Close()
+	q.err = err
+}
+
+// runStages is the loop that makes planning adaptive: take a stage, run it, say what it measured.
+func (q *query) runStages() error {
+	for {
+		planning := q.recorder.now()
+		stage, err := q.planner.Next()
+		if stage == nil || err != nil {
+			return err
+		}
+		remaining := q.planner.Remaining()
+		log := q.recorder.beginStage(stage, remaining, q.planner.Replans(), planning)
+		q.freeOutputs(append(slices.Clip(remaining), stage))
+		out, err := newStageRun(q, stage, log, remaining).run()
+		if err != nil {
+			return err
+		}
+		planning = q.recorder.now()
+		measured := out.measure(stage, log)
+		q.recorder.endStage(log, measured)
+		if stage.Exchange == nil {
+			return nil
+		}
+		q.outputs[stage.ID] = out
+		if err := q.planner.Report(stage.ID, measured); err != nil {
+			return err
+		}
+		q.recorder.addPlanning(planning)
+	}
+}
+
+// needed finds the stages that any of a list reads, or takes a join filter from.
+func needed(list []*stages.Stage) map[int]bool {
+	ids := map[int]bool{}
+	for _, stage := range list {
+		for _, id := range slices.Concat(stages.Inputs(stage), stages.FilterSources(stage)) {
+			ids[id] = true
+		}
+	}
+	return ids
+}
+
+func (q *query) freeOutputs(remaining []*stages.Stage) {
+	keep := needed(remaining)
+	for id, out := range q.outputs {
+		if !keep[id] {
+			out.free()
+			delete(q.outputs, id)
+		}
+	}
+}
+
+// Schema describes the result.
+func (q *query) Schema() *arrow.Schema { return q.schema }
+
+// Next gives the next rows, or io.EOF after the last.
+func (q *query) Next() (arrow.Record, error) {
+	if rows, more := <-q.results; more {
+		return rows, nil
+	}
+	if q.err != nil {
+		return nil, q.err
+	}
+	return nil, io.EOF
+}
+
+// Record gives a copy of the record as it stands.
+func (q *query) Record() *record.Run { return q.recorder.snapshot() }
+
+// Warnings gives those of the record.
+func (q *query) Warnings() []string {
+	q.recorder.mu.Lock()
+	defer q.recorder.mu.Unlock()
+	return slices.Clone(q.recorder.run.Warnings)
+}
+
+// Close cancels the query if it still runs, and waits until it has freed everything.
+func (q *query) Close() error {
+	q.cancel()
+	for rows := range q.results {
+		rows.Release()
+	}
+	return nil
+}

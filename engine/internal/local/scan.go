@@ -1,0 +1,154 @@
+package local
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/engine/internal/exchange"
+	"github.com/daftui/daftui/engine/internal/operator"
+	"github.com/daftui/daftui/engine/internal/operator/join"
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/stages"
+	"github.com/daftui/daftui/stages/record"
+)
+
+func (x *stageRun) openScan(n *stages.Scan) (err error) {
+	m, request := x.meter(n), n.Request
+	logs := make([]*filterLog, len(n.JoinFilters))
+	request.Workers, request.Threshold, request.Extremes = len(x.workers), x.thresholds[n], x.extremes
+	if request.KeyFilters, err = x.keyFilters(n, n.JoinFilters, logs); err != nil {
+		return err
+	}
+	err = x.parallel(m, 1, func(*worker, int) (err error) {
+		x.scans[n], err = n.Table.Scan(x.query.ctx, request)
+		return err
+	})
+	if err == nil {
+		m.watchScan(x.scans[n], logs)
+	}
+	return err
+}
+
+func (x *stageRun) produceScan(n *stages.Scan, out outlet, order *sequencer) error {
+	m, scan := x.meter(n), x.scans[n]
+	readers := newPerWorker(x, func(*worker) (catalog.Reader, error) { return scan.NewReader(m.account, x.query.tuning.BatchRows) })
+	defer readers.each(catalog.Reader.Close)
+	return x.source(m, out, order, len(scan.Tasks()), func(w *worker, task int, emit operator.Emit) error {
+		reader, err := readers.get(w)
+		if err != nil {
+			return err
+		}
+		return reader.Read(w.ctx, task, emit)
+	})
+}
+
+// side finds the pages and columns that a Read stands for.
+func (x *stageRun) side(n *stages.Read) (join.Side, *exchange.Exchange, error) {
+	from, last, err := x.input(n.Stage)
+	if err != nil {
+		return join.Side{}, nil, err
+	}
+	columns, err := operator.Positions(from.columns, n.Sources)
+	return join.Side{Schema: from.rows.Schema(), Pages: from.rows.AllPages(), Columns: columns, Consume: last}, from.rows, err
+}
+
+// countRows credits a Read whose pages its parent takes directly.
+func (x *stageRun) countRows(n *stages.Read, side join.Side) {
+	rows, _ := exchange.Size(side.Pages)
+	x.meter(n).addRows(rows)
+}
+
+// pageTasks cuts pages into enough tasks to keep all workers busy.
+func (x *stageRun) pageTasks(pages []*exchange.Page) [][]*exchange.Page {
+	const tasksPerWorker, mostPages = 8, 32
+	return slices.Collect(slices.Chunk(pages, min(max(len(pages)/(tasksPerWorker*len(x.workers)), 1), mostPages)))
+}
+
+func (x *stageRun) produceRead(n *stages.Read, out outlet) error {
+	m := x.meter(n)
+	side, _, err := x.side(n)
+	if err != nil {
+		return err
+	}
+	filters, err := x.keyFilters(n, n.JoinFilters, nil)
+	if err != nil {
+		return err
+	}
+	filtered := newPerWorker(x, func(w *worker) (operator.Emit, error) {
+		emit, err := out.get(w)
+		for _, filter := range filters {
+			emit = dropOtherKeys(filter, len(n.Columns), emit)
+		}
+		return emit, err
+	})
+	tasks := x.pageTasks(side.Pages)
+	return x.source(m, filtered, nil, len(tasks), func(_ *worker, i int, emit operator.Emit) error {
+		if side.Consume {
+			defer exchange.Free(tasks[i])
+		}
+		return x.env(m).Each(tasks[i], side.Columns, emit)
+	})
+}
+
+// dropOtherKeys applies a join filter for as long as it drops enough rows to pay.
+func dropOtherKeys(filter catalog.KeyFilter, columns int, next operator.Emit) operator.Emit {
+	const trialRows = 32 << 10
+	var rows []int32
+	var scratch kernel.KeyScratch
+	tested, passed, kept := 0, 0, vector.NewBatch(columns)
+	return func(b *vector.Batch) error {
+		if tested > trialRows && passed > tested/4*3 {
+			return next(b)
+		}
+		rows = filter.Keys.Select(b.Columns[filter.Column], rows, &scratch)
+		tested, passed = tested+b.Rows, passed+len(rows)
+		switch len(rows) {
+		case 0:
+			return nil
+		case b.Rows:
+			return next(b)
+		}
+		kept.Gather(b, rows)
+		return next(kept)
+	}
+}
+
+// sample is the planner's look at a scan before its stage starts.
+func (q *query) sample(n *stages.Scan, rows int64, columns []expr.ColumnID) (stages.Sample, error) {
+	start, request := q.recorder.now(), n.Request
+	request.SampleRows, request.Limit, request.Workers, request.KeyFilters = rows, 0, 1, nil
+	positions, err := operator.Positions(n.Columns, columns)
+	if err != nil {
+		return stages.Sample{}, err
+	}
+	scan, err := n.Table.Scan(q.ctx, request)
+	if err != nil {
+		return stages.Sample{}, err
+	}
+	reader, err := scan.NewReader(q.budget.NewAccount(), q.tuning.BatchRows)
+	if err != nil {
+		return stages.Sample{}, err
+	}
+	defer reader.Close()
+	sample, sketches := stages.Sample{Columns: map[expr.ColumnID]stages.ColumnMeasurement{}}, make([]exchange.Sketch, len(columns))
+	for task := range scan.Tasks() {
+		err := reader.Read(q.ctx, task, func(b *vector.Batch) error {
+			sample.RowsKept += int64(b.Rows)
+			for i, position := range positions {
+				sketches[i].Add(b.Columns[position])
+			}
+			return nil
+		})
+		if err != nil {
+			return stages.Sample{}, err
+		}
+	}
+	sample.RowsRead = scan.Summary().RowsRead
+	for i, id := range columns {
+		sample.Columns[id] = measureColumn(&sketches[i])
+	}
+	q.recorder.addSample(record.Sample{Table: n.Table.Name(), StartSeconds: start, Seconds: q.recorder.now() - start, RowsRead: sample.RowsRead, RowsKept: sample.RowsKept})
+	return sample, nil
+}

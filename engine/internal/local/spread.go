@@ -1,0 +1,87 @@
+package local
+
+import (
+	"github.com/daftui/daftui/engine/internal/exchange"
+	"github.com/daftui/daftui/engine/internal/operator"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/stages"
+)
+
+// A source is cut into tasks by its own size. A few rows that each meet
+// thousands in a join would be one task, so they are stored and cut finer.
+
+// isWorthSpreading reports whether the probe side is sure to be small, and likely to be much work.
+func (j *joinRun) isWorthSpreading(buildRows int) bool {
+	const fewRowsPerWorker, leastPartners, leastBatches = 128 << 10, 16, 64
+	partners := float64(buildRows)
+	for _, key := range j.build.Positions(j.spec.BuildKeys) {
+		sketch := j.builds.Sketch(key)
+		if sketch == nil {
+			return false
+		}
+		partners = min(partners, float64(buildRows)/max(sketch.Distinct(), 1))
+	}
+	if len(j.workers) == 1 || partners < leastPartners {
+		return false
+	}
+	rows, known := j.mostRows(j.node.Probe)
+	return known && rows <= float64(fewRowsPerWorker*len(j.workers)) && rows*partners >= float64(leastBatches*j.query.tuning.BatchRows)
+}
+
+// mostRows bounds the rows of a node, by what is known for certain.
+func (x *stageRun) mostRows(node stages.Node) (rows float64, known bool) {
+	stored := func(stage int) (float64, bool) {
+		rows, _ := exchange.Size(x.query.outputs[stage].rows.AllPages())
+		return float64(rows), true
+	}
+	switch n := node.(type) {
+	case *stages.Scan:
+		count := n.Table.Rows()
+		return float64(count.Rows), count.Exact
+	case *stages.Values:
+		return float64(len(n.Rows)), true
+	case *stages.Read:
+		return stored(n.Stage)
+	case *stages.FinalAggregate:
+		return stored(n.Stage)
+	case *stages.Filter:
+		return x.mostRows(n.Input)
+	case *stages.Project:
+		return x.mostRows(n.Input)
+	case *stages.Join:
+		build, _ := stored(n.Build.Stage)
+		rows, known = x.mostRows(n.Probe)
+		return (rows + 1) * (build + 1), known
+	}
+	return 0, false
+}
+
+// spread is produce for a probe side that is worth spreading.
+func (j *joinRun) spread(to sink) error {
+	const tasksPerWorker = 16
+	stored, err := j.collect(j.node.Probe, j.meter, exchange.Options{})
+	if err != nil {
+		return err
+	}
+	defer stored.Free()
+	type slice struct {
+		page       *exchange.Page
+		first, end int
+	}
+	var tasks []slice
+	total, _ := exchange.Size(stored.AllPages())
+	size := int(total)/(tasksPerWorker*len(j.workers)) + 1
+	for _, page := range stored.AllPages() {
+		for first := 0; first < page.Rows(); first += size {
+			tasks = append(tasks, slice{page, first, min(first+size, page.Rows())})
+		}
+	}
+	columns := len(stored.Schema())
+	return j.source(j.meter, newPerWorker(j.stageRun, to.open), nil, len(tasks), func(_ *worker, i int, emit operator.Emit) error {
+		return j.env(j.meter).Each([]*exchange.Page{tasks[i].page}, exchange.AllColumns(columns), func(b *vector.Batch) error {
+			part := vector.NewBatch(columns)
+			part.Gather(b, vector.AllRows(b.Rows)[tasks[i].first:tasks[i].end])
+			return emit(part)
+		})
+	})
+}

@@ -1,0 +1,142 @@
+package aggregate
+
+import (
+	"github.com/daftui/daftui/engine/internal/operator"
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// cachedGroups is about how many groups stay in the processor's cache. Past it,
+// a table has to earn its growth.
+const cachedGroups = 16 << 10
+
+// Partial is one worker's first step. It emits keys and states in the spec's
+// Schema, and may emit a key more than once.
+type Partial struct {
+	env       operator.Env
+	spec      *Spec
+	next      operator.Emit
+	arguments *expr.Evaluator
+	table     *table
+	codes     *codeIndex
+	keys      *vector.Batch
+
+	// expected is about how many rows are still to come.
+	expected float64
+	// taken counts the rows in the table; review is the size at which it is next judged.
+	taken, review int
+	// passing counts the rows still to be passed on ungrouped.
+	passing, passLength int
+}
+
+// NewPartial makes a step that expects about so many rows.
+func NewPartial(env operator.Env, spec *Spec, expectedRows float64, next operator.Emit) (*Partial, error) {
+	arguments, err := expr.NewEvaluator(spec.arguments, spec.input)
+	p := &Partial{
+		env: env, spec: spec, next: next, arguments: arguments, table: newTable(env.Account, spec, spec.states),
+		keys: &vector.Batch{}, expected: expectedRows, review: cachedGroups, passLength: 8 * cachedGroups,
+	}
+	p.codes = newCodeIndex(p.table.groups, env.Allowance/4)
+	p.env.Allowance -= env.Allowance / 4
+	return p, err
+}
+
+// Push takes in a batch.
+func (p *Partial) Push(b *vector.Batch) error {
+	arguments, err := p.arguments.EvalNarrow(b)
+	if err != nil {
+		return err
+	}
+	if !p.table.fits(b.Rows, p.env.Allowance) {
+		if err := p.judge(true); err != nil {
+			return err
+		}
+	}
+	if err := p.table.begin(b.Rows); err != nil {
+		return err
+	}
+	operator.Pick(p.keys, b, p.spec.keys)
+	p.expected -= float64(b.Rows)
+	if p.passing > 0 {
+		return p.pass(arguments)
+	}
+	if err := p.assign(); err != nil {
+		return err
+	}
+	if err := p.table.accumulate(arguments); err != nil {
+		return err
+	}
+	if p.taken += b.Rows; p.table.groups.count() >= p.review {
+		return p.judge(false)
+	}
+	return nil
+}
+
+func (p *Partial) assign() error {
+	if !p.table.keyless {
+		if suits, err := p.codes.findOrAdd(p.keys.Columns, p.keys.Rows, p.table.rows.ids); suits || err != nil {
+			if p.taken == 0 {
+				p.env.Note("grouped by array")
+			}
+			return err
+		}
+	}
+	return p.table.assignByHash(p.keys.Columns)
+}
+
+// pass makes each row a group of its own.
+func (p *Partial) pass(arguments []*vector.Vector) error {
+	n := p.keys.Rows
+	p.passing -= n
+	copy(p.table.rows.ids, vector.AllRows(n))
+	if err := p.table.accumulate(arguments); err != nil {
+		return err
+	}
+	p.keys.Columns = append(p.keys.Columns, p.table.stateColumns(0, n)...)
+	defer p.table.clearStates(n)
+	return p.next(p.keys)
+}
+
+// judge decides whether the table grows on, starts afresh, or gives up for a while.
+func (p *Partial) judge(full bool) error {
+	rows, groups := float64(p.taken), float64(p.table.groups.count())
+	// As with birthdays, the repeats among the first rows tell how many keys there are.
+	distinct := rows * rows / (2*(rows-groups) + 1)
+	reduces := groups < 0.8*rows
+	switch {
+	case reduces && p.isClustered():
+		p.env.Note("keys are clustered")
+	case !full && (reduces || (p.expected > 3*distinct && p.table.bytesAt(int(distinct)) < p.env.Allowance)):
+		p.review *= 2
+		return nil
+	case !reduces:
+		p.env.Note("passed rows on, as few shared a key")
+		p.passing, p.passLength = p.passLength, 2*p.passLength
+	}
+	return p.flush()
+}
+
+// isClustered reports whether the last batch had no use for the groups before it.
+func (p *Partial) isClustered() bool {
+	old, recent := 0, int32(p.table.rows.before-len(p.table.rows.ids)/16)
+	for _, id := range p.table.rows.ids {
+		old += types.BoolToInt(id < recent)
+	}
+	return old <= len(p.table.rows.ids)/64
+}
+
+func (p *Partial) flush() error {
+	err := p.table.each(p.env.BatchRows, p.next)
+	p.table.clear()
+	p.codes.clear()
+	p.taken, p.review = 0, cachedGroups
+	return err
+}
+
+// Close emits what is left, and frees the table.
+func (p *Partial) Close() error {
+	defer p.table.free()
+	p.codes.free()
+	return p.table.each(p.env.BatchRows, p.next)
+}

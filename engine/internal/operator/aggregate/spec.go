@@ -1,0 +1,156 @@
+// Package aggregate is grouping and the aggregate functions, in two steps: each
+// worker reduces what it can to partial states, and each partition's states are
+// then merged.
+package aggregate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/daftui/daftui/engine/internal/operator"
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+)
+
+// stateKind is a kind of running state. Calls share states: sum(x) and avg(x) keep one sum.
+type stateKind uint8
+
+const (
+	countState stateKind = iota // rows, or with an argument its values
+	totalState                  // a sum of counts
+	sumState                    // of integers, decimals, floats or intervals
+	minState                    // also bool_and
+	maxState                    // also bool_or
+	anyState                    // the first value
+	bitAndState
+	bitOrState
+	bitXorState
+	momentsState // of one or two doubles
+	mergedMomentsState
+)
+
+var simpleStates = map[string]stateKind{
+	"count": countState, "sum": sumState, "min": minState, "max": maxState, "any_value": anyState,
+	"bool_and": minState, "bool_or": maxState, "bit_and": bitAndState, "bit_or": bitOrState, "bit_xor": bitXorState,
+}
+
+// state is one running state, fed from columns of a batch.
+type state struct {
+	kind   stateKind
+	inputs []int
+	// input is the type of the first of inputs.
+	input types.Type
+}
+
+// columns is the types in which the state travels through an exchange.
+func (s state) columns() []types.Type {
+	switch {
+	case s.kind == countState || s.kind == totalState:
+		return []types.Type{types.BigInt}
+	case s.kind == momentsState || s.kind == mergedMomentsState:
+		return slices.Repeat([]types.Type{types.Double}, momentColumns)
+	case s.kind == sumState && s.input.IsFloat():
+		return []types.Type{types.Double}
+	case s.kind == sumState && s.input != types.Interval:
+		return []types.Type{types.Decimal(types.MaxPrecision, int(s.input.Scale))}
+	}
+	return []types.Type{s.input}
+}
+
+// merger is the state that merges columns of this one, which begin at first.
+func (s state) merger(first int) state {
+	merger := state{kind: s.kind, input: s.columns()[0]}
+	for i := range s.columns() {
+		merger.inputs = append(merger.inputs, first+i)
+	}
+	switch s.kind {
+	case countState:
+		merger.kind = totalState
+	case momentsState:
+		merger.kind = mergedMomentsState
+	}
+	return merger
+}
+
+// result computes a call from state columns, counted from the first after the keys.
+type result struct {
+	function string
+	output   types.Type
+	columns  []int
+}
+
+// Spec describes an aggregation, for both of its steps.
+type Spec struct {
+	input []expr.Column
+	keys  []int
+	// Schema is that of the exchange between the steps: the keys, then the states.
+	Schema    []types.Type
+	arguments []*expr.Expr
+	states    []state
+	mergers   []state
+	results   []result
+}
+
+// NewSpec plans the states that calls need.
+func NewSpec(input, keys []expr.Column, calls []expr.Aggregate) (*Spec, error) {
+	positions, err := operator.Positions(input, expr.IDs(keys))
+	if err != nil {
+		return nil, err
+	}
+	s := &Spec{input: input, keys: positions, Schema: expr.Types(keys)}
+	for _, call := range calls {
+		if call.Distinct {
+			return nil, fmt.Errorf("internal error: %s(DISTINCT) reached the engine", call.Func)
+		}
+		args := Filtered(call.Args, call.Filter)
+		r := result{function: call.Func, output: call.Output.Type}
+		switch kind, simple := simpleStates[call.Func]; {
+		case simple:
+			r.columns = s.share(kind, args)
+		case call.Func == "avg":
+			r.columns = slices.Concat(s.share(sumState, args), s.share(countState, args))
+		case statistics[call.Func] != nil:
+			r.columns = s.share(momentsState, []*expr.Expr{args[0], args[len(args)-1]})
+		default:
+			return nil, fmt.Errorf("internal error: no aggregate is named %s", call.Func)
+		}
+		s.results = append(s.results, r)
+	}
+	return s, nil
+}
+
+// Filtered gives arguments that are NULL, and not evaluated, in the rows that fail filter.
+func Filtered(args []*expr.Expr, filter *expr.Expr) []*expr.Expr {
+	if filter == nil {
+		return args
+	}
+	if len(args) == 0 {
+		args = []*expr.Expr{expr.Const(types.BoolValue(true))}
+	}
+	filtered := make([]*expr.Expr, len(args))
+	for i, arg := range args {
+		filtered[i] = &expr.Expr{Op: expr.OpCase, Type: arg.Type, Args: []*expr.Expr{filter, arg, expr.Const(types.NullOf(arg.Type))}}
+	}
+	return filtered
+}
+
+// share finds or adds a state, and gives its columns.
+func (s *Spec) share(kind stateKind, args []*expr.Expr) []int {
+	wanted := state{kind: kind}
+	for _, arg := range args {
+		at := slices.IndexFunc(s.arguments, func(known *expr.Expr) bool { return expr.Equal(known, arg) })
+		if at < 0 {
+			at, s.arguments = len(s.arguments), append(s.arguments, arg)
+		}
+		wanted.inputs, wanted.input = append(wanted.inputs, at), args[0].Type
+	}
+	at := slices.IndexFunc(s.states, func(known state) bool { return known.kind == kind && slices.Equal(known.inputs, wanted.inputs) })
+	if at < 0 {
+		at, s.states = len(s.states), append(s.states, wanted)
+		s.mergers = append(s.mergers, wanted.merger(len(s.Schema)-len(s.keys)))
+		s.Schema = append(s.Schema, wanted.columns()...)
+	}
+	return s.mergers[at].inputs
+}
+
+func (s *Spec) keyTypes() []types.Type { return s.Schema[:len(s.keys)] }

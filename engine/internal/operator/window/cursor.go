@@ -1,0 +1,134 @@
+package window
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/engine/internal/exchange"
+	"github.com/daftui/daftui/engine/internal/operator"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// sequence is one task's way into sorted rows.
+type sequence struct {
+	*sorted
+	env     operator.Env
+	cursors []*cursor
+	// held is what calls keep on the Go heap.
+	held map[*call]int64
+	// err is the first failure of any cursor or function. After it, all values read as zero.
+	err error
+}
+
+func newSequence(env operator.Env, rows *sorted) *sequence {
+	return &sequence{sorted: rows, env: env, held: map[*call]int64{}}
+}
+
+func (s *sequence) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+// hold charges the budget for the most that a call has kept.
+func (s *sequence) hold(c *call, bytes int64) {
+	if more := bytes - s.held[c]; more > 0 {
+		err := s.env.Account.Reserve(more)
+		if s.fail(err); err == nil {
+			s.held[c] = bytes
+		}
+	}
+}
+
+func (s *sequence) close() {
+	for _, bytes := range s.held {
+		s.env.Account.Release(bytes)
+	}
+	for _, c := range s.cursors {
+		c.reader.Close()
+	}
+}
+
+// cursor reads some columns of any row. It is quick while it stays within a page.
+type cursor struct {
+	of         *sequence
+	reader     *exchange.Reader
+	blank      []*vector.Vector
+	columns    []*vector.Vector
+	first, end int64
+}
+
+func (s *sequence) cursor(columns ...int) *cursor {
+	c := &cursor{of: s, reader: exchange.NewReader(s.env.Account, columns)}
+	for _, column := range columns {
+		c.blank = append(c.blank, vector.New(s.schema[column], 1))
+	}
+	s.cursors = append(s.cursors, c)
+	return c
+}
+
+// seek gives a row's index in c.columns.
+func (c *cursor) seek(row int64) int {
+	if row < c.first || row >= c.end {
+		c.load(row)
+	}
+	return int(row - c.first)
+}
+
+func (c *cursor) load(row int64) {
+	s := c.of
+	if s.fail(s.env.Context.Err()); s.err == nil {
+		after, _ := slices.BinarySearch(s.starts, row+1)
+		batch, err := c.reader.Read(s.pages[after-1])
+		if s.fail(err); err == nil {
+			c.columns, c.first, c.end = batch.Columns, s.starts[after-1], s.starts[after]
+			return
+		}
+	}
+	c.columns, c.first, c.end = c.blank, row, row+1
+}
+
+func (c *cursor) value(column int, row int64) types.Value {
+	at := c.seek(row)
+	return c.columns[column].Value(at)
+}
+
+// integer reads a NULL as zero.
+func (c *cursor) integer(column int, row int64) (value int64, known bool) {
+	at := c.seek(row)
+	if c.columns[column].IsNull(at) {
+		return 0, false
+	}
+	return c.columns[column].I64[at], true
+}
+
+func (c *cursor) copyTo(out *vector.Vector, i, column int, row int64) {
+	at := c.seek(row)
+	copyValue(out, i, c.columns[column], at)
+}
+
+// flagCursor reads one of the flags.
+type flagCursor struct {
+	*cursor
+	flag flag
+}
+
+func (s *sequence) flagCursor(f flag) *flagCursor { return &flagCursor{s.cursor(s.flagColumn(f)), f} }
+
+func (s *sorted) flagColumn(f flag) int { return len(s.schema) - len(allFlags) + int(f) }
+
+// nextSet finds the first row after a row in which the flag is set, or else the end.
+func (c *flagCursor) nextSet(after int64) int64 {
+	for row := after + 1; row < c.of.rows() && c.of.err == nil; row = c.end {
+		if row < c.first || row >= c.end {
+			if p := c.of.pieceOf(row); p.surveyed && p.last[c.flag] < row {
+				return p.next[c.flag]
+			}
+			c.load(row)
+		}
+		if found := slices.Index(c.columns[0].Bool[row-c.first:], true); found >= 0 {
+			return row + int64(found)
+		}
+	}
+	return c.of.rows()
+}

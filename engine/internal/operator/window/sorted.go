@@ -1,0 +1,203 @@
+package window
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/engine/internal/exchange"
+	"github.com/daftui/daftui/engine/internal/operator"
+	"github.com/daftui/daftui/engine/internal/operator/sorting"
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// sorted is an input's rows in order, in pages, numbered from zero. Once made it is only read.
+type sorted struct {
+	spec   *Spec
+	schema []types.Type
+	pages  []*exchange.Page
+	// starts has each page's first row, and last the number of rows.
+	starts []int64
+	pieces []piece
+}
+
+// source emits a stretch of the rows in order.
+type source func(operator.Emit) error
+
+func sortRows(env operator.Env, spec *Spec, input *Input, parallel exchange.Parallel) (*sorted, error) {
+	sources, runs, err := input.inOrder(env, spec, parallel)
+	if err != nil {
+		return nil, err
+	}
+	s, stretches := &sorted{spec: spec, schema: spec.schema(), starts: []int64{0}}, make([][]*exchange.Page, len(sources))
+	err = parallel.Run(len(sources), func(i int) (err error) {
+		stretches[i], err = s.write(env, sources[i], i > 0)
+		return err
+	})
+	sorting.Free(runs)
+	if input.release(); err != nil {
+		return nil, err
+	}
+	for _, pages := range stretches {
+		if err := s.appendPiece(env, pages); err != nil {
+			return nil, err
+		}
+	}
+	return s, s.survey(env, parallel)
+}
+
+// inOrder gives sources that one after another emit the input in order, and the runs that they read.
+func (in *Input) inOrder(env operator.Env, spec *Spec, parallel exchange.Parallel) (sources []source, runs []sorting.Run, err error) {
+	switch {
+	case len(spec.sort.Keys) == 0:
+		for _, pages := range cutPages(in.Pages, parallel.Workers) {
+			sources = append(sources, func(emit operator.Emit) error { return env.Each(pages, in.Columns, emit) })
+		}
+	case parallel.Workers == 1:
+		sources = []source{func(emit operator.Emit) error { return sorting.Pages(env, spec.sort, in.Pages, in.Columns, emit) }}
+	default:
+		if runs, err = sorting.Runs(env, spec.sort, in.Pages, in.Columns, parallel); err != nil {
+			return nil, nil, err
+		}
+		in.release()
+		for _, within := range sorting.Ranges(spec.sort, runs, parallel.Workers) {
+			sources = append(sources, func(emit operator.Emit) error { return sorting.Merge(env, spec.sort, runs, within, emit) })
+		}
+	}
+	return sources, runs, nil
+}
+
+// cutPages makes tasks for so many workers.
+func cutPages(pages []*exchange.Page, workers int) [][]*exchange.Page {
+	const tasksPerWorker, mostPages = 4, 32
+	if workers == 1 {
+		return [][]*exchange.Page{pages}
+	}
+	return slices.Collect(slices.Chunk(pages, min(len(pages)/(tasksPerWorker*workers)+1, mostPages)))
+}
+
+func (s *sorted) newWriter(env operator.Env) *exchange.Writer {
+	const pageBytes = 128 << 10
+	return env.Store.New(env.Account, s.schema, exchange.Options{}).NewWriter(min(pageBytes, env.Allowance/16))
+}
+
+// write stores a source's rows with their computed columns and flags. The first row's flags
+// hang on the rows before it, so unless none are, it gets a page of its own for appendPiece to mend.
+func (s *sorted) write(env operator.Env, from source, followsOthers bool) ([]*exchange.Page, error) {
+	computed, err := expr.NewEvaluator(s.spec.computed, s.spec.input)
+	if err != nil {
+		return nil, err
+	}
+	var pages []*exchange.Page
+	writer, bounds, out := s.newWriter(env), newBoundaries(s.spec), &vector.Batch{}
+	err = from(func(b *vector.Batch) error {
+		values, err := computed.Eval(b)
+		if err != nil {
+			return err
+		}
+		out.Columns, out.Rows = slices.Concat(b.Columns, values, bounds.find(b)), b.Rows
+		if !followsOthers || pages != nil {
+			return writer.Push(out)
+		}
+		part := vector.NewBatch(len(out.Columns))
+		part.Gather(out, vector.AllRows(1))
+		if pages, err = takeAfter(writer, part); err != nil {
+			return err
+		}
+		part.Gather(out, vector.AllRows(b.Rows)[1:])
+		return writer.Push(part)
+	})
+	if err != nil {
+		return nil, err
+	}
+	rest, err := writer.Take()
+	return append(pages, rest...), err
+}
+
+func takeAfter(writer *exchange.Writer, last *vector.Batch) ([]*exchange.Page, error) {
+	if err := writer.Push(last); err != nil {
+		return nil, err
+	}
+	return writer.Take()
+}
+
+func (s *sorted) appendPiece(env operator.Env, pages []*exchange.Page) (err error) {
+	if len(pages) == 0 {
+		return nil
+	}
+	if len(s.pages) > 0 {
+		if pages[0], err = s.withTrueFlags(env, pages[0]); err != nil {
+			return err
+		}
+	}
+	first := s.rows()
+	for _, page := range pages {
+		s.starts, s.pages = append(s.starts, s.rows()+int64(page.Rows())), append(s.pages, page)
+	}
+	s.pieces = append(s.pieces, piece{span: span{first, s.rows()}, pages: pages})
+	return nil
+}
+
+// withTrueFlags replaces the page of one row that is to follow all pages so far.
+func (s *sorted) withTrueFlags(env operator.Env, page *exchange.Page) (*exchange.Page, error) {
+	var mended []*exchange.Page
+	bounds, isAfter := newBoundaries(s.spec), false
+	err := env.Each([]*exchange.Page{s.pages[len(s.pages)-1], page}, exchange.AllColumns(len(s.schema)-len(allFlags)), func(b *vector.Batch) (err error) {
+		if !isAfter {
+			bounds.follow(b)
+			isAfter = true
+			return nil
+		}
+		mended, err = takeAfter(s.newWriter(env), &vector.Batch{Columns: slices.Concat(b.Columns, bounds.find(b)), Rows: 1})
+		return err
+	})
+	if exchange.Free([]*exchange.Page{page}); err != nil {
+		return nil, err
+	}
+	return mended[0], nil
+}
+
+func (s *sorted) rows() int64 { return s.starts[len(s.pages)] }
+
+// Tasks implements Evaluation.
+func (s *sorted) Tasks() int {
+	if slices.ContainsFunc(s.spec.calls, call.needsOnePass) {
+		return 1
+	}
+	return len(s.pieces)
+}
+
+// Emit implements Evaluation.
+func (s *sorted) Emit(env operator.Env, task int, emit operator.Emit) (err error) {
+	rows, pages := newSequence(env, s), s.pieces[task].pages
+	defer rows.close()
+	if s.Tasks() == 1 {
+		pages = s.pages
+	}
+	at, functions := newPlace(rows, &s.pieces[task]), make([]function, len(s.spec.calls))
+	for i := range functions {
+		if functions[i], err = newFunction(s.spec, &s.spec.calls[i], at); err != nil {
+			return err
+		}
+	}
+	results, out := vector.NewBatch(len(functions)), &vector.Batch{}
+	return env.Each(pages, exchange.AllColumns(len(s.spec.input)), func(b *vector.Batch) error {
+		for i, result := range results.Columns {
+			result.Reset(s.spec.calls[i].Output.Type, b.Rows)
+		}
+		for row := range b.Rows {
+			at.advance()
+			for i, compute := range functions {
+				compute(results.Columns[i], row)
+			}
+			if rows.err != nil {
+				return rows.err
+			}
+		}
+		out.Columns, out.Rows = append(append(out.Columns[:0], b.Columns...), results.Columns...), b.Rows
+		return emit(out)
+	})
+}
+
+// Free implements Evaluation.
+func (s *sorted) Free() { exchange.Free(s.pages) }

@@ -1,3 +1,0 @@
-// Package layout holds the tests of how the module's packages may depend on
-// each other. It is not offered to other programs.
-package layout

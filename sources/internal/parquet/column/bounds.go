@@ -1,0 +1,53 @@
+package column
+
+import (
+	"math"
+	"strings"
+
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/sources/internal/parquet/format"
+)
+
+// Bounds makes v two values between which all of a chunk's values lie, NULLs and
+// NaNs aside. It is false if the footer has none that can be trusted.
+func (l *Leaf) Bounds(footer *format.Footer, chunk *format.Chunk, v *vector.Vector) bool {
+	if chunk.Min == nil || chunk.Max == nil || !l.ordered(footer, chunk) {
+		return false
+	}
+	v.Reset(l.Type, 2)
+	c := converter{leaf: l, take: func(size int) ([]byte, error) { return make([]byte, size), nil }}
+	for i, bound := range [...][]byte{chunk.Min, chunk.Max} {
+		switch {
+		case l.conversion == fromBytes:
+			v.Str[i] = viewText(bound)
+		case l.width == 0:
+			if c.convertByteArrays(v, i, []string{viewText(bound)}) != nil {
+				return false
+			}
+		case len(bound) != l.width || c.convert(v, i, 1, bound) != nil:
+			return false
+		}
+	}
+	if v.Layout == types.LayoutFloat64 && (math.IsNaN(v.F64[0]) || math.IsNaN(v.F64[1])) {
+		return false
+	}
+	return types.Compare(v.Value(0), v.Value(1)) <= 0
+}
+
+// ordered reports whether the writer compared values as SQL does.
+func (l *Leaf) ordered(footer *format.Footer, chunk *format.Chunk) bool {
+	switch l.conversion {
+	case fromInt96, fromInterval:
+		return false
+	case fromBigEndian:
+		// Before version 4, Arrow's C++ writer compared these byte by byte.
+		return !chunk.SignedBounds && !strings.HasPrefix(footer.CreatedBy, "parquet-cpp version")
+	case fromBytes:
+		// Bytes of a type that is not known here may have an order of their own.
+		return !chunk.SignedBounds && !l.node.Foreign
+	case fromUint32, fromUint64, fromFloat16, fromUUID:
+		return !chunk.SignedBounds
+	}
+	return !l.node.Foreign
+}

@@ -1,0 +1,333 @@
+package column
+
+import (
+	"io"
+	"unsafe"
+
+	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/sources/internal/parquet/encoding"
+	"github.com/daftui/daftui/sources/internal/parquet/format"
+	"github.com/daftui/daftui/sources/internal/parquet/page"
+)
+
+// form is how the open page's values are read.
+type form uint8
+
+const (
+	plainValues form = iota
+	codedValues
+	viewedValues
+	otherValues
+)
+
+// Reader reads windows of one leaf, chunk after chunk. It reads nothing of a chunk
+// until a window is asked for, and passes over pages that no window touches.
+type Reader struct {
+	converter
+	account *memory.Account
+	pages   *page.Reader
+	// position is the first value of the chunk that is not yet passed; the open page has left more.
+	position int64
+	left     int
+	total    int64
+
+	form                            form
+	definitions, repetitions, codes encoding.Hybrid
+	plainer                         encoding.Plainer
+	levelBytes                      page.Buffer
+	// meanBytes is about the size of a plain byte array in the open page.
+	meanBytes  int
+	dictionary dictionary
+
+	window Window
+	// own holds the window's values, unless they can be viewed in the page.
+	own, view vector.Vector
+	codeSpace []uint32
+	validity  []uint64
+	// text holds the window's text that is not in the page. That of own.Str[inPage:] may be.
+	text   page.Arena
+	inPage int
+
+	// keepLevels has each window's levels kept, for a nested column.
+	keepLevels             bool
+	definition, repetition []uint32
+}
+
+// NewReader makes a reader whose buffers come from account.
+func NewReader(account *memory.Account) *Reader {
+	r := &Reader{account: account, pages: page.NewReader(account)}
+	r.levelBytes.Account, r.text.Account, r.dictionary.text.Account = account, account, account
+	r.take = r.text.Take
+	return r
+}
+
+// Close frees the buffers.
+func (r *Reader) Close() {
+	r.pages.Close()
+	r.levelBytes.Free()
+	r.text.Free()
+	r.dictionary.text.Free()
+	r.account.Release(r.dictionary.reserved)
+	r.dictionary.reserved = 0
+}
+
+// Start moves to the beginning of a chunk.
+func (r *Reader) Start(file io.ReaderAt, fileBytes int64, leaf *Leaf, chunk *format.Chunk) {
+	r.leaf, r.position, r.left, r.total = leaf, 0, 0, chunk.Values
+	r.dictionary.identity = nil
+	r.pages.Start(file, fileBytes, chunk)
+}
+
+// Truncated reports whether digits finer than a microsecond have been dropped.
+func (r *Reader) Truncated() bool { return r.truncated }
+
+// Load gives the n rows from first on, which lie after those of the last window.
+// The window is valid until the next call, and a dictionary until the next chunk is read.
+func (r *Reader) Load(first int64, n int) (*Window, error) {
+	if err := r.seek(first); err != nil {
+		return nil, err
+	}
+	r.text.Reset()
+	r.inPage = 0
+	r.window = Window{Rows: n}
+	r.definition = vector.Resize(r.definition, n)
+	if r.keepLevels {
+		r.repetition = vector.Resize(r.repetition, n)
+	}
+	for at := 0; at < n; {
+		if r.left == 0 {
+			if err := r.detachText(at); err != nil {
+				return nil, err
+			}
+			if err := r.openPage(r.position); err != nil {
+				return nil, err
+			}
+		}
+		count := min(n-at, r.left)
+		if err := r.loadPart(at, count); err != nil {
+			return nil, err
+		}
+		at, r.left, r.position = at+count, r.left-count, r.position+int64(count)
+	}
+	if r.window.Codes == nil {
+		r.window.Values.Valid = r.window.Valid
+	}
+	return &r.window, nil
+}
+
+// detachText copies the window's first rows out of the page that is about to be replaced.
+func (r *Reader) detachText(rows int) (err error) {
+	if r.window.Values == &r.own && (r.form == plainValues || r.form == viewedValues) && r.leaf.conversion == fromBytes {
+		err = KeepText(r.own.Str[r.inPage:rows], &r.text)
+	}
+	r.inPage = rows
+	return err
+}
+
+// KeepText copies text to an arena, and makes the values point there.
+func KeepText(values []string, arena *page.Arena) error {
+	size := 0
+	for _, value := range values {
+		size += len(value)
+	}
+	space, err := arena.Take(size)
+	if err != nil {
+		return err
+	}
+	for i, value := range values {
+		if values[i] = ""; value != "" {
+			values[i] = unsafe.String(&space[0], copy(space, value))
+			space = space[len(value):]
+		}
+	}
+	return nil
+}
+
+// loadPart reads count rows of the open page to a position in the window.
+func (r *Reader) loadPart(at, count int) error {
+	w := &r.window
+	present, err := r.readLevels(at, count)
+	if err != nil {
+		return err
+	}
+	if r.form == codedValues {
+		r.codeSpace = vector.Resize(r.codeSpace, w.Rows)
+		codes := r.codeSpace[at : at+count]
+		if err := r.codes.Read(codes[:present]); err != nil {
+			return err
+		}
+		spread(codes, present, r.definition[at:], r.leaf.node.Definition, r.dictionary.size)
+		if w.Values == &r.own {
+			r.decode(at, codes)
+		} else {
+			w.Values, w.Codes, w.Dictionary = &r.dictionary.values, r.codeSpace, r.dictionary.identity
+		}
+		return nil
+	}
+	if present == w.Rows && r.form == plainValues && (r.leaf.conversion == fromInt64 || r.leaf.conversion == fromFloat64) {
+		return r.viewPage()
+	}
+	if w.Values != &r.own {
+		r.own.Reset(r.leaf.Type, w.Rows)
+		if at > 0 {
+			r.decode(0, w.Codes[:at])
+		}
+		w.Values, w.Codes, w.Dictionary = &r.own, nil, nil
+	}
+	if err := r.readValues(at, present); err != nil {
+		return err
+	}
+	r.spreadValues(at, count, present)
+	return nil
+}
+
+// decode puts values in place of codes, in a window that has both.
+func (r *Reader) decode(at int, codes []uint32) {
+	part := Window{Rows: len(codes), Values: &r.dictionary.values, Codes: codes}
+	part.CopyTo(&r.own, at, nil)
+	r.own.Dict = nil
+}
+
+func (r *Reader) viewPage() error {
+	n := r.window.Rows
+	data, err := r.pages.Peek(8 * n)
+	if err != nil {
+		return err
+	}
+	r.pages.Advance(8 * n)
+	r.view = vector.Vector{Type: r.leaf.Type, Layout: r.leaf.Type.Layout()}
+	if r.view.Layout == types.LayoutInt64 {
+		r.view.I64 = viewAs[int64](data, n)
+	} else {
+		r.view.F64 = viewAs[float64](data, n)
+	}
+	r.window.Values = &r.view
+	return nil
+}
+
+// readLevels marks the NULLs among count rows, and counts the others. Unless there
+// are no NULLs, it leaves the rows' levels in r.definition.
+func (r *Reader) readLevels(at, count int) (present int, err error) {
+	node, levels := r.leaf.node, r.definition[at:at+count]
+	if r.keepLevels {
+		clear(levels)
+		if clear(r.repetition[at : at+count]); node.Repetition > 0 {
+			if err := r.repetitions.Read(r.repetition[at : at+count]); err != nil {
+				return 0, err
+			}
+		}
+	}
+	if node.Definition == 0 || !r.keepLevels && r.definitions.SkipRepeats(node.Definition, count) {
+		return count, nil
+	}
+	if err := r.definitions.Read(levels); err != nil {
+		return 0, err
+	}
+	if present = countEqual(levels, node.Definition); present == count {
+		return count, nil
+	}
+	w := &r.window
+	if w.Valid == nil {
+		r.validity = vector.Resize(r.validity, vector.Words(w.Rows))
+		for i := range r.validity {
+			r.validity[i] = ^uint64(0)
+		}
+		w.Valid = r.validity
+	}
+	for len(levels) > 0 {
+		n := min(len(levels), 64-at&63)
+		var nulls uint64
+		for i, level := range levels[:n] {
+			nulls |= uint64(types.BoolToInt(level != node.Definition)) << (i & 63)
+		}
+		w.Valid[at>>6] &^= nulls << (at & 63)
+		at, levels = at+n, levels[n:]
+	}
+	return present, nil
+}
+
+func countEqual(levels []uint32, level uint32) (n int) {
+	for _, l := range levels {
+		n += types.BoolToInt(l == level)
+	}
+	return n
+}
+
+// spread moves the first present values to the rows whose level is defined, and puts null in the others.
+func spread[T any](values []T, present int, levels []uint32, defined uint32, null T) {
+	for i := len(values) - 1; i >= present; i-- {
+		// A choice by index, as a branch on the level would often be mispredicted.
+		isPresent := types.BoolToInt(levels[i] == defined)
+		present -= isPresent
+		choice := [2]T{null, values[present]}
+		values[i] = choice[isPresent&1]
+	}
+}
+
+func (r *Reader) spreadValues(at, count, present int) {
+	v, levels, defined := &r.own, r.definition[at:], r.leaf.node.Definition
+	switch end := at + count; v.Layout {
+	case types.LayoutInt64:
+		spread(v.I64[at:end], present, levels, defined, 0)
+	case types.LayoutFloat64:
+		spread(v.F64[at:end], present, levels, defined, 0)
+	case types.LayoutInt128:
+		spread(v.I128[at:end], present, levels, defined, types.Int128{})
+	case types.LayoutBool:
+		spread(v.Bool[at:end], present, levels, defined, false)
+	case types.LayoutString:
+		spread(v.Str[at:end], present, levels, defined, "")
+	}
+}
+
+// readValues reads n values that are not codes to a position in r.own.
+func (r *Reader) readValues(at, n int) error {
+	if n == 0 {
+		return nil
+	}
+	if r.form == viewedValues {
+		return r.plainer.View(r.own.Str[at : at+n])
+	}
+	if r.form == otherValues {
+		data, err := r.plainer.Read(n, r.take)
+		if err != nil {
+			return err
+		}
+		return r.convert(&r.own, at, n, data)
+	}
+	if size := n * r.leaf.width; size > 0 {
+		data, err := r.pages.Peek(size)
+		if err != nil {
+			return err
+		}
+		r.pages.Advance(size)
+		return r.convert(&r.own, at, n, data)
+	}
+	items := r.byteArrays(&r.own, at, n)
+	if err := r.readByteArrays(items); err != nil {
+		return err
+	}
+	return r.convertByteArrays(&r.own, at, items)
+}
+
+// readByteArrays fills out with views of the page. How many bytes they take shows
+// only on the way, so it guesses, and starts over with more if they do not suffice.
+func (r *Reader) readByteArrays(out []string) error {
+	for want := len(out)*r.meanBytes + len(out)*r.meanBytes/16; ; {
+		data, err := r.pages.Peek(min(want, r.pages.Left()))
+		if err != nil {
+			return err
+		}
+		made, used := splitByteArrays(out, data)
+		if made == len(out) {
+			r.pages.Advance(used)
+			return nil
+		}
+		if len(data) == r.pages.Left() {
+			return page.ErrShort
+		}
+		want = len(data) + len(data)/2 + 64
+	}
+}

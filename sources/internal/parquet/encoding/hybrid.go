@@ -1,0 +1,186 @@
+// Package encoding decodes Parquet's encodings of levels and values.
+package encoding
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+)
+
+var (
+	errRuns     = errors.New("a page's levels or codes end too early")
+	errTooLarge = errors.New("a page holds a level or a dictionary code that is out of range")
+)
+
+// MaxWidth is the most bits that a level or a code can have.
+const MaxWidth = 32
+
+// Source gives bytes a stretch at a time, as page.Reader does.
+type Source interface {
+	Peek(n int) ([]byte, error)
+	Advance(n int)
+	Left() int
+}
+
+// Hybrid decodes the mix of repeated and bit-packed runs that holds levels and dictionary codes.
+type Hybrid struct {
+	// data is what is at hand and not yet passed. It is the end of the lent bytes that more last gave.
+	data  []byte
+	more  Source
+	lent  int
+	width int
+	limit uint32
+
+	// left counts what remains of the current run. That repeats value, unless it
+	// is packed: then it goes on at position index, below 8, of data.
+	left   int
+	value  uint32
+	packed bool
+	index  int
+}
+
+// Reset begins data, whose values have width bits and must be less than limit.
+func (h *Hybrid) Reset(data []byte, width int, limit uint32) {
+	*h = Hybrid{data: data, width: width, limit: limit}
+}
+
+// Stream is Reset for all that is left in a source, which nothing else may use meanwhile.
+func (h *Hybrid) Stream(from Source, width int, limit uint32) {
+	*h = Hybrid{more: from, width: width, limit: limit}
+}
+
+// refill makes data n bytes long, or more, unless the source ends before.
+func (h *Hybrid) refill(n int) (err error) {
+	if h.more != nil {
+		const ahead = 4 << 10
+		h.more.Advance(h.lent - len(h.data))
+		h.data, err = h.more.Peek(min(n+ahead, h.more.Left()))
+		h.lent = len(h.data)
+	}
+	return err
+}
+
+func (h *Hybrid) nextRun() error {
+	if longest := binary.MaxVarintLen64 + MaxWidth/8; len(h.data) < longest {
+		if err := h.refill(longest); err != nil {
+			return err
+		}
+	}
+	head, n := binary.Uvarint(h.data)
+	if n <= 0 || head >= 1<<33 {
+		return errRuns
+	}
+	h.data, h.left, h.packed = h.data[n:], int(head>>1), head&1 == 1
+	if h.packed {
+		h.left *= 8
+		return nil
+	}
+	size := (h.width + 7) / 8
+	if size > len(h.data) {
+		return errRuns
+	}
+	h.value, h.data = uint32(wordAt(h.data, 0)&(1<<(8*size)-1)), h.data[size:]
+	if h.value >= h.limit && h.left > 0 {
+		return errTooLarge
+	}
+	return nil
+}
+
+// Read decodes the next len(out) values.
+func (h *Hybrid) Read(out []uint32) error { return h.pass(len(out), out) }
+
+// Skip passes over n values.
+func (h *Hybrid) Skip(n int) error { return h.pass(n, nil) }
+
+// pass goes over count values, and writes them to out unless that is nil.
+func (h *Hybrid) pass(count int, out []uint32) error {
+	for at := 0; at < count; {
+		if h.left == 0 {
+			if err := h.nextRun(); err != nil {
+				return err
+			}
+			continue
+		}
+		n := min(h.left, count-at)
+		if h.packed {
+			end := h.index + n
+			if size := (end*h.width + 7) >> 3; size > len(h.data) {
+				if err := h.refill(size); err != nil || size > len(h.data) {
+					return cmp.Or(err, errRuns)
+				}
+			}
+			if out != nil && unpack(out[at:at+n], h.data, h.index, h.width) >= h.limit {
+				return errTooLarge
+			}
+			h.data, h.index = h.data[end>>3*h.width:], end&7
+		} else if out != nil {
+			fill(out[at:at+n], h.value)
+		}
+		at, h.left = at+n, h.left-n
+	}
+	return nil
+}
+
+// SkipRepeats passes over the next n values if they all are repeats of value. It is not for a stream.
+func (h *Hybrid) SkipRepeats(value uint32, n int) bool {
+	ahead := *h
+	for {
+		if ahead.left > 0 && (ahead.packed || ahead.value != value) {
+			return false
+		}
+		if n <= ahead.left {
+			ahead.left -= n
+			*h = ahead
+			return true
+		}
+		if n -= ahead.left; ahead.nextRun() != nil {
+			return false
+		}
+	}
+}
+
+func fill(out []uint32, value uint32) {
+	for ; len(out) >= 8; out = out[8:] {
+		*(*[8]uint32)(out) = [8]uint32{value, value, value, value, value, value, value, value}
+	}
+	for i := range out {
+		out[i] = value
+	}
+}
+
+// unpackGo decodes len(out) values from position index of packed, and gives the largest.
+func unpackGo(out []uint32, packed []byte, index, width int) (largest uint32) {
+	mask, bit := uint32(uint64(1)<<width-1), index*width
+	for i := range out {
+		out[i] = uint32(wordAt(packed, bit>>3)>>(bit&7)) & mask
+		largest = max(largest, out[i])
+		bit += width
+	}
+	return largest
+}
+
+// wordAt reads 8 bytes, with zeros for those past the end.
+func wordAt(data []byte, at int) uint64 {
+	if at+8 <= len(data) {
+		return binary.LittleEndian.Uint64(data[at:])
+	}
+	var word uint64
+	for ; at < len(data); data = data[:len(data)-1] {
+		word = word<<8 | uint64(data[len(data)-1])
+	}
+	return word
+}
+
+// RepackLevels appends to out, as one run for Hybrid, n levels in the deprecated
+// encoding that packs from the highest bit down.
+func RepackLevels(out, data []byte, n, width int) []byte {
+	groups := (n + 7) / 8
+	out = binary.AppendUvarint(out, uint64(groups)<<1|1)
+	start := len(out)
+	out = append(out, make([]byte, groups*width)...)
+	for bit := range n * width {
+		to := bit - bit%width + width - 1 - bit%width
+		out[start+to>>3] |= data[bit>>3] >> (7 - bit&7) & 1 << (to & 7)
+	}
+	return out
+}

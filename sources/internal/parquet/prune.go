@@ -1,0 +1,284 @@
+package parquet
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/parquet/format"
+)
+
+// span is what an expression may be within one row group.
+type span struct {
+	mayBeNull, mayBeValue bool
+	// If bounded, every value lies between low and high.
+	bounded   bool
+	low, high types.Value
+}
+
+var anything = span{mayBeNull: true, mayBeValue: true}
+
+func only(v types.Value) span {
+	return span{mayBeNull: v.Null, mayBeValue: !v.Null, bounded: !v.Null, low: v, high: v}
+}
+
+// single is the one value of a span, if it has just one. Equal floats and
+// intervals can still differ (0 and -0; 1 month and 30 days), so they have none.
+func (s span) single(t types.Type) (types.Value, bool) {
+	if !s.mayBeValue {
+		return types.NullOf(t), true
+	}
+	return s.low, s.bounded && !s.mayBeNull && s.low == s.high && (!t.IsFloat() || s.low.F64 != 0)
+}
+
+// verdict is what a condition may be within one row group.
+type verdict struct{ mayBeTrue, mayBeFalse, mayBeNull bool }
+
+func (v verdict) not() verdict { return verdict{v.mayBeFalse, v.mayBeTrue, v.mayBeNull} }
+
+func (v verdict) and(w verdict) verdict {
+	return verdict{
+		mayBeTrue:  v.mayBeTrue && w.mayBeTrue,
+		mayBeFalse: v.mayBeFalse || w.mayBeFalse,
+		mayBeNull:  v.mayBeNull && (w.mayBeTrue || w.mayBeNull) || w.mayBeNull && v.mayBeTrue,
+	}
+}
+
+// recorded gives a chunk's span as the footer has it, in the table's type and without NaNs.
+func (f *file) recorded(c *tableColumn, group *format.RowGroup, spare *vector.Vector) span {
+	stored := f.stored(c)
+	switch {
+	case stored == nil:
+		if value, err := f.constant(c); err == nil {
+			return only(value)
+		}
+		return anything
+	case stored.typ == types.Null:
+		return span{mayBeNull: true}
+	case stored.leaf == nil:
+		return anything
+	}
+	chunk := &group.Chunks[stored.node.Leaf]
+	s := span{mayBeNull: stored.node.Optional && chunk.Nulls != 0}
+	s.bounded = stored.leaf.Bounds(f.footer, chunk, spare)
+	if s.mayBeValue = s.bounded || !stored.node.Optional || chunk.Nulls != group.Rows; s.bounded {
+		s.low, s.high = spare.Value(0), spare.Value(1)
+	}
+	return s.cast(stored.typ, c.Type)
+}
+
+// keepsOrder reports whether a cast never turns two values around.
+func keepsOrder(from, to types.Type) bool {
+	isMoment := func(t types.Type) bool { return t == types.Date || t.IsTimestamp() }
+	return from.IsNumeric() && to.IsNumeric() || isMoment(from) && isMoment(to)
+}
+
+func (s span) cast(from, to types.Type) span {
+	switch {
+	case !s.bounded || from == to:
+	case heldAlike(from, to):
+		s.low.Type, s.high.Type = to, to
+	case keepsOrder(from, to):
+		low, lowErr := expr.Fold(expr.Cast(expr.Const(s.low), to))
+		high, highErr := expr.Fold(expr.Cast(expr.Const(s.high), to))
+		s.low, s.high, s.bounded = low, high, lowErr == nil && highErr == nil && !low.Null && !high.Null
+	default:
+		s.bounded = false
+	}
+	return s
+}
+
+// pruner judges a scan's filters by the statistics of one row group after another.
+type pruner struct {
+	request *catalog.ScanRequest
+	columns []*tableColumn
+	file    *file
+	group   *format.RowGroup
+	spare   vector.Vector
+	lists   map[*expr.Expr]sortedList
+}
+
+type sortedList struct {
+	values  []types.Value
+	hasNull bool
+}
+
+// judge reports whether a row group may hold a row that the scan keeps. Bit i of
+// settled says that filter i holds for all of its rows.
+func (p *pruner) judge(f *file, group *format.RowGroup) (mayMatch bool, settled uint64) {
+	p.file, p.group = f, group
+	for i, filter := range p.request.Filters {
+		switch v := p.verdict(filter); {
+		case !v.mayBeTrue:
+			return false, 0
+		case !v.mayBeFalse && !v.mayBeNull:
+			settled |= 1 << i
+		}
+	}
+	for _, filter := range p.request.KeyFilters {
+		c := p.columns[filter.Column]
+		s := f.recorded(c, group, &p.spare)
+		if !s.mayBeValue || filter.Keys.Keys == 0 ||
+			s.bounded && c.Type.Layout() == types.LayoutInt64 && !filter.Keys.Overlaps(s.low.I64, s.high.I64) {
+			return false, 0
+		}
+	}
+	return true, settled
+}
+
+func (p *pruner) span(e *expr.Expr) span {
+	switch e.Op {
+	case expr.OpConst:
+		return only(e.Value)
+	case expr.OpColumn:
+		s := p.file.recorded(p.columns[expr.Position(p.request.Columns, e.Column)], p.group, &p.spare)
+		if e.Type.IsFloat() { // Statistics leave NaN out, and it is the greatest value.
+			s.high.F64 = math.NaN()
+		}
+		return s
+	case expr.OpCast:
+		if from := e.Args[0].Type; keepsOrder(from, e.Type) {
+			return p.span(e.Args[0]).cast(from, e.Type)
+		}
+	}
+	return p.folded(e)
+}
+
+// folded computes an expression whose arguments have one value each, as those over partition columns do.
+func (p *pruner) folded(e *expr.Expr) span {
+	if e.Op == expr.OpCall && e.Func.Volatile {
+		return anything
+	}
+	constant := *e
+	constant.Args = nil
+	for _, arg := range e.Args {
+		value, isSingle := p.span(arg).single(arg.Type)
+		if !isSingle {
+			return anything
+		}
+		constant.Args = append(constant.Args, expr.Const(value))
+	}
+	value, err := expr.Fold(&constant)
+	if err != nil {
+		return anything
+	}
+	return only(value)
+}
+
+func (p *pruner) verdict(e *expr.Expr) verdict {
+	switch e.Op {
+	case expr.OpAnd:
+		all := verdict{mayBeTrue: true}
+		for _, arg := range e.Args {
+			all = all.and(p.verdict(arg))
+		}
+		return all
+	case expr.OpOr:
+		none := verdict{mayBeTrue: true}
+		for _, arg := range e.Args {
+			none = none.and(p.verdict(arg).not())
+		}
+		return none.not()
+	case expr.OpNot:
+		return p.verdict(e.Args[0]).not()
+	case expr.OpIsNull:
+		s := p.span(e.Args[0])
+		return verdict{mayBeTrue: s.mayBeNull, mayBeFalse: s.mayBeValue}
+	case expr.OpEq, expr.OpNe, expr.OpLt, expr.OpLe, expr.OpGt, expr.OpGe:
+		return compareSpans(e.Op, p.span(e.Args[0]), p.span(e.Args[1]))
+	case expr.OpIn:
+		return p.in(e)
+	}
+	if prefix := likePrefix(e); prefix != "" {
+		if s := p.span(e.Args[0]); s.bounded && (s.high.Str < prefix || s.low.Str > prefix && !strings.HasPrefix(s.low.Str, prefix)) {
+			return verdict{mayBeFalse: true, mayBeNull: s.mayBeNull}
+		}
+	}
+	s := p.span(e)
+	return verdict{
+		mayBeTrue:  s.mayBeValue && (!s.bounded || s.high.Bool),
+		mayBeFalse: s.mayBeValue && (!s.bounded || !s.low.Bool),
+		mayBeNull:  s.mayBeNull,
+	}
+}
+
+// likePrefix is what all text that a LIKE accepts begins with.
+func likePrefix(e *expr.Expr) string {
+	if e.Op != expr.OpCall || e.Func.Name != "like" || len(e.Args) != 2 || e.Args[1].Op != expr.OpConst {
+		return ""
+	}
+	pattern := e.Args[1].Value.Str
+	if end := strings.IndexAny(pattern, `%_\`); end >= 0 {
+		return pattern[:end]
+	}
+	return pattern
+}
+
+func compareSpans(op expr.Op, a, b span) verdict {
+	v := verdict{mayBeNull: a.mayBeNull || b.mayBeNull}
+	if !a.mayBeValue || !b.mayBeValue {
+		return v
+	}
+	less, equal, greater := true, true, true
+	if a.bounded && b.bounded {
+		least, most := types.Compare(a.low, b.high), types.Compare(a.high, b.low)
+		less, equal, greater = least < 0, least <= 0 && most >= 0, most > 0
+	}
+	switch op {
+	case expr.OpEq, expr.OpNe:
+		v.mayBeTrue, v.mayBeFalse = equal, less || greater
+	case expr.OpLt, expr.OpGe:
+		v.mayBeTrue, v.mayBeFalse = less, equal || greater
+	default:
+		v.mayBeTrue, v.mayBeFalse = greater, less || equal
+	}
+	if op == expr.OpNe || op == expr.OpGe || op == expr.OpLe {
+		return v.not()
+	}
+	return v
+}
+
+func (p *pruner) in(e *expr.Expr) verdict {
+	list, sorted := p.lists[e]
+	if !sorted {
+		list.values = slices.DeleteFunc(slices.Clone(e.List), func(v types.Value) bool { return v.Null })
+		list.hasNull = len(list.values) < len(e.List)
+		slices.SortFunc(list.values, types.Compare)
+		p.lists[e] = list
+	}
+	s := p.span(e.Args[0])
+	found, missing := s.mayBeValue, s.mayBeValue
+	if s.bounded {
+		at, _ := slices.BinarySearchFunc(list.values, s.low, types.Compare)
+		found = at < len(list.values) && types.Compare(list.values[at], s.high) <= 0
+		missing = !found || types.Compare(s.low, s.high) != 0
+	}
+	// With a NULL in the list a miss is NULL, and with an empty list even a NULL may miss.
+	return verdict{found, missing && !list.hasNull || len(e.List) == 0, s.mayBeNull || missing && list.hasNull}
+}
+
+// helps reports whether statistics or folder names can rule out rows by a condition.
+func (p *pruner) helps(e *expr.Expr) bool {
+	isBounded := func(e *expr.Expr) bool {
+		for e.Op == expr.OpCast && keepsOrder(e.Args[0].Type, e.Type) {
+			e = e.Args[0]
+		}
+		return e.Op == expr.OpColumn || e.Op == expr.OpConst
+	}
+	isStored := func(id expr.ColumnID) bool { return p.columns[expr.Position(p.request.Columns, id)].partitionKey < 0 }
+	switch {
+	case !slices.ContainsFunc(e.Columns(), isStored):
+		return !e.Volatile()
+	case e.Op == expr.OpAnd:
+		return slices.ContainsFunc(e.Args, p.helps)
+	case e.Op == expr.OpOr || e.Op == expr.OpNot:
+		return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !p.helps(arg) })
+	case e.Op >= expr.OpEq && e.Op <= expr.OpGe || e.Op == expr.OpIsNull || e.Op == expr.OpIn || likePrefix(e) != "":
+		return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !isBounded(arg) })
+	}
+	return e.Op == expr.OpColumn
+}

@@ -1,0 +1,242 @@
+package parquet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/parquet/column"
+	"github.com/daftui/daftui/sources/internal/parquet/page"
+)
+
+// reader runs tasks a window of rows at a time. Filters narrow the window one
+// after another, and a column is decoded only once a filter or the output needs it.
+type reader struct {
+	scan      *scan
+	account   *memory.Account
+	reserved  int64
+	batchRows int
+	sources   []*source
+	filters   filters
+
+	// ctx is that of the current task.
+	ctx    context.Context
+	file   *file
+	handle *handle
+	// The current window is size rows from first, within piece.
+	piece piece
+	first int64
+	size  int
+
+	unpublishedRows int64
+
+	// gathered collects the rows that pass, over as many windows as it takes to fill it
+	// fairly well. Text that would not outlast its window is copied to kept.
+	gathered *vector.Batch
+	kept     page.Arena
+	// whole is a window that passed as it is.
+	whole vector.Batch
+}
+
+func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader, error) {
+	r := &reader{scan: s, account: account, batchRows: batchRows, kept: page.Arena{Account: account}}
+	r.gathered, r.whole.Columns = vector.NewBatch(s.request.Output), make([]*vector.Vector, s.request.Output)
+	largest := int64(0)
+	for _, task := range s.tasks {
+		largest = max(largest, task.Rows)
+	}
+	r.batchRows = s.batchRows(int(max(min(int64(batchRows), largest), 1)))
+	for _, c := range s.columns {
+		r.sources = append(r.sources, &source{tableColumn: c, account: account})
+		r.reserved += vectorBytes(c.Type, r.batchRows)
+	}
+	if err := r.filters.prepare(&s.request, r.batchRows); err != nil {
+		return nil, err
+	}
+	if err := account.Reserve(r.reserved); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *reader) Close() {
+	r.closeFile()
+	for _, s := range r.sources {
+		s.close()
+	}
+	r.kept.Free()
+	r.account.Release(r.reserved)
+	r.reserved = 0
+}
+
+func (r *reader) closeFile() {
+	if r.handle != nil {
+		r.handle.close()
+	}
+	r.file, r.handle = nil, nil
+}
+
+// ReadAt reads the current piece's file, and opens it first if it must.
+func (r *reader) ReadAt(p []byte, offset int64) (n int, err error) {
+	if err := r.ctx.Err(); err != nil { // The way to a row can lead through a very large page.
+		return 0, sourceError{err}
+	}
+	if r.file != r.piece.file {
+		r.closeFile()
+		if r.handle, err = r.piece.file.open(); err != nil {
+			return 0, err
+		}
+		r.file = r.piece.file
+	}
+	r.scan.bytesRead.Add(int64(len(p)))
+	return r.handle.ReadAt(p, offset)
+}
+
+func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) error) error {
+	r.ctx, r.gathered.Rows = ctx, 0
+	for _, r.piece = range r.scan.work[task] {
+		if r.scan.isUnwanted(r.piece) {
+			r.scan.lateSkips.Add(int64(types.BoolToInt(r.piece.first == 0)))
+			continue
+		}
+		err := r.readPiece(emit)
+		r.publish()
+		for _, s := range r.sources {
+			s.caveats(r.scan.table)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) readPiece(emit func(*vector.Batch) error) error {
+	for _, s := range r.sources {
+		if err := s.start(r, r.piece); err != nil {
+			return r.blame(s, err)
+		}
+	}
+	most, end := r.scan.windowRows(r.piece, r.batchRows), r.piece.first+r.piece.rows
+	for r.first = r.piece.first; r.first < end; r.first += int64(r.size) {
+		if err := r.ctx.Err(); err != nil {
+			return err
+		}
+		step := most
+		for _, s := range r.sources {
+			if s.window = nil; s.nested != nil {
+				step = min(step, s.nested.RowsFitting(windowBytes))
+			}
+		}
+		r.size = int(min(int64(step), end-r.first))
+		rows, err := r.filters.apply(r, end-r.first)
+		if err != nil {
+			return err
+		}
+		if r.unpublishedRows += int64(r.size); r.unpublishedRows >= publishRows {
+			r.publish()
+		}
+		if rows == nil || len(rows) > 0 {
+			if err := r.output(rows, step, emit); err != nil {
+				return err
+			}
+		}
+	}
+	return r.flush(emit) // Gathered text may point into dictionaries, which end here.
+}
+
+// publishRows is how many rows a reader takes between two visits to the counters that all readers share.
+const publishRows = 128 << 10
+
+func (r *reader) publish() {
+	r.scan.rowsRead.Add(r.unpublishedRows)
+	r.unpublishedRows = 0
+	for _, s := range r.filters.steps {
+		s.publish()
+	}
+}
+
+// window gives a column's part of the current window.
+func (r *reader) window(position int) (*column.Window, error) {
+	s := r.sources[position]
+	if s.window == nil {
+		if err := s.load(r.first, r.size); err != nil {
+			return nil, r.blame(s, err)
+		}
+	}
+	return s.window, nil
+}
+
+// blame names the place of a fault in a file's content.
+func (r *reader) blame(s *source, err error) error {
+	if errors.As(err, &sourceError{}) {
+		return err
+	}
+	return fmt.Errorf("cannot read column %q in row group %d of %s: %w", s.Name, r.piece.group, r.piece.file.path, err)
+}
+
+// output passes on the given rows of the window, or all if rows is nil.
+func (r *reader) output(rows []int32, windowRows int, emit func(*vector.Batch) error) error {
+	n, enough := len(rows), max(windowRows/4, 1)
+	if rows == nil {
+		n = r.size
+	}
+	if r.gathered.Rows+n > r.batchRows || rows == nil && n >= enough {
+		if err := r.flush(emit); err != nil {
+			return err
+		}
+	}
+	at := r.gathered.Rows
+	isWhole := rows == nil && at == 0 && n >= enough
+	for i, v := range r.gathered.Columns {
+		w, err := r.window(i)
+		switch {
+		case err != nil:
+			return err
+		case isWhole:
+			r.whole.Columns[i] = w.Pick(nil, v)
+			continue
+		case at == 0:
+			v.Reset(r.sources[i].Type, r.batchRows)
+		}
+		w.CopyTo(v, at, rows)
+		if at+n < enough && v.Layout == types.LayoutString && w.Codes == nil {
+			if err := column.KeepText(v.Str[at:at+n], &r.kept); err != nil {
+				return err
+			}
+		}
+	}
+	if isWhole {
+		r.whole.Rows = n
+		return emit(&r.whole)
+	}
+	if r.gathered.Rows += n; r.gathered.Rows >= enough {
+		return r.flush(emit)
+	}
+	return nil
+}
+
+func (r *reader) flush(emit func(*vector.Batch) error) error {
+	b := r.gathered
+	if b.Rows == 0 {
+		return nil
+	}
+	for _, v := range b.Columns {
+		valid, dictionary := v.Valid, v.Dict
+		v.ResetAs(v.Type, v.Layout, b.Rows) // This only shortens it.
+		if v.Dict = dictionary; dictionary != nil {
+			v.Codes = v.Codes[:b.Rows]
+		}
+		if valid != nil {
+			v.Valid = valid[:vector.Words(b.Rows)]
+		}
+	}
+	err := emit(b)
+	b.Rows = 0
+	r.kept.Reset()
+	return err
+}

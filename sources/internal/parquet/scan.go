@@ -1,0 +1,210 @@
+package parquet
+
+import (
+	"context"
+	"strings"
+	"sync/atomic"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/parquet/column"
+	"github.com/daftui/daftui/sources/internal/parquet/format"
+	"github.com/daftui/daftui/sources/internal/parquet/page"
+)
+
+// scan is a read of a table.
+type scan struct {
+	table   *table
+	request catalog.ScanRequest
+	// columns has the table's column for each of the request's.
+	columns []*tableColumn
+	// work has the pieces of each task.
+	work    [][]piece
+	tasks   []catalog.Task
+	summary catalog.ScanSummary
+
+	rowsRead, bytesRead atomic.Int64
+	// lateSkips counts the row groups that thresholds ruled out.
+	lateSkips atomic.Int64
+}
+
+// piece is consecutive rows of one row group.
+type piece struct {
+	file        *file
+	group       int
+	first, rows int64
+	// Bit i of settled says that filter i holds for every row.
+	settled uint64
+}
+
+func (p piece) rowGroup() *format.RowGroup { return &p.file.footer.RowGroups[p.group] }
+
+func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.Scan, error) {
+	s := &scan{table: t, request: request}
+	for _, field := range request.Fields {
+		s.columns = append(s.columns, t.columns[field])
+	}
+	pieces, err := s.prune(ctx)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case request.SampleRows > 0:
+		pieces = samplePieces(pieces, request.SampleRows)
+	case request.Threshold != nil:
+		s.bestFirst(request.Threshold, pieces)
+	case request.Extremes != nil:
+		s.extremesFirst(pieces)
+	case request.Limit > 0 && len(request.KeyFilters) == 0:
+		pieces = limitPieces(pieces, request.Limit, len(request.Filters))
+	}
+	s.work = s.cut(pieces)
+	s.describeTasks()
+	s.summary.ReaderBytes = s.readerBytes(pieces)
+	return s, nil
+}
+
+// prune lists the row groups that may hold a wanted row. A sample takes all, so
+// that the share of rows that it keeps is the table's.
+func (s *scan) prune(ctx context.Context) ([]piece, error) {
+	p := pruner{request: &s.request, columns: s.columns, lists: map[*expr.Expr]sortedList{}}
+	for _, filter := range s.request.Filters {
+		if !p.helps(filter) {
+			s.summary.Unpushed = append(s.summary.Unpushed, filter)
+		}
+	}
+	var pieces []piece
+	for _, f := range s.table.files {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		before := len(pieces)
+		for i := range f.footer.RowGroups {
+			group := &f.footer.RowGroups[i]
+			if group.Rows == 0 {
+				continue
+			}
+			mayMatch, settled := true, uint64(0)
+			if s.request.SampleRows <= 0 {
+				mayMatch, settled = p.judge(f, group)
+			}
+			if mayMatch {
+				pieces = append(pieces, piece{file: f, group: i, rows: group.Rows, settled: settled})
+			} else {
+				s.summary.RowGroupsSkipped++
+			}
+		}
+		s.summary.Files++
+		s.summary.FileBytes += f.version.size
+		s.summary.FilesSkipped += int64(types.BoolToInt(len(pieces) == before && f.footer.Rows > 0))
+	}
+	return pieces, nil
+}
+
+func (s *scan) describeTasks() {
+	s.tasks = make([]catalog.Task, len(s.work))
+	var last piece
+	for i, pieces := range s.work {
+		task := &s.tasks[i]
+		for j, p := range pieces {
+			if j == 0 || p.file != last.file {
+				task.Paths = append(task.Paths, p.file.path)
+			}
+			s.summary.RowGroupsRead += int64(types.BoolToInt(p.file != last.file || p.group != last.group))
+			task.RowGroups, last = append(task.RowGroups, p.group), p
+			task.Rows += p.rows
+			task.Bytes += s.storedBytes(p)
+		}
+	}
+}
+
+// storedBytes is a piece's share of the chunks that the scan reads.
+func (s *scan) storedBytes(p piece) int64 {
+	var bytes int64
+	for _, c := range s.columns {
+		chunks := p.file.stored(c).chunks(p.rowGroup())
+		for i := range chunks {
+			bytes += plausible(chunks[i].Bytes)
+		}
+	}
+	return int64(float64(bytes) * (float64(p.rows) / float64(p.rowGroup().Rows)))
+}
+
+// windowBytes is about the most text that one column has in a window.
+const windowBytes = 384 << 10
+
+// batchRows is at most wanted, and fewer for very many columns, whose vectors would fit no cache.
+func (s *scan) batchRows(wanted int) int {
+	const mostValues = 64 * vector.BatchRows
+	return min(wanted, max(mostValues/max(len(s.columns), 1)&^63, 64))
+}
+
+// windowRows is how many rows of a piece are decoded at a time: fewer where they are wide.
+func (s *scan) windowRows(p piece, batchRows int) int {
+	rows, group := int64(batchRows), p.rowGroup()
+	for _, c := range s.columns {
+		rows = min(rows, windowBytes/(rawBytes(p.file.stored(c), group)/group.Rows+1))
+	}
+	if rows > 64 && rows < int64(batchRows) {
+		rows &^= 63
+	}
+	return int(max(rows, 1))
+}
+
+// readerBytes adds up the buffers of a reader, each at the size that its largest chunk needs.
+func (s *scan) readerBytes(pieces []piece) int64 {
+	var total int64
+	for _, c := range s.columns {
+		var most int64
+		for _, p := range pieces {
+			var need int64
+			chunks := p.file.stored(c).chunks(p.rowGroup())
+			for i := range chunks {
+				need += chunkBuffers(p.file, c.Type, &chunks[i])
+			}
+			most = max(most, need)
+		}
+		total += most + vectorBytes(c.Type, s.batchRows(vector.BatchRows))
+	}
+	return total
+}
+
+// vectorBytes is what a reader keeps on the Go heap for a column: a window, a pick
+// from it and the output, with their codes and levels.
+func vectorBytes(t types.Type, batchRows int) int64 {
+	return int64(batchRows) * (3*column.SlotBytes(t) + 12)
+}
+
+// chunkBuffers estimates the blocks that reading a chunk takes. A footer does not
+// give the sizes of pages: DuckDB makes a chunk one page, and others aim at 1 MiB.
+func chunkBuffers(f *file, t types.Type, chunk *format.Chunk) int64 {
+	const usualPage, mostPage = 1<<20 + 64<<10, 100 << 20
+	block := func(n int64) int64 { return int64(memory.BlockSize(int(n))) }
+	stored, raw := min(plausible(chunk.Bytes), f.version.size), plausible(chunk.RawBytes)
+	window := min(raw, windowBytes, (raw/max(chunk.Values, 1)+1)*vector.BatchRows)
+	dictionary := min(2*plausible(chunk.DictionaryBytes), raw, 1<<20)
+	output := min(raw, mostPage)
+	if !strings.HasPrefix(f.footer.CreatedBy, "DuckDB") {
+		output = min(raw, usualPage)
+	}
+	// Levels take a block, and text one more where a window spans two pages.
+	total := block(min(chunk.Values/8, output)*int64(types.BoolToInt(chunk.Nulls != 0))) + dictionary
+	if t.Layout() == types.LayoutString {
+		total += block(dictionary) + block(window*int64(types.BoolToInt(output < raw)))
+	}
+	input := int64(float64(stored) * float64(output) / float64(raw+1))
+	return total + page.BufferBytes(chunk.Codec, input, output, max(window, dictionary))
+}
+
+func (s *scan) Tasks() []catalog.Task { return s.tasks }
+
+func (s *scan) Summary() catalog.ScanSummary {
+	summary := s.summary
+	summary.RowsRead, summary.BytesRead = s.rowsRead.Load(), s.bytesRead.Load()
+	late := s.lateSkips.Load()
+	summary.RowGroupsRead, summary.RowGroupsSkipped = summary.RowGroupsRead-late, summary.RowGroupsSkipped+late
+	return summary
+}

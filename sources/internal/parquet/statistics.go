@@ -1,0 +1,193 @@
+package parquet
+
+import (
+	"math"
+
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/parquet/format"
+)
+
+// Statistics is worked out on first use, as a query asks about few of a table's columns.
+func (t *table) Statistics(field int) catalog.Statistics {
+	c := t.columns[field]
+	c.describe.Do(func() { c.statistics = t.describe(c) })
+	return c.statistics
+}
+
+// tally adds up what footers say about a column.
+type tally struct {
+	all                   span
+	groups, ascents       int
+	declaredSorted        bool
+	nulls, values, plains float64
+	constants             map[types.Value]bool
+	// largest is the chunk with the most values, which stands for the others.
+	largest       *format.Chunk
+	largestFile   *file
+	largestValues int64
+}
+
+func (t *table) describe(c *tableColumn) catalog.Statistics {
+	y := tally{all: span{bounded: true}, declaredSorted: true, constants: map[types.Value]bool{}}
+	var spare vector.Vector
+	for _, f := range t.files {
+		for i := range f.footer.RowGroups {
+			if group := &f.footer.RowGroups[i]; group.Rows > 0 {
+				s := f.recorded(c, group, &spare)
+				y.addSpan(s)
+				y.addCounts(f, f.stored(c), group, s)
+			}
+		}
+	}
+	stats := catalog.Statistics{NoNulls: !y.all.mayBeNull}
+	if y.values == 0 {
+		stats.NullFraction = float64(min(t.rows, 1))
+		return stats
+	}
+	stats.NullFraction = y.nulls / float64(t.rows)
+	if y.all.bounded && y.all.mayBeValue {
+		stats.Min, stats.Max = &y.all.low, &y.all.high
+		stats.Sorted = y.groups > 1 && y.ascents*10 >= (y.groups-1)*9 && types.Compare(y.all.low, y.all.high) < 0
+	}
+	stats.Sorted = stats.Sorted || y.groups == 1 && y.declaredSorted
+	stats.Distinct, stats.Width = y.distinctAndWidth(stats.Sorted)
+	if c.Type.Layout() != types.LayoutString {
+		stats.Width = 0
+	}
+	if stats.Min != nil && c.Type.Layout() == types.LayoutInt64 {
+		stats.Distinct = min(stats.Distinct, float64(stats.Max.I64)-float64(stats.Min.I64)+1)
+	}
+	return stats
+}
+
+func (y *tally) addSpan(s span) {
+	all := &y.all
+	all.mayBeNull = all.mayBeNull || s.mayBeNull
+	if !s.mayBeValue {
+		return
+	}
+	y.groups++
+	switch all.bounded = all.bounded && s.bounded; {
+	case !all.bounded:
+	case !all.mayBeValue:
+		all.low, all.high = s.low, s.high
+	default:
+		y.ascents += types.BoolToInt(types.Compare(s.low, all.high) >= 0)
+		if types.Compare(s.low, all.low) < 0 {
+			all.low = s.low
+		}
+		if types.Compare(s.high, all.high) > 0 {
+			all.high = s.high
+		}
+	}
+	all.mayBeValue = true
+}
+
+func (y *tally) addCounts(f *file, stored *storedColumn, group *format.RowGroup, s span) {
+	if !s.mayBeValue {
+		y.nulls += float64(group.Rows)
+		return
+	}
+	values := group.Rows
+	y.declaredSorted = y.declaredSorted && stored != nil && group.SortedBy == stored.node.Leaf
+	switch {
+	case stored == nil:
+		y.constants[s.low] = true
+	case stored.leaf == nil:
+		y.plains += float64(rawBytes(stored, group))
+	default:
+		chunk := &group.Chunks[stored.node.Leaf]
+		values -= min(max(chunk.Nulls, 0), values)
+		if y.plains += float64(chunk.RawBytes - 4*values); values > y.largestValues {
+			y.largest, y.largestFile, y.largestValues = chunk, f, values
+		}
+	}
+	y.values += float64(values)
+	y.nulls += float64(group.Rows - values)
+}
+
+// distinctAndWidth gives zero for what it does not know.
+func (y *tally) distinctAndWidth(sorted bool) (distinct, width float64) {
+	width = max(y.plains/y.values, 0)
+	if y.largest == nil {
+		for value := range y.constants {
+			width += float64(len(value.Str)) / float64(len(y.constants))
+		}
+		return float64(len(y.constants)), width
+	}
+	seen, values := float64(y.largest.Distinct), float64(y.largestValues)
+	if entries, bytes := y.largestFile.dictionarySize(y.largest); entries > 0 {
+		// Much more than codes after the dictionary means that the writer gave up on it.
+		codes := values*(math.Log2(float64(entries))+2)/8 + float64(y.largest.Values)/4 + 1024
+		if float64(y.largest.RawBytes-int64(bytes)) <= 1.25*codes {
+			seen, width = float64(entries), max(float64(bytes)/float64(entries)-4, 0)
+		}
+	}
+	switch {
+	case seen <= 0:
+		return 0, width
+	case sorted && seen > 1:
+		return min(seen/values, 1) * y.values, width
+	case sorted:
+		return float64(y.ascents + 1), width
+	}
+	return extrapolateDistinct(min(seen, values), values, y.values), width
+}
+
+// extrapolateDistinct takes values to be drawn evenly from a set. It finds the
+// set's size from how many a sample saw, and gives how many all values would see.
+func extrapolateDistinct(seen, sample, all float64) float64 {
+	expected := func(size, draws float64) float64 { return -size * math.Expm1(-draws/size) }
+	low, high := seen, all*1e3
+	for range 48 {
+		if middle := math.Sqrt(low * high); expected(middle, sample) < seen {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return math.Round(min(max(expected(low, all), seen), all))
+}
+
+// dictionarySize reads the header of a chunk's dictionary page. As this serves
+// estimates alone, a fault gives zeros here, and is reported by the scan.
+func (f *file) dictionarySize(chunk *format.Chunk) (entries, bytes int) {
+	if !chunk.Coded || chunk.Start < 0 || chunk.Start >= f.version.size {
+		return 0, 0
+	}
+	h, err := f.open()
+	if err != nil {
+		return 0, 0
+	}
+	defer h.close()
+	data := make([]byte, min(64, f.version.size-chunk.Start))
+	if _, err := h.ReadAt(data, chunk.Start); err != nil {
+		return 0, 0
+	}
+	header, _, err := format.ParsePageHeader(data)
+	if err != nil || header.Kind != format.DictionaryPage {
+		return 0, 0
+	}
+	return header.Values, header.RawBytes
+}
+
+// chunks are those that a column has in a row group: one for each of its leaves.
+func (s *storedColumn) chunks(group *format.RowGroup) []format.Chunk {
+	if s == nil || s.typ == types.Null {
+		return nil
+	}
+	return group.Chunks[s.node.Leaf:s.node.LeafEnd]
+}
+
+// plausible keeps a damaged size from upsetting the sums and estimates that it goes into.
+func plausible(bytes int64) int64 { return min(max(bytes, 0), 1<<36) }
+
+func rawBytes(s *storedColumn, group *format.RowGroup) (bytes int64) {
+	chunks := s.chunks(group)
+	for i := range chunks {
+		bytes += plausible(chunks[i].RawBytes)
+	}
+	return bytes
+}

@@ -1,0 +1,191 @@
+package sqlite
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/daftui/daftui/sources/internal/sqlite/capi"
+)
+
+const (
+	magic      = "SQLite format 3\x00"
+	headerSize = 100
+	walSuffix  = "-wal"
+	shmSuffix  = "-shm"
+)
+
+// header is the start of a database file.
+type header [headerSize]byte
+
+func (h *header) isSQLite() bool { return string(h[:len(magic)]) == magic }
+func (h *header) isWAL() bool    { return h[19] == 2 }
+func (h *header) reserved() int  { return int(h[20]) }
+
+// pageSize is stored in two bytes, in which 1 stands for 65,536.
+func (h *header) pageSize() int { return int(h[16])<<8 | int(h[17])<<16 }
+
+// IsFile reports whether a regular file is a SQLite database, by its content.
+// Unlike opening the file by other means, it leaves this process's locks on it alone.
+func IsFile(path string) (bool, error) {
+	resolved, err := Resolve(path)
+	if err != nil {
+		return false, err
+	}
+	h, err := readHeader(resolved)
+	return err == nil && h.isSQLite(), err
+}
+
+// Resolve gives the path by which SQLite knows a file: absolute, and without links.
+func Resolve(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+// Companions lists the files that belong to the database at a resolved path, whether they exist or not.
+func Companions(path string) []string {
+	return []string{path + walSuffix, path + shmSuffix, path + "-journal"}
+}
+
+func readHeader(path string) (*header, error) {
+	if err := unix.Access(path, unix.R_OK); err != nil {
+		return nil, err
+	}
+	conn, err := capi.Open(path, "")
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	var h header
+	if err := conn.ReadAt(h[:], 0); err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, err
+	}
+	return &h, nil
+}
+
+// access is how a snapshot's connections reach the file.
+//
+// Readers of a WAL database keep out of a writer's way through its -wal and
+// -shm files, so SQLite creates those if they are missing. Then no program has
+// the database open, but one may at any moment. We remove what was created
+// once nobody needs it. Where that is not in our power, or the files would
+// belong to the wrong user, we create none, take no locks and watch for changes.
+type access struct {
+	path string
+	// parameters and setup are for each connection.
+	parameters, setup string
+	// watched, if the access takes no locks, is the database and its log as they were found.
+	watched map[string]os.FileInfo
+	// frozen, in rollback mode, is the database as it was once locked. SQLite's
+	// writers cannot change it from then on, but cp can.
+	frozen os.FileInfo
+}
+
+func (a *access) locks() bool { return a.watched == nil }
+
+// guests has, for each database that this process is reading, how many
+// snapshots do, and which companions were missing when one of them came.
+var guests struct {
+	sync.Mutex
+	of map[string]*visit
+}
+
+type visit struct {
+	snapshots  int
+	createdWAL bool
+	createdSHM bool
+}
+
+// enter chooses the access to the database at a resolved path. Each enter needs a leave.
+func enter(path string, info os.FileInfo, h *header) *access {
+	guests.Lock()
+	defer guests.Unlock()
+	if guests.of == nil {
+		guests.of = map[string]*visit{}
+	}
+	if guests.of[path] == nil {
+		guests.of[path] = &visit{}
+	}
+	v, a := guests.of[path], &access{path: path}
+	v.snapshots++
+	wal, shm := statOrNil(path+walSuffix), statOrNil(path+shmSuffix)
+	switch {
+	case wal == nil && !h.isWAL(), wal != nil && shm != nil:
+	case canTidyUp(path, info):
+		v.createdWAL, v.createdSHM = v.createdWAL || wal == nil, v.createdSHM || shm == nil
+	case wal == nil:
+		a.parameters, a.watched = "immutable=1", map[string]os.FileInfo{path: info}
+	default:
+		// In this locking mode SQLite indexes the log in its own memory.
+		a.parameters, a.setup = "vfs=unix-none", "PRAGMA locking_mode = EXCLUSIVE"
+		a.watched = map[string]os.FileInfo{path: info, path + walSuffix: wal}
+	}
+	return a
+}
+
+func statOrNil(path string) os.FileInfo {
+	info, _ := os.Stat(path) // Whatever the reason, the file is of no use.
+	return info
+}
+
+// canTidyUp is a variable because tests may run as root, for whom it always holds.
+var canTidyUp = func(path string, info os.FileInfo) bool {
+	// Root gives the companions to the database's owner.
+	stat, known := info.Sys().(*syscall.Stat_t)
+	return known && (os.Geteuid() == 0 || os.Geteuid() == int(stat.Uid)) &&
+		unix.Access(path, unix.W_OK) == nil && unix.Access(filepath.Dir(path), unix.W_OK) == nil
+}
+
+// leave follows the close of a snapshot's last connection.
+func (a *access) leave() {
+	guests.Lock()
+	defer guests.Unlock()
+	v := guests.of[a.path]
+	if v.snapshots--; v.snapshots > 0 {
+		return
+	}
+	delete(guests.of, a.path)
+	if !v.createdWAL && !v.createdSHM {
+		return
+	}
+	// A companion that cannot be removed does no harm.
+	capi.WhileUnused(a.path, func() {
+		if wal := statOrNil(a.path + walSuffix); v.createdWAL && wal != nil && wal.Size() == 0 {
+			_ = os.Remove(a.path + walSuffix)
+		}
+		if v.createdSHM {
+			_ = os.Remove(a.path + shmSuffix)
+		}
+	})
+}
+
+// isAsItWas reports whether a file has not been written to.
+func isAsItWas(now, was os.FileInfo) bool {
+	return now != nil && now.Size() == was.Size() && now.ModTime().Equal(was.ModTime())
+}
+
+// checkUnchanged fails if the rows that were read may be from different states.
+func (a *access) checkUnchanged() error {
+	if a.frozen != nil {
+		// A file that took the name is not the one that is being read.
+		if now := statOrNil(a.path); now != nil && os.SameFile(now, a.frozen) && !isAsItWas(now, a.frozen) {
+			return errors.New("the file was overwritten while it was being read; run the query again")
+		}
+	}
+	for path, was := range a.watched {
+		if !isAsItWas(statOrNil(path), was) {
+			return fmt.Errorf("another program changed the database while it was being read, "+
+				"which only its owner, with leave to write to it and to %s, can guard against; run the query again", filepath.Dir(path))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package sqlite
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/sources/internal/sqlite/capi"
+)
+
+const dayLength = 10
+
+// isoDay reads the YYYY-MM-DD that text starts with.
+func isoDay(text string) (days int64, ok bool) {
+	if len(text) < dayLength || text[4] != '-' || text[7] != '-' {
+		return 0, false
+	}
+	y0, y1, y2, y3 := text[0]-'0', text[1]-'0', text[2]-'0', text[3]-'0'
+	m0, m1, d0, d1 := text[5]-'0', text[6]-'0', text[8]-'0', text[9]-'0'
+	year := int(y0)*1000 + int(y1)*100 + int(y2)*10 + int(y3)
+	month, day := int(m0)*10+int(m1), int(d0)*10+int(d1)
+	if max(y0, y1, y2, y3, m0, m1, d0, d1) > 9 || year < 1 || month < 1 || month > 12 || day < 1 ||
+		day > 28 && day > types.DaysInMonth(year, month) {
+		return 0, false
+	}
+	return types.DaysFromCivil(year, month, day), true
+}
+
+// asMoment gives a date's days or a timestamp's microseconds. A date with a time of day does not fit.
+func (t *table) asMoment(c *column, stored capi.Value) (value int64, fits bool) {
+	var micros int64
+	switch {
+	case stored.Kind == capi.Text:
+		moment, err := types.ParseMoment(t.inMicroseconds(c, withoutZoneName(stored.Text)))
+		if c.typ == types.Date {
+			return moment.Days, err == nil && moment.Micros == 0
+		}
+		micros, fits = moment.UTC(), err == nil
+	case stored.IsNumber():
+		var unit string
+		micros, unit = numberAsMoment(stored.Float())
+		if fits = unit != ""; fits {
+			c.warnOfNumbers.Do(func() {
+				t.warn(c, fmt.Sprintf("holds numbers such as %s, which are read as %s", literal(stored), unit))
+			})
+		}
+	}
+	fits = fits && micros >= types.MinTimestamp && micros <= types.MaxTimestamp
+	if c.typ == types.Date {
+		days, time := types.SplitTimestamp(micros)
+		return days, fits && time == 0
+	}
+	return micros, fits
+}
+
+func (t *table) warn(c *column, what string) {
+	t.snapshot.options.Warn(fmt.Sprintf("column %s of %s %s", c.sql, quoteName(t.name), what))
+}
+
+// goTime is how Go prints a time, which some of its drivers store: the offset, then the zone's name and a clock reading.
+var goTime = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\S+ \S+ [-+]\d{4}) [-+\w]+( m=[-+][\d.]+)?$`)
+})
+
+func withoutZoneName(text string) string {
+	if strings.Count(text, " ") >= 3 {
+		if match := goTime().FindStringSubmatch(text); match != nil {
+			return match[1]
+		}
+	}
+	return text
+}
+
+// inMicroseconds drops the finer digits of a second, as the Parquet reader does.
+func (t *table) inMicroseconds(c *column, text string) string {
+	const microDigits = 6
+	point := strings.LastIndexByte(text, '.') + 1
+	rest := strings.TrimLeft(text[point:], "0123456789")
+	if point == 0 || len(text)-len(rest) <= point+microDigits {
+		return text
+	}
+	if finer := text[point+microDigits : len(text)-len(rest)]; strings.Trim(finer, "0") != "" {
+		c.warnOfDigits.Do(func() { t.warn(c, "has digits finer than a microsecond, which are dropped") })
+	}
+	return text[:point+microDigits] + rest
+}
+
+// numberAsMoment tells the unit of a number from its size. Where two readings
+// are likely, as for 2024 or 20240131, the unit is empty.
+func numberAsMoment(n float64) (micros int64, unit string) {
+	const (
+		julianEpoch            = 2440587.5
+		julianFirst, julianEnd = 1721425.5, 5373484.5 // The years 1 to 9999.
+		millisPerDay           = 86_400_000
+	)
+	switch size := math.Abs(n); {
+	case n >= julianFirst && n < julianEnd:
+		return int64(math.Round((n-julianEpoch)*millisPerDay)) * 1000, "Julian days"
+	case n == 0, size >= 1e8 && size < 1e10:
+		return int64(math.Round(n * 1e6)), "seconds since 1970"
+	case size >= 1e11 && size < 1e13:
+		return int64(math.Round(n * 1e3)), "milliseconds since 1970"
+	case size >= 1e14 && size < 1<<53:
+		return int64(math.Round(n)), "microseconds since 1970"
+	}
+	return 0, ""
+}

@@ -1,0 +1,207 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/sqlite/btree"
+	"github.com/daftui/daftui/sources/internal/sqlite/capi"
+)
+
+const (
+	// textBytes is the room for one batch's text, or for its leaves. It grows for a longer row.
+	textBytes = btree.LeafBytes
+	// mostCells bounds a batch of a very wide table.
+	mostCells = 128 << 10
+	// cacheBytes is a connection's page cache, and the most that a sort of SQLite's holds before it spills.
+	cacheBytes = 1 << 20
+	// viewBytes allows for a view's sorts and temporary indexes, which have caches of their own.
+	viewBytes = 3 << 20
+)
+
+// rowSource is a statement, or a range of a table's pages.
+type rowSource interface {
+	Fill(cells *capi.Cells, maxRows int) (rows int, done bool, err error)
+	TakePagesRead() int64
+}
+
+// reader is one worker's part in a scan.
+type reader struct {
+	scan    *scan
+	account *memory.Account
+	conn    *capi.Conn
+	release func()
+	// reserved is counted in the account for what SQLite allocates.
+	reserved int64
+	cells    capi.Cells
+	pages    *btree.Cursor
+	batcher  *batcher
+}
+
+// sqliteBytes is about what SQLite allocates to run one of the scan's tasks.
+func (s *scan) sqliteBytes() int64 {
+	switch {
+	case s.table.root == 0:
+		return cacheBytes + viewBytes
+	case slices.ContainsFunc(s.tasks, func(t task) bool { return !t.fromPages }):
+		return cacheBytes
+	}
+	return 0
+}
+
+// cellColumns is never zero, since a statement has a column even where the scan wants none.
+func (s *scan) cellColumns() int { return max(len(s.fields), 1) }
+
+func (s *scan) stride(batchRows int) int { return max(1, min(batchRows, mostCells/s.cellColumns())) }
+
+func (s *scan) readerBytes() int64 {
+	cells := s.stride(vector.BatchRows) * s.cellColumns()
+	return s.sqliteBytes() + textBytes + int64(memory.BlockSize(cells)+memory.BlockSize(8*cells))
+}
+
+func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader, error) {
+	r := &reader{scan: s, account: account}
+	r.conn, r.release = s.table.snapshot.acquire()
+	if err := r.allocate(batchRows); err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *reader) allocate(batchRows int) (err error) {
+	if r.batcher, err = newBatcher(r.scan); err != nil {
+		return err
+	}
+	if err := r.account.Reserve(r.scan.sqliteBytes()); err != nil {
+		return err
+	}
+	r.reserved = r.scan.sqliteBytes()
+	r.cells.Stride = r.scan.stride(batchRows)
+	n := r.cells.Stride * r.scan.cellColumns()
+	if r.cells.Kinds, err = memory.Make[capi.Kind](r.account, n); err != nil {
+		return err
+	}
+	if r.cells.Values, err = memory.Make[int64](r.account, n); err != nil {
+		return err
+	}
+	r.cells.Bytes, err = r.account.Alloc(textBytes)
+	return err
+}
+
+func (r *reader) Close() {
+	if r.release == nil {
+		return
+	}
+	r.account.Free(memory.Bytes(r.cells.Kinds))
+	r.account.Free(memory.Bytes(r.cells.Values))
+	r.account.Free(r.cells.Bytes)
+	r.account.Release(r.reserved)
+	r.release()
+	*r = reader{}
+}
+
+func (r *reader) Read(ctx context.Context, index int, emit func(*vector.Batch) error) error {
+	t, task := r.scan.table, r.scan.tasks[index]
+	if top := r.scan.rowidThreshold; top != nil && top.Excludes(types.IntValue(task.rowids.low), types.IntValue(task.rowids.high)) {
+		return nil
+	}
+	if task.fromPages {
+		if r.pages == nil {
+			r.pages = t.snapshot.pages.through(r.conn).NewCursor(t.root, r.scan.pageColumns())
+		}
+		r.pages.Start(task.rowids.low, task.rowids.high)
+		read, err := r.drain(ctx, r.pages, task.limit, emit)
+		if !errors.Is(err, btree.ErrIrregular) {
+			return err
+		}
+		// SQLite reads the rest, or says what is wrong with it.
+		rest := r.scan.all
+		if task.limit > 0 {
+			rest.limit = task.limit - read
+		}
+		task.statement = t.within(rest, rowidRange{r.pages.Next(), task.rowids.high})
+	}
+	if err := limitCache(ctx, r.conn); err != nil {
+		return t.fail(err)
+	}
+	cursor, err := r.conn.Prepare(ctx, task.String())
+	if err != nil {
+		return t.fail(err)
+	}
+	defer cursor.Close()
+	_, err = r.drain(ctx, cursor, task.limit, emit)
+	return err
+}
+
+func limitCache(ctx context.Context, conn *capi.Conn) error {
+	return conn.Exec(ctx, "PRAGMA cache_size = -"+integerLiteral(cacheBytes>>10))
+}
+
+func (s *scan) pageColumns() []btree.Column {
+	columns := make([]btree.Column, len(s.fields))
+	for i, field := range s.fields {
+		c := s.table.columns[field]
+		columns[i] = btree.Column{Position: field, IsRowid: c.isRowid, HasDefault: c.hasDefault}
+	}
+	return columns
+}
+
+// drain passes a source's rows on, up to limit of them if that is positive, and counts them.
+func (r *reader) drain(ctx context.Context, source rowSource, limit int64, emit func(*vector.Batch) error) (read int64, _ error) {
+	s, t := r.scan, r.scan.table
+	if limit <= 0 {
+		limit = math.MaxInt64
+	}
+	// Under a limit, batches start small: a statement gives none until one is full.
+	batchRows := int64(r.cells.Stride)
+	if s.request.Limit > 0 {
+		batchRows = min(batchRows, s.request.Limit)
+	}
+	for emitted, done := int64(0), false; !done && read < limit; batchRows = min(2*batchRows, int64(r.cells.Stride)) {
+		if err := ctx.Err(); err != nil {
+			return read, err
+		}
+		rows, last, err := source.Fill(&r.cells, int(min(batchRows, limit-read)))
+		read, done = read+int64(rows), last
+		s.rowsRead.Add(int64(rows))
+		s.bytesRead.Add(source.TakePagesRead() * int64(t.snapshot.pageSize))
+		if changed := t.snapshot.access.checkUnchanged(); changed != nil {
+			return read, t.snapshot.fail(changed)
+		}
+		if rows > 0 {
+			kept, err := r.batcher.pass(&r.cells, rows, emit)
+			if emitted += int64(kept); err != nil || s.request.Limit > 0 && emitted >= s.request.Limit {
+				return read, err
+			}
+		}
+		switch {
+		case errors.Is(err, btree.ErrIrregular):
+			return read, err
+		case err != nil:
+			return read, t.fail(err)
+		case rows == 0 && !done:
+			if err := r.growText(); err != nil {
+				return read, err
+			}
+		}
+	}
+	return read, nil
+}
+
+func (r *reader) growText() error {
+	longer, err := r.account.Alloc(2 * len(r.cells.Bytes))
+	if err != nil {
+		return err
+	}
+	copy(longer, r.cells.Bytes[:btree.LeafBytes])
+	r.account.Free(r.cells.Bytes)
+	r.cells.Bytes = longer
+	return nil
+}

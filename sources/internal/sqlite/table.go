@@ -1,0 +1,300 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/sqlite/btree"
+)
+
+// table is a table, a view, or the result of a statement.
+type table struct {
+	snapshot *Snapshot
+	name     string
+	// from is what follows FROM.
+	from    string
+	columns []*column
+	fields  []catalog.Field
+	rows    catalog.RowCount
+	// split is how the user asked for the table to be cut, if they did.
+	split *partitioning
+
+	// root is zero unless this is a real table, which the rest describes.
+	root uint32
+	// rowid is a name of the rowid, or empty if it has none.
+	rowid string
+	// key is the first column of the primary key of a table WITHOUT ROWID.
+	key        *column
+	hasIndexes bool
+	// generated says that some columns are computed, and may not be in the records.
+	generated bool
+	// shape is nil if the table's pages cannot be read.
+	shape *btree.Shape
+}
+
+func (t *table) Name() string            { return t.name }
+func (t *table) Format() string          { return "sqlite" }
+func (t *table) Fields() []catalog.Field { return t.fields }
+func (t *table) Rows() catalog.RowCount  { return t.rows }
+
+func (s *Snapshot) openTable(ctx context.Context, e entry) (*table, error) {
+	t := &table{snapshot: s, name: e.name, from: quoteName(e.name), root: e.root}
+	if err := t.load(ctx); err != nil {
+		return nil, err
+	}
+	for _, split := range s.options.Splits {
+		if name, matches := CutTable(split.Target, t.name); matches {
+			c, err := t.column(name)
+			if err != nil {
+				return nil, fmt.Errorf("--split: %w", err)
+			}
+			t.split = &partitioning{column: c, count: split.Count}
+		}
+	}
+	return t, nil
+}
+
+// load finds the table's columns, their types and its size.
+func (t *table) load(ctx context.Context) error {
+	described, err := t.snapshot.describe(ctx, "SELECT * FROM "+t.from)
+	if err != nil {
+		return err
+	}
+	for _, c := range described {
+		t.columns = append(t.columns, &column{name: c.Name, declared: c.Declared, sql: quoteName(c.Name)})
+	}
+	for _, target := range t.snapshot.options.TextColumns {
+		if name, matches := CutTable(target, t.name); matches {
+			if c, err := t.column(name); err == nil {
+				c.asText = true
+			} else if t.name != QueryName { // Another statement may have the column.
+				return fmt.Errorf("--as-text: %w", err)
+			}
+		}
+	}
+	if t.root != 0 {
+		if err := t.loadKeys(ctx); err != nil {
+			return err
+		}
+	}
+	if err := t.settleTypes(ctx); err != nil {
+		return err
+	}
+	for _, c := range t.columns {
+		t.fields = append(t.fields, catalog.Field{Name: c.name, Type: c.typ})
+	}
+	return t.measure(ctx)
+}
+
+// CutTable gives the COLUMN of TABLE:COLUMN, if TABLE is table. Either may hold colons.
+func CutTable(target, table string) (column string, matches bool) {
+	for i, c := range []byte(target) {
+		if c == ':' && strings.EqualFold(target[:i], table) {
+			return target[i+1:], true
+		}
+	}
+	return "", false
+}
+
+func (t *table) findColumn(name string) *column {
+	var match *column
+	for _, c := range t.columns {
+		if c.name == name || match == nil && strings.EqualFold(c.name, name) {
+			match = c
+		}
+	}
+	return match
+}
+
+func (t *table) column(name string) (*column, error) {
+	if c := t.findColumn(name); c != nil {
+		return c, nil
+	}
+	names := make([]string, len(t.columns))
+	for i, c := range t.columns {
+		names[i] = c.sql
+	}
+	return nil, fmt.Errorf("there is no column %s; the columns are %s", quoteName(name), strings.Join(names, ", "))
+}
+
+// loadKeys reads a real table's constraints and indexes.
+func (t *table) loadKeys(ctx context.Context) error {
+	s := t.snapshot
+	infos, err := s.query(ctx, `SELECT name, "notnull", dflt_value IS NOT NULL, pk, hidden FROM pragma_table_xinfo(`+quoteText(t.name)+")")
+	if err != nil {
+		return err
+	}
+	var key *column
+	conn, release := s.acquire()
+	defer release()
+	for _, info := range infos {
+		t.generated = t.generated || info[4].Int != 0
+		if c := t.findColumn(info[0].Text); c != nil {
+			c.notNull, c.hasDefault = info[1].Int != 0, info[2].Int != 0
+			c.collation = strings.ToUpper(conn.Collation(t.name, c.name))
+			if info[3].Int == 1 {
+				key, c.primary = c, true
+			}
+		}
+	}
+	indexes, err := conn.Query(ctx, `SELECT min(i.seqno), i.name, l."unique" AND count(*) = 1, l.partial, l.origin = 'pk'
+		FROM pragma_index_list(`+quoteText(t.name)+") l, pragma_index_info(l.name) i GROUP BY l.name")
+	if err != nil {
+		return err
+	}
+	keyHasIndex := false
+	for _, index := range indexes {
+		t.hasIndexes, keyHasIndex = true, keyHasIndex || index[4].Int != 0
+		if c := t.findColumn(index[1].Text); c != nil && index[3].Int == 0 {
+			c.indexed, c.unique = true, c.unique || index[2].Int != 0
+		}
+	}
+	// A primary key that needs no index is the rowid itself.
+	if key != nil && !keyHasIndex {
+		key.isRowid, key.indexed, key.unique, key.notNull, key.regular = true, true, true, true, true
+		t.rowid = key.sql
+		return nil
+	}
+	for _, name := range []string{"rowid", "_rowid_", "oid"} {
+		if t.findColumn(name) == nil {
+			if _, err := s.describe(ctx, "SELECT "+name+" FROM "+t.from); err == nil {
+				t.rowid = name
+			} else {
+				t.key = key
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// settleTypes takes each column's type from its declaration, or else from all of its values.
+func (t *table) settleTypes(ctx context.Context) error {
+	compound, err := t.isCompound(ctx)
+	if err != nil {
+		return err
+	}
+	var unknown []*column
+	list := "count(*)"
+	for _, c := range t.columns {
+		var known bool
+		c.typ, known = declaredType(c.declared)
+		// SQLite reports the declaration of only one arm of a UNION.
+		plain := c.typ == types.BigInt || c.typ == types.Double
+		if c.asText {
+			c.typ, c.regular = types.Text, false
+		} else if !known || compound && plain {
+			unknown = append(unknown, c)
+			list += ", daftui_kinds(" + c.sql + ")"
+		}
+	}
+	if len(unknown) == 0 {
+		return nil
+	}
+	rows, err := t.snapshot.query(ctx, statement{list: list, from: t.from}.String())
+	if err != nil {
+		return err
+	}
+	t.rows = catalog.RowCount{Rows: rows[0][0].Int, Exact: true}
+	for i, c := range unknown {
+		inferred, regular := inferredType(rows[0][i+1].Int)
+		if c.regular = regular; c.typ == types.Null || inferred != types.Null && (c.typ != types.Double || inferred != types.BigInt) {
+			c.typ = inferred
+		}
+	}
+	return nil
+}
+
+func (t *table) isCompound(ctx context.Context) (bool, error) {
+	if t.root != 0 {
+		return false, nil
+	}
+	steps, err := t.snapshot.plan(ctx, "SELECT * FROM "+t.from)
+	return slices.ContainsFunc(steps, func(step string) bool {
+		return strings.HasPrefix(step, "COMPOUND") || strings.HasPrefix(step, "MERGE") || strings.HasPrefix(step, "RECURSIVE")
+	}), err
+}
+
+// plan gives the steps by which SQLite would run a statement.
+func (s *Snapshot) plan(ctx context.Context, sql string) ([]string, error) {
+	rows, err := s.query(ctx, "EXPLAIN QUERY PLAN "+sql)
+	steps := make([]string, len(rows))
+	for i, row := range rows {
+		steps[i] = row[len(row)-1].Text
+	}
+	return steps, err
+}
+
+// measure finds the number of rows, if inferring the types has not.
+func (t *table) measure(ctx context.Context) (err error) {
+	if t.rowid != "" {
+		if t.shape, err = t.snapshot.shapeOf(t.root); err != nil {
+			return err
+		}
+	}
+	switch {
+	case t.rows.Exact:
+	case t.shape != nil:
+		t.rows = catalog.RowCount{Rows: t.shape.Rows, Exact: t.shape.Exact}
+	case t.root != 0:
+		rows, err := t.snapshot.query(ctx, "SELECT count(*) FROM "+t.from)
+		if err != nil {
+			return err
+		}
+		t.rows = catalog.RowCount{Rows: rows[0][0].Int, Exact: true}
+	default:
+		t.rows.Rows, err = t.largestInput(ctx)
+	}
+	return err
+}
+
+// shapeOf gives nil if there is no rowid table to be measured at root.
+func (s *Snapshot) shapeOf(root uint32) (*btree.Shape, error) {
+	if s.pages == nil {
+		return nil, nil
+	}
+	conn, release := s.acquire()
+	defer release()
+	shape, err := s.pages.through(conn).Measure(root)
+	if errors.Is(err, btree.ErrIrregular) {
+		return nil, nil
+	}
+	return &shape, err
+}
+
+// largestInput guesses a view's size, without running it, as that of the largest table that it opens.
+func (t *table) largestInput(ctx context.Context) (int64, error) {
+	const blindGuess = 1000
+	s := t.snapshot
+	program, err := s.query(ctx, "EXPLAIN SELECT * FROM "+t.from)
+	if err != nil {
+		return 0, err
+	}
+	opened := map[string]bool{}
+	for _, instruction := range program {
+		if instruction[1].Text != "OpenRead" {
+			continue
+		}
+		if i := slices.IndexFunc(s.entries, func(e entry) bool { return int64(e.root) == instruction[3].Int }); i >= 0 {
+			opened[s.entries[i].table] = true
+		}
+	}
+	largest := int64(-1)
+	for name := range opened {
+		e, _ := s.find(name)
+		if shape, err := s.shapeOf(e.root); err != nil {
+			return 0, err
+		} else if shape != nil {
+			largest = max(largest, shape.Rows)
+		}
+	}
+	if largest < 0 {
+		return blindGuess, nil
+	}
+	return max(largest, 1), nil
+}
