@@ -178,7 +178,7 @@ func (l *layout) acceptOffers(c *cut) {
 		}
 		if target := rows.Column(o.column); onColumn < maxFiltersPerColumn && !target.LiesWithin(&o.keys) {
 			l.filters[o.leaf] = append(l.filters[o.leaf], o.offer)
-			l.estimator.Assume(o.leaf, estimate.KeyFiltered(rows, o.column, &o.keys, least))
+			l.estimator.Assume(o.leaf, estimate.RuntimeFiltered(rows, o.column, &o.keys, least))
 		}
 	}
 }

@@ -54,7 +54,7 @@ type Scan struct {
 	Operator
 	Table catalog.Table
 	Alias string
-	// Request is complete but for KeyFilters and Workers, which the engine sets.
+	// Request is complete but for RuntimeFilters and Workers, which the engine sets.
 	Request     catalog.ScanRequest
 	JoinFilters []JoinFilter
 }

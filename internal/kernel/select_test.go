@@ -82,7 +82,7 @@ func checkOtherSelections(t *testing.T, random *rand.Rand, values []int64, low i
 
 func TestBloomKeepsItsKeysAndFewOthers(t *testing.T) {
 	const rows, every = 4001, 13
-	keys, f := vector.New(types.BigInt, rows), KeyFilter{Keys: rows / every, Bloom: make([]uint64, 64)}
+	keys, f := vector.New(types.BigInt, rows), RuntimeFilter{Keys: rows / every, Bloom: make([]uint64, 64)}
 	for i := range keys.I64 {
 		keys.I64[i] = int64(i) << 20
 	}

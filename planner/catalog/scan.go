@@ -21,8 +21,8 @@ type ScanRequest struct {
 	// Filters are over Columns. The scan applies every one exactly. It may
 	// reorder them, but runs one that can fail only after those before it.
 	Filters []*expr.Expr
-	// KeyFilters may be applied in full, in part or not at all.
-	KeyFilters []KeyFilter
+	// RuntimeFilters may be applied in full, in part or not at all.
+	RuntimeFilters []RuntimeFilter
 	// Threshold, if set, may be applied in full, in part or not at all. The rows
 	// are sorted afterwards, so the scan may then give its tasks in any order.
 	Threshold *Threshold
@@ -38,10 +38,10 @@ type ScanRequest struct {
 	Workers int
 }
 
-// KeyFilter is a join's keys, to be applied to one of a scan's Columns.
-type KeyFilter struct {
+// RuntimeFilter is a join's keys, to be applied to one of a scan's Columns.
+type RuntimeFilter struct {
 	Column int
-	Keys   *kernel.KeyFilter
+	Keys   *kernel.RuntimeFilter
 	// Counts receives how many rows the filter tested and kept.
 	Counts *FilterCounts
 }

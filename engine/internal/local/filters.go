@@ -17,18 +17,18 @@ type filterSource struct {
 }
 
 type builtFilter struct {
-	keys    *kernel.KeyFilter
+	keys    *kernel.RuntimeFilter
 	account *memory.Account
 }
 
 // keyFilters builds those of a leaf's join filters that may pay. Logs, if not nil, receives an entry for each that does.
-func (x *stageRun) keyFilters(leaf stages.Node, wanted []stages.JoinFilter, logs []*filterLog) ([]catalog.KeyFilter, error) {
+func (x *stageRun) keyFilters(leaf stages.Node, wanted []stages.JoinFilter, logs []*filterLog) ([]catalog.RuntimeFilter, error) {
 	columns := leaf.Info().Columns
 	scan, _ := leaf.(*stages.Scan)
 	if scan != nil {
 		columns = scan.Request.Columns
 	}
-	var filters []catalog.KeyFilter
+	var filters []catalog.RuntimeFilter
 	for i, filter := range wanted {
 		from, column := x.query.outputs[filter.Stage], expr.Position(columns, filter.Column)
 		if from == nil || from.rows == nil || column < 0 {
@@ -46,7 +46,7 @@ func (x *stageRun) keyFilters(leaf stages.Node, wanted []stages.JoinFilter, logs
 		if logs != nil {
 			logs[i] = log
 		}
-		filters = append(filters, catalog.KeyFilter{Column: column, Keys: keys, Counts: &log.counts})
+		filters = append(filters, catalog.RuntimeFilter{Column: column, Keys: keys, Counts: &log.counts})
 	}
 	return filters, nil
 }
@@ -70,13 +70,13 @@ func mayPay(scan *stages.Scan, column int, source *exchange.Exchange, key int) b
 	return sketch.Min > low || sketch.Max < high || sketch.Distinct() < 0.9*(float64(sketch.Max)-float64(sketch.Min)+1)
 }
 
-func (x *stageRun) buildFilter(m *meter, source filterSource, rows *exchange.Exchange, key int) (*kernel.KeyFilter, error) {
+func (x *stageRun) buildFilter(m *meter, source filterSource, rows *exchange.Exchange, key int) (*kernel.RuntimeFilter, error) {
 	if built := x.filters[source]; built != nil {
 		return built.keys, nil
 	}
 	env := x.env(m)
 	env.Allowance = (x.limit/8 - x.filterBytes()) * 3 / 4
-	keys, err := join.NewKeyFilter(env, rows, key, x.helpers(m))
+	keys, err := join.NewRuntimeFilter(env, rows, key, x.helpers(m))
 	if err == nil {
 		x.filters[source] = &builtFilter{keys, m.account}
 	}

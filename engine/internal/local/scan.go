@@ -18,7 +18,7 @@ func (x *stageRun) openScan(n *stages.Scan) (err error) {
 	m, request := x.meter(n), n.Request
 	logs := make([]*filterLog, len(n.JoinFilters))
 	request.Workers, request.Threshold, request.Extremes = len(x.workers), x.thresholds[n], x.extremes
-	if request.KeyFilters, err = x.keyFilters(n, n.JoinFilters, logs); err != nil {
+	if request.RuntimeFilters, err = x.keyFilters(n, n.JoinFilters, logs); err != nil {
 		return err
 	}
 	err = x.parallel(m, 1, func(*worker, int) (err error) {
@@ -93,7 +93,7 @@ func (x *stageRun) produceRead(n *stages.Read, out outlet) error {
 }
 
 // dropOtherKeys applies a join filter for as long as it drops enough rows to pay.
-func dropOtherKeys(filter catalog.KeyFilter, columns int, next operator.Emit) operator.Emit {
+func dropOtherKeys(filter catalog.RuntimeFilter, columns int, next operator.Emit) operator.Emit {
 	const trialRows = 32 << 10
 	var rows []int32
 	var scratch kernel.KeyScratch
@@ -118,7 +118,7 @@ func dropOtherKeys(filter catalog.KeyFilter, columns int, next operator.Emit) op
 // sample is the planner's look at a scan before its stage starts.
 func (q *query) sample(n *stages.Scan, rows int64, columns []expr.ColumnID) (stages.Sample, error) {
 	start, request := q.recorder.now(), n.Request
-	request.SampleRows, request.Limit, request.Workers, request.KeyFilters = rows, 0, 1, nil
+	request.SampleRows, request.Limit, request.Workers, request.RuntimeFilters = rows, 0, 1, nil
 	positions, err := operator.Positions(n.Columns, columns)
 	if err != nil {
 		return stages.Sample{}, err

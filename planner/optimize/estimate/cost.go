@@ -20,8 +20,8 @@ const (
 	hashInsertCost    = 14
 	denseProbeCost    = 1.5
 	hashProbeCost     = 6
-	// KeyFilterCost is for testing one row against a join filter.
-	KeyFilterCost = 0.7
+	// RuntimeFilterCost is for testing one row against a join filter.
+	RuntimeFilterCost = 0.7
 	// PairCost is for testing one pair of rows in a join without keys.
 	PairCost = 3
 )

@@ -118,9 +118,9 @@ func (e *Estimator) joined(n *logical.Join) *Relation {
 	return r
 }
 
-// KeyFiltered is a relation after a join filter has kept the rows whose target column occurs in source.
+// RuntimeFiltered is a relation after a join filter has kept the rows whose target column occurs in source.
 // It keeps at least the given rows, if r has them.
-func KeyFiltered(r *Relation, target expr.ColumnID, source *Column, least float64) *Relation {
+func RuntimeFiltered(r *Relation, target expr.ColumnID, source *Column, least float64) *Relation {
 	column := r.Column(target)
 	kept := r.Resized(max(r.Rows*MatchedShare(&column, source), min(r.Rows, least)))
 	kept.Update(target, func(c *Column) { *c = column.Equated(source); c.Distinct = min(c.Distinct, kept.Rows) })

@@ -88,7 +88,7 @@ func (g *graph) price(t *tree) (cost, rows float64) {
 		r := g.relations[t.set.first()]
 		cost = r.work.Fixed + r.work.Avoidable*rows/t.size.rows
 		if rows < t.size.rows {
-			cost += t.size.rows * estimate.KeyFilterCost
+			cost += t.size.rows * estimate.RuntimeFilterCost
 		}
 		return cost, rows
 	}

@@ -40,7 +40,7 @@ type step struct {
 	predicate *expr.Predicate
 	// covers has the bits, as in piece.settled, of the request's filters that the predicate stands for.
 	covers    uint64
-	keys      *catalog.KeyFilter
+	keys      *catalog.RuntimeFilter
 	threshold *kernel.Threshold
 	found     []int32
 
@@ -81,8 +81,8 @@ func (f *filters) prepare(request *catalog.ScanRequest, batchRows int) error {
 			group.covers = ^uint64(0) // Beyond what settled can tell.
 		}
 	}
-	for i := range request.KeyFilters {
-		f.steps = append(f.steps, keyStep(&request.KeyFilters[i]))
+	for i := range request.RuntimeFilters {
+		f.steps = append(f.steps, keyStep(&request.RuntimeFilters[i]))
 	}
 	if t := request.Threshold; t != nil {
 		f.steps = append(f.steps, &step{columns: []int{t.Column}, threshold: t.Threshold, rowCost: 1, cost: 1})
@@ -99,7 +99,7 @@ func (f *filters) prepare(request *catalog.ScanRequest, batchRows int) error {
 	return nil
 }
 
-func keyStep(filter *catalog.KeyFilter) *step {
+func keyStep(filter *catalog.RuntimeFilter) *step {
 	s := &step{columns: []int{filter.Column}, keys: filter, byDictionary: true, rowCost: 1.5}
 	if filter.Keys.Bloom != nil {
 		s.rowCost = 4

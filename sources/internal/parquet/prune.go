@@ -119,7 +119,7 @@ func (p *pruner) judge(f *file, group *format.RowGroup) (mayMatch bool, settled 
 			settled |= 1 << i
 		}
 	}
-	for _, filter := range p.request.KeyFilters {
+	for _, filter := range p.request.RuntimeFilters {
 		c := p.columns[filter.Column]
 		s := f.recorded(c, group, &p.spare)
 		if !s.mayBeValue || filter.Keys.Keys == 0 ||

@@ -228,8 +228,8 @@ func TestRandomFilesGiveTheRowsThatWereWritten(t *testing.T) {
 }
 
 // keySet is an exact filter of the keys, which ascend.
-func keySet(keys ...int64) *kernel.KeyFilter {
-	f := &kernel.KeyFilter{Keys: int64(len(keys)), Ranged: true, Min: keys[0], Max: keys[len(keys)-1]}
+func keySet(keys ...int64) *kernel.RuntimeFilter {
+	f := &kernel.RuntimeFilter{Keys: int64(len(keys)), Ranged: true, Min: keys[0], Max: keys[len(keys)-1]}
 	f.Bitmap = make([]uint64, (f.Max-f.Min+1)/64+1)
 	for _, key := range keys {
 		f.Bitmap[(key-f.Min)>>6] |= 1 << ((key - f.Min) & 63)

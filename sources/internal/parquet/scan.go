@@ -58,7 +58,7 @@ func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.
 		s.bestFirst(request.Threshold, pieces)
 	case request.Extremes != nil:
 		s.extremesFirst(pieces)
-	case request.Limit > 0 && len(request.KeyFilters) == 0:
+	case request.Limit > 0 && len(request.RuntimeFilters) == 0:
 		pieces = limitPieces(pieces, request.Limit, len(request.Filters))
 	}
 	s.work = s.cut(pieces)

@@ -138,10 +138,10 @@ func TestSelectiveScansGatherRowsIntoFewBatches(t *testing.T) {
 	}
 }
 
-func TestKeyFilters(t *testing.T) {
+func TestRuntimeFilters(t *testing.T) {
 	table := tableOf(t, eventsFile(60_000, 10_000))
 	request, counts := requestFor(table, "id"), &catalog.FilterCounts{}
-	request.KeyFilters = []catalog.KeyFilter{{Column: 0, Keys: keySet(7, 8, 55_555), Counts: counts}}
+	request.RuntimeFilters = []catalog.RuntimeFilter{{Column: 0, Keys: keySet(7, 8, 55_555), Counts: counts}}
 	if summary := expectRows(t, table, request, "7", "8", "55555"); summary.RowGroupsSkipped != 4 || counts.In.Load() != 20_000 || counts.Kept.Load() != 3 {
 		t.Errorf("skipped %d row groups, and kept %d of %d rows", summary.RowGroupsSkipped, counts.Kept.Load(), counts.In.Load())
 	}
@@ -151,7 +151,7 @@ func TestKeyFilters(t *testing.T) {
 		nearlyAll = append(nearlyAll, side)
 	}
 	request, counts = requestFor(table, "dice"), &catalog.FilterCounts{}
-	request.KeyFilters = []catalog.KeyFilter{{Column: 0, Keys: keySet(nearlyAll...), Counts: counts}}
+	request.RuntimeFilters = []catalog.RuntimeFilter{{Column: 0, Keys: keySet(nearlyAll...), Counts: counts}}
 	if _, _, err := readRows(t, table, request, vector.BatchRows); err != nil || counts.In.Load() == 0 || counts.In.Load() > 30_000 {
 		t.Errorf("a filter that keeps nearly all was tried on %d rows; error %v", counts.In.Load(), err)
 	}

@@ -64,7 +64,7 @@ func (b *batcher) pass(cells *capi.Cells, n int, emit func(*vector.Batch) error)
 			return 0, err
 		}
 	}
-	for _, f := range b.scan.request.KeyFilters {
+	for _, f := range b.scan.request.RuntimeFilters {
 		if err := b.convert(cells, f.Column); err != nil {
 			return 0, err
 		}

@@ -118,7 +118,7 @@ func (p *pushdown) add(sql string, columns []*column, keepsText bool) {
 }
 
 // addKeys pushes a join's keys: all of them if they are few, or else their range.
-func (p *pushdown) addKeys(c *column, keys *kernel.KeyFilter) {
+func (p *pushdown) addKeys(c *column, keys *kernel.RuntimeFilter) {
 	if c.typ != types.BigInt || !keys.Ranged {
 		return
 	}
@@ -132,7 +132,7 @@ func (p *pushdown) addKeys(c *column, keys *kernel.KeyFilter) {
 	}
 }
 
-func fewKeys(keys *kernel.KeyFilter) []string {
+func fewKeys(keys *kernel.RuntimeFilter) []string {
 	var list []string
 	for w, word := range keys.Bitmap {
 		for ; word != 0; word &= word - 1 {

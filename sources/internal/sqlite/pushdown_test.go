@@ -121,8 +121,8 @@ func TestPushdownNeverChangesTheAnswer(t *testing.T) {
 	}
 }
 
-func keysOf(keys ...int64) *kernel.KeyFilter {
-	f := &kernel.KeyFilter{Keys: int64(len(keys)), Ranged: true, Min: slices.Min(keys), Max: slices.Max(keys)}
+func keysOf(keys ...int64) *kernel.RuntimeFilter {
+	f := &kernel.RuntimeFilter{Keys: int64(len(keys)), Ranged: true, Min: slices.Min(keys), Max: slices.Max(keys)}
 	f.Bitmap = make([]uint64, (f.Max-f.Min+1)/64+1)
 	for _, key := range keys {
 		f.Bitmap[(key-f.Min)/64] |= 1 << ((key - f.Min) % 64)
@@ -139,7 +139,7 @@ func TestWhatIsPushedDown(t *testing.T) {
 	number := func(i int64) *expr.Expr { return expr.Const(types.IntValue(i)) }
 	for _, test := range []struct {
 		filter *expr.Expr
-		keys   []catalog.KeyFilter
+		keys   []catalog.RuntimeFilter
 		limit  int64
 		want   string
 		rows   int
@@ -150,12 +150,12 @@ func TestWhatIsPushedDown(t *testing.T) {
 		{filter: expr.Test(expr.OpLt, k, number(7)), want: "WHERE (k < 7 OR k >= '') ORDER BY +id", rows: 7},
 		{filter: expr.Test(expr.OpLt, k, number(700)), want: "NOT INDEXED WHERE (k < 700 OR k >= '')", rows: 700},
 		{filter: like(tag, "X%"), want: "NOT INDEXED WHERE (tag COLLATE BINARY >= 'X' AND tag COLLATE BINARY < 'Y' OR tag >= x'')"},
-		{keys: []catalog.KeyFilter{{Column: 0, Keys: keysOf(3, 900)}}, want: "WHERE id IN (3, 900) ORDER BY +id", rows: 2},
-		{keys: []catalog.KeyFilter{{Column: 0, Keys: &kernel.KeyFilter{Keys: 9, Ranged: true, Min: 101, Max: 600}}},
+		{keys: []catalog.RuntimeFilter{{Column: 0, Keys: keysOf(3, 900)}}, want: "WHERE id IN (3, 900) ORDER BY +id", rows: 2},
+		{keys: []catalog.RuntimeFilter{{Column: 0, Keys: &kernel.RuntimeFilter{Keys: 9, Ranged: true, Min: 101, Max: 600}}},
 			want: "NOT INDEXED WHERE id >= 101 AND id <= 600", rows: 500},
 	} {
 		request := base
-		request.Filters, request.KeyFilters, request.Limit = test.filter.Conjuncts(), test.keys, test.limit
+		request.Filters, request.RuntimeFilters, request.Limit = test.filter.Conjuncts(), test.keys, test.limit
 		got, rows := statements(t, table, request), must(read(t.Context(), table, request))
 		if want := "SELECT * FROM t " + test.want; len(got) != 1 || got[0] != want || len(rows) != test.rows {
 			t.Errorf("got %d rows from %q, want %d from %q", len(rows), got, test.rows, want)

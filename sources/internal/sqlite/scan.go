@@ -105,7 +105,7 @@ func (s *scan) plan(ctx context.Context) error {
 			notNarrowing = append(notNarrowing, filter)
 		}
 	}
-	for _, filter := range request.KeyFilters {
+	for _, filter := range request.RuntimeFilters {
 		if filter.Keys.Keys == 0 {
 			return nil
 		}
@@ -122,7 +122,7 @@ func (s *scan) plan(ctx context.Context) error {
 		}
 	}
 	s.summary.Unpushed = unusable
-	if len(request.Filters)+len(request.KeyFilters) == 0 {
+	if len(request.Filters)+len(request.RuntimeFilters) == 0 {
 		filtered.limit = request.Limit
 	}
 	switch {
@@ -246,10 +246,10 @@ func (s *scan) planRowids(filtered statement, push *pushdown) {
 	ranges := t.rowidRanges(int(min(max(t.rows.Rows/taskRows, t.shape.Leaves/taskLeaves), mostTasks)))
 	for _, r := range ranges {
 		r = rowidRange{max(r.low, push.low), min(r.high, push.high)}
-		lacksKeys := func(filter catalog.KeyFilter) bool {
+		lacksKeys := func(filter catalog.RuntimeFilter) bool {
 			return s.isRowid(filter.Column) && !filter.Keys.Overlaps(r.low, r.high)
 		}
-		if r.low <= r.high && !slices.ContainsFunc(s.request.KeyFilters, lacksKeys) {
+		if r.low <= r.high && !slices.ContainsFunc(s.request.RuntimeFilters, lacksKeys) {
 			s.addRowids(filtered, r)
 		}
 	}

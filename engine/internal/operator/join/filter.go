@@ -61,15 +61,15 @@ func (s *KeySummary) merge(other KeySummary) {
 	}
 }
 
-// NewKeyFilter makes the filter of a column's values within env's allowance:
+// NewRuntimeFilter makes the filter of a column's values within env's allowance:
 // an exact bitmap if they are dense, else a Bloom filter, else only their range.
-func NewKeyFilter(env operator.Env, source *exchange.Exchange, column int, parallel exchange.Parallel) (*kernel.KeyFilter, error) {
+func NewRuntimeFilter(env operator.Env, source *exchange.Exchange, column int, parallel exchange.Parallel) (*kernel.RuntimeFilter, error) {
 	const cachedBits, bitsPerKey, keysPerBloomWord, maxBloomKeys = 16 << 20, 256, 6, 16 << 20
 	summary, err := Summarize(env, source, column, parallel)
 	if err != nil {
 		return nil, err
 	}
-	f := &kernel.KeyFilter{Ranged: summary.Ranged, Min: summary.Min, Max: summary.Max}
+	f := &kernel.RuntimeFilter{Ranged: summary.Ranged, Min: summary.Min, Max: summary.Max}
 	f.Keys, _ = exchange.Size(source.AllPages())
 	span, bloomWords := uint64(f.Max-f.Min), 1<<bits.Len64(uint64(f.Keys/keysPerBloomWord))
 	var add func(*vector.Vector, *[]uint64)

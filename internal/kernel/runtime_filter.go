@@ -8,9 +8,9 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// KeyFilter is the set of a join's keys, or a superset, for a scan to drop rows
+// RuntimeFilter is the set of a join's keys, or a superset, for a scan to drop rows
 // early. It never keeps a NULL. Once built it is only read, by any number of workers.
-type KeyFilter struct {
+type RuntimeFilter struct {
 	// Keys is the number of rows that the set was made from.
 	Keys int64
 	// Ranged is set for keys held as int64. None then lies outside Min and Max.
@@ -24,7 +24,7 @@ type KeyFilter struct {
 }
 
 // Kind names the form of the filter for the run record.
-func (f *KeyFilter) Kind() string {
+func (f *RuntimeFilter) Kind() string {
 	switch {
 	case f.Bitmap != nil:
 		return "bitmap"
@@ -42,7 +42,7 @@ func BloomBits(hash uint64, words int) (word int, mask uint64) {
 func bloomWord(hash uint64, words int) int { return int(hash>>36) & (words - 1) }
 
 // Overlaps reports whether any key may lie between low and high, both included.
-func (f *KeyFilter) Overlaps(low, high int64) bool {
+func (f *RuntimeFilter) Overlaps(low, high int64) bool {
 	if !f.Ranged {
 		return f.Keys > 0
 	}
@@ -60,11 +60,11 @@ func (f *KeyFilter) Overlaps(low, high int64) bool {
 	return false
 }
 
-// KeyScratch is one worker's storage for KeyFilter.Select.
+// KeyScratch is one worker's storage for RuntimeFilter.Select.
 type KeyScratch struct{ hashes []uint64 }
 
 // Select lists, in out's storage, the rows of v that may be in the set.
-func (f *KeyFilter) Select(v *vector.Vector, out []int32, scratch *KeyScratch) []int32 {
+func (f *RuntimeFilter) Select(v *vector.Vector, out []int32, scratch *KeyScratch) []int32 {
 	out = vector.Resize(out, v.Len())
 	kept := 0
 	switch {
