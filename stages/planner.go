@@ -1,6 +1,7 @@
 package stages
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -62,7 +63,7 @@ func New(plan *logical.Plan, options Options) (*Planner, error) {
 		JoinFilters: options.RuntimeFilters, TableBytes: options.tableBytes(),
 		Observe: func(rule *optimize.Rule, root logical.Node) { steps = append(steps, ruleStep{rule, root}) },
 	})
-	root, err := p.optimizer.Optimize()
+	root, err := p.optimizer.Optimize(context.Background())
 	if err != nil {
 		return nil, err
 	}

@@ -3,9 +3,11 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/internal/types"
 )
 
@@ -58,6 +60,30 @@ type Expr struct {
 	Value  types.Value
 	List   []types.Value
 	Func   *function.Bound
+
+	// Origin is where the query spells the expression. It plays no part in its meaning.
+	Origin origin.ID
+}
+
+// From gives e with an origin, unless it has one. The terms of an AND get it too, since rules move them apart.
+func (e *Expr) From(id origin.ID) *Expr {
+	if e == nil || id == 0 {
+		return e
+	}
+	unknown := func(term *Expr) bool { return term.Origin == 0 }
+	termsUnknown := e.Op == OpAnd && slices.ContainsFunc(e.Args, unknown)
+	if !unknown(e) && !termsUnknown {
+		return e
+	}
+	clone := *e
+	clone.Origin = cmp.Or(e.Origin, id)
+	if termsUnknown {
+		clone.Args = make([]*Expr, len(e.Args))
+		for i, term := range e.Args {
+			clone.Args[i] = term.From(clone.Origin)
+		}
+	}
+	return &clone
 }
 
 // Ref refers to a column.
@@ -130,6 +156,7 @@ func (e *Expr) Walk(visit func(*Expr)) {
 }
 
 // Rewrite applies change to every node, children first, and copies only what changes.
+// A replacement without an origin takes that of the node that it replaces.
 func (e *Expr) Rewrite(change func(*Expr) *Expr) *Expr {
 	if e == nil {
 		return nil
@@ -145,7 +172,10 @@ func (e *Expr) Rewrite(change func(*Expr) *Expr) *Expr {
 			result.Args[i] = rewritten
 		}
 	}
-	return change(result)
+	if changed := change(result); changed != result {
+		return changed.From(e.Origin)
+	}
+	return result
 }
 
 // Substitute replaces references to the given columns.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
@@ -38,6 +39,8 @@ func Query(ctx context.Context, sql string, cat catalog.Catalog) (*logical.Plan,
 		}
 	}
 	result = b.convert(result, resultTypes)
+	whole := b.ids.Origins.Add(origin.Origin{Spans: []origin.Span{{Length: len(sql)}}})
+	logical.FillOrigins(result.node, whole, &b.ids.Origins)
 	return &logical.Plan{Root: result.node, Output: result.columns, IDs: b.ids}, nil
 }
 

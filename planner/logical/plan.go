@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
 )
@@ -20,7 +21,11 @@ type Plan struct {
 }
 
 // IDs hands out the ids of one query.
-type IDs struct{ columns, shared int }
+type IDs struct {
+	Origins origin.Table
+
+	columns, shared int
+}
 
 // Column makes a new column.
 func (ids *IDs) Column(name string, t types.Type) expr.Column {
@@ -36,6 +41,8 @@ func (ids *IDs) Shared() int {
 
 // Node is an operator of the plan. Parents find columns by id, never by
 // position. A column is made by exactly one node, and may pass through others.
+//
+// Every node, and every term of a condition, has an Origin: the place in the query that it came from.
 type Node interface {
 	Columns() []expr.Column
 	Children() []Node
@@ -57,6 +64,7 @@ type Scan struct {
 	// Output is how many of Read, from the first, leave the scan. The rest are only for Filters.
 	Output  int
 	Filters []*expr.Expr
+	Origin  origin.ID
 }
 
 // Values is literal rows, of which there may be none. Its expressions read no columns.
@@ -64,12 +72,14 @@ type Values struct {
 	leaf
 	Output []expr.Column
 	Rows   [][]*expr.Expr
+	Origin origin.ID
 }
 
 // Filter keeps the rows for which Predicate is true.
 type Filter struct {
 	Input     Node
 	Predicate *expr.Expr
+	Origin    origin.ID
 }
 
 // Project computes Output[i] as Exprs[i]. A column passes through under its own id.
@@ -77,6 +87,7 @@ type Project struct {
 	Input  Node
 	Output []expr.Column
 	Exprs  []*expr.Expr
+	Origin origin.ID
 }
 
 // JoinKind says which rows and columns a join gives.
@@ -113,14 +124,16 @@ type Join struct {
 	// BuildLeft is the optimizer's choice to build the hash table from Left. An
 	// inner join has its sides swapped instead.
 	BuildLeft bool
+	Origin    origin.ID
 }
 
 // Aggregate groups by Keys, which pass through. Without keys it gives exactly
 // one row; without calls it is DISTINCT.
 type Aggregate struct {
-	Input Node
-	Keys  []expr.Column
-	Calls []expr.Aggregate
+	Input  Node
+	Keys   []expr.Column
+	Calls  []expr.Aggregate
+	Origin origin.ID
 }
 
 // Expand gives each input row once for each of Rows, which computes Output. It
@@ -129,6 +142,7 @@ type Expand struct {
 	Input  Node
 	Output []expr.Column
 	Rows   [][]*expr.Expr
+	Origin origin.ID
 }
 
 // Window adds one column for each call. All calls share one partitioning and order.
@@ -137,12 +151,14 @@ type Window struct {
 	PartitionBy []expr.Column
 	OrderBy     []expr.SortKey
 	Calls       []expr.WindowCall
+	Origin      origin.ID
 }
 
 // Sort orders rows. Only Project, Filter and Limit keep an order.
 type Sort struct {
-	Input Node
-	Keys  []expr.SortKey
+	Input  Node
+	Keys   []expr.SortKey
+	Origin origin.ID
 }
 
 // NoLimit is the Count of a Limit that only skips rows.
@@ -152,6 +168,7 @@ const NoLimit = -1
 type Limit struct {
 	Input         Node
 	Offset, Count int64
+	Origin        origin.ID
 }
 
 // Union is UNION ALL. Sources[i][j] is the column of Inputs[i] that becomes
@@ -160,6 +177,7 @@ type Union struct {
 	Inputs  []Node
 	Sources [][]expr.ColumnID
 	Output  []expr.Column
+	Origin  origin.ID
 }
 
 // With computes Definition once, for the SharedRefs with its ID in Body.
@@ -167,6 +185,9 @@ type With struct {
 	ID               int
 	Name             string
 	Definition, Body Node
+	// Materialized says that the query demands one evaluation: no rule copies or inlines the definition.
+	Materialized bool
+	Origin       origin.ID
 }
 
 // SharedRef reads a With's definition, or the last round of a Recursive.
@@ -177,6 +198,7 @@ type SharedRef struct {
 	Name    string
 	Sources []expr.ColumnID
 	Output  []expr.Column
+	Origin  origin.ID
 }
 
 // Recursive gives Anchor's rows, then Step's again and again until a round adds
@@ -189,6 +211,7 @@ type Recursive struct {
 	Output                     []expr.Column
 	// Distinct drops every row that has been seen before.
 	Distinct bool
+	Origin   origin.ID
 }
 
 // Columns lists the columns that the node gives.

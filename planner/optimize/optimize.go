@@ -3,6 +3,7 @@
 package optimize
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/daftui/daftui/planner/logical"
@@ -89,7 +90,7 @@ func New(plan *logical.Plan, options Options) *Optimizer {
 }
 
 // Optimize runs the rules.
-func (o *Optimizer) Optimize() (logical.Node, error) {
+func (o *Optimizer) Optimize(ctx context.Context) (logical.Node, error) {
 	root := o.plan.Root
 	if err := o.Check(root); err != nil {
 		return nil, fmt.Errorf("internal error in the bound plan: %w", err)
@@ -99,6 +100,9 @@ func (o *Optimizer) Optimize() (logical.Node, error) {
 			continue
 		}
 		rewritten := rule.apply(o, root)
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
 		if rewritten == root {
 			continue
 		}

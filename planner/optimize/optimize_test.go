@@ -31,7 +31,7 @@ func optimized(t testing.TB, sql string, options Options) logical.Node {
 		t.Fatal(err)
 	}
 	options.Check = true
-	root, err := New(plan, options).Optimize()
+	root, err := New(plan, options).Optimize(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -62,7 +62,7 @@ func manyJoins(t testing.TB, count int, conditions func(int) []string) *logical.
 func TestManyTablesAreJoinedByKeys(t *testing.T) {
 	for _, shape := range joinShapes {
 		for _, count := range []int{13, 20, 64} {
-			root, err := New(manyJoins(t, count, shape.conditions), Options{JoinFilters: true, Check: count <= 20}).Optimize()
+			root, err := New(manyJoins(t, count, shape.conditions), Options{JoinFilters: true, Check: count <= 20}).Optimize(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -87,7 +87,7 @@ func BenchmarkOptimizeJoins(b *testing.B) {
 			b.Run(fmt.Sprint(shape.name, "/", count), func(b *testing.B) {
 				plan := manyJoins(b, count, shape.conditions)
 				for b.Loop() {
-					if _, err := New(plan, Options{JoinFilters: true}).Optimize(); err != nil {
+					if _, err := New(plan, Options{JoinFilters: true}).Optimize(b.Context()); err != nil {
 						b.Fatal(err)
 					}
 				}

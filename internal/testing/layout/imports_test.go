@@ -16,7 +16,7 @@ const (
 	module = "github.com/daftui/daftui/"
 	root   = "../../.."
 
-	values      = "internal/types internal/memory internal/vector internal/sqlerr "
+	values      = "internal/types internal/memory internal/vector internal/sqlerr internal/origin "
 	expressions = values + "internal/kernel internal/function internal/expr "
 	records     = "stages/record "
 )
