@@ -46,9 +46,9 @@ func checkOperator(node Node, given map[int][]expr.Column) error {
 			return fmt.Errorf("it reads stage %d, which does not run before it", stage)
 		}
 	}
-	for _, filter := range joinFiltersOf(node) {
+	for _, filter := range runtimeFiltersOf(node) {
 		if err := among([]expr.ColumnID{filter.Key}, given[filter.Stage]); err != nil {
-			return fmt.Errorf("a join filter from stage %d: %w", filter.Stage, err)
+			return fmt.Errorf("a runtime filter from stage %d: %w", filter.Stage, err)
 		}
 	}
 	var reads []expr.ColumnID

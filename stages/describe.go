@@ -178,7 +178,7 @@ func describeScan(n *Scan) *record.Scan {
 	for _, filter := range n.Request.Filters {
 		scan.Filters = append(scan.Filters, filter.String())
 	}
-	for _, filter := range n.JoinFilters {
+	for _, filter := range n.RuntimeFilters {
 		scan.JoinFilters = append(scan.JoinFilters, record.JoinFilter{Column: nameOf(n.Request.Columns, filter.Column), Stage: filter.Stage})
 	}
 	return scan
@@ -255,8 +255,8 @@ func propertiesOf(node Node) (properties []record.Property) {
 	case *FinalAggregate:
 		tasks = n.Tasks
 	case *Read:
-		for _, filter := range n.JoinFilters {
-			add("join filter", fmt.Sprintf("%s in stage %d", nameOf(n.Columns, filter.Column), filter.Stage))
+		for _, filter := range n.RuntimeFilters {
+			add("runtime filter", fmt.Sprintf("%s in stage %d", nameOf(n.Columns, filter.Column), filter.Stage))
 		}
 	}
 	if len(tasks) > 0 {

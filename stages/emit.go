@@ -71,7 +71,7 @@ func (l *layout) read(node logical.Node, needed logical.ColumnSet) *Read {
 	if c := l.kept[node]; c != nil {
 		read.Stage, sources = c.stage.ID, expr.IDs(all)
 	} else {
-		read.JoinFilters = l.joinFilters(node)
+		read.RuntimeFilters = l.runtimeFilters(node)
 	}
 	for _, column := range read.Columns {
 		read.Sources = append(read.Sources, sources[expr.Position(all, column.ID)])
@@ -79,10 +79,10 @@ func (l *layout) read(node logical.Node, needed logical.ColumnSet) *Read {
 	return read
 }
 
-func (l *layout) joinFilters(leaf logical.Node) []JoinFilter {
-	var filters []JoinFilter
+func (l *layout) runtimeFilters(leaf logical.Node) []RuntimeFilter {
+	var filters []RuntimeFilter
 	for _, o := range l.filters[leaf] {
-		filters = append(filters, JoinFilter{Column: o.column, Stage: o.source.stageID(), Key: o.source.key})
+		filters = append(filters, RuntimeFilter{Column: o.column, Stage: o.source.stageID(), Key: o.source.key})
 	}
 	return filters
 }
@@ -93,7 +93,7 @@ func (l *layout) compute(node logical.Node, needed logical.ColumnSet) Node {
 	switch n := node.(type) {
 	case *logical.Scan:
 		request := catalog.ScanRequest{Columns: n.Read, Fields: n.Fields, Output: n.Output, Filters: n.Filters}
-		return &Scan{Operator: l.describe(n, n.Columns()), Table: n.Table, Alias: n.Alias, Request: request, JoinFilters: l.joinFilters(n)}
+		return &Scan{Operator: l.describe(n, n.Columns()), Table: n.Table, Alias: n.Alias, Request: request, RuntimeFilters: l.runtimeFilters(n)}
 	case *logical.Values:
 		return &Values{Operator: Operator{Columns: n.Output, EstimatedRows: float64(len(n.Rows))}, Rows: n.Rows}
 	case *logical.SharedRef:
@@ -203,7 +203,7 @@ func exactly(node Node, columns []expr.Column) Node {
 		n.Columns, n.Exprs = columns, pick(n.Exprs, positions)
 		return n
 	case *Read:
-		if !repeats || len(n.JoinFilters) == 0 {
+		if !repeats || len(n.RuntimeFilters) == 0 {
 			n.Columns, n.Sources = columns, pick(n.Sources, positions)
 			return n
 		}

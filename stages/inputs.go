@@ -35,12 +35,12 @@ func Inputs(s *Stage) []int {
 	return slices.Compact(inputs)
 }
 
-// FilterSources lists the stages from which s takes join filters and no rows, in ascending order.
+// FilterSources lists the stages from which s takes runtime filters and no rows, in ascending order.
 func FilterSources(s *Stage) []int {
 	var sources []int
 	inputs := Inputs(s)
 	Walk(s.Root, func(node Node) {
-		for _, filter := range joinFiltersOf(node) {
+		for _, filter := range runtimeFiltersOf(node) {
 			if !slices.Contains(inputs, filter.Stage) {
 				sources = append(sources, filter.Stage)
 			}
@@ -50,12 +50,12 @@ func FilterSources(s *Stage) []int {
 	return slices.Compact(sources)
 }
 
-func joinFiltersOf(node Node) []JoinFilter {
+func runtimeFiltersOf(node Node) []RuntimeFilter {
 	switch n := node.(type) {
 	case *Scan:
-		return n.JoinFilters
+		return n.RuntimeFilters
 	case *Read:
-		return n.JoinFilters
+		return n.RuntimeFilters
 	}
 	return nil
 }

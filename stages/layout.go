@@ -49,12 +49,12 @@ type cut struct {
 	working []int
 	urgent  bool
 	offers  []*offer
-	// expected is the estimate for node under the stage's join filters.
+	// expected is the estimate for node under the stage's runtime filters.
 	expected *estimate.Relation
 	stage    *Stage
 }
 
-// layout is a logical plan cut into stages, with their order and join filters.
+// layout is a logical plan cut into stages, with their order and runtime filters.
 type layout struct {
 	*Planner
 	root logical.Node
@@ -71,7 +71,7 @@ type layout struct {
 	// joinColumns are the columns that some join has as a key.
 	joinColumns logical.ColumnSet
 	filters     map[logical.Node][]*offer
-	// estimator counts what join filters drop, unlike the optimizer's.
+	// estimator counts what runtime filters drop, unlike the optimizer's.
 	estimator *estimate.Estimator
 }
 

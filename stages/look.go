@@ -208,7 +208,7 @@ func dropUnread(request *catalog.ScanRequest) {
 }
 
 // isCheapToMeasure reports whether running an input first costs less than is at
-// stake: its rows are kept, and it loses the join filters that it would have had.
+// stake: its rows are kept, and it loses the runtime filters that it would have had.
 func (p *Planner) isCheapToMeasure(d *doubt, stake float64) bool {
 	estimator := p.optimizer.Estimator
 	kept := 1.0

@@ -49,7 +49,7 @@ type ColumnMeasurement struct {
 	HotShare float64
 }
 
-// Sampler runs a few morsels of a scan, without its join filters, and describes
+// Sampler runs a few morsels of a scan, without its runtime filters, and describes
 // the given output columns of the rows that its filters kept.
 type Sampler func(scan *Scan, rows int64, columns []expr.ColumnID) (Sample, error)
 

@@ -58,7 +58,7 @@ func operatorsOf(stage *Stage) (nodes []Node) {
 	return nodes
 }
 
-// signature is the same for two stages that differ only in estimates, join filters and partition counts.
+// signature is the same for two stages that differ only in estimates, runtime filters and partition counts.
 func signature(stage *Stage) string {
 	var text []byte
 	if stage.Exchange != nil {

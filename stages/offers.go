@@ -20,7 +20,7 @@ type keySource struct {
 	column expr.ColumnID
 }
 
-// offer is a join filter that is right if its source runs before its leaf's stage.
+// offer is a runtime filter that is right if its source runs before its leaf's stage.
 type offer struct {
 	source *keySource
 	leaf   logical.Node
@@ -103,7 +103,7 @@ func (l *layout) offerAcross(n *logical.Join, left, right []bound) []bound {
 	dropsLeft := n.Kind == logical.Inner || n.Kind == logical.Semi
 	keys, _ := n.HashKeys()
 	for _, key := range keys {
-		if key.NullsMatch { // A join filter drops NULLs.
+		if key.NullsMatch { // A runtime filter drops NULLs.
 			continue
 		}
 		onRight := l.offerTo(n.Right, key.Right.ID, left, key.Left.ID)
@@ -143,7 +143,7 @@ func (l *layout) offerTo(node logical.Node, column expr.ColumnID, bounds []bound
 // maxFiltersPerColumn bounds the tests that a scan makes on one column.
 const maxFiltersPerColumn = 2
 
-// acceptOffers picks a stage's join filters, the most selective first, and lowers its leaves' estimates.
+// acceptOffers picks a stage's runtime filters, the most selective first, and lowers its leaves' estimates.
 func (l *layout) acceptOffers(c *cut) {
 	type candidate struct {
 		*offer

@@ -55,14 +55,14 @@ type Scan struct {
 	Table catalog.Table
 	Alias string
 	// Request is complete but for RuntimeFilters and Workers, which the engine sets.
-	Request     catalog.ScanRequest
-	JoinFilters []JoinFilter
+	Request        catalog.ScanRequest
+	RuntimeFilters []RuntimeFilter
 }
 
-// JoinFilter lets a leaf drop rows whose Column is NULL or is not among the
+// RuntimeFilter lets a leaf drop rows whose Column is NULL or is not among the
 // values of Key in a finished stage's exchange. The two columns have one
 // layout and scale. The engine ignores a filter that would not pay.
-type JoinFilter struct {
+type RuntimeFilter struct {
 	Column expr.ColumnID
 	Stage  int
 	// Key is a column of that stage's root; of a PartialAggregate, one of its Keys.
@@ -81,8 +81,8 @@ type Read struct {
 	Operator
 	Stage   int
 	Sources []expr.ColumnID
-	// JoinFilters are ignored on the sides of a Join that must be a Read.
-	JoinFilters []JoinFilter
+	// RuntimeFilters are ignored on the sides of a Join that must be a Read.
+	RuntimeFilters []RuntimeFilter
 }
 
 // Filter keeps matching rows. Its Columns are any of its input's.

@@ -9,7 +9,7 @@ import (
 	"github.com/daftui/daftui/planner/optimize/estimate"
 )
 
-// schedule orders the stages so that join filters exist when they are wanted.
+// schedule orders the stages so that runtime filters exist when they are wanted.
 // Of those that could run, it takes the one that loses least by not waiting for
 // another's keys, and of those the cheapest.
 func (l *layout) schedule(ranks map[identity]int) {
@@ -129,7 +129,7 @@ func (c *cut) forgone(needs map[*cut]map[*cut]bool) float64 {
 	return now - later
 }
 
-// settle gives a stage the next place in the order, and with it its join filters and its estimates.
+// settle gives a stage the next place in the order, and with it its runtime filters and its estimates.
 func (l *layout) settle(c *cut) {
 	l.acceptOffers(c)
 	c.expected = l.estimator.Of(c.node)

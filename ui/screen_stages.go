@@ -5,8 +5,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
-	"github.com/daftui/daftui/ui/internal/figure"
 	"github.com/daftui/daftui/ui/internal/text"
 	"github.com/daftui/daftui/ui/internal/view"
 )

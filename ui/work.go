@@ -8,8 +8,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
-	"github.com/daftui/daftui/ui/internal/figure"
 )
 
 // refresh is how often a running query's record is pulled.

@@ -4,10 +4,11 @@ package memory
 
 import (
 	"fmt"
-	"math"
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/daftui/daftui/internal/figure"
 )
 
 // Budget is the memory of one query. It is safe for concurrent use.
@@ -124,11 +125,8 @@ func (e *LimitError) Error() string {
 	for enough < 2*e.Needed {
 		enough *= 2
 	}
-	limit := fmt.Sprintf("%g MiB", math.Round(10*float64(e.Limit)/mib)/10)
-	if e.Limit < mib {
-		limit = fmt.Sprintf("%d B", e.Limit)
-	}
-	return fmt.Sprintf("the memory limit of %s is too small for this query, even with spilling; try --memory-limit %dMiB", limit, enough/mib)
+	return fmt.Sprintf("the memory limit of %s is too small for this query, even with spilling; try --memory-limit %dMiB",
+		figure.Bytes(e.Limit), enough/mib)
 }
 
 func (b *Budget) reserve(n int64) error {

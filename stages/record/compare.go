@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/daftui/daftui/internal/figure"
 )
 
 // floatTolerance is how far two sums of floating-point values may lie apart,
@@ -89,7 +91,7 @@ func settingChanges(a, b *Run) []SettingChange {
 		{"engine", a.Engine, b.Engine},
 		{"mode", a.Mode, b.Mode},
 		{"threads", orElse(a.Settings.Threads, "unknown"), orElse(b.Settings.Threads, "unknown")},
-		{"memory limit", mebibytes(a.Settings.MemoryLimitBytes), mebibytes(b.Settings.MemoryLimitBytes)},
+		limitChange(a.Settings.MemoryLimitBytes, b.Settings.MemoryLimitBytes),
 		{"join", a.Settings.Join, b.Settings.Join},
 		{"partitions", orElse(a.Settings.Partitions, "auto"), orElse(b.Settings.Partitions, "auto")},
 		{"runtime filters", orElse(a.Settings.RuntimeFilters, "unknown"), orElse(b.Settings.RuntimeFilters, "unknown")},
@@ -119,9 +121,11 @@ func orElse[T any](setting *T, unset string) string {
 	return fmt.Sprint(*setting)
 }
 
-func mebibytes(size *int64) string {
-	if size == nil {
-		return "unknown"
+// limitChange gives two limits in bytes if they differ by too little to show in a larger unit.
+func limitChange(a, b *int64) SettingChange {
+	spell := figure.Bytes
+	if a != nil && b != nil && *a != *b && spell(*a) == spell(*b) {
+		spell = func(bytes int64) string { return figure.Plural(bytes, "byte") }
 	}
-	return fmt.Sprintf("%.10g MiB", math.Round(float64(*size)/(1<<20)*100)/100)
+	return SettingChange{"memory limit", figure.Of(a, spell), figure.Of(b, spell)}
 }

@@ -3,7 +3,6 @@ package record
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -72,29 +71,3 @@ func (p placed) name() string {
 
 // isKind also matches Spark's names, such as SortMergeJoin and HashAggregate.
 func (o *Operator) isKind(kind string) bool { return strings.Contains(o.Kind, kind) }
-
-func spellCount(n int64) string {
-	digits := strconv.FormatInt(n, 10)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-func spellRows(n int64) string {
-	if n == 1 {
-		return "1 row"
-	}
-	return spellCount(n) + " rows"
-}
-
-func spellSize(n int64) string {
-	size, units := float64(n)/1024, "KMGTPE"
-	for size >= 999.5 {
-		size, units = size/1024, units[1:]
-	}
-	if size < 9.95 {
-		return fmt.Sprintf("%.1f %ciB", size, units[0])
-	}
-	return fmt.Sprintf("%.0f %ciB", size, units[0])
-}

@@ -3,6 +3,8 @@ package record
 import (
 	"fmt"
 	"slices"
+
+	"github.com/daftui/daftui/internal/figure"
 )
 
 // An operator is blamed for the time from slowShare of a run that took at
@@ -80,7 +82,7 @@ func (d diagnosis) spill() []Finding {
 	if run.SpilledBytes == nil || *run.SpilledBytes <= 0 {
 		return nil
 	}
-	finding := Finding{Kind: FindingSpill, Problem: "Spilled " + spellSize(*run.SpilledBytes), Advice: "More memory would lessen it."}
+	finding := Finding{Kind: FindingSpill, Problem: "Spilled " + figure.Bytes(*run.SpilledBytes), Advice: "More memory would lessen it."}
 	var most int64
 	for _, stage := range run.Stages {
 		if stage.SpilledBytes != nil && *stage.SpilledBytes > most {
@@ -91,7 +93,7 @@ func (d diagnosis) spill() []Finding {
 	case most >= *run.SpilledBytes:
 		finding.Problem += fmt.Sprintf(" in stage %d", *finding.Stage)
 	case most > 0:
-		finding.Problem += fmt.Sprintf(", %s of it in stage %d", spellSize(most), *finding.Stage)
+		finding.Problem += fmt.Sprintf(", %s of it in stage %d", figure.Bytes(most), *finding.Stage)
 	}
 	finding.Problem += "."
 	if enough := run.NoSpillMemoryBytes; enough != nil && run.Status == Done {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/daftui/daftui/internal/figure"
 )
 
 // Row counts under leastRows cost too little to be worth a finding.
@@ -54,7 +56,7 @@ func (d diagnosis) multipliedRows() []Finding {
 		}
 		findings = append(findings, join.finding(FindingRowsMultiplied,
 			fmt.Sprintf("%s multiplied rows: %s and %s went in, %s came out.",
-				join.name(), spellCount(*left.Rows), spellCount(*right.Rows), spellCount(*join.Rows)),
+				join.name(), figure.Exact(*left.Rows), figure.Exact(*right.Rows), figure.Exact(*join.Rows)),
 			"Rows match many on both sides: look for a missing condition, or aggregate one side first."))
 	}
 	return findings
@@ -97,13 +99,13 @@ func (d diagnosis) misestimates() []Finding {
 			direction = "fewer"
 		}
 		problem := fmt.Sprintf("%s gave %s, %s× %s than the %s estimated.",
-			o.name(), spellRows(*o.Rows), spellCount(int64(o.missFactor()+0.5)), direction, spellCount(*o.EstimatedRows))
+			o.name(), figure.Plural(*o.Rows, "row"), figure.Exact(int64(o.missFactor()+0.5)), direction, figure.Exact(*o.EstimatedRows))
 		findings = append(findings, o.finding(FindingMisestimate, problem, d.estimateAdvice(o)))
 	}
 	return findings
 }
 
-// wasCutShort reports whether a LIMIT or a join filter, which an estimate does not foresee, kept rows from o.
+// wasCutShort reports whether a LIMIT or a runtime filter, which an estimate does not foresee, kept rows from o.
 func (d diagnosis) wasCutShort(o placed) bool {
 	limited := false
 	o.stage.Root.Walk(func(other *Operator) {

@@ -3,6 +3,8 @@ package record
 import (
 	"fmt"
 	"strings"
+
+	"github.com/daftui/daftui/internal/figure"
 )
 
 const (
@@ -45,7 +47,7 @@ func tinyFiles(o placed) []Finding {
 		return nil
 	}
 	return []Finding{o.finding(FindingTinyFiles,
-		fmt.Sprintf("%s has %s files of %s on average.", o.name(), spellCount(*scan.Files), spellSize(*scan.FileBytes / *scan.Files)),
+		fmt.Sprintf("%s has %s files of %s on average.", o.name(), figure.Exact(*scan.Files), figure.Bytes(*scan.FileBytes / *scan.Files)),
 		"Each costs an open and a footer: merge them into fewer, larger files.")}
 }
 
@@ -54,7 +56,7 @@ func keptAtMost(o *Operator, n int64) bool {
 	if o.Scan.RowsRead == nil || o.Rows == nil {
 		return false
 	}
-	// Rows that a join filter dropped might have passed the conditions.
+	// Rows that a runtime filter dropped might have passed the conditions.
 	kept := *o.Rows
 	for _, filter := range o.Scan.JoinFilters {
 		if filter.RowsIn == nil {
@@ -75,6 +77,6 @@ func (d diagnosis) unpushedFilter(o placed) []Finding {
 	}
 	return []Finding{o.finding(FindingUnpushedFilter,
 		fmt.Sprintf("%s read %s to keep %s: %s could not be pushed down.",
-			o.name(), spellRows(*scan.RowsRead), spellCount(*o.Rows), strings.Join(scan.Unpushed, " AND ")),
+			o.name(), figure.Plural(*scan.RowsRead, "row"), figure.Exact(*o.Rows), strings.Join(scan.Unpushed, " AND ")),
 		"A source can skip data only when a bare column is compared with a constant.")}
 }

@@ -104,7 +104,7 @@ func TestFindings(t *testing.T) {
 			h.parts.EstimatedRows, h.read.EstimatedRows, h.join.EstimatedRows = count(400), count(400), count(5000)
 		}, "misestimate: Scan parts #1 gave 40,000 rows, 100× more than the 400 estimated. Try --mode adaptive, which plans the rest from the true count."},
 		{"nine times is near enough", func(h healthy) { h.parts.EstimatedRows = count(360_000) }, ""},
-		{"a join filter is not a wrong estimate", func(h healthy) {
+		{"a runtime filter is not a wrong estimate", func(h healthy) {
 			h.sales.EstimatedRows = count(50_000_000)
 			h.sales.Scan.JoinFilters = []record.JoinFilter{{RowsIn: count(50_000_000), RowsKept: count(500_000)}}
 		}, ""},

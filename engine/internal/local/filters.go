@@ -21,8 +21,8 @@ type builtFilter struct {
 	account *memory.Account
 }
 
-// keyFilters builds those of a leaf's join filters that may pay. Logs, if not nil, receives an entry for each that does.
-func (x *stageRun) keyFilters(leaf stages.Node, wanted []stages.JoinFilter, logs []*filterLog) ([]catalog.RuntimeFilter, error) {
+// runtimeFilters builds those of a leaf's runtime filters that may pay. Logs, if not nil, receives an entry for each that does.
+func (x *stageRun) runtimeFilters(leaf stages.Node, wanted []stages.RuntimeFilter, logs []*filterLog) ([]catalog.RuntimeFilter, error) {
 	columns := leaf.Info().Columns
 	scan, _ := leaf.(*stages.Scan)
 	if scan != nil {

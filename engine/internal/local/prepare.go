@@ -41,7 +41,7 @@ func (x *stageRun) prepare() error {
 				x.readerBytes = max(x.readerBytes, x.scans[n].Summary().ReaderBytes)
 			}
 		case *stages.Read:
-			_, err = x.keyFilters(n, n.JoinFilters, nil)
+			_, err = x.runtimeFilters(n, n.RuntimeFilters, nil)
 		case *stages.FinalAggregate, *stages.Merge, *stages.Window:
 			holders = 2
 		case *stages.Recursive:

@@ -162,7 +162,7 @@ func (q *query) runStages() error {
 	}
 }
 
-// needed finds the stages that any of a list reads, or takes a join filter from.
+// needed finds the stages that any of a list reads, or takes a runtime filter from.
 func needed(list []*stages.Stage) map[int]bool {
 	ids := map[int]bool{}
 	for _, stage := range list {

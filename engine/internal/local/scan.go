@@ -16,9 +16,9 @@ import (
 
 func (x *stageRun) openScan(n *stages.Scan) (err error) {
 	m, request := x.meter(n), n.Request
-	logs := make([]*filterLog, len(n.JoinFilters))
+	logs := make([]*filterLog, len(n.RuntimeFilters))
 	request.Workers, request.Threshold, request.Extremes = len(x.workers), x.thresholds[n], x.extremes
-	if request.RuntimeFilters, err = x.keyFilters(n, n.JoinFilters, logs); err != nil {
+	if request.RuntimeFilters, err = x.runtimeFilters(n, n.RuntimeFilters, logs); err != nil {
 		return err
 	}
 	err = x.parallel(m, 1, func(*worker, int) (err error) {
@@ -72,7 +72,7 @@ func (x *stageRun) produceRead(n *stages.Read, out outlet) error {
 	if err != nil {
 		return err
 	}
-	filters, err := x.keyFilters(n, n.JoinFilters, nil)
+	filters, err := x.runtimeFilters(n, n.RuntimeFilters, nil)
 	if err != nil {
 		return err
 	}

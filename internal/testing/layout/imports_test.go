@@ -16,15 +16,16 @@ const (
 	module = "github.com/daftui/daftui/"
 	root   = "../../.."
 
-	values      = "internal/types internal/memory internal/vector internal/sqlerr internal/origin "
+	values      = "internal/figure internal/types internal/memory internal/vector internal/sqlerr internal/origin "
 	expressions = values + "internal/kernel internal/function internal/expr "
-	records     = "stages/record "
+	records     = "internal/figure stages/record "
 )
 
 // mayImport gives, for a folder and all below it, the folders of this module
 // that it may import beside its own. The longest match counts.
 var mayImport = map[string]string{
 	"internal":          "",
+	"internal/memory":   "internal/figure",
 	"internal/vector":   values,
 	"internal/kernel":   values,
 	"internal/function": values + "internal/kernel",
@@ -32,7 +33,7 @@ var mayImport = map[string]string{
 	"internal/testing":  "*",
 
 	"planner":       expressions + records,
-	"stages/record": "",
+	"stages/record": "internal/figure",
 	"stages":        expressions + "planner",
 	"sources":       expressions + "planner/catalog",
 	"tpch":          "internal/parquetfile",

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
-	"github.com/daftui/daftui/ui/internal/figure"
 	"github.com/daftui/daftui/ui/internal/text"
 )
 

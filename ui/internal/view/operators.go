@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
-	"github.com/daftui/daftui/ui/internal/figure"
 	"github.com/daftui/daftui/ui/internal/text"
 )
 
@@ -99,7 +99,7 @@ func (n Node) remarks() []text.Line {
 	}
 	if scan := n.Scan; scan != nil {
 		for _, filter := range scan.JoinFilters {
-			remarks = append(remarks, text.Cat(text.Info.Text("join filter "), joinFilter(filter).As(text.Dim)))
+			remarks = append(remarks, text.Cat(text.Info.Text("runtime filter "), runtimeFilter(filter).As(text.Dim)))
 		}
 		if read := scanReads(scan); read != "" {
 			remarks = append(remarks, text.Dim.Text(read))
@@ -115,7 +115,7 @@ func (n Node) remarks() []text.Line {
 	return remarks
 }
 
-func joinFilter(filter record.JoinFilter) text.Line {
+func runtimeFilter(filter record.JoinFilter) text.Line {
 	words := fmt.Sprintf("%s ∈ stage %d", filter.Column, filter.Stage)
 	if filter.RowsIn != nil && filter.RowsKept != nil {
 		words += fmt.Sprintf(": %s → %s", figure.Count(*filter.RowsIn), figure.Count(*filter.RowsKept))
@@ -180,7 +180,7 @@ func (s *sheet) scan(scan *record.Scan) {
 	s.say("filters", strings.Join(scan.Filters, " AND "))
 	s.add("not pushed", text.Warn.Text(strings.Join(scan.Unpushed, " AND ")))
 	for _, filter := range scan.JoinFilters {
-		s.add("join filter", joinFilter(filter))
+		s.add("runtime filter", runtimeFilter(filter))
 	}
 	if scan.SplitIndexed != nil && !*scan.SplitIndexed {
 		s.add("split by", text.Warn.Text(scan.SplitColumn+", which has no index"))

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
-	"github.com/daftui/daftui/ui/internal/figure"
 )
 
 // Duration is how long a run took, or has taken so far.

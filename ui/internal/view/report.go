@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
-	"github.com/daftui/daftui/ui/internal/figure"
 	"github.com/daftui/daftui/ui/internal/text"
 )
 

@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
-	"github.com/daftui/daftui/ui/internal/figure"
 	"github.com/daftui/daftui/ui/internal/text"
 )
 
@@ -67,7 +67,7 @@ func Context(run *record.Run, cells int) text.Line {
 		parts = append(parts, text.Dim.Text(join+" joins"))
 	}
 	if filters := run.Settings.RuntimeFilters; filters != nil && !*filters {
-		parts = append(parts, text.Dim.Text("no join filters"))
+		parts = append(parts, text.Dim.Text("no runtime filters"))
 	}
 	return Leading(parts, cells)
 }

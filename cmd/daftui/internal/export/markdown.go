@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -52,7 +53,7 @@ func ComparisonMarkdown(out io.Writer, c *record.Comparison) error {
 	}
 	d.paragraph("## %s", markdownText(title))
 	d.paragraph("**%s: %s.** %s", markdownText(b.Name), c.Summary(), agreementSentence(c.Rows))
-	d.table("lrrrrrrr", []string{"", "median ms", "min – max ms", "runs", "rows", "peak MiB", "spilled MiB", "re-plans"},
+	d.table("lrrrrrrr", []string{"", "median ms", "min – max ms", "runs", "rows", "peak memory", "spilled", "re-plans"},
 		[][]string{sideRow(a), sideRow(b)})
 	if clause := settingsClause(a.Run.Settings); clause != "" && clause == settingsClause(b.Run.Settings) {
 		d.paragraph("Both ran with %s.", strings.TrimPrefix(clause, ", "))
@@ -85,7 +86,7 @@ func sideRow(side record.Side) []string {
 	}
 	return []string{
 		side.Name, milliseconds(side.Timing.Median), milliseconds(side.Timing.Min) + " – " + milliseconds(side.Timing.Max),
-		strconv.Itoa(len(side.Timing.Seconds)), rows, mebibytes(side.Run.PeakMemoryBytes), mebibytes(side.Run.SpilledBytes),
+		strconv.Itoa(len(side.Timing.Seconds)), rows, figure.Of(side.Run.PeakMemoryBytes, figure.Bytes), figure.Of(side.Run.SpilledBytes, figure.Bytes),
 		strconv.Itoa(len(side.Run.Replans)),
 	}
 }
@@ -141,7 +142,7 @@ func SuiteMarkdown(out io.Writer, suite *record.Suite) error {
 	for _, set := range suite.Sets {
 		d.paragraph("## TPC-H on %s (%s)", markdownText(set.Name), markdownText(set.Format))
 		alignments := "lrrlrrrl"
-		head := []string{"query", "static ms", "adaptive ms", "adaptive is", "static spilled MiB", "adaptive spilled MiB", "re-plans", "rows"}
+		head := []string{"query", "static ms", "adaptive ms", "adaptive is", "static spilled", "adaptive spilled", "re-plans", "rows"}
 		var rows [][]string
 		for _, query := range set.Queries {
 			rows = append(rows, queryRow(query))
@@ -149,7 +150,7 @@ func SuiteMarkdown(out io.Writer, suite *record.Suite) error {
 		t := set.Total
 		rows = append(rows, []string{
 			fmt.Sprintf("total of %d", t.Queries), milliseconds(t.StaticSeconds), milliseconds(t.AdaptiveSeconds), t.Summary(),
-			mebibytes(t.StaticSpilledBytes), mebibytes(t.AdaptiveSpilledBytes), "", "",
+			figure.Of(t.StaticSpilledBytes, figure.Bytes), figure.Of(t.AdaptiveSpilledBytes, figure.Bytes), "", "",
 		})
 		if suite.Peer != "" {
 			alignments, head = alignments+"rl", append(head, suite.Peer+" ms", "its rows")
@@ -161,8 +162,8 @@ func SuiteMarkdown(out io.Writer, suite *record.Suite) error {
 		d.table(alignments, head, rows)
 	}
 	m := suite.Machine
-	d.paragraph("Medians of %d runs after a warm-up, with daftui %s on %s (%d cores, %s MiB, %s/%s)%s. These timings are not comparable to official TPC results.",
-		suite.Repeat, markdownText(m.Program), markdownText(m.CPU), m.Cores, mebibytes(m.MemoryBytes), m.OS, m.Arch, settingsClause(suite.Settings))
+	d.paragraph("Medians of %d runs after a warm-up, with daftui %s on %s (%d cores, %s, %s/%s)%s. These timings are not comparable to official TPC results.",
+		suite.Repeat, markdownText(m.Program), markdownText(m.CPU), m.Cores, figure.Of(m.MemoryBytes, figure.Bytes), m.OS, m.Arch, settingsClause(suite.Settings))
 	return d.writeTo(out)
 }
 
@@ -173,7 +174,7 @@ func queryRow(query record.SuiteQuery) []string {
 	}
 	return []string{
 		query.Label, milliseconds(c.Baseline.Timing.Median), milliseconds(c.Candidate.Timing.Median), c.Summary(),
-		mebibytes(c.Baseline.Run.SpilledBytes), mebibytes(c.Candidate.Run.SpilledBytes), strconv.Itoa(len(c.Candidate.Run.Replans)), string(c.Rows),
+		figure.Of(c.Baseline.Run.SpilledBytes, figure.Bytes), figure.Of(c.Candidate.Run.SpilledBytes, figure.Bytes), strconv.Itoa(len(c.Candidate.Run.Replans)), string(c.Rows),
 	}
 }
 
@@ -195,7 +196,7 @@ func settingsClause(settings record.Settings) (clause string) {
 		clause += fmt.Sprintf(", %d threads", *settings.Threads)
 	}
 	if settings.MemoryLimitBytes != nil {
-		clause += ", memory limit " + mebibytes(settings.MemoryLimitBytes) + " MiB"
+		clause += ", memory limit " + figure.Of(settings.MemoryLimitBytes, figure.Bytes)
 	}
 	if settings.Join != "" {
 		clause += ", join " + markdownText(settings.Join)
@@ -234,13 +235,6 @@ func milliseconds(seconds *float64) string {
 		return unknown
 	}
 	return strconv.FormatFloat(*seconds*1000, 'f', 1, 64)
-}
-
-func mebibytes(size *int64) string {
-	if size == nil {
-		return unknown
-	}
-	return strings.TrimSuffix(strconv.FormatFloat(float64(*size)/(1<<20), 'f', 1, 64), ".0")
 }
 
 // grouped spells a count with commas between thousands.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -202,7 +203,7 @@ func addFigures(operator *record.Operator, n *Node, runs int64) {
 		case m.Kind == "timing":
 			figures = append(figures, record.Property{Name: m.Name, Value: (time.Duration(m.Value) * time.Millisecond).String()})
 		case m.Name == "peak memory":
-			figures = append(figures, record.Property{Name: "peak memory, summed over tasks", Value: byteSize(m.Value)})
+			figures = append(figures, record.Property{Name: "peak memory, summed over tasks", Value: figure.Bytes(m.Value)})
 		}
 	}
 	slices.SortFunc(figures, func(a, b record.Property) int { return strings.Compare(a.Name, b.Name) })

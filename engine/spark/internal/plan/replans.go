@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -39,7 +40,7 @@ func after(input *stage, kind string) *record.Replan {
 // wrote says what a stage was found to hold.
 func wrote(input *stage) string {
 	if rows := input.rows(); rows != nil {
-		return fmt.Sprintf("stage %d wrote %s", input.id, counted(*rows, "row"))
+		return fmt.Sprintf("stage %d wrote %s", input.id, figure.Plural(*rows, "row"))
 	}
 	return fmt.Sprintf("stage %d finished", input.id)
 }
@@ -122,13 +123,13 @@ func (r read) partitionChange(exchange *record.Exchange) *record.Replan {
 	var replan *record.Replan
 	if skewed := r.reader.metric("number of skewed partitions"); skewed != nil && *skewed > 0 {
 		replan = after(r.input, record.ReplanSkewSplit)
-		replan.Reason = fmt.Sprintf("%s: split %s, and read %s in all", wrote(r.input), counted(*skewed, "skewed partition"), counted(*partitions, "piece"))
+		replan.Reason = fmt.Sprintf("%s: split %s, and read %s in all", wrote(r.input), figure.Plural(*skewed, "skewed partition"), figure.Plural(*partitions, "piece"))
 	} else if r.reader.metric("number of coalesced partitions") != nil && *partitions < *planned {
 		replan = after(r.input, record.ReplanCoalesce)
-		replan.Reason = fmt.Sprintf("%s: read its %s as %d", wrote(r.input), counted(*planned, "partition"), *partitions)
+		replan.Reason = fmt.Sprintf("%s: read its %s as %d", wrote(r.input), figure.Plural(*planned, "partition"), *partitions)
 	} else {
 		return nil
 	}
-	replan.Before, replan.After = counted(*planned, "partition"), counted(*partitions, "partition")
+	replan.Before, replan.After = figure.Plural(*planned, "partition"), figure.Plural(*partitions, "partition")
 	return replan
 }

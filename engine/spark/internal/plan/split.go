@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -166,7 +167,7 @@ func (s *Stages) operator(st *stage, n *Node, described []record.Stage, last *in
 			operator.Rows = record.Known(*input.Rows)
 		}
 		if partitions := n.metric(partitionCount); ran && n.is(shuffleRead) && partitions != nil {
-			operator.Notes = []string{"read as " + counted(*partitions, "partition")}
+			operator.Notes = []string{"read as " + figure.Plural(*partitions, "partition")}
 		}
 		return operator
 	}

@@ -1,10 +1,6 @@
 package plan
 
-import (
-	"fmt"
-	"strconv"
-	"strings"
-)
+import "strings"
 
 // Spark prints text values unquoted and cuts long lists short, so brackets in
 // its plans need not pair up. These functions make do with whatever they get.
@@ -78,27 +74,4 @@ func field(text, label string) string {
 	}
 	value, _, _ = strings.Cut(value, ",")
 	return value
-}
-
-func byteSize(bytes int64) string {
-	if bytes < 1024 {
-		return fmt.Sprintf("%d B", bytes)
-	}
-	size, unit := float64(bytes)/1024, 0
-	for ; size >= 1024; size /= 1024 {
-		unit++
-	}
-	return fmt.Sprintf("%.1f %ciB", size, "KMGTPE"[unit])
-}
-
-// counted gives "1 row" or "10,664 rows".
-func counted(number int64, noun string) string {
-	digits := strconv.FormatInt(number, 10)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	if number != 1 {
-		noun += "s"
-	}
-	return digits + " " + noun
 }
