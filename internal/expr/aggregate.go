@@ -1,5 +1,7 @@
 package expr
 
+import "github.com/daftui/daftui/internal/function"
+
 // Aggregate is a call of an aggregate function. Its arguments are evaluated
 // only for rows that pass Filter.
 type Aggregate struct {
@@ -10,6 +12,9 @@ type Aggregate struct {
 	Filter   *Expr
 	Output   Column
 }
+
+// Traits says what kind of aggregate is called.
+func (a Aggregate) Traits() function.AggregateTraits { return function.TraitsOf(a.Func) }
 
 // SortKey orders rows by a column.
 type SortKey struct {
@@ -28,6 +33,9 @@ type WindowCall struct {
 	Frame    Frame
 	Output   Column
 }
+
+// Traits says what kind of function is called.
+func (c WindowCall) Traits() function.AggregateTraits { return function.TraitsOf(c.Func) }
 
 // FrameUnit says what the offsets of a frame count.
 type FrameUnit uint8

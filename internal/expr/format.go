@@ -72,22 +72,22 @@ func (e *Expr) binds() int {
 	case OpIn:
 		return bindsLike
 	case OpCall:
-		return operatorBinds(e.Func.Name, len(e.Args))
+		return operatorBinds(e.Func.Precedence, len(e.Args))
 	}
 	return bindsWhole
 }
 
-func operatorBinds(name string, args int) int {
+func operatorBinds(precedence function.Precedence, args int) int {
 	switch {
-	case !function.IsOperator(name) || args > 2:
+	case precedence == function.PrecedenceNone || args > 2:
 		return bindsWhole
 	case args == 1:
 		return bindsSign
-	case name == "like", name == "ilike":
+	case precedence == function.PrecedenceLike:
 		return bindsLike
-	case name == "+", name == "-":
+	case precedence == function.PrecedenceSum:
 		return bindsSum
-	case name == "*", name == "/", name == "%":
+	case precedence == function.PrecedenceProduct:
 		return bindsProduct
 	}
 	return bindsOther

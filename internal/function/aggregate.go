@@ -19,15 +19,8 @@ type Aggregate struct {
 	Holistic bool
 }
 
-// ResolveAggregate resolves an aggregate function. count(*) is count without arguments.
-func ResolveAggregate(name string, args []types.Type) (*Aggregate, error) {
-	if KindOf(name) != KindAggregate {
-		return nil, unknown(name)
-	}
-	return ResolveWindow(name, args)
-}
-
-// ResolveWindow resolves a window function, or an aggregate that is used as one.
+// ResolveWindow resolves a window function or an aggregate, with or without OVER.
+// count(*) is count without arguments.
 func ResolveWindow(name string, args []types.Type) (*Aggregate, error) {
 	if kind := KindOf(name); kind != KindAggregate && kind != KindWindow {
 		return nil, unknown(name)
@@ -40,6 +33,7 @@ func ResolveWindow(name string, args []types.Type) (*Aggregate, error) {
 	if a.Name == "" {
 		a.Name = e.name()
 	}
+	a.Holistic = e.aggregateTraits.Holistic != NotHolistic
 	return a, nil
 }
 
@@ -64,16 +58,6 @@ func overAny(rest ...types.Type) aggregateForm {
 			return nil
 		}
 		return over(slices.Concat(args[:1], rest), args[0])(args)
-	}
-}
-
-func holistic(name string, f aggregateForm) aggregateForm {
-	return func(args []types.Type) *Aggregate {
-		a := f(args)
-		if a != nil {
-			a.Name, a.Holistic = name, true
-		}
-		return a
 	}
 }
 
@@ -136,7 +120,11 @@ func resolveMedian(args []types.Type) *Aggregate {
 	if len(args) != 1 {
 		return nil
 	}
-	return over(takes{double, double}, double, types.DoubleValue(0.5))(args)
+	a := over(takes{double, double}, double, types.DoubleValue(0.5))(args)
+	if a != nil {
+		a.Name = "percentile_cont"
+	}
+	return a
 }
 
 func resolveShift(args []types.Type) *Aggregate {
@@ -160,62 +148,270 @@ func aggregateTopic() topic {
 	return topic{title: "Aggregates", kind: KindAggregate,
 		intro: "Aggregates skip NULLs, and all but `count` give NULL over no rows. Each also works with `OVER`.",
 		definitions: []definition{
-			{names: "count", usage: "count(*); count(x); count(DISTINCT (x, y))", doc: "The number of rows, of values, or of combinations.", aggregate: resolveCount},
-			{names: "sum", usage: "sum(number); sum(interval)", doc: "Integers and decimals add up exactly, to 38 digits. As in PostgreSQL, a sum of `INTEGER` is a `BIGINT`, and one of `BIGINT` a decimal. A condition counts as 1 or 0.", aggregate: resolveSum},
-			{names: "avg mean", usage: "avg(number); avg(interval)", doc: "The mean; of numbers, as a double.", aggregate: resolveAverage},
-			{names: "min", usage: "min(x)", doc: "The least value.", aggregate: overAny()},
-			{names: "max", usage: "max(x)", doc: "The greatest value.", aggregate: overAny()},
-			{names: "any_value arbitrary", usage: "any_value(x [ORDER BY ...])", doc: "One of the values; with an order, the first.", aggregate: overAny()},
-			{usage: "first(x ORDER BY ...); last(x ORDER BY ...)", doc: "The value in the first or last row, even if it is NULL."},
-			{usage: "arg_min(x, key); arg_max(x, key)", doc: "The value in the row with the least or greatest key. Also `min_by`, `max_by`."},
+			{
+				names:           "count",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesCount},
+				usage:           "count(*); count(x); count(DISTINCT (x, y))",
+				doc:             "The number of rows, of values, or of combinations.",
+				aggregate:       resolveCount,
+			},
+			{
+				names:           "sum",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesSum},
+				usage:           "sum(number); sum(interval)",
+				doc: "Integers and decimals add up exactly, to 38 digits. " +
+					"As in PostgreSQL, a sum of `INTEGER` is a `BIGINT`, and one of `BIGINT` a decimal. " +
+					"A condition counts as 1 or 0.",
+				aggregate: resolveSum,
+			},
+			{
+				names:           "avg mean",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMean},
+				usage:           "avg(number); avg(interval)",
+				doc:             "The mean; of numbers, as a double.",
+				aggregate:       resolveAverage,
+			},
+			{
+				names:           "min",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMin},
+				usage:           "min(x)",
+				doc:             "The least value.",
+				aggregate:       overAny(),
+			},
+			{
+				names:           "max",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMax},
+				usage:           "max(x)",
+				doc:             "The greatest value.",
+				aggregate:       overAny(),
+			},
+			{
+				names:           "any_value arbitrary",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesFirst},
+				usage:           "any_value(x [ORDER BY ...])",
+				doc:             "One of the values; with an order, the first.",
+				aggregate:       overAny(),
+			},
+			{
+				usage: "first(x ORDER BY ...); last(x ORDER BY ...)",
+				doc:   "The value in the first or last row, even if it is NULL.",
+			},
+			{
+				usage: "arg_min(x, key); arg_max(x, key)",
+				doc:   "The value in the row with the least or greatest key. Also `min_by`, `max_by`.",
+			},
 			{usage: "count_if(condition)", doc: "The number of rows for which it is true. Also `countif`."},
 			{usage: "approx_count_distinct(x)", doc: "The same as `count(DISTINCT x)`, and so exact."},
 			{usage: "total(number)", doc: "SQLite's sum: a double, and 0 over no rows."},
-			{names: "bool_and every", usage: "bool_and(condition)", doc: "Whether all are true.", aggregate: over(takes{boolean}, boolean)},
-			{names: "bool_or", usage: "bool_or(condition)", doc: "Whether any is true.", aggregate: over(takes{boolean}, boolean)},
-			{names: "bit_and", usage: "bit_and(integer)", doc: "The bits that are set in all.", aggregate: resolveBits},
-			{names: "bit_or", usage: "bit_or(integer)", doc: "The bits that are set in any.", aggregate: resolveBits},
-			{names: "bit_xor", usage: "bit_xor(integer)", doc: "The bits that are set in an odd number.", aggregate: resolveBits},
-			{names: "var_samp variance", usage: "var_samp(number)", doc: "The variance of a sample.", aggregate: one},
-			{names: "var_pop", usage: "var_pop(number)", doc: "The variance of a population.", aggregate: one},
-			{names: "stddev_samp stddev", usage: "stddev_samp(number)", doc: "The standard deviation of a sample.", aggregate: one},
-			{names: "stddev_pop", usage: "stddev_pop(number)", doc: "The standard deviation of a population.", aggregate: one},
-			{names: "covar_samp", usage: "covar_samp(number, number)", doc: "The covariance of a sample.", aggregate: two},
-			{names: "covar_pop", usage: "covar_pop(number, number)", doc: "The covariance of a population.", aggregate: two},
-			{names: "corr", usage: "corr(number, number)", doc: "Pearson's correlation.", aggregate: two},
-			{names: "regr_slope", usage: "regr_slope(y, x)", doc: "The slope of the least-squares line.", aggregate: two},
-			{names: "regr_intercept", usage: "regr_intercept(y, x)", doc: "Its value where x is zero.", aggregate: two},
-			{names: "regr_r2", usage: "regr_r2(y, x)", doc: "The share of y's variance that it explains.", aggregate: two},
-			{names: "median", usage: "median(number)", doc: "The middle value, or the mean of the middle two.", aggregate: holistic("percentile_cont", resolveMedian)},
 			{
-				names: "percentile_cont quantile_cont approx_quantile", usage: "percentile_cont(fraction) WITHIN GROUP (ORDER BY number); quantile_cont(number, fraction)",
-				doc: "The value that far through the order, interpolated.", aggregate: holistic("percentile_cont", two),
+				names:           "bool_and every",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMin},
+				usage:           "bool_and(condition)",
+				doc:             "Whether all are true.",
+				aggregate:       over(takes{boolean}, boolean),
 			},
 			{
-				names: "percentile_disc quantile_disc quantile", usage: "percentile_disc(fraction) WITHIN GROUP (ORDER BY x); quantile_disc(x, fraction)",
-				doc: "The first value that is at least that far through the order.", aggregate: holistic("percentile_disc", overAny(double)),
+				names:           "bool_or",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMax},
+				usage:           "bool_or(condition)",
+				doc:             "Whether any is true.",
+				aggregate:       over(takes{boolean}, boolean),
 			},
-			{names: "mode", usage: "mode() WITHIN GROUP (ORDER BY x); mode(x)", doc: "The most frequent value; of several, the first.", aggregate: holistic("mode", overAny())},
 			{
-				names: "string_agg group_concat listagg", usage: "string_agg(x [, separator] [ORDER BY ...])",
-				doc: "The values as text, joined by the separator or by commas.", aggregate: holistic("string_agg", resolveStringAgg),
+				names:           "bit_and",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesBitAnd},
+				usage:           "bit_and(integer)",
+				doc:             "The bits that are set in all.",
+				aggregate:       resolveBits,
+			},
+			{
+				names:           "bit_or",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesBitOr},
+				usage:           "bit_or(integer)",
+				doc:             "The bits that are set in any.",
+				aggregate:       resolveBits,
+			},
+			{
+				names:           "bit_xor",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesBitXor},
+				usage:           "bit_xor(integer)",
+				doc:             "The bits that are set in an odd number.",
+				aggregate:       resolveBits,
+			},
+			{
+				names:           "var_samp variance",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMoments},
+				usage:           "var_samp(number)",
+				doc:             "The variance of a sample.",
+				aggregate:       one,
+			},
+			{
+				names:           "var_pop",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMoments},
+				usage:           "var_pop(number)",
+				doc:             "The variance of a population.",
+				aggregate:       one,
+			},
+			{
+				names:           "stddev_samp stddev",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMoments},
+				usage:           "stddev_samp(number)",
+				doc:             "The standard deviation of a sample.",
+				aggregate:       one,
+			},
+			{
+				names:           "stddev_pop",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMoments},
+				usage:           "stddev_pop(number)",
+				doc:             "The standard deviation of a population.",
+				aggregate:       one,
+			},
+			{
+				names:           "covar_samp",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMoments},
+				usage:           "covar_samp(number, number)",
+				doc:             "The covariance of a sample.",
+				aggregate:       two,
+			},
+			{
+				names:           "covar_pop",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMoments},
+				usage:           "covar_pop(number, number)",
+				doc:             "The covariance of a population.",
+				aggregate:       two,
+			},
+			{
+				names:           "corr",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMoments},
+				usage:           "corr(number, number)",
+				doc:             "Pearson's correlation.",
+				aggregate:       two,
+			},
+			{
+				names:           "regr_slope",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMoments},
+				usage:           "regr_slope(y, x)",
+				doc:             "The slope of the least-squares line.",
+				aggregate:       two,
+			},
+			{
+				names:           "regr_intercept",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMoments},
+				usage:           "regr_intercept(y, x)",
+				doc:             "Its value where x is zero.",
+				aggregate:       two,
+			},
+			{
+				names:           "regr_r2",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMoments},
+				usage:           "regr_r2(y, x)",
+				doc:             "The share of y's variance that it explains.",
+				aggregate:       two,
+			},
+			{
+				names:           "median",
+				aggregateTraits: AggregateTraits{Holistic: HolisticContinuousPercentile},
+				usage:           "median(number)",
+				doc:             "The middle value, or the mean of the middle two.",
+				aggregate:       resolveMedian,
+			},
+			{
+				names:           "percentile_cont quantile_cont approx_quantile",
+				aggregateTraits: AggregateTraits{Holistic: HolisticContinuousPercentile},
+				usage: "percentile_cont(fraction) WITHIN GROUP (ORDER BY number); " +
+					"quantile_cont(number, fraction)",
+				doc:       "The value that far through the order, interpolated.",
+				aggregate: two,
+			},
+			{
+				names:           "percentile_disc quantile_disc quantile",
+				aggregateTraits: AggregateTraits{Holistic: HolisticDiscretePercentile},
+				usage:           "percentile_disc(fraction) WITHIN GROUP (ORDER BY x); quantile_disc(x, fraction)",
+				doc:             "The first value that is at least that far through the order.",
+				aggregate:       overAny(double),
+			},
+			{
+				names:           "mode",
+				aggregateTraits: AggregateTraits{Holistic: HolisticMode},
+				usage:           "mode() WITHIN GROUP (ORDER BY x); mode(x)",
+				doc:             "The most frequent value; of several, the first.",
+				aggregate:       overAny(),
+			},
+			{
+				names:           "string_agg group_concat listagg",
+				aggregateTraits: AggregateTraits{Holistic: HolisticConcatenation},
+				usage:           "string_agg(x [, separator] [ORDER BY ...])",
+				doc:             "The values as text, joined by the separator or by commas.",
+				aggregate:       resolveStringAgg,
 			},
 		}}
 }
 
 func windowTopic() topic {
-	return topic{title: "Window functions", kind: KindWindow, intro: "These need `OVER`. Rows that tie in its `ORDER BY` are peers. `first_value`, `last_value`, `lag(x)` and `lead(x)` take `IGNORE NULLS`.",
+	return topic{title: "Window functions", kind: KindWindow,
+		intro: "These need `OVER`. Rows that tie in its `ORDER BY` are peers. " +
+			"`first_value`, `last_value`, `lag(x)` and `lead(x)` take `IGNORE NULLS`.",
 		definitions: []definition{
-			{names: "row_number", usage: "row_number()", doc: "The row's place in its partition, from 1.", aggregate: over(nil, bigint)},
+			{
+				names:     "row_number",
+				usage:     "row_number()",
+				doc:       "The row's place in its partition, from 1.",
+				aggregate: over(nil, bigint),
+			},
 			{names: "rank", usage: "rank()", doc: "The place of the row's first peer.", aggregate: over(nil, bigint)},
 			{names: "dense_rank", usage: "dense_rank()", doc: "The rank without gaps.", aggregate: over(nil, bigint)},
-			{names: "percent_rank", usage: "percent_rank()", doc: "(rank - 1) / (rows - 1).", aggregate: over(nil, double)},
-			{names: "cume_dist", usage: "cume_dist()", doc: "The share of rows up to the row's last peer.", aggregate: over(nil, double)},
-			{names: "ntile", usage: "ntile(n)", doc: "Which of n groups of about equal size the row is in.", aggregate: over(takes{bigint}, bigint)},
-			{names: "lag", usage: "lag(x [, rows [, default]])", doc: "The value so many rows earlier.", aggregate: resolveShift},
-			{names: "lead", usage: "lead(x [, rows [, default]])", doc: "The value so many rows later.", aggregate: resolveShift},
-			{names: "first_value", usage: "first_value(x)", doc: "The value in the frame's first row.", aggregate: overAny()},
-			{names: "last_value", usage: "last_value(x)", doc: "The value in the frame's last row.", aggregate: overAny()},
-			{names: "nth_value", usage: "nth_value(x, n)", doc: "The value in the frame's row n, from 1.", aggregate: overAny(bigint)},
+			{
+				names:     "percent_rank",
+				usage:     "percent_rank()",
+				doc:       "(rank - 1) / (rows - 1).",
+				aggregate: over(nil, double),
+			},
+			{
+				names:     "cume_dist",
+				usage:     "cume_dist()",
+				doc:       "The share of rows up to the row's last peer.",
+				aggregate: over(nil, double),
+			},
+			{
+				names:     "ntile",
+				usage:     "ntile(n)",
+				doc:       "Which of n groups of about equal size the row is in.",
+				aggregate: over(takes{bigint}, bigint),
+			},
+			{
+				names:           "lag",
+				aggregateTraits: AggregateTraits{Picks: PicksPreceding},
+				usage:           "lag(x [, rows [, default]])",
+				doc:             "The value so many rows earlier.",
+				aggregate:       resolveShift,
+			},
+			{
+				names:           "lead",
+				aggregateTraits: AggregateTraits{Picks: PicksFollowing},
+				usage:           "lead(x [, rows [, default]])",
+				doc:             "The value so many rows later.",
+				aggregate:       resolveShift,
+			},
+			{
+				names:           "first_value",
+				aggregateTraits: AggregateTraits{Picks: PicksFirstInFrame},
+				usage:           "first_value(x)",
+				doc:             "The value in the frame's first row.",
+				aggregate:       overAny(),
+			},
+			{
+				names:           "last_value",
+				aggregateTraits: AggregateTraits{Picks: PicksLastInFrame},
+				usage:           "last_value(x)",
+				doc:             "The value in the frame's last row.",
+				aggregate:       overAny(),
+			},
+			{
+				names:           "nth_value",
+				aggregateTraits: AggregateTraits{Picks: PicksNthInFrame},
+				usage:           "nth_value(x, n)",
+				doc:             "The value in the frame's row n, from 1.",
+				aggregate:       overAny(bigint),
+			},
 		}}
 }

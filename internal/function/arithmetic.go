@@ -12,27 +12,101 @@ import (
 
 func arithmeticTopic() topic {
 	return topic{title: "Arithmetic", kind: KindScalar,
-		intro: "Integers and decimals are exact, and a result that does not fit its type is an error. Division by zero gives NULL.",
+		intro: "Integers and decimals are exact, and a result that does not fit its type is an error. " +
+			"Division by zero gives NULL.",
 		definitions: []definition{
-			{names: "+", usage: "x + y", doc: "The sum.", example: "0.1 + 0.2", forms: []form{arithmetic('+'), unary("+")}},
-			{names: "-", usage: "x - y; -x", doc: "The difference, or the negation.", example: "1 - 0.05", forms: []form{arithmetic('-'), unary("-")}},
 			{
-				names: "*", usage: "x * y", example: "1.5 * 0.25", forms: []form{arithmetic('*')},
-				doc: "The product. One of decimals that would pass 38 digits, with over 24 of them after the point, is rounded to 18 places or to its factors' own.",
+				names:   "+",
+				traits:  Traits{Precedence: PrecedenceSum, Growth: GrowthSum},
+				usage:   "x + y",
+				doc:     "The sum.",
+				example: "0.1 + 0.2",
+				forms:   []form{arithmetic('+'), unary("+")},
 			},
-			{names: "/", usage: "x / y", doc: "The quotient: of integers an integer, cut toward zero, and otherwise a double.", example: "7 / 2", forms: []form{arithmetic('/')}},
-			{names: "% mod", usage: "x % y; mod(x, y)", doc: "The remainder, with the sign of x.", example: "-7 % 3", forms: []form{arithmetic('%')}},
-			{names: "div //", usage: "div(x, y)", doc: "The quotient, cut toward zero.", example: "div(7.5, 2)", forms: []form{arithmetic('d')}},
-			{names: "&", usage: "x & y", doc: "Bitwise AND.", example: "12 & 10", forms: bitwise(func(a, b int64) int64 { return a & b })},
-			{names: "|", usage: "x | y", doc: "Bitwise OR.", example: "12 | 10", forms: bitwise(func(a, b int64) int64 { return a | b })},
-			{names: "# xor", usage: "x # y", doc: "Bitwise exclusive OR.", example: "12 # 10", forms: bitwise(func(a, b int64) int64 { return a ^ b })},
-			{names: "~", usage: "~x", doc: "Bitwise NOT.", example: "~12", forms: []form{
-				takes{integer}.gives(integer, pure1(complement)), takes{bigint}.gives(bigint, pure1(complement)),
-			}},
-			{names: "<<", usage: "x << n", doc: "Shifts left, in 64 bits.", example: "1 << 40", forms: []form{takes{bigint, bigint}.gives(bigint, pure2(shiftLeft))}},
-			{names: ">>", usage: "x >> n", doc: "Shifts right, and keeps the sign.", example: "-8 >> 1", forms: []form{
-				takes{bigint, bigint}.gives(bigint, pure2(func(x, n int64) int64 { return shiftLeft(x, -max(n, -64)) })),
-			}},
+			{
+				names:   "-",
+				traits:  Traits{Precedence: PrecedenceSum, Growth: GrowthSum},
+				usage:   "x - y; -x",
+				doc:     "The difference, or the negation.",
+				example: "1 - 0.05",
+				forms:   []form{arithmetic('-'), unary("-")},
+			},
+			{
+				names:   "*",
+				traits:  Traits{Precedence: PrecedenceProduct, Growth: GrowthProduct},
+				usage:   "x * y",
+				example: "1.5 * 0.25",
+				forms:   []form{arithmetic('*')},
+				doc: "The product. One of decimals that would pass 38 digits, with over 24 of them after the " +
+					"point, is rounded to 18 places or to its factors' own.",
+			},
+			{
+				names:   "/",
+				traits:  Traits{Precedence: PrecedenceProduct, Growth: GrowthQuotient},
+				usage:   "x / y",
+				doc:     "The quotient: of integers an integer, cut toward zero, and otherwise a double.",
+				example: "7 / 2",
+				forms:   []form{arithmetic('/')},
+			},
+			{
+				names:   "% mod",
+				traits:  Traits{Precedence: PrecedenceProduct, Growth: GrowthRemainder},
+				usage:   "x % y; mod(x, y)",
+				doc:     "The remainder, with the sign of x.",
+				example: "-7 % 3",
+				forms:   []form{arithmetic('%')},
+			},
+			{
+				names:   "div //",
+				usage:   "div(x, y)",
+				doc:     "The quotient, cut toward zero.",
+				example: "div(7.5, 2)",
+				forms:   []form{arithmetic('d')},
+			},
+			{
+				names:   "&",
+				usage:   "x & y",
+				doc:     "Bitwise AND.",
+				example: "12 & 10",
+				forms:   bitwise(func(a, b int64) int64 { return a & b }),
+			},
+			{
+				names:   "|",
+				usage:   "x | y",
+				doc:     "Bitwise OR.",
+				example: "12 | 10",
+				forms:   bitwise(func(a, b int64) int64 { return a | b }),
+			},
+			{
+				names:   "# xor",
+				usage:   "x # y",
+				doc:     "Bitwise exclusive OR.",
+				example: "12 # 10",
+				forms:   bitwise(func(a, b int64) int64 { return a ^ b }),
+			},
+			{
+				names: "~", usage: "~x", doc: "Bitwise NOT.", example: "~12", forms: []form{
+					takes{integer}.gives(integer, pure1(complement)), takes{bigint}.gives(bigint, pure1(complement)),
+				},
+			},
+			{
+				names:   "<<",
+				usage:   "x << n",
+				doc:     "Shifts left, in 64 bits.",
+				example: "1 << 40",
+				forms:   []form{takes{bigint, bigint}.gives(bigint, pure2(shiftLeft))},
+			},
+			{
+				names:   ">>",
+				usage:   "x >> n",
+				doc:     "Shifts right, and keeps the sign.",
+				example: "-8 >> 1",
+				forms: []form{
+					takes{bigint, bigint}.gives(bigint, pure2(func(x, n int64) int64 {
+						return shiftLeft(x, -max(n, -64))
+					})),
+				},
+			},
 		}}
 }
 
@@ -113,7 +187,8 @@ func decimalArithmetic(op byte, a, b types.Type) *Bound {
 	const longestExactScale, roundedScale = 24, 18
 	scale := int(max(a.Scale, b.Scale))
 	aWhole, bWhole := int(a.Precision-a.Scale), int(b.Precision-b.Scale)
-	bound := &Bound{Params: takes{cappedDecimal(aWhole, scale), cappedDecimal(bWhole, scale)}, Strict: true, Narrow: true}
+	bound := &Bound{Params: takes{cappedDecimal(aWhole, scale), cappedDecimal(bWhole, scale)}, Strict: true,
+		Narrow: true}
 	whole := max(aWhole, bWhole) + 1
 	switch op {
 	case '+', '-':
@@ -127,12 +202,16 @@ func decimalArithmetic(op byte, a, b types.Type) *Bound {
 		}
 		bound.Params, bound.Cheap, bound.NewKernel = takes{a, b}, scale == exact, exactKernel(op, exact-scale)
 	case '%':
-		whole, bound.NewKernel = min(aWhole, bWhole), eachExact(func(c *Call) types.Int128 { _, rest := c.quoRem(); return rest })
+		whole, bound.NewKernel = min(aWhole, bWhole), eachExact(func(c *Call) types.Int128 {
+			_, rest := c.quoRem()
+			return rest
+		})
 	case 'd':
 		whole, scale = min(aWhole+scale, types.MaxPrecision), 0
 		bound.NewKernel = eachExact(func(c *Call) types.Int128 { quotient, _ := c.quoRem(); return quotient })
 	case '/':
-		return &Bound{Params: takes{a, b}, Result: double, Strict: true, Narrow: true, NewKernel: divideDecimals(int(b.Scale) - int(a.Scale))}
+		return &Bound{Params: takes{a, b}, Result: double, Strict: true, Narrow: true,
+			NewKernel: divideDecimals(int(b.Scale) - int(a.Scale))}
 	}
 	bound.Result, bound.Fallible = cappedDecimal(whole, scale), whole+scale > types.MaxPrecision
 	return bound
@@ -320,7 +399,8 @@ func multiplyRounded(a, b types.Int128, drop int) (types.Int128, bool) {
 	}
 	x, unit := new(big.Int).Mul(bigOf(a.Abs()), bigOf(b.Abs())), bigOf(types.Pow10(drop))
 	x.Quo(x.Add(x, new(big.Int).Rsh(unit, 1)), unit)
-	product.Hi, product.Lo = new(big.Int).Rsh(x, 64).Int64(), new(big.Int).And(x, bigOf(types.Int128{Lo: math.MaxUint64})).Uint64()
+	product.Hi, product.Lo = new(big.Int).Rsh(x, 64).Int64(),
+		new(big.Int).And(x, bigOf(types.Int128{Lo: math.MaxUint64})).Uint64()
 	if a.Hi^b.Hi < 0 {
 		product = product.Neg()
 	}
@@ -358,7 +438,8 @@ func floatKernel(op byte) Kernel {
 			}
 		}
 		for i, x := range out {
-			if math.Abs(x) > math.MaxFloat64 && !math.IsInf(a[i&aMask], 0) && !math.IsInf(b[i&bMask], 0) && !c.Out.IsNull(i) {
+			if math.Abs(x) > math.MaxFloat64 && !math.IsInf(a[i&aMask], 0) && !math.IsInf(b[i&bMask], 0) &&
+				!c.Out.IsNull(i) {
 				c.row = i
 				c.overflow(string(op))
 				break

@@ -56,7 +56,8 @@ const (
 )
 
 func newAutomaton(program *syntax.Prog, restarts bool) *automaton {
-	a := &automaton{program: program, restarts: restarts, moves: make([]uint32, 2*rowLength), states: make([]automatonState, 2), rows: map[string]uint32{}}
+	a := &automaton{program: program, restarts: restarts, moves: make([]uint32, 2*rowLength),
+		states: make([]automatonState, 2), rows: map[string]uint32{}}
 	a.asserts = slices.ContainsFunc(program.Inst, func(i syntax.Inst) bool { return i.Op == syntax.InstEmptyWidth })
 	a.prefix, _ = program.Prefix()
 	return a
@@ -218,7 +219,8 @@ func (a *automaton) row(threads []uint32, before byte) uint32 {
 		a.full, row = true, deadRow
 	default:
 		row = uint32(len(a.moves))
-		a.rows[string(key)], a.states, a.moves = row, append(a.states, state), append(a.moves, make([]uint32, rowLength)...)
+		a.rows[string(key)], a.states, a.moves = row, append(a.states, state),
+			append(a.moves, make([]uint32, rowLength)...)
 	}
 	return row
 }

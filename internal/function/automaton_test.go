@@ -23,7 +23,9 @@ func checkAutomata(t *testing.T, pattern, flags string, texts ...string) {
 			t.Fatalf("%q (%s) on %q: got %v, want %v", pattern, flags, s, got, want)
 		}
 		first := want[:min(len(want), 1)]
-		if got := p.find(s, 1, false); !slices.EqualFunc(got, first, func(a, b []int) bool { return slices.Equal(a[:2], b[:2]) }) {
+		if got := p.find(s, 1, false); !slices.EqualFunc(got, first, func(a, b []int) bool {
+			return slices.Equal(a[:2], b[:2])
+		}) {
 			t.Fatalf("%q (%s) on %q: got first %v, want %v", pattern, flags, s, got, first)
 		}
 	}

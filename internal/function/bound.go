@@ -5,6 +5,7 @@
 package function
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/daftui/daftui/internal/types"
@@ -15,6 +16,7 @@ import (
 type Bound struct {
 	// Name is the canonical one in lower case, or an operator such as "+" or "like".
 	Name string
+	Traits
 	// Params are the types to which the binder casts the arguments.
 	Params []types.Type
 	Result types.Type
@@ -29,6 +31,10 @@ type Bound struct {
 	Cheap bool
 	// Narrow means that the kernel takes wide decimals in either layout. Any kernel may give them as int64.
 	Narrow bool
+	// DistinctValues is how many different results there can be, such as 12 for a month. Zero means unknown.
+	DistinctValues int
+	// DaysPerValue is about how many consecutive dates in the last argument share a result. Zero means unknown.
+	DaysPerValue int
 	// NewKernel makes the code for one place in one worker's expression.
 	NewKernel func() Kernel
 }
@@ -52,6 +58,9 @@ type Call struct {
 	// Out has room for Rows values. For a strict function its NULLs are marked
 	// already. The kernel may leave anything in their slots, and must not fail on them.
 	Out *vector.Vector
+
+	// cancel is set by a kernel that stops when its query does.
+	cancel *atomic.Bool
 
 	row  int
 	err  error

@@ -179,7 +179,8 @@ func (k caster) exactToExact() func() Kernel {
 	factor, slow := types.Pow10Int64(up), checked()
 	room := safeBits(k.to) - bits.Len64(uint64(factor-1))
 	return stateless(func(c *Call) error {
-		if c.Args[0].Layout == types.LayoutInt64 && bits.Len64(kernel.Affine(c.narrow(), c.Args[0].I64, factor, 0)) <= room {
+		if c.Args[0].Layout == types.LayoutInt64 &&
+			bits.Len64(kernel.Affine(c.narrow(), c.Args[0].I64, factor, 0)) <= room {
 			return nil
 		}
 		return slow(c)
@@ -192,7 +193,8 @@ func (k caster) exactToFloat() func() Kernel {
 	unit := math.Pow10(scale)
 	toDoubles := func(c *Call) bool {
 		from := c.Args[0]
-		if from.Layout != types.LayoutInt64 || scale > exactPowers || scale > 0 && kernel.Bound(from.I64)>>exactBits != 0 {
+		if from.Layout != types.LayoutInt64 || scale > exactPowers ||
+			scale > 0 && kernel.Bound(from.I64)>>exactBits != 0 {
 			return false
 		}
 		out := c.Out.F64[:len(from.I64)]
@@ -210,7 +212,8 @@ func (k caster) exactToFloat() func() Kernel {
 	return each(func(c *Call) float64 {
 		// Rounding twice can only go wrong from a double that lies halfway between two floats.
 		const droppedBits, halfway = 1<<29 - 1, 1 << 28
-		if f := types.DecimalToFloat(c.unscaled(0), scale); math.Float64bits(f)&droppedBits != halfway && scale <= exactPowers {
+		if f := types.DecimalToFloat(c.unscaled(0), scale); math.Float64bits(f)&droppedBits != halfway &&
+			scale <= exactPowers {
 			return float64(float32(f))
 		}
 		digits := types.AppendDecimal(c.buffer(), c.unscaled(0), scale)
@@ -241,7 +244,8 @@ func (k caster) floatToExact(c *Call) types.Int128 {
 func floatToDecimal(f float64, bitSize int, to types.Type) (types.Int128, error) {
 	// Away from a half, and with digits to spare, the error of one multiplication cannot matter.
 	if scaled := float64(f * math.Pow10(int(to.Scale))); bitSize == 64 && math.Abs(scaled) < 1e12 {
-		if nearest := math.Round(scaled); math.Abs(scaled-nearest) < 0.49 && fitsExact(types.Widen(int64(nearest)), to) {
+		if nearest := math.Round(scaled); math.Abs(scaled-nearest) < 0.49 &&
+			fitsExact(types.Widen(int64(nearest)), to) {
 			return types.Widen(int64(nearest)), nil
 		}
 	}

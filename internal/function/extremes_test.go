@@ -69,7 +69,8 @@ func tryCall(name string, args []types.Value, constantBits int) (fault string) {
 	b, constants := &vector.Batch{Rows: 2}, make([]*types.Value, len(args))
 	var columns []expr.Column
 	for i, v := range args {
-		columns, b.Columns = append(columns, expr.Column{ID: expr.ColumnID(i + 1), Type: v.Type}), append(b.Columns, vector.FromValues(v.Type, types.NullOf(v.Type), v))
+		columns, b.Columns = append(columns, expr.Column{ID: expr.ColumnID(i + 1), Type: v.Type}),
+			append(b.Columns, vector.FromValues(v.Type, types.NullOf(v.Type), v))
 		if constantBits>>i&1 != 0 {
 			constants[i] = &args[i]
 		}
@@ -106,12 +107,15 @@ func TestEveryCastOfExtremeValues(t *testing.T) {
 				continue
 			}
 			got, err := expr.Fold(expr.Cast(expr.Const(v), target.Type))
-			tried, tryErr := expr.Fold(&expr.Expr{Op: expr.OpTryCast, Type: target.Type, Args: []*expr.Expr{expr.Const(v)}})
+			tried, tryErr := expr.Fold(&expr.Expr{Op: expr.OpTryCast, Type: target.Type,
+				Args: []*expr.Expr{expr.Const(v)}})
 			if err != nil {
 				got = types.NullOf(target.Type)
 			}
-			if tryErr != nil || tried.SQL() != got.SQL() || err != nil && !function.Cast(v.Type, target.Type, false).Fallible {
-				t.Errorf("%s as %s: CAST gives %s, %v, and TRY_CAST %s, %v", v.SQL(), target.Type, got, err, tried, tryErr)
+			if tryErr != nil || tried.SQL() != got.SQL() ||
+				err != nil && !function.Cast(v.Type, target.Type, false).Fallible {
+				t.Errorf("%s as %s: CAST gives %s, %v, and TRY_CAST %s, %v", v.SQL(), target.Type, got, err, tried,
+					tryErr)
 			}
 		}
 	}

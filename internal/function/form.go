@@ -126,7 +126,8 @@ func (r *request) conversion(arg int, to types.Type) int {
 		return 2 * costInexact
 	case isLiteral && parses(to, literal):
 		return costLiteral
-	case r.lenient && (from == text && to == timestamp || isMoment(from) && to == text || arg == 0 && from.IsInteger() && to == text):
+	case r.lenient && (from == text && to == timestamp || isMoment(from) && to == text ||
+		arg == 0 && from.IsInteger() && to == text):
 		return costHabit
 	}
 	return costImpossible

@@ -21,8 +21,10 @@ func compileNumberPattern(source string) (p numberPattern, err error) {
 	p.prefix, body = body[:len(body)-len(digits)], digits
 	digits = strings.TrimRight(body, "%$€£ ")
 	p.suffix = body[len(digits):]
-	if p.whole, p.fraction, p.point = strings.Cut(digits, "."); digits == "" || strings.Trim(p.whole, "90,") != "" || strings.Trim(p.fraction, "90") != "" {
-		err = fmt.Errorf("unsupported number pattern %s; use 9, 0, commas, a point, and FM in front", types.TextValue(source).Brief())
+	if p.whole, p.fraction, p.point = strings.Cut(digits, "."); digits == "" || strings.Trim(p.whole, "90,") != "" ||
+		strings.Trim(p.fraction, "90") != "" {
+		err = fmt.Errorf("unsupported number pattern %s; use 9, 0, commas, a point, and FM in front",
+			types.TextValue(source).Brief())
 	}
 	return p, err
 }
@@ -31,7 +33,8 @@ func toCharForm(r *request) *Bound {
 	if len(r.args) != 2 || !r.args[0].IsNumeric() {
 		return nil
 	}
-	return checking(takes{r.args[0], text}.gives(text, prepared(1, compileNumberPattern, formatNumber)), 1, compileNumberPattern)(r)
+	return checking(takes{r.args[0], text}.gives(text, prepared(1, compileNumberPattern, formatNumber)), 1,
+		compileNumberPattern)(r)
 }
 
 // roundedText is a number with so many places, or empty if it is not finite.
@@ -72,7 +75,8 @@ func formatNumber(c *Call, p numberPattern) string {
 	out := append(c.buffer(), p.prefix...)
 	if p.unpadded {
 		least := strings.LastIndexByte(p.fraction, '0') + 1
-		if fraction = fraction[:least] + strings.TrimRight(fraction[least:], "0"); first == len(body) && fraction == "" {
+		if fraction = fraction[:least] + strings.TrimRight(fraction[least:], "0"); first == len(body) &&
+			fraction == "" {
 			body = append(body, '0')
 		}
 	} else {

@@ -15,20 +15,43 @@ import (
 func jsonTopic() topic {
 	const sample = `'{"a": [1, "b"]}'`
 	return topic{title: "JSON", kind: KindScalar,
-		intro: "JSON is text, and so is a nested Parquet column. A path is a key, a place in an array (from 0, or from -1 at the end), " +
-			"or steps such as `$.items[0].\"unit price\"`. A path that leads nowhere gives NULL, and text that is not JSON is an error.",
+		intro: "JSON is text, and so is a nested Parquet column. " +
+			"A path is a key, a place in an array (from 0, or from -1 at the end), " +
+			"or steps such as `$.items[0].\"unit price\"`. A path that leads nowhere gives NULL, and text that is " +
+			"not JSON is an error.",
 		definitions: []definition{
-			{names: "->", usage: "json -> path", doc: "The part at the path, as JSON.", example: sample + " -> 'a' -> 1", forms: jsonForms(text, rawJSON)},
 			{
-				names: "->> json_extract json_extract_string", usage: "json ->> path; json_extract(json, path)", example: sample + " ->> '$.a[1]'",
-				doc: "The part as text: a string without its quotes, and NULL for `null`. Cast it to compute with it.", forms: jsonForms(text, jsonText),
+				names:   "->",
+				usage:   "json -> path",
+				doc:     "The part at the path, as JSON.",
+				example: sample + " -> 'a' -> 1",
+				forms:   jsonForms(text, rawJSON),
 			},
 			{
-				names: "json_array_length jsonb_array_length", usage: "json_array_length(json [, path])", doc: "The number of elements of an array, and 0 for anything else.",
-				example: "json_array_length(" + sample + ", '$.a')", forms: append(jsonForms(bigint, jsonLength),
-					takes{text}.gives(bigint, each(func(c *Call) int64 { return jsonLength(c, c.followJSON(nil)) })).fallible()),
+				names:   "->> json_extract json_extract_string",
+				usage:   "json ->> path; json_extract(json, path)",
+				example: sample + " ->> '$.a[1]'",
+				doc: "The part as text: a string without its quotes, and NULL for `null`. " +
+					"Cast it to compute with it.",
+				forms: jsonForms(text, jsonText),
 			},
-			{names: "json_valid", usage: "json_valid(text)", doc: "Whether it is JSON.", example: "json_valid('{a}')", forms: []form{takes{text}.gives(boolean, pure1(validJSON))}},
+			{
+				names:   "json_array_length jsonb_array_length",
+				usage:   "json_array_length(json [, path])",
+				doc:     "The number of elements of an array, and 0 for anything else.",
+				example: "json_array_length(" + sample + ", '$.a')",
+				forms: append(jsonForms(bigint, jsonLength),
+					takes{text}.gives(bigint, each(func(c *Call) int64 {
+						return jsonLength(c, c.followJSON(nil))
+					})).fallible()),
+			},
+			{
+				names:   "json_valid",
+				usage:   "json_valid(text)",
+				doc:     "Whether it is JSON.",
+				example: "json_valid('{a}')",
+				forms:   []form{takes{text}.gives(boolean, pure1(validJSON))},
+			},
 		}}
 }
 
@@ -62,7 +85,8 @@ func compileJSONPath(path string) (steps []jsonStep, _ error) {
 			found = false
 		}
 		if !found {
-			return nil, fmt.Errorf("invalid JSON path %s; write it like '$.items[0].name', without wildcards", types.TextValue(path).Brief())
+			return nil, fmt.Errorf("invalid JSON path %s; write it like '$.items[0].name', without wildcards",
+				types.TextValue(path).Brief())
 		}
 		steps = append(steps, step)
 	}

@@ -20,13 +20,18 @@ var everyday = []string{
 	"round(price, 1)", "floor(price)", "ceil(price)", "trunc(price, 1)", "round(x, 2)", "floor(x)", "sqrt(abs(x))",
 	"price::int", "price::float8", "price::real", "x::bigint", "n::text", "price::text",
 	"n::text::bigint", "price::text::decimal(15,2)", "price::text::float8",
-	"n IN (3, 70000000, -5, 1, 2, 900, 1000000000, 8, 13, 21)", "CASE WHEN price < 0 THEN 'debt' WHEN price < 100 THEN 'low' ELSE 'high' END",
-	"date_trunc('month', day)", "strftime(day, '%Y-%m')", "extract(year FROM day)", "day + INTERVAL '1 month'", "coalesce(dayname(day), 'never')",
-	"date_trunc('quarter', moment)", "date_trunc('week', moment)", "date_trunc('hour', moment)", "extract(hour FROM moment)",
+	"n IN (3, 70000000, -5, 1, 2, 900, 1000000000, 8, 13, 21)",
+	"CASE WHEN price < 0 THEN 'debt' WHEN price < 100 THEN 'low' ELSE 'high' END",
+	"date_trunc('month', day)", "strftime(day, '%Y-%m')", "extract(year FROM day)", "day + INTERVAL '1 month'",
+	"coalesce(dayname(day), 'never')",
+	"date_trunc('quarter', moment)", "date_trunc('week', moment)", "date_trunc('hour', moment)",
+	"extract(hour FROM moment)",
 	"strftime(moment, '%Y-%m-%d %H')", "strptime(left(moment::text, 10), '%Y-%m-%d')",
-	"upper(note)", "lower(note)", "length(note)", "reverse(note)", "substr(note, 3, 5)", "lpad(note, 40, '0')", "note || n", "printf('%05d %s', n, price)",
+	"upper(note)", "lower(note)", "length(note)", "reverse(note)", "substr(note, 3, 5)", "lpad(note, 40, '0')",
+	"note || n", "printf('%05d %s', n, price)",
 	"note LIKE '%special%requests%'", "note LIKE '%s_ecial%'", "note LIKE 'bold%'", "note ILIKE '%Kelvin%'",
-	"note ~ 'special.*requests'", "note ~* '(bold|final) [a-z]+s'", `regexp_extract(note, '(\w+)ly', 1)`, "regexp_replace(note, '[aeiou]', '', 'g')",
+	"note ~ 'special.*requests'", "note ~* '(bold|final) [a-z]+s'", `regexp_extract(note, '(\w+)ly', 1)`,
+	"regexp_replace(note, '[aeiou]', '', 'g')",
 }
 
 const everydayColumns = "n BIGINT, price DECIMAL(15,2), x DOUBLE, day DATE, moment TIMESTAMP, note TEXT"
@@ -39,7 +44,8 @@ func compileEveryday(sql string) (*expr.Expr, []expr.Column) {
 
 // everydayBatch has dates from a given day on. An odd one has NULLs and letters beyond ASCII too.
 func everydayBatch(r *rand.Rand, columns []expr.Column, rows int, firstDay int64, odd bool) *vector.Batch {
-	words := strings.Fields("special requests bold final deposits slyly pending accounts among the KELVIN carefully ironic foxes sleep")
+	words := strings.Fields("special requests bold final deposits slyly pending accounts among the KELVIN " +
+		"carefully ironic foxes sleep")
 	if odd {
 		words = append(words, "\u212aelvin", "spécial")
 	}

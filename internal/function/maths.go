@@ -15,57 +15,268 @@ func mathsTopic() topic {
 	total := func(f func(float64) float64) []form { return []form{one.gives(double, pure1(f))} }
 	test := func(f func(float64) bool) []form { return []form{one.gives(boolean, pure1(f))} }
 	return topic{title: "Mathematics", kind: KindScalar,
-		intro: "`abs` and the ways of rounding keep integers and decimals exact. The rest work on doubles. An argument for which a function is not defined is an error.",
+		intro: "`abs` and the ways of rounding keep integers and decimals exact. The rest work on doubles. " +
+			"An argument for which a function is not defined is an error.",
 		definitions: []definition{
-			{names: "abs @", usage: "abs(x)", doc: "The magnitude.", example: "abs(-1.50)", forms: []form{unary("abs")}},
-			{names: "sign", usage: "sign(x)", doc: "-1, 0 or 1.", example: "sign(-1.5)", forms: []form{one.gives(integer, pure1(func(x float64) int64 {
-				return int64(types.BoolToInt(x > 0) - types.BoolToInt(x < 0))
-			}))}},
-			{names: "round", usage: "round(x [, places])", doc: "To the nearest, with halves away from zero. Places may be negative.", example: "round(2.675, 2)", forms: []form{rounding("round", nearest)}},
-			{names: "trunc truncate", usage: "trunc(x [, places])", doc: "Toward zero.", example: "trunc(-2.675, 1)", forms: []form{rounding("trunc", towardZero)}},
-			{names: "floor", usage: "floor(x)", doc: "Down.", example: "floor(-2.5)", forms: []form{rounding("floor", down)}},
-			{names: "ceil ceiling", usage: "ceil(x)", doc: "Up.", example: "ceil(-2.5)", forms: []form{rounding("ceil", up)}},
-			{names: "sqrt |/", usage: "sqrt(x)", doc: "The square root.", example: "sqrt(2)", forms: partial("sqrt", math.Sqrt)},
-			{names: "cbrt ||/", usage: "cbrt(x)", doc: "The cube root.", example: "cbrt(27)", forms: total(math.Cbrt)},
-			{names: "power pow ^", usage: "power(x, y); x ^ y", doc: "x to the power y.", example: "2 ^ 10", forms: []form{partial2("power", power)}},
-			{names: "exp", usage: "exp(x)", doc: "e to the power x.", example: "round(exp(1), 6)", forms: partial("exp", math.Exp)},
-			{names: "ln", usage: "ln(x)", doc: "The natural logarithm.", example: "round(ln(10), 6)", forms: partial("ln", naturalLog)},
-			{names: "log log10", usage: "log(x); log(base, x)", doc: "The logarithm, by default to base 10.", example: "log(1000)", forms: append(
-				partial("log", func(x float64) float64 { return logarithm(10, x) }), partial2("log", logarithm),
-			)},
-			{names: "log2", usage: "log2(x)", doc: "The logarithm to base 2.", example: "log2(1024)", forms: partial("log2", func(x float64) float64 { return logarithm(2, x) })},
-			{names: "pi", usage: "pi()", doc: "Half a turn, in radians.", example: "pi()", forms: []form{takes{}.gives(double, each(func(*Call) float64 { return math.Pi }))}},
-			{names: "degrees", usage: "degrees(x)", doc: "Radians as degrees.", example: "degrees(pi())", forms: total(func(x float64) float64 { return x / (math.Pi / 180) })},
-			{names: "radians", usage: "radians(x)", doc: "Degrees as radians.", example: "radians(180)", forms: total(func(x float64) float64 { return x * (math.Pi / 180) })},
-			{names: "sin", usage: "sin(x)", doc: "The sine.", example: "sin(pi() / 2)", forms: partial("sin", math.Sin)},
-			{names: "cos", usage: "cos(x)", doc: "The cosine.", example: "cos(pi())", forms: partial("cos", math.Cos)},
-			{names: "tan", usage: "tan(x)", doc: "The tangent.", example: "round(tan(1), 6)", forms: partial("tan", math.Tan)},
-			{names: "cot", usage: "cot(x)", doc: "The cotangent.", example: "round(cot(1), 6)", forms: total(func(x float64) float64 { return 1 / math.Tan(x) })},
-			{names: "asin", usage: "asin(x)", doc: "The inverse sine.", example: "degrees(asin(1))", forms: partial("asin", math.Asin)},
-			{names: "acos", usage: "acos(x)", doc: "The inverse cosine.", example: "degrees(acos(-1))", forms: partial("acos", math.Acos)},
-			{names: "atan", usage: "atan(x)", doc: "The inverse tangent.", example: "degrees(atan(1))", forms: total(math.Atan)},
-			{names: "atan2", usage: "atan2(y, x)", doc: "The angle of the point (x, y).", example: "degrees(atan2(1, -1))", forms: []form{two.gives(double, pure2(math.Atan2))}},
-			{names: "sinh", usage: "sinh(x)", doc: "The hyperbolic sine.", example: "round(sinh(1), 6)", forms: total(math.Sinh)},
-			{names: "cosh", usage: "cosh(x)", doc: "The hyperbolic cosine.", example: "round(cosh(1), 6)", forms: total(math.Cosh)},
-			{names: "tanh", usage: "tanh(x)", doc: "The hyperbolic tangent.", example: "round(tanh(1), 6)", forms: total(math.Tanh)},
-			{names: "gcd", usage: "gcd(m, n)", doc: "The greatest common divisor of two integers.", example: "gcd(12, 18)", forms: []form{whole.gives(bigint, each2(gcd)).fallible()}},
-			{names: "lcm", usage: "lcm(m, n)", doc: "Their least common multiple.", example: "lcm(12, 18)", forms: []form{whole.gives(bigint, each2(lcm)).fallible()}},
-			{names: "factorial", usage: "factorial(n)", doc: "1 × 2 × ... × n.", example: "factorial(20)", forms: []form{
-				takes{bigint}.gives(types.Decimal(types.MaxPrecision, 0), each1(factorial)).fallible(),
-			}},
-			{names: "bit_count", usage: "bit_count(n)", doc: "How many of an integer's 64 bits are set.", example: "bit_count(7)", forms: []form{
-				takes{bigint}.gives(integer, pure1(func(n int64) int64 { return int64(bits.OnesCount64(uint64(n))) })),
-			}},
 			{
-				names: "width_bucket", usage: "width_bucket(x, low, high, count)", doc: "Which of count equal buckets holds x; 0 before them and count + 1 after.",
-				example: "width_bucket(5.35, 0, 10, 5)", forms: []form{takes{double, double, double, bigint}.gives(bigint, each3(widthBucket)).fallible()},
+				names:   "abs @",
+				traits:  Traits{Growth: GrowthSum},
+				usage:   "abs(x)",
+				doc:     "The magnitude.",
+				example: "abs(-1.50)",
+				forms:   []form{unary("abs")},
 			},
-			{names: "isnan", usage: "isnan(x)", doc: "Whether x is NaN.", example: "isnan('NaN')", forms: test(math.IsNaN)},
-			{names: "isinf", usage: "isinf(x)", doc: "Whether x is infinite.", example: "isinf('-Infinity')", forms: test(func(x float64) bool { return math.IsInf(x, 0) })},
-			{names: "isfinite", usage: "isfinite(x)", doc: "Whether x is neither.", example: "isfinite(1e300)", forms: test(isFinite)},
-			{names: "random", usage: "random()", doc: "A random double, at least 0 and below 1.", example: "random() < 1", forms: []form{
-				takes{}.gives(double, each(func(*Call) float64 { return rand.Float64() })).with(func(_ *request, b *Bound) { b.Volatile = true }),
-			}},
+			{
+				names:   "sign",
+				usage:   "sign(x)",
+				doc:     "-1, 0 or 1.",
+				example: "sign(-1.5)",
+				forms: []form{one.gives(integer, pure1(func(x float64) int64 {
+					return int64(types.BoolToInt(x > 0) - types.BoolToInt(x < 0))
+				}))},
+			},
+			{
+				names:   "round",
+				traits:  Traits{Growth: GrowthSum},
+				usage:   "round(x [, places])",
+				doc:     "To the nearest, with halves away from zero. Places may be negative.",
+				example: "round(2.675, 2)",
+				forms:   []form{rounding("round", nearest)},
+			},
+			{
+				names:   "trunc truncate",
+				traits:  Traits{Growth: GrowthSum},
+				usage:   "trunc(x [, places])",
+				doc:     "Toward zero.",
+				example: "trunc(-2.675, 1)",
+				forms:   []form{rounding("trunc", towardZero)},
+			},
+			{
+				names:   "floor",
+				traits:  Traits{Growth: GrowthSum},
+				usage:   "floor(x)",
+				doc:     "Down.",
+				example: "floor(-2.5)",
+				forms:   []form{rounding("floor", down)},
+			},
+			{
+				names:   "ceil ceiling",
+				traits:  Traits{Growth: GrowthSum},
+				usage:   "ceil(x)",
+				doc:     "Up.",
+				example: "ceil(-2.5)",
+				forms:   []form{rounding("ceil", up)},
+			},
+			{
+				names:   "sqrt |/",
+				usage:   "sqrt(x)",
+				doc:     "The square root.",
+				example: "sqrt(2)",
+				forms:   partial("sqrt", math.Sqrt),
+			},
+			{names: "cbrt ||/", usage: "cbrt(x)", doc: "The cube root.", example: "cbrt(27)", forms: total(math.Cbrt)},
+			{
+				names:   "power pow ^",
+				usage:   "power(x, y); x ^ y",
+				doc:     "x to the power y.",
+				example: "2 ^ 10",
+				forms:   []form{partial2("power", power)},
+			},
+			{
+				names:   "exp",
+				usage:   "exp(x)",
+				doc:     "e to the power x.",
+				example: "round(exp(1), 6)",
+				forms:   partial("exp", math.Exp),
+			},
+			{
+				names:   "ln",
+				usage:   "ln(x)",
+				doc:     "The natural logarithm.",
+				example: "round(ln(10), 6)",
+				forms:   partial("ln", naturalLog),
+			},
+			{
+				names:   "log log10",
+				usage:   "log(x); log(base, x)",
+				doc:     "The logarithm, by default to base 10.",
+				example: "log(1000)",
+				forms: append(
+					partial("log", func(x float64) float64 { return logarithm(10, x) }), partial2("log", logarithm),
+				),
+			},
+			{
+				names:   "log2",
+				usage:   "log2(x)",
+				doc:     "The logarithm to base 2.",
+				example: "log2(1024)",
+				forms:   partial("log2", func(x float64) float64 { return logarithm(2, x) }),
+			},
+			{
+				names:   "pi",
+				usage:   "pi()",
+				doc:     "Half a turn, in radians.",
+				example: "pi()",
+				forms:   []form{takes{}.gives(double, each(func(*Call) float64 { return math.Pi }))},
+			},
+			{
+				names:   "degrees",
+				usage:   "degrees(x)",
+				doc:     "Radians as degrees.",
+				example: "degrees(pi())",
+				forms:   total(func(x float64) float64 { return x / (math.Pi / 180) }),
+			},
+			{
+				names:   "radians",
+				usage:   "radians(x)",
+				doc:     "Degrees as radians.",
+				example: "radians(180)",
+				forms:   total(func(x float64) float64 { return x * (math.Pi / 180) }),
+			},
+			{
+				names:   "sin",
+				usage:   "sin(x)",
+				doc:     "The sine.",
+				example: "sin(pi() / 2)",
+				forms:   partial("sin", math.Sin),
+			},
+			{names: "cos", usage: "cos(x)", doc: "The cosine.", example: "cos(pi())", forms: partial("cos", math.Cos)},
+			{
+				names:   "tan",
+				usage:   "tan(x)",
+				doc:     "The tangent.",
+				example: "round(tan(1), 6)",
+				forms:   partial("tan", math.Tan),
+			},
+			{
+				names:   "cot",
+				usage:   "cot(x)",
+				doc:     "The cotangent.",
+				example: "round(cot(1), 6)",
+				forms:   total(func(x float64) float64 { return 1 / math.Tan(x) }),
+			},
+			{
+				names:   "asin",
+				usage:   "asin(x)",
+				doc:     "The inverse sine.",
+				example: "degrees(asin(1))",
+				forms:   partial("asin", math.Asin),
+			},
+			{
+				names:   "acos",
+				usage:   "acos(x)",
+				doc:     "The inverse cosine.",
+				example: "degrees(acos(-1))",
+				forms:   partial("acos", math.Acos),
+			},
+			{
+				names:   "atan",
+				usage:   "atan(x)",
+				doc:     "The inverse tangent.",
+				example: "degrees(atan(1))",
+				forms:   total(math.Atan),
+			},
+			{
+				names:   "atan2",
+				usage:   "atan2(y, x)",
+				doc:     "The angle of the point (x, y).",
+				example: "degrees(atan2(1, -1))",
+				forms:   []form{two.gives(double, pure2(math.Atan2))},
+			},
+			{
+				names:   "sinh",
+				usage:   "sinh(x)",
+				doc:     "The hyperbolic sine.",
+				example: "round(sinh(1), 6)",
+				forms:   total(math.Sinh),
+			},
+			{
+				names:   "cosh",
+				usage:   "cosh(x)",
+				doc:     "The hyperbolic cosine.",
+				example: "round(cosh(1), 6)",
+				forms:   total(math.Cosh),
+			},
+			{
+				names:   "tanh",
+				usage:   "tanh(x)",
+				doc:     "The hyperbolic tangent.",
+				example: "round(tanh(1), 6)",
+				forms:   total(math.Tanh),
+			},
+			{
+				names:   "gcd",
+				usage:   "gcd(m, n)",
+				doc:     "The greatest common divisor of two integers.",
+				example: "gcd(12, 18)",
+				forms:   []form{whole.gives(bigint, each2(gcd)).fallible()},
+			},
+			{
+				names:   "lcm",
+				usage:   "lcm(m, n)",
+				doc:     "Their least common multiple.",
+				example: "lcm(12, 18)",
+				forms:   []form{whole.gives(bigint, each2(lcm)).fallible()},
+			},
+			{
+				names:   "factorial",
+				usage:   "factorial(n)",
+				doc:     "1 × 2 × ... × n.",
+				example: "factorial(20)",
+				forms: []form{
+					takes{bigint}.gives(types.Decimal(types.MaxPrecision, 0), each1(factorial)).fallible(),
+				},
+			},
+			{
+				names:   "bit_count",
+				usage:   "bit_count(n)",
+				doc:     "How many of an integer's 64 bits are set.",
+				example: "bit_count(7)",
+				forms: []form{
+					takes{bigint}.gives(integer, pure1(func(n int64) int64 {
+						return int64(bits.OnesCount64(uint64(n)))
+					})),
+				},
+			},
+			{
+				names:   "width_bucket",
+				usage:   "width_bucket(x, low, high, count)",
+				doc:     "Which of count equal buckets holds x; 0 before them and count + 1 after.",
+				example: "width_bucket(5.35, 0, 10, 5)",
+				forms:   []form{takes{double, double, double, bigint}.gives(bigint, each3(widthBucket)).fallible()},
+			},
+			{
+				names:   "isnan",
+				usage:   "isnan(x)",
+				doc:     "Whether x is NaN.",
+				example: "isnan('NaN')",
+				forms:   test(math.IsNaN),
+			},
+			{
+				names:   "isinf",
+				usage:   "isinf(x)",
+				doc:     "Whether x is infinite.",
+				example: "isinf('-Infinity')",
+				forms:   test(func(x float64) bool { return math.IsInf(x, 0) }),
+			},
+			{
+				names:   "isfinite",
+				usage:   "isfinite(x)",
+				doc:     "Whether x is neither.",
+				example: "isfinite(1e300)",
+				forms:   test(isFinite),
+			},
+			{
+				names:   "random",
+				usage:   "random()",
+				doc:     "A random double, at least 0 and below 1.",
+				example: "random() < 1",
+				forms: []form{
+					takes{}.gives(double, each(func(*Call) float64 {
+						return rand.Float64()
+					})).with(func(_ *request, b *Bound) { b.Volatile = true }),
+				},
+			},
 		}}
 }
 
@@ -87,7 +298,9 @@ func partial(name string, f func(float64) float64) []form {
 }
 
 func partial2(name string, f func(x, y float64) float64) form {
-	return takes{double, double}.gives(double, each2(func(c *Call, x, y float64) float64 { return c.checkDefined(name, f(x, y), x, y) })).fallible()
+	return takes{double, double}.gives(double, each2(func(c *Call, x, y float64) float64 {
+		return c.checkDefined(name, f(x, y), x, y)
+	})).fallible()
 }
 
 func (c *Call) checkDefined(name string, result, x, y float64) float64 {
@@ -170,7 +383,8 @@ func factorial(c *Call, n int64) types.Int128 {
 func widthBucket(c *Call, x, low, high float64) int64 {
 	count := at[int64](c, 3)
 	if count <= 0 || count > math.MaxInt32 || low == high || math.IsNaN(x) || !isFinite(high-low) {
-		c.fail(fmt.Errorf("%s needs a number, two different finite bounds and a positive count", c.describe("width_bucket")))
+		c.fail(fmt.Errorf("%s needs a number, two different finite bounds and a positive count",
+			c.describe("width_bucket")))
 	}
 	if low > high {
 		x, low, high = -x, -low, -high

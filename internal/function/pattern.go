@@ -14,63 +14,133 @@ import (
 func patternTopic() topic {
 	two, like, ilike := takes{text, text}, likeKernels(false), likeKernels(true)
 	return topic{title: "Patterns", kind: KindScalar, lenient: true,
-		intro: "Regular expressions have [RE2's syntax](https://github.com/google/re2/wiki/Syntax): they run in linear time, and have no back-references " +
-			"or look-around. `.` matches a line break too, and an empty match right after another does not count. The flags are `i` (ignore case), `c` (mind it), `n` or `m` (match line by line), `s` (do not), " +
+		intro: "Regular expressions have [RE2's syntax](https://github.com/google/re2/wiki/Syntax): they run in " +
+			"linear time, and have no back-references " +
+			"or look-around. `.` matches a line break too, and an empty match right after another does not count. " +
+			"The flags are `i` (ignore case), `c` (mind it), `n` or `m` (match line by line), `s` (do not), " +
 			"`q` (the pattern is plain text) and, for `regexp_replace`, `g` (every match).",
 		definitions: []definition{
 			{
-				names: "like ~~", usage: "text LIKE pattern [ESCAPE character]", example: "'green tea' LIKE 'gr_en%'",
-				doc:   "`%` matches any text and `_` one character, unless a backslash comes before it. Letter case counts.",
+				names:   "like ~~",
+				traits:  Traits{Precedence: PrecedenceLike, Pattern: PatternLike},
+				usage:   "text LIKE pattern [ESCAPE character]",
+				example: "'green tea' LIKE 'gr_en%'",
+				doc: "`%` matches any text and `_` one character, unless a backslash comes before it. " +
+					"Letter case counts.",
 				forms: []form{checking(two.gives(boolean, like), 1, compileLike), escapedLike(like)},
 			},
 			{
-				names: "ilike ~~*", usage: "text ILIKE pattern", doc: "LIKE without regard to letter case.", example: "'Été' ILIKE 'é%'",
-				forms: []form{checking(two.gives(boolean, ilike), 1, compileLike), escapedLike(ilike)},
+				names:   "ilike ~~*",
+				traits:  Traits{Precedence: PrecedenceLike, Pattern: PatternILike},
+				usage:   "text ILIKE pattern",
+				doc:     "LIKE without regard to letter case.",
+				example: "'Été' ILIKE 'é%'",
+				forms:   []form{checking(two.gives(boolean, ilike), 1, compileLike), escapedLike(ilike)},
 			},
 			{
-				names: "like_escape", usage: "like_escape(pattern, character)", doc: "Rewrites a pattern to escape with a backslash, as ESCAPE does.",
-				example: "like_escape('10!%', '!')", forms: []form{two.gives(text, each2(likeEscape)).fallible()},
+				names:   "like_escape",
+				usage:   "like_escape(pattern, character)",
+				doc:     "Rewrites a pattern to escape with a backslash, as ESCAPE does.",
+				example: "like_escape('10!%', '!')",
+				forms:   []form{two.gives(text, each2(likeEscape)).fallible()},
 			},
 			{
-				names: "similar_to_escape", usage: "text SIMILAR TO pattern [ESCAPE character]", example: "'abc' SIMILAR TO '%(b|d)%'",
-				doc: "LIKE with the groups, alternatives, classes and counts of a regular expression.", forms: []form{two.gives(text, each1(similarToRegexp)).optional(1)},
+				names:   "similar_to_escape",
+				usage:   "text SIMILAR TO pattern [ESCAPE character]",
+				example: "'abc' SIMILAR TO '%(b|d)%'",
+				doc:     "LIKE with the groups, alternatives, classes and counts of a regular expression.",
+				forms:   []form{two.gives(text, each1(similarToRegexp)).optional(1)},
 			},
 			{
-				names: "glob", usage: "text GLOB pattern; glob(pattern, text)", doc: "SQLite's match with `*`, `?` and `[a-z]`.", example: "glob('*.[ch]', 'main.c')",
-				forms: []form{checking(two.gives(boolean, prepared(0, compileGlob, func(c *Call, p *compiledRegexp) bool { return p.matches(at[string](c, 1)) })), 0, compileGlob)},
-			},
-			{names: "~", usage: "text ~ pattern; text !~ pattern; text REGEXP pattern", doc: "Whether a regular expression matches anywhere, or nowhere.", example: "'daft' ~ '^d.*t$'", forms: []form{regexpForm(two, boolean, "", regexpMatches)}},
-			{names: "~*", usage: "text ~* pattern; text !~* pattern", doc: "The same without regard to letter case.", example: "'DAFT' ~* 'af'", forms: []form{regexpForm(two, boolean, "i", regexpMatches)}},
-			{
-				names: "regexp_like regexp_matches", usage: "regexp_like(text, pattern [, flags])", doc: "Whether it matches anywhere.", example: `regexp_like('Q17', 'q\d+', 'i')`,
-				forms: []form{regexpForm(two, boolean, "", regexpMatches), regexpForm(takes{text, text, text}, boolean, "", regexpMatches)},
-			},
-			{
-				names: "regexp_full_match", usage: "regexp_full_match(text, pattern)", doc: "Whether it matches the whole text.", example: "regexp_full_match('ab', 'a|ab')",
-				forms: []form{regexpForm(two, boolean, wholeText, regexpMatches)},
+				names:   "glob",
+				usage:   "text GLOB pattern; glob(pattern, text)",
+				doc:     "SQLite's match with `*`, `?` and `[a-z]`.",
+				example: "glob('*.[ch]', 'main.c')",
+				forms: []form{
+					checking(two.gives(boolean, prepared(0, compileGlob, func(c *Call, p *compiledRegexp) bool {
+						return p.matches(at[string](c, 1))
+					})), 0, compileGlob),
+				},
 			},
 			{
-				names: "regexp_count", usage: "regexp_count(text, pattern)", doc: "The number of matches.", example: "regexp_count('banana', 'an')",
-				forms: []form{regexpForm(two, integer, "", func(_ *Call, p *compiledRegexp, s string) int64 { return int64(len(p.find(s, -1, false))) })},
+				names:   "~",
+				traits:  Traits{Pattern: PatternRegexp},
+				usage:   "text ~ pattern; text !~ pattern; text REGEXP pattern",
+				doc:     "Whether a regular expression matches anywhere, or nowhere.",
+				example: "'daft' ~ '^d.*t$'",
+				forms:   []form{regexpForm(two, boolean, "", regexpMatches)},
 			},
 			{
-				names: "regexp_instr", usage: "regexp_instr(text, pattern)", doc: "The position of the first match, or 0.", example: `regexp_instr('ab12', '\d')`,
-				forms: []form{regexpForm(two, integer, "", regexpPosition)},
+				names:   "~*",
+				traits:  Traits{Pattern: PatternRegexp},
+				usage:   "text ~* pattern; text !~* pattern",
+				doc:     "The same without regard to letter case.",
+				example: "'DAFT' ~* 'af'",
+				forms:   []form{regexpForm(two, boolean, "i", regexpMatches)},
 			},
 			{
-				names: "regexp_substr", usage: "regexp_substr(text, pattern)", doc: "The first match, or NULL.", example: `regexp_substr('ab12', '\d+')`,
-				forms: []form{regexpForm(two, text, "", func(c *Call, p *compiledRegexp, s string) string { return p.groupOrNull(c, s, 0) })},
+				names:   "regexp_like regexp_matches",
+				traits:  Traits{Pattern: PatternRegexp},
+				usage:   "regexp_like(text, pattern [, flags])",
+				doc:     "Whether it matches anywhere.",
+				example: `regexp_like('Q17', 'q\d+', 'i')`,
+				forms: []form{
+					regexpForm(two, boolean, "", regexpMatches),
+					regexpForm(takes{text, text, text}, boolean, "", regexpMatches),
+				},
 			},
 			{
-				names: "regexp_extract", usage: "regexp_extract(text, pattern [, group [, flags]])", doc: "The first match or one of its groups, or the empty text.",
+				names:   "regexp_full_match",
+				traits:  Traits{Pattern: PatternRegexp},
+				usage:   "regexp_full_match(text, pattern)",
+				doc:     "Whether it matches the whole text.",
+				example: "regexp_full_match('ab', 'a|ab')",
+				forms:   []form{regexpForm(two, boolean, wholeText, regexpMatches)},
+			},
+			{
+				names:   "regexp_count",
+				usage:   "regexp_count(text, pattern)",
+				doc:     "The number of matches.",
+				example: "regexp_count('banana', 'an')",
+				forms: []form{
+					regexpForm(two, integer, "", func(_ *Call, p *compiledRegexp, s string) int64 {
+						return int64(len(p.find(s, -1, false)))
+					}),
+				},
+			},
+			{
+				names:   "regexp_instr",
+				usage:   "regexp_instr(text, pattern)",
+				doc:     "The position of the first match, or 0.",
+				example: `regexp_instr('ab12', '\d')`,
+				forms:   []form{regexpForm(two, integer, "", regexpPosition)},
+			},
+			{
+				names:   "regexp_substr",
+				usage:   "regexp_substr(text, pattern)",
+				doc:     "The first match, or NULL.",
+				example: `regexp_substr('ab12', '\d+')`,
+				forms: []form{
+					regexpForm(two, text, "", func(c *Call, p *compiledRegexp, s string) string {
+						return p.groupOrNull(c, s, 0)
+					}),
+				},
+			},
+			{
+				names:   "regexp_extract",
+				usage:   "regexp_extract(text, pattern [, group [, flags]])",
+				doc:     "The first match or one of its groups, or the empty text.",
 				example: `regexp_extract('k=42', '(\w)=(\d+)', 2)`, forms: []form{
 					regexpForm(takes{text, text, bigint}, text, "", regexpExtract).optional(1),
 					regexpFormWithFlags(takes{text, text, bigint, text}, text, "", 3, regexpExtract),
 				},
 			},
 			{
-				names: "regexp_replace", usage: "regexp_replace(text, pattern, replacement [, flags])", example: `regexp_replace('a1b22', '(\d+)', '<\1>', 'g')`,
-				doc:   "Replaces the first match, or with `g` all. `\\1` to `\\9` stand for groups, and `\\&` or `\\0` for the match.",
+				names:   "regexp_replace",
+				usage:   "regexp_replace(text, pattern, replacement [, flags])",
+				example: `regexp_replace('a1b22', '(\d+)', '<\1>', 'g')`,
+				doc: "Replaces the first match, or with `g` all. " +
+					"`\\1` to `\\9` stand for groups, and `\\&` or `\\0` for the match.",
 				forms: []form{replaceForm(takes{text, text, text}), replaceForm(takes{text, text, text, text})},
 			},
 		}}
@@ -106,7 +176,8 @@ func compileRegexp(pattern, flags string) (*compiledRegexp, error) {
 		if fault := (*syntax.Error)(nil); errors.As(err, &fault) {
 			err = errors.New(fault.Code.String())
 		}
-		return nil, fmt.Errorf("invalid regular expression %s: %w; the syntax is RE2's, without look-around or back-references", types.TextValue(pattern).Brief(), err)
+		return nil, fmt.Errorf("invalid regular expression %s: %w; "+
+			"the syntax is RE2's, without look-around or back-references", types.TextValue(pattern).Brief(), err)
 	}
 	return p, nil
 }
@@ -115,7 +186,8 @@ func compileRegexp(pattern, flags string) (*compiledRegexp, error) {
 var wordBoundaries = strings.NewReplacer(`\\`, `\\`, `\y`, `\b`, `\Y`, `\B`, `\m`, `\b`, `\M`, `\b`, `\Z`, `\z`)
 
 // regexpForm takes the text, then the pattern. A third text parameter holds the flags.
-func regexpForm[R scalar](params takes, result types.Type, flags string, f func(c *Call, p *compiledRegexp, s string) R) form {
+func regexpForm[R scalar](params takes, result types.Type, flags string,
+	f func(c *Call, p *compiledRegexp, s string) R) form {
 	flagsArg := -1
 	if len(params) == 3 && params[2] == text {
 		flagsArg = 2
@@ -131,7 +203,8 @@ func replaceForm(params takes) form {
 	return regexpFormWithFlags(params, text, "", flagsArg, regexpReplace)
 }
 
-func regexpFormWithFlags[R scalar](params takes, result types.Type, flags string, flagsArg int, f func(*Call, *compiledRegexp, string) R) form {
+func regexpFormWithFlags[R scalar](params takes, result types.Type, flags string, flagsArg int,
+	f func(*Call, *compiledRegexp, string) R) form {
 	newKernel := func() Kernel {
 		var last memo[*compiledRegexp]
 		current := flags

@@ -60,7 +60,8 @@ func numeral(whole, fraction int) func(*rand.Rand) string {
 
 func drawDate(r *rand.Rand) string {
 	if r.IntN(3) == 0 {
-		return words("1600;1900;1969;1970;2000;2001;2020;2021;2024;8000")(r) + words("-01-01;-01-03;-01-31;-02-28;-03-01;-03-31;-10-27;-12-31")(r)
+		return words("1600;1900;1969;1970;2000;2001;2020;2021;2024;8000")(r) +
+			words("-01-01;-01-03;-01-31;-02-28;-03-01;-03-31;-10-27;-12-31")(r)
 	}
 	return string(types.AppendDate(nil, r.Int64N(40_000)-10_000))
 }
@@ -77,18 +78,20 @@ func drawInterval(r *rand.Rand) string {
 }
 
 var domains = map[string]domain{
-	"bool":     {types.Boolean, words("true;false")},
-	"small":    {types.Integer, func(r *rand.Rand) string { return strconv.Itoa(r.IntN(12) - 4) }},
-	"count":    {types.Integer, func(r *rand.Rand) string { return strconv.Itoa(r.IntN(32)) }},
-	"short":    {types.SmallInt, either(numeral(3, 0), words("32767;-32768;-1;0"))},
-	"int":      {types.Integer, either(numeral(6, 0), words("2147483647;-2147483648;-1;0;46341"))},
-	"big":      {types.BigInt, either(numeral(18, 0), words("9223372036854775807;-9223372036854775808;-1;0;3037000500"))},
-	"money":    {types.Decimal(15, 2), numeral(13, 2)},
-	"rate":     {types.Decimal(7, 4), numeral(3, 4)},
-	"wide":     {types.Decimal(30, 6), numeral(24, 6)},
-	"fine":     {types.Decimal(38, 18), numeral(9, 18)},
-	"finite":   {types.Double, numeral(4, 4)},
-	"double":   {types.Double, either(numeral(6, 6), words("NaN;Infinity;-Infinity;0;1;-1;0.5;2.5;1e15;1e-5;9.3e18;1e100"))},
+	"bool":  {types.Boolean, words("true;false")},
+	"small": {types.Integer, func(r *rand.Rand) string { return strconv.Itoa(r.IntN(12) - 4) }},
+	"count": {types.Integer, func(r *rand.Rand) string { return strconv.Itoa(r.IntN(32)) }},
+	"short": {types.SmallInt, either(numeral(3, 0), words("32767;-32768;-1;0"))},
+	"int":   {types.Integer, either(numeral(6, 0), words("2147483647;-2147483648;-1;0;46341"))},
+	"big": {types.BigInt,
+		either(numeral(18, 0), words("9223372036854775807;-9223372036854775808;-1;0;3037000500"))},
+	"money":  {types.Decimal(15, 2), numeral(13, 2)},
+	"rate":   {types.Decimal(7, 4), numeral(3, 4)},
+	"wide":   {types.Decimal(30, 6), numeral(24, 6)},
+	"fine":   {types.Decimal(38, 18), numeral(9, 18)},
+	"finite": {types.Double, numeral(4, 4)},
+	"double": {types.Double,
+		either(numeral(6, 6), words("NaN;Infinity;-Infinity;0;1;-1;0.5;2.5;1e15;1e-5;9.3e18;1e100"))},
 	"real":     {types.Real, either(numeral(3, 3), words("NaN;Infinity;1e6;123456;0.0001;1e30"))},
 	"text":     {types.Text, joined(9, words("a;a;b;b;A;c; ;,;é;É;日;1;%;_;'"))},
 	"part":     {types.Text, joined(2, words("a;b; ;,;é"))},
@@ -100,19 +103,27 @@ var domains = map[string]domain{
 	"ts":       {types.Timestamp, drawTimestamp},
 	"tz":       {types.TimestampTZ, drawTimestamp},
 	"interval": {types.Interval, drawInterval},
-	"unit":     {types.Text, words("millennium;century;decade;year;quarter;month;day;hour;minute;second;milliseconds;microseconds;Years;min;fortnight")},
-	"field":    {types.Text, words("week;dow;isodow;doy;isoyear;epoch")},
-	"zone":     {types.Text, words("UTC;Europe/Paris;America/New_York;Asia/Kolkata;Australia/Lord_Howe;Mars/Olympus")},
-	"layout":   {types.Text, joined(4, words(`YYYY ;YY-;IYYY-IW-ID ;Q/;MM/;FMMM ;Mon ;MONTH ;FMMonth ;dy ;Day ;DDD ;DDth ;D ;W ;WW ;HH24:MI:SS ;HH12 am ;FMHH PM ;MS ;US ;"at "`))},
-	"digits":   {types.Text, words("999;9,999.99;FM9,999.99;FM990.00;0000;FM0999;9990.9;999.999;FM999999999999999.0;9G999D99;FM999")},
+	"unit": {types.Text,
+		words("millennium;century;decade;year;quarter;month;day;hour;minute;second;milliseconds;microseconds;Years;min;fortnight")},
+	"field": {types.Text, words("week;dow;isodow;doy;isoyear;epoch")},
+	"zone":  {types.Text, words("UTC;Europe/Paris;America/New_York;Asia/Kolkata;Australia/Lord_Howe;Mars/Olympus")},
+	"layout": {types.Text,
+		joined(4, words(`YYYY ;YY-;IYYY-IW-ID ;Q/;MM/;FMMM ;Mon ;MONTH ;FMMonth ;dy ;Day ;DDD ;DDth ;D ;W ;WW ;HH24:MI:SS ;HH12 am ;FMHH PM ;MS ;US ;"at "`))},
+	"digits": {types.Text,
+		words("999;9,999.99;FM9,999.99;FM990.00;0000;FM0999;9990.9;999.999;FM999999999999999.0;9G999D99;FM999")},
 	"numeral": {types.Text, either(numeral(6, 6), words(
-		" 12 ;+7;1e3;1.5E-2;.5;5.;.;;-;1 2;abc;1e;--1;NaN;infinity;-inf;1e400;32768;2147483648;9223372036854775808;t;yes;OFF;o"))},
+		" 12 ;+7;1e3;1.5E-2;.5;5.;.;;-;1 "+
+			"2;abc;1e;--1;NaN;infinity;-inf;1e400;32768;2147483648;9223372036854775808;t;yes;OFF;o"))},
 	"moment": {types.Text, either(drawTimestamp, words(
-		"2024-02-29;2023-02-29;2024-6-1;20240601;2024/06/01;2024-06-01T08:30;2024-06-01 08:30:00Z;2024-06-01 08:30+02;2024-06-01 23:30:00-0530;"+
-			"2024-06-01 24:00:00;2024-06-01 25:00;2024-06-01 08:60;2024-06-01 8:30 pm;2024-06-01 23:59:59.9999999;June 1, 2024;1 jun 2024 10:00;"+
-			"2024-13-01;2024-06;epoch;soon;2024-03-31 02:30 Europe/Paris;2024-10-27 02:30 Europe/Paris; 2024-06-01 ;0001-01-01;9999-12-31 23:59:59"))},
+		"2024-02-29;2023-02-29;2024-6-1;20240601;2024/06/01;2024-06-01T08:30;2024-06-01 08:30:00Z;2024-06-01 "+
+			"08:30+02;2024-06-01 23:30:00-0530;"+
+			"2024-06-01 24:00:00;2024-06-01 25:00;2024-06-01 08:60;2024-06-01 8:30 pm;2024-06-01 "+
+			"23:59:59.9999999;June 1, 2024;1 jun 2024 10:00;"+
+			"2024-13-01;2024-06;epoch;soon;2024-03-31 02:30 Europe/Paris;2024-10-27 02:30 Europe/Paris; "+
+			"2024-06-01 ;0001-01-01;9999-12-31 23:59:59"))},
 	"span": {types.Text, either(drawInterval, words(
-		"1.5 years;1.5 months;1.5 weeks;-1.5 days;0.1 hours;90;1-2;-1-2;3 4:05:06;1:30;2 days ago;@ 1 min;P1Y2M3DT4H5M6.5S;PT36H;P2W;1d 2h;1 century;5 parsecs;;day;25:00:00"))},
+		"1.5 years;1.5 months;1.5 weeks;-1.5 days;0.1 hours;90;1-2;-1-2;3 4:05:06;1:30;2 days ago;@ 1 "+
+			"min;P1Y2M3DT4H5M6.5S;PT36H;P2W;1d 2h;1 century;5 parsecs;;day;25:00:00"))},
 }
 
 // comparison is one line of testdata/postgres.txt.
@@ -196,8 +207,10 @@ func (c comparison) check(answers []answer, r *rand.Rand) error {
 		got, err := evaluate(withConstants(c.ours, row, r.IntN(64)), c.types, row, row)
 		// A bad constant is refused before any row is seen, where PostgreSQL lets a NULL beside it win.
 		refusedEarly := err != nil && answers[i] == answer{} && strings.Contains(fmt.Sprint(row), "NULL")
-		if !refusedEarly && (answers[i].Class == faultInQuery || (err != nil) != (answers[i].Error != "") || err == nil && !agrees(got[1], answers[i].Text)) {
-			return fmt.Errorf("%s\n\tgot %q %s, want %s", withConstants(c.ours, row, -1), got[:min(len(got), 1)], fmt.Sprint(err), answers[i])
+		if !refusedEarly && (answers[i].Class == faultInQuery || (err != nil) != (answers[i].Error != "") ||
+			err == nil && !agrees(got[1], answers[i].Text)) {
+			return fmt.Errorf("%s\n\tgot %q %s, want %s", withConstants(c.ours, row, -1), got[:min(len(got), 1)],
+				fmt.Sprint(err), answers[i])
 		}
 		if err == nil {
 			good, wanted = append(good, row), append(wanted, answers[i])

@@ -41,10 +41,13 @@ func compilePrintf(pattern string) (directives []directive, _ error) {
 			return nil, fmt.Errorf("the pattern %s ends within a %%", types.TextValue(pattern).Brief())
 		}
 		options := rest[:len(rest)-len(after)]
-		d.arg, d.verb, d.options, d.grouped = arg, after[0], strings.ReplaceAll(options, ",", ""), strings.Contains(options, ",")
+		d.arg, d.verb, d.options, d.grouped = arg, after[0], strings.ReplaceAll(options, ",", ""),
+			strings.Contains(options, ",")
 		width, precision, _ := strings.Cut(strings.TrimLeft(d.options, "-+ #0"), ".")
-		if len(width) > 4 || len(precision) > 4 || strings.Trim(width+precision, "0123456789") != "" || !strings.Contains("sLIdixXofeEgGv", after[:1]) {
-			return nil, fmt.Errorf("the pattern %s has the unknown format %%%s%c", types.TextValue(pattern).Brief(), options, d.verb)
+		if len(width) > 4 || len(precision) > 4 || strings.Trim(width+precision, "0123456789") != "" ||
+			!strings.Contains("sLIdixXofeEgGv", after[:1]) {
+			return nil, fmt.Errorf("the pattern %s has the unknown format %%%s%c", types.TextValue(pattern).Brief(),
+				options, d.verb)
 		}
 		directives, rest, arg = append(directives, d), after[1:], arg+1
 	}
@@ -108,7 +111,8 @@ func (d directive) format(c *Call, out []byte) []byte {
 	if d.verb == 'v' {
 		d.options, d.verb = naturalFormat(d.options, t)
 	}
-	if plain := d.verb == 's' || d.verb == 'd' && t.IsInteger(); plain && d.options == "" && !d.grouped && !c.isNull(d.arg) {
+	if plain := d.verb == 's' ||
+		d.verb == 'd' && t.IsInteger(); plain && d.options == "" && !d.grouped && !c.isNull(d.arg) {
 		return c.appendText(out, d.arg)
 	}
 	operand, err := d.operand(c.value(d.arg))

@@ -29,7 +29,7 @@ func Ranked(args []types.Type, directions []Direction) *Bound {
 		}
 		return c.keep(binary.LittleEndian.AppendUint32(out, uint32(len(out)-start)))
 	}
-	return &Bound{Name: RankedName, Params: args, Result: blob, NewKernel: each(pack)}
+	return &Bound{Name: RankedName, Traits: Traits{PacksValue: true}, Params: args, Result: blob, NewKernel: each(pack)}
 }
 
 func (c *Call) appendSortKey(out []byte, arg int, direction Direction) []byte {
@@ -70,7 +70,8 @@ func (c *Call) appendRaw(out []byte, arg int) []byte {
 	case types.LayoutFloat64:
 		return binary.LittleEndian.AppendUint64(out, math.Float64bits(a.F64[row]))
 	case types.LayoutInt128:
-		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(out, a.I128[row].Lo), uint64(a.I128[row].Hi))
+		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(out, a.I128[row].Lo),
+			uint64(a.I128[row].Hi))
 	case types.LayoutBool:
 		return append(out, byte(types.BoolToInt(a.Bool[row])))
 	default:
@@ -84,9 +85,11 @@ func Unranked(t types.Type) *Bound {
 	kernels := [...]func() Kernel{
 		types.LayoutInt64:   unpack(func(raw string) int64 { return int64(word(raw)) }),
 		types.LayoutFloat64: unpack(func(raw string) float64 { return math.Float64frombits(word(raw)) }),
-		types.LayoutInt128:  unpack(func(raw string) types.Int128 { return types.Int128{Lo: word(raw), Hi: int64(word(raw[8:]))} }),
-		types.LayoutBool:    unpack(func(raw string) bool { return raw[0] != 0 }),
-		types.LayoutString:  unpack(func(raw string) string { return raw }),
+		types.LayoutInt128: unpack(func(raw string) types.Int128 {
+			return types.Int128{Lo: word(raw), Hi: int64(word(raw[8:]))}
+		}),
+		types.LayoutBool:   unpack(func(raw string) bool { return raw[0] != 0 }),
+		types.LayoutString: unpack(func(raw string) string { return raw }),
 	}
 	return &Bound{Name: "value", Params: takes{blob}, Result: t, Strict: true, NewKernel: kernels[t.Layout()]}
 }

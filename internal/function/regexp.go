@@ -31,7 +31,8 @@ func (p *compiledRegexp) automata(s string) bool {
 	if p.anywhere == nil {
 		tree, _ := syntax.Parse(p.String(), syntax.Perl) // it has compiled once
 		program, _ := syntax.Compile(tree.Simplify())
-		p.anywhere, p.anchored = newAutomaton(program, program.StartCond()&syntax.EmptyBeginText == 0), newAutomaton(program, false)
+		p.anywhere, p.anchored = newAutomaton(program, program.StartCond()&syntax.EmptyBeginText == 0),
+			newAutomaton(program, false)
 	}
 	return !p.anywhere.full && !p.anchored.full && isASCII(s)
 }
@@ -56,7 +57,8 @@ func (p *compiledRegexp) fromPrefix(s string) (string, int) {
 	return s, 0
 }
 
-// find is FindAllStringSubmatchIndex, but need not give groups unless they are wanted. The result lasts until the next call.
+// find is FindAllStringSubmatchIndex, but need not give groups unless they are
+// wanted. The result lasts until the next call.
 func (p *compiledRegexp) find(s string, most int, groups bool) [][]int {
 	if !p.automata(s) {
 		return p.FindAllStringSubmatchIndex(s, most)

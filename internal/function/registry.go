@@ -27,9 +27,12 @@ type definition struct {
 	names string
 	// usage, doc and example make its line in the manual.
 	usage, doc, example string
-	// A scalar function has forms. An aggregate or window function has aggregate.
-	forms     []form
-	aggregate func(args []types.Type) *Aggregate
+	// A scalar function has a form for each signature, and traits.
+	forms  []form
+	traits Traits
+	// An aggregate or window function has these instead.
+	aggregate       aggregateForm
+	aggregateTraits AggregateTraits
 }
 
 func (d *definition) name() string {
@@ -108,7 +111,7 @@ func Resolve(name string, args []types.Type, constants []*types.Value) (*Bound, 
 		for _, f := range e.forms {
 			r := request{args: args, constants: constants, lenient: e.topic.lenient && takesHabits(name)}
 			if b := f(&r); b != nil && r.accepts(b.Params) && (best == nil || r.cost < bestRequest.cost) {
-				b.Name = e.name()
+				b.Name, b.Traits = e.name(), e.traits
 				best, bestRequest = b, r
 			}
 		}
@@ -118,6 +121,9 @@ func Resolve(name string, args []types.Type, constants []*types.Value) (*Bound, 
 		return nil, mismatch(name, args)
 	case bestRequest.err != nil:
 		return nil, sqlerr.New("%v", bestRequest.err)
+	}
+	if best.Precedence == PrecedenceNone && IsOperator(best.Name) {
+		best.Precedence = PrecedenceOther
 	}
 	return best, nil
 }
@@ -143,5 +149,6 @@ func mismatch(name string, args []types.Type) error {
 	}
 	e := registry()[name][0]
 	return sqlerr.New("there is no function %s(%s)", name, strings.Join(given, ", ")).
-		WithHint("it is written %s; CAST(x AS type) converts an argument", strings.Join(strings.Split(e.usage, "; "), " or "))
+		WithHint("it is written %s; CAST(x AS type) converts an argument",
+			strings.Join(strings.Split(e.usage, "; "), " or "))
 }

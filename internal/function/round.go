@@ -111,7 +111,8 @@ func (d direction) float(x float64, places int) float64 {
 	}
 	var buffer [48]byte
 	rounded := append(types.AppendDecimal(buffer[:0], d.drop(digits, scale-places), 0), 'e')
-	x, _ = strconv.ParseFloat(string(strconv.AppendInt(rounded, int64(-places), 10)), 64) // past the range it is infinite
+	x, _ = strconv.ParseFloat(string(strconv.AppendInt(rounded, int64(-places), 10)),
+		64) // past the range it is infinite
 	return x
 }
 

@@ -58,7 +58,7 @@ func stateless(k Kernel) func() Kernel { return func() Kernel { return k } }
 func each[R scalar](f func(c *Call) R) func() Kernel {
 	return stateless(func(c *Call) error {
 		out := values[R](c.Out)
-		for c.row = 0; c.row < len(out) && c.err == nil; c.row++ {
+		for c.row = 0; c.row < len(out) && c.running(); c.row++ {
 			if !c.Out.IsNull(c.row) {
 				out[c.row] = f(c)
 			}
@@ -70,7 +70,7 @@ func each[R scalar](f func(c *Call) R) func() Kernel {
 func each1[A, R scalar](f func(c *Call, a A) R) func() Kernel {
 	return stateless(func(c *Call) error {
 		a, aMask, out := values[A](c.Args[0].Vector), c.Args[0].mask(), values[R](c.Out)
-		for i := 0; i < len(out) && c.err == nil; i++ {
+		for i := 0; i < len(out) && c.running(); i++ {
 			if c.row = i; !c.Out.IsNull(i) {
 				out[i] = f(c, a[i&aMask])
 			}
@@ -83,7 +83,7 @@ func each2[A, B, R scalar](f func(c *Call, a A, b B) R) func() Kernel {
 	return stateless(func(c *Call) error {
 		a, b, out := values[A](c.Args[0].Vector), values[B](c.Args[1].Vector), values[R](c.Out)
 		aMask, bMask := c.Args[0].mask(), c.Args[1].mask()
-		for i := 0; i < len(out) && c.err == nil; i++ {
+		for i := 0; i < len(out) && c.running(); i++ {
 			if c.row = i; !c.Out.IsNull(i) {
 				out[i] = f(c, a[i&aMask], b[i&bMask])
 			}
@@ -94,9 +94,10 @@ func each2[A, B, R scalar](f func(c *Call, a A, b B) R) func() Kernel {
 
 func each3[A, B, C, R scalar](f func(c *Call, a A, b B, d C) R) func() Kernel {
 	return stateless(func(c *Call) error {
-		a, b, d, out := values[A](c.Args[0].Vector), values[B](c.Args[1].Vector), values[C](c.Args[2].Vector), values[R](c.Out)
+		a, b, d, out := values[A](c.Args[0].Vector), values[B](c.Args[1].Vector), values[C](c.Args[2].Vector),
+			values[R](c.Out)
 		aMask, bMask, dMask := c.Args[0].mask(), c.Args[1].mask(), c.Args[2].mask()
-		for i := 0; i < len(out) && c.err == nil; i++ {
+		for i := 0; i < len(out) && c.running(); i++ {
 			if c.row = i; !c.Out.IsNull(i) {
 				out[i] = f(c, a[i&aMask], b[i&bMask], d[i&dMask])
 			}
@@ -105,7 +106,8 @@ func each3[A, B, C, R scalar](f func(c *Call, a A, b B, d C) R) func() Kernel {
 	})
 }
 
-// pure1 and pure2 are for a function that needs nothing of the call, and takes the zero values in the slots of NULLs too.
+// pure1 and pure2 are for a function that needs nothing of the call, and takes the
+// zero values in the slots of NULLs too.
 func pure1[A, R scalar](f func(A) R) func() Kernel {
 	return stateless(func(c *Call) error {
 		out := values[R](c.Out)
@@ -160,7 +162,7 @@ func prepared[P any, R scalar](arg int, prepare func(string) (P, error), f func(
 		var last memo[P]
 		return func(c *Call) error {
 			texts, out, ready := c.Args[arg], values[R](c.Out), false
-			for c.row = 0; c.row < len(out) && c.err == nil; c.row++ {
+			for c.row = 0; c.row < len(out) && c.running(); c.row++ {
 				if c.Out.IsNull(c.row) {
 					continue
 				}

@@ -31,7 +31,9 @@ type answer struct {
 }
 
 func ask(t *testing.T, queries []string) (answers []answer) {
-	out, err := postgrestest.Start(t).Run(tryFunction + fmt.Sprintf("; SELECT json_agg(try(q)) FROM json_array_elements_text($json$%s$json$) q", check(json.Marshal(queries))))
+	out, err := postgrestest.Start(t).Run(tryFunction +
+		fmt.Sprintf("; SELECT json_agg(try(q)) FROM json_array_elements_text($json$%s$json$) q",
+			check(json.Marshal(queries))))
 	if err != nil || json.Unmarshal(out, &answers) != nil || len(answers) != len(queries) {
 		t.Fatalf("psql: %v\n%s", err, out)
 	}

@@ -22,15 +22,18 @@ var update = flag.Bool("update", false, "write the manual and the expected resul
 
 // evaluate computes an expression for rows of the columns a, b, c and so on, which have the given types.
 func evaluate(sql string, columns []types.Type, rows ...[]types.Value) ([]types.Value, error) {
-	fields, b := []catalog.Field{{Name: "unused", Type: types.Null}}, &vector.Batch{Rows: len(rows), Columns: []*vector.Vector{nil}}
+	fields, b := []catalog.Field{{Name: "unused", Type: types.Null}},
+		&vector.Batch{Rows: len(rows), Columns: []*vector.Vector{nil}}
 	for i, t := range columns {
 		column := vector.New(t, len(rows))
 		for row, values := range rows {
 			column.Set(row, values[i])
 		}
-		fields, b.Columns = append(fields, catalog.Field{Name: string(rune('a' + i)), Type: t}), append(b.Columns, column)
+		fields, b.Columns = append(fields, catalog.Field{Name: string(rune('a' + i)), Type: t}),
+			append(b.Columns, column)
 	}
-	plan, err := bind.Query(context.Background(), "SELECT "+sql+" FROM t", catalogtest.New(catalogtest.NewTableOf("t", fields)))
+	plan, err := bind.Query(context.Background(), "SELECT "+sql+" FROM t",
+		catalogtest.New(catalogtest.NewTableOf("t", fields)))
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +72,8 @@ func compareFile(t *testing.T, path, text string) {
 	want := strings.Split(string(stored), "\n")
 	for i, line := range strings.Split(text+"\n", "\n")[:min(len(want), strings.Count(text, "\n")+1)] {
 		if line != want[i] {
-			t.Fatalf("%s:%d\n got: %s\nwant: %s\nIf that is intended, run the test with -update.", path, i+1, line, want[i])
+			t.Fatalf("%s:%d\n got: %s\nwant: %s\nIf that is intended, run the test with -update.", path, i+1, line,
+				want[i])
 		}
 	}
 	if string(stored) != text {
@@ -118,7 +122,9 @@ func TestAggregateSignatures(t *testing.T) {
 		{"count", nil, "count [] [] BIGINT"},
 		{"sum", []types.Type{types.BigInt}, "sum [BIGINT] [] DECIMAL(38,0)"},
 		{"sum", []types.Type{types.Decimal(15, 2)}, "sum [DECIMAL(15,2)] [] DECIMAL(38,2)"},
-		{"sum", []types.Type{types.Text}, "there is no function sum(TEXT); it is written sum(number) or sum(interval); CAST(x AS type) converts an argument"},
+		{"sum", []types.Type{types.Text},
+			"there is no function sum(TEXT); it is written sum(number) or sum(interval); " +
+				"CAST(x AS type) converts an argument"},
 		{"stddev", []types.Type{types.Integer}, "stddev_samp [DOUBLE] [] DOUBLE"},
 		{"median", []types.Type{types.Integer}, "percentile_cont [DOUBLE DOUBLE] [0.5] DOUBLE"},
 		{"group_concat", []types.Type{types.Integer}, "string_agg [TEXT TEXT] [,] TEXT"},

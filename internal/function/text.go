@@ -15,57 +15,237 @@ func textTopic() topic {
 	one, two, three, counted := takes{text}, takes{text, text}, takes{text, text, text}, takes{text, bigint}
 	size := func(s string) int64 { return int64(len(s)) }
 	return topic{title: "Text", kind: KindScalar, lenient: true,
-		intro: "Positions count characters, from 1. As in SQLite, a date or timestamp is taken as its text, and so is an integer as the first argument.",
+		intro: "Positions count characters, from 1. As in SQLite, a date or timestamp is taken as its text, and so " +
+			"is an integer as the first argument.",
 		definitions: []definition{
-			{names: "||", usage: "x || y", doc: "Joins two texts, or a text and any value. NULL if either is.", example: "'Q' || 17", forms: []form{joinForm}},
-			{names: "concat", usage: "concat(x, ...)", doc: "Joins values as text, and skips NULLs.", example: "concat('a', NULL, 1)", forms: []form{anyValues(0, each(concat))}},
-			{names: "concat_ws", usage: "concat_ws(separator, x, ...)", doc: "The same, with a separator.", example: "concat_ws('-', 'a', NULL, 1)", forms: []form{anyValues(1, each(concatWith))}},
-			{names: "length char_length character_length len", usage: "length(text); length(blob)", doc: "The number of characters, or of a blob's bytes.", example: "length('été')", forms: []form{
-				one.gives(integer, pure1(length)), takes{blob}.gives(integer, pure1(size)),
-			}},
-			{names: "octet_length strlen", usage: "octet_length(text)", doc: "The number of bytes.", example: "octet_length('été')", forms: []form{
-				one.gives(integer, pure1(size)), takes{blob}.gives(integer, pure1(size)),
-			}},
-			{names: "bit_length", usage: "bit_length(text)", doc: "The number of bits.", example: "bit_length('ab')", forms: []form{one.gives(bigint, pure1(func(s string) int64 { return 8 * size(s) }))}},
-			{names: "lower lcase", usage: "lower(text)", doc: "In lower case.", example: "lower('ÉTÉ')", forms: []form{one.gives(text, each1(lower))}},
-			{names: "upper ucase", usage: "upper(text)", doc: "In upper case.", example: "upper('été')", forms: []form{one.gives(text, each1(upper))}},
-			{names: "initcap", usage: "initcap(text)", doc: "Each word with a capital, and the rest in lower case.", example: "initcap('new YORK')", forms: []form{one.gives(text, each1(initcap))}},
 			{
-				names: "substring", usage: "substring(text FROM start [FOR count]); substring(text, start [, count]); substring(text FROM pattern)",
-				doc:     "The characters from start, where those before position 1 are empty; or a regular expression's match or first group.",
-				example: "substring('daftui' FROM 2 FOR 3)", forms: substringForms(span),
+				names:   "||",
+				usage:   "x || y",
+				doc:     "Joins two texts, or a text and any value. NULL if either is.",
+				example: "'Q' || 17",
+				forms:   []form{joinForm},
 			},
 			{
-				names: "substr", usage: "substr(text, start [, count])", example: "substr('daftui', -2)", forms: substringForms(spanFromEitherEnd),
-				doc: "Like `substring`, but as in SQLite and DuckDB a negative start counts from the end, and a negative count goes backward.",
+				names:   "concat",
+				usage:   "concat(x, ...)",
+				doc:     "Joins values as text, and skips NULLs.",
+				example: "concat('a', NULL, 1)",
+				forms:   []form{anyValues(0, each(concat))},
 			},
-			{names: "left", usage: "left(text, n)", doc: "The first n characters, or all but the last -n.", example: "left('daftui', 4)", forms: []form{counted.gives(text, pure2(left))}},
-			{names: "right", usage: "right(text, n)", doc: "The last n characters, or all but the first -n.", example: "right('daftui', 2)", forms: []form{counted.gives(text, pure2(right))}},
-			{names: "strpos position instr", usage: "strpos(text, part); position(part IN text)", doc: "Where the part first starts, or 0.", example: "instr('daftui', 'ui')", forms: []form{two.gives(integer, pure2(position))}},
-			{names: "contains", usage: "contains(text, part)", doc: "Whether the part occurs.", example: "contains('daftui', 'aft')", forms: []form{two.gives(boolean, pure2(strings.Contains))}},
-			{names: "starts_with prefix ^@", usage: "starts_with(text, part)", doc: "Whether it starts with the part.", example: "starts_with('daftui', 'daft')", forms: []form{two.gives(boolean, pure2(strings.HasPrefix))}},
-			{names: "ends_with suffix", usage: "ends_with(text, part)", doc: "Whether it ends with the part.", example: "ends_with('daftui', 'daft')", forms: []form{two.gives(boolean, pure2(strings.HasSuffix))}},
-			{names: "btrim trim", usage: "trim(text [, characters]); trim(BOTH characters FROM text)", doc: "Without spaces, or the given characters, at either end.", example: "trim('  a b ')", forms: trimForms(strings.Trim)},
-			{names: "ltrim", usage: "ltrim(text [, characters])", doc: "The same at the start.", example: "ltrim('007', '0')", forms: trimForms(strings.TrimLeft)},
-			{names: "rtrim", usage: "rtrim(text [, characters])", doc: "The same at the end.", example: "rtrim('1.500', '0')", forms: trimForms(strings.TrimRight)},
-			{names: "lpad", usage: "lpad(text, n [, fill])", doc: "Filled at the start, or cut, to n characters.", example: "lpad('7', 3, '0')", forms: padForms(true)},
-			{names: "rpad", usage: "rpad(text, n [, fill])", doc: "Filled at the end, or cut, to n characters.", example: "rpad('7', 3, '.')", forms: padForms(false)},
-			{names: "replace", usage: "replace(text, old, new)", doc: "With every old replaced.", example: "replace('a-b-c', '-', '+')", forms: []form{three.gives(text, each3(replace))}},
-			{names: "translate", usage: "translate(text, from, to)", doc: "Each character of from becomes its match in to, or is dropped.", example: "translate('12345', '143', 'ax')", forms: []form{three.gives(text, each3(translate))}},
 			{
-				names: "overlay", usage: "overlay(text PLACING new FROM start [FOR count])", doc: "With count characters replaced; by default as many as new has.",
-				example: "overlay('daftui' PLACING 'TUI' FROM 4)", forms: []form{takes{text, text, bigint, bigint}.gives(text, each3(overlay)).optional(1).fallible()},
+				names:   "concat_ws",
+				usage:   "concat_ws(separator, x, ...)",
+				doc:     "The same, with a separator.",
+				example: "concat_ws('-', 'a', NULL, 1)",
+				forms:   []form{anyValues(1, each(concatWith))},
 			},
-			{names: "split_part", usage: "split_part(text, separator, n)", doc: "Field n, counted from the end if negative, or the empty text.", example: "split_part('a,b,c', ',', 2)", forms: []form{
-				takes{text, text, bigint}.gives(text, each3(splitPart)).fallible(),
-			}},
-			{names: "repeat", usage: "repeat(text, n)", doc: "The text n times.", example: "repeat('ab', 3)", forms: []form{counted.gives(text, each2(repeat)).fallible()}},
-			{names: "reverse", usage: "reverse(text)", doc: "The characters in reverse order.", example: "reverse('été!')", forms: []form{one.gives(text, each1(reverse))}},
-			{names: "ascii unicode ord", usage: "ascii(text)", doc: "The code point of the first character, or 0.", example: "ascii('é')", forms: []form{one.gives(integer, pure1(codePoint))}},
-			{names: "chr char", usage: "chr(code, ...)", doc: "The characters with these code points.", example: "chr(233)", forms: []form{takes{bigint}.gives(text, each(characters)).variadic().fallible()}},
-			{names: "levenshtein editdist3", usage: "levenshtein(text, text)", doc: "The fewest insertions, deletions and changes that turn one into the other.", example: "levenshtein('kitten', 'sitting')", forms: []form{
-				two.gives(integer, pure2(editDistance)),
-			}},
+			{
+				names:   "length char_length character_length len",
+				usage:   "length(text); length(blob)",
+				doc:     "The number of characters, or of a blob's bytes.",
+				example: "length('été')",
+				forms: []form{
+					one.gives(integer, pure1(length)), takes{blob}.gives(integer, pure1(size)),
+				},
+			},
+			{
+				names:   "octet_length strlen",
+				usage:   "octet_length(text)",
+				doc:     "The number of bytes.",
+				example: "octet_length('été')",
+				forms: []form{
+					one.gives(integer, pure1(size)), takes{blob}.gives(integer, pure1(size)),
+				},
+			},
+			{
+				names:   "bit_length",
+				usage:   "bit_length(text)",
+				doc:     "The number of bits.",
+				example: "bit_length('ab')",
+				forms:   []form{one.gives(bigint, pure1(func(s string) int64 { return 8 * size(s) }))},
+			},
+			{
+				names:   "lower lcase",
+				usage:   "lower(text)",
+				doc:     "In lower case.",
+				example: "lower('ÉTÉ')",
+				forms:   []form{one.gives(text, each1(lower))},
+			},
+			{
+				names:   "upper ucase",
+				usage:   "upper(text)",
+				doc:     "In upper case.",
+				example: "upper('été')",
+				forms:   []form{one.gives(text, each1(upper))},
+			},
+			{
+				names:   "initcap",
+				usage:   "initcap(text)",
+				doc:     "Each word with a capital, and the rest in lower case.",
+				example: "initcap('new YORK')",
+				forms:   []form{one.gives(text, each1(initcap))},
+			},
+			{
+				names: "substring",
+				usage: "substring(text FROM start [FOR count]); substring(text, start [, count]); " +
+					"substring(text FROM pattern)",
+				doc: "The characters from start, where those before position 1 are empty; " +
+					"or a regular expression's match or first group.",
+				example: "substring('daftui' FROM 2 FOR 3)",
+				forms:   substringForms(span),
+			},
+			{
+				names:   "substr",
+				usage:   "substr(text, start [, count])",
+				example: "substr('daftui', -2)",
+				forms:   substringForms(spanFromEitherEnd),
+				doc: "Like `substring`, but as in SQLite and DuckDB a negative start counts from the end, and a " +
+					"negative count goes backward.",
+			},
+			{
+				names:   "left",
+				usage:   "left(text, n)",
+				doc:     "The first n characters, or all but the last -n.",
+				example: "left('daftui', 4)",
+				forms:   []form{counted.gives(text, pure2(left))},
+			},
+			{
+				names:   "right",
+				usage:   "right(text, n)",
+				doc:     "The last n characters, or all but the first -n.",
+				example: "right('daftui', 2)",
+				forms:   []form{counted.gives(text, pure2(right))},
+			},
+			{
+				names:   "strpos position instr",
+				usage:   "strpos(text, part); position(part IN text)",
+				doc:     "Where the part first starts, or 0.",
+				example: "instr('daftui', 'ui')",
+				forms:   []form{two.gives(integer, pure2(position))},
+			},
+			{
+				names:   "contains",
+				usage:   "contains(text, part)",
+				doc:     "Whether the part occurs.",
+				example: "contains('daftui', 'aft')",
+				forms:   []form{two.gives(boolean, pure2(strings.Contains))},
+			},
+			{
+				names:   "starts_with prefix ^@",
+				usage:   "starts_with(text, part)",
+				doc:     "Whether it starts with the part.",
+				example: "starts_with('daftui', 'daft')",
+				forms:   []form{two.gives(boolean, pure2(strings.HasPrefix))},
+			},
+			{
+				names:   "ends_with suffix",
+				usage:   "ends_with(text, part)",
+				doc:     "Whether it ends with the part.",
+				example: "ends_with('daftui', 'daft')",
+				forms:   []form{two.gives(boolean, pure2(strings.HasSuffix))},
+			},
+			{
+				names:   "btrim trim",
+				usage:   "trim(text [, characters]); trim(BOTH characters FROM text)",
+				doc:     "Without spaces, or the given characters, at either end.",
+				example: "trim('  a b ')",
+				forms:   trimForms(strings.Trim),
+			},
+			{
+				names:   "ltrim",
+				usage:   "ltrim(text [, characters])",
+				doc:     "The same at the start.",
+				example: "ltrim('007', '0')",
+				forms:   trimForms(strings.TrimLeft),
+			},
+			{
+				names:   "rtrim",
+				usage:   "rtrim(text [, characters])",
+				doc:     "The same at the end.",
+				example: "rtrim('1.500', '0')",
+				forms:   trimForms(strings.TrimRight),
+			},
+			{
+				names:   "lpad",
+				usage:   "lpad(text, n [, fill])",
+				doc:     "Filled at the start, or cut, to n characters.",
+				example: "lpad('7', 3, '0')",
+				forms:   padForms(true),
+			},
+			{
+				names:   "rpad",
+				usage:   "rpad(text, n [, fill])",
+				doc:     "Filled at the end, or cut, to n characters.",
+				example: "rpad('7', 3, '.')",
+				forms:   padForms(false),
+			},
+			{
+				names:   "replace",
+				usage:   "replace(text, old, new)",
+				doc:     "With every old replaced.",
+				example: "replace('a-b-c', '-', '+')",
+				forms:   []form{three.gives(text, each3(replace))},
+			},
+			{
+				names:   "translate",
+				usage:   "translate(text, from, to)",
+				doc:     "Each character of from becomes its match in to, or is dropped.",
+				example: "translate('12345', '143', 'ax')",
+				forms:   []form{three.gives(text, each3(translate))},
+			},
+			{
+				names:   "overlay",
+				usage:   "overlay(text PLACING new FROM start [FOR count])",
+				doc:     "With count characters replaced; by default as many as new has.",
+				example: "overlay('daftui' PLACING 'TUI' FROM 4)",
+				forms:   []form{takes{text, text, bigint, bigint}.gives(text, each3(overlay)).optional(1).fallible()},
+			},
+			{
+				names:   "split_part",
+				usage:   "split_part(text, separator, n)",
+				doc:     "Field n, counted from the end if negative, or the empty text.",
+				example: "split_part('a,b,c', ',', 2)",
+				forms: []form{
+					takes{text, text, bigint}.gives(text, each3(splitPart)).fallible(),
+				},
+			},
+			{
+				names:   "repeat",
+				usage:   "repeat(text, n)",
+				doc:     "The text n times.",
+				example: "repeat('ab', 3)",
+				forms:   []form{counted.gives(text, each2(repeat)).fallible()},
+			},
+			{
+				names:   "reverse",
+				usage:   "reverse(text)",
+				doc:     "The characters in reverse order.",
+				example: "reverse('été!')",
+				forms:   []form{one.gives(text, each1(reverse))},
+			},
+			{
+				names:   "ascii unicode ord",
+				usage:   "ascii(text)",
+				doc:     "The code point of the first character, or 0.",
+				example: "ascii('é')",
+				forms:   []form{one.gives(integer, pure1(codePoint))},
+			},
+			{
+				names:   "chr char",
+				usage:   "chr(code, ...)",
+				doc:     "The characters with these code points.",
+				example: "chr(233)",
+				forms:   []form{takes{bigint}.gives(text, each(characters)).variadic().fallible()},
+			},
+			{
+				names:   "levenshtein editdist3",
+				usage:   "levenshtein(text, text)",
+				doc:     "The fewest insertions, deletions and changes that turn one into the other.",
+				example: "levenshtein('kitten', 'sitting')",
+				forms: []form{
+					two.gives(integer, pure2(editDistance)),
+				},
+			},
 		}}
 }
 
@@ -256,7 +436,11 @@ func position(s, part string) int64 {
 }
 
 func trimForms(trim func(s, characters string) string) []form {
-	return []form{takes{text, text}.gives(text, each1(func(c *Call, s string) string { return trim(s, atOr(c, 1, " ")) })).optional(1)}
+	return []form{
+		takes{text, text}.gives(text, each1(func(c *Call, s string) string {
+			return trim(s, atOr(c, 1, " "))
+		})).optional(1),
+	}
 }
 
 func padForms(atStart bool) []form {

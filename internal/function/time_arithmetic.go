@@ -9,15 +9,38 @@ import (
 func timeOperators() []definition {
 	return []definition{
 		{
-			names: "+", usage: "date + days; timestamp + interval; date + time; time + interval; interval + interval", example: "DATE '2024-01-31' + INTERVAL '1 month'",
-			doc: "Moves forward. With an interval, a date becomes a timestamp, and a day that the month lacks becomes its last.", forms: sumForms(),
+			names:   "+",
+			traits:  Traits{Precedence: PrecedenceSum, Growth: GrowthSum},
+			usage:   "date + days; timestamp + interval; date + time; time + interval; interval + interval",
+			example: "DATE '2024-01-31' + INTERVAL '1 month'",
+			doc: "Moves forward. With an interval, a date becomes a timestamp, and a day that the month lacks " +
+				"becomes its last.",
+			forms: sumForms(),
 		},
 		{
-			names: "-", usage: "date - date; date - days; timestamp - timestamp; timestamp - interval; time - time; -interval", example: "DATE '2024-03-01' - DATE '2024-02-01'",
-			doc: "Moves back, or gives the days between dates, or the interval between timestamps or times.", forms: differenceForms(),
+			names:   "-",
+			traits:  Traits{Precedence: PrecedenceSum, Growth: GrowthSum},
+			usage:   "date - date; date - days; timestamp - timestamp; timestamp - interval; time - time; -interval",
+			example: "DATE '2024-03-01' - DATE '2024-02-01'",
+			doc:     "Moves back, or gives the days between dates, or the interval between timestamps or times.",
+			forms:   differenceForms(),
 		},
-		{names: "*", usage: "interval * number", doc: "Scales an interval.", example: "INTERVAL '1 day' * 1.5", forms: bothOrders(interval, double, interval, multiplyInterval)},
-		{names: "/", usage: "interval / number", doc: "Divides an interval.", example: "INTERVAL '1 month' / 4", forms: []form{takes{interval, double}.gives(interval, each2(divideInterval)).fallible()}},
+		{
+			names:   "*",
+			traits:  Traits{Precedence: PrecedenceProduct, Growth: GrowthProduct},
+			usage:   "interval * number",
+			doc:     "Scales an interval.",
+			example: "INTERVAL '1 day' * 1.5",
+			forms:   bothOrders(interval, double, interval, multiplyInterval),
+		},
+		{
+			names:   "/",
+			traits:  Traits{Precedence: PrecedenceProduct, Growth: GrowthQuotient},
+			usage:   "interval / number",
+			doc:     "Divides an interval.",
+			example: "INTERVAL '1 month' / 4",
+			forms:   []form{takes{interval, double}.gives(interval, each2(divideInterval)).fallible()},
+		},
 	}
 }
 
@@ -30,14 +53,19 @@ func bothOrders[A, B, R scalar](a, b, result types.Type, f func(*Call, A, B) R) 
 
 func sumForms() []form {
 	forward := func(c *Call, micros int64, by types.Int128) int64 { return c.shift("+", micros, by, 1) }
-	forms := bothOrders(date, bigint, date, func(c *Call, days, n int64) int64 { return c.checkDate("+", days+clampShift(n)) })
-	forms = append(forms, takes{interval, interval}.gives(interval, each2(func(c *Call, a, b types.Int128) types.Int128 { return c.addIntervals("+", a, b, 1) })).fallible())
+	forms := bothOrders(date, bigint, date, func(c *Call, days, n int64) int64 {
+		return c.checkDate("+", days+clampShift(n))
+	})
+	forms = append(forms, takes{interval, interval}.gives(interval,
+		each2(func(c *Call, a, b types.Int128) types.Int128 { return c.addIntervals("+", a, b, 1) })).fallible())
 	forms = append(forms, bothOrders(timestamp, interval, timestamp, forward)...)
 	forms = append(forms, bothOrders(zoned, interval, zoned, forward)...)
 	forms = append(forms, bothOrders(date, clock, timestamp, func(c *Call, days, micros int64) int64 {
 		return c.checkTimestamp("+", c.checkDate("+", days)*types.MicrosPerDay+micros)
 	})...)
-	return append(forms, bothOrders(clock, interval, clock, func(_ *Call, micros int64, by types.Int128) int64 { return timeOf(micros + timeOf(int64(by.Lo))) })...)
+	return append(forms, bothOrders(clock, interval, clock, func(_ *Call, micros int64, by types.Int128) int64 {
+		return timeOf(micros + timeOf(int64(by.Lo)))
+	})...)
 }
 
 func differenceForms() []form {
@@ -47,15 +75,25 @@ func differenceForms() []form {
 	})
 	return []form{
 		takes{date, date}.gives(integer, pure2(func(a, b int64) int64 { return a - b })),
-		takes{date, bigint}.gives(date, each2(func(c *Call, days, n int64) int64 { return c.checkDate("-", days-clampShift(n)) })).fallible(),
+		takes{date, bigint}.gives(date, each2(func(c *Call, days, n int64) int64 {
+			return c.checkDate("-", days-clampShift(n))
+		})).fallible(),
 		takes{timestamp, timestamp}.gives(interval, between),
 		takes{zoned, zoned}.gives(interval, between),
 		takes{timestamp, interval}.gives(timestamp, back).fallible(),
 		takes{zoned, interval}.gives(zoned, back).fallible(),
-		takes{clock, clock}.gives(interval, pure2(func(a, b int64) types.Int128 { return types.PackInterval(0, 0, a-b) })),
-		takes{clock, interval}.gives(clock, pure2(func(micros int64, by types.Int128) int64 { return timeOf(micros - timeOf(int64(by.Lo))) })),
-		takes{interval, interval}.gives(interval, each2(func(c *Call, a, b types.Int128) types.Int128 { return c.addIntervals("-", a, b, -1) })).fallible(),
-		takes{interval}.gives(interval, each1(func(c *Call, v types.Int128) types.Int128 { return c.addIntervals("-", types.Int128{}, v, -1) })).fallible(),
+		takes{clock, clock}.gives(interval, pure2(func(a, b int64) types.Int128 {
+			return types.PackInterval(0, 0, a-b)
+		})),
+		takes{clock, interval}.gives(clock, pure2(func(micros int64, by types.Int128) int64 {
+			return timeOf(micros - timeOf(int64(by.Lo)))
+		})),
+		takes{interval, interval}.gives(interval, each2(func(c *Call, a, b types.Int128) types.Int128 {
+			return c.addIntervals("-", a, b, -1)
+		})).fallible(),
+		takes{interval}.gives(interval, each1(func(c *Call, v types.Int128) types.Int128 {
+			return c.addIntervals("-", types.Int128{}, v, -1)
+		})).fallible(),
 	}
 }
 
@@ -111,7 +149,8 @@ func (c *Call) packInterval(name string, months, days int64, micros types.Int128
 func (c *Call) addIntervals(name string, a, b types.Int128, sign int64) types.Int128 {
 	aMonths, aDays, aMicros := types.UnpackInterval(a)
 	bMonths, bDays, bMicros := types.UnpackInterval(b)
-	return c.packInterval(name, int64(aMonths)+sign*int64(bMonths), int64(aDays)+sign*int64(bDays), types.Widen(aMicros).Add(types.Mul64(sign, bMicros)))
+	return c.packInterval(name, int64(aMonths)+sign*int64(bMonths), int64(aDays)+sign*int64(bDays),
+		types.Widen(aMicros).Add(types.Mul64(sign, bMicros)))
 }
 
 func multiplyInterval(c *Call, v types.Int128, factor float64) types.Int128 {

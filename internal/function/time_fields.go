@@ -47,7 +47,8 @@ func isoWeek(days int64) int64 { return (dayOfYear(days+4-isoWeekday(days)) + 6)
 func canonicalUnit(name string) string {
 	name = strings.ToLower(name)
 	months, days, micros := types.IntervalUnit(name)
-	for _, unit := range [...]string{"millennium", "century", "decade", "year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond", "microsecond"} {
+	for _, unit := range [...]string{"millennium", "century", "decade", "year", "quarter", "month", "week", "day",
+		"hour", "minute", "second", "millisecond", "microsecond"} {
 		if m, d, u := types.IntervalUnit(unit); m == months && d == days && u == micros {
 			return unit
 		}
@@ -104,7 +105,8 @@ func lookUpField(name string) (field, error) {
 	case "epoch":
 		f.scale, f.ofInterval = 6, func(_, _, _ int64) int64 { return 0 }
 	default:
-		return f, fmt.Errorf("unknown field %s; the fields are millennium, century, decade, year, isoyear, quarter, month, week, day, dow, isodow, doy, "+
+		return f, fmt.Errorf("unknown field %s; the fields are millennium, century, decade, year, isoyear, "+
+			"quarter, month, week, day, dow, isodow, doy, "+
 			"hour, minute, second, millisecond, microsecond and epoch", types.TextValue(name).Brief())
 	}
 	return f, nil
@@ -128,7 +130,8 @@ func (f *field) of(c *Call, arg int) types.Int128 {
 		months, days, micros := types.UnpackInterval(at[types.Int128](c, arg))
 		if f.name == "epoch" {
 			const quarterDay = types.MicrosPerDay / 4 // a year has 365.25 days
-			return types.Mul64(int64(months/12)*1461+int64(months%12)*120+int64(days)*4, quarterDay).Add(types.Widen(micros))
+			return types.Mul64(int64(months/12)*1461+int64(months%12)*120+int64(days)*4,
+				quarterDay).Add(types.Widen(micros))
 		}
 		return types.Widen(f.ofInterval(int64(months), int64(days), micros))
 	}
@@ -184,15 +187,33 @@ func (f field) kernel(arg int) (types.Type, func() Kernel) {
 	})
 }
 
+// fieldValues counts the values of the fields that repeat.
+var fieldValues = map[string]int{
+	"quarter": 4, "month": 12, "week": 53, "day": 31, "dow": 7, "dayofweek": 7, "isodow": 7,
+	"doy": 366, "dayofyear": 366, "hour": 24, "minute": 60,
+}
+
+// describe tells the estimator how many values the field has.
+func (f field) describe(_ *request, b *Bound) {
+	b.DistinctValues = fieldValues[f.name]
+	if f.name == "year" {
+		b.DaysPerValue = 365
+	}
+}
+
 var typesWithFields = [...]types.Type{timestamp, date, zoned, clock, interval}
 
 func datePartForms() (forms []form) {
 	for _, t := range typesWithFields {
-		varying := prepared(0, fieldOf(t), func(c *Call, f field) float64 { return types.DecimalToFloat(f.of(c, 1), f.scale) })
-		forms = append(forms, checking(takes{text, t}.gives(double, varying), 0, fieldOf(t)).with(func(r *request, b *Bound) {
+		varying := prepared(0, fieldOf(t), func(c *Call, f field) float64 {
+			return types.DecimalToFloat(f.of(c, 1), f.scale)
+		})
+		forms = append(forms, checking(takes{text, t}.gives(double, varying), 0,
+			fieldOf(t)).with(func(r *request, b *Bound) {
 			if name, found := r.literal(0); found && r.err == nil {
 				f, _ := fieldOf(t)(name)
 				b.Result, b.NewKernel = f.kernel(1)
+				f.describe(r, b)
 			}
 		}))
 	}
@@ -209,9 +230,12 @@ func fieldForms(name string, whole bool) []form {
 				return nil
 			}
 			if unit := types.Pow10(f.scale); whole && f.scale > 0 {
-				return takes{t}.gives(bigint, each(func(c *Call) int64 { n, _ := f.of(c, 0).QuoRem(unit); return int64(n.Lo) }))(r)
+				return takes{t}.gives(bigint, each(func(c *Call) int64 {
+					n, _ := f.of(c, 0).QuoRem(unit)
+					return int64(n.Lo)
+				}))(r)
 			}
-			return takes{t}.gives(f.kernel(0))(r)
+			return takes{t}.gives(f.kernel(0)).with(f.describe)(r)
 		}
 	}
 	return forms
@@ -223,7 +247,8 @@ type unit struct{ months, days, micros int64 }
 func lookUpUnit(name string) (unit, error) {
 	months, days, micros := types.IntervalUnit(strings.ToLower(name))
 	if months|days|micros == 0 {
-		return unit{}, fmt.Errorf("unknown unit %s; the units are millennium, century, decade, year, quarter, month, week, day, "+
+		return unit{}, fmt.Errorf("unknown unit %s; the units are millennium, century, decade, year, quarter, "+
+			"month, week, day, "+
 			"hour, minute, second, millisecond and microsecond", types.TextValue(name).Brief())
 	}
 	return unit{months, days, micros}, nil
@@ -309,7 +334,9 @@ func truncateToConstant(c *Call) bool {
 }
 
 func truncateForms() []form {
-	truncate := quickly(truncateToConstant, prepared(0, lookUpUnit, func(c *Call, u unit) int64 { return u.start(u.index(at[int64](c, 1))) }))
+	truncate := quickly(truncateToConstant, prepared(0, lookUpUnit, func(c *Call, u unit) int64 {
+		return u.start(u.index(at[int64](c, 1)))
+	}))
 	return []form{
 		checking(takes{text, timestamp}.gives(timestamp, truncate), 0, lookUpUnit),
 		checking(takes{text, zoned}.gives(zoned, truncate), 0, lookUpUnit),

@@ -37,7 +37,8 @@ func compileSQLiteStrftime(pattern string) (layout, error) { return strftimeLayo
 
 func strftimeLayout(pattern string, sqlite bool) (l layout, err error) {
 	const widths = "Y4 G4 y2 m2 d2 e2 j3 H2 k2 I2 l2 M2 S2 U2 V2 W2 f6 u1 w1 s0 J0 a0 A0 b0 B0 p0 P0 z0 Z0"
-	shorthands := map[byte]string{'F': "%Y-%m-%d", 'x': "%Y-%m-%d", 'T': "%H:%M:%S", 'X': "%H:%M:%S", 'R': "%H:%M", 'c': "%F %T", 'D': "%m/%d/%y", 'h': "%b"}
+	shorthands := map[byte]string{'F': "%Y-%m-%d", 'x': "%Y-%m-%d", 'T': "%H:%M:%S", 'X': "%H:%M:%S", 'R': "%H:%M",
+		'c': "%F %T", 'D': "%m/%d/%y", 'h': "%b"}
 	if sqlite {
 		shorthands['f'] = "%S.%g"
 	}
@@ -77,9 +78,12 @@ var toCharFields = [...]struct {
 	code  byte
 	width int
 }{
-	{"YYYY", 'Y', 4}, {"IYYY", 'G', 4}, {"YY", 'y', 2}, {"Q", codeQuarter, 1}, {"MONTH", 'B', 9}, {"MON", 'b', 3}, {"MM", 'm', 2},
-	{"WW", codeWeekFromJanuary, 2}, {"IW", 'V', 2}, {"W", codeWeekOfMonth, 1}, {"DDD", 'j', 3}, {"DD", 'd', 2}, {"DAY", 'A', 9}, {"DY", 'a', 3},
-	{"D", codeWeekdayFromOne, 1}, {"ID", 'u', 1}, {"HH24", 'H', 2}, {"HH12", 'I', 2}, {"HH", 'I', 2}, {"MI", 'M', 2}, {"SS", 'S', 2},
+	{"YYYY", 'Y', 4}, {"IYYY", 'G', 4}, {"YY", 'y', 2}, {"Q", codeQuarter, 1}, {"MONTH", 'B', 9}, {"MON", 'b', 3},
+	{"MM", 'm', 2},
+	{"WW", codeWeekFromJanuary, 2}, {"IW", 'V', 2}, {"W", codeWeekOfMonth, 1}, {"DDD", 'j', 3}, {"DD", 'd', 2},
+	{"DAY", 'A', 9}, {"DY", 'a', 3},
+	{"D", codeWeekdayFromOne, 1}, {"ID", 'u', 1}, {"HH24", 'H', 2}, {"HH12", 'I', 2}, {"HH", 'I', 2}, {"MI", 'M', 2},
+	{"SS", 'S', 2},
 	{"MS", codeMilliseconds, 3}, {"US", 'f', 6}, {"AM", 'p', 2}, {"PM", 'p', 2}, {"TZ", 'Z', 3}, {"OF", 'z', 3},
 }
 
@@ -110,7 +114,8 @@ func cutToCharField(pattern string) (e element, rest string) {
 		if !found {
 			continue
 		}
-		e = element{code: f.code, width: f.width, fill: byte('0' * types.BoolToInt(!unpadded || f.code == 'f' || f.code == codeMilliseconds))}
+		e = element{code: f.code, width: f.width,
+			fill: byte('0' * types.BoolToInt(!unpadded || f.code == 'f' || f.code == codeMilliseconds))}
 		spelling := start[:len(f.name)]
 		if after, found := cutPrefixFold(rest, "TH"); found {
 			e.ordinal, spelling, rest = true, rest[:2], after

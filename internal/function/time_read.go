@@ -29,7 +29,8 @@ func (l layout) read(s string) (days, micros int64, valid bool) {
 		r.hour = r.hour%12 + 12*int64(types.BoolToInt(r.afternoon))
 	}
 	days = types.DaysFromCivil(int(r.year), int(r.month), int(r.day+max(r.dayOfYear-1, 0)))
-	valid = strings.TrimSpace(s) == "" && validDate(r.year, r.month, r.day) && yearOf(days) == r.year && r.hour < 24 && r.minute < 60 && r.second < 60
+	valid = strings.TrimSpace(s) == "" && validDate(r.year, r.month, r.day) && yearOf(days) == r.year && r.hour < 24 &&
+		r.minute < 60 && r.second < 60
 	return days, (r.hour*3600+r.minute*60+r.second)*types.MicrosPerSecond + r.rest - r.offset, valid
 }
 

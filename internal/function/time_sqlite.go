@@ -15,16 +15,51 @@ func sqliteTimeTopic() topic {
 	wholeSeconds := func(micros int64) int64 { return floorDiv(micros, types.MicrosPerSecond) }
 	toSecond := func(micros int64) int64 { return wholeSeconds(micros) * types.MicrosPerSecond }
 	return topic{title: "SQLite's date functions", kind: KindScalar,
-		intro: "These take a date, a timestamp, text or a Julian day number, and give NULL for text that is no time. The modifiers are `'+3 days'` and the like, " +
-			"`'start of day'`, `'start of month'`, `'start of year'`, `'weekday N'`, `'unixepoch'`, `'localtime'` and `'utc'`. As in SQLite, a month after 31 January is in March.",
+		intro: "These take a date, a timestamp, text or a Julian day number, and give NULL for text that is no " +
+			"time. The modifiers are `'+3 days'` and the like, " +
+			"`'start of day'`, `'start of month'`, `'start of year'`, `'weekday N'`, `'unixepoch'`, `'localtime'` " +
+			"and `'utc'`. As in SQLite, a month after 31 January is in March.",
 		definitions: []definition{
-			{names: "date", usage: "date(x [, modifier, ...])", doc: "The date.", example: "date('2024-06-15', 'start of month', '+1 month', '-1 day')", forms: modified(date, dateOf)},
-			{names: "time", usage: "time(x [, modifier, ...])", doc: "The time of day, in whole seconds.", example: "time('2024-06-01 08:30:15.25')", forms: modified(clock, func(micros int64) int64 {
-				return timeOf(toSecond(micros))
-			})},
-			{names: "datetime", usage: "datetime(x [, modifier, ...])", doc: "The timestamp, in whole seconds.", example: "datetime(1717230600, 'unixepoch')", forms: modified(timestamp, toSecond)},
-			{names: "julianday", usage: "julianday(x [, modifier, ...])", doc: "The days since noon on 24 November 4714 BC.", example: "julianday('2024-03-01') - julianday('2024-02-01')", forms: modified(double, julianDay)},
-			{names: "unixepoch", usage: "unixepoch(x [, modifier, ...])", doc: "The whole seconds since 1970.", example: "unixepoch('2024-06-01 08:30')", forms: modified(bigint, wholeSeconds)},
+			{
+				names:   "date",
+				traits:  Traits{TextInSQLite: true},
+				usage:   "date(x [, modifier, ...])",
+				doc:     "The date.",
+				example: "date('2024-06-15', 'start of month', '+1 month', '-1 day')",
+				forms:   modified(date, dateOf),
+			},
+			{
+				names:   "time",
+				traits:  Traits{TextInSQLite: true},
+				usage:   "time(x [, modifier, ...])",
+				doc:     "The time of day, in whole seconds.",
+				example: "time('2024-06-01 08:30:15.25')",
+				forms: modified(clock, func(micros int64) int64 {
+					return timeOf(toSecond(micros))
+				}),
+			},
+			{
+				names:   "datetime",
+				traits:  Traits{TextInSQLite: true},
+				usage:   "datetime(x [, modifier, ...])",
+				doc:     "The timestamp, in whole seconds.",
+				example: "datetime(1717230600, 'unixepoch')",
+				forms:   modified(timestamp, toSecond),
+			},
+			{
+				names:   "julianday",
+				usage:   "julianday(x [, modifier, ...])",
+				doc:     "The days since noon on 24 November 4714 BC.",
+				example: "julianday('2024-03-01') - julianday('2024-02-01')",
+				forms:   modified(double, julianDay),
+			},
+			{
+				names:   "unixepoch",
+				usage:   "unixepoch(x [, modifier, ...])",
+				doc:     "The whole seconds since 1970.",
+				example: "unixepoch('2024-06-01 08:30')",
+				forms:   modified(bigint, wholeSeconds),
+			},
 		}}
 }
 
@@ -50,7 +85,8 @@ func momentForm(texts int, result types.Type, kernel func() Kernel) form {
 		for i := texts + 1; i < len(r.args); i++ {
 			if literal, found := r.literal(i); found && r.err == nil {
 				if _, known := modify(0, literal); !known {
-					r.err = fmt.Errorf("unknown date modifier %s; write one like '+3 days' or 'start of month'", r.constants[i].Brief())
+					r.err = fmt.Errorf("unknown date modifier %s; write one like '+3 days' or 'start of month'",
+						r.constants[i].Brief())
 				}
 			}
 		}

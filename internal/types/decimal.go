@@ -140,7 +140,8 @@ func Rescale(v Int128, from, to int) (Int128, bool) {
 // DecimalToFloat is the double nearest to an unscaled decimal.
 func DecimalToFloat(v Int128, scale int) float64 {
 	const exactIntegers, exactPowers = 1 << 53, 22
-	if x := int64(v.Lo); v.FitsInt64() && (scale == 0 || scale <= exactPowers && -exactIntegers <= x && x <= exactIntegers) {
+	if x := int64(v.Lo); v.FitsInt64() &&
+		(scale == 0 || scale <= exactPowers && -exactIntegers <= x && x <= exactIntegers) {
 		return float64(x) / math.Pow10(scale)
 	}
 	var buffer [48]byte

@@ -58,14 +58,16 @@ func (s *intervalSum) add(number, unit string) error {
 	if negative {
 		whole, fraction = -whole, -fraction
 	}
-	s.months, s.days, s.micros = s.months.Add(Mul64(whole, months)), s.days.Add(Mul64(whole, days)), s.micros.Add(Mul64(whole, micros))
+	s.months, s.days, s.micros = s.months.Add(Mul64(whole, months)), s.days.Add(Mul64(whole, days)),
+		s.micros.Add(Mul64(whole, micros))
 	if months > 1 {
 		s.months = s.months.Add(Widen(int64(math.RoundToEven(fraction * float64(months)))))
 		return nil
 	}
 	wholeDays, partDay := math.Modf(float64(fraction * float64(months*30+days)))
 	s.days = s.days.Add(Widen(int64(wholeDays)))
-	s.micros = s.micros.Add(Widen(int64(math.RoundToEven(float64(partDay*MicrosPerDay) + float64(fraction*float64(micros))))))
+	s.micros = s.micros.Add(Widen(int64(math.RoundToEven(float64(partDay*MicrosPerDay) +
+		float64(fraction*float64(micros))))))
 	return nil
 }
 

@@ -85,7 +85,8 @@ func TestInt128AgreesWithBigInt(t *testing.T) {
 			t.Fatalf("%s * %s: got %s, %t", x, y, text(got), fits)
 		}
 		quotient, remainder := a.QuoRem(b)
-		if q, r := new(big.Int).QuoRem(x, y, new(big.Int)); text(quotient) != q.String() || text(remainder) != r.String() {
+		if q, r := new(big.Int).QuoRem(x, y, new(big.Int)); text(quotient) != q.String() ||
+			text(remainder) != r.String() {
 			t.Fatalf("%s / %s: got %s rest %s", x, y, text(quotient), text(remainder))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 )
 
 // Describe gives a node's kind, as the run record names it, and the details that follow it on one line.
@@ -167,7 +168,7 @@ func DescribeCall(name string, args []*expr.Expr, distinct bool, filter *expr.Ex
 	switch {
 	case distinct:
 		inside = "DISTINCT " + inside
-	case name == "count" && len(args) == 0:
+	case function.TraitsOf(name).Counts() && len(args) == 0:
 		inside = "*"
 	}
 	if filter != nil {

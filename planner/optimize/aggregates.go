@@ -11,21 +11,13 @@ import (
 
 // ignoresRepeats reports whether a call gives the same result however often each row comes.
 func ignoresRepeats(call expr.Aggregate) bool {
-	switch call.Func {
-	case "min", "max", "any_value", "bool_and", "bool_or", "bit_and", "bit_or":
-		return true
-	}
-	return call.Distinct
+	return call.Distinct || call.Traits().IgnoresRepeats()
 }
 
 // decomposable reports whether a call can be computed for parts of a group and then combined.
 func decomposable(call expr.Aggregate) bool {
-	switch call.Func {
-	case "count", "sum", "avg", "bit_xor":
-		return !call.Distinct
-	}
-	call.Distinct = false
-	return ignoresRepeats(call)
+	traits := call.Traits()
+	return traits.IgnoresRepeats() || traits.Decomposable() && !call.Distinct
 }
 
 // operands lists all that a call evaluates for a row.
@@ -48,10 +40,10 @@ type twoLevels struct {
 
 // split computes a decomposable call in both steps.
 func (s *twoLevels) split(call expr.Aggregate) {
-	switch call.Distinct = false; call.Func {
-	case "count":
+	switch call.Distinct = false; call.Traits().Accumulator {
+	case function.AccumulatesCount:
 		s.compute(call.Output, zeroIfNull(expr.Cast(s.total(call), call.Output.Type)))
-	case "avg":
+	case function.AccumulatesMean:
 		sum, count := call, call
 		sum.Func, sum.Output = "sum", expr.Column{Name: "sum", Type: types.Double}
 		if t := call.Args[0].Type; t.IsExact() {
@@ -81,7 +73,7 @@ func sameCall(a, b expr.Aggregate) bool {
 // total adds up the parts of a sum or a count.
 func (s *twoLevels) total(call expr.Aggregate) *expr.Expr {
 	output := s.ids.Column(call.Output.Name, call.Output.Type)
-	if call.Func == "count" {
+	if call.Traits().Counts() {
 		output.Type = types.Decimal(types.MaxPrecision, 0)
 	}
 	s.calls = append(s.calls, expr.Aggregate{Func: "sum", Args: []*expr.Expr{s.part(call)}, Output: output})

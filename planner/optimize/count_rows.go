@@ -16,7 +16,8 @@ var countRows = Rule{
 			return node
 		}
 		countsAll := func(call expr.Aggregate) bool {
-			return call.Func == "count" && !call.Distinct && len(call.Args) == 1 && !call.Args[0].Fallible() && neverNull(n.Input, call.Args[0])
+			return call.Traits().Counts() && !call.Distinct && len(call.Args) == 1 &&
+				!call.Args[0].Fallible() && neverNull(n.Input, call.Args[0])
 		}
 		if !slices.ContainsFunc(n.Calls, countsAll) {
 			return node

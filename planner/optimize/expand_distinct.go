@@ -44,7 +44,7 @@ var expandDistinct = Rule{
 
 func groupsFirst(call expr.Aggregate) bool { return call.Distinct || isMode(call) }
 
-func isMode(call expr.Aggregate) bool { return call.Func == "mode" }
+func isMode(call expr.Aggregate) bool { return call.Traits().Holistic == function.HolisticMode }
 
 var countOfRows = expr.Aggregate{Func: "count", Output: expr.Column{Name: "count", Type: types.BigInt}}
 

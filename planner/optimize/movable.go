@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/optimize/estimate"
 )
@@ -51,7 +52,7 @@ func (o *Optimizer) magnitude(e *expr.Expr) float64 {
 		return 0
 	case e.Op == expr.OpConst && e.Type.Kind == types.KindInterval:
 		months, days, micros := types.UnpackInterval(e.Value.I128)
-		return 31*math.Abs(float64(months)) + math.Abs(float64(days)) + math.Abs(float64(micros))/microsInDay
+		return 31*math.Abs(float64(months)) + math.Abs(float64(days)) + math.Abs(float64(micros))/types.MicrosPerDay
 	case !e.Type.IsNumeric() && !isMoment(e.Type):
 		return unbounded
 	case e.Op == expr.OpConst:
@@ -83,16 +84,16 @@ func (o *Optimizer) magnitude(e *expr.Expr) float64 {
 }
 
 func (o *Optimizer) magnitudeOfCall(e *expr.Expr) float64 {
-	switch e.Func.Name {
-	case "+", "-", "abs", "round", "floor", "ceil", "trunc":
+	switch e.Func.Growth {
+	case function.GrowthSum:
 		sum := 1.0
 		for _, arg := range e.Args {
 			sum += o.magnitude(arg)
 		}
 		return sum
-	case "*":
+	case function.GrowthProduct:
 		return o.magnitude(e.Args[0]) * o.magnitude(e.Args[1])
-	case "/", "%":
+	case function.GrowthQuotient, function.GrowthRemainder:
 		if e.Type.IsFloat() {
 			return o.magnitude(e.Args[0]) * ordinaryMagnitude
 		}
@@ -104,8 +105,6 @@ func (o *Optimizer) magnitudeOfCall(e *expr.Expr) float64 {
 	return math.Inf(1)
 }
 
-const microsInDay = 86400e6
-
 func isMoment(t types.Type) bool {
 	return t.Kind == types.KindDate || t.Kind == types.KindTimestamp || t.Kind == types.KindTimestampTZ
 }
@@ -113,7 +112,7 @@ func isMoment(t types.Type) bool {
 // inUnits measures timestamps in days, as dates are.
 func inUnits(t types.Type, magnitude float64) float64 {
 	if isMoment(t) && t.Kind != types.KindDate {
-		return magnitude / microsInDay
+		return magnitude / types.MicrosPerDay
 	}
 	return magnitude
 }

@@ -80,7 +80,7 @@ func columnNeverNull(node logical.Node, ref *expr.Expr) bool {
 		return neverNull(n.Body, ref)
 	case *logical.Aggregate:
 		if at := expr.Position(n.Columns(), ref.Column) - len(n.Keys); at >= 0 {
-			return n.Calls[at].Func == "count"
+			return n.Calls[at].Traits().Counts()
 		}
 		return neverNull(n.Input, ref)
 	case *logical.Join:

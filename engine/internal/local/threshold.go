@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -61,11 +62,14 @@ func (x *stageRun) shareExtremes() {
 	}
 	var extremes []catalog.Threshold
 	for _, call := range n.Calls {
-		if call.Func != "min" && call.Func != "max" || call.Filter != nil || call.Args[0].Op != expr.OpColumn || call.Args[0].Type.Layout() != types.LayoutInt64 {
+		accumulator := call.Traits().Accumulator
+		isMin, isMax := accumulator == function.AccumulatesMin, accumulator == function.AccumulatesMax
+		if !isMin && !isMax || call.Filter != nil ||
+			call.Args[0].Op != expr.OpColumn || call.Args[0].Type.Layout() != types.LayoutInt64 {
 			return
 		}
 		column := expr.Position(n.Input.Info().Columns, call.Args[0].Column)
-		extremes = append(extremes, catalog.Threshold{Column: column, Threshold: &kernel.Threshold{Descending: call.Func == "max"}})
+		extremes = append(extremes, catalog.Threshold{Column: column, Threshold: &kernel.Threshold{Descending: isMax}})
 	}
 	x.extremes = extremes
 }

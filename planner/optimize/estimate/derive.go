@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/logical"
 )
@@ -117,8 +118,6 @@ func projected(input *Relation, exprs []*expr.Expr, output []expr.Column) *Relat
 }
 
 // datePartValues is how many values a part of a date takes.
-var datePartValues = map[string]float64{"quarter": 4, "month": 12, "week": 53, "day": 31, "dow": 7, "isodow": 7, "doy": 366, "hour": 24, "minute": 60}
-
 // computed estimates the values of an expression.
 func computed(input *Relation, e *expr.Expr) Column {
 	c := Column{Distinct: 1, Domain: 1, Width: widthOf(e.Type)}
@@ -150,15 +149,15 @@ func computed(input *Relation, e *expr.Expr) Column {
 		}
 		c.Distinct = min(c.Distinct, input.Rows)
 		return c
-	case e.Op == expr.OpCall && e.Func.Name == "%" && e.Args[1].Op == expr.OpConst && e.Type.IsInteger():
+	case e.Op == expr.OpCall && e.Func.Growth == function.GrowthRemainder &&
+		e.Args[1].Op == expr.OpConst && e.Type.IsInteger():
 		return few(max(1, min(math.Abs(float64(e.Args[1].Value.I64)), computed(input, e.Args[0]).Domain)))
-	case e.Op == expr.OpCall && e.Func.Name == "date_part" && len(e.Args) == 2:
-		part, date := e.Args[0].Value.Str, computed(input, e.Args[1])
-		if values, bounded := datePartValues[part]; bounded {
-			return few(values)
-		}
-		if part == "year" && date.Ranged && e.Args[1].Type.Kind == types.KindDate {
-			return few(math.Ceil((date.High - date.Low + 1) / 365))
+	case e.Op == expr.OpCall && e.Func.DistinctValues > 0:
+		return few(float64(e.Func.DistinctValues))
+	case e.Op == expr.OpCall && e.Func.DaysPerValue > 0:
+		last := e.Args[len(e.Args)-1]
+		if date := computed(input, last); date.Ranged && last.Type.Kind == types.KindDate {
+			return few(math.Ceil((date.High - date.Low + 1) / float64(e.Func.DaysPerValue)))
 		}
 	}
 	for _, id := range e.Columns() {
@@ -213,7 +212,7 @@ func grouped(input *Relation, n *logical.Aggregate) *Relation {
 		r.Columns[i] = c
 	}
 	for i, call := range n.Calls {
-		if call.Func == "count" && len(n.Keys) > 0 {
+		if call.Traits().Counts() && len(n.Keys) > 0 {
 			c := &r.Columns[len(n.Keys)+i]
 			c.Distinct = min(r.Rows, 4*input.Rows/r.Rows)
 			c.Domain = c.Distinct

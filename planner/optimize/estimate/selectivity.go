@@ -3,9 +3,9 @@ package estimate
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 )
 
@@ -188,7 +188,7 @@ func shareOf(r *Relation, e *expr.Expr) share {
 		}
 		return share{guessRange, true}
 	case expr.OpCall:
-		if strings.HasSuffix(e.Func.Name, "like") || strings.Contains(e.Func.Name, "~") || strings.HasPrefix(e.Func.Name, "regexp") {
+		if e.Func.Pattern != function.PatternNone {
 			return share{guessPattern, true}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
@@ -208,7 +209,8 @@ func (p *pruner) verdict(e *expr.Expr) verdict {
 
 // likePrefix is what all text that a LIKE accepts begins with.
 func likePrefix(e *expr.Expr) string {
-	if e.Op != expr.OpCall || e.Func.Name != "like" || len(e.Args) != 2 || e.Args[1].Op != expr.OpConst {
+	if e.Op != expr.OpCall || e.Func.Pattern != function.PatternLike ||
+		len(e.Args) != 2 || e.Args[1].Op != expr.OpConst {
 		return ""
 	}
 	pattern := e.Args[1].Value.Str

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 )
@@ -318,7 +319,7 @@ func (p *pushdown) translateIn(e *expr.Expr) string {
 
 // translateLike pushes a pattern's fixed start as a range. SQLite's own LIKE ignores letter case.
 func (p *pushdown) translateLike(e *expr.Expr) string {
-	if e.Func.Name != "like" || len(e.Args) != 2 || e.Args[1].Op != expr.OpConst {
+	if e.Func.Pattern != function.PatternLike || len(e.Args) != 2 || e.Args[1].Op != expr.OpConst {
 		return ""
 	}
 	c, prefix := p.column(e.Args[0]), e.Args[1].Value.Str

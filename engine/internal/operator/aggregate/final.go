@@ -89,7 +89,7 @@ func (f *Final) split(pages []*exchange.Page, consume bool, level int, size int6
 func (f *Final) emitEmpty() error {
 	f.out.Columns, f.out.Rows = f.out.Columns[:0], 1
 	for i, r := range f.spec.results {
-		f.results[i].Fill(overNothing(r.function, r.output), 1)
+		f.results[i].Fill(overNothing(r.accumulator, r.output), 1)
 		f.out.Columns = append(f.out.Columns, &f.results[i])
 	}
 	return f.next(&f.out)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -14,26 +15,26 @@ var (
 	errIntervalOverflow   = errors.New("overflow: a sum of intervals is out of range")
 )
 
-func overNothing(function string, output types.Type) types.Value {
-	return types.Value{Type: output, Null: function != "count"}
+func overNothing(accumulator function.Accumulator, output types.Type) types.Value {
+	return types.Value{Type: output, Null: accumulator != function.AccumulatesCount}
 }
 
 // compute gives a call's column: one of states, or else out.
 func (r result) compute(states []*vector.Vector, out *vector.Vector, n int) (*vector.Vector, error) {
 	first := states[r.columns[0]]
-	switch statistic := statistics[r.function]; {
-	case r.function == "avg":
+	switch {
+	case r.accumulator == function.AccumulatesMean:
 		out.Reset(r.output, n)
 		averages(first, states[r.columns[1]].I64, out)
 		return out, nil
-	case statistic != nil:
+	case r.statistic != nil:
 		out.Reset(r.output, n)
 		columns := states[r.columns[0]:]
 		for i := range n {
-			out.Set(i, statistic(momentsAt(columns, i)))
+			out.Set(i, r.statistic(momentsAt(columns, i)))
 		}
 		return out, nil
-	case r.function == "sum" && r.output == types.BigInt:
+	case r.accumulator == function.AccumulatesSum && r.output == types.BigInt:
 		out.Reset(r.output, n)
 		for i, sum := range first.I128[:n] {
 			if out.I64[i] = int64(sum.Lo); !sum.FitsInt64() {
@@ -44,7 +45,7 @@ func (r result) compute(states []*vector.Vector, out *vector.Vector, n int) (*ve
 			copy(out.Validity(), first.Valid)
 		}
 		return out, nil
-	case r.function == "sum" && first.Type.Kind == types.KindDecimal:
+	case r.accumulator == function.AccumulatesSum && first.Type.Kind == types.KindDecimal:
 		for _, sum := range first.I128 {
 			if !sum.FitsInt64() && !sum.FitsPrecision(types.MaxPrecision) {
 				return nil, errSumOverflow

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -23,23 +24,21 @@ func (r *Running) Count() int64 { return r.count }
 
 // Folder computes an aggregate a row at a time.
 type Folder struct {
-	function      string
+	accumulator function.Accumulator
+	// statistic finishes an aggregate that accumulates moments.
+	statistic     func(moments) types.Value
 	kind          stateKind
 	input, output types.Type
 }
 
 // NewFolder makes the folder of an aggregate, if that is one that states can compute.
-func NewFolder(function string, input, output types.Type) (Folder, bool) {
-	kind, found := simpleStates[function]
-	switch {
-	case function == "avg":
-		kind, found = sumState, true
-	case function == "last_non_null":
+func NewFolder(name string, input, output types.Type) (Folder, bool) {
+	accumulator := function.TraitsOf(name).Accumulator
+	kind, found := stateKinds[accumulator]
+	if accumulator == function.AccumulatesLast { // Only a frame has a last row.
 		kind, found = anyState, true
-	case statistics[function] != nil:
-		kind, found = momentsState, true
 	}
-	return Folder{function, kind, input, output}, found
+	return Folder{accumulator, statistics[name], kind, input, output}, found
 }
 
 // Of is the aggregate of one row of the arguments.
@@ -97,7 +96,7 @@ func (f *Folder) Merge(r, later *Running) (err error) {
 	}
 	count := r.count + later.count
 	switch {
-	case r.count == 0, f.kind == anyState && f.function == "last_non_null":
+	case r.count == 0, f.accumulator == function.AccumulatesLast:
 		*r = *later
 	case f.kind == momentsState:
 		r.merge(later.moments)
@@ -141,16 +140,16 @@ func (r *Running) value(t types.Type) types.Value {
 func (f *Folder) Result(r *Running) (types.Value, error) {
 	switch {
 	case r.count == 0:
-		return overNothing(f.function, f.output), nil
+		return overNothing(f.accumulator, f.output), nil
 	case f.kind == countState:
 		return types.IntValue(r.count), nil
 	case f.kind == momentsState:
-		return statistics[f.function](r.moments), nil
-	case f.function == "avg" && f.input.IsFloat():
+		return f.statistic(r.moments), nil
+	case f.accumulator == function.AccumulatesMean && f.input.IsFloat():
 		return types.DoubleValue(r.meanX / float64(r.count)), nil
-	case f.function == "avg" && f.input == types.Interval:
+	case f.accumulator == function.AccumulatesMean && f.input == types.Interval:
 		return types.Value{Type: f.output, I128: averageInterval(r.wide, r.count)}, nil
-	case f.function == "avg":
+	case f.accumulator == function.AccumulatesMean:
 		return types.DoubleValue(r.wide.Float64() / (math.Pow10(int(f.input.Scale)) * float64(r.count))), nil
 	case f.kind == sumState && f.output == types.BigInt && !r.wide.FitsInt64():
 		return types.Value{}, errIntegerSumOverflow

@@ -9,6 +9,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/operator"
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 )
 
@@ -29,9 +30,18 @@ const (
 	mergedMomentsState
 )
 
-var simpleStates = map[string]stateKind{
-	"count": countState, "sum": sumState, "min": minState, "max": maxState, "any_value": anyState,
-	"bool_and": minState, "bool_or": maxState, "bit_and": bitAndState, "bit_or": bitOrState, "bit_xor": bitXorState,
+// stateKinds gives the state that implements each of the registry's accumulators. A mean keeps a count as well.
+var stateKinds = map[function.Accumulator]stateKind{
+	function.AccumulatesCount:   countState,
+	function.AccumulatesSum:     sumState,
+	function.AccumulatesMean:    sumState,
+	function.AccumulatesMin:     minState,
+	function.AccumulatesMax:     maxState,
+	function.AccumulatesFirst:   anyState,
+	function.AccumulatesBitAnd:  bitAndState,
+	function.AccumulatesBitOr:   bitOrState,
+	function.AccumulatesBitXor:  bitXorState,
+	function.AccumulatesMoments: momentsState,
 }
 
 // state is one running state, fed from columns of a batch.
@@ -74,9 +84,11 @@ func (s state) merger(first int) state {
 
 // result computes a call from state columns, counted from the first after the keys.
 type result struct {
-	function string
-	output   types.Type
-	columns  []int
+	accumulator function.Accumulator
+	// statistic finishes an aggregate that accumulates moments.
+	statistic func(moments) types.Value
+	output    types.Type
+	columns   []int
 }
 
 // Spec describes an aggregation, for both of its steps.
@@ -103,16 +115,16 @@ func NewSpec(input, keys []expr.Column, calls []expr.Aggregate) (*Spec, error) {
 			return nil, fmt.Errorf("internal error: %s(DISTINCT) reached the engine", call.Func)
 		}
 		args := Filtered(call.Args, call.Filter)
-		r := result{function: call.Func, output: call.Output.Type}
-		switch kind, simple := simpleStates[call.Func]; {
-		case simple:
-			r.columns = s.share(kind, args)
-		case call.Func == "avg":
-			r.columns = slices.Concat(s.share(sumState, args), s.share(countState, args))
-		case statistics[call.Func] != nil:
-			r.columns = s.share(momentsState, []*expr.Expr{args[0], args[len(args)-1]})
-		default:
+		r := result{accumulator: call.Traits().Accumulator, statistic: statistics[call.Func], output: call.Output.Type}
+		switch kind, found := stateKinds[r.accumulator]; {
+		case !found:
 			return nil, fmt.Errorf("internal error: no aggregate is named %s", call.Func)
+		case r.accumulator == function.AccumulatesMean:
+			r.columns = slices.Concat(s.share(sumState, args), s.share(countState, args))
+		case kind == momentsState:
+			r.columns = s.share(kind, []*expr.Expr{args[0], args[len(args)-1]})
+		default:
+			r.columns = s.share(kind, args)
 		}
 		s.results = append(s.results, r)
 	}

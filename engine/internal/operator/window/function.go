@@ -6,16 +6,17 @@ import (
 	"strings"
 
 	"github.com/daftui/daftui/engine/internal/operator/aggregate"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// function writes a call's value for the current row to out[i]. It is called for
+// rowFunction writes a call's value for the current row to out[i]. It is called for
 // every row in order, and reports a failure to the sequence.
-type function func(out *vector.Vector, i int)
+type rowFunction func(out *vector.Vector, i int)
 
 // unlessSame computes a value only for rows where changed says that it may differ from the last.
-func unlessSame(changed func() bool, compute func() types.Value) function {
+func unlessSame(changed func() bool, compute func() types.Value) rowFunction {
 	var value types.Value
 	return func(out *vector.Vector, i int) {
 		switch {
@@ -31,7 +32,7 @@ func unlessSame(changed func() bool, compute func() types.Value) function {
 }
 
 // overFrame computes a value once for all rows in a row that have the same frame.
-func overFrame(frame func() pieces, compute func(pieces) types.Value) function {
+func overFrame(frame func() pieces, compute func(pieces) types.Value) rowFunction {
 	current := pieces{{-1, -1}}
 	return unlessSame(func() bool {
 		last := current
@@ -59,28 +60,29 @@ func copyValue(out *vector.Vector, i int, from *vector.Vector, row int) {
 	}
 }
 
-func newFunction(spec *Spec, c *call, at *place) (function, error) {
+func newFunction(spec *Spec, c *call, at *place) (rowFunction, error) {
 	if f := rankingFunction(c, at); f != nil {
 		return f, nil
 	}
-	switch c.Func {
-	case "lag":
+	traits := c.Traits()
+	switch {
+	case traits.Picks == function.PicksPreceding:
 		return neighbour(c, at, -1), nil
-	case "lead":
+	case traits.Picks == function.PicksFollowing:
 		return neighbour(c, at, 1), nil
-	case "percentile_cont", "percentile_disc":
+	case traits.IsPercentile():
 		return unlessSame(at.entersPartition, percentile(c, at)), nil
-	case "mode":
+	case traits.Holistic == function.HolisticMode:
 		return unlessSame(at.entersPartition, mode(c, at)), nil
 	}
 	frame, err := newFrame(spec, c, at)
 	if err != nil {
 		return nil, err
 	}
-	switch c.Func {
-	case "first_value", "last_value", "nth_value":
+	switch {
+	case traits.Picks != function.PicksNothing:
 		return valueInFrame(c, at, frame), nil
-	case "string_agg":
+	case traits.Holistic == function.HolisticConcatenation:
 		return overFrame(frame, growing(c, at, &joinedText{})), nil
 	}
 	folder, found := c.folder(at.rows.schema)
@@ -103,7 +105,7 @@ func (c *call) folder(schema []types.Type) (aggregate.Folder, bool) {
 
 // totalFolder gives the aggregate, and its columns, by which a call can pass over a piece.
 func (c *call) totalFolder(schema []types.Type) (folder aggregate.Folder, columns []int, found bool) {
-	if c.Func == "percentile_cont" || c.Func == "percentile_disc" {
+	if c.Traits().IsPercentile() {
 		folder, found = aggregate.NewFolder("count", schema[c.args[0]], types.BigInt)
 		return folder, c.args[:1], found
 	}
@@ -112,9 +114,12 @@ func (c *call) totalFolder(schema []types.Type) (folder aggregate.Folder, column
 }
 
 // needsOnePass reports whether a call must see every row before the current one, so that no task can begin within a partition.
-func (c call) needsOnePass() bool { return c.Distinct || c.Func == "mode" || c.Func == "string_agg" }
+func (c call) needsOnePass() bool {
+	traits := c.Traits()
+	return c.Distinct || traits.Holistic != function.NotHolistic && !traits.IsPercentile()
+}
 
-func rankingFunction(c *call, at *place) function {
+func rankingFunction(c *call, at *place) rowFunction {
 	switch c.Func {
 	case "row_number":
 		return func(out *vector.Vector, i int) { out.I64[i] = at.row - at.partition.start + 1 }
@@ -137,7 +142,7 @@ func rankingFunction(c *call, at *place) function {
 }
 
 // ntile gives the first buckets one row more than the others.
-func ntile(c *call, at *place) function {
+func ntile(c *call, at *place) rowFunction {
 	args := at.rows.cursor(c.args...)
 	return func(out *vector.Vector, i int) {
 		buckets, known := args.integer(0, at.row)
@@ -157,7 +162,7 @@ func ntile(c *call, at *place) function {
 	}
 }
 
-func neighbour(c *call, at *place, direction int64) function {
+func neighbour(c *call, at *place, direction int64) rowFunction {
 	values, args := at.rows.cursor(c.args[0]), at.rows.cursor(c.args[1:]...)
 	return func(out *vector.Vector, i int) {
 		offset, known := args.integer(0, at.row)
@@ -173,14 +178,15 @@ func neighbour(c *call, at *place, direction int64) function {
 	}
 }
 
-func valueInFrame(c *call, at *place, frame func() pieces) function {
+func valueInFrame(c *call, at *place, frame func() pieces) rowFunction {
 	values, args := at.rows.cursor(c.args[0]), at.rows.cursor(c.args[1:]...)
+	picks := c.Traits().Picks
 	return func(out *vector.Vector, i int) {
 		rows, nth := frame(), int64(1)
-		switch c.Func {
-		case "last_value":
+		switch picks {
+		case function.PicksLastInFrame:
 			nth = rows[0].size() + rows[1].size() + rows[2].size()
-		case "nth_value":
+		case function.PicksNthInFrame:
 			var known bool
 			if nth, known = args.integer(0, at.row); known && nth <= 0 {
 				at.rows.fail(errors.New("nth_value needs a position above zero"))

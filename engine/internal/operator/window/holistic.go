@@ -40,6 +40,7 @@ func values(c *call, at *place, args *cursor, passOver func(count float64) bool)
 }
 
 func percentile(c *call, at *place) func() types.Value {
+	kind := c.Traits().Holistic
 	args := at.rows.cursor(c.args...)
 	return func() types.Value {
 		count, fraction := 0.0, types.NullOf(types.Double)
@@ -58,7 +59,7 @@ func percentile(c *call, at *place) func() types.Value {
 			at.rows.fail(fmt.Errorf("a percentile must be between 0 and 1, not %v", fraction.F64))
 			return result
 		}
-		skipped, between := percentileRank(c.Func, fraction.F64, count)
+		skipped, between := percentileRank(kind, fraction.F64, count)
 		passOver := func(more float64) bool {
 			passes := more <= max(skipped, 0)
 			if passes {

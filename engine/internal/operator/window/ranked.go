@@ -8,6 +8,7 @@ import (
 	"github.com/daftui/daftui/engine/internal/operator/aggregate"
 	"github.com/daftui/daftui/engine/internal/operator/sorting"
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -16,26 +17,27 @@ import (
 // rankedCall is a percentile of numbers, at a constant fraction.
 type rankedCall struct {
 	call       expr.WindowCall
+	kind       function.Holistic
 	fraction   float64
 	descending bool
 }
 
 func newRankedCall(c expr.WindowCall, orderBy []expr.SortKey) *rankedCall {
-	if c.Func != "percentile_cont" && c.Func != "percentile_disc" || c.Distinct || len(orderBy) != 1 || c.Args[1].Op != expr.OpConst {
+	if !c.Traits().IsPercentile() || c.Distinct || len(orderBy) != 1 || c.Args[1].Op != expr.OpConst {
 		return nil
 	}
 	layout, fraction := c.Args[0].Type.Layout(), c.Args[1].Value
 	if layout != types.LayoutInt64 && layout != types.LayoutFloat64 || fraction.Null || !isFraction(fraction.F64) {
 		return nil
 	}
-	return &rankedCall{c, fraction.F64, orderBy[0].Descending}
+	return &rankedCall{c, c.Traits().Holistic, fraction.F64, orderBy[0].Descending}
 }
 
 func isFraction(f float64) bool { return f >= 0 && f <= 1 }
 
 // percentileRank is how many of count values come before a percentile, and how far it lies toward the next.
-func percentileRank(function string, fraction, count float64) (before, between float64) {
-	if function == "percentile_disc" {
+func percentileRank(kind function.Holistic, fraction, count float64) (before, between float64) {
+	if kind == function.HolisticDiscretePercentile {
 		return max(math.Ceil(fraction*count)-1, 0), 0
 	}
 	return math.Modf(float64(fraction * (count - 1)))
@@ -65,7 +67,7 @@ func (c *rankedCall) compute(env operator.Env, g *grouped, parallel exchange.Par
 			return nil
 		}
 		own := words[starts[i]:starts[i+1]]
-		before, _ := percentileRank(c.call.Func, c.fraction, float64(counts[i]))
+		before, _ := percentileRank(c.kind, c.fraction, float64(counts[i]))
 		pair, err := selectPair(env, own, int(before), workers)
 		copy(own, pair[:])
 		return err
@@ -95,7 +97,7 @@ func (c *rankedCall) result(pair []uint64, count int, t types.Type) types.Value 
 		return types.NullOf(t)
 	}
 	value := sorting.ValueOfWord(pair[0]^c.flips(), t)
-	if _, between := percentileRank(c.call.Func, c.fraction, float64(count)); between > 0 {
+	if _, between := percentileRank(c.kind, c.fraction, float64(count)); between > 0 {
 		value = interpolate(value, sorting.ValueOfWord(pair[1]^c.flips(), t), between)
 	}
 	return value

@@ -174,7 +174,7 @@ func (s *sorted) Emit(env operator.Env, task int, emit operator.Emit) (err error
 	if s.Tasks() == 1 {
 		pages = s.pages
 	}
-	at, functions := newPlace(rows, &s.pieces[task]), make([]function, len(s.spec.calls))
+	at, functions := newPlace(rows, &s.pieces[task]), make([]rowFunction, len(s.spec.calls))
 	for i := range functions {
 		if functions[i], err = newFunction(s.spec, &s.spec.calls[i], at); err != nil {
 			return err

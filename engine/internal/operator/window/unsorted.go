@@ -7,6 +7,7 @@ import (
 	"github.com/daftui/daftui/engine/internal/operator"
 	"github.com/daftui/daftui/engine/internal/operator/aggregate"
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 )
 
 // unsorted is the way to compute calls that each give one value for a whole
@@ -26,7 +27,8 @@ func newUnsorted(input, partitionBy []expr.Column, orderBy []expr.SortKey, calls
 		if u.ranked = append(u.ranked, ranked); ranked != nil {
 			continue
 		}
-		if !seesWholePartition(c.Frame, len(orderBy) > 0) || c.Func == "any_value" && len(orderBy) > 0 {
+		needsOrder := c.Traits().Accumulator == function.AccumulatesFirst && len(orderBy) > 0
+		if needsOrder || !seesWholePartition(c.Frame, len(orderBy) > 0) {
 			return nil
 		}
 		aggregates = append(aggregates, expr.Aggregate{Func: c.Func, Args: c.Args, Distinct: c.Distinct, Filter: c.Filter, Output: c.Output})

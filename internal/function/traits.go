@@ -1,0 +1,150 @@
+package function
+
+// Traits are what the planner and the sources may know about a scalar function, whatever its arguments.
+// They ask for a trait and never test a name, so a new function needs only its entry in the registry.
+// The zero value claims nothing, and is always safe.
+type Traits struct {
+	// Precedence says how a call is written as SQL.
+	Precedence Precedence
+	// Growth bounds a result by the arguments, so that the optimizer can rule out overflow.
+	Growth Growth
+	// Pattern is the language in which the second argument describes the text in the first.
+	Pattern Pattern
+	// TextInSQLite means that SQLite's function of this name gives text, where ours gives a date or a time.
+	TextInSQLite bool
+	// FormatsTime means that one of the first two arguments is a pattern of strftime.
+	FormatsTime bool
+	// PacksValue marks a call made by Ranked.
+	PacksValue bool
+}
+
+// Precedence is how tightly an operator holds its two operands, as in PostgreSQL.
+type Precedence uint8
+
+// The precedences, from the loosest to the tightest.
+const (
+	PrecedenceNone    Precedence = iota // written as name(arguments)
+	PrecedenceLike                      // LIKE and ILIKE, which take NOT before them
+	PrecedenceOther                     // ||, ~, -> and so on
+	PrecedenceSum                       // + and -
+	PrecedenceProduct                   // *, / and %
+)
+
+// Growth is a bound on the magnitude of a result.
+type Growth uint8
+
+// The bounds.
+const (
+	GrowthUnknown   Growth = iota
+	GrowthSum              // at most the sum of the arguments' magnitudes, plus one for rounding
+	GrowthProduct          // at most their product
+	GrowthQuotient         // for integers, at most the first argument's
+	GrowthRemainder        // at most the first argument's, and less than the second's
+)
+
+// Pattern is a language of patterns.
+type Pattern uint8
+
+// The languages.
+const (
+	PatternNone Pattern = iota
+	PatternLike         // case-sensitive, so LikePrefix applies
+	PatternILike
+	PatternRegexp
+)
+
+// AggregateTraits are what the planner and the operators may know about an aggregate or window function.
+// A ranking function has none of them: the window operator holds its code under its name.
+type AggregateTraits struct {
+	// Accumulator is the state of bounded size that computes the function a row at a time, if there is one.
+	Accumulator Accumulator
+	// Holistic is what the function does with all of a group's values, if it needs them at once and in order.
+	Holistic Holistic
+	// Picks is the row whose value a window function gives, if it gives one.
+	Picks Pick
+}
+
+// Accumulator is a kind of running state.
+type Accumulator uint8
+
+// The accumulators. All skip NULLs.
+const (
+	AccumulatesNothing Accumulator = iota
+	AccumulatesCount
+	AccumulatesSum
+	AccumulatesMean // a sum and a count
+	AccumulatesMin
+	AccumulatesMax
+	AccumulatesFirst
+	AccumulatesLast
+	AccumulatesBitAnd
+	AccumulatesBitOr
+	AccumulatesBitXor
+	AccumulatesMoments // the count, means and co-moments of one or two doubles
+)
+
+// Holistic is a kind of aggregate that has no state of bounded size.
+type Holistic uint8
+
+// The holistic aggregates.
+const (
+	NotHolistic Holistic = iota
+	HolisticContinuousPercentile
+	HolisticDiscretePercentile
+	HolisticMode
+	HolisticConcatenation
+)
+
+// Pick is a row, relative to the current row or to its frame.
+type Pick uint8
+
+// The rows that a window function can pick.
+const (
+	PicksNothing Pick = iota
+	PicksPreceding
+	PicksFollowing
+	PicksFirstInFrame
+	PicksLastInFrame
+	PicksNthInFrame
+)
+
+// LastNonNull names the aggregate that gives the last value in a frame that is not NULL.
+// The binder uses it for IGNORE NULLS. A query cannot call it.
+const LastNonNull = "last_non_null"
+
+// TraitsOf gives the traits of an aggregate or window function, by any of its names in lower case.
+func TraitsOf(name string) AggregateTraits {
+	if entries := registry()[name]; entries != nil {
+		return entries[0].aggregateTraits
+	}
+	if name == LastNonNull {
+		return AggregateTraits{Accumulator: AccumulatesLast}
+	}
+	return AggregateTraits{}
+}
+
+// Counts reports whether the function is a count: it takes * for an argument, and gives 0, not NULL, over no rows.
+func (t AggregateTraits) Counts() bool { return t.Accumulator == AccumulatesCount }
+
+// IsPercentile reports whether the function takes a value and a fraction.
+func (t AggregateTraits) IsPercentile() bool {
+	return t.Holistic == HolisticContinuousPercentile || t.Holistic == HolisticDiscretePercentile
+}
+
+// IgnoresRepeats reports whether the result is the same however often each row occurs.
+func (t AggregateTraits) IgnoresRepeats() bool {
+	switch t.Accumulator {
+	case AccumulatesMin, AccumulatesMax, AccumulatesFirst, AccumulatesBitAnd, AccumulatesBitOr:
+		return true
+	}
+	return false
+}
+
+// Decomposable reports whether a plan can aggregate parts of a group, and then aggregate the results.
+func (t AggregateTraits) Decomposable() bool {
+	switch t.Accumulator {
+	case AccumulatesCount, AccumulatesSum, AccumulatesMean, AccumulatesBitXor:
+		return true
+	}
+	return t.IgnoresRepeats()
+}
