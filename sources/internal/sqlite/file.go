@@ -6,11 +6,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/daftui/daftui/internal/filelock"
 	"github.com/daftui/daftui/sources/internal/sqlite/capi"
 )
 
@@ -35,11 +38,51 @@ func (h *header) pageSize() int { return int(h[16])<<8 | int(h[17])<<16 }
 // Unlike opening the file by other means, it leaves this process's locks on it alone.
 func IsFile(path string) (bool, error) {
 	resolved, err := Resolve(path)
-	if err != nil {
+	if err != nil || isCompanion(resolved) {
 		return false, err
 	}
 	h, err := readHeader(resolved)
 	return err == nil && h.isSQLite(), err
+}
+
+// Owns reports whether a regular file is a SQLite database or a companion of one. Only SQLite should open such a
+// file: a program that embeds daftui may have locks on it, which any other close would drop.
+func Owns(path string) bool {
+	resolved, err := Resolve(path)
+	if err != nil {
+		return false
+	}
+	if isCompanion(resolved) || filelock.IsProtected(resolved) {
+		return true
+	}
+	h, err := readHeader(resolved)
+	return err == nil && h.isSQLite()
+}
+
+// isCompanion reports whether the file at a resolved path is a -wal, -shm or -journal file. It opens nothing, as
+// not even SQLite keeps the locks of a -shm file that it is asked to open as a database.
+func isCompanion(path string) bool {
+	dash := strings.LastIndexByte(path, '-')
+	if dash > 0 && slices.Contains(Companions(path[:dash]), path) && statOrNil(path[:dash]) != nil {
+		return true
+	}
+	return isIndexInUse(path)
+}
+
+// isIndexInUse reports whether path is another name of the -shm file of a database that is being read.
+func isIndexInUse(path string) bool {
+	if !filelock.IsProtected(path) {
+		return false
+	}
+	info := statOrNil(path)
+	guests.Lock()
+	defer guests.Unlock()
+	for database := range guests.of {
+		if shm := statOrNil(database + shmSuffix); shm != nil && info != nil && os.SameFile(info, shm) {
+			return true
+		}
+	}
+	return false
 }
 
 // Resolve gives the path by which SQLite knows a file: absolute, and without links.
@@ -88,6 +131,8 @@ type access struct {
 	// frozen, in rollback mode, is the database as it was once locked. SQLite's
 	// writers cannot change it from then on, but cp can.
 	frozen os.FileInfo
+	// guard keeps the rest of the process from dropping the connections' locks.
+	guard *filelock.Guard
 }
 
 func (a *access) locks() bool { return a.watched == nil }
@@ -115,7 +160,7 @@ func enter(path string, info os.FileInfo, h *header) *access {
 	if guests.of[path] == nil {
 		guests.of[path] = &visit{}
 	}
-	v, a := guests.of[path], &access{path: path}
+	v, a := guests.of[path], &access{path: path, guard: filelock.Protect(path, path+shmSuffix)}
 	v.snapshots++
 	wal, shm := statOrNil(path+walSuffix), statOrNil(path+shmSuffix)
 	switch {
@@ -147,6 +192,7 @@ var canTidyUp = func(path string, info os.FileInfo) bool {
 
 // leave follows the close of a snapshot's last connection.
 func (a *access) leave() {
+	defer a.guard.End()
 	guests.Lock()
 	defer guests.Unlock()
 	v := guests.of[a.path]

@@ -111,6 +111,7 @@ func (s *Snapshot) open(ctx context.Context) error {
 	if err := s.begin(ctx); err != nil {
 		return err
 	}
+	s.access.guard.Settle()
 	if now := statOrNil(resolved); now == nil || !os.SameFile(info, now) {
 		return errors.New("the file was replaced while it was being opened; run the query again")
 	}
