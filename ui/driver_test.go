@@ -68,11 +68,14 @@ type playback struct {
 	// live, if set, is a job's record until the job is cancelled.
 	live *record.Run
 
-	started, closed, rowsRead atomic.Int64
-	mutex                     sync.Mutex
-	explained                 Query
-	saved                     Settings
-	files                     map[string]ExportKind
+	started, closed, rowsRead, bytesRead atomic.Int64
+	mutex                                sync.Mutex
+	explained                            Query
+	saved                                Settings
+	files                                map[string]ExportKind
+	drafts                               []string
+	// full makes writing a draft fail.
+	full bool
 }
 
 func newPlayback(t testing.TB) *playback {
@@ -164,6 +167,24 @@ func (p *playback) History(context.Context) (entries []HistoryEntry, _ error) {
 	return entries, nil
 }
 
+func (p *playback) NewDraft() string {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.drafts = append(p.drafts, "")
+	return strconv.Itoa(len(p.drafts) - 1)
+}
+
+func (p *playback) KeepDraft(id, sql string) (string, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.full {
+		return "", errors.New("the disk is full")
+	}
+	index, err := strconv.Atoi(id)
+	p.drafts[index] = sql
+	return id + ".sql", err
+}
+
 func (p *playback) LoadRun(_ context.Context, id string) (*record.Run, error) {
 	if id == record.ModeStatic {
 		return p.static, nil
@@ -209,16 +230,32 @@ func (j *playedJob) Done() <-chan struct{} { return j.done }
 func (j *playedJob) RowCount() int64       { return j.rowCount }
 func (j *playedJob) Close() error          { j.closed.Add(1); return nil }
 
-func (j *playedJob) Rows(first int64, count int) (rows [][]Cell, _ error) {
-	for row := first; row < min(first+int64(count), j.rowCount); row++ {
-		cells := make([]Cell, len(j.adaptive.Columns))
-		for column := range cells {
-			cells[column] = j.cell(row, column)
+func (j *playedJob) Cells(window Window) (rows [][]Cell, _ error) {
+	for row := window.Row; row < min(window.Row+int64(window.Rows), j.rowCount); row++ {
+		var cells []Cell
+		for column := window.Column; column < min(window.Column+window.Columns, len(j.adaptive.Columns)); column++ {
+			cell := j.cell(row, column)
+			if len(cell.Text) > window.ValueBytes {
+				cell.Text, cell.Omitted = cell.Text[:window.ValueBytes], len(cell.Text)-window.ValueBytes
+			}
+			cells = append(cells, cell)
+			j.bytesRead.Add(int64(len(cell.Text)))
 		}
 		rows = append(rows, cells)
 	}
 	j.rowsRead.Add(int64(len(rows)))
 	return rows, nil
+}
+
+func (j *playedJob) Find(_ context.Context, needle string, row int64, backwards bool) (*Place, error) {
+	for step := map[bool]int64{false: 1, true: -1}[backwards]; row >= 0 && row < j.rowCount; row += step {
+		for column := range j.adaptive.Columns {
+			if strings.Contains(j.cell(row, column).Text, needle) {
+				return &Place{Row: row, Column: column}, nil
+			}
+		}
+	}
+	return nil, nil
 }
 
 // driver runs the real model as Bubble Tea would, without a terminal.

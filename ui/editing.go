@@ -136,6 +136,7 @@ func (s *queryScreen) commit() (changed bool) {
 // paste takes text that was pasted outside the editor as a new query. Undo brings back the old one.
 func (s *queryScreen) paste(sql string) {
 	s.startEditing()
+	s.m.drafts.open(s.m.drafts.unedited)
 	s.buffer.Replace("")
 	s.buffer.Insert(sql)
 }
@@ -267,20 +268,25 @@ func (s *queryScreen) editOutside() tea.Cmd {
 		}
 		// The variable is a command line, as it is for git; the path is passed as an argument.
 		program := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
+		s.outside = path
 		return tea.ExecProcess(exec.Command("sh", "-c", program+` "$1"`, "sh", path), func(failure error) tea.Msg {
-			edited, err := os.ReadFile(path)
-			_ = os.Remove(path)
-			if failure != nil {
-				err = fmt.Errorf("the editor %q failed (%w); set $EDITOR to another, or press 1 and enter to edit here", program, failure)
-			}
-			return resume(func() tea.Cmd {
-				if m.succeeded(err) {
-					s.buffer.Replace(string(edited))
-				}
-				return tea.Batch(m.mouseMode(), s.stopEditing())
-			})
+			return resume(func() tea.Cmd { return s.takeEdited(program, failure) })
 		})
 	})
+}
+
+// takeEdited takes what the external editor saved, even if it then failed. Undo brings back the old text.
+func (s *queryScreen) takeEdited(program string, failure error) tea.Cmd {
+	if edited, err := os.ReadFile(s.outside); s.m.succeeded(err) {
+		s.buffer.Replace(string(edited))
+		_ = os.Remove(s.outside)
+	}
+	s.outside = ""
+	if failure != nil {
+		const advice = "what it saved is kept. Set $EDITOR to another, or press 1 and enter to edit here"
+		s.m.fail(fmt.Errorf("the editor %q failed (%w); %s", program, failure, advice))
+	}
+	return tea.Batch(s.m.mouseMode(), s.stopEditing())
 }
 
 func writeTemporary(sql string) (path string, err error) {

@@ -50,7 +50,7 @@ func TestEachJobIsClosed(t *testing.T) {
 func TestResultsArePaged(t *testing.T) {
 	bench := newPlayback(t)
 	d := explore(t, bench, 100, 30).do("r 6 G").expect("row 3,000,000 of 3,000,000", "2999999")
-	if read := bench.rowsRead.Load(); read > 2*pageRows {
+	if read := bench.rowsRead.Load(); read > 1000 {
 		t.Errorf("%d rows were read", read)
 	}
 	d.do("g / 54321 enter").expect("row 18,108 of .* column 4").do("n").expect("row 54,322 of").do("N").do("N").expect("No further match")
@@ -164,7 +164,7 @@ func TestReadBackground(t *testing.T) {
 func TestPrintedViews(t *testing.T) {
 	bench := newPlayback(t)
 	suite, _ := bench.Suite(t.Context(), "parquet", Settings{}, nil)
-	rows, _ := (&playedJob{playback: bench}).Rows(0, 4)
+	rows, _ := (&playedJob{playback: bench}).Cells(Window{Rows: 4, Columns: 99, ValueBytes: 99})
 	const sql = "SELECT 1,\n\t'東京', nmae FROM t"
 	for name, print := range map[string]func(*Printer) error{
 		"plan":       func(p *Printer) error { return p.Plan(bench.planned) },

@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/ui/internal/editor"
 	"github.com/daftui/daftui/ui/internal/text"
 )
@@ -45,6 +46,8 @@ func (m *model) keys(message tea.KeyMsg) tea.Cmd {
 
 func (m *model) key(message tea.KeyMsg) tea.Cmd {
 	switch {
+	case message.Type == tea.KeyCtrlC && m.editor.editing && m.activity == nil:
+		return m.editor.stopEditing()
 	case message.Type == tea.KeyCtrlC && m.activity == nil:
 		return tea.Quit
 	case message.Type == tea.KeyCtrlC:
@@ -135,6 +138,9 @@ func (m *model) press(key string) tea.Cmd {
 	case "x":
 		m.chooseExport()
 	case "y":
+		if m.active == onResults && m.job != nil {
+			return m.results.copyCells("the value", m.results.column, 1)
+		}
 		return m.copy(m.screen().clipboard())
 	case "/":
 		m.search = search{field: editor.New("")}
@@ -163,18 +169,35 @@ func (m *model) escape() {
 	}
 }
 
-// copy asks the terminal to set the clipboard, which also works over SSH.
+// clipboardBytes is the most that is copied. Terminals drop a longer OSC 52 sequence without a word;
+// this much makes one of 100,000 bytes, the limit of the strictest common ones.
+const clipboardBytes = 74_994
+
+// copy asks the terminal to set the clipboard, which also works over SSH. The terminal does not answer.
 func (m *model) copy(what, content string) tea.Cmd {
 	if content == "" {
 		m.warn("There is nothing to copy here.")
 		return nil
 	}
-	return background(m, func() (int, error) { return io.WriteString(m.terminal, ansi.SetSystemClipboard(content)) }, func(_ int, err error) tea.Cmd {
+	if !m.fitsClipboard(len(content)) {
+		return nil
+	}
+	send := func() (int, error) { return io.WriteString(m.terminal, ansi.SetSystemClipboard(content)) }
+	return background(m, send, func(_ int, err error) tea.Cmd {
 		if m.succeeded(err) {
-			m.say("Copied %s.", what)
+			m.say("Copied %s, if the terminal allows it.", what)
 		}
 		return nil
 	})
+}
+
+// fitsClipboard warns of a size that is too large to copy.
+func (m *model) fitsClipboard(size int) bool {
+	if size > clipboardBytes {
+		m.warn("Too large to copy: %s, and terminals take %s. x exports to a file.",
+			figure.Bytes(int64(size)), figure.Bytes(clipboardBytes))
+	}
+	return size <= clipboardBytes
 }
 
 func plainText(lines []text.Line) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"sync"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -61,6 +62,7 @@ type model struct {
 
 	settings Settings
 	query    Query
+	drafts   drafts
 	// run is the record on show, and job holds its rows if it ran here.
 	run        *record.Run
 	job        Job
@@ -88,6 +90,7 @@ type model struct {
 
 func newModel(ctx context.Context, bench Workbench, options Options, theme *text.Theme, terminal io.Writer) *model {
 	m := &model{bench: bench, options: options, theme: theme, terminal: terminal, settings: options.Settings, query: options.Query}
+	m.drafts = drafts{bench: bench, unedited: options.Query.SQL}
 	m.ctx, m.stop = context.WithCancel(ctx)
 	m.editor, m.stages, m.results, m.replay = newQueryScreen(m), newStagesScreen(m), newResultsScreen(m), &timelineScreen{m: m}
 	m.suite = newSuiteScreen(m)
@@ -104,6 +107,16 @@ func newModel(ctx context.Context, bench Workbench, options Options, theme *text
 		m.goTo(onStages)
 	}
 	return m
+}
+
+// keepEdits saves what was typed and not run, and says where.
+func (m *model) keepEdits(out io.Writer) {
+	m.drafts.note(m.editor.buffer.Text())
+	// An external editor may still be open, so its file stays.
+	if edited, err := os.ReadFile(m.editor.outside); err == nil {
+		m.drafts.note(string(edited))
+	}
+	m.drafts.close(out)
 }
 
 // close cancels all work and waits for it.
@@ -140,6 +153,7 @@ func (m *model) Update(message tea.Msg) (model tea.Model, command tea.Cmd) {
 	case tea.ResumeMsg:
 		command = m.mouseMode()
 	}
+	m.drafts.note(m.editor.buffer.Text())
 	return m, tea.Batch(command, m.results.fetch())
 }
 
@@ -196,6 +210,8 @@ func (m *model) open(run *record.Run) {
 
 func (m *model) setQuery(query Query) {
 	m.query = query
+	m.drafts.note(m.editor.buffer.Text())
+	m.drafts.open(query.SQL)
 	m.editor.buffer.Replace(query.SQL)
 }
 

@@ -25,6 +25,7 @@ func Run(ctx context.Context, bench Workbench, options Options) error {
 	}
 	m := newModel(ctx, bench, options, text.NewTheme(depth, dark), os.Stdout)
 	defer m.close()
+	defer m.keepEdits(os.Stderr)
 	m.typedAhead = typed
 	// Signals are the caller's. Bubble Tea's own handler deadlocks if the same signal has ended ctx.
 	_, err := tea.NewProgram(m, tea.WithAltScreen(), tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()

@@ -23,6 +23,8 @@ type queryScreen struct {
 
 	buffer  *editor.Editor
 	editing bool
+	// outside is the file that an external editor has open, if one has.
+	outside string
 	// choices are the completions on show, of which choice is selected.
 	choices []completion
 	choice  int
@@ -102,6 +104,9 @@ func (s *queryScreen) listHeights(lists []*list, height int) [3]int {
 func (s *queryScreen) previewed() (title, sql string) {
 	if s.on == &s.history && len(s.runs) > 0 {
 		run := s.runs[clamp(s.history.cursor, len(s.runs))]
+		if run.Draft {
+			return run.StartedAt.Local().Format("Mon 2 Jan 15:04:05") + " · edited, and not run", run.SQL
+		}
 		return run.StartedAt.Local().Format("Mon 2 Jan 15:04:05") + " · " + run.Mode + " · " + figure.Of(run.Rows, figure.Exact) + " rows", run.SQL
 	}
 	if queries := s.m.bench.TPCHQueries(); s.on == &s.suite && len(queries) > 0 {
@@ -130,6 +135,9 @@ func (s *queryScreen) drawList(l *list, cells, height int) []text.Line {
 			}
 			name := text.Plain.Text(cmp.Or(run.Label, text.OneLine(run.SQL[:min(len(run.SQL), 400)])))
 			facts := text.Cat(text.Dim.Text(run.Mode), text.Plain.Text(figure.Of(run.Seconds, figure.Seconds)).Right(8))
+			if run.Draft {
+				facts = text.Warn.Text("draft")
+			}
 			lines = append(lines, text.Spread(text.Cat(mark, text.Gap(1), name), facts, inner))
 		}
 	default:
@@ -254,6 +262,12 @@ func (s *queryScreen) pressOnRun(key string) (tea.Cmd, bool) {
 	}
 	m, run, marked := s.m, s.runs[clamp(s.history.cursor, len(s.runs))], s.marked
 	switch {
+	case run.Draft && key == "enter":
+		m.setQuery(Query{SQL: run.SQL})
+		s.on = nil
+		return m.plan(), true
+	case run.Draft && (key == "space" || key == "c"):
+		m.warn("A draft has no run to compare.")
 	case key == "space" && marked == run.ID:
 		s.marked = ""
 	case key == "space":

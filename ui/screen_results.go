@@ -14,22 +14,26 @@ import (
 )
 
 const (
-	// pageRows are fetched at a time, around the cursor.
-	pageRows = 512
+	// windowBytes bounds the text that is read from a result at a time.
+	windowBytes = 4 << 20
+	// detailBytes is how much of a value the view of one row shows.
+	detailBytes = 20_000
 	// widestColumn is as wide as a column gets while others are out of sight.
 	widestColumn = 40
 )
 
-// resultsScreen holds one page of a job's rows, so it is as quick on millions as on ten.
+// resultsScreen holds only the cells around the cursor, and only the start of a long value,
+// so neither its time nor its memory grows with the result.
 type resultsScreen struct {
 	focus
 	m *model
 	// row and column are the cursor; top and left are the first in sight.
 	row, top             int64
 	column, left, height int
-	page                 [][]Cell
-	pageStart            int64
-	loading              bool
+	// page holds the cells of window.
+	page    [][]Cell
+	window  Window
+	loading bool
 	// problem is why rows could not be read.
 	problem error
 	// widths only grow, so that columns do not jump about while scrolling.
@@ -46,39 +50,77 @@ func (s *resultsScreen) reset() {
 	*s = resultsScreen{m: s.m}
 }
 
-func (s *resultsScreen) cells(row int64) []Cell {
-	if i := row - s.pageStart; i >= 0 && i < int64(len(s.page)) {
-		return s.page[i]
+// cell is nil until it has been read.
+func (s *resultsScreen) cell(row int64, column int) *Cell {
+	y, x := row-s.window.Row, column-s.window.Column
+	if y < 0 || y >= int64(len(s.page)) || x < 0 || x >= len(s.page[y]) {
+		return nil
 	}
-	return nil
+	return &s.page[y][x]
 }
 
-// fetch loads the page around the cursor, if a row that may be in sight is missing.
+// fetch reads the cells around the cursor, if one that may be in sight is missing.
 func (s *resultsScreen) fetch() tea.Cmd {
-	job, reach := s.m.job, int64(min(s.m.height, pageRows/2-1))
+	job := s.m.job
 	if s.m.active != onResults || job == nil || s.loading || s.problem != nil {
 		return nil
 	}
-	count := job.RowCount()
-	if count == 0 || s.cells(clamp(s.row-reach, count)) != nil && s.cells(clamp(s.row+reach, count)) != nil {
+	// A column takes at least four cells of the screen.
+	down, across := s.m.height, s.m.width/4+1
+	count, columns := job.RowCount(), s.m.run.Columns
+	has := func(side int) bool {
+		return s.cell(clamp(s.row+int64(side*down), count), clamp(s.column+side*across, len(columns))) != nil
+	}
+	if count == 0 || len(columns) == 0 || has(-1) && has(1) {
 		return nil
 	}
+	window := Window{Row: max(s.row-int64(2*down), 0), Rows: 4*down + 1, Column: max(s.column-2*across, 0)}
+	window.Columns = min(4*across+1, len(columns)-window.Column)
+	window.ValueBytes = min(max(windowBytes/(window.Rows*window.Columns), 4*widestColumn), 4096)
 	s.loading = true
-	first := max(s.row-pageRows/2, 0)
-	return background(s.m, func() ([][]Cell, error) { return job.Rows(first, pageRows) }, func(rows [][]Cell, err error) tea.Cmd {
+	return background(s.m, func() ([][]Cell, error) { return job.Cells(window) }, func(rows [][]Cell, err error) tea.Cmd {
 		if s.m.job != job {
 			return nil
 		}
-		if err == nil && int64(len(rows)) < min(count-first, pageRows) {
+		if err == nil && int64(len(rows)) < min(count-window.Row, int64(window.Rows)) {
 			err = internalError("buffered rows are missing")
 		}
-		s.page, s.pageStart, s.loading, s.problem = rows, first, false, err
-		widths := columnWidths(s.m.run.Columns, rows)
-		for i := range min(len(widths), len(s.widths)) {
-			widths[i] = max(widths[i], s.widths[i])
+		s.page, s.window, s.loading, s.problem = rows, window, false, err
+		if len(s.widths) != len(columns) {
+			s.widths = columnWidths(columns, nil)
 		}
-		s.widths = widths
+		for i, width := range columnWidths(columns[window.Column:][:window.Columns], rows) {
+			s.widths[window.Column+i] = max(s.widths[window.Column+i], width)
+		}
 		return nil
+	})
+}
+
+// readRow reads some values of the cursor's row, up to valueBytes of each.
+func (s *resultsScreen) readRow(column, columns, valueBytes int, then func([]Cell) tea.Cmd) tea.Cmd {
+	job, window := s.m.job, Window{Row: s.row, Rows: 1, Column: column, Columns: columns, ValueBytes: valueBytes}
+	return background(s.m, func() ([][]Cell, error) { return job.Cells(window) }, func(rows [][]Cell, err error) tea.Cmd {
+		if s.m.job != job || !s.m.succeeded(err) || len(rows) == 0 {
+			return nil
+		}
+		return then(rows[0])
+	})
+}
+
+// copyCells copies one value as it is, or several as a line of tab-separated values.
+func (s *resultsScreen) copyCells(what string, column, columns int) tea.Cmd {
+	return s.readRow(column, columns, clipboardBytes, func(values []Cell) tea.Cmd {
+		size, fields := 0, make([]string, len(values))
+		for i, value := range values {
+			fields[i], size = value.Text, size+len(value.Text)+value.Omitted
+			if columns > 1 && strings.ContainsAny(value.Text, "\t\r\n\"") {
+				fields[i] = `"` + strings.ReplaceAll(value.Text, `"`, `""`) + `"`
+			}
+		}
+		if !s.m.fitsClipboard(size) {
+			return nil
+		}
+		return s.m.copy(what, strings.Join(fields, "\t"))
 	})
 }
 
@@ -97,7 +139,7 @@ func (s *resultsScreen) draw(cells, height int) []text.Line {
 	}
 	count, columns := m.job.RowCount(), m.run.Columns
 	if len(s.widths) != len(columns) {
-		s.widths = columnWidths(columns, s.page)
+		s.widths = columnWidths(columns, nil)
 	}
 	s.height = max(height-5, 1)
 	s.top = clamp(min(max(s.top, s.row-int64(s.height)+1), s.row), count-int64(s.height)+1)
@@ -129,12 +171,11 @@ func (s *resultsScreen) draw(cells, height int) []text.Line {
 		text.Cat(rule, text.Faint.Repeat("─", cells)).Cut(0, cells-2),
 	}
 	for y := s.top; y < min(s.top+int64(s.height), count); y++ {
-		values := s.cells(y)
 		line := row(text.Dim.Textf("%d", y+1), func(i int) text.Line {
-			if i >= len(values) {
-				return nil
+			if value := s.cell(y, i); value != nil {
+				return valueLine(*value, columns[i]).Highlight(m.search.needle)
 			}
-			return valueLine(values[i], columns[i]).Highlight(m.search.needle)
+			return nil
 		}, y)
 		if y == s.row {
 			line = line.Fit(cells - 2).With(text.Selected)
@@ -153,6 +194,9 @@ func (s *resultsScreen) draw(cells, height int) []text.Line {
 }
 
 func valueLine(cell Cell, column record.Column) text.Line {
+	if cell.Omitted > 0 {
+		return text.Cat(cell.line(), text.Dim.Textf("… and %s more", figure.Bytes(int64(cell.Omitted))))
+	}
 	if line := cell.line(); cell.Null || !isNumeric(column.Type) {
 		return line
 	}
@@ -201,18 +245,17 @@ func (s *resultsScreen) press(key string) (tea.Cmd, bool) {
 	count, columns := s.m.job.RowCount(), s.m.run.Columns
 	down := int64(stepOf(key, "up", "down")+stepOf(key, "pgup", "pgdown")*s.height) + int64(stepOf(key, "home", "end"))*count
 	right := stepOf(key, "left", "right") + stepOf(key, "0", "$")*len(columns)
-	values := s.cells(s.row)
 	switch {
 	case down != 0 || right != 0:
 		s.row, s.column = clamp(s.row+down, count), clamp(s.column+right, len(columns))
-	case key == "enter" && values != nil:
-		s.m.dialog = newReader(s.m, text.Plain.Text("Row "+figure.Exact(s.row+1)), func(cells int) []text.Line { return rowDetail(columns, values, cells) })
-	case key == "Y" && values != nil:
-		fields := make([]string, len(values))
-		for i, value := range values {
-			fields[i] = value.Text
-		}
-		return s.m.copy("the row", strings.Join(fields, "\t")), true
+	case key == "enter":
+		title := text.Plain.Text("Row " + figure.Exact(s.row+1))
+		return s.readRow(0, len(columns), min(detailBytes, windowBytes/4/max(len(columns), 1)), func(values []Cell) tea.Cmd {
+			s.m.dialog = newReader(s.m, title, func(cells int) []text.Line { return rowDetail(columns, values, cells) })
+			return nil
+		}), true
+	case key == "Y":
+		return s.copyCells("the row", 0, len(columns)), true
 	default:
 		return nil, false
 	}
@@ -220,8 +263,6 @@ func (s *resultsScreen) press(key string) (tea.Cmd, bool) {
 }
 
 func rowDetail(columns []record.Column, values []Cell, cells int) []text.Line {
-	// longestValue keeps a huge value from stalling the screen; y copies all of it.
-	const longestValue = 20_000
 	widest := 0
 	for _, column := range columns {
 		widest = min(max(widest, text.Plain.Text(column.Name).Width()), cells/3)
@@ -229,7 +270,7 @@ func rowDetail(columns []record.Column, values []Cell, cells int) []text.Line {
 	var lines []text.Line
 	for i, column := range columns {
 		head := text.Cat(text.Dim.Text(column.Name).Fit(widest), text.Gap(2))
-		lines = append(lines, text.Hang(head, valueLine(values[i], column).Clip(longestValue), cells)...)
+		lines = append(lines, text.Hang(head, valueLine(values[i], column), cells)...)
 	}
 	return lines
 }
@@ -247,44 +288,17 @@ func (s *resultsScreen) find(needle string, direction int) tea.Cmd {
 	s.stopSearch = stop
 	from := s.row + int64(direction)
 	s.m.say("Searching…")
-	return background(s.m, func() (*place, error) { return findCell(ctx, job, needle, from, direction < 0) }, func(found *place, err error) tea.Cmd {
+	return background(s.m, func() (*Place, error) { return job.Find(ctx, needle, from, direction < 0) }, func(found *Place, err error) tea.Cmd {
 		if ctx.Err() != nil || !s.m.succeeded(err) {
 			return nil
 		}
 		if s.m.notice = nil; found == nil {
 			s.m.warn("No further match for %q.", needle)
 		} else {
-			s.row, s.column = found.row, found.column
+			s.row, s.column = found.Row, found.Column
 		}
 		return nil
 	})
-}
-
-type place struct {
-	row    int64
-	column int
-}
-
-func findCell(ctx context.Context, job Job, needle string, from int64, backwards bool) (*place, error) {
-	const batch = 4096
-	needle = strings.ToLower(needle)
-	for from >= 0 && from < job.RowCount() && ctx.Err() == nil {
-		first, count, order := from, int64(batch), slices.All[[][]Cell]
-		if from += batch; backwards {
-			count = min(first+1, batch)
-			first, from, order = first+1-count, first-count, slices.Backward
-		}
-		rows, err := job.Rows(first, int(count))
-		if err != nil {
-			return nil, err
-		}
-		for i, row := range order(rows) {
-			if column := slices.IndexFunc(row, func(c Cell) bool { return strings.Contains(strings.ToLower(c.Text), needle) }); column >= 0 {
-				return &place{first + int64(i), column}, nil
-			}
-		}
-	}
-	return nil, ctx.Err()
 }
 
 func (s *resultsScreen) hints() []hint {
@@ -295,8 +309,5 @@ func (s *resultsScreen) hints() []hint {
 }
 
 func (s *resultsScreen) clipboard() (what, content string) {
-	if values := s.cells(s.row); s.column < len(values) {
-		return "the value", values[s.column].Text
-	}
 	return "", ""
 }

@@ -39,9 +39,14 @@ type Workbench interface {
 	// progress with a copy of the suite so far.
 	Suite(ctx context.Context, format string, settings Settings, progress func(*record.Suite)) (*record.Suite, error)
 
-	// History lists the kept runs, newest first, and LoadRun reads one of them.
+	// History lists the kept runs and drafts, newest first, and LoadRun reads one of the runs.
 	History(ctx context.Context) ([]HistoryEntry, error)
 	LoadRun(ctx context.Context, id string) (*record.Run, error)
+	// NewDraft names a draft: a query that was edited and has not been run.
+	NewDraft() (id string)
+	// KeepDraft writes a draft to disk. It gives no path if the SQL is blank, or is in the history already.
+	// It blocks, and cannot be cancelled, because it is what saves an edit when the explorer is interrupted.
+	KeepDraft(id, sql string) (path string, err error)
 
 	// SaveSettings checks settings and keeps them for the next start.
 	// The error names the setting that is wrong.
@@ -51,7 +56,7 @@ type Workbench interface {
 	Export(ctx context.Context, export Export) error
 }
 
-// Job is a query that is running or has run. Only Rows may block.
+// Job is a query that is running or has run. Only Cells, Find and Close may block.
 type Job interface {
 	// Record returns a copy of the record as it stands. It is never nil.
 	Record() *record.Run
@@ -59,10 +64,27 @@ type Job interface {
 	Done() <-chan struct{}
 	// RowCount says how many result rows are buffered so far.
 	RowCount() int64
-	// Rows returns at most count buffered rows, from the one numbered first.
-	Rows(first int64, count int) ([][]Cell, error)
+	// Cells returns those of the buffered rows and columns that are in a window.
+	Cells(window Window) ([][]Cell, error)
+	// Find looks for text in any letter case, from a row to one end of the result. It gives nil if no value has it.
+	Find(ctx context.Context, needle string, from int64, backwards bool) (*Place, error)
 	// Close cancels the query if it still runs, waits for it, and frees its rows.
 	Close() error
+}
+
+// Window is a part of a result. Its size bounds the memory that reading it takes.
+type Window struct {
+	// Row and Column are the first, counted from 0.
+	Row                   int64
+	Column, Rows, Columns int
+	// ValueBytes is how much of each value is wanted.
+	ValueBytes int
+}
+
+// Place is a cell of a result.
+type Place struct {
+	Row    int64
+	Column int
 }
 
 // Query is SQL with a short label such as "Q5", and a title such as "Local supplier volume".
@@ -99,6 +121,8 @@ type Table struct {
 type Cell struct {
 	Text string
 	Null bool
+	// Omitted counts the bytes of the value that come after Text.
+	Omitted int
 }
 
 // TokenKind chooses a token's colour.
@@ -120,13 +144,14 @@ type Token struct {
 	Kind       TokenKind
 }
 
-// HistoryEntry sums up a kept run.
+// HistoryEntry sums up a kept run, or is a draft.
 type HistoryEntry struct {
 	ID, Label, SQL, Mode string
 	Status               record.Status
 	StartedAt            time.Time
 	Seconds              *float64
 	Rows                 *int64
+	Draft                bool
 }
 
 // ExportKind says what an export holds.

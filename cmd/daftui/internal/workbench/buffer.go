@@ -20,15 +20,17 @@ import (
 	"github.com/daftui/daftui/ui"
 )
 
-// A result is kept on the heap up to heapBytes, and then on disk up to diskBytes.
+// A result is kept on the heap up to heapBytes, and then on disk up to diskBytes. A page on disk holds about
+// pageBytes, or one row that is larger, so that reading it back takes little memory.
 const (
+	pageBytes = 1 << 20
 	heapBytes = 4 << 20
 	diskBytes = 4 << 30
 )
 
 var errFreed = errors.New("the result is no longer kept; run the query again")
 
-// page is one batch of a result, on the heap or compressed in the file.
+// page is some rows of a result, on the heap or compressed in the file.
 type page struct {
 	firstRow int64
 	batch    arrow.Record
@@ -73,18 +75,59 @@ func (b *buffer) add(batch arrow.Record) error {
 	if b.stopped != nil || batch.NumRows() == 0 {
 		return nil
 	}
-	next := page{firstRow: b.count.Load()}
 	if size := export.Size(batch); b.heapUsed+size <= b.heapLimit {
 		batch.Retain()
-		next.batch, b.heapUsed = batch, b.heapUsed+size
-	} else {
-		b.stopped = b.spill(batch, &next)
+		b.heapUsed += size
+		b.keep(page{batch: batch}, batch.NumRows())
+		return nil
 	}
-	if b.stopped == nil {
-		b.pages = append(b.pages, next)
-		b.count.Add(batch.NumRows())
+	var start int64
+	for _, end := range pageEnds(batch) {
+		var next page
+		rows := batch.NewSlice(start, end)
+		b.stopped = b.spill(rows, &next)
+		rows.Release()
+		if b.stopped != nil {
+			break
+		}
+		b.keep(next, end-start)
+		start = end
 	}
 	return nil
+}
+
+func (b *buffer) keep(next page, rows int64) {
+	next.firstRow = b.count.Load()
+	b.pages = append(b.pages, next)
+	b.count.Add(rows)
+}
+
+// pageEnds cuts a batch into pages, and gives the row after each.
+func pageEnds(batch arrow.Record) (ends []int64) {
+	if export.Size(batch) <= pageBytes {
+		return []int64{batch.NumRows()}
+	}
+	type varying interface{ ValueLen(row int) int }
+	var texts []varying
+	var fixed int64
+	for _, column := range batch.Columns() {
+		if text, ok := column.(varying); ok {
+			texts = append(texts, text)
+		} else {
+			fixed += int64(column.Data().SizeInBytes())
+		}
+	}
+	var size int64
+	for row := range batch.NumRows() {
+		size += fixed / batch.NumRows()
+		for _, text := range texts {
+			size += int64(text.ValueLen(int(row)))
+		}
+		if size >= pageBytes || row == batch.NumRows()-1 {
+			ends, size = append(ends, row+1), 0
+		}
+	}
+	return ends
 }
 
 func (b *buffer) spill(batch arrow.Record, to *page) (err error) {
@@ -136,28 +179,37 @@ func (b *buffer) shortfall() error {
 
 // from gives the rest of the page that holds a row, which the caller releases, or io.EOF.
 func (b *buffer) from(row int64) (arrow.Record, error) {
+	batch, first, err := b.pageOf(row)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Release()
+	return batch.NewSlice(row-first, batch.NumRows()), nil
+}
+
+// pageOf gives the page that holds a row, which the caller releases, and the number of its first row.
+func (b *buffer) pageOf(row int64) (batch arrow.Record, first int64, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.freed {
-		return nil, errFreed
+		return nil, 0, errFreed
 	}
 	if row < 0 || row >= b.count.Load() {
-		return nil, io.EOF
+		return nil, 0, io.EOF
 	}
 	held := b.pages[sort.Search(len(b.pages), func(i int) bool { return b.pages[i].firstRow > row })-1]
-	if held.batch != nil {
-		return held.batch.NewSlice(row-held.firstRow, held.batch.NumRows()), nil
+	if batch = held.batch; batch == nil {
+		reader, err := b.open(held)
+		if err == nil {
+			defer reader.Release()
+			batch, err = reader.Read()
+		}
+		if err != nil {
+			return nil, 0, fmt.Errorf("cannot read the result back from %s: %w", b.dir, err)
+		}
 	}
-	reader, err := b.open(held)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the result back from %s: %w", b.dir, err)
-	}
-	defer reader.Release()
-	batch, err := reader.Read()
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the result back from %s: %w", b.dir, err)
-	}
-	return batch.NewSlice(row-held.firstRow, batch.NumRows()), nil
+	batch.Retain()
+	return batch, held.firstRow, nil
 }
 
 func (b *buffer) open(held page) (*ipc.Reader, error) {
@@ -173,18 +225,6 @@ func (b *buffer) open(held page) (*ipc.Reader, error) {
 		return nil, err
 	}
 	return ipc.NewReader(bytes.NewReader(encoded))
-}
-
-func (b *buffer) cells(first int64, count int) (rows [][]ui.Cell, err error) {
-	for end := min(first+int64(count), b.count.Load()); first >= 0 && first+int64(len(rows)) < end; {
-		batch, err := b.from(first + int64(len(rows)))
-		if err != nil {
-			return nil, err
-		}
-		rows = AppendCells(rows, batch, count)
-		batch.Release()
-	}
-	return rows, nil
 }
 
 // AppendCells appends a batch's rows as text, until there are limit rows.

@@ -99,7 +99,8 @@ func keptAt(name string) time.Time {
 	return when
 }
 
-// History lists the opened and then the kept runs, newest first. It passes over those that it cannot read.
+// History lists the opened and then the kept runs and drafts, newest first.
+// It passes over those that it cannot read.
 func (w *Workbench) History(ctx context.Context) ([]ui.HistoryEntry, error) {
 	files, err := w.history.files()
 	if err != nil {
@@ -118,7 +119,7 @@ func (w *Workbench) History(ctx context.Context) ([]ui.HistoryEntry, error) {
 			entries = append(entries, entry)
 		}
 	}
-	return entries, ctx.Err()
+	return w.withDrafts(entries), ctx.Err()
 }
 
 // summary stops reading once it has its fields, which come before the plans.

@@ -89,7 +89,11 @@ func (j *job) Done() <-chan struct{} { return j.done }
 
 func (j *job) RowCount() int64 { return j.rows.count.Load() }
 
-func (j *job) Rows(first int64, count int) ([][]ui.Cell, error) { return j.rows.cells(first, count) }
+func (j *job) Cells(window ui.Window) ([][]ui.Cell, error) { return j.rows.cells(window) }
+
+func (j *job) Find(ctx context.Context, needle string, from int64, backwards bool) (*ui.Place, error) {
+	return j.rows.find(ctx, needle, from, backwards)
+}
 
 func (j *job) Close() error {
 	j.cancel()

@@ -39,6 +39,8 @@ type Workbench struct {
 	config  Config
 	engine  *engine.Engine
 	history *history
+	// drafts counts the drafts that this process has named.
+	drafts atomic.Int64
 	// scale is that of the sources' TPC-H tables, if they have any.
 	scale atomic.Pointer[float64]
 

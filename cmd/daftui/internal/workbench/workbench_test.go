@@ -71,7 +71,7 @@ func TestALargeResultIsPagedAndExportedFromDisk(t *testing.T) {
 		t.Fatalf("%d rows, %d bytes on disk: %+v", done.RowCount(), done.(*job).rows.diskUsed, done.Record().Error)
 	}
 	for first, want := range map[int64]int{0: 5000, 200_001: 5000, total - 3: 3, total: 0, -1: 0} {
-		rows, err := done.Rows(first, 5000)
+		rows, err := done.Cells(ui.Window{Row: first, Rows: 5000, Columns: 3, ValueBytes: 100})
 		if err != nil || len(rows) != want {
 			t.Fatalf("from %d: got %d rows, %v", first, len(rows), err)
 		}

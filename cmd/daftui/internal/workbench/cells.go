@@ -1,0 +1,98 @@
+package workbench
+
+import (
+	"bytes"
+	"context"
+	"unicode/utf8"
+
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/daftui/daftui/cmd/daftui/internal/export"
+	"github.com/daftui/daftui/ui"
+)
+
+// cells spells a part of the result. It holds one page at a time, and keeps only the start of a long value.
+func (b *buffer) cells(window ui.Window) (rows [][]ui.Cell, err error) {
+	end := min(window.Row+int64(window.Rows), b.count.Load())
+	var value []byte
+	for next := window.Row; next >= 0 && next < end; next = window.Row + int64(len(rows)) {
+		batch, err := b.from(next)
+		if err != nil {
+			return nil, err
+		}
+		columns := batch.Columns()
+		columns = columns[min(window.Column, len(columns)):min(window.Column+window.Columns, len(columns))]
+		start := len(rows)
+		for range min(batch.NumRows(), end-next) {
+			rows = append(rows, make([]ui.Cell, len(columns)))
+		}
+		for c, column := range columns {
+			spell, isNull := export.Spell(column), export.NullTest(column)
+			for i, row := range rows[start:] {
+				if row[c].Null = isNull(i); !row[c].Null {
+					value = spell(value[:0], i)
+					row[c] = cutCell(value, window.ValueBytes)
+				}
+			}
+		}
+		batch.Release()
+	}
+	return rows, nil
+}
+
+// cutCell keeps at most limit bytes of a value, and cuts no character in two.
+func cutCell(value []byte, limit int) ui.Cell {
+	end := min(len(value), limit)
+	for end < len(value) && end > max(limit-utf8.UTFMax, 0) && !utf8.RuneStart(value[end]) {
+		end--
+	}
+	return ui.Cell{Text: string(value[:end]), Omitted: len(value) - end}
+}
+
+// find searches whole values in any letter case, a page at a time, from a row to one end of the result.
+func (b *buffer) find(ctx context.Context, needle string, from int64, backwards bool) (*ui.Place, error) {
+	wanted := bytes.ToLower([]byte(needle))
+	for from >= 0 && from < b.count.Load() && ctx.Err() == nil {
+		batch, first, err := b.pageOf(from)
+		if err != nil {
+			return nil, err
+		}
+		step, end := int64(1), batch.NumRows()
+		if backwards {
+			step, end = -1, -1
+		}
+		matcher := matchColumn(batch, wanted)
+		for ; from-first != end; from += step {
+			if column := matcher(int(from - first)); column >= 0 {
+				batch.Release()
+				return &ui.Place{Row: from, Column: column}, nil
+			}
+		}
+		batch.Release()
+	}
+	return nil, ctx.Err()
+}
+
+// matchColumn gives a function that finds the first column of a row whose value holds lower-case text, or -1.
+func matchColumn(batch arrow.Record, wanted []byte) func(row int) int {
+	var value []byte
+	tests := make([]func(row int) bool, batch.NumCols())
+	for c, column := range batch.Columns() {
+		spell, isNull := export.Spell(column), export.NullTest(column)
+		tests[c] = func(row int) bool {
+			if isNull(row) {
+				return false
+			}
+			value = spell(value[:0], row)
+			return bytes.Contains(bytes.ToLower(value), wanted)
+		}
+	}
+	return func(row int) int {
+		for c, matches := range tests {
+			if matches(row) {
+				return c
+			}
+		}
+		return -1
+	}
+}
