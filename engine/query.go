@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/stages/record"
 )
@@ -78,24 +79,16 @@ func submit[T any](ctx context.Context, e *Engine, query Query, call func(backen
 	if err != nil {
 		return answer, err
 	}
-	return call(runner, ctx, query.Settings.resolve(query.SQL))
+	return call(runner, ctx, backend.Query{SQL: query.SQL, Settings: setting.Resolve(query.Settings)})
 }
 
 // refusal makes the record of a query that never started.
 func (e *Engine) refusal(ctx context.Context, query Query, cause error) *Error {
-	resolved := query.Settings.resolve(query.SQL)
 	run := &record.Run{
 		Format: record.Format, Version: record.Version, SQL: query.SQL, Label: query.Label,
-		Mode: resolved.Mode, Engine: e.name, Status: record.Failed, Sources: e.Sources(),
-		Settings: record.Settings{Join: resolved.Join}, Error: describeError(cause),
+		Engine: e.name, Status: record.Failed, Sources: e.Sources(), Error: describeError(cause),
 	}
-	if e.name == record.EngineLocal {
-		run.Settings.Threads, run.Settings.MemoryLimitBytes = &resolved.Threads, &resolved.MemoryLimit
-		run.Settings.RuntimeFilters, run.Settings.Splits = &resolved.RuntimeFilters, resolved.Splits
-	}
-	if resolved.Partitions > 0 {
-		run.Settings.Partitions = &resolved.Partitions
-	}
+	setting.Record(setting.Resolve(query.Settings), run)
 	if ctx.Err() != nil {
 		cause, run.Status, run.Error = ctx.Err(), record.Cancelled, describeError(ctx.Err())
 	}

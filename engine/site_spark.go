@@ -13,6 +13,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/spark"
+	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/sources"
 	"github.com/daftui/daftui/stages/record"
 )
@@ -116,7 +117,8 @@ func (s *sparkSite) tables(ctx context.Context) ([]Table, error) {
 	s.mu.Unlock()
 	tables := make([]Table, len(views))
 	for i, view := range views {
-		plan, err := session.Explain(ctx, Settings{}.resolve("SELECT * FROM `"+strings.ReplaceAll(view.Name, "`", "``")+"`"))
+		sql := "SELECT * FROM `" + strings.ReplaceAll(view.Name, "`", "``") + "`"
+		plan, err := session.Explain(ctx, backend.Query{SQL: sql, Settings: setting.Resolve(Settings{})})
 		tables[i] = Table{Name: view.Name, Format: formatParquet, Path: view.Path, Err: err}
 		if err == nil {
 			tables[i].Columns = plan.Columns

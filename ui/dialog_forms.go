@@ -1,16 +1,17 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/ui/internal/editor"
 	"github.com/daftui/daftui/ui/internal/text"
@@ -39,50 +40,43 @@ func formRow(selected bool, line text.Line, cells int) text.Line {
 	return text.Cat(text.Gap(2), line)
 }
 
-// setting is a field of the settings dialog: one of its choices, or without any, free text.
-type setting struct {
-	name, about string
-	choices     []string
-	value       *editor.Editor
+// settingField is a row of the settings form: one of its choices, or without any, free text.
+type settingField struct {
+	setting.Entry
+	choices []string
+	value   *editor.Editor
 }
 
 type settingsDialog struct {
-	m                                                             *model
-	mode, memory, threads, join, partitions, filters, runs, mouse setting
-	cursor                                                        int
-	problem                                                       error
+	m       *model
+	fields  []settingField
+	cursor  int
+	problem error
 }
+
+// switchWords are the form's words for the values of a setting.Switch.
+var switchWords = map[string]string{"true": "on", "false": "off"}
 
 func newSettingsDialog(m *model) *settingsDialog {
-	now, onOff := m.settings, []string{"on", "off"}
-	number := func(n int) *editor.Editor {
-		if n == 0 {
-			return editor.New("")
+	d := &settingsDialog{m: m}
+	for _, entry := range setting.Stored() {
+		value := entry.Of(&m.settings)
+		field := settingField{Entry: entry, value: editor.New(value.String())}
+		switch value := value.(type) {
+		case setting.Choice:
+			field.choices = value.Words
+		case setting.Switch:
+			field.choices = []string{"true", "false"}
 		}
-		return editor.New(strconv.Itoa(n))
+		d.fields = append(d.fields, field)
 	}
-	flag := func(on bool) *editor.Editor { return editor.New(map[bool]string{true: "on", false: "off"}[on]) }
-	return &settingsDialog{
-		m:          m,
-		memory:     setting{"memory limit", "Past it, the query spills to disk. For example 64MiB or 2GiB; the default is half of the machine's.", nil, editor.New(now.MemoryLimit)},
-		threads:    setting{"threads", "The number of workers. The default is one for each core.", nil, number(now.Threads)},
-		mode:       setting{"mode", "Adaptive plans again between stages; static plans once.", []string{record.ModeAdaptive, record.ModeStatic}, editor.New(now.Mode)},
-		join:       setting{"joins", "Shuffle repartitions both sides of each join, as a cluster would.", []string{"auto", "shuffle", "broadcast"}, editor.New(now.Join)},
-		partitions: setting{"partitions", "Of a hash exchange. By default the planner chooses.", nil, number(now.Partitions)},
-		filters:    setting{"join filters", "Whether a join's keys are pushed into the scan of its other side.", onOff, flag(now.RuntimeFilters)},
-		runs:       setting{"repeats", "How often a comparison runs each mode.", nil, number(now.Repeat)},
-		mouse:      setting{"mouse", "Off leaves the mouse to the terminal, for selecting text.", onOff, flag(now.Mouse)},
-	}
-}
-
-func (d *settingsDialog) fields() []*setting {
-	return []*setting{&d.memory, &d.threads, &d.mode, &d.join, &d.partitions, &d.filters, &d.runs, &d.mouse}
+	return d
 }
 
 func (d *settingsDialog) draw(cells, height int) []text.Line {
 	cells = min(cells-2, formCells)
 	var lines []text.Line
-	for i, field := range d.fields() {
+	for i, field := range d.fields {
 		value := text.Plain.Text(field.value.Text())
 		if i == d.cursor {
 			value = field.value.DrawField(cells / 2)
@@ -94,28 +88,29 @@ func (d *settingsDialog) draw(cells, height int) []text.Line {
 			value = nil
 		}
 		for _, choice := range field.choices {
-			option := text.Dim.Text("○ " + choice)
+			word := cmp.Or(switchWords[choice], choice)
+			option := text.Dim.Text("○ " + word)
 			if choice == field.value.Text() {
-				option = (text.Accent | text.Bold).Text("● " + choice)
+				option = (text.Accent | text.Bold).Text("● " + word)
 			}
 			value = text.Join(text.Gap(2), value, option)
 		}
-		lines = append(lines, formRow(i == d.cursor, text.Cat(text.Plain.Text(field.name).Fit(15), value), cells))
+		lines = append(lines, formRow(i == d.cursor, text.Cat(text.Plain.Text(field.Label()).Fit(17), value), cells))
 	}
-	return drawForm("Settings", lines, d.fields()[d.cursor].about, d.problem, cells, height)
+	return drawForm("Settings", lines, d.fields[d.cursor].About, d.problem, cells, height)
 }
 
 func (d *settingsDialog) press(message tea.KeyMsg) tea.Cmd {
-	fields, key := d.fields(), message.String()
-	field := fields[d.cursor]
+	field, key := &d.fields[d.cursor], message.String()
+	_, isSize := field.Of(&d.m.settings).(setting.Size)
 	d.problem = nil
 	switch step := stepOf(key, "up", "down") + stepOf(key, "shift+tab", "tab") + stepOf(key, "k", "j"); {
 	case key == "esc":
 		d.m.dialog = nil
 	case key == "enter":
 		return d.save()
-	case step != 0 && (key != "k" || field != &d.memory): // A size may be given in kB.
-		d.cursor = (d.cursor + step + len(fields)) % len(fields)
+	case step != 0 && (key != "k" || !isSize): // A size may be given in kB.
+		d.cursor = (d.cursor + step + len(d.fields)) % len(d.fields)
 	case field.choices == nil:
 		typeInto(field.value, message)
 	default:
@@ -126,29 +121,22 @@ func (d *settingsDialog) press(message tea.KeyMsg) tea.Cmd {
 }
 
 func (d *settingsDialog) save() tea.Cmd {
-	number := func(field setting) int {
-		given := strings.TrimSpace(field.value.Text())
-		n, err := strconv.Atoi(given)
-		if given != "" && (err != nil || n < 1) {
-			d.problem = fmt.Errorf("%s must be a whole number from 1 up, or empty for the default", field.name)
-		}
-		return n
+	m, texts := d.m, map[string]string{}
+	for _, field := range d.fields {
+		texts[field.Name] = strings.TrimSpace(field.value.Text())
 	}
-	m, settings := d.m, Settings{
-		Mode: d.mode.value.Text(), MemoryLimit: strings.TrimSpace(d.memory.value.Text()), Join: d.join.value.Text(),
-		Threads: number(d.threads), Partitions: number(d.partitions), Repeat: number(d.runs),
-		RuntimeFilters: d.filters.value.Text() == "on", Mouse: d.mouse.value.Text() == "on",
-	}
-	if d.problem != nil {
+	settings, err := setting.WithStored(m.settings, func(entry setting.Entry) string { return texts[entry.Name] })
+	if d.problem = err; err != nil {
 		return nil
 	}
 	return background(m, func() (Settings, error) { return settings, m.bench.SaveSettings(m.ctx, settings) }, func(settings Settings, err error) tea.Cmd {
-		if d.problem = err; err != nil {
-			return nil
-		}
 		m.settings = settings
 		m.closeDialog(d)
-		m.say("Settings saved; they hold from the next run.")
+		if err != nil {
+			m.fail(fmt.Errorf("the settings hold until you quit, but were not saved: %w", err))
+		} else {
+			m.say("Settings saved; they hold from the next run.")
+		}
 		return tea.Batch(m.mouseMode(), m.planAgain())
 	})
 }

@@ -21,6 +21,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/ui/internal/text"
 )
@@ -193,9 +194,6 @@ func (p *playback) LoadRun(_ context.Context, id string) (*record.Run, error) {
 }
 
 func (p *playback) SaveSettings(_ context.Context, settings Settings) error {
-	if settings.MemoryLimit == "lots" {
-		return errors.New(`"lots" is not a size`)
-	}
 	p.saved = settings
 	return nil
 }
@@ -270,7 +268,7 @@ type driver struct {
 
 func drive(t testing.TB, bench Workbench, options Options, width, height int) *driver {
 	d := &driver{t: t, messages: make(chan tea.Msg, 1024)}
-	options.Settings = Settings{Mode: record.ModeAdaptive, Join: "auto", RuntimeFilters: true, Mouse: true}
+	options.Settings = setting.Defaults()
 	d.model = newModel(t.Context(), bench, options, text.NewTheme(text.TrueColour, true), &d.sent)
 	t.Cleanup(d.close)
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})

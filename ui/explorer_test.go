@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -112,11 +114,12 @@ func TestExportAsksBeforeOverwriting(t *testing.T) {
 
 func TestSettingsAreCheckedBeforeTheyHold(t *testing.T) {
 	bench := newPlayback(t)
-	d := explore(t, bench, 100, 30).do("s lots enter").expect("is not a size")
-	d.do("ctrl+u 64MiB down x enter").expect("threads must be a whole number")
+	d := explore(t, bench, 100, 30).do("s lots enter").expect("memory limit: give a size")
+	d.do("ctrl+u 64MiB down x enter").expect("threads: give a whole number")
 	d.do("ctrl+u 4 down down right enter").expect("Settings saved")
-	want := Settings{Mode: record.ModeAdaptive, MemoryLimit: "64MiB", Threads: 4, Join: "shuffle", RuntimeFilters: true, Mouse: true}
-	if bench.saved != want || d.settings != want {
+	want := setting.Defaults()
+	want.MemoryLimit, want.Threads, want.Join = 64<<20, 4, "shuffle"
+	if !reflect.DeepEqual(bench.saved, want) || !reflect.DeepEqual(d.settings, want) {
 		t.Errorf("saved %+v, using %+v", bench.saved, d.settings)
 	}
 }

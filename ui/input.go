@@ -209,7 +209,7 @@ func plainText(lines []text.Line) string {
 }
 
 func (m *model) mouse(event tea.MouseMsg) tea.Cmd {
-	if !m.settings.Mouse || event.Action == tea.MouseActionRelease || event.Y < 0 || event.Y >= len(m.drawn) {
+	if m.settings.NoMouse || event.Action == tea.MouseActionRelease || event.Y < 0 || event.Y >= len(m.drawn) {
 		return nil
 	}
 	line := m.drawn[event.Y]

@@ -170,7 +170,7 @@ func (m *model) View() (frame string) {
 func internalError(fault any) error { return fmt.Errorf("internal error, please report it: %v", fault) }
 
 func (m *model) mouseMode() tea.Cmd {
-	if m.settings.Mouse {
+	if !m.settings.NoMouse {
 		return tea.EnableMouseCellMotion
 	}
 	return tea.DisableMouse

@@ -7,6 +7,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -48,8 +49,7 @@ type Workbench interface {
 	// It blocks, and cannot be cancelled, because it is what saves an edit when the explorer is interrupted.
 	KeepDraft(id, sql string) (path string, err error)
 
-	// SaveSettings checks settings and keeps them for the next start.
-	// The error names the setting that is wrong.
+	// SaveSettings keeps settings for the next start.
 	SaveSettings(ctx context.Context, settings Settings) error
 	// Export writes a file. Unless Overwrite is set, the error for a file that
 	// is already there is fs.ErrExist. It never writes into a source.
@@ -92,21 +92,8 @@ type Query struct {
 	SQL, Label, Title string
 }
 
-// Settings are the options that the explorer lets a user change.
-type Settings struct {
-	// Mode is record.ModeAdaptive or record.ModeStatic.
-	Mode string
-	// MemoryLimit is spelled as for --memory-limit. Empty means the default.
-	MemoryLimit string
-	// Threads and Partitions are zero for the default.
-	Threads, Partitions int
-	// Join is "auto", "shuffle" or "broadcast".
-	Join           string
-	RuntimeFilters bool
-	// Repeat is how often a comparison runs each mode; zero means the default.
-	Repeat int
-	Mouse  bool
-}
+// Settings are those of the engine and those of the explorer.
+type Settings = setting.All
 
 // Table is a table of a source. Rows is nil when the count is not known.
 type Table struct {

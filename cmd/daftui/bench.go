@@ -74,7 +74,7 @@ func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (e
 		return err
 	}
 	a.warn(flags.idle()...)
-	bench := workbench.Bench{Queries: flags.queries, Repeat: flags.repeat, Settings: flags.settings, Version: version(), Progress: a.showSuiteProgress}
+	bench := workbench.Bench{Queries: flags.queries, Repeat: flags.repeat, Settings: flags.settings.Engine, Version: version(), Progress: a.showSuiteProgress}
 	if flags.peer != "" {
 		if flags.options.Address != record.EngineLocal {
 			return usagef("--peer runs on this machine, so it needs --engine local")

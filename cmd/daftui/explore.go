@@ -93,7 +93,7 @@ func (a *app) scaleOfSources(ctx context.Context, flags *queryFlags, sources []s
 
 // explore shows the explorer, with the opened runs listed before the history.
 func (a *app) explore(command *cobra.Command, flags *engineFlags, options ui.Options, opened []*record.Run) error {
-	config := workbench.Config{Engine: flags.options, Settings: flags.settings, Opened: opened, Version: version()}
+	config := workbench.Config{Engine: flags.options, Opened: opened, Version: version()}
 	// With a processor to spare, a key never waits for Go's scheduler to preempt a worker.
 	config.Cores = runtime.GOMAXPROCS(0)
 	runtime.GOMAXPROCS(config.Cores + 1)
@@ -109,29 +109,16 @@ func (a *app) explore(command *cobra.Command, flags *engineFlags, options ui.Opt
 		return err
 	}
 	defer bench.Close()
-	if options.Settings, err = bench.LoadSettings(); err != nil {
+	stored, err := bench.LoadSettings()
+	if err != nil {
 		a.warn(err.Error())
 	}
-	flags.override(command, &options.Settings)
+	if options.Settings, err = flags.over(command, stored); err != nil {
+		return err
+	}
 	err = ui.Run(command.Context(), bench, options)
 	if interrupted := command.Context().Err(); interrupted != nil {
 		return interrupted
 	}
 	return err
-}
-
-// override replaces the saved settings for which a flag was given.
-func (f *engineFlags) override(command *cobra.Command, saved *ui.Settings) {
-	for name, apply := range map[string]func(){
-		"mode":            func() { saved.Mode = f.settings.Mode },
-		"memory-limit":    func() { saved.MemoryLimit = f.memoryLimit },
-		"threads":         func() { saved.Threads = f.settings.Threads },
-		"join":            func() { saved.Join = f.settings.Join },
-		"partitions":      func() { saved.Partitions = f.settings.Partitions },
-		"runtime-filters": func() { saved.RuntimeFilters = f.runtimeFilters },
-	} {
-		if command.Flags().Changed(name) {
-			apply()
-		}
-	}
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
 	"github.com/daftui/daftui/engine"
+	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -32,19 +32,15 @@ func (c *checked) Set(text string) error {
 func choiceFlag(command *cobra.Command, target *string, name, usage string, choices ...string) {
 	command.Flags().Var(&checked{kind: "WORD", text: *target, accept: func(text string) error {
 		if *target = strings.ToLower(text); !slices.Contains(choices, *target) {
-			return fmt.Errorf("choose %s", orList(choices))
+			return fmt.Errorf("choose %s", setting.OrList(choices))
 		}
 		return nil
-	}}, name, usage+": "+orList(choices))
-	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	}}, name, usage+": "+setting.OrList(choices))
+	completeWords(command, name, choices)
 }
 
-func orList(words []string) string {
-	last := len(words) - 1
-	if last == 0 {
-		return words[0]
-	}
-	return strings.Join(words[:last], ", ") + " or " + words[last]
+func completeWords(command *cobra.Command, flag string, words []string) {
+	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // countFlag takes a whole number from 1. It is zero unless it is given, or target holds a default.
@@ -66,8 +62,8 @@ func countFlag(command *cobra.Command, target *int, name, usage string, check fu
 
 func repeatFlag(command *cobra.Command, repeat *int) {
 	countFlag(command, repeat, "repeat", "timed runs in each mode, after one to warm up", func() error {
-		if *repeat > workbench.MaxRepeat {
-			return fmt.Errorf("give at most %d", workbench.MaxRepeat)
+		if *repeat > setting.MaxRepeat {
+			return fmt.Errorf("give at most %d", setting.MaxRepeat)
 		}
 		return nil
 	})
@@ -75,38 +71,39 @@ func repeatFlag(command *cobra.Command, repeat *int) {
 
 // engineFlags are those of every command that runs a query.
 type engineFlags struct {
-	options        engine.Options
-	settings       engine.Settings
-	memoryLimit    string
-	runtimeFilters bool
+	options  engine.Options
+	settings setting.All
 }
 
 func (f *engineFlags) register(command *cobra.Command) {
-	flags, settings := command.Flags(), &f.settings
-	flags.SortFlags = false
-	settings.Mode, settings.Join = record.ModeAdaptive, "auto"
-	choiceFlag(command, &settings.Mode, "mode", "re-plan between stages, or plan once", record.ModeAdaptive, record.ModeStatic)
-	flags.Var(&checked{kind: "SIZE", accept: func(text string) (err error) {
-		f.memoryLimit = text
-		settings.MemoryLimit, err = workbench.ParseSize(text)
-		return err
-	}}, "memory-limit", "budget past which the query spills, such as 512MiB (default half of the memory)")
-	flags.StringVar(&settings.SpillDir, "spill-dir", "", "`DIR` for spill files (default under the user's cache folder)")
-	_ = command.MarkFlagDirname("spill-dir")
-	validate := func() error { return settings.Validate() }
-	countFlag(command, &settings.Threads, "threads", "workers (default the cores available)", validate)
-	choiceFlag(command, &settings.Join, "join", "join strategy", "auto", "shuffle", "broadcast")
-	countFlag(command, &settings.Partitions, "partitions", "partitions of a hash exchange (default chosen by the planner)", validate)
-	flags.BoolVar(&f.runtimeFilters, "runtime-filters", true, "push join keys into scans; turn off with --runtime-filters=false")
-	appendTo := func(list *[]string) func(string) error {
-		return func(text string) error {
-			*list = append(*list, text)
-			return validate()
+	command.Flags().SortFlags = false
+	f.settings = setting.Defaults()
+	for _, entry := range setting.Table {
+		if entry.Usage == "" {
+			continue
+		}
+		flag := command.Flags().VarPF(entry.Of(&f.settings), entry.Name, "", entry.Usage)
+		switch value := flag.Value.(type) {
+		case setting.Choice:
+			flag.Usage += ": " + setting.OrList(value.Words)
+			completeWords(command, entry.Name, value.Words)
+		case setting.Switch:
+			flag.NoOptDefVal = "true"
+		case setting.Folder:
+			_ = command.MarkFlagDirname(entry.Name)
 		}
 	}
-	flags.Var(&checked{kind: "TABLE:COLUMN:N", accept: appendTo(&settings.Splits)}, "split", "read a SQLite table in N ranges of a column; may be repeated")
-	flags.Var(&checked{kind: "TABLE:COLUMN", accept: appendTo(&settings.TextColumns)}, "as-text", "read a SQLite column as text; may be repeated")
 	f.registerSite(command)
+}
+
+// over lays the flags that were given over the explorer's stored settings.
+func (f *engineFlags) over(command *cobra.Command, stored setting.All) (setting.All, error) {
+	return setting.WithStored(f.settings, func(entry setting.Entry) string {
+		if command.Flags().Changed(entry.Name) {
+			return entry.Of(&f.settings).String()
+		}
+		return entry.Of(&stored).String()
+	})
 }
 
 // registerSite does not use checked, whose errors would repeat an address with its token.
@@ -115,9 +112,8 @@ func (f *engineFlags) registerSite(command *cobra.Command) {
 	command.Flags().StringVar(&f.options.SparkUI, "spark-ui", "", "`URL` of Spark's web UI, for the times and spill of each stage")
 }
 
-// finish completes the settings once all flags are parsed.
+// finish makes the checks that have to wait until all flags are parsed.
 func (f *engineFlags) finish(sources []string) error {
-	f.settings.NoRuntimeFilters = !f.runtimeFilters
 	if _, err := os.Stat("false"); err != nil && slices.Contains(sources, "false") {
 		return usagef("a switch takes its value after =, as in --runtime-filters=false")
 	}

@@ -39,7 +39,7 @@ the same report is printed as by explain --analyze or compare.
 			case list:
 				return a.listRuns(all)
 			case isTerminal(os.Stdout):
-				return a.explore(command, &engineFlags{runtimeFilters: true}, ui.Options{Runs: runs}, all)
+				return a.explore(command, &engineFlags{}, ui.Options{Runs: runs}, all)
 			case len(runs) == 2:
 				return a.out.Comparison(record.Compare(runs[:1], runs[1:]))
 			}

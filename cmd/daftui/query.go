@@ -129,7 +129,7 @@ func (a *app) openSession(ctx context.Context, flags *queryFlags, sources []stri
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
-	s := &session{Engine: e, query: engine.Query{Label: text.Label, Settings: flags.settings}}
+	s := &session{Engine: e, query: engine.Query{Label: text.Label, Settings: flags.settings.Engine}}
 	s.query.SQL, s.explain, s.analyze = workbench.StripExplain(text.SQL)
 	return s, nil
 }

@@ -19,6 +19,9 @@ import (
 // Query is SQL and its settings, none of which has a default.
 type Query = backend.Query
 
+// Settings are those of a Query.
+type Settings = backend.Settings
+
 // Tuning drives the engine down rare paths.
 type Tuning = local.Tuning
 

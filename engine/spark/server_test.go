@@ -125,7 +125,9 @@ func open(t *testing.T, address string, views []View, options Options) backend.B
 }
 
 func adaptive(sql string) backend.Query {
-	return backend.Query{SQL: sql, Mode: record.ModeAdaptive, Join: "auto", Partitions: 4, RuntimeFilters: true}
+	return backend.Query{SQL: sql, Settings: backend.Settings{
+		Mode: record.ModeAdaptive, Join: "auto", Partitions: 4,
+	}}
 }
 
 // runToEnd gives each row as its values joined by bars.

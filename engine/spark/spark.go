@@ -94,7 +94,7 @@ func (c *cluster) prepare(ctx context.Context, query backend.Query) (*prepared, 
 	if len(query.Splits) > 0 || len(query.TextColumns) > 0 {
 		return nil, errors.New("splits and text columns are for SQLite tables, which Spark cannot read")
 	}
-	key := sessionKey{query.Mode, query.Join, query.Partitions, query.RuntimeFilters}
+	key := sessionKey{query.Mode, query.Join, query.Partitions, !query.NoRuntimeFilters}
 	c.mu.Lock()
 	s := c.sessions[key]
 	if s == nil {

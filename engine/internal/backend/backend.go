@@ -1,4 +1,4 @@
-// Package backend is what package engine asks of the things that run queries.
+// Package backend is the interface between package engine and the engines that run queries.
 package backend
 
 import (
@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 
+	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -21,19 +22,11 @@ type Backend interface {
 // Query is SQL and its settings, validated and with defaults resolved.
 type Query struct {
 	SQL string
-	// Mode is record.ModeAdaptive or record.ModeStatic.
-	Mode string
-	// Join is "auto", "shuffle" or "broadcast".
-	Join string
-	// Partitions is zero when the planner chooses.
-	Partitions     int
-	Threads        int
-	MemoryLimit    int64
-	SpillDir       string
-	RuntimeFilters bool
-	// Splits are TABLE:COLUMN:N, and TextColumns TABLE:COLUMN, for SQLite tables.
-	Splits, TextColumns []string
+	Settings
 }
+
+// Settings are engine.Settings.
+type Settings = setting.Engine
 
 // Handle is a running query.
 type Handle interface {

@@ -55,7 +55,7 @@ func (b *Backend) plan(ctx context.Context, q backend.Query, tables catalog.Cata
 	}
 	planner, err := stages.New(plan, stages.Options{
 		Adaptive: q.Mode != record.ModeStatic, Join: q.Join, Partitions: q.Partitions, Threads: q.Threads,
-		MemoryLimit: q.MemoryLimit, RuntimeFilters: q.RuntimeFilters, Sampler: sampler,
+		MemoryLimit: q.MemoryLimit, RuntimeFilters: !q.NoRuntimeFilters, Sampler: sampler,
 		Minimal: b.Tuning.MinimalOptimizer, CheckPlans: b.Tuning.CheckPlans,
 	})
 	return plan, planner, err

@@ -120,9 +120,9 @@ type keyedTable struct{ catalog.Table }
 func (keyedTable) KeyFields() []int { return []int{0} }
 
 func newCorpusSession(t *testing.T, setting corpusSetting) *corpusSession {
-	s := &corpusSession{ctx: t.Context(), tables: corpusTables{catalogtest.New(), map[string]bool{}}, query: backend.Query{
-		Mode: record.ModeAdaptive, Join: "auto", Threads: 3, MemoryLimit: 256 << 20, SpillDir: t.TempDir(), RuntimeFilters: true,
-	}}
+	s := &corpusSession{ctx: t.Context(), tables: corpusTables{catalogtest.New(), map[string]bool{}}, query: backend.Query{Settings: backend.Settings{
+		Mode: record.ModeAdaptive, Join: "auto", Threads: 3, MemoryLimit: 256 << 20, SpillDir: t.TempDir(),
+	}}}
 	s.backend = local.New(func(context.Context, backend.Query) (catalog.Catalog, error) { return s.tables, nil })
 	s.backend.Tuning = setting.tuning
 	s.backend.Tuning.CheckPlans = true

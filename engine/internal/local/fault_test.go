@@ -62,7 +62,10 @@ func (r *rig) operate() error {
 }
 
 func (r *rig) query(sql string, limit int64) backend.Query {
-	return backend.Query{SQL: sql, Mode: record.ModeAdaptive, Join: "auto", Threads: 3, MemoryLimit: limit, SpillDir: filepath.Join(r.dir, "_spill"), RuntimeFilters: true}
+	return backend.Query{SQL: sql, Settings: backend.Settings{
+		Mode: record.ModeAdaptive, Join: "auto", Threads: 3, MemoryLimit: limit,
+		SpillDir: filepath.Join(r.dir, "_spill"),
+	}}
 }
 
 func (r *rig) run(ctx context.Context, q backend.Query) (rows []string, run *record.Run, err error) {

@@ -31,7 +31,10 @@ func TestPlansAgree(t *testing.T) {
 	for seed := *propertyFirst; seed < *propertyFirst+*propertySeeds; seed++ {
 		g := &joinQueries{Rand: rand.New(rand.NewPCG(seed, 0))}
 		tables, sql := g.tables(), g.query()
-		plain := backend.Query{SQL: sql, Mode: record.ModeStatic, Join: "broadcast", Threads: 1, MemoryLimit: 1 << 30, SpillDir: t.TempDir()}
+		plain := backend.Query{SQL: sql, Settings: backend.Settings{
+			Mode: record.ModeStatic, Join: "broadcast", Threads: 1, MemoryLimit: 1 << 30,
+			SpillDir: t.TempDir(), NoRuntimeFilters: true,
+		}}
 		want, _, err := sortedRows(tables, plain, local.Tuning{MinimalOptimizer: true, CheckPlans: true})
 		if err != nil {
 			t.Fatalf("seed %d, unoptimized: %v\n%s", seed, err, sql)
@@ -39,7 +42,7 @@ func TestPlansAgree(t *testing.T) {
 		answered += uint64(min(len(want), 1))
 		for _, mode := range []string{record.ModeStatic, record.ModeAdaptive, record.ModeAdaptive} {
 			q := plain
-			q.Mode, q.RuntimeFilters = mode, g.IntN(5) > 0
+			q.Mode, q.NoRuntimeFilters = mode, g.IntN(5) == 0
 			q.Join = oneOf(g, "auto", "auto", "auto", "shuffle", "broadcast")
 			q.Threads, q.Partitions = oneOf(g, 1, 2, 5), oneOf(g, 0, 0, 0, 3, 24)
 			q.MemoryLimit = oneOf[int64](g, 16<<20, 64<<20, 4<<30)
@@ -94,7 +97,10 @@ func TestSkewedPartitionIsSplit(t *testing.T) {
 		"SELECT tier, count(*), sum(e.id * tier) FROM events e JOIN users u ON who = u.id GROUP BY tier",
 		"SELECT tier, count(*), sum(e.id * tier) FROM events e LEFT JOIN users u ON who = u.id AND e.id % 3 <> tier GROUP BY tier",
 	} {
-		q := backend.Query{SQL: sql, Mode: record.ModeStatic, Join: "shuffle", Partitions: 8, Threads: 4, MemoryLimit: 1 << 30, SpillDir: t.TempDir()}
+		q := backend.Query{SQL: sql, Settings: backend.Settings{
+			Mode: record.ModeStatic, Join: "shuffle", Partitions: 8, Threads: 4, MemoryLimit: 1 << 30,
+			SpillDir: t.TempDir(), NoRuntimeFilters: true,
+		}}
 		want, _, err := sortedRows(catalogtest.New(events, users), q, local.Tuning{})
 		if err != nil {
 			t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/stages"
@@ -32,14 +33,9 @@ type recorder struct {
 
 func plannedRun(q backend.Query, plan *logical.Plan) *record.Run {
 	run := &record.Run{
-		Format: record.Format, Version: record.Version, SQL: q.SQL, Mode: q.Mode, Engine: record.EngineLocal, Status: record.Planned,
-		Settings: record.Settings{
-			Threads: &q.Threads, MemoryLimitBytes: &q.MemoryLimit, Join: q.Join, RuntimeFilters: &q.RuntimeFilters, Splits: slices.Clone(q.Splits),
-		},
+		Format: record.Format, Version: record.Version, SQL: q.SQL, Engine: record.EngineLocal, Status: record.Planned,
 	}
-	if q.Partitions > 0 {
-		run.Settings.Partitions = &q.Partitions
-	}
+	setting.Record(q.Settings, run)
 	for _, column := range plan.Output {
 		run.Columns = append(run.Columns, record.Column{Name: column.Name, Type: column.Type.String()})
 	}

@@ -21,7 +21,10 @@ func TestSharedWindowsAgreeWithOneWorker(t *testing.T) {
 	for seed := *propertyFirst; seed < *propertyFirst+*propertySeeds; seed++ {
 		g := &joinQueries{Rand: rand.New(rand.NewPCG(seed, 0))}
 		tables, sql := g.skewedTable(), g.windowQuery()
-		q := backend.Query{SQL: sql, Mode: record.ModeStatic, Join: "auto", Threads: 1, MemoryLimit: 1 << 30, SpillDir: t.TempDir()}
+		q := backend.Query{SQL: sql, Settings: backend.Settings{
+			Mode: record.ModeStatic, Join: "auto", Threads: 1, MemoryLimit: 1 << 30,
+			SpillDir: t.TempDir(), NoRuntimeFilters: true,
+		}}
 		want, _, err := sortedRows(tables, q, local.Tuning{})
 		if err != nil {
 			t.Fatalf("seed %d, one worker: %v\n%s", seed, err, sql)

@@ -30,7 +30,9 @@ type settings struct {
 func plainSettings() settings {
 	return settings{
 		source: fromSQLite, tuning: enginetest.Tuning{CheckPlans: true},
-		query: enginetest.Query{Mode: record.ModeStatic, Join: "auto", Threads: 1, MemoryLimit: 1 << 30},
+		query: enginetest.Query{Settings: enginetest.Settings{
+			Mode: record.ModeStatic, Join: "auto", Threads: 1, MemoryLimit: 1 << 30, NoRuntimeFilters: true,
+		}},
 	}
 }
 
@@ -39,7 +41,7 @@ func newSettings(seed uint64) settings {
 	s.source = pick(d, fromSQLite, fromSQLite, fromParquet, fromParquet, fromBoth)
 	s.query.Mode, s.query.Join = pick(d, record.ModeAdaptive, record.ModeStatic), pick(d, "auto", "auto", "shuffle", "broadcast")
 	s.query.Threads, s.query.Partitions = pick(d, 1, 2, 3), pick(d, 0, 0, 0, 1, 5)
-	s.query.MemoryLimit, s.query.RuntimeFilters = pick[int64](d, 16<<20, 64<<20, 1<<30), !d.oneIn(5)
+	s.query.MemoryLimit, s.query.NoRuntimeFilters = pick[int64](d, 16<<20, 64<<20, 1<<30), d.oneIn(5)
 	if s.source != fromParquet && d.oneIn(6) {
 		s.query.Splits = []string{pick(d, "t0", "t2") + pick(d, ":id:3", ":i:2", ":i:4")}
 	}
@@ -50,7 +52,7 @@ func newSettings(seed uint64) settings {
 func (s settings) String() string {
 	q := s.query
 	return fmt.Sprintf("from %s, --mode %s --join %s --threads %d --partitions %d --memory-limit %dMiB --runtime-filters=%t, splits %v, tuning %+v",
-		s.source, q.Mode, q.Join, q.Threads, q.Partitions, q.MemoryLimit>>20, q.RuntimeFilters, q.Splits, s.tuning)
+		s.source, q.Mode, q.Join, q.Threads, q.Partitions, q.MemoryLimit>>20, !q.NoRuntimeFilters, q.Splits, s.tuning)
 }
 
 // bench is one set of tables, ready for both engines.

@@ -71,7 +71,7 @@ func (d *difference) shrinkSettings(ctx context.Context, b *bench) {
 		func(s *settings) { s.query.Join, s.query.Partitions = plain.query.Join, 0 },
 		func(s *settings) { s.query.Threads = plain.query.Threads },
 		func(s *settings) { s.query.MemoryLimit = plain.query.MemoryLimit },
-		func(s *settings) { s.query.RuntimeFilters = false },
+		func(s *settings) { s.query.NoRuntimeFilters = true },
 		func(s *settings) { s.query.Splits = nil },
 	} {
 		before := d.settings

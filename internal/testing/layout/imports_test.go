@@ -19,6 +19,7 @@ const (
 	values      = "internal/figure internal/types internal/memory internal/vector internal/sqlerr internal/origin "
 	expressions = values + "internal/kernel internal/function internal/expr "
 	records     = "internal/figure stages/record "
+	settings    = records + "internal/setting "
 )
 
 // mayImport gives, for a folder and all below it, the folders of this module
@@ -30,6 +31,7 @@ var mayImport = map[string]string{
 	"internal/kernel":   values,
 	"internal/function": values + "internal/kernel",
 	"internal/expr":     expressions,
+	"internal/setting":  records + "internal/machine",
 	"internal/testing":  "*",
 
 	"planner":       expressions + records,
@@ -40,13 +42,13 @@ var mayImport = map[string]string{
 
 	"engine/internal/exchange": expressions,
 	"engine/internal/operator": expressions + "engine/internal/exchange",
-	"engine/internal/backend":  records,
-	"engine/internal/local":    expressions + "planner stages engine/internal/exchange engine/internal/operator engine/internal/backend",
+	"engine/internal/backend":  settings,
+	"engine/internal/local":    expressions + settings + "planner stages engine/internal/exchange engine/internal/operator engine/internal/backend",
 	"engine/spark":             values + records + "planner/parse sources engine/internal/backend",
-	"engine":                   values + records + "internal/machine planner/catalog sources tpch",
+	"engine":                   values + settings + "internal/machine planner/catalog sources tpch",
 
-	"ui":                  records,
-	"cmd/daftui/internal": records + "internal/machine internal/parquetfile internal/types planner/parse engine tpch ui",
+	"ui":                  settings,
+	"cmd/daftui/internal": settings + "internal/machine internal/parquetfile internal/types planner/parse engine tpch ui",
 	"cmd/daftui":          "*",
 	"screenshots":         "*",
 }

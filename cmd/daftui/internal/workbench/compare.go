@@ -12,11 +12,8 @@ import (
 	"github.com/daftui/daftui/stages/record"
 )
 
-// DefaultRepeat is how often a comparison times each mode, and MaxRepeat the most that it will.
-const (
-	DefaultRepeat = 5
-	MaxRepeat     = 1000
-)
+// DefaultRepeat is how often a comparison times each mode.
+const DefaultRepeat = 5
 
 // CompareModes runs a query once in each mode to warm up and to digest its
 // rows, and then repeat times in each, taking turns at going first. The timed

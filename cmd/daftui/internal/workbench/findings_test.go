@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/ui"
 )
@@ -51,7 +52,7 @@ func TestFindingsInRealRuns(t *testing.T) {
 	ranked := func(key string) string {
 		return "SELECT max(n) FROM (SELECT row_number() OVER (PARTITION BY " + key + " ORDER BY l_tax) AS n FROM lineitem) ranked"
 	}
-	settings := defaultSettings()
+	settings := settingsOf(w)
 	settings.Partitions = 16
 	for _, test := range []struct{ kind, found, notFound string }{
 		{record.FindingSkew, ranked("CASE WHEN l_quantity < 45 THEN 0 ELSE l_orderkey END"), ranked("l_returnflag")},
@@ -84,14 +85,20 @@ func TestTheMemoryThatAFindingNamesAvoidsTheSpill(t *testing.T) {
 		"SELECT max(c) FROM (SELECT lag(l_comment) OVER (PARTITION BY l_partkey ORDER BY l_shipdate) AS c FROM lineitem) w",
 		"SELECT l_comment, l_shipinstruct FROM lineitem ORDER BY l_partkey OFFSET 299000",
 	} {
-		settings := defaultSettings()
-		settings.Mode, settings.Threads, settings.MemoryLimit = []string{record.ModeStatic, record.ModeAdaptive}[i%2], 2, "16MiB"
+		settings := settingsOf(w)
+		settings.Mode, settings.Threads, settings.MemoryLimit = []string{record.ModeStatic, record.ModeAdaptive}[i%2], 2, 16<<20
 		spill := finding(t, w, query, settings, record.FindingSpill)
 		if spill == nil {
 			t.Fatalf("no spill in %s", query)
 		}
-		settings.MemoryLimit = regexp.MustCompile(`\d+MiB`).FindString(spill.Advice)
-		if settings.MemoryLimit == "" || finding(t, w, query, settings, record.FindingSpill) != nil {
+		advised := regexp.MustCompile(`\d+MiB`).FindString(spill.Advice)
+		settings, err := setting.WithStored(settings, func(entry setting.Entry) string {
+			if entry.Name == "memory-limit" {
+				return advised
+			}
+			return entry.Of(&settings).String()
+		})
+		if advised == "" || err != nil || finding(t, w, query, settings, record.FindingSpill) != nil {
 			t.Errorf("%q is not true of %s", spill.Advice, query)
 		}
 	}

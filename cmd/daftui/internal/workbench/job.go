@@ -25,10 +25,7 @@ type job struct {
 
 // Start runs a query in the background.
 func (w *Workbench) Start(ctx context.Context, query ui.Query, settings ui.Settings) (ui.Job, error) {
-	request, onlyPlan, err := w.request(query, settings)
-	if err != nil {
-		return nil, err
-	}
+	request, onlyPlan := w.request(query, settings)
 	request.Digest = true
 	ctx, end := w.begin(ctx)
 	j := &job{rows: newBuffer(cmp.Or(request.Settings.SpillDir, machine.SpillDir())), done: make(chan struct{})}

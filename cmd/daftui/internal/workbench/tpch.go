@@ -84,10 +84,7 @@ func (w *Workbench) currentScale() float64 {
 func (w *Workbench) Suite(ctx context.Context, format string, settings ui.Settings, progress func(*record.Suite)) (*record.Suite, error) {
 	ctx, end := w.begin(ctx)
 	defer end()
-	merged, err := w.merge(settings)
-	if err != nil {
-		return nil, err
-	}
+	merged := w.engineSettings(settings)
 	data, err := FindDataSet(ctx, w.engine)
 	if err != nil || data.format != format {
 		generated, err := engine.Open(ctx, w.config.Engine, GeneratedSource(format, w.currentScale()))

@@ -22,8 +22,6 @@ const explorerCountTime = 500 * time.Millisecond
 // Config is what the command line fixes for a whole session.
 type Config struct {
 	Engine engine.Options
-	// Settings gives those that the explorer cannot change: the spill folder, splits and text columns.
-	Settings engine.Settings
 	// Cores, if set, stands for GOMAXPROCS as the default number of threads.
 	Cores int
 	// StateDir holds the history and ConfigDir the settings. Nothing is kept in one that is empty.
@@ -130,10 +128,7 @@ func (w *Workbench) Tokens(sql string) []ui.Token {
 func (w *Workbench) Explain(ctx context.Context, query ui.Query, settings ui.Settings) (*record.Run, error) {
 	ctx, end := w.begin(ctx)
 	defer end()
-	request, _, err := w.request(query, settings)
-	if err != nil {
-		return nil, err
-	}
+	request, _ := w.request(query, settings)
 	run, err := w.engine.Explain(ctx, request)
 	if failure, ok := errors.AsType[*engine.Error](err); ok {
 		return failure.Record, nil
@@ -145,10 +140,7 @@ func (w *Workbench) Explain(ctx context.Context, query ui.Query, settings ui.Set
 func (w *Workbench) Compare(ctx context.Context, query ui.Query, settings ui.Settings, progress func(done, total int)) (*record.Comparison, error) {
 	ctx, end := w.begin(ctx)
 	defer end()
-	request, _, err := w.request(query, settings)
-	if err != nil {
-		return nil, err
-	}
+	request, _ := w.request(query, settings)
 	comparison, err := CompareModes(ctx, w.engine, request, settings.Repeat, progress)
 	if err == nil {
 		w.remember(comparison.Baseline.Run)
@@ -162,10 +154,9 @@ func (w *Workbench) CompareRuns(left, right *record.Run) *record.Comparison {
 	return record.Compare([]*record.Run{left}, []*record.Run{right})
 }
 
-func (w *Workbench) request(query ui.Query, settings ui.Settings) (request engine.Query, onlyPlan bool, err error) {
+func (w *Workbench) request(query ui.Query, settings ui.Settings) (request engine.Query, onlyPlan bool) {
 	sql, explain, analyze := StripExplain(query.SQL)
-	merged, err := w.merge(settings)
-	return engine.Query{SQL: sql, Label: query.Label, Settings: merged}, explain && !analyze, err
+	return engine.Query{SQL: sql, Label: query.Label, Settings: w.engineSettings(settings)}, explain && !analyze
 }
 
 // StripExplain blanks out a leading EXPLAIN [ANALYZE], so that places in the rest stay where they are.

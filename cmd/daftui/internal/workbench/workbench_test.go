@@ -38,7 +38,7 @@ func must(t *testing.T, errs ...error) {
 // benchIn keeps everything in dir.
 func benchIn(t *testing.T, dir string, sources ...string) *Workbench {
 	t.Helper()
-	w, err := New(t.Context(), Config{StateDir: dir, ConfigDir: dir, Settings: engine.Settings{SpillDir: filepath.Join(dir, "spill")}})
+	w, err := New(t.Context(), Config{StateDir: dir, ConfigDir: dir})
 	must(t, err)
 	t.Cleanup(func() { must(t, w.Close()) })
 	for _, source := range sources {
@@ -47,9 +47,14 @@ func benchIn(t *testing.T, dir string, sources ...string) *Workbench {
 	return w
 }
 
+// settingsOf are the defaults, with spill files in the workbench's own folder.
+func settingsOf(w *Workbench) ui.Settings {
+	return ui.Settings{Engine: engine.Settings{SpillDir: filepath.Join(w.config.StateDir, "spill")}}
+}
+
 func start(t *testing.T, w *Workbench, sql string) ui.Job {
 	t.Helper()
-	started, err := w.Start(t.Context(), ui.Query{SQL: sql}, defaultSettings())
+	started, err := w.Start(t.Context(), ui.Query{SQL: sql}, settingsOf(w))
 	must(t, err)
 	t.Cleanup(func() { must(t, started.Close()) })
 	return started
@@ -183,49 +188,6 @@ func TestTheHistoryIsBoundedAndLeavesOtherFilesAlone(t *testing.T) {
 	must(t, w.history.add(&record.Run{Label: "e"}))
 	if _, err := os.Stat(foreign); labels() != "e" || err != nil {
 		t.Errorf("bounded by size: got %q, %v", labels(), err)
-	}
-}
-
-func TestSettings(t *testing.T) {
-	dir := t.TempDir()
-	w, path := benchIn(t, dir), filepath.Join(dir, settingsName)
-	expect := func(want ui.Settings, complaint string) {
-		t.Helper()
-		got, err := w.LoadSettings()
-		if got != want || (err == nil) != (complaint == "") || err != nil && !strings.Contains(err.Error(), complaint) {
-			t.Errorf("got %+v, %v", got, err)
-		}
-	}
-	expect(defaultSettings(), "")
-
-	version1, err := os.ReadFile("testdata/settings-version1.json")
-	must(t, err, os.WriteFile(path, version1, 0o600))
-	saved := ui.Settings{Mode: "static", MemoryLimit: "64MiB", Threads: 3, Partitions: 8, Join: "shuffle", Repeat: 2}
-	expect(saved, "")
-	if err := w.SaveSettings(t.Context(), ui.Settings{MemoryLimit: "lots"}); err == nil || !strings.Contains(err.Error(), "memory limit") {
-		t.Errorf("got %v", err)
-	}
-	saved.Threads = 5
-	must(t, w.SaveSettings(t.Context(), saved))
-	expect(saved, "")
-
-	must(t, os.WriteFile(path, []byte(`{"threads": -1}`), 0o600))
-	expect(defaultSettings(), "threads")
-	must(t, os.WriteFile(path, []byte(`{"version": 2, "threads": "all"}`), 0o600))
-	expect(defaultSettings(), "newer")
-	if err := w.SaveSettings(t.Context(), saved); !errors.Is(err, errNewerSettings) {
-		t.Errorf("saving over a newer file gave %v", err)
-	}
-}
-
-func TestParseSize(t *testing.T) {
-	for text, want := range map[string]int64{
-		"512MiB": 512 << 20, " 1.5 gb": 1_500_000_000, "2G": 2 << 30, "4096": 4096, "64Mi": 64 << 20,
-		"": 0, "MiB": 0, "0": 0, "-1GiB": 0, "1 parsec": 0, "NaN": 0, "inf": 0, "1e30": 0, "1,5GB": 0,
-	} {
-		if got, err := ParseSize(text); got != want || (err == nil) != (want > 0) {
-			t.Errorf("%q: got %d, %v", text, got, err)
-		}
 	}
 }
 
