@@ -8,16 +8,22 @@ import (
 	"unicode/utf8"
 )
 
-// automaton is a deterministic automaton for ASCII text, whose states are made as texts reach them.
+// automaton is a deterministic automaton for ASCII text, built lazily from a program of package regexp/syntax.
+//
+// This is the subset construction. A thread is an instruction of the program at which a match in progress waits for
+// the next byte, and a state is a list of threads. A move from a state on a byte is worked out the first time that a
+// text needs it, and is a look-up from then on. Threads stay in order of preference, so that the match is the one that
+// package regexp finds: the leftmost, and among those the one by the first alternatives.
 type automaton struct {
 	program *syntax.Prog
-	prefix  string
 	// restarts lets a match begin at any place.
 	restarts bool
-	// asserts means that the program has ^, $ or \b, which look at the characters around a place.
+	// asserts means that the program has ^, $ or \b, so that a state must remember the character before it.
 	asserts bool
-	// full means that there would be too many states. Results are then void.
-	full bool
+	// cancelled reports whether the query was cancelled.
+	cancelled func() bool
+	// gaveUp is set when there would be too many states, or on cancellation. Results are then void.
+	gaveUp bool
 	// moves has a row for each state, and in it a move for each byte and for the end of the text.
 	// A move is the offset of the next row, plus matchFlag if a match ends before the byte; or zero until it is known.
 	moves  []uint32
@@ -26,10 +32,11 @@ type automaton struct {
 	// starts has the first row for a match after each byte, or at the start of the text.
 	starts [rowLength]uint32
 
-	// Without restarts, origins has for each move where its match came from, and then each thread of
-	// the next state. With path, the moves that end last made, a match can be traced back for its groups.
+	// origins and path let appendGroups walk a match backward to find its groups. For each move, origins has the
+	// origin of its match, and then that of each thread of the next state. It is kept only without restarts.
 	origins [][]origin
-	path    []uint32
+	// path is the moves made by the last call of end.
+	path []uint32
 }
 
 // origin is a thread of the state before a move, and the places of groups that it passed on its way.
@@ -55,27 +62,32 @@ const (
 	mostStates = 1000
 )
 
-func newAutomaton(program *syntax.Prog, restarts bool) *automaton {
-	a := &automaton{program: program, restarts: restarts, moves: make([]uint32, 2*rowLength),
-		states: make([]automatonState, 2), rows: map[string]uint32{}}
-	a.asserts = slices.ContainsFunc(program.Inst, func(i syntax.Inst) bool { return i.Op == syntax.InstEmptyWidth })
-	a.prefix, _ = program.Prefix()
-	return a
+func newAutomaton(program *syntax.Prog, restarts, asserts bool, cancelled func() bool) *automaton {
+	return &automaton{
+		program: program, restarts: restarts, asserts: asserts, cancelled: cancelled,
+		moves: make([]uint32, 2*rowLength), states: make([]automatonState, 2), rows: map[string]uint32{},
+	}
 }
 
 // accepts reports whether a match starts at the place, or for an automaton that restarts, at any later one.
 func (a *automaton) accepts(s string, from int) bool {
 	row := a.start(s, from)
 	moves := a.moves
-	for i := from; i < len(s); i++ {
-		move := moves[row+uint32(s[i])]
-		if move <= deadRow || move&matchFlag != 0 {
-			if move = a.move(row, s[i]); move == deadRow || move&matchFlag != 0 {
-				return move != deadRow
+	for s = s[from:]; s != ""; {
+		chunk := s[:min(len(s), bytesBetweenPolls)]
+		for i := range len(chunk) {
+			move := moves[row+uint32(chunk[i])]
+			if move <= deadRow || move&matchFlag != 0 {
+				if move = a.move(row, chunk[i]); move == deadRow || move&matchFlag != 0 {
+					return move != deadRow
+				}
+				moves = a.moves
 			}
-			moves = a.moves
+			row = move
 		}
-		row = move
+		if s = s[len(chunk):]; s != "" && a.cancelled() {
+			return false
+		}
 	}
 	return a.move(row, endOfText)&matchFlag != 0
 }
@@ -107,7 +119,7 @@ func (a *automaton) appendGroups(places []int, n, start, end int) []int {
 		places = append(places, -1)
 	}
 	own, path := places[len(places)-n-2:], a.path[:end-start+1]
-	// Of several rounds of a group the last counts, and that is met first.
+	// A repeated group keeps its last repetition, which a backward walk meets first.
 	missing, next := (uint64(1)<<n-1)<<2, uint32(0)
 	for i := len(path) - 1; i >= 0 && missing != 0; i-- {
 		from := a.origins[path[i]][next]
@@ -152,6 +164,10 @@ func character(b byte) rune {
 
 // learn works out a move. Threads that are less preferred than one that matches are dropped.
 func (a *automaton) learn(row uint32, b byte) uint32 {
+	if a.cancelled() {
+		a.gaveUp = true
+		return deadRow
+	}
 	state, seen := a.states[row/rowLength], make([]bool, len(a.program.Inst))
 	type thread struct {
 		at uint32
@@ -216,7 +232,7 @@ func (a *automaton) row(threads []uint32, before byte) uint32 {
 	switch {
 	case found:
 	case len(a.states) == mostStates:
-		a.full, row = true, deadRow
+		a.gaveUp, row = true, deadRow
 	default:
 		row = uint32(len(a.moves))
 		a.rows[string(key)], a.states, a.moves = row, append(a.states, state),

@@ -41,6 +41,9 @@ func (b *Bound) StopWhenDone(ctx context.Context) {
 	}
 }
 
+// bytesBetweenPolls is how much text a quick loop reads before it looks for cancellation again.
+const bytesBetweenPolls = 1 << 20
+
 // cancelled reports whether the query was cancelled. A loop that can run long on one value must ask at each step.
 func (c *Call) cancelled() bool { return c.cancel != nil && c.cancel.Load() }
 

@@ -79,7 +79,7 @@ func encodingTopic() topic {
 			usage:   "hex(text); hex(blob)",
 			doc:     "The bytes in hexadecimal, in upper case.",
 			example: "hex('é')",
-			forms:   ofBytes(func(dst, data []byte) []byte { return fmt.Appendf(dst, "%X", data) }),
+			forms:   ofBytes(func(dst, data []byte) []byte { return appendUpperHex(dst, data) }),
 		},
 		{
 			names:   "unhex from_hex",
@@ -139,7 +139,13 @@ func encodingTopic() topic {
 	}}
 }
 
-// bytesOf must only be read.
+func appendUpperHex(dst, data []byte) []byte {
+	out := hex.AppendEncode(dst, data)
+	flipCase(out[len(dst):], 'a')
+	return out
+}
+
+// bytesOf gives the bytes of a string without a copy. They must not be written.
 func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 type codec struct {

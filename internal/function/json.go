@@ -73,7 +73,10 @@ func compileJSONPath(path string) (steps []jsonStep, _ error) {
 		case strings.HasPrefix(rest, `."`):
 			step.key, rest, found = strings.Cut(rest[2:], `"`)
 		case rest[0] == '.':
-			end := strings.IndexAny(rest[1:]+".", ".[") + 1
+			end := strings.IndexAny(rest[1:], ".[") + 1
+			if end == 0 {
+				end = len(rest)
+			}
 			step.key, rest = rest[1:end], rest[end:]
 			found = step.key != "" && step.key != "*"
 		case rest[0] == '[':
@@ -120,7 +123,9 @@ func (c *Call) followJSON(path []jsonStep) gjson.Result {
 	}
 	part := gjson.Parse(document)
 	for _, step := range path {
-		part = step.from(part)
+		if part = step.from(c, part); !part.Exists() || c.cancelled() {
+			break
+		}
 	}
 	if !part.Exists() {
 		c.null()
@@ -128,19 +133,19 @@ func (c *Call) followJSON(path []jsonStep) gjson.Result {
 	return part
 }
 
-func (s jsonStep) from(parent gjson.Result) (child gjson.Result) {
+func (s jsonStep) from(c *Call, parent gjson.Result) (child gjson.Result) {
 	if s.inArray && !parent.IsArray() || !s.inArray && !parent.IsObject() {
 		return child
 	}
 	if s.index < 0 {
-		s.index += jsonLength(nil, parent)
+		s.index += jsonLength(c, parent)
 	}
 	parent.ForEach(func(key, value gjson.Result) bool {
 		if s.inArray && s.index == 0 || !s.inArray && key.Str == s.key {
 			child = value
 		}
 		s.index--
-		return !child.Exists()
+		return !child.Exists() && !c.cancelled()
 	})
 	return child
 }
@@ -157,9 +162,9 @@ func jsonText(c *Call, part gjson.Result) string {
 	return rawJSON(c, part)
 }
 
-func jsonLength(_ *Call, part gjson.Result) (n int64) {
+func jsonLength(c *Call, part gjson.Result) (n int64) {
 	if part.IsArray() {
-		part.ForEach(func(_, _ gjson.Result) bool { n++; return true })
+		part.ForEach(func(_, _ gjson.Result) bool { n++; return !c.cancelled() })
 	}
 	return n
 }

@@ -24,11 +24,11 @@ type segment []piece
 // which leaves the most room for the rest, so nothing is ever tried twice.
 type likePattern struct {
 	segments []segment
-	// plain patterns have no _, and are just these three.
+	// A plain pattern has a % and no _. Matching it needs only its prefix, its suffix and the literals between.
 	plain          bool
 	prefix, suffix string
 	middle         []string
-	// probe, if set, looks for a literal that would otherwise be searched for.
+	// probe, if set, quickly rules out the texts of a batch that lack the longest literal.
 	probe *kernel.Probe
 }
 
@@ -70,9 +70,9 @@ func compileLike(pattern string) (*likePattern, error) {
 	return p, nil
 }
 
-func (p *likePattern) matches(s string) bool {
+func (p *likePattern) matches(c *Call, s string) bool {
 	if !p.plain {
-		return p.matchesSegments(s)
+		return p.matchesSegments(c, s)
 	}
 	if len(s) < len(p.prefix)+len(p.suffix) || p.prefix != "" && s[:len(p.prefix)] != p.prefix ||
 		p.suffix != "" && s[len(s)-len(p.suffix):] != p.suffix {
@@ -89,7 +89,7 @@ func (p *likePattern) matches(s string) bool {
 	return true
 }
 
-func (p *likePattern) matchesSegments(s string) bool {
+func (p *likePattern) matchesSegments(c *Call, s string) bool {
 	last := len(p.segments) - 1
 	s, matched := p.segments[0].cutStart(s)
 	if !matched || last == 0 {
@@ -97,7 +97,7 @@ func (p *likePattern) matchesSegments(s string) bool {
 	}
 	s, matched = p.segments[last].cutEnd(s)
 	for i := 1; matched && i < last; i++ {
-		s, matched = p.segments[i].cutEarliest(s)
+		s, matched = p.segments[i].cutEarliest(c, s)
 	}
 	return matched
 }
@@ -134,8 +134,9 @@ func (g segment) cutEnd(s string) (rest string, matched bool) {
 	return s, true
 }
 
-func (g segment) cutEarliest(s string) (rest string, matched bool) {
-	for {
+// cutEarliest tries each place in turn, which is quadratic at worst.
+func (g segment) cutEarliest(c *Call, s string) (rest string, matched bool) {
+	for !c.cancelled() {
 		if g[0].skip == 0 {
 			found := strings.Index(s, g[0].literal)
 			if found < 0 {
@@ -149,6 +150,7 @@ func (g segment) cutEarliest(s string) (rest string, matched bool) {
 		_, size := utf8.DecodeRuneInString(s)
 		s = s[size:]
 	}
+	return "", false
 }
 
 // LikePrefix gives the text that every match of a LIKE pattern starts with.
@@ -171,7 +173,8 @@ func (p *likePattern) sought() (longest string) {
 	return longest
 }
 
-// likeKernels matches a constant pattern in one loop, and only where its probe lets a row through.
+// likeKernels makes the kernels of LIKE or ILIKE. A constant pattern is matched in one loop over the batch,
+// and only against the rows that pass its probe.
 func likeKernels(ignoreCase bool) func() Kernel {
 	compile := func(pattern string) (*likePattern, error) {
 		if ignoreCase {
@@ -187,7 +190,7 @@ func likeKernels(ignoreCase bool) func() Kernel {
 		if ignoreCase {
 			return matchIgnoringCase(c, p, s)
 		}
-		return p.matches(s)
+		return p.matches(c, s)
 	}
 	varying := prepared(1, compile, func(c *Call, p *likePattern) bool { return match(c, p, at[string](c, 0)) })
 	return func() Kernel {
@@ -207,7 +210,7 @@ func likeKernels(ignoreCase bool) func() Kernel {
 				kernel.AllTrue(out, len(out))
 			}
 			for i, possible := range out {
-				if possible {
+				if possible && !c.cancelled() {
 					out[i] = match(c, p, texts[i])
 				}
 			}
@@ -218,7 +221,7 @@ func likeKernels(ignoreCase bool) func() Kernel {
 
 func matchIgnoringCase(c *Call, p *likePattern, s string) bool {
 	used := len(c.text)
-	matched := p.matches(lower(c, s))
+	matched := p.matches(c, lower(c, s))
 	c.text = c.text[:min(used, len(c.text))]
 	return matched
 }

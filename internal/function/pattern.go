@@ -58,7 +58,7 @@ func patternTopic() topic {
 				example: "glob('*.[ch]', 'main.c')",
 				forms: []form{
 					checking(two.gives(boolean, prepared(0, compileGlob, func(c *Call, p *compiledRegexp) bool {
-						return p.matches(at[string](c, 1))
+						return p.matches(c, at[string](c, 1))
 					})), 0, compileGlob),
 				},
 			},
@@ -102,11 +102,7 @@ func patternTopic() topic {
 				usage:   "regexp_count(text, pattern)",
 				doc:     "The number of matches.",
 				example: "regexp_count('banana', 'an')",
-				forms: []form{
-					regexpForm(two, integer, "", func(_ *Call, p *compiledRegexp, s string) int64 {
-						return int64(len(p.find(s, -1, false)))
-					}),
-				},
+				forms:   []form{regexpForm(two, integer, "", regexpCount)},
 			},
 			{
 				names:   "regexp_instr",
@@ -149,8 +145,16 @@ func patternTopic() topic {
 // wholeText is the flag, which no user can type by chance, that anchors a pattern at both ends.
 const wholeText = "\x00"
 
+// longestRegexp bounds the time that compiling takes, which cannot be interrupted.
+const longestRegexp = 1 << 20
+
+var errLongRegexp = fmt.Errorf("a regular expression or a glob may have at most %d MiB", longestRegexp>>20)
+
 func compileRegexp(pattern, flags string) (*compiledRegexp, error) {
-	p, source, ignoreCase, mode := &compiledRegexp{}, wordBoundaries.Replace(pattern), "", "s"
+	if len(pattern) > longestRegexp {
+		return nil, errLongRegexp
+	}
+	source, ignoreCase, mode := postgresEscapes.Replace(pattern), "", "s"
 	for _, flag := range flags {
 		switch string(flag) {
 		case "i":
@@ -164,26 +168,33 @@ func compileRegexp(pattern, flags string) (*compiledRegexp, error) {
 		case "q":
 			source = regexp.QuoteMeta(pattern)
 		case "g":
-			p.global = true
+			// It changes what is done with the matches, and not the pattern.
 		case wholeText:
 			source = `\A(?:` + source + `)\z`
 		default:
 			return nil, fmt.Errorf("unknown regular expression flag %q; the flags are i, c, n, m, s, q and g", flag)
 		}
 	}
-	var err error
-	if p.Regexp, err = regexp.Compile("(?" + ignoreCase + mode + ")" + source); err != nil {
-		if fault := (*syntax.Error)(nil); errors.As(err, &fault) {
-			err = errors.New(fault.Code.String())
-		}
-		return nil, fmt.Errorf("invalid regular expression %s: %w; "+
-			"the syntax is RE2's, without look-around or back-references", types.TextValue(pattern).Brief(), err)
+	p, err := newCompiledRegexp("(?" + ignoreCase + mode + ")" + source)
+	if err != nil {
+		return nil, invalidRegexp(pattern, err)
 	}
+	if !strings.Contains(flags, "q") {
+		if err := checkWordEdges(pattern); err != nil {
+			return nil, fmt.Errorf("unsupported regular expression %s: %w", types.TextValue(pattern).Brief(), err)
+		}
+	}
+	p.global = strings.Contains(flags, "g")
 	return p, nil
 }
 
-// wordBoundaries turns PostgreSQL's spellings into RE2's.
-var wordBoundaries = strings.NewReplacer(`\\`, `\\`, `\y`, `\b`, `\Y`, `\B`, `\m`, `\b`, `\M`, `\b`, `\Z`, `\z`)
+func invalidRegexp(pattern string, err error) error {
+	if fault := (*syntax.Error)(nil); errors.As(err, &fault) {
+		err = errors.New(fault.Code.String())
+	}
+	return fmt.Errorf("invalid regular expression %s: %w; the syntax is RE2's, without look-around or back-references",
+		types.TextValue(pattern).Brief(), err)
+}
 
 // regexpForm takes the text, then the pattern. A third text parameter holds the flags.
 func regexpForm[R scalar](params takes, result types.Type, flags string,
@@ -232,29 +243,30 @@ func regexpFormWithFlags[R scalar](params takes, result types.Type, flags string
 	})
 }
 
-func regexpMatches(_ *Call, p *compiledRegexp, s string) bool { return p.matches(s) }
+func regexpMatches(c *Call, p *compiledRegexp, s string) bool { return p.matches(c, s) }
 
-func regexpPosition(_ *Call, p *compiledRegexp, s string) int64 {
-	if matches := p.find(s, 1, false); len(matches) > 0 {
-		return length(s[:matches[0][0]]) + 1
-	}
-	return 0
+func regexpCount(c *Call, p *compiledRegexp, s string) (count int64) {
+	p.find(c, s, allMatches, false, func([]int) { count++ })
+	return count
 }
 
-func (p *compiledRegexp) group(s string, n int64) (string, bool) {
-	matches := p.find(s, 1, n > 0)
-	if len(matches) == 0 {
-		return "", false
-	}
-	match := matches[0]
-	if n < 0 || n >= int64(len(match)/2) || match[2*n] < 0 {
-		return "", false
-	}
-	return s[match[2*n]:match[2*n+1]], true
+func regexpPosition(c *Call, p *compiledRegexp, s string) (position int64) {
+	p.find(c, s, 1, false, func(match []int) { position = length(s[:match[0]]) + 1 })
+	return position
+}
+
+// group gives group n of the first match. Group 0 is the match itself.
+func (p *compiledRegexp) group(c *Call, s string, n int64) (group string, found bool) {
+	p.find(c, s, 1, n > 0, func(match []int) {
+		if found = n >= 0 && n < int64(len(match)/2) && match[2*n] >= 0; found {
+			group = s[match[2*n]:match[2*n+1]]
+		}
+	})
+	return group, found
 }
 
 func (p *compiledRegexp) groupOrNull(c *Call, s string, n int64) string {
-	group, found := p.group(s, n)
+	group, found := p.group(c, s, n)
 	if !found {
 		c.null()
 	}
@@ -262,7 +274,7 @@ func (p *compiledRegexp) groupOrNull(c *Call, s string, n int64) string {
 }
 
 func regexpExtract(c *Call, p *compiledRegexp, s string) string {
-	group, _ := p.group(s, atOr(c, 2, int64(0)))
+	group, _ := p.group(c, s, atOr(c, 2, int64(0)))
 	return group
 }
 
@@ -272,24 +284,27 @@ func regexpSubstring(c *Call, p *compiledRegexp, s string) string {
 }
 
 func regexpReplace(c *Call, p *compiledRegexp, s string) string {
-	out, done, replacement := c.buffer(), 0, at[string](c, 2)
-	matches := p.find(s, 1-2*types.BoolToInt(p.global), strings.Contains(replacement, `\`))
-	if len(matches) == 0 {
-		return s
+	out, replacement, most := c.buffer(), at[string](c, 2), 1
+	if p.global {
+		most = allMatches
 	}
-	for _, match := range matches {
-		out, done = expand(append(out, s[done:match[0]]...), replacement, s, match), match[1]
-		if c.tooLong(int64(len(out))) {
-			return ""
-		}
+	done, matched := 0, false
+	p.find(c, s, most, strings.Contains(replacement, `\`), func(match []int) {
+		out = expand(c, append(out, s[done:match[0]]...), replacement, s, match)
+		done, matched = match[1], true
+		c.tooLong(int64(len(out)))
+	})
+	if !matched {
+		return s
 	}
 	return c.keep(append(out, s[done:]...))
 }
 
-func expand(out []byte, replacement, s string, match []int) []byte {
+// expand appends a replacement, with the match and its groups in place of the escapes that stand for them.
+func expand(c *Call, out []byte, replacement, s string, match []int) []byte {
 	for {
 		plain, rest, found := strings.Cut(replacement, `\`)
-		if !found || rest == "" {
+		if !found || rest == "" || c.cancelled() || c.tooLong(int64(len(out))) {
 			return append(out, replacement...)
 		}
 		out, replacement = append(out, plain...), rest[1:]
@@ -311,6 +326,8 @@ func similarToRegexp(c *Call, pattern string) string {
 	out, escaped, inClass := append(c.buffer(), "^(?:"...), false, false
 	for _, r := range pattern {
 		switch {
+		case c.cancelled():
+			return ""
 		case escaped:
 			out, escaped = utf8.AppendRune(append(out, '\\'), r), false
 		case string(r) == escape:
@@ -331,14 +348,18 @@ func similarToRegexp(c *Call, pattern string) string {
 }
 
 func compileGlob(pattern string) (*compiledRegexp, error) {
-	source := `\A`
+	if len(pattern) > longestRegexp {
+		return nil, errLongRegexp
+	}
+	inClass := strings.NewReplacer(`\`, `\\`, `[`, `\[`)
+	var source strings.Builder
 	for rest := pattern; rest != ""; {
 		r, size := utf8.DecodeRuneInString(rest)
 		switch r {
 		case '*':
-			source += ".*"
+			source.WriteString(".*")
 		case '?':
-			source += "."
+			source.WriteString(".")
 		case '[':
 			first := min(len(rest), 2+types.BoolToInt(strings.HasPrefix(rest, "[^")))
 			end := strings.IndexByte(rest[first:], ']')
@@ -346,11 +367,11 @@ func compileGlob(pattern string) (*compiledRegexp, error) {
 				return nil, fmt.Errorf("the glob %s has a [ without its ]", types.TextValue(pattern).Brief())
 			}
 			size = first + end + 1
-			source += "[" + strings.NewReplacer(`\`, `\\`, `[`, `\[`).Replace(rest[1:size])
+			source.WriteString("[" + inClass.Replace(rest[1:size]))
 		default:
-			source += regexp.QuoteMeta(string(r))
+			source.WriteString(regexp.QuoteMeta(string(r)))
 		}
 		rest = rest[size:]
 	}
-	return compileRegexp(source+`\z`, "")
+	return compileRegexp(source.String(), wholeText)
 }

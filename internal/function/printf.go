@@ -3,6 +3,7 @@ package function
 import (
 	"cmp"
 	"fmt"
+	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
@@ -31,9 +32,9 @@ func compilePrintf(pattern string) (directives []directive, _ error) {
 			directives = append(directives, d)
 			continue
 		}
-		if digits, after, found := strings.Cut(rest, "$"); found && digits >= "1" {
-			if position, err := strconv.Atoi(digits); err == nil {
-				arg, rest = position, after
+		if after := strings.TrimLeft(rest, "0123456789"); strings.HasPrefix(after, "$") {
+			if position, err := strconv.Atoi(rest[:len(rest)-len(after)]); err == nil && position > 0 {
+				arg, rest = position, after[1:]
 			}
 		}
 		after := strings.TrimLeft(rest, "-+ #,0123456789.")
@@ -102,6 +103,9 @@ func printf(c *Call, directives []directive) string {
 		} else if d.arg > 0 {
 			out = d.format(c, out)
 		}
+		if c.tooLong(int64(len(out))) || !c.running() {
+			break
+		}
 	}
 	return c.keep(out)
 }
@@ -139,10 +143,11 @@ func (d *directive) operand(v types.Value) (any, error) {
 		if !found {
 			d.options, precision = d.options+".6", "6"
 		}
+		places, _ := strconv.Atoi(precision)
 		if v.Type.IsExact() {
-			v.F64 = types.DecimalToFloat(v.Unscaled(), int(v.Type.Scale))
+			return exactOperand(v, verb, places), nil
 		}
-		if places, _ := strconv.Atoi(precision); verb == 'f' {
+		if verb == 'f' {
 			return nearest.float(v.F64, min(places, mostPlaces)), nil
 		}
 		return v.F64, nil
@@ -152,10 +157,31 @@ func (d *directive) operand(v types.Value) (any, error) {
 	switch {
 	case v.Type.IsInteger():
 		return v.I64, nil
+	case v.Type.IsFloat() && !isFinite(v.F64):
+		return nil, fmt.Errorf("%%%c takes a finite number, not %s", d.verb, v)
 	case v.Type.IsFloat():
-		return int64(max(min(v.F64, 0x1p62), -0x1p62)), nil
+		whole, _ := big.NewFloat(v.F64).Int(nil)
+		return whole, nil
 	}
 	return bigOf(towardZero.drop(v.Unscaled(), int(v.Type.Scale))), nil
+}
+
+// exactOperand gives an integer or a decimal as a float that has bits enough for every digit that is printed.
+func exactOperand(v types.Value, verb byte, places int) any {
+	const digitsOfDouble, bitsPerDigit = 15, 4
+	unscaled, scale := v.Unscaled(), int(v.Type.Scale)
+	if verb == 'f' && places < scale {
+		unscaled, scale = nearest.drop(unscaled, scale-places), places
+	}
+	printed := places + 1
+	if verb == 'f' {
+		printed = unscaled.Digits() - scale + places
+	}
+	if printed <= digitsOfDouble {
+		return types.DecimalToFloat(unscaled, scale)
+	}
+	x := new(big.Float).SetPrec(uint(bitsPerDigit * (types.MaxPrecision + printed))).SetInt(bigOf(unscaled))
+	return x.Quo(x, new(big.Float).SetInt(bigOf(types.Pow10(scale))))
 }
 
 func asText(v types.Value, verb byte) string {

@@ -1,6 +1,8 @@
 package function
 
 import (
+	"strings"
+
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -106,9 +108,18 @@ func each3[A, B, C, R scalar](f func(c *Call, a A, b B, d C) R) func() Kernel {
 	})
 }
 
-// pure1 and pure2 are for a function that needs nothing of the call, and takes the
-// zero values in the slots of NULLs too.
+// pure1 and pure2 make a kernel of a function that cannot fail or give NULL. They save the test for NULL
+// by calling it on the zero values in the slots of NULLs too.
 func pure1[A, R scalar](f func(A) R) func() Kernel {
+	if isString[A]() {
+		return stateless(func(c *Call) error {
+			a, out := values[A](c.Args[0].Vector), values[R](c.Out)
+			for i := 0; i < len(out) && !c.cancelled(); i++ {
+				out[i] = f(a[i])
+			}
+			return nil
+		})
+	}
 	return stateless(func(c *Call) error {
 		out := values[R](c.Out)
 		for i, a := range values[A](c.Args[0].Vector)[:len(out)] {
@@ -119,14 +130,20 @@ func pure1[A, R scalar](f func(A) R) func() Kernel {
 }
 
 func pure2[A, B, R scalar](f func(A, B) R) func() Kernel {
+	mayTakeLong := isString[A]()
 	return stateless(func(c *Call) error {
 		a, b, out := values[A](c.Args[0].Vector), values[B](c.Args[1].Vector), values[R](c.Out)
 		aMask, bMask := c.Args[0].mask(), c.Args[1].mask()
-		for i := range out {
+		for i := 0; i < len(out) && (!mayTakeLong || !c.cancelled()); i++ {
 			out[i] = f(a[i&aMask], b[i&bMask])
 		}
 		return nil
 	})
+}
+
+func isString[T scalar]() bool {
+	_, is := any((*T)(nil)).(*string)
+	return is
 }
 
 // quickly tries a loop for the usual case first. If that gives false, the general kernel does the batch.
@@ -190,7 +207,7 @@ type memo[P any] struct {
 func (m *memo[P]) get(text string, prepare func(string) (P, error)) (P, error) {
 	if !m.set || text != m.text {
 		// The text is lent, and what is prepared may point into it.
-		m.text, m.set = string([]byte(text)), true
+		m.text, m.set = strings.Clone(text), true
 		m.value, m.err = prepare(m.text)
 	}
 	return m.value, m.err

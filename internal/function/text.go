@@ -149,21 +149,21 @@ func textTopic() topic {
 				usage:   "trim(text [, characters]); trim(BOTH characters FROM text)",
 				doc:     "Without spaces, or the given characters, at either end.",
 				example: "trim('  a b ')",
-				forms:   trimForms(strings.Trim),
+				forms:   trimForms(strings.Trim, strings.TrimFunc),
 			},
 			{
 				names:   "ltrim",
 				usage:   "ltrim(text [, characters])",
 				doc:     "The same at the start.",
 				example: "ltrim('007', '0')",
-				forms:   trimForms(strings.TrimLeft),
+				forms:   trimForms(strings.TrimLeft, strings.TrimLeftFunc),
 			},
 			{
 				names:   "rtrim",
 				usage:   "rtrim(text [, characters])",
 				doc:     "The same at the end.",
 				example: "rtrim('1.500', '0')",
-				forms:   trimForms(strings.TrimRight),
+				forms:   trimForms(strings.TrimRight, strings.TrimRightFunc),
 			},
 			{
 				names:   "lpad",
@@ -243,7 +243,7 @@ func textTopic() topic {
 				doc:     "The fewest insertions, deletions and changes that turn one into the other.",
 				example: "levenshtein('kitten', 'sitting')",
 				forms: []form{
-					two.gives(integer, pure2(editDistance)),
+					two.gives(integer, each2(editDistance)),
 				},
 			},
 		}}
@@ -344,10 +344,16 @@ func changeCase(c *Call, s string, firstLetter byte, change func(rune) rune) str
 }
 
 // mapRunes changes each character, and drops those for which change is negative.
+// A byte that is not UTF-8 stays as it is.
 func mapRunes(c *Call, s string, change func(rune) rune) string {
 	out := c.buffer()
-	for _, r := range s {
-		if r = change(r); r >= 0 {
+	for i, r := range s {
+		if c.cancelled() {
+			break
+		}
+		if r == utf8.RuneError && !strings.HasPrefix(s[i:], string(utf8.RuneError)) {
+			out = append(out, s[i])
+		} else if r = change(r); r >= 0 {
 			out = utf8.AppendRune(out, r)
 		}
 	}
@@ -435,30 +441,35 @@ func position(s, part string) int64 {
 	return 0
 }
 
-func trimForms(trim func(s, characters string) string) []form {
-	return []form{
-		takes{text, text}.gives(text, each1(func(c *Call, s string) string {
-			return trim(s, atOr(c, 1, " "))
-		})).optional(1),
+// trimForms takes one of package strings' pairs of functions: by a set of characters, and by a test.
+func trimForms(bySet func(s, set string) string, byTest func(s string, drop func(rune) bool) string) []form {
+	trim := func(c *Call, s string) string {
+		// The time can be the product of the two lengths.
+		set := atOr(c, 1, " ")
+		if len(s)*len(set) <= bytesBetweenPolls {
+			return bySet(s, set)
+		}
+		return byTest(s, func(r rune) bool { return strings.ContainsRune(set, r) && !c.cancelled() })
 	}
+	return []form{takes{text, text}.gives(text, each1(trim)).optional(1)}
 }
 
 func padForms(atStart bool) []form {
 	pad := func(c *Call, s string, n int64) string {
 		fill, missing := atOr(c, 2, " "), max(n, 0)-length(s)
-		if missing <= 0 || fill == "" || c.tooLong(n) {
+		if missing <= 0 || fill == "" {
 			return s[:offset(s, n)]
+		}
+		step := length(fill)
+		copies := min(missing, farthestPlace/utf8.UTFMax) / step
+		if c.tooLong(int64(len(s)) + copies*int64(len(fill))) {
+			return ""
 		}
 		out := c.buffer()
 		if !atStart {
 			out = append(out, s...)
 		}
-		for ; len(fill) == 1 && missing > 0; missing-- {
-			out = append(out, fill[0])
-		}
-		for step := length(fill); missing > 0; missing -= step {
-			out = append(out, fill[:offset(fill, missing)]...)
-		}
+		out = append(appendRepeated(out, fill, int(copies)), fill[:offset(fill, missing%step)]...)
 		if atStart {
 			out = append(out, s...)
 		}
@@ -473,7 +484,7 @@ func replace(c *Call, s, old, replacement string) string {
 		return s
 	}
 	out := c.buffer()
-	for ; found && !c.tooLong(int64(len(out))); before, after, found = strings.Cut(after, old) {
+	for ; found && !c.cancelled() && !c.tooLong(int64(len(out))); before, after, found = strings.Cut(after, old) {
 		out = append(append(out, before...), replacement...)
 	}
 	return c.keep(append(out, before...))
@@ -512,7 +523,7 @@ func splitPart(c *Call, s, separator string, n int64) string {
 		n += int64(strings.Count(s, separator)) + 2
 	}
 	for field := range strings.SplitSeq(s, separator) {
-		if n--; n == 0 {
+		if n--; n == 0 || c.cancelled() {
 			return field
 		}
 	}
@@ -523,11 +534,18 @@ func repeat(c *Call, s string, n int64) string {
 	if s == "" || n <= 0 || c.tooLong(int64(len(s))*min(n, longestText+1)) {
 		return ""
 	}
-	out := slices.Grow(c.buffer(), len(s)*int(n))
-	for range n {
-		out = append(out, s...)
+	return c.keep(appendRepeated(c.buffer(), s, int(n)))
+}
+
+// appendRepeated appends n copies of s, by doubling those that it has made.
+func appendRepeated(out []byte, s string, n int) []byte {
+	start, size := len(out), len(s)*n
+	out = slices.Grow(out, size)[:start+size]
+	copies := out[start:]
+	for done := copy(copies, s); done < size; {
+		done += copy(copies[done:], copies[:done])
 	}
-	return c.keep(out)
+	return out
 }
 
 func reverse(c *Call, s string) string {
@@ -537,7 +555,7 @@ func reverse(c *Call, s string) string {
 		slices.Reverse(out)
 		return c.keep(out)
 	}
-	for s != "" {
+	for s != "" && !c.cancelled() {
 		_, size := utf8.DecodeLastRuneInString(s)
 		out, s = append(out, s[len(s)-size:]...), s[:len(s)-size]
 	}
@@ -563,19 +581,29 @@ func characters(c *Call) string {
 	return c.keep(out)
 }
 
-func editDistance(a, b string) int64 {
-	var short [64]int64
+// editDistance is the Wagner-Fischer algorithm. It keeps one row of the table, along the shorter text.
+func editDistance(c *Call, a, b string) int64 {
+	if len(b) > len(a) {
+		a, b = b, a
+	}
+	var short [64]int32
 	row := append(short[:0], 0)
 	for range b {
-		row = append(row, int64(len(row)))
+		if c.cancelled() {
+			return 0
+		}
+		row = append(row, int32(len(row)))
 	}
 	for _, x := range a {
+		if c.cancelled() {
+			return 0
+		}
 		diagonal, j := row[0], 0
 		row[0]++
 		for _, y := range b {
 			j++
-			diagonal, row[j] = row[j], min(row[j]+1, row[j-1]+1, diagonal+int64(types.BoolToInt(x != y)))
+			diagonal, row[j] = row[j], min(row[j]+1, row[j-1]+1, diagonal+int32(types.BoolToInt(x != y)))
 		}
 	}
-	return row[len(row)-1]
+	return int64(row[len(row)-1])
 }
