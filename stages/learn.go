@@ -150,7 +150,7 @@ func (p *Planner) remainingPlan(dropEmpty bool) logical.Node {
 		case leaf == nil:
 			return logical.MapChildren(node, substitute)
 		case dropEmpty && p.results[leaf.Stage].isEmpty():
-			return &logical.Values{Output: leaf.Output}
+			return logical.NoRows(leaf)
 		}
 		return leaf
 	}

@@ -47,6 +47,9 @@ func originField(node Node) *origin.ID {
 // OriginOf gives the origin of a node itself.
 func OriginOf(node Node) origin.ID { return *originField(node) }
 
+// SetOrigin changes the origin of a node that was just made.
+func SetOrigin(node Node, id origin.ID) { *originField(node) = id }
+
 // Origins lists all the places whose work a node does: its own origin first, then those of its
 // conditions and of the values that it computes. Rules move these from node to node.
 func Origins(node Node) []origin.ID {
@@ -119,3 +122,6 @@ func Relations(node Node) []origin.ID {
 	slices.Sort(ids)
 	return ids
 }
+
+// NoRows replaces a subplan that is known to be empty. It takes over the identity of one of its leaves.
+func NoRows(node Node) *Values { return &Values{Output: node.Columns(), Origin: Relations(node)[0]} }

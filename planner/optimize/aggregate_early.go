@@ -11,13 +11,25 @@ import (
 // leastReduction is how many rows must fall into each group for early grouping to pay.
 const leastReduction = 8
 
+// aggregateEarly is eager aggregation (Yan and Larson, 1995): it groups one input before the joins.
+//
+//	Aggregate sum(o.total) by c.name        Aggregate sum(part) by c.name
+//	  Join on o.cust = c.id            →      Join on o.cust = c.id
+//	    Scan o                                  Aggregate sum(o.total) AS part by o.cust
+//	    Scan c                                    Scan o
+//	                                            Scan c
+//
+// The early keys are all of the input's columns that anything above reads. Rows that agree on them
+// meet the same partners and end in the same group, so one row with their partial result can stand
+// for them. That needs every call to be decomposable and to read only this input, or else to ignore
+// repeats, as min does. The rule applies only where it is estimated to pay.
 var aggregateEarly = Rule{
 	Name:        "aggregate_early",
 	Description: "Group a large input before its joins, where that leaves few rows to join.",
 	apply: func(o *Optimizer, root logical.Node) logical.Node {
 		o.Estimator.Adopt(root)
 		return logical.Transform(root, func(node logical.Node) logical.Node {
-			if n, ok := node.(*logical.Aggregate); ok {
+			if n, ok := node.(*logical.Aggregate); ok && !o.cancelled() {
 				return o.groupInputs(n)
 			}
 			return node
@@ -72,18 +84,19 @@ func (o *Optimizer) groupInputs(n *logical.Aggregate) logical.Node {
 	}
 	inline := func(e *expr.Expr) *expr.Expr { return e.Substitute(computed) }
 	calls, keyValues := mapExprs(n, inline).(*logical.Aggregate).Calls, mapSlice(refs(n.Keys), inline)
-	if slices.ContainsFunc(calls, func(call expr.Aggregate) bool { return slices.ContainsFunc(operands(call), (*expr.Expr).Volatile) }) {
+	isVolatile := func(call expr.Aggregate) bool { return slices.ContainsFunc(operands(call), (*expr.Expr).Volatile) }
+	if slices.ContainsFunc(calls, isVolatile) {
 		return n
 	}
 	best := o.bestGroups(joins, logical.ColumnSet(nil).WithReads(keyValues...), calls)
 	if best == nil {
 		return n
 	}
-	levels := twoLevels{ids: o.plan.IDs, calls: best.late}
+	levels := twoLevels{ids: o.plan.IDs, from: n.Origin, calls: best.late}
 	for _, call := range best.split {
 		levels.split(call)
 	}
-	grouped := &logical.Aggregate{Input: best.input, Keys: best.keys, Calls: levels.parts}
+	grouped := &logical.Aggregate{Input: best.input, Keys: best.keys, Calls: levels.parts, Origin: n.Origin}
 	joins = replace(best.joins, best.input, grouped)
 	var keys []expr.Column
 	var values []*expr.Expr
@@ -111,8 +124,10 @@ type earlyGroups struct {
 	saved       float64
 }
 
-// bestGroups weighs grouping each single input, and all but those that add wide keys.
-func (o *Optimizer) bestGroups(joins logical.Node, keys logical.ColumnSet, calls []expr.Aggregate) (best *earlyGroups) {
+// bestGroups picks the early grouping that saves most rows. It tries each input alone, and then
+// the join of all inputs but those that only add wide keys.
+func (o *Optimizer) bestGroups(joins logical.Node, keys logical.ColumnSet, calls []expr.Aggregate) *earlyGroups {
+	var best *earlyGroups
 	weigh := func(early *earlyGroups) {
 		if early != nil && (best == nil || early.saved > best.saved) {
 			best = early
@@ -139,9 +154,11 @@ func (o *Optimizer) planGroups(input joinInput, joins logical.Node, calls []expr
 	columns, early := logical.Given(input.node), &earlyGroups{input: input.node, joins: joins}
 	for _, call := range calls {
 		// An unmatched row has no partial result, so it must count for nothing.
-		skipsPadding := !input.padded || slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool { return nullWith(arg, columns) })
+		nullIfPadded := func(arg *expr.Expr) bool { return nullWith(arg, columns) }
+		skipsPadding := !input.padded || slices.ContainsFunc(call.Args, nullIfPadded)
+		local := all(operands(call), columns.Covers) && all(operands(call), o.movable)
 		switch {
-		case decomposable(call) && skipsPadding && all(operands(call), columns.Covers) && all(operands(call), o.movable):
+		case decomposable(call) && skipsPadding && local:
 			early.split = append(early.split, call)
 		case ignoresRepeats(call):
 			early.late, input.read = append(early.late, call), input.read.WithReads(operands(call)...)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/logical"
 )
@@ -32,6 +33,8 @@ func operands(call expr.Aggregate) []*expr.Expr {
 // the columns that must be computed from them afterwards.
 type twoLevels struct {
 	ids *logical.IDs
+	// from is the origin of the aggregate that is being split.
+	from origin.ID
 	// parts are computed for parts of each group; calls for the whole of it.
 	parts, calls []expr.Aggregate
 	columns      []expr.Column
@@ -52,7 +55,8 @@ func (s *twoLevels) split(call expr.Aggregate) {
 		count.Func, count.Output = "count", expr.Column{Name: "count", Type: types.BigInt}
 		s.compute(call.Output, quotient(s.total(sum), s.total(count)))
 	default:
-		s.calls = append(s.calls, expr.Aggregate{Func: call.Func, Args: []*expr.Expr{s.part(call)}, Output: call.Output})
+		args := []*expr.Expr{s.part(call)}
+		s.calls = append(s.calls, expr.Aggregate{Func: call.Func, Args: args, Output: call.Output})
 	}
 }
 
@@ -67,7 +71,8 @@ func (s *twoLevels) part(call expr.Aggregate) *expr.Expr {
 }
 
 func sameCall(a, b expr.Aggregate) bool {
-	return a.Func == b.Func && a.Distinct == b.Distinct && expr.Equal(a.Filter, b.Filter) && slices.EqualFunc(a.Args, b.Args, expr.Equal)
+	return a.Func == b.Func && a.Distinct == b.Distinct &&
+		expr.Equal(a.Filter, b.Filter) && slices.EqualFunc(a.Args, b.Args, expr.Equal)
 }
 
 // total adds up the parts of a sum or a count.
@@ -86,7 +91,7 @@ func (s *twoLevels) compute(column expr.Column, e *expr.Expr) {
 
 // over builds the second step and what follows it.
 func (s *twoLevels) over(input logical.Node, keys []expr.Column) logical.Node {
-	aggregate := &logical.Aggregate{Input: input, Keys: keys, Calls: s.calls}
+	aggregate := &logical.Aggregate{Input: input, Keys: keys, Calls: s.calls, Origin: s.from}
 	if len(s.columns) == 0 {
 		return aggregate
 	}

@@ -1,14 +1,18 @@
 package optimize
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/planner/logical"
 )
 
-// Check validates a plan if the options ask for that: every column that is read
-// is supplied from below, and no node gives one twice.
+// Check validates a plan if the options ask for that. Every column that is read must be supplied
+// from below, and no node may give one twice. Every node and condition must have an origin, and no
+// two leaves the same.
 func (o *Optimizer) Check(root logical.Node) error {
 	if !o.options.Check {
 		return nil
@@ -16,7 +20,24 @@ func (o *Optimizer) Check(root logical.Node) error {
 	if err := supplied(root.Columns(), expr.IDs(o.plan.Output)); err != nil {
 		return fmt.Errorf("the result: %w", err)
 	}
-	return checkNode(root, map[int][]expr.Column{})
+	return errors.Join(checkNode(root, map[int][]expr.Column{}), checkOrigins(root, &o.plan.IDs.Origins))
+}
+
+func checkOrigins(root logical.Node, origins *origin.Table) (err error) {
+	logical.Visit(root, func(node logical.Node) {
+		if !origins.Has(logical.OriginOf(node)) {
+			err = fmt.Errorf("%T has no origin", node)
+		}
+		for _, term := range logical.Conditions(node) {
+			if !origins.Has(term.Origin) {
+				err = fmt.Errorf("the condition %s has no origin", term)
+			}
+		}
+	})
+	if relations := logical.Relations(root); err == nil && len(slices.Compact(relations)) < len(relations) {
+		return errors.New("two leaves have the same origin")
+	}
+	return err
 }
 
 func checkNode(node logical.Node, shared map[int][]expr.Column) error {

@@ -5,6 +5,14 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// computeJoinKeys turns each side of a join's equality into a column, since a hash join compares only columns.
+//
+//	Join on lower(a.x) = b.y          Join on key = b.y
+//	  Scan a                     →      Project lower(x) AS key
+//	  Scan b                              Scan a
+//	                                    Scan b
+//
+// An operand that reads one side has the same value in every pair that a row of that side is in.
 var computeJoinKeys = Rule{
 	Name:        "compute_join_keys",
 	Description: "Compute the expressions that a join compares before it, so that they can be hashed.",
@@ -20,17 +28,18 @@ var computeJoinKeys = Rule{
 		join := *n
 		terms := mapSlice(n.Condition.Conjuncts(), func(term *expr.Expr) *expr.Expr {
 			// A key that can fail is computed for every row only if the join has no other.
-			if _, _, plain := logical.ComparedColumns(term); plain || !n.NullAware && (!isKey(term, left, right) || hashed && !o.movable(term)) {
+			_, _, plain := logical.ComparedColumns(term)
+			if plain || !n.NullAware && (!isKey(term, left, right) || hashed && !o.movable(term)) {
 				return term
 			}
 			a, b := term.Args[0], term.Args[1]
 			if right.Touches(a) || left.Touches(b) {
 				a, b = b, a
 			}
-			join.Left, a = o.asColumn(join.Left, a)
-			join.Right, b = o.asColumn(join.Right, b)
+			join.Left, a = o.asColumn(join.Left, a.From(term.Origin))
+			join.Right, b = o.asColumn(join.Right, b.From(term.Origin))
 			hashed = true
-			return expr.Test(term.Op, a, b)
+			return expr.Test(term.Op, a, b).From(term.Origin)
 		})
 		if join == *n {
 			return node
@@ -51,7 +60,8 @@ func (o *Optimizer) asColumn(node logical.Node, e *expr.Expr) (logical.Node, *ex
 
 // compute adds a column, below joins where it can, so that they remain free to move.
 func (o *Optimizer) compute(node logical.Node, column expr.Column, e *expr.Expr) logical.Node {
-	if n, ok := node.(*logical.Join); ok && n.Kind != logical.Full && (n.Kind == logical.Inner && n.Condition == nil || o.movable(e)) {
+	n, joins := node.(*logical.Join)
+	if joins && n.Kind != logical.Full && (n.Kind == logical.Inner && n.Condition == nil || o.movable(e)) {
 		if logical.Given(n.Left).Covers(e) {
 			return withChildren(n, o.compute(n.Left, column, e), n.Right)
 		}

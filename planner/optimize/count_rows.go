@@ -7,6 +7,9 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// countRows turns count(x) into count(*) where x is proven never to be NULL.
+//
+// count(x) skips only NULLs, so the two are equal. An x that can fail stays, so that its error does.
 var countRows = Rule{
 	Name:        "count_rows",
 	Description: "Count rows instead of values that are never NULL, so that these need not be read.",
@@ -22,11 +25,11 @@ var countRows = Rule{
 		if !slices.ContainsFunc(n.Calls, countsAll) {
 			return node
 		}
-		return &logical.Aggregate{Input: n.Input, Keys: n.Keys, Calls: mapSlice(n.Calls, func(call expr.Aggregate) expr.Aggregate {
+		return withCalls(n, mapSlice(n.Calls, func(call expr.Aggregate) expr.Aggregate {
 			if countsAll(call) {
 				call.Args = nil
 			}
 			return call
-		})}
+		}))
 	}),
 }

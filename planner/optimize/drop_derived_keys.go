@@ -8,6 +8,11 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// dropDerivedKeys takes a key out of a grouping if it is a function of other keys.
+//
+//	GROUP BY ip, ip - 1      →      GROUP BY ip, and then ip - 1 for each group
+//
+// Rows that agree on the other keys agree on this one too, so it splits no group.
 var dropDerivedKeys = Rule{
 	Name:        "drop_derived_keys",
 	Description: "Compute a key that follows from other keys once for each group, instead of grouping by it.",
@@ -38,8 +43,8 @@ var dropDerivedKeys = Rule{
 		if len(derived) == 0 || len(kept) == 0 {
 			return node
 		}
-		grouped := &logical.Aggregate{Input: project, Keys: kept, Calls: slices.Clone(n.Calls)}
-		computed := &logical.Project{Input: grouped, Output: n.Columns(), Exprs: refs(n.Columns())}
+		grouped := &logical.Aggregate{Input: project, Keys: kept, Calls: slices.Clone(n.Calls), Origin: n.Origin}
+		computed := &logical.Project{Input: grouped, Output: n.Columns(), Exprs: refs(n.Columns()), Origin: project.Origin}
 		for _, key := range derived {
 			computed.Exprs[expr.Position(computed.Output, key.ID)] = defined[key.ID]
 		}

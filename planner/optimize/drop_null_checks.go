@@ -7,6 +7,11 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// dropNullChecks makes a join's condition a plain equality where NULL cannot matter.
+//
+// IS NOT DISTINCT FROM differs from = only when both sides are NULL, so one side that is never NULL
+// is enough. IN differs from EXISTS when either side is NULL, so there it takes both. A plain
+// equality can become an anti join, and gives a runtime filter.
 var dropNullChecks = Rule{
 	Name:        "drop_null_checks",
 	Description: "Stop treating NULL specially in joins whose keys cannot be NULL.",
@@ -26,7 +31,7 @@ var dropNullChecks = Rule{
 		}
 		terms := mapSlice(n.Condition.Conjuncts(), func(term *expr.Expr) *expr.Expr {
 			if term.Op == expr.OpNotDistinct && slices.ContainsFunc(term.Args, hasValue) {
-				return expr.Test(expr.OpEq, term.Args...)
+				return expr.Test(expr.OpEq, term.Args...).From(term.Origin)
 			}
 			return term
 		})

@@ -10,6 +10,15 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// expandDistinct turns a DISTINCT aggregate into two plain groupings, which run in parallel and can spill.
+//
+//	Aggregate count(DISTINCT x) by k     →     Aggregate count(x) by k
+//	                                             Aggregate distinct k, x
+//
+// After grouping by the keys and the argument, each value appears once in each group. If that
+// grouping also counts its rows, the value with the highest count is the mode. A FILTER becomes
+// part of the argument, which is NULL where the filter fails. Calls with different arguments each
+// get a first grouping of their own: see groupApart.
 var expandDistinct = Rule{
 	Name:        "expand_distinct",
 	Description: "Compute a DISTINCT aggregate, or a mode, by grouping twice: first by its argument too.",
@@ -23,19 +32,22 @@ var expandDistinct = Rule{
 		var argumentSets [][]*expr.Expr
 		for i := range calls {
 			call := &calls[i]
-			if call.Distinct = call.Distinct && !decomposable(*call); !groupsFirst(*call) { // Repeats change no minimum.
+			// DISTINCT makes no difference to a call such as min.
+			if call.Distinct = call.Distinct && !decomposable(*call); !groupsFirst(*call) {
 				continue
 			}
-			call.Args, call.Filter = mapSlice(call.Args, func(arg *expr.Expr) *expr.Expr { return onlyWhere(call.Filter, arg) }), nil
+			call.Args = mapSlice(call.Args, func(arg *expr.Expr) *expr.Expr { return onlyWhere(call.Filter, arg) })
+			call.Filter = nil
 			if setOf(argumentSets, call.Args) < 0 {
 				argumentSets = append(argumentSets, call.Args)
 			}
 		}
-		plain := &logical.Aggregate{Input: n.Input, Keys: n.Keys, Calls: calls}
+		plain := withCalls(n, calls)
+		combinable := func(call expr.Aggregate) bool { return groupsFirst(call) || decomposable(call) }
 		switch {
 		case len(argumentSets) == 0:
 			return plain
-		case len(argumentSets) == 1 && all(calls, func(call expr.Aggregate) bool { return groupsFirst(call) || decomposable(call) }):
+		case len(argumentSets) == 1 && all(calls, combinable):
 			return o.groupTwice(plain, argumentSets[0])
 		}
 		return o.groupApart(plain, argumentSets)
@@ -51,10 +63,12 @@ var countOfRows = expr.Aggregate{Func: "count", Output: expr.Column{Name: "count
 // mode picks the value that has the highest count, and of several the least.
 func (s *twoLevels) mode(output expr.Column, value, count *expr.Expr) {
 	args := []*expr.Expr{value, count, value, expr.Const(types.TextValue("DESC, ASC"))}
-	ranked := function.Ranked(mapSlice(args, func(arg *expr.Expr) types.Type { return arg.Type }), []function.Direction{{Descending: true}, {}})
+	argTypes := mapSlice(args, func(arg *expr.Expr) types.Type { return arg.Type })
+	ranked := function.Ranked(argTypes, []function.Direction{{Descending: true}, {}})
 	best := s.ids.Column("most frequent", ranked.Result)
 	s.calls = append(s.calls, expr.Aggregate{
-		Func: "min", Args: []*expr.Expr{expr.Call(ranked, args...)}, Filter: expr.Test(expr.OpNot, expr.Test(expr.OpIsNull, value)), Output: best,
+		Func: "min", Args: []*expr.Expr{expr.Call(ranked, args...)}, Output: best,
+		Filter: expr.Test(expr.OpNot, expr.Test(expr.OpIsNull, value)),
 	})
 	s.compute(output, expr.Call(function.Unranked(value.Type), expr.Ref(best)))
 }
@@ -75,8 +89,9 @@ func setOf(sets [][]*expr.Expr, args []*expr.Expr) int {
 
 // groupTwice serves DISTINCT calls that share their arguments, beside calls that can be combined.
 func (o *Optimizer) groupTwice(n *logical.Aggregate, args []*expr.Expr) logical.Node {
-	first, args := o.groupBy(n.Input, n.Keys, args)
-	levels := twoLevels{ids: o.plan.IDs}
+	first := &logical.Aggregate{Input: n.Input, Keys: slices.Clone(n.Keys), Origin: n.Origin}
+	args = o.addKeys(first, args)
+	levels := twoLevels{ids: o.plan.IDs, from: n.Origin}
 	for _, call := range n.Calls {
 		switch {
 		case isMode(call):
@@ -91,13 +106,13 @@ func (o *Optimizer) groupTwice(n *logical.Aggregate, args []*expr.Expr) logical.
 	return levels.over(first, n.Keys)
 }
 
-// groupBy groups by keys and by some values, and gives the columns that hold those.
-func (o *Optimizer) groupBy(input logical.Node, keys []expr.Column, values []*expr.Expr) (*logical.Aggregate, []*expr.Expr) {
-	groups := &logical.Aggregate{Input: input, Keys: slices.Clone(keys)}
-	return groups, mapSlice(values, func(value *expr.Expr) *expr.Expr {
+// addKeys makes a new grouping group by some values too, and gives the columns that hold them.
+func (o *Optimizer) addKeys(groups *logical.Aggregate, values []*expr.Expr) []*expr.Expr {
+	return mapSlice(values, func(value *expr.Expr) *expr.Expr {
 		if value.Op != expr.OpColumn {
 			column := o.plan.IDs.Column(value.String(), value.Type)
-			groups.Input, value = extend(groups.Input, []expr.Column{column}, []*expr.Expr{value}), expr.Ref(column)
+			groups.Input = extend(groups.Input, []expr.Column{column}, []*expr.Expr{value.From(groups.Origin)})
+			value = expr.Ref(column)
 		}
 		if expr.Position(groups.Keys, value.Column) < 0 {
 			groups.Keys = append(groups.Keys, logical.ReferredColumn(value))
@@ -110,34 +125,39 @@ func (o *Optimizer) groupBy(input logical.Node, keys []expr.Column, values []*ex
 // DISTINCT arguments, and once for the other calls. In the union of these, each
 // has columns of its own, which are NULL in the others' rows.
 func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr) logical.Node {
-	with := &logical.With{ID: o.plan.IDs.Shared(), Name: "rows to group", Definition: n.Input}
+	with := &logical.With{ID: o.plan.IDs.Shared(), Name: "rows to group", Definition: n.Input, Origin: n.Origin}
 	read := logical.NeededBelow(n, nil).Keep(n.Input.Columns())
-	union := &logical.Union{Output: o.renewed(n.Keys)}
+	union := &logical.Union{Output: o.renewed(n.Keys), Origin: n.Origin}
 	keys := slices.Clone(union.Output)
 	var given []map[expr.ColumnID]*expr.Expr
 	// branch adds a grouping, and gives the union's columns for values and then for calls.
 	branch := func(values []*expr.Expr, calls []expr.Aggregate) []expr.Column {
 		ref := &logical.SharedRef{ID: with.ID, Name: with.Name, Sources: expr.IDs(read), Output: o.renewed(read)}
+		ref.Origin = o.plan.IDs.Origins.Copy(n.Origin)
 		own := definitions(&logical.Project{Output: read, Exprs: refs(ref.Output)})
 		restate := func(e *expr.Expr) *expr.Expr { return e.Substitute(own) }
 		ownKeys := mapSlice(refs(n.Keys), restate)
-		groups, values := o.groupBy(ref, mapSlice(ownKeys, logical.ReferredColumn), mapSlice(values, restate))
+		groups := &logical.Aggregate{Input: ref, Keys: mapSlice(ownKeys, logical.ReferredColumn), Origin: n.Origin}
+		values = o.addKeys(groups, mapSlice(values, restate))
 		for _, call := range calls {
-			call.Args, call.Filter, call.Output = mapSlice(call.Args, restate), restate(call.Filter), o.plan.IDs.Column(call.Output.Name, call.Output.Type)
+			call.Args, call.Filter = mapSlice(call.Args, restate), restate(call.Filter)
+			call.Output = o.plan.IDs.Column(call.Output.Name, call.Output.Type)
 			groups.Calls, values = append(groups.Calls, call), append(values, expr.Ref(call.Output))
 		}
 		added := o.renewed(mapSlice(values, logical.ReferredColumn))
 		union.Inputs, union.Output = append(union.Inputs, groups), append(union.Output, added...)
-		given = append(given, definitions(&logical.Project{Output: slices.Concat(keys, added), Exprs: slices.Concat(ownKeys, values)}))
+		filled := &logical.Project{Output: slices.Concat(keys, added), Exprs: slices.Concat(ownKeys, values)}
+		given = append(given, definitions(filled))
 		return added
 	}
 	arguments := mapSlice(argumentSets, func(set []*expr.Expr) []expr.Column {
-		if slices.ContainsFunc(n.Calls, func(call expr.Aggregate) bool { return isMode(call) && slices.EqualFunc(call.Args, set, expr.Equal) }) {
+		needsCounts := func(call expr.Aggregate) bool { return isMode(call) && slices.EqualFunc(call.Args, set, expr.Equal) }
+		if slices.ContainsFunc(n.Calls, needsCounts) {
 			return branch(set, []expr.Aggregate{countOfRows})
 		}
 		return branch(set, nil)
 	})
-	levels := twoLevels{ids: o.plan.IDs, columns: slices.Clone(n.Keys), exprs: refs(keys)}
+	levels := twoLevels{ids: o.plan.IDs, from: n.Origin, columns: slices.Clone(n.Keys), exprs: refs(keys)}
 	var plain []expr.Aggregate
 	for _, call := range n.Calls {
 		if !groupsFirst(call) {
@@ -147,16 +167,18 @@ func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr
 		if given := refs(arguments[setOf(argumentSets, call.Args)]); isMode(call) {
 			levels.mode(call.Output, given[0], given[1])
 		} else {
-			levels.calls = append(levels.calls, expr.Aggregate{Func: call.Func, Args: given[:len(call.Args)], Output: call.Output})
+			args := given[:len(call.Args)]
+			levels.calls = append(levels.calls, expr.Aggregate{Func: call.Func, Args: args, Output: call.Output})
 		}
 	}
 	if len(plain) > 0 {
 		for i, result := range branch(nil, plain) {
-			levels.calls = append(levels.calls, expr.Aggregate{Func: "any_value", Args: []*expr.Expr{expr.Ref(result)}, Output: plain[i].Output})
+			args := []*expr.Expr{expr.Ref(result)}
+			levels.calls = append(levels.calls, expr.Aggregate{Func: "any_value", Args: args, Output: plain[i].Output})
 		}
 	}
 	for i, input := range union.Inputs {
-		padded := &logical.Project{Input: input, Output: o.renewed(union.Output)}
+		padded := &logical.Project{Input: input, Output: o.renewed(union.Output), Origin: n.Origin}
 		for _, column := range union.Output {
 			padded.Exprs = append(padded.Exprs, cmp.Or(given[i][column.ID], null(column.Type)))
 		}

@@ -7,6 +7,12 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// factorOr takes out of an OR the terms that all its branches have.
+//
+//	(a.k = b.k AND p) OR (a.k = b.k AND q)      →      a.k = b.k AND (p OR q)
+//
+// AND distributes over OR in three-valued logic too. Alone, the term can be a join's key or a scan's
+// filter. It is then tested before the terms that guarded it, so it must be movable.
 var factorOr = Rule{
 	Name:        "factor_or",
 	Description: "Take the conditions that all branches of an OR share out of it.",
@@ -32,7 +38,8 @@ func (o *Optimizer) factor(e *expr.Expr) *expr.Expr {
 	}
 	var common []*expr.Expr
 	for _, term := range e.Args[0].Conjuncts() {
-		if all(e.Args[1:], func(branch *expr.Expr) bool { return implies(branch.Conjuncts(), term) }) && o.movable(term) {
+		hasTerm := func(branch *expr.Expr) bool { return implies(branch.Conjuncts(), term) }
+		if all(e.Args[1:], hasTerm) && o.movable(term) {
 			common = append(common, term)
 		}
 	}
@@ -40,12 +47,13 @@ func (o *Optimizer) factor(e *expr.Expr) *expr.Expr {
 		return e
 	}
 	branches := mapSlice(e.Args, func(branch *expr.Expr) *expr.Expr {
-		return expr.And(slices.DeleteFunc(slices.Clone(branch.Conjuncts()), func(term *expr.Expr) bool { return implies(common, term) })...)
+		return expr.And(only(branch.Conjuncts(), func(term *expr.Expr) bool { return !implies(common, term) })...)
 	})
-	return foldNode(expr.And(append(common, foldNode(expr.Or(branches...)))...))
+	return foldNode(expr.And(append(common, foldNode(expr.Or(branches...)))...)).From(e.Origin)
 }
 
 // implies reports whether term is among terms, perhaps with the sides of an equality swapped.
 func implies(terms []*expr.Expr, term *expr.Expr) bool {
-	return containsExpr(terms, term) || term.Op == expr.OpEq && containsExpr(terms, expr.Test(expr.OpEq, term.Args[1], term.Args[0]))
+	return containsExpr(terms, term) ||
+		term.Op == expr.OpEq && containsExpr(terms, expr.Test(expr.OpEq, term.Args[1], term.Args[0]))
 }

@@ -1,19 +1,29 @@
 package optimize
 
 import (
-	"slices"
-
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// maxImpliedTerms bounds the conditions that one CTE takes from its readers. It passes them on to
+// the CTEs that it reads, so without a bound a chain of CTEs would pile them up.
+const maxImpliedTerms = 16
+
+// filterShared filters a CTE that has several readers by the OR of their conditions.
+//
+//	WITH c AS (SELECT … FROM t)                     WITH c AS (SELECT … FROM t WHERE y IN (1, 2))
+//	… c WHERE y = 1 … c WHERE y = 2          →      … c WHERE y = 1 … c WHERE y = 2
+//
+// A row that fails every reader's condition reaches no result. The readers keep their own
+// conditions, so any weaker condition is right too, and one that grows too large is left out.
+// A CTE that is declared AS MATERIALIZED is computed as it is written.
 var filterShared = Rule{
 	Name:        "filter_shared",
-	Description: "Compute only those rows of a WITH query that one of its readers wants.",
-	// A reader may lie in a later WITH query, which is below this one and so is filtered first.
+	Description: "Compute only those rows of a CTE that one of its readers wants.",
+	// A reader may lie in a later CTE, which is below this one and so is filtered first.
 	apply: bottomUp(func(o *Optimizer, node logical.Node) logical.Node {
 		with, ok := node.(*logical.With)
-		if !ok {
+		if !ok || with.Materialized {
 			return node
 		}
 		wanted := o.wantedOf(with)
@@ -23,8 +33,14 @@ var filterShared = Rule{
 		// One condition for each column can go down alone, where the whole OR cannot.
 		var terms []*expr.Expr
 		for _, column := range with.Definition.Columns() {
-			if term := impliedOn(logical.ColumnSet(nil).With(column.ID), wanted); term != nil {
-				terms = append(terms, term.Conjuncts()...)
+			implied := impliedOn(logical.ColumnSet(nil).With(column.ID), wanted)
+			if implied == nil {
+				continue
+			}
+			for _, term := range o.factor(implied).Conjuncts() {
+				if nodesIn(term) <= maxInlinedNodes && len(terms) < maxImpliedTerms && !containsExpr(terms, term) {
+					terms = append(terms, term)
+				}
 			}
 		}
 		return withChildren(with, o.push(with.Definition, terms), with.Body)
@@ -39,9 +55,8 @@ func (o *Optimizer) wantedOf(with *logical.With) (wanted [][]*expr.Expr) {
 			return
 		}
 		if ref, ok := above.Input.(*logical.SharedRef); ok && ref.ID == with.ID {
-			sources := definitions(rename(with.Definition, ref.Sources, ref.Output).(*logical.Project))
-			terms := slices.DeleteFunc(slices.Clone(above.Predicate.Conjuncts()), func(term *expr.Expr) bool { return !o.movable(term) })
-			wanted = append(wanted, substituted(terms, sources))
+			sources := renamings(with.Definition, ref.Sources, ref.Output)
+			wanted = append(wanted, substituted(only(above.Predicate.Conjuncts(), o.movable), sources))
 		}
 	})
 	return wanted

@@ -9,6 +9,16 @@ import (
 	"github.com/daftui/daftui/planner/optimize/estimate"
 )
 
+// foldConstants computes expressions that read no column, and rewrites conditions to the form that
+// later rules and the scans look for: a bare column on the left, and a constant on the right.
+//
+//	NOT (DATE '1995-01-01' + 31 <= d)      →      d < DATE '1995-02-01'
+//	x = 1 OR x = 2                         →      x IN (1, 2)
+//	CAST(i AS BIGINT) > 5                  →      i > 5
+//
+// Constants are computed by the evaluator that runs the query, so they have the same value. One that
+// fails is left as it is, since no row may ever reach it. Every other rewrite is an identity of
+// three-valued logic. A cast moves to the constant only if it keeps the order of the values.
 var foldConstants = Rule{
 	Name:        "fold_constants",
 	Description: "Compute what reads no column, and bring conditions to their plainest form.",
@@ -89,7 +99,7 @@ func foldConnective(e *expr.Expr) *expr.Expr {
 // gatherLists turns alternatives that each compare one column with constants into one IN.
 func gatherLists(alternatives []*expr.Expr) []*expr.Expr {
 	var gathered []*expr.Expr
-	lists := map[expr.ColumnID]int{}
+	lists, grown := map[expr.ColumnID]int{}, map[int]bool{}
 	for _, alternative := range alternatives {
 		values := listOf(alternative)
 		if values == nil {
@@ -102,7 +112,11 @@ func gatherLists(alternatives []*expr.Expr) []*expr.Expr {
 			lists[column.Column], gathered = len(gathered), append(gathered, alternative)
 			continue
 		}
-		gathered[at] = &expr.Expr{Op: expr.OpIn, Type: types.Boolean, Args: []*expr.Expr{column}, List: slices.Concat(listOf(gathered[at]), values)}
+		if !grown[at] {
+			list := slices.Clone(listOf(gathered[at]))
+			gathered[at] = &expr.Expr{Op: expr.OpIn, Type: types.Boolean, Args: []*expr.Expr{column}, List: list}
+		}
+		gathered[at].List, grown[at] = append(gathered[at].List, values...), true
 	}
 	return gathered
 }
@@ -118,9 +132,11 @@ func listOf(e *expr.Expr) []types.Value {
 	return nil
 }
 
-// negated holds for NULL and for NaN too, as NaN has a place in the order.
+// negated gives the operator that NOT turns each into. That is right for NULL too, and for NaN,
+// which sorts above all numbers.
 var negated = [...]expr.Op{
-	expr.OpEq: expr.OpNe, expr.OpNe: expr.OpEq, expr.OpLt: expr.OpGe, expr.OpLe: expr.OpGt, expr.OpGt: expr.OpLe, expr.OpGe: expr.OpLt,
+	expr.OpEq: expr.OpNe, expr.OpNe: expr.OpEq,
+	expr.OpLt: expr.OpGe, expr.OpLe: expr.OpGt, expr.OpGt: expr.OpLe, expr.OpGe: expr.OpLt,
 	expr.OpAnd: expr.OpOr, expr.OpOr: expr.OpAnd,
 }
 

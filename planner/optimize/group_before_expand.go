@@ -7,6 +7,15 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// groupBeforeExpand groups the rows once by all keys, before Expand repeats them for each grouping set.
+//
+//	Aggregate sum(x) by a, b, set          Aggregate sum(part) by a, b, set
+//	  Expand (a, b), (a), ()         →       Expand (a, b), (a), ()
+//	    Scan t                                 Aggregate sum(x) AS part by a, b
+//	                                             Scan t
+//
+// Each group of a coarser set is a union of the finest groups, so a decomposable call can be
+// finished from their partial results.
 var groupBeforeExpand = Rule{
 	Name:        "group_before_expand",
 	Description: "Compute ROLLUP, CUBE and GROUPING SETS from the finest groups, not from the rows.",
@@ -17,7 +26,7 @@ var groupBeforeExpand = Rule{
 			if !ok || !expands(n.Input) {
 				return node
 			}
-			levels, kept := twoLevels{ids: o.plan.IDs}, logical.SetOf(n.Keys)
+			levels, kept := twoLevels{ids: o.plan.IDs, from: n.Origin}, logical.SetOf(n.Keys)
 			for _, call := range n.Calls {
 				switch {
 				case call.Filter != nil || len(call.Args) != 1 || call.Args[0].Op != expr.OpColumn:
@@ -59,18 +68,20 @@ func (o *Optimizer) withParts(node logical.Node, kept logical.ColumnSet, calls [
 		}
 	case *logical.Union:
 		at := positionsIn(n.Output, kept)
-		union := &logical.Union{Output: append(pick(n.Output, at), outputs...)}
+		union := &logical.Union{Output: append(pick(n.Output, at), outputs...), Origin: n.Origin}
 		for i, input := range n.Inputs {
 			own := o.callsOver(calls, n.Output, refs(logical.ColumnsByID(input, n.Sources[i])))
 			if input = o.withParts(input, logical.ColumnSet(nil).With(pick(n.Sources[i], at)...), own); input == nil {
 				return nil
 			}
-			sources := append(pick(n.Sources[i], at), mapSlice(own, func(call expr.Aggregate) expr.ColumnID { return call.Output.ID })...)
+			results := mapSlice(own, func(call expr.Aggregate) expr.ColumnID { return call.Output.ID })
+			sources := append(pick(n.Sources[i], at), results...)
 			union.Inputs, union.Sources = append(union.Inputs, input), append(union.Sources, sources)
 		}
 		return union
 	case *logical.Values:
-		at, nulls := positionsIn(n.Output, kept), mapSlice(outputs, func(c expr.Column) *expr.Expr { return null(c.Type) })
+		at := positionsIn(n.Output, kept)
+		nulls := mapSlice(outputs, func(c expr.Column) *expr.Expr { return null(c.Type) })
 		for _, call := range calls {
 			argument := expr.Position(n.Output, call.Args[0].Column)
 			if !all(n.Rows, func(row []*expr.Expr) bool { return isConst(row[argument]) && row[argument].Value.Null }) {
@@ -78,14 +89,16 @@ func (o *Optimizer) withParts(node logical.Node, kept logical.ColumnSet, calls [
 			}
 		}
 		rows := mapSlice(n.Rows, func(row []*expr.Expr) []*expr.Expr { return append(pick(row, at), nulls...) })
-		return &logical.Values{Output: append(pick(n.Output, at), outputs...), Rows: rows}
+		return &logical.Values{Output: append(pick(n.Output, at), outputs...), Rows: rows, Origin: n.Origin}
 	case *logical.Expand:
 		return o.expandParts(n, positionsIn(n.Output, kept), calls, outputs)
 	}
 	return nil
 }
 
-func (o *Optimizer) expandParts(n *logical.Expand, kept []int, calls []expr.Aggregate, outputs []expr.Column) logical.Node {
+func (o *Optimizer) expandParts(
+	n *logical.Expand, kept []int, calls []expr.Aggregate, outputs []expr.Column,
+) logical.Node {
 	for _, call := range calls {
 		argument := expr.Position(n.Output, call.Args[0].Column)
 		if !all(n.Rows, func(row []*expr.Expr) bool { return expr.Equal(row[argument], n.Rows[0][argument]) }) {
@@ -94,7 +107,8 @@ func (o *Optimizer) expandParts(n *logical.Expand, kept []int, calls []expr.Aggr
 	}
 	rows := mapSlice(n.Rows, func(row []*expr.Expr) []*expr.Expr { return pick(row, kept) })
 	keys := logical.ColumnSet(nil).WithReads(slices.Concat(rows...)...).Keep(n.Input.Columns())
-	// Grouping in vain costs one more set, and not grouping may cost them all. So it takes evidence to leave it out.
+	// A grouping that reduces nothing costs about as much as one more set, and one that reduces saves
+	// the cost of all sets. So it is left out only where statistics show that a key is nearly unique.
 	input := o.Estimator.Of(n.Input)
 	if len(keys) == 0 || slices.ContainsFunc(keys, func(key expr.Column) bool {
 		column := input.Column(key.ID)
@@ -102,10 +116,10 @@ func (o *Optimizer) expandParts(n *logical.Expand, kept []int, calls []expr.Aggr
 	}) {
 		return nil
 	}
-	finest := &logical.Aggregate{Input: n.Input, Keys: keys, Calls: o.callsOver(calls, n.Output, n.Rows[0])}
+	finest := &logical.Aggregate{Input: n.Input, Keys: keys, Calls: o.callsOver(calls, n.Output, n.Rows[0]), Origin: n.Origin}
 	parts := refs(finest.Columns()[len(keys):])
 	rows = mapSlice(rows, func(row []*expr.Expr) []*expr.Expr { return append(row, parts...) })
-	return &logical.Expand{Input: finest, Output: append(pick(n.Output, kept), outputs...), Rows: rows}
+	return &logical.Expand{Input: finest, Output: append(pick(n.Output, kept), outputs...), Rows: rows, Origin: n.Origin}
 }
 
 // callsOver restates calls of one of columns as calls of its value, with new outputs.

@@ -1,13 +1,17 @@
 package optimize
 
 import (
-	"slices"
-
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize/estimate"
 )
 
+// inferFilters carries a comparison with a constant across a join's equality.
+//
+//	a JOIN b ON a.k = b.k WHERE a.k < 10      →      … and the scan of b gets b.k < 10
+//
+// A row of b that fails the comparison equals no row of a. It can be dropped unless the join keeps
+// unmatched rows of b, or is a null-aware IN, where a NULL in b changes the answer.
 var inferFilters = Rule{
 	Name:        "infer_filters",
 	Description: "Apply a condition on a join key to the tables on the other side too.",
@@ -19,10 +23,10 @@ var inferFilters = Rule{
 				return
 			}
 			estimate.Descend(to, target.ID, func(leaf logical.Node, id expr.ColumnID) {
-				columns := leaf.Columns()
+				key := expr.Ref(logical.ColumnsByID(leaf, []expr.ColumnID{id})[0])
 				for _, bound := range bounds {
 					term := *bound
-					term.Args = append([]*expr.Expr{expr.Ref(columns[expr.Position(columns, id)])}, bound.Args[1:]...)
+					term.Args = append([]*expr.Expr{key}, bound.Args[1:]...)
 					inferred[leaf] = append(inferred[leaf], &term)
 				}
 			})
@@ -53,9 +57,9 @@ var inferFilters = Rule{
 // passes. Each has as its first operand some column that is equal to it.
 func boundsOn(node logical.Node, column expr.ColumnID) []*expr.Expr {
 	among := func(terms []*expr.Expr) []*expr.Expr {
-		return slices.DeleteFunc(slices.Clone(terms), func(term *expr.Expr) bool {
+		return only(terms, func(term *expr.Expr) bool {
 			bound := term.Op == expr.OpIn || isComparison(term) && isConst(term.Args[1])
-			return !bound || term.Args[0].Op != expr.OpColumn || term.Args[0].Column != column
+			return bound && term.Args[0].Op == expr.OpColumn && term.Args[0].Column == column
 		})
 	}
 	switch n := node.(type) {

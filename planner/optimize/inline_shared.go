@@ -5,9 +5,19 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// inlineShared puts a CTE's definition in place of its readers, so that their filters can reach its scans.
+//
+//	With c                        Filter x > 1
+//	  Scan t               →        Scan t
+//	  Filter x > 1
+//	    Read c
+//
+// Every reader sees the same rows either way, unless the definition is volatile and would run more
+// than once. So it is inlined if it has one reader that runs once, or if it only scans a file and is
+// not volatile. A CTE that is declared AS MATERIALIZED always stays.
 var inlineShared = Rule{
 	Name:        "inline_shared",
-	Description: "Put a WITH query where it is used, if it is used once or only reads a file.",
+	Description: "Put a CTE where it is used, if it is used once or only reads a file.",
 	apply: bottomUp(func(o *Optimizer, node logical.Node) logical.Node {
 		if with, ok := node.(*logical.With); ok {
 			return o.inline(with)
@@ -21,6 +31,9 @@ func (o *Optimizer) inline(with *logical.With) logical.Node {
 	if uses == 0 {
 		return with.Body
 	}
+	if with.Materialized {
+		return with
+	}
 	cheap := onlyScans(with.Definition) && !volatile(with.Definition)
 	if !cheap && (uses > 1 || readInLoop(with.Body, with.ID) && volatile(with.Definition)) {
 		return with
@@ -31,11 +44,12 @@ func (o *Optimizer) inline(with *logical.With) logical.Node {
 			return below
 		}
 		if uses == 1 {
-			return rename(with.Definition, ref.Sources, ref.Output)
+			return rename(with.Definition, ref.Sources, ref.Output, ref.Origin)
 		}
 		copies := map[expr.ColumnID]*expr.Expr{}
 		definition := o.copyScan(with.Definition, copies)
-		return &logical.Project{Input: definition, Output: ref.Output, Exprs: mapSlice(ref.Sources, func(id expr.ColumnID) *expr.Expr { return copies[id] })}
+		sources := mapSlice(ref.Sources, func(id expr.ColumnID) expr.ColumnID { return copies[id].Column })
+		return rename(definition, sources, ref.Output, ref.Origin)
 	})
 }
 
@@ -62,7 +76,7 @@ func readInLoop(body logical.Node, id int) (found bool) {
 	return found
 }
 
-// copyScan copies a subplan for which onlyScans holds. copies receives each column's new self.
+// copyScan copies a subplan for which onlyScans holds. copies maps each column to its copy.
 func (o *Optimizer) copyScan(node logical.Node, copies map[expr.ColumnID]*expr.Expr) logical.Node {
 	renew := func(column expr.Column) expr.Column {
 		if copies[column.ID] == nil {
@@ -74,12 +88,13 @@ func (o *Optimizer) copyScan(node logical.Node, copies map[expr.ColumnID]*expr.E
 	switch n := node.(type) {
 	case *logical.Scan:
 		scan := *n
+		scan.Origin = o.plan.IDs.Origins.Copy(n.Origin)
 		scan.Read, node = mapSlice(n.Read, renew), &scan
 	case *logical.Project:
 		input := o.copyScan(n.Input, copies)
-		node = &logical.Project{Input: input, Output: mapSlice(n.Output, renew), Exprs: n.Exprs}
+		node = &logical.Project{Input: input, Output: mapSlice(n.Output, renew), Exprs: n.Exprs, Origin: n.Origin}
 	case *logical.Filter:
-		node = &logical.Filter{Input: o.copyScan(n.Input, copies), Predicate: n.Predicate}
+		node = &logical.Filter{Input: o.copyScan(n.Input, copies), Predicate: n.Predicate, Origin: n.Origin}
 	}
 	return mapExprs(node, func(e *expr.Expr) *expr.Expr { return e.Substitute(copies) })
 }

@@ -24,12 +24,16 @@ func (o *Optimizer) joinedLate(joins logical.Node, keys, arguments logical.Colum
 	rest, width := joins, 0.0
 	for i := 0; i < len(inputs) && len(inputs) > 2; i++ {
 		input, columns := inputs[i], logical.Given(inputs[i])
-		own := slices.DeleteFunc(slices.Clone(terms), func(term *expr.Expr) bool { return !columns.Touches(term) })
-		read := logical.ColumnSet(nil).WithReads(own...)
-		partners := slices.DeleteFunc(slices.Clone(inputs), func(other logical.Node) bool { return other == input || len(read.Keep(other.Columns())) == 0 })
 		added := textWidth(o.Estimator.Of(input), keys.Keep(input.Columns()))
+		if added == 0 || len(arguments.Keep(input.Columns())) > 0 {
+			continue
+		}
+		read := logical.ColumnSet(nil).WithReads(only(terms, columns.Touches)...)
+		partners := only(inputs, func(other logical.Node) bool {
+			return other != input && len(read.Keep(other.Columns())) > 0
+		})
 		// Taking out an input that links two others would leave a cross product.
-		if added == 0 || len(partners) != 1 || len(arguments.Keep(input.Columns())) > 0 {
+		if len(partners) != 1 {
 			continue
 		}
 		late, width, rest = append(late, input), width+added, withoutInput(rest, input, columns)
@@ -42,9 +46,9 @@ func (o *Optimizer) joinedLate(joins logical.Node, keys, arguments logical.Colum
 	whole = rest
 	_, terms = innerJoins(joins)
 	for _, input := range slices.Backward(late) {
-		join := &logical.Join{Kind: logical.Inner, Left: whole, Right: input}
+		join := &logical.Join{Kind: logical.Inner, Left: whole, Right: input, Origin: logical.OriginOf(joins)}
 		columns, joined := logical.Given(input), logical.Given(join)
-		join.Condition = conjunction(slices.DeleteFunc(slices.Clone(terms), func(term *expr.Expr) bool { return !columns.Touches(term) || !joined.Covers(term) }))
+		join.Condition = conjunction(only(only(terms, columns.Touches), joined.Covers))
 		whole = join
 	}
 	return whole, rest
@@ -84,5 +88,6 @@ func withoutInput(node, input logical.Node, columns logical.ColumnSet) logical.N
 	case n.Right:
 		return filter(n.Left, others)
 	}
-	return &logical.Join{Kind: logical.Inner, Left: withoutInput(n.Left, input, columns), Right: withoutInput(n.Right, input, columns), Condition: conjunction(others)}
+	left, right := withoutInput(n.Left, input, columns), withoutInput(n.Right, input, columns)
+	return &logical.Join{Kind: logical.Inner, Left: left, Right: right, Condition: conjunction(others), Origin: n.Origin}
 }

@@ -7,6 +7,11 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// mergeProjections makes one projection of two, and lifts projections out from between joins.
+//
+// Merging substitutes definitions for columns. It is done only if no value would then be computed
+// twice. A projection works on each row alone, so it can as well come after a join, unless that join
+// pads its side with NULLs: coalesce(x, 0) of a padded row would be 0, not NULL.
 var mergeProjections = Rule{
 	Name:        "merge_projections",
 	Description: "Lift projections from between joins, so that the joins can be ordered together, and merge them.",
@@ -18,7 +23,8 @@ func mergeProjection(node logical.Node) logical.Node {
 	case *logical.Project:
 		if below, ok := n.Input.(*logical.Project); ok && canInline(below, n.Exprs) {
 			defined := definitions(below)
-			return &logical.Project{Input: below.Input, Output: n.Output, Exprs: mapSlice(n.Exprs, func(e *expr.Expr) *expr.Expr { return e.Substitute(defined) })}
+			exprs := mapSlice(n.Exprs, func(e *expr.Expr) *expr.Expr { return e.Substitute(defined) })
+			return &logical.Project{Input: below.Input, Output: n.Output, Exprs: exprs, Origin: n.Origin}
 		}
 	case *logical.Join:
 		for side, child := range n.Children() {
@@ -37,7 +43,8 @@ func canInline(n *logical.Project, readers []*expr.Expr) bool {
 	once := true
 	for _, reader := range readers {
 		reader.Walk(func(e *expr.Expr) {
-			if definition := defined[e.Column]; e.Op == expr.OpColumn && definition != nil && definition.Op != expr.OpColumn && !isConst(definition) {
+			definition := defined[e.Column]
+			if e.Op == expr.OpColumn && definition != nil && definition.Op != expr.OpColumn && !isConst(definition) {
 				once = once && !read[e.Column] && !definition.Volatile()
 				read[e.Column] = true
 			}
@@ -46,7 +53,8 @@ func canInline(n *logical.Project, readers []*expr.Expr) bool {
 	return once
 }
 
-// canLift reports whether a Project only renames, or else hides joins and computes nothing that a condition reads.
+// canLift reports whether a Project should move above a join with the given condition. It should if
+// it only renames, or if it has more joins below it and computes nothing that the condition reads.
 func canLift(n *logical.Project, condition *expr.Expr) bool {
 	if all(n.Exprs, func(e *expr.Expr) bool { return e.Op == expr.OpColumn }) {
 		return true
@@ -72,5 +80,5 @@ func lift(n *logical.Join, side int, below *logical.Project) logical.Node {
 	join.Condition = n.Condition.Substitute(defined)
 	output := n.Columns()
 	exprs := mapSlice(output, func(column expr.Column) *expr.Expr { return expr.Ref(column).Substitute(defined) })
-	return mergeProjection(&logical.Project{Input: mergeProjection(join), Output: output, Exprs: exprs})
+	return mergeProjection(&logical.Project{Input: mergeProjection(join), Output: output, Exprs: exprs, Origin: below.Origin})
 }

@@ -1,9 +1,11 @@
 package optimize
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/logical"
 )
@@ -21,13 +23,17 @@ func filter(node logical.Node, terms []*expr.Expr) logical.Node {
 	if len(terms) == 0 {
 		return node
 	}
-	return &logical.Filter{Input: node, Predicate: expr.And(terms...)}
+	return &logical.Filter{Input: node, Predicate: expr.And(terms...), Origin: terms[0].Origin}
 }
 
 // extend passes a node's columns through and computes some more.
 func extend(node logical.Node, columns []expr.Column, exprs []*expr.Expr) *logical.Project {
-	passed := node.Columns()
-	return &logical.Project{Input: node, Output: slices.Concat(passed, columns), Exprs: append(refs(passed), exprs...)}
+	passed, from := node.Columns(), logical.OriginOf(node)
+	if len(exprs) > 0 {
+		from = cmp.Or(exprs[0].Origin, from)
+	}
+	output, all := slices.Concat(passed, columns), append(refs(passed), exprs...)
+	return &logical.Project{Input: node, Output: output, Exprs: all, Origin: from}
 }
 
 // padWithNulls adds columns that are always NULL.
@@ -35,9 +41,14 @@ func padWithNulls(node logical.Node, columns []expr.Column) logical.Node {
 	return extend(node, columns, mapSlice(columns, func(c expr.Column) *expr.Expr { return null(c.Type) }))
 }
 
-// rename makes output of a node's columns with the ids of sources.
-func rename(node logical.Node, sources []expr.ColumnID, output []expr.Column) logical.Node {
-	return &logical.Project{Input: node, Output: output, Exprs: refs(logical.ColumnsByID(node, sources))}
+// rename gives the columns of a node that sources name as the columns of output.
+func rename(node logical.Node, sources []expr.ColumnID, output []expr.Column, from origin.ID) *logical.Project {
+	return &logical.Project{Input: node, Output: output, Exprs: refs(logical.ColumnsByID(node, sources)), Origin: from}
+}
+
+// renamings maps each of output to the column of a node that sources names in its place.
+func renamings(node logical.Node, sources []expr.ColumnID, output []expr.Column) map[expr.ColumnID]*expr.Expr {
+	return definitions(rename(node, sources, output, 0))
 }
 
 // definitions maps each column that a Project computes or renames to its expression.
@@ -77,6 +88,11 @@ func mapSlice[From, To any](list []From, change func(From) To) []To {
 	return mapped
 }
 
+// only lists the items of which holds is true.
+func only[T any](list []T, holds func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !holds(item) })
+}
+
 // pick lists the items at the given positions.
 func pick[T any](list []T, positions []int) []T {
 	return mapSlice(positions, func(i int) T { return list[i] })
@@ -90,8 +106,11 @@ func mapExprs(node logical.Node, change func(*expr.Expr) *expr.Expr) logical.Nod
 			return nil
 		}
 		result := change(e)
-		changed = changed || result != e
-		return result
+		if result == e {
+			return e
+		}
+		changed = true
+		return result.From(cmp.Or(e.Origin, e.Conjuncts()[0].Origin))
 	}
 	all := func(list []*expr.Expr) []*expr.Expr { return mapSlice(list, one) }
 	var result logical.Node
@@ -100,21 +119,21 @@ func mapExprs(node logical.Node, change func(*expr.Expr) *expr.Expr) logical.Nod
 		scan := *n
 		scan.Filters, result = all(n.Filters), &scan
 	case *logical.Values:
-		result = &logical.Values{Output: n.Output, Rows: mapSlice(n.Rows, all)}
+		result = &logical.Values{Output: n.Output, Rows: mapSlice(n.Rows, all), Origin: n.Origin}
 	case *logical.Expand:
-		result = &logical.Expand{Input: n.Input, Output: n.Output, Rows: mapSlice(n.Rows, all)}
+		result = &logical.Expand{Input: n.Input, Output: n.Output, Rows: mapSlice(n.Rows, all), Origin: n.Origin}
 	case *logical.Project:
-		result = &logical.Project{Input: n.Input, Output: n.Output, Exprs: all(n.Exprs)}
+		result = &logical.Project{Input: n.Input, Output: n.Output, Exprs: all(n.Exprs), Origin: n.Origin}
 	case *logical.Filter:
-		result = &logical.Filter{Input: n.Input, Predicate: one(n.Predicate)}
+		result = &logical.Filter{Input: n.Input, Predicate: one(n.Predicate), Origin: n.Origin}
 	case *logical.Join:
 		join := *n
 		join.Condition, result = one(n.Condition), &join
 	case *logical.Aggregate:
-		result = &logical.Aggregate{Input: n.Input, Keys: n.Keys, Calls: mapSlice(n.Calls, func(call expr.Aggregate) expr.Aggregate {
+		result = withCalls(n, mapSlice(n.Calls, func(call expr.Aggregate) expr.Aggregate {
 			call.Args, call.Filter = all(call.Args), one(call.Filter)
 			return call
-		})}
+		}))
 	case *logical.Window:
 		window := *n
 		window.Calls, result = mapSlice(n.Calls, func(call expr.WindowCall) expr.WindowCall {
@@ -127,6 +146,11 @@ func mapExprs(node logical.Node, change func(*expr.Expr) *expr.Expr) logical.Nod
 		return node
 	}
 	return result
+}
+
+// withCalls is the same grouping with other calls.
+func withCalls(n *logical.Aggregate, calls []expr.Aggregate) *logical.Aggregate {
+	return &logical.Aggregate{Input: n.Input, Keys: n.Keys, Calls: calls, Origin: n.Origin}
 }
 
 // references counts the reads of a shared subplan.

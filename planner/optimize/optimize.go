@@ -21,9 +21,9 @@ type Rule struct {
 	apply func(o *Optimizer, root logical.Node) logical.Node
 }
 
-// rules is the order in which rules run. Those that recur clear up after the ones before.
+// rules is the order in which rules run. A rule that is listed twice cleans up after those between.
 var rules = []*Rule{
-	// Filters can only be pushed into a WITH query once it stands where it is used.
+	// Filters can only be pushed into a CTE once it stands where it is used.
 	&inlineShared,
 	// Later rules look for plain comparisons with constants, at the top of an AND.
 	&foldConstants,
@@ -74,7 +74,7 @@ type Options struct {
 
 // Optimizer optimizes one query, at first and again while it runs.
 type Optimizer struct {
-	// Estimator holds what is known about the query's rows. Teach it what was measured.
+	// Estimator holds what is known about the query's rows. The re-planner adds what was measured.
 	Estimator *estimate.Estimator
 	// Effort is about how many nanoseconds the searches for join orders have taken. It is counted, not timed.
 	Effort float64
@@ -82,15 +82,19 @@ type Optimizer struct {
 	options Options
 	plan    *logical.Plan
 	output  logical.ColumnSet
+	// done is closed when the query is cancelled. Rules then stop early, and leave a plan that is not used.
+	done <-chan struct{}
 }
 
 // New makes the optimizer of a bound plan.
 func New(plan *logical.Plan, options Options) *Optimizer {
-	return &Optimizer{Estimator: estimate.New(plan.Root), options: options, plan: plan, output: logical.SetOf(plan.Output)}
+	output := logical.SetOf(plan.Output)
+	return &Optimizer{Estimator: estimate.New(plan.Root), options: options, plan: plan, output: output}
 }
 
-// Optimize runs the rules.
+// Optimize runs the rules. Once ctx is cancelled it returns promptly, and later re-plans change nothing.
 func (o *Optimizer) Optimize(ctx context.Context) (logical.Node, error) {
+	o.done = ctx.Done()
 	root := o.plan.Root
 	if err := o.Check(root); err != nil {
 		return nil, fmt.Errorf("internal error in the bound plan: %w", err)
@@ -118,7 +122,7 @@ func (o *Optimizer) Optimize(ctx context.Context) (logical.Node, error) {
 	return root, nil
 }
 
-// DropEmpty removes the work that hangs on an empty input from a remaining plan.
+// DropEmpty removes the work that depends on an empty input from a remaining plan.
 func (o *Optimizer) DropEmpty(root logical.Node) logical.Node {
 	root = propagateEmpty.apply(o, root)
 	o.Estimator.Adopt(root)
@@ -127,20 +131,36 @@ func (o *Optimizer) DropEmpty(root logical.Node) logical.Node {
 
 // Reorder orders the joins of a remaining plan by the given estimates. It
 // changes only what saves the given share of the cost, and so many nanoseconds.
-func (o *Optimizer) Reorder(root logical.Node, estimator *estimate.Estimator, share, saving float64) (logical.Node, []joinorder.Change) {
+func (o *Optimizer) Reorder(
+	root logical.Node, estimator *estimate.Estimator, share, saving float64,
+) (logical.Node, []joinorder.Change) {
 	if o.options.Minimal {
 		return root, nil
 	}
 	return joinorder.Reorder(root, o.output, joinorder.Options{
 		Estimator: estimator, Movable: o.movable,
 		JoinFilters: o.options.JoinFilters, TableBytes: o.options.TableBytes,
-		LeastShare: share, LeastSaving: saving, Effort: &o.Effort,
+		LeastShare: share, LeastSaving: saving, Effort: &o.Effort, Cancelled: o.cancelled,
 	})
 }
 
 // bottomUp makes a rule of a rewrite of single nodes.
 func bottomUp(rewrite func(o *Optimizer, node logical.Node) logical.Node) func(*Optimizer, logical.Node) logical.Node {
 	return func(o *Optimizer, root logical.Node) logical.Node {
-		return logical.Transform(root, func(node logical.Node) logical.Node { return rewrite(o, node) })
+		return logical.Transform(root, func(node logical.Node) logical.Node {
+			if o.cancelled() {
+				return node
+			}
+			return rewrite(o, node)
+		})
+	}
+}
+
+func (o *Optimizer) cancelled() bool {
+	select {
+	case <-o.done:
+		return true
+	default:
+		return false
 	}
 }

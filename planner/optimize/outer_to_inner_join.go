@@ -7,6 +7,13 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// outerToInnerJoin turns an outer join into an inner one where no padded row can reach the result.
+//
+//	a LEFT JOIN b ON a.k = b.k WHERE b.x > 0      →      a JOIN b ON a.k = b.k WHERE b.x > 0
+//
+// An outer join adds only rows in which one side is all NULL. If a condition above cannot be true of
+// such a row, they are all dropped again. A full join becomes a left join in the same way. Inner
+// joins can be ordered freely, and conditions can be pushed into both of their sides.
 var outerToInnerJoin = Rule{
 	Name:        "outer_to_inner_join",
 	Description: "Stop keeping unmatched rows that a later condition drops anyway.",
@@ -21,7 +28,7 @@ func tightenJoins(node logical.Node, demands []*expr.Expr) logical.Node {
 	case *logical.Project:
 		defined := definitions(n)
 		demands = mapSlice(demands, func(demand *expr.Expr) *expr.Expr { return demand.Substitute(defined) })
-		demands = slices.DeleteFunc(demands, func(demand *expr.Expr) bool { return nodesIn(demand) > maxInlinedNodes })
+		demands = only(demands, func(demand *expr.Expr) bool { return nodesIn(demand) <= maxInlinedNodes })
 	case *logical.Join:
 		return tightenJoin(n, demands)
 	default:

@@ -7,9 +7,17 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// propagateEmpty removes the nodes that an empty input makes pointless.
+//
+//	a JOIN (… WHERE false)           →      no rows
+//	a LEFT JOIN (… WHERE false)      →      a, padded with NULLs
+//
+// Most nodes give no rows for no rows. The exceptions are an aggregate without keys, which gives
+// one, a union with other inputs, and a join that keeps unmatched rows. A re-plan runs this rule too,
+// when a stage turns out to be empty.
 var propagateEmpty = Rule{
 	Name:        "propagate_empty",
-	Description: "Drop the work that hangs on an input without rows.",
+	Description: "Drop the work that depends on an input without rows.",
 	apply:       func(_ *Optimizer, root logical.Node) logical.Node { return logical.Transform(root, withoutEmpty) },
 }
 
@@ -37,7 +45,7 @@ func withoutEmpty(node logical.Node) logical.Node {
 		if isEmpty(n.Definition) {
 			return logical.Transform(n.Body, func(below logical.Node) logical.Node {
 				if ref, ok := below.(*logical.SharedRef); ok && ref.ID == n.ID {
-					return &logical.Values{Output: ref.Output}
+					return logical.NoRows(ref)
 				}
 				return withoutEmpty(below)
 			})
@@ -47,7 +55,7 @@ func withoutEmpty(node logical.Node) logical.Node {
 		}
 	}
 	if empty {
-		return &logical.Values{Output: node.Columns()}
+		return logical.NoRows(node)
 	}
 	return node
 }
@@ -58,7 +66,7 @@ func joinWithoutEmpty(n *logical.Join) logical.Node {
 	case isEmpty(n.Left) && n.Kind == logical.Full:
 		return withoutEmpty(padWithNulls(n.Right, n.Left.Columns()))
 	case isEmpty(n.Left), noMatch && (n.Kind == logical.Inner || n.Kind == logical.Semi):
-		return &logical.Values{Output: n.Columns()}
+		return logical.NoRows(n)
 	case !noMatch:
 		return n
 	case n.Kind == logical.Anti:
@@ -80,9 +88,9 @@ func unionWithoutEmpty(n *logical.Union) logical.Node {
 	case len(n.Inputs):
 		return n
 	case 0:
-		return &logical.Values{Output: n.Output}
+		return logical.NoRows(n)
 	case 1:
-		return rename(n.Inputs[kept[0]], n.Sources[kept[0]], n.Output)
+		return rename(n.Inputs[kept[0]], n.Sources[kept[0]], n.Output, n.Origin)
 	}
-	return &logical.Union{Inputs: pick(n.Inputs, kept), Sources: pick(n.Sources, kept), Output: n.Output}
+	return &logical.Union{Inputs: pick(n.Inputs, kept), Sources: pick(n.Sources, kept), Output: n.Output, Origin: n.Origin}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
-// What this file says about a plan is proven, never estimated.
+// The properties in this file are proven from the plan, never estimated, so a rule may rest on them.
 
 // nullWith reports whether e is NULL whenever all the given columns are.
 func nullWith(e *expr.Expr, columns logical.ColumnSet) bool {
@@ -17,7 +17,8 @@ func nullWith(e *expr.Expr, columns logical.ColumnSet) bool {
 		return columns.Has(e.Column)
 	case expr.OpCall:
 		return e.Func.Strict && slices.ContainsFunc(e.Args, follows)
-	case expr.OpCast, expr.OpTryCast, expr.OpNot, expr.OpIn, expr.OpEq, expr.OpNe, expr.OpLt, expr.OpLe, expr.OpGt, expr.OpGe:
+	case expr.OpCast, expr.OpTryCast, expr.OpNot, expr.OpIn,
+		expr.OpEq, expr.OpNe, expr.OpLt, expr.OpLe, expr.OpGt, expr.OpGe:
 		return slices.ContainsFunc(e.Args, follows)
 	case expr.OpAnd, expr.OpOr, expr.OpCoalesce:
 		return all(e.Args, follows)
@@ -66,7 +67,8 @@ func columnNeverNull(node logical.Node, ref *expr.Expr) bool {
 	column := logical.ColumnSet(nil).With(ref.Column)
 	switch n := node.(type) {
 	case *logical.Scan:
-		return rejectsNulls(conjunction(n.Filters), column) || n.Table.Statistics(n.Fields[expr.Position(n.Read, ref.Column)]).NoNulls
+		field := n.Fields[expr.Position(n.Read, ref.Column)]
+		return rejectsNulls(conjunction(n.Filters), column) || n.Table.Statistics(field).NoNulls
 	case *logical.Values:
 		at := expr.Position(n.Output, ref.Column)
 		return all(n.Rows, func(row []*expr.Expr) bool { return neverNull(n, row[at]) })

@@ -7,6 +7,11 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// pruneColumns is projection pushdown: from the result downward, each node keeps only the columns that
+// something above it reads.
+//
+// A column that nobody reads cannot change a row. A whole join goes too if none of its right columns
+// is read and it gives each left row exactly once: a mark join, or a left join on a unique key.
 var pruneColumns = Rule{
 	Name:        "prune_columns",
 	Description: "Read and compute only the columns that the result depends on.",
@@ -31,7 +36,8 @@ func prune(node logical.Node, needed logical.ColumnSet) logical.Node {
 	return logical.MapChildren(narrow, func(child logical.Node) logical.Node { return prune(child, below) })
 }
 
-// narrowOutput drops what a node makes in vain, or replaces it by its input if that is all it makes.
+// narrowOutput drops the columns that a node makes and nobody needs. If the node then does nothing,
+// it is replaced by its input.
 func narrowOutput(node logical.Node, needed logical.ColumnSet) (narrow logical.Node, replaced bool) {
 	if n, ok := node.(*logical.Join); ok {
 		idle := n.Kind == logical.Mark && !needed.Has(n.Mark.ID) ||
@@ -55,29 +61,33 @@ func narrowOutput(node logical.Node, needed logical.ColumnSet) (narrow logical.N
 	case *logical.Scan:
 		return narrowScan(n, kept), false
 	case *logical.Values:
-		return &logical.Values{Output: output, Rows: mapSlice(n.Rows, pickRow)}, false
+		return &logical.Values{Output: output, Rows: mapSlice(n.Rows, pickRow), Origin: n.Origin}, false
 	case *logical.Project:
-		return &logical.Project{Input: n.Input, Output: output, Exprs: pickRow(n.Exprs)}, false
+		return &logical.Project{Input: n.Input, Output: output, Exprs: pickRow(n.Exprs), Origin: n.Origin}, false
 	case *logical.Expand:
-		return &logical.Expand{Input: n.Input, Output: output, Rows: mapSlice(n.Rows, pickRow)}, false
+		return &logical.Expand{Input: n.Input, Output: output, Rows: mapSlice(n.Rows, pickRow), Origin: n.Origin}, false
 	case *logical.SharedRef:
-		return &logical.SharedRef{ID: n.ID, Name: n.Name, Sources: pick(n.Sources, kept), Output: output}, false
+		ref := *n
+		ref.Sources, ref.Output = pick(n.Sources, kept), output
+		return &ref, false
 	case *logical.Union:
 		sources := mapSlice(n.Sources, func(ids []expr.ColumnID) []expr.ColumnID { return pick(ids, kept) })
-		return &logical.Union{Inputs: n.Inputs, Sources: sources, Output: output}, false
+		return &logical.Union{Inputs: n.Inputs, Sources: sources, Output: output, Origin: n.Origin}, false
 	case *logical.Aggregate:
-		calls := slices.DeleteFunc(slices.Clone(n.Calls), func(call expr.Aggregate) bool { return !needed.Has(call.Output.ID) })
+		calls := only(n.Calls, func(call expr.Aggregate) bool { return needed.Has(call.Output.ID) })
 		if len(calls) == 0 && len(n.Keys) == 0 {
-			return &logical.Values{Rows: [][]*expr.Expr{{}}}, false
+			return &logical.Values{Rows: [][]*expr.Expr{{}}, Origin: logical.Relations(n)[0]}, false
 		} else if len(calls) < len(n.Calls) {
-			return &logical.Aggregate{Input: n.Input, Keys: n.Keys, Calls: calls}, false
+			return withCalls(n, calls), false
 		}
 	case *logical.Window:
-		calls := slices.DeleteFunc(slices.Clone(n.Calls), func(call expr.WindowCall) bool { return !needed.Has(call.Output.ID) })
+		calls := only(n.Calls, func(call expr.WindowCall) bool { return needed.Has(call.Output.ID) })
 		if len(calls) == 0 {
 			return n.Input, true
 		} else if len(calls) < len(n.Calls) {
-			return &logical.Window{Input: n.Input, PartitionBy: n.PartitionBy, OrderBy: n.OrderBy, Calls: calls}, false
+			window := *n
+			window.Calls = calls
+			return &window, false
 		}
 	}
 	return node, false

@@ -7,6 +7,24 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// pushFilters is predicate pushdown: it moves each term of a condition as far down as it can go.
+//
+//	Filter a.k = b.k AND a.x > 1          Join on a.k = b.k
+//	  Join cross                    →       Scan a where x > 1
+//	    Scan a                              Scan b
+//	    Scan b
+//
+// A term may pass a node if the rows that it drops below are just those that would have made the
+// rows that it drops above:
+//
+//   - a sort, a union or a projection: always, with the term restated over the input;
+//   - a grouping or a window: if it reads only the keys, and so drops whole groups;
+//   - an inner join: into the side whose columns it reads;
+//   - any other join but a full one: from above into the left side, and from ON into the right side;
+//   - a limit: never.
+//
+// Below a join, a term meets rows that the join would have dropped. So a term that can fail, or is
+// volatile, goes there only where every row would have reached it anyway. See movable.
 var pushFilters = Rule{
 	Name:        "push_filters",
 	Description: "Move each condition down to the scan or the join where it can first be tested.",
@@ -20,7 +38,8 @@ func (o *Optimizer) push(node logical.Node, terms []*expr.Expr) logical.Node {
 	case *logical.Filter:
 		own := slices.DeleteFunc(slices.Clone(n.Predicate.Conjuncts()), isTrue)
 		pushed := o.push(n.Input, append(own, terms...))
-		if same, ok := pushed.(*logical.Filter); ok && same.Input == n.Input && slices.Equal(same.Predicate.Conjuncts(), n.Predicate.Conjuncts()) {
+		same, ok := pushed.(*logical.Filter)
+		if ok && same.Input == n.Input && slices.Equal(same.Predicate.Conjuncts(), n.Predicate.Conjuncts()) {
 			return node
 		}
 		return pushed
@@ -43,7 +62,8 @@ func (o *Optimizer) push(node logical.Node, terms []*expr.Expr) logical.Node {
 	case *logical.With:
 		return withChildren(n, o.push(n.Definition, nil), o.push(n.Body, terms))
 	}
-	return filter(logical.MapChildren(node, func(child logical.Node) logical.Node { return o.push(child, nil) }), terms)
+	node = logical.MapChildren(node, func(child logical.Node) logical.Node { return o.push(child, nil) })
+	return filter(node, terms)
 }
 
 // withChildren is node over the given children, copied only if they are new.
@@ -119,7 +139,8 @@ func (o *Optimizer) pushThroughProject(n *logical.Project, terms []*expr.Expr) l
 	defined := definitions(n)
 	down, stay := o.divide(terms, func(term *expr.Expr) bool {
 		inlined := term.Substitute(defined)
-		return !inlined.Volatile() && nodesIn(inlined) <= nodesIn(term)+maxInlinedNodes && nodesIn(inlined) <= max(nodesIn(term), 4*maxInlinedNodes)
+		before, after := nodesIn(term), nodesIn(inlined)
+		return !inlined.Volatile() && after <= before+maxInlinedNodes && after <= max(before, 4*maxInlinedNodes)
 	})
 	return filter(withChildren(n, o.push(n.Input, substituted(down, defined))), stay)
 }
@@ -132,8 +153,7 @@ func nodesIn(e *expr.Expr) (count int) {
 func (o *Optimizer) pushThroughUnion(n *logical.Union, terms []*expr.Expr) logical.Node {
 	inputs := make([]logical.Node, len(n.Inputs))
 	for i, input := range n.Inputs {
-		sources := rename(input, n.Sources[i], n.Output).(*logical.Project)
-		inputs[i] = o.push(input, substituted(terms, definitions(sources)))
+		inputs[i] = o.push(input, substituted(terms, renamings(input, n.Sources[i], n.Output)))
 	}
 	return withChildren(n, inputs...)
 }
@@ -184,13 +204,16 @@ func (o *Optimizer) pushIntoJoin(n *logical.Join, terms []*expr.Expr) logical.No
 	return filter(&join, stay)
 }
 
-// keepKeys lets an equality that can fail go down all the same where it is all
-// that connects two inputs: the other way to run it is a cross product.
+// keepKeys moves an equality down although it can fail, if nothing else connects the two inputs.
+// The only other way to run that join is a cross product.
 func keepKeys(n *logical.Join, toLeft, toRight, on, stay []*expr.Expr) (_, _, _, rest []*expr.Expr) {
+	if len(stay) == 0 {
+		return toLeft, toRight, on, nil
+	}
 	left, right := logical.Given(n.Left), logical.Given(n.Right)
 	for _, term := range stay {
 		switch {
-		case isKey(term, left, right) && !slices.ContainsFunc(on, func(other *expr.Expr) bool { return isKey(other, left, right) }):
+		case isKey(term, left, right) && !hasKey(on, left, right):
 			on = append(on, term)
 		case left.Covers(term) && connectsCrossJoin(n.Left, term, toLeft):
 			toLeft = append(toLeft, term)
@@ -213,6 +236,10 @@ func isKey(term *expr.Expr, left, right logical.ColumnSet) bool {
 	return within(a, left) && within(b, right) || within(b, left) && within(a, right)
 }
 
+func hasKey(terms []*expr.Expr, left, right logical.ColumnSet) bool {
+	return slices.ContainsFunc(terms, func(term *expr.Expr) bool { return isKey(term, left, right) })
+}
+
 // connectsCrossJoin reports whether a term would be the only key of a join below node.
 func connectsCrossJoin(node logical.Node, term *expr.Expr, others []*expr.Expr) bool {
 	join, ok := node.(*logical.Join)
@@ -228,6 +255,5 @@ func connectsCrossJoin(node logical.Node, term *expr.Expr, others []*expr.Expr) 
 	case right.Covers(term):
 		return connectsCrossJoin(join.Right, term, others)
 	}
-	return isKey(term, left, right) &&
-		!slices.ContainsFunc(slices.Concat(join.Condition.Conjuncts(), others), func(other *expr.Expr) bool { return isKey(other, left, right) })
+	return isKey(term, left, right) && !hasKey(slices.Concat(join.Condition.Conjuncts(), others), left, right)
 }

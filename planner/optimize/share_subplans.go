@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize/estimate"
 )
@@ -13,18 +14,26 @@ import (
 // leastSharedWork is the nanoseconds below which a subplan is not worth a stage of its own.
 const leastSharedWork = 500e3
 
+// shareSubplans is common subexpression elimination for plans: it makes a CTE of a subplan that
+// appears several times.
+//
+// Two subplans give the same rows if they have the same nodes, tables and conditions, and nothing
+// volatile. They may differ in the columns that they read and compute: the shared one gives those of
+// both. Sharing means storing the rows and doing without runtime filters, so it is done only where
+// the estimates say that it clearly pays.
 var shareSubplans = Rule{
 	Name:        "share_subplans",
 	Description: "Compute a costly subplan once if the query has it several times.",
 	apply: func(o *Optimizer, root logical.Node) logical.Node {
-		for {
+		for !o.cancelled() {
 			o.Estimator.Adopt(root)
 			shared := o.shareOne(root)
 			if shared == nil {
-				return root
+				break
 			}
 			root = shared
 		}
+		return root
 	},
 }
 
@@ -35,7 +44,7 @@ func (o *Optimizer) shareOne(root logical.Node) logical.Node {
 			uses := map[logical.Node]twins{definition: nil}
 			for _, other := range alike[i+1:] {
 				pairs := twins{}
-				if merged := pairs.merge(definition, other); merged != nil {
+				if merged := pairs.merge(definition, other, &o.plan.IDs.Origins); merged != nil {
 					definition, uses[other] = merged, pairs
 				}
 			}
@@ -88,11 +97,11 @@ func lookAlikes(root logical.Node) (groups [][]logical.Node) {
 	visit(root, false)
 	slices.Reverse(groups)
 	const mostCompared = 32
-	return slices.DeleteFunc(groups, func(group []logical.Node) bool { return len(group) < 2 || len(group) > mostCompared })
+	return only(groups, func(group []logical.Node) bool { return len(group) >= 2 && len(group) <= mostCompared })
 }
 
 // sharingPays weighs the work saved against keeping the rows, and against the
-// join filters that a shared subplan has to do without.
+// runtime filters that a shared subplan has to do without.
 func (o *Optimizer) sharingPays(root, definition logical.Node, uses map[logical.Node]twins) bool {
 	work, rows := o.Estimator.Work(definition), o.Estimator.Of(definition)
 	_, most := o.Estimator.Bounds(definition)
@@ -131,7 +140,7 @@ func joinedFromOutside(node, subplan logical.Node) (found bool) {
 }
 
 func (o *Optimizer) share(root, definition logical.Node, uses map[logical.Node]twins) logical.Node {
-	with := &logical.With{ID: o.plan.IDs.Shared(), Definition: definition}
+	with := &logical.With{ID: o.plan.IDs.Shared(), Definition: definition, Origin: logical.OriginOf(definition)}
 	with.Name = fmt.Sprintf("shared_%d", with.ID)
 	var replace func(logical.Node) logical.Node
 	replace = func(node logical.Node) logical.Node {
@@ -139,8 +148,9 @@ func (o *Optimizer) share(root, definition logical.Node, uses map[logical.Node]t
 		if !found {
 			return logical.MapChildren(node, replace)
 		}
-		sources := mapSlice(node.Columns(), func(column expr.Column) expr.ColumnID { return expr.Ref(column).Substitute(pairs).Column })
-		return &logical.SharedRef{ID: with.ID, Name: with.Name, Sources: sources, Output: node.Columns()}
+		sources := mapSlice(refs(node.Columns()), func(ref *expr.Expr) expr.ColumnID { return ref.Substitute(pairs).Column })
+		from := o.plan.IDs.Origins.Copy(logical.OriginOf(node))
+		return &logical.SharedRef{ID: with.ID, Name: with.Name, Sources: sources, Output: node.Columns(), Origin: from}
 	}
 	with.Body = replace(root)
 	return with
@@ -152,17 +162,27 @@ type twins map[expr.ColumnID]*expr.Expr
 func (t twins) same(a, b *expr.Expr) bool { return expr.Equal(a, b.Substitute(t)) }
 
 // merge gives a with the columns of b added, if the two have the same rows, or else nil.
-func (t twins) merge(a, b logical.Node) logical.Node {
+// The merged nodes have the origins of both.
+func (t twins) merge(a, b logical.Node, origins *origin.Table) logical.Node {
 	children, others := a.Children(), b.Children()
 	if len(children) != len(others) {
 		return nil
 	}
 	for i := range children {
-		if children[i] = t.merge(children[i], others[i]); children[i] == nil {
+		if children[i] = t.merge(children[i], others[i], origins); children[i] == nil {
 			return nil
 		}
 	}
-	switch x := a.WithChildren(children).(type) {
+	merged := t.mergeNodes(a.WithChildren(children), b)
+	if merged != nil {
+		logical.SetOrigin(merged, origins.Merge(append([]origin.ID{logical.OriginOf(a)}, logical.Origins(b)...)...))
+	}
+	return merged
+}
+
+// mergeNodes merges the tops of two subplans whose inputs are merged. It may change a, unless that is a scan.
+func (t twins) mergeNodes(a, b logical.Node) logical.Node {
+	switch x := a.(type) {
 	case *logical.Scan:
 		if y, ok := b.(*logical.Scan); ok && x.Table == y.Table {
 			return t.mergeScans(*x, y)
@@ -172,7 +192,8 @@ func (t twins) merge(a, b logical.Node) logical.Node {
 			return x
 		}
 	case *logical.Join:
-		if y, ok := b.(*logical.Join); ok && x.Kind == y.Kind && x.NullAware == y.NullAware && t.same(x.Condition, y.Condition) {
+		y, ok := b.(*logical.Join)
+		if ok && x.Kind == y.Kind && x.NullAware == y.NullAware && t.same(x.Condition, y.Condition) {
 			t[y.Mark.ID] = expr.Ref(x.Mark)
 			return x
 		}
@@ -199,8 +220,8 @@ func (t twins) mergeScans(x logical.Scan, y *logical.Scan) logical.Node {
 	if !slices.EqualFunc(x.Filters, y.Filters, t.same) {
 		return nil
 	}
-	given := logical.Given(&x).WithReads(mapSlice(y.Columns(), func(column expr.Column) *expr.Expr { return t[column.ID] })...)
-	return narrowScan(&x, mapSlice(given.Keep(x.Read), func(column expr.Column) int { return expr.Position(x.Read, column.ID) }))
+	added := mapSlice(y.Columns(), func(column expr.Column) *expr.Expr { return t[column.ID] })
+	return narrowScan(&x, positionsIn(x.Read, logical.Given(&x).WithReads(added...)))
 }
 
 func (t twins) mergeProjects(x, y *logical.Project) logical.Node {
@@ -217,7 +238,8 @@ func (t twins) mergeProjects(x, y *logical.Project) logical.Node {
 
 func (t twins) mergeAggregates(x, y *logical.Aggregate) logical.Node {
 	x.Calls = slices.Clip(x.Calls)
-	for _, call := range mapExprs(y, func(e *expr.Expr) *expr.Expr { return e.Substitute(t) }).(*logical.Aggregate).Calls {
+	restated := mapExprs(y, func(e *expr.Expr) *expr.Expr { return e.Substitute(t) }).(*logical.Aggregate)
+	for _, call := range restated.Calls {
 		at := slices.IndexFunc(x.Calls, func(own expr.Aggregate) bool { return sameCall(own, call) })
 		if at < 0 {
 			at, x.Calls = len(x.Calls), append(x.Calls, call)

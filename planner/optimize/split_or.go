@@ -1,12 +1,16 @@
 package optimize
 
 import (
-	"slices"
-
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/planner/logical"
 )
 
+// splitOr filters each input of a join by what an OR over several inputs implies for it alone.
+//
+//	(a.x = 1 AND b.y = 2) OR (a.x = 3 AND b.y = 4)      adds a.x IN (1, 3) to a, and b.y IN (2, 4) to b
+//
+// A pair that passes the OR passes all terms of one branch, and so those of its terms that read only
+// a. The OR itself stays on the join.
 var splitOr = Rule{
 	Name:        "split_or",
 	Description: "Filter each table by what an OR over several tables demands of it.",
@@ -30,7 +34,7 @@ func (o *Optimizer) filterInputs(node logical.Node, or *expr.Expr) logical.Node 
 		return logical.MapChildren(node, func(child logical.Node) logical.Node { return o.filterInputs(child, or) })
 	}
 	branches := mapSlice(or.Args, func(branch *expr.Expr) []*expr.Expr {
-		return slices.DeleteFunc(slices.Clone(branch.Conjuncts()), func(term *expr.Expr) bool { return !o.movable(term) })
+		return only(branch.From(or.Origin).Conjuncts(), o.movable)
 	})
 	if implied := impliedOn(logical.Given(node), branches); implied != nil {
 		return o.push(node, implied.Conjuncts())
@@ -42,7 +46,7 @@ func (o *Optimizer) filterInputs(node logical.Node, or *expr.Expr) logical.Node 
 func impliedOn(columns logical.ColumnSet, branches [][]*expr.Expr) *expr.Expr {
 	var alternatives []*expr.Expr
 	for _, branch := range branches {
-		own := slices.DeleteFunc(slices.Clone(branch), func(term *expr.Expr) bool { return !columns.Covers(term) })
+		own := only(branch, columns.Covers)
 		if len(own) == 0 {
 			return nil
 		}
@@ -50,5 +54,5 @@ func impliedOn(columns logical.ColumnSet, branches [][]*expr.Expr) *expr.Expr {
 			alternatives = append(alternatives, alternative)
 		}
 	}
-	return foldNode(expr.Or(alternatives...))
+	return foldNode(expr.Or(alternatives...)).From(alternatives[0].Conjuncts()[0].Origin)
 }

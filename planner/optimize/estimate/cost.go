@@ -20,7 +20,7 @@ const (
 	hashInsertCost    = 14
 	denseProbeCost    = 1.5
 	hashProbeCost     = 6
-	// RuntimeFilterCost is for testing one row against a join filter.
+	// RuntimeFilterCost is for testing one row against a runtime filter.
 	RuntimeFilterCost = 0.7
 	// PairCost is for testing one pair of rows in a join without keys.
 	PairCost = 3
@@ -28,11 +28,11 @@ const (
 
 // Work is the cost of producing a node's rows.
 type Work struct {
-	// Fixed is paid whatever happens; Avoidable shrinks with the rows that a join filter keeps.
+	// Fixed is paid whatever happens; Avoidable shrinks with the rows that a runtime filter keeps.
 	Fixed, Avoidable float64
 }
 
-// Total is the cost without a join filter.
+// Total is the cost without a runtime filter.
 func (w Work) Total() float64 { return w.Fixed + w.Avoidable }
 
 // CopyCost is for writing rows to an exchange.
@@ -145,7 +145,7 @@ func valueCost(c *Column) float64 {
 	return 2*fileValueCost + fileByteCost*(c.Width-stringViewBytes)
 }
 
-// Filterable reports whether a join filter on a column of node reaches any leaf below it.
+// Filterable reports whether a runtime filter on a column of node reaches any leaf below it.
 func Filterable(node logical.Node, column expr.ColumnID) bool {
 	reached := false
 	Descend(node, column, func(logical.Node, expr.ColumnID) { reached = true })

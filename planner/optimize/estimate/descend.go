@@ -5,7 +5,7 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
-// Descend follows a join filter down from a node whose rows matter only if
+// Descend follows a runtime filter down from a node whose rows matter only if
 // their column holds one of some values. It visits each leaf, with its column,
 // that may drop all other rows without changing those that matter.
 func Descend(node logical.Node, column expr.ColumnID, visit func(leaf logical.Node, column expr.ColumnID)) {

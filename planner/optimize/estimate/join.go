@@ -118,7 +118,7 @@ func (e *Estimator) joined(n *logical.Join) *Relation {
 	return r
 }
 
-// RuntimeFiltered is a relation after a join filter has kept the rows whose target column occurs in source.
+// RuntimeFiltered is a relation after a runtime filter has kept the rows whose target column occurs in source.
 // It keeps at least the given rows, if r has them.
 func RuntimeFiltered(r *Relation, target expr.ColumnID, source *Column, least float64) *Relation {
 	column := r.Column(target)

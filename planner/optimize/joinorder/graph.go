@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize/estimate"
 )
@@ -28,10 +29,12 @@ type graph struct {
 	// needed is the columns that are read above the region.
 	needed logical.ColumnSet
 	owner  map[expr.ColumnID]int
+	// origin is that of the region's top, which its cross joins take.
+	origin origin.ID
 	// current is the order that the plan has now.
 	current *tree
 	sizes   map[set]*size
-	// passing is the join filters in force while a tree is priced, by class.
+	// passing is the runtime filters in force while a tree is priced, by class.
 	passing []float64
 	undo    []passed
 }
@@ -66,7 +69,9 @@ type composite struct {
 type class struct {
 	members   []member
 	relations set
-	// attached are the right keys of attached relations. They only pass join filters.
+	// equalities are the terms of the query that made the class.
+	equalities []*expr.Expr
+	// attached are the right keys of attached relations. They only pass runtime filters.
 	attached []member
 }
 
@@ -148,6 +153,8 @@ func (g *graph) relationsOf(e *expr.Expr) (s set) {
 func (g *graph) classify(terms []*expr.Expr) {
 	for _, term := range terms {
 		if a, b, ok := logical.ComparedColumns(term); ok && term.Op == expr.OpEq && g.equate(a, b) {
+			c := g.classOf(a)
+			c.equalities = append(c.equalities, term)
 			continue
 		}
 		p := &predicate{term: term, relations: g.relationsOf(term)}
@@ -184,7 +191,7 @@ func (g *graph) equate(a, b expr.Column) bool {
 		return x == y && a.ID != b.ID
 	}
 	x.members, x.relations = append(x.members, y.members...), x.relations|y.relations
-	y.members = nil
+	x.equalities, y.members = append(x.equalities, y.equalities...), nil
 	return true
 }
 

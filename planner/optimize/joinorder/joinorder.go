@@ -1,12 +1,49 @@
-// Package joinorder chooses the order of joins and the side that each builds,
-// by a cost that counts what join filters save. It serves the first plan and
-// every re-plan. It is not offered to other programs.
+// Package joinorder chooses the order of joins, and the side that each builds its hash table from.
+// It serves the first plan and every re-plan. It is not offered to other programs.
+//
+// # Terms
+//
+// A region is a connected part of a plan that holds only joins, other than full joins, and movable
+// filters. The inputs of a region are its relations. A class is a set of columns that inner joins
+// make equal: a.k = b.k and b.k = c.k give the class {a.k, b.k, c.k}. Any other condition is a
+// predicate. A relation is attached if it is the right side of a semi, anti, left, mark or single join.
+//
+// # Why any order that is tried is right
+//
+// Inner joins are commutative and associative, so their result is the cross product of the relations
+// under all the conditions. A predicate is tested at the lowest join that has its columns. Each join
+// compares one column of each class that both sides have, which by transitivity makes the whole class
+// equal, and lets a join a with c although no condition names both.
+//
+// The join of an attached relation decides about each left row by that row alone, so it commutes
+// with the other joins, once the relations that its condition reads are joined. It is never
+// reassociated: the attached relation always stays the whole right side. If the join can fail, it
+// waits for all that was below it in the query, so that it sees no new row.
+//
+// # The search
+//
+// Up to 12 relations are searched by dynamic programming over subsets (DPsub): the best tree for a
+// set is the cheapest join of the best trees for two parts of it. Parts that no condition connects
+// are joined only when neither connects to anything else. A larger region is first shrunk by greedy
+// operator ordering (GOO; Fegaras, 1998), which joins the two parts with the smallest result until
+// 12 are left. If the search meets too many pairs, it shrinks the region further and starts again.
+// A region has at most 64 relations; the joins below those are ordered as a region of their own.
+//
+// # The cost
+//
+// Cost is nanoseconds of one core, for scanning, building, probing and copying. A build side runs
+// before its probe side, and its keys become a runtime filter on the scans there. So the cost of a
+// subtree depends on the joins above it, and each candidate is priced as a whole tree. For the same
+// reason the search is a heuristic: a part that is not the cheapest alone may be so under a filter.
+//
+// A re-plan prices the present order too, and keeps it unless another is clearly cheaper.
 package joinorder
 
 import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize/estimate"
 )
@@ -25,6 +62,8 @@ type Options struct {
 	LeastShare, LeastSaving float64
 	// Effort, if set, has the nanoseconds that the search is reckoned to take added to it.
 	Effort *float64
+	// Cancelled reports whether the query has been given up. The joins then stay as they are.
+	Cancelled func() bool
 }
 
 // Change is a group of joins that Reorder has changed.
@@ -51,6 +90,9 @@ func Reorder(root logical.Node, needed logical.ColumnSet, options Options) (logi
 }
 
 func (o *orderer) reorder(node logical.Node, needed logical.ColumnSet) logical.Node {
+	if o.Cancelled() {
+		return node
+	}
 	if o.inRegion(node) {
 		return o.reorderRegion(node, needed)
 	}
@@ -64,6 +106,7 @@ func (o *orderer) reorder(node logical.Node, needed logical.ColumnSet) logical.N
 
 func (o *orderer) reorderRegion(root logical.Node, needed logical.ColumnSet) logical.Node {
 	g := &graph{orderer: o, needed: needed, owner: map[expr.ColumnID]int{}, sizes: map[set]*size{}}
+	g.origin = logical.OriginOf(root)
 	var terms []*expr.Expr
 	g.current = g.extract(root, maxRelations, &terms)
 	below := needed.WithReads(terms...)
@@ -85,7 +128,9 @@ func (o *orderer) reorderRegion(root logical.Node, needed logical.ColumnSet) log
 		}
 		return logical.MapChildren(node, replaceInputs)
 	}
-	root = replaceInputs(root)
+	if root = replaceInputs(root); o.Cancelled() {
+		return root
+	}
 
 	g.classify(terms)
 	g.connect()
@@ -112,8 +157,9 @@ func (o *orderer) reorderRegion(root logical.Node, needed logical.ColumnSet) log
 	return after
 }
 
-// clearGain counts only a part of the cost that both orders pay: it says
-// nothing of how sure the gain is, but one that vanishes beside it is not worth having.
+// clearGain reports whether a new order saves enough to replace the present one. The saving is set
+// against the cost that an order can change, plus a quarter of the cost that all orders pay: beside
+// scans that take far longer, even a sure gain is not worth a change.
 func (o *orderer) clearGain(before, after, fixed float64) bool {
 	const fixedWeight = 0.25
 	return before-after > max(o.LeastShare*(before-(1-fixedWeight)*fixed), o.LeastSaving)
@@ -146,7 +192,9 @@ func (o *orderer) chooseSide(join *logical.Join, needed logical.ColumnSet) logic
 	}
 	after := *join
 	after.BuildLeft = !join.BuildLeft
-	o.changes = append(o.changes, Change{Before: join, After: &after, Inputs: join.Children(), OnlySides: true, CostBefore: now, CostAfter: flipped})
+	o.changes = append(o.changes, Change{
+		Before: join, After: &after, Inputs: join.Children(), OnlySides: true, CostBefore: now, CostAfter: flipped,
+	})
 	return &after
 }
 
@@ -182,16 +230,31 @@ func (g *graph) assemble(t *tree) logical.Node {
 	var keys []*expr.Expr
 	for _, i := range t.keys {
 		a, b := g.representative(g.classes[i], t.left.set), g.representative(g.classes[i], t.right.set)
-		keys = append(keys, expr.Test(expr.OpEq, expr.Ref(a), expr.Ref(b)))
+		keys = append(keys, expr.Test(expr.OpEq, expr.Ref(a), expr.Ref(b)).From(g.originOfKey(g.classes[i], t)))
 	}
-	join := &logical.Join{Kind: logical.Inner, Left: left, Right: right}
+	join := &logical.Join{Kind: logical.Inner, Left: left, Right: right, Origin: g.origin}
 	if terms = append(keys, terms...); len(terms) > 0 {
-		join.Condition = expr.And(terms...)
+		join.Condition, join.Origin = expr.And(terms...), terms[0].Origin
 	}
 	return join
 }
 
-// representative picks a class's column in s, if it can one that is carried upward anyway.
+// originOfKey finds the equality that the query wrote between the two sides of a join. If the key
+// only follows from others, it gives one that names the right side.
+func (g *graph) originOfKey(c *class, t *tree) (id origin.ID) {
+	for _, term := range c.equalities {
+		switch joined := g.relationsOf(term); {
+		case joined&t.right.set == 0:
+		case joined&t.left.set != 0:
+			return term.Origin
+		case !t.right.set.has(joined):
+			id = term.Origin
+		}
+	}
+	return id
+}
+
+// representative picks a class's column in s. It prefers one that is read above the region anyway.
 func (g *graph) representative(c *class, s set) expr.Column {
 	for _, m := range c.members {
 		if s.has(only(m.relation)) && g.needed.Has(m.column.ID) {
@@ -212,5 +275,5 @@ func filter(node logical.Node, terms []*expr.Expr) logical.Node {
 	if len(terms) == 0 {
 		return node
 	}
-	return &logical.Filter{Input: node, Predicate: expr.And(terms...)}
+	return &logical.Filter{Input: node, Predicate: expr.And(terms...), Origin: terms[0].Origin}
 }

@@ -31,7 +31,7 @@ func (t *tree) sides() (probe, build *tree) {
 	return t.left, t.right
 }
 
-// passed is the state of one class's join filter before it was narrowed.
+// passed is the state of one class's runtime filter before it was narrowed.
 type passed struct {
 	class    int
 	distinct float64
@@ -80,7 +80,7 @@ func (g *graph) priceAll(t *tree) float64 {
 	return t.cost
 }
 
-// price gives the cost and the rows of a tree under the join filters in force.
+// price gives the cost and the rows of a tree under the runtime filters in force.
 // A build side runs first, so its keys filter every leaf of the probe side.
 func (g *graph) price(t *tree) (cost, rows float64) {
 	rows = max(1, t.size.rows*g.keptShare(t))
@@ -124,7 +124,7 @@ func (g *graph) narrow(classes []int, source *size, rows float64) {
 	}
 }
 
-// keptShare is the share of a tree's rows that the join filters in force keep.
+// keptShare is the share of a tree's rows that the runtime filters in force keep.
 func (g *graph) keptShare(t *tree) float64 {
 	share := 1.0
 	for _, entry := range g.undo {
@@ -136,7 +136,7 @@ func (g *graph) keptShare(t *tree) float64 {
 	return share
 }
 
-// reaches reports whether a join filter on the class can be applied within s.
+// reaches reports whether a runtime filter on the class can be applied within s.
 func (c *class) reaches(s set) bool {
 	for i := range c.members {
 		if c.members[i].filterable && s.has(only(c.members[i].relation)) {
