@@ -168,7 +168,7 @@ func aggregateTopic() topic {
 				names:           "avg mean",
 				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMean},
 				usage:           "avg(number); avg(interval)",
-				doc:             "The mean; of numbers, as a double.",
+				doc:             "The mean. That of numbers is a double.",
 				aggregate:       resolveAverage,
 			},
 			{
@@ -298,14 +298,14 @@ func aggregateTopic() topic {
 				names:           "regr_intercept",
 				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMoments},
 				usage:           "regr_intercept(y, x)",
-				doc:             "Its value where x is zero.",
+				doc:             "The value of the least-squares line where x is zero.",
 				aggregate:       two,
 			},
 			{
 				names:           "regr_r2",
 				aggregateTraits: AggregateTraits{Accumulator: AccumulatesMoments},
 				usage:           "regr_r2(y, x)",
-				doc:             "The share of y's variance that it explains.",
+				doc:             "The share of y's variance that the least-squares line explains.",
 				aggregate:       two,
 			},
 			{
@@ -320,21 +320,21 @@ func aggregateTopic() topic {
 				aggregateTraits: AggregateTraits{Holistic: HolisticContinuousPercentile},
 				usage: "percentile_cont(fraction) WITHIN GROUP (ORDER BY number); " +
 					"quantile_cont(number, fraction)",
-				doc:       "The value that far through the order, interpolated.",
+				doc:       "The value at that fraction of the sorted values, interpolated between its neighbours.",
 				aggregate: two,
 			},
 			{
 				names:           "percentile_disc quantile_disc quantile",
 				aggregateTraits: AggregateTraits{Holistic: HolisticDiscretePercentile},
 				usage:           "percentile_disc(fraction) WITHIN GROUP (ORDER BY x); quantile_disc(x, fraction)",
-				doc:             "The first value that is at least that far through the order.",
+				doc:             "The first of the sorted values that lies at or past that fraction.",
 				aggregate:       overAny(double),
 			},
 			{
 				names:           "mode",
 				aggregateTraits: AggregateTraits{Holistic: HolisticMode},
 				usage:           "mode() WITHIN GROUP (ORDER BY x); mode(x)",
-				doc:             "The most frequent value; of several, the first.",
+				doc:             "The most frequent value. Of several, the first in order.",
 				aggregate:       overAny(),
 			},
 			{

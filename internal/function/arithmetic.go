@@ -37,8 +37,9 @@ func arithmeticTopic() topic {
 				usage:   "x * y",
 				example: "1.5 * 0.25",
 				forms:   []form{arithmetic('*')},
-				doc: "The product. One of decimals that would pass 38 digits, with over 24 of them after the " +
-					"point, is rounded to 18 places or to its factors' own.",
+				doc: "The product. A product of decimals has as many places as its factors together. " +
+					"If that is over 20, and the types allow more than 38 digits, it is rounded to leave room " +
+					"before the point, but never to fewer than 18 places or than a factor has.",
 			},
 			{
 				names:   "/",
@@ -123,7 +124,7 @@ func bitwise(f func(a, b int64) int64) []form {
 	return []form{takes{integer, integer}.gives(integer, pure2(f)), takes{bigint, bigint}.gives(bigint, pure2(f))}
 }
 
-// arithmetic is the form of + - * / % and of d, which stands for div.
+// arithmetic makes the form of one of the operators + - * / %, or of div if op is 'd'.
 func arithmetic(op byte) form {
 	return func(r *request) *Bound {
 		if len(r.args) != 2 {
@@ -136,7 +137,7 @@ func arithmetic(op byte) form {
 		case !aIsNumber || !bIsNumber:
 			return nil
 		case t.IsFloat():
-			// Overflow is an error here too, but one too remote to hold a plan back for.
+			// Overflow is an error here too, but so unlikely that the optimizer may move the call all the same.
 			return &Bound{Params: takes{t, t}, Result: t, Strict: true, NewKernel: stateless(floatKernel(op))}
 		case t.IsInteger():
 			return integerArithmetic(op, takes{a, b}, t)
@@ -184,7 +185,6 @@ func (r *request) leastDecimal(arg int, t types.Type) types.Type {
 }
 
 func decimalArithmetic(op byte, a, b types.Type) *Bound {
-	const longestExactScale, roundedScale = 24, 18
 	scale := int(max(a.Scale, b.Scale))
 	aWhole, bWhole := int(a.Precision-a.Scale), int(b.Precision-b.Scale)
 	bound := &Bound{Params: takes{cappedDecimal(aWhole, scale), cappedDecimal(bWhole, scale)}, Strict: true,
@@ -195,11 +195,8 @@ func decimalArithmetic(op byte, a, b types.Type) *Bound {
 		bound.Cheap, bound.NewKernel = true, exactKernel(op, 0)
 	case '*':
 		exact := int(a.Scale + b.Scale)
-		if whole = aWhole + bWhole; whole+exact > types.MaxPrecision && exact > longestExactScale {
-			scale = max(scale, roundedScale)
-		} else {
-			scale = exact
-		}
+		whole = aWhole + bWhole
+		scale = productScale(whole, exact, scale)
 		bound.Params, bound.Cheap, bound.NewKernel = takes{a, b}, scale == exact, exactKernel(op, exact-scale)
 	case '%':
 		whole, bound.NewKernel = min(aWhole, bWhole), eachExact(func(c *Call) types.Int128 {
@@ -215,6 +212,19 @@ func decimalArithmetic(op byte, a, b types.Type) *Bound {
 	}
 	bound.Result, bound.Fallible = cappedDecimal(whole, scale), whole+scale > types.MaxPrecision
 	return bound
+}
+
+// productScale gives the places of a product that can have so many digits before and after the point.
+//
+// Places add up with each factor, and would soon leave no room for the whole part. So a product that may not fit
+// keeps at most 20, as many as that of two DECIMAL(38,10) has, and is otherwise rounded. It is never made coarser
+// than its finer factor, so a longer chain of factors loses nothing more, and x * 1 is x.
+func productScale(whole, exact, finerFactor int) int {
+	const longestExact, shortestRounded = 20, 18
+	if exact <= longestExact {
+		return exact
+	}
+	return min(exact, max(types.MaxPrecision-whole, finerFactor, shortestRounded))
 }
 
 func cappedDecimal(whole, scale int) types.Type {
@@ -309,8 +319,11 @@ func (c *Call) overflow(name string) {
 		hint = "; cast an operand to BIGINT"
 	case t.Kind == types.KindDecimal:
 		hint = "; cast an operand to DOUBLE"
+		if t.Scale > 0 {
+			hint += ", or round it to fewer places"
+		}
 	case t == date, t.IsTimestamp():
-		hint = ", which holds the years 1 to 9999"
+		hint = ", which holds " + types.YearRange
 	}
 	c.fail(fmt.Errorf("overflow: %s is out of range for %s%s", c.describe(name), c.Out.Type, hint))
 }

@@ -56,7 +56,7 @@ func Cast(from, to types.Type, try bool) *Bound {
 	case from == double && to == types.Real:
 		b.NewKernel = each1(k.doubleToReal)
 	case from == date && to.IsTimestamp():
-		// Only a damaged file holds a date so far away that this overflows.
+		// A date too far away for a timestamp stays at the far end: see farthestDay.
 		b.Fallible, b.Cheap, b.NewKernel = false, true, stateless(dateToTimestamp)
 	case from == boolean && to.IsExact() && to.Precision == to.Scale && !to.IsInteger():
 		return nil
@@ -125,12 +125,11 @@ func copyArgument(c *Call) error {
 }
 
 func dateToTimestamp(c *Call) error {
-	const farthest = math.MaxInt64 / types.MicrosPerDay
-	if kernel.Affine(c.Out.I64, c.Args[0].I64, types.MicrosPerDay, 0) < farthest {
+	if kernel.Affine(c.Out.I64, c.Args[0].I64, types.MicrosPerDay, 0) < farthestDay {
 		return nil
 	}
 	for i, days := range c.Args[0].I64 {
-		c.Out.I64[i] = min(max(days, -farthest), farthest) * types.MicrosPerDay
+		c.Out.I64[i] = midnightOf(days)
 	}
 	return nil
 }

@@ -8,10 +8,9 @@ import (
 
 func conditionalTopic() topic {
 	return topic{title: "Conditionals and casts", kind: KindScalar,
-		intro: "`CASE`, `coalesce`, `AND` and `OR` compute a part only for the rows that need it, so they can " +
-			"guard a cast. " +
-			"Decimals that are compared or merged take the larger scale, and it is an error if a value then needs " +
-			"more than 38 digits.",
+		intro: "`CASE`, `coalesce`, `AND` and `OR` compute an operand only for the rows that need it, so they can " +
+			"guard a cast. Decimals that are compared or merged take the larger scale, and it is an error if a " +
+			"value then needs more than 38 digits.",
 		definitions: []definition{
 			{
 				usage:   "CASE WHEN condition THEN x ... [ELSE y] END",

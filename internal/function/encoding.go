@@ -48,7 +48,7 @@ func encodingTopic() topic {
 		{
 			names:   "quote_literal quote",
 			usage:   "quote_literal(text)",
-			doc:     "As a literal of SQL.",
+			doc:     "The text as an SQL literal, in quotes.",
 			example: "quote_literal('it''s')",
 			forms: []form{
 				takes{text}.gives(text, pure1(func(s string) string { return types.TextValue(s).SQL() })),
@@ -114,7 +114,7 @@ func encodingTopic() topic {
 		{
 			names:   "decode",
 			usage:   "decode(text, 'hex'); decode(text, 'base64')",
-			doc:     "The reverse.",
+			doc:     "The bytes that such a text encodes.",
 			example: "decode('YWJj', 'base64')",
 			forms: []form{
 				checking(takes{text, text}.gives(blob, prepared(1, lookUpCodec, decode)), 1, lookUpCodec).fallible(),

@@ -13,11 +13,12 @@ var (
 	date, clock, timestamp, zoned      = types.Date, types.Time, types.Timestamp, types.TimestampTZ
 )
 
-// request is a call that is looking for its form.
+// request is a call that is being matched against one form of its function.
 type request struct {
 	args      []types.Type
 	constants []*types.Value
-	lenient   bool
+	// lenient allows the conversions that SQLite makes between text and dates.
+	lenient bool
 	// cost is how far the arguments are from the form's parameters.
 	cost int
 	// err is a fault in a constant argument, reported if this form is chosen.
@@ -66,12 +67,14 @@ func (f form) variadic() form {
 	})
 }
 
-// checking makes a form fail at once on a constant text argument that prepare
-// refuses. If the argument is not constant, the form is fallible.
+// checking reports a bad pattern, unit or zone while the query is bound, if that argument is constant.
+// Otherwise it can be bad in any row, so the form is fallible.
 func checking[P any](f form, arg int, prepare func(string) (P, error)) form {
 	return f.with(func(r *request, b *Bound) {
 		if literal, found := r.literal(arg); found {
-			_, r.err = prepare(literal)
+			if _, err := prepare(literal); err != nil {
+				r.err = err
+			}
 		} else {
 			b.Fallible = true
 		}
@@ -86,7 +89,7 @@ func (r *request) literal(arg int) (string, bool) {
 	return r.constants[arg].Str, true
 }
 
-// The costs of converting an argument.
+// The costs of converting an argument to a parameter. The form with the lowest total is chosen.
 const (
 	costWiden = 1 << (2 * iota)
 	costInexact

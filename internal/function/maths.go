@@ -3,6 +3,7 @@ package function
 import (
 	"fmt"
 	"math"
+	"math/big"
 	"math/bits"
 	"math/rand/v2"
 	"strconv"
@@ -15,14 +16,14 @@ func mathsTopic() topic {
 	total := func(f func(float64) float64) []form { return []form{one.gives(double, pure1(f))} }
 	test := func(f func(float64) bool) []form { return []form{one.gives(boolean, pure1(f))} }
 	return topic{title: "Mathematics", kind: KindScalar,
-		intro: "`abs` and the ways of rounding keep integers and decimals exact. The rest work on doubles. " +
-			"An argument for which a function is not defined is an error.",
+		intro: "`abs`, `width_bucket` and the rounding functions are exact for integers and decimals. " +
+			"Functions of real numbers work on doubles. An argument for which a function is not defined is an error.",
 		definitions: []definition{
 			{
 				names:   "abs @",
 				traits:  Traits{Growth: GrowthSum},
 				usage:   "abs(x)",
-				doc:     "The magnitude.",
+				doc:     "The absolute value.",
 				example: "abs(-1.50)",
 				forms:   []form{unary("abs")},
 			},
@@ -39,7 +40,7 @@ func mathsTopic() topic {
 				names:   "round",
 				traits:  Traits{Growth: GrowthSum},
 				usage:   "round(x [, places])",
-				doc:     "To the nearest, with halves away from zero. Places may be negative.",
+				doc:     "Rounds to the nearest, with halves away from zero. Places may be negative.",
 				example: "round(2.675, 2)",
 				forms:   []form{rounding("round", nearest)},
 			},
@@ -47,7 +48,7 @@ func mathsTopic() topic {
 				names:   "trunc truncate",
 				traits:  Traits{Growth: GrowthSum},
 				usage:   "trunc(x [, places])",
-				doc:     "Toward zero.",
+				doc:     "Rounds toward zero.",
 				example: "trunc(-2.675, 1)",
 				forms:   []form{rounding("trunc", towardZero)},
 			},
@@ -55,7 +56,7 @@ func mathsTopic() topic {
 				names:   "floor",
 				traits:  Traits{Growth: GrowthSum},
 				usage:   "floor(x)",
-				doc:     "Down.",
+				doc:     "Rounds down.",
 				example: "floor(-2.5)",
 				forms:   []form{rounding("floor", down)},
 			},
@@ -63,7 +64,7 @@ func mathsTopic() topic {
 				names:   "ceil ceiling",
 				traits:  Traits{Growth: GrowthSum},
 				usage:   "ceil(x)",
-				doc:     "Up.",
+				doc:     "Rounds up.",
 				example: "ceil(-2.5)",
 				forms:   []form{rounding("ceil", up)},
 			},
@@ -115,7 +116,7 @@ func mathsTopic() topic {
 			{
 				names:   "pi",
 				usage:   "pi()",
-				doc:     "Half a turn, in radians.",
+				doc:     "The number π.",
 				example: "pi()",
 				forms:   []form{takes{}.gives(double, each(func(*Call) float64 { return math.Pi }))},
 			},
@@ -214,7 +215,7 @@ func mathsTopic() topic {
 			{
 				names:   "lcm",
 				usage:   "lcm(m, n)",
-				doc:     "Their least common multiple.",
+				doc:     "The least common multiple of two integers.",
 				example: "lcm(12, 18)",
 				forms:   []form{whole.gives(bigint, each2(lcm)).fallible()},
 			},
@@ -243,7 +244,7 @@ func mathsTopic() topic {
 				usage:   "width_bucket(x, low, high, count)",
 				doc:     "Which of count equal buckets holds x; 0 before them and count + 1 after.",
 				example: "width_bucket(5.35, 0, 10, 5)",
-				forms:   []form{takes{double, double, double, bigint}.gives(bigint, each3(widthBucket)).fallible()},
+				forms:   []form{widthBucketForm},
 			},
 			{
 				names:   "isnan",
@@ -262,7 +263,7 @@ func mathsTopic() topic {
 			{
 				names:   "isfinite",
 				usage:   "isfinite(x)",
-				doc:     "Whether x is neither.",
+				doc:     "Whether x is neither NaN nor infinite.",
 				example: "isfinite(1e300)",
 				forms:   test(isFinite),
 			},
@@ -380,11 +381,57 @@ func factorial(c *Call, n int64) types.Int128 {
 	return c.checkFits("factorial", product, intact)
 }
 
+// widthBucketForm keeps integers and decimals exact: as doubles, 0.29 * 100 would fall short of bucket 30.
+func widthBucketForm(r *request) *Bound {
+	if len(r.args) == 4 && r.args[0].IsExact() && r.args[1].IsExact() && r.args[2].IsExact() {
+		b := takes{r.args[0], r.args[1], r.args[2], bigint}.gives(bigint, each(exactWidthBucket)).fallible()(r)
+		b.Narrow = true
+		return b
+	}
+	return takes{double, double, double, bigint}.gives(bigint, each3(widthBucket)).fallible()(r)
+}
+
+func (c *Call) refuseBuckets() {
+	c.fail(fmt.Errorf("%s needs a number, two different finite bounds and a positive count",
+		c.describe("width_bucket")))
+}
+
+func exactWidthBucket(c *Call) int64 {
+	count, scale := at[int64](c, 3), max(c.Args[0].Type.Scale, c.Args[1].Type.Scale, c.Args[2].Type.Scale)
+	var scaled [3]types.Int128
+	for i := range scaled {
+		v, fits := types.Rescale(c.unscaled(i), int(c.Args[i].Type.Scale), int(scale))
+		if scaled[i] = v; !fits {
+			c.overflow("width_bucket")
+		}
+	}
+	x, low, high := scaled[0], scaled[1], scaled[2]
+	if low.Cmp(high) > 0 {
+		x, low, high = x.Neg(), low.Neg(), high.Neg()
+	}
+	switch {
+	case count <= 0 || count > math.MaxInt32 || low == high:
+		c.refuseBuckets()
+		return 0
+	case x.Cmp(low) < 0:
+		return 0
+	case x.Cmp(high) >= 0:
+		return count + 1
+	}
+	if width := high.Sub(low); width.Hi == 0 {
+		hi, lo := bits.Mul64(x.Sub(low).Lo, uint64(count))
+		bucket, _ := bits.Div64(hi, lo, width.Lo)
+		return int64(bucket) + 1
+	}
+	part, width := bigOf(x), bigOf(high)
+	part.Mul(part.Sub(part, bigOf(low)), big.NewInt(count))
+	return part.Quo(part, width.Sub(width, bigOf(low))).Int64() + 1
+}
+
 func widthBucket(c *Call, x, low, high float64) int64 {
 	count := at[int64](c, 3)
 	if count <= 0 || count > math.MaxInt32 || low == high || math.IsNaN(x) || !isFinite(high-low) {
-		c.fail(fmt.Errorf("%s needs a number, two different finite bounds and a positive count",
-			c.describe("width_bucket")))
+		c.refuseBuckets()
 	}
 	if low > high {
 		x, low, high = -x, -low, -high

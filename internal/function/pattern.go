@@ -14,11 +14,14 @@ import (
 func patternTopic() topic {
 	two, like, ilike := takes{text, text}, likeKernels(false), likeKernels(true)
 	return topic{title: "Patterns", kind: KindScalar, lenient: true,
-		intro: "Regular expressions have [RE2's syntax](https://github.com/google/re2/wiki/Syntax): they run in " +
-			"linear time, and have no back-references " +
-			"or look-around. `.` matches a line break too, and an empty match right after another does not count. " +
-			"The flags are `i` (ignore case), `c` (mind it), `n` or `m` (match line by line), `s` (do not), " +
-			"`q` (the pattern is plain text) and, for `regexp_replace`, `g` (every match).",
+		intro: "Regular expressions have [RE2's syntax](https://github.com/google/re2/wiki/Syntax): a search takes " +
+			"linear time, and there are no back-references or look-around. " +
+			"`\\w` and `\\b` know only the letters of ASCII; `\\pL` is any letter. " +
+			"PostgreSQL's `\\y`, `\\m` and `\\M` are read too. " +
+			"`.` also matches a line break, and an empty match right after another match does not count. " +
+			"The flags are `i` (ignore case), `c` (match case), `n` or `m` (match line by line), `s` (match across " +
+			"lines), `q` (the pattern is plain text) and, for `regexp_replace`, `g` (every match). " +
+			"A pattern may have up to 1 MiB.",
 		definitions: []definition{
 			{
 				names:   "like ~~",
@@ -26,7 +29,7 @@ func patternTopic() topic {
 				usage:   "text LIKE pattern [ESCAPE character]",
 				example: "'green tea' LIKE 'gr_en%'",
 				doc: "`%` matches any text and `_` one character, unless a backslash comes before it. " +
-					"Letter case counts.",
+					"It is case-sensitive.",
 				forms: []form{checking(two.gives(boolean, like), 1, compileLike), escapedLike(like)},
 			},
 			{
@@ -74,7 +77,7 @@ func patternTopic() topic {
 				names:   "~*",
 				traits:  Traits{Pattern: PatternRegexp},
 				usage:   "text ~* pattern; text !~* pattern",
-				doc:     "The same without regard to letter case.",
+				doc:     "Like `~`, but ignores letter case.",
 				example: "'DAFT' ~* 'af'",
 				forms:   []form{regexpForm(two, boolean, "i", regexpMatches)},
 			},
@@ -82,7 +85,7 @@ func patternTopic() topic {
 				names:   "regexp_like regexp_matches",
 				traits:  Traits{Pattern: PatternRegexp},
 				usage:   "regexp_like(text, pattern [, flags])",
-				doc:     "Whether it matches anywhere.",
+				doc:     "Whether the pattern matches anywhere in the text.",
 				example: `regexp_like('Q17', 'q\d+', 'i')`,
 				forms: []form{
 					regexpForm(two, boolean, "", regexpMatches),
@@ -93,7 +96,7 @@ func patternTopic() topic {
 				names:   "regexp_full_match",
 				traits:  Traits{Pattern: PatternRegexp},
 				usage:   "regexp_full_match(text, pattern)",
-				doc:     "Whether it matches the whole text.",
+				doc:     "Whether the pattern matches the whole text.",
 				example: "regexp_full_match('ab', 'a|ab')",
 				forms:   []form{regexpForm(two, boolean, wholeText, regexpMatches)},
 			},

@@ -104,11 +104,23 @@ var domains = map[string]domain{
 	"tz":       {types.TimestampTZ, drawTimestamp},
 	"interval": {types.Interval, drawInterval},
 	"unit": {types.Text,
-		words("millennium;century;decade;year;quarter;month;day;hour;minute;second;milliseconds;microseconds;Years;min;fortnight")},
+		words("millennium;century;decade;year;quarter;month;day;hour;minute;second;" +
+			"milliseconds;microseconds;Years;min;fortnight")},
 	"field": {types.Text, words("week;dow;isodow;doy;isoyear;epoch")},
-	"zone":  {types.Text, words("UTC;Europe/Paris;America/New_York;Asia/Kolkata;Australia/Lord_Howe;Mars/Olympus")},
+	"zone": {types.Text, words("UTC;utc;Europe/Paris;america/new_york;US/EASTERN;Asia/Kolkata;Asia/Kathmandu;" +
+		"Australia/Lord_Howe;America/Sao_Paulo;America/Havana;Mars/Olympus")},
+	"offset": {types.Interval, words("05:45;-03:30;0;14 hours;-00:00:01.5;25 hours;1 day;1 month")},
+	// change is near a moment at which the clocks of one of the zones change.
+	"change": {types.TimestampTZ, func(r *rand.Rand) string {
+		days := words("2024-03-31;2024-10-27;2024-03-10;2024-11-03;2024-04-06;2024-10-05;2017-10-15;2018-02-18")
+		return days(r) + words(" 00; 01; 02; 03; 04; 05; 06; 07; 14; 15; 16")(r) + words(":00;:15;:30;:59:59")(r)
+	}},
+	"far": {types.Date, words("9999-12-31;10000-01-01;123456-02-29;0001-01-01;0001-12-31 BC;0005-02-29 BC;" +
+		"0100-06-01 BC;0101-06-01 BC;1001-01-01 BC;4000-01-01 BC")},
 	"layout": {types.Text,
-		joined(4, words(`YYYY ;YY-;IYYY-IW-ID ;Q/;MM/;FMMM ;Mon ;MONTH ;FMMonth ;dy ;Day ;DDD ;DDth ;D ;W ;WW ;HH24:MI:SS ;HH12 am ;FMHH PM ;MS ;US ;"at "`))},
+		joined(4, words(`YYYY ;YY-;IYYY-IW-ID ;Q/;MM/;FMMM ;Mon ;MONTH ;FMMonth ;dy ;Day ;DDD ;DDth ;D ;W ;WW ;`+
+			`Y,YYY ;YYY ;Y ;IYY ;IY ;I ;IDDD ;BC ;a.d. ;CC ;RM ;rm ;J ;SSSS ;FF1 ;FF4 ;p.m. ;TMMonth ;TZH:TZM ;`+
+			`HH24:MI:SS ;HH12 am ;FMHH PM ;MS ;US ;"at "`))},
 	"digits": {types.Text,
 		words("999;9,999.99;FM9,999.99;FM990.00;0000;FM0999;9990.9;999.999;FM999999999999999.0;9G999D99;FM999")},
 	"numeral": {types.Text, either(numeral(6, 6), words(

@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"testing"
@@ -138,6 +139,29 @@ func TestAggregateSignatures(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s%v: got %s, want %s", c.name, c.args, got, c.want)
+		}
+	}
+}
+
+// DuckDB writes an infinite date or timestamp to Parquet as the greatest number that the column can hold.
+func TestInfiniteMomentsStayBeyondAllOthers(t *testing.T) {
+	columns := []types.Type{types.Date, types.Timestamp}
+	for sign, beyond := range map[int64]string{1: " > TIMESTAMP '200000-01-01'", -1: " < TIMESTAMP '4000-01-01 BC'"} {
+		row := []types.Value{
+			{Type: types.Date, I64: sign * math.MaxInt32}, {Type: types.Timestamp, I64: sign * math.MaxInt64},
+		}
+		for _, sql := range []string{
+			"a + 1", "a - 1", "a + INTERVAL '1 day'", "a + TIME '12:00'", "date(a)", "b - INTERVAL '1 month'",
+			"date_trunc('week', b)", "date_trunc('year', b)", "date_trunc('day', b, 'Asia/Tokyo')",
+			"date_bin('1 day', b)", "b AT TIME ZONE 'Asia/Tokyo'", "b AT TIME ZONE 'America/Lima'",
+		} {
+			if got, err := evaluate("("+sql+")"+beyond, columns, row); err != nil || !got[0].Bool {
+				t.Errorf("%s%s: got %v, %v", sql, beyond, got, err)
+			}
+		}
+		got, err := evaluate("b - TIMESTAMP '1900-01-01' > INTERVAL '0'", columns, row)
+		if err != nil || got[0].Bool != (sign > 0) {
+			t.Errorf("the time from 1900 to %d * infinity is positive: %v, %v", sign, got, err)
 		}
 	}
 }

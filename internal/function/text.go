@@ -15,8 +15,8 @@ func textTopic() topic {
 	one, two, three, counted := takes{text}, takes{text, text}, takes{text, text, text}, takes{text, bigint}
 	size := func(s string) int64 { return int64(len(s)) }
 	return topic{title: "Text", kind: KindScalar, lenient: true,
-		intro: "Positions count characters, from 1. As in SQLite, a date or timestamp is taken as its text, and so " +
-			"is an integer as the first argument.",
+		intro: "Positions count characters, from 1. As in SQLite, these functions take a date or a timestamp as " +
+			"its text. They also take an integer as their first argument.",
 		definitions: []definition{
 			{
 				names:   "||",
@@ -35,7 +35,7 @@ func textTopic() topic {
 			{
 				names:   "concat_ws",
 				usage:   "concat_ws(separator, x, ...)",
-				doc:     "The same, with a separator.",
+				doc:     "Joins values with a separator, and skips NULLs.",
 				example: "concat_ws('-', 'a', NULL, 1)",
 				forms:   []form{anyValues(1, each(concatWith))},
 			},
@@ -89,8 +89,8 @@ func textTopic() topic {
 				names: "substring",
 				usage: "substring(text FROM start [FOR count]); substring(text, start [, count]); " +
 					"substring(text FROM pattern)",
-				doc: "The characters from start, where those before position 1 are empty; " +
-					"or a regular expression's match or first group.",
+				doc: "The characters from start on; positions before 1 count, but hold nothing. " +
+					"With a regular expression, its first group, or its match if it has no group.",
 				example: "substring('daftui' FROM 2 FOR 3)",
 				forms:   substringForms(span),
 			},
@@ -154,14 +154,14 @@ func textTopic() topic {
 			{
 				names:   "ltrim",
 				usage:   "ltrim(text [, characters])",
-				doc:     "The same at the start.",
+				doc:     "Without spaces, or the given characters, at the start.",
 				example: "ltrim('007', '0')",
 				forms:   trimForms(strings.TrimLeft, strings.TrimLeftFunc),
 			},
 			{
 				names:   "rtrim",
 				usage:   "rtrim(text [, characters])",
-				doc:     "The same at the end.",
+				doc:     "Without spaces, or the given characters, at the end.",
 				example: "rtrim('1.500', '0')",
 				forms:   trimForms(strings.TrimRight, strings.TrimRightFunc),
 			},
@@ -187,9 +187,10 @@ func textTopic() topic {
 				forms:   []form{three.gives(text, each3(replace))},
 			},
 			{
-				names:   "translate",
-				usage:   "translate(text, from, to)",
-				doc:     "Each character of from becomes its match in to, or is dropped.",
+				names: "translate",
+				usage: "translate(text, from, to)",
+				doc: "Replaces each character of `from` with the one at the same place in `to`, or drops it if " +
+					"`to` is shorter.",
 				example: "translate('12345', '143', 'ax')",
 				forms:   []form{three.gives(text, each3(translate))},
 			},

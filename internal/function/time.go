@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"time"
-	_ "time/tzdata" // zones work on a machine without a database of them
 
 	"github.com/daftui/daftui/internal/types"
 )
@@ -31,7 +30,8 @@ func timeTopic() topic {
 	}
 	moments := takes{timestamp, timestamp}
 	return topic{title: "Dates and times", kind: KindScalar, lenient: true,
-		intro: "The session's zone is UTC. Where a function needs a timestamp, it takes a date or text too.",
+		intro: "The session's zone is UTC. Where a function needs a timestamp, it takes a date or text too. " +
+			"As in PostgreSQL, the year before 1 is 1 BC, which `extract` and `make_date` call -1.",
 		definitions: append(timeOperators(), []definition{
 			{
 				usage:   "now(); current_timestamp; current_date; current_time",
@@ -71,9 +71,10 @@ func timeTopic() topic {
 				forms:   named(monthName),
 			},
 			{
-				names:   "date_trunc datetrunc",
-				usage:   "date_trunc('unit', x)",
-				doc:     "The start of the unit, from microsecond to millennium. Weeks start on Monday.",
+				names: "date_trunc datetrunc",
+				usage: "date_trunc('unit', x [, 'zone'])",
+				doc: "The start of the unit, from microsecond to millennium. Weeks start on Monday. " +
+					"With a zone, the instant at which the unit began on that zone's clocks.",
 				example: "date_trunc('quarter', DATE '2024-06-15')",
 				forms:   truncateForms(),
 			},
@@ -97,7 +98,7 @@ func timeTopic() topic {
 			{
 				names:   "date_diff datediff",
 				usage:   "date_diff('unit', from, to)",
-				doc:     "How many boundaries of the unit lie between; for weeks, how many whole ones.",
+				doc:     "How many boundaries of the unit lie between the two. For weeks, how many whole weeks.",
 				example: "date_diff('month', DATE '2024-01-31', DATE '2024-02-01')",
 				forms:   []form{byUnit(takes{text, timestamp, timestamp}, bigint, dateDiff)},
 			},
@@ -176,7 +177,7 @@ func timeTopic() topic {
 			{
 				names:   "justify_interval",
 				usage:   "justify_interval(interval)",
-				doc:     "Both, with one sign for all fields.",
+				doc:     "With each 24 hours as a day and each 30 days as a month, and one sign for all fields.",
 				example: "justify_interval(INTERVAL '1 month -1 hour')",
 				forms:   justify(true, true),
 			},
@@ -196,7 +197,7 @@ func timeTopic() topic {
 				example: "epoch_ms(1717230600250)",
 				forms: []form{
 					takes{bigint}.gives(timestamp, each1(func(c *Call, n int64) int64 {
-						return c.checkTimestamp("epoch_ms", min(max(n, -1<<52), 1<<52)*1000)
+						return c.checkTimestamp("epoch_ms", min(max(n, -1<<53), 1<<53)*1000)
 					})).fallible(),
 					takes{timestamp}.gives(bigint, pure1(func(micros int64) int64 { return floorDiv(micros, 1000) })),
 				},
@@ -212,10 +213,11 @@ func timeTopic() topic {
 			},
 			{
 				names:   "timezone",
-				usage:   "x AT TIME ZONE 'zone'; timezone('zone', x)",
+				usage:   "x AT TIME ZONE 'zone'; x AT TIME ZONE INTERVAL '+05:45'; timezone('zone', x)",
 				example: "TIMESTAMPTZ '2024-06-01 08:30+00' AT TIME ZONE 'Europe/Paris'",
-				doc: "What the zone's clocks show at an instant; " +
-					"or, of a timestamp without a zone, the instant at which they show it.",
+				doc: "Of an instant, what the zone's clocks show then. " +
+					"Of a date or a timestamp without a zone, the instant at which they show it. " +
+					"A zone is a name in the IANA database, or an interval ahead of UTC.",
 				forms: timezoneForms(),
 			},
 			{
@@ -225,10 +227,11 @@ func timeTopic() topic {
 				forms: []form{
 					writingForm(timestamp, compileToChar), writingForm(clock, compileToChar),
 				},
-				doc: "Text in a pattern of `YYYY`, `YY`, `IYYY`, `Q`, `MM`, `Mon`, `Month`, `WW`, `IW`, `DDD`, " +
-					"`DD`, `D`, `ID`, `Dy`, `Day`, `HH24`, `HH12`, `MI`, `SS`, `MS`, `US`, " +
-					"`AM` and `TZ`. `FM` before one drops its padding, `th` after one makes an ordinal, and double " +
-					"quotes keep text as it is.",
+				doc: "Text in a pattern of `YYYY`, `YY`, `IYYY`, `BC`, `CC`, `Q`, `MM`, `Mon`, `Month`, `RM`, " +
+					"`WW`, `IW`, `J`, `DDD`, `DD`, `D`, `ID`, `Dy`, `Day`, `HH24`, `HH12`, `MI`, `SS`, `SSSS`, " +
+					"`MS`, `US`, `FF1` to `FF6`, `AM`, `TZ` and PostgreSQL's other fields. " +
+					"`FM` before a field drops its padding, `th` after one makes an ordinal, and double quotes " +
+					"keep text as it is.",
 			},
 			{
 				names:   "to_date",
@@ -259,7 +262,7 @@ func timeTopic() topic {
 			{
 				names:   "try_strptime",
 				usage:   "try_strptime(text, pattern)",
-				doc:     "The same, or NULL.",
+				doc:     "Like `strptime`, but NULL for a text that does not fit the pattern.",
 				example: "try_strptime('soon', '%Y')",
 				forms:   []form{readingForm(timestamp, compileStrftime, true)},
 			},
@@ -280,12 +283,14 @@ func dateDiff(c *Call, u unit) int64 {
 }
 
 func dateBin(c *Call, width types.Int128, micros int64) int64 {
-	const year2000 = 10_957 * types.MicrosPerDay
 	months, days, rest := types.UnpackInterval(width)
 	span := types.IntervalSpan(width)
 	if span.Sign() <= 0 || !span.FitsInt64() || months != 0 && (days != 0 || rest != 0) {
 		c.fail(fmt.Errorf("a bin cannot be %s wide; give either months, or days and less", c.value(0)))
 		return 0
+	}
+	if isInfinite(micros) {
+		return micros
 	}
 	if months > 0 {
 		number := monthNumber(dateOf(micros))
@@ -315,14 +320,16 @@ func age(to, from int64) types.Int128 {
 }
 
 func validDate(year, month, day int64) bool {
-	return year >= 1 && year <= 9999 && month >= 1 && month <= 12 && day >= 1 &&
+	return year >= types.MinYear && year <= types.MaxYear && month >= 1 && month <= 12 && day >= 1 &&
 		day <= int64(types.DaysInMonth(int(year), int(month)))
 }
 
 func (c *Call) makeDate(name string) int64 {
 	year, month, day := at[int64](c, 0), at[int64](c, 1), at[int64](c, 2)
-	if !validDate(year, month, day) {
-		c.fail(fmt.Errorf("%s is not a day of the years 1 to 9999", c.describe(name)))
+	// As in PostgreSQL, -1 is 1 BC, and there is no year 0.
+	isZero := year == 0
+	if year += int64(types.BoolToInt(year < 0)); isZero || !validDate(year, month, day) {
+		c.fail(fmt.Errorf("%s is not a day of %s", c.describe(name), types.YearRange))
 	}
 	return types.DaysFromCivil(int(year), int(month), int(day))
 }
@@ -373,9 +380,9 @@ func justify(toMonths, toDays bool) []form {
 	})).fallible()}
 }
 
-// secondsToMicros gives a time out of range for a number that is.
+// secondsToMicros turns a number that is too large, or NaN, into a timestamp that is out of range.
 func secondsToMicros(seconds float64) int64 {
-	if inRange := math.Abs(seconds) < 1e12; !inRange {
+	if inRange := math.Abs(seconds) < 9e12; !inRange {
 		return types.MaxTimestamp + 1
 	}
 	whole, fraction := math.Modf(seconds)
@@ -384,29 +391,4 @@ func secondsToMicros(seconds float64) int64 {
 
 func fromEpoch(c *Call, seconds float64) int64 {
 	return c.checkTimestamp("to_timestamp", secondsToMicros(seconds))
-}
-
-func lookUpZone(name string) (*time.Location, error) {
-	if name == "utc" || name == "Z" {
-		return time.UTC, nil
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "" || name == "Local" {
-		return nil, fmt.Errorf("unknown time zone %s; write it like 'Europe/Paris' or 'UTC'",
-			types.TextValue(name).Brief())
-	}
-	return zone, nil
-}
-
-func timezoneForms() []form {
-	toLocal := prepared(0, lookUpZone, func(c *Call, zone *time.Location) int64 {
-		return at[int64](c, 1) + types.OffsetAtInstant(zone, at[int64](c, 1))
-	})
-	toInstant := prepared(0, lookUpZone, func(c *Call, zone *time.Location) int64 {
-		return at[int64](c, 1) - types.OffsetAtLocal(zone, at[int64](c, 1))
-	})
-	return []form{
-		checking(takes{text, zoned}.gives(timestamp, toLocal), 0, lookUpZone),
-		checking(takes{text, timestamp}.gives(zoned, toInstant), 0, lookUpZone),
-	}
 }

@@ -54,14 +54,14 @@ func bothOrders[A, B, R scalar](a, b, result types.Type, f func(*Call, A, B) R) 
 func sumForms() []form {
 	forward := func(c *Call, micros int64, by types.Int128) int64 { return c.shift("+", micros, by, 1) }
 	forms := bothOrders(date, bigint, date, func(c *Call, days, n int64) int64 {
-		return c.checkDate("+", days+clampShift(n))
+		return c.addDays("+", days, clampShift(n))
 	})
 	forms = append(forms, takes{interval, interval}.gives(interval,
 		each2(func(c *Call, a, b types.Int128) types.Int128 { return c.addIntervals("+", a, b, 1) })).fallible())
 	forms = append(forms, bothOrders(timestamp, interval, timestamp, forward)...)
 	forms = append(forms, bothOrders(zoned, interval, zoned, forward)...)
 	forms = append(forms, bothOrders(date, clock, timestamp, func(c *Call, days, micros int64) int64 {
-		return c.checkTimestamp("+", c.checkDate("+", days)*types.MicrosPerDay+micros)
+		return c.shift("+", midnightOf(days), types.PackInterval(0, 0, micros), 1)
 	})...)
 	return append(forms, bothOrders(clock, interval, clock, func(_ *Call, micros int64, by types.Int128) int64 {
 		return timeOf(micros + timeOf(int64(by.Lo)))
@@ -71,12 +71,16 @@ func sumForms() []form {
 func differenceForms() []form {
 	back := each2(func(c *Call, micros int64, by types.Int128) int64 { return c.shift("-", micros, by, -1) })
 	between := pure2(func(a, b int64) types.Int128 {
+		if difference := a - b; (a^b)&(a^difference) < 0 { // An infinite timestamp is too far away for an int64.
+			days, rest := types.Widen(a).Sub(types.Widen(b)).QuoRem(types.Widen(types.MicrosPerDay))
+			return types.PackInterval(0, int32(days.Lo), int64(rest.Lo))
+		}
 		return types.PackInterval(0, int32((a-b)/types.MicrosPerDay), (a-b)%types.MicrosPerDay)
 	})
 	return []form{
 		takes{date, date}.gives(integer, pure2(func(a, b int64) int64 { return a - b })),
 		takes{date, bigint}.gives(date, each2(func(c *Call, days, n int64) int64 {
-			return c.checkDate("-", days-clampShift(n))
+			return c.addDays("-", days, -clampShift(n))
 		})).fallible(),
 		takes{timestamp, timestamp}.gives(interval, between),
 		takes{zoned, zoned}.gives(interval, between),
@@ -100,8 +104,23 @@ func differenceForms() []form {
 // clampShift keeps a number of days or months that is far out of range from wrapping back into it.
 func clampShift(n int64) int64 { return min(max(n, -1<<34), 1<<34) }
 
-func (c *Call) checkDate(name string, days int64) int64 {
-	if days < types.MinDate || days > types.MaxDate {
+// Parquet has no infinite date or timestamp, so DuckDB and others write the greatest number that the column can hold,
+// or its negation. Such a value is read as it is, far outside the calendar, and arithmetic leaves it unchanged.
+// An infinite date becomes the timestamp at the start of farthestDay.
+const farthestDay = math.MaxInt64 / types.MicrosPerDay
+
+func isInfinite(micros int64) bool { return magnitude(micros) >= farthestDay*types.MicrosPerDay }
+
+// midnightOf gives the timestamp at which a date starts.
+func midnightOf(days int64) int64 {
+	return min(max(days, -farthestDay), farthestDay) * types.MicrosPerDay
+}
+
+func (c *Call) addDays(name string, days, n int64) int64 {
+	if magnitude(days) >= farthestDay {
+		return days
+	}
+	if days += n; days < types.MinDate || days > types.MaxDate {
 		c.overflow(name)
 	}
 	return days
@@ -114,7 +133,7 @@ func (c *Call) checkTimestamp(name string, micros int64) int64 {
 	return micros
 }
 
-// addMonths stays within the month that it lands in.
+// addMonths moves a date by months. A day that the new month lacks becomes its last.
 func addMonths(days, months int64) int64 {
 	year, month, day := types.CivilFromDays(days)
 	months += int64(year)*12 + int64(month) - 1
@@ -127,6 +146,9 @@ func floorMod(a, b int64) int64 { return a%b + (a%b)>>63&b }
 
 // shift moves a timestamp by an interval, forward if sign is 1 and back if it is -1.
 func (c *Call) shift(name string, micros int64, by types.Int128, sign int64) int64 {
+	if isInfinite(micros) {
+		return micros
+	}
 	months, days, rest := types.UnpackInterval(by)
 	day, time := types.SplitTimestamp(micros)
 	if months != 0 {

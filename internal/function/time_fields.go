@@ -21,6 +21,9 @@ type field struct {
 
 func yearOf(days int64) int64 { return int64(types.YearFromDays(days)) }
 
+// skipZero numbers a year, century or millennium as PostgreSQL does: the one before 1 is -1.
+func skipZero(n int64) int64 { return n + (n-1)>>63 }
+
 func monthOf(days int64) int64 {
 	_, month, _ := types.CivilFromDays(days)
 	return int64(month)
@@ -60,6 +63,9 @@ func lookUpField(name string) (field, error) {
 	f := field{name: canonicalUnit(name)}
 	years := func(n, first int64) {
 		f.ofDate = func(days int64) int64 { return floorDiv(yearOf(days)-first, n) + first }
+		if first == 1 {
+			f.ofDate = func(days int64) int64 { return skipZero(floorDiv(yearOf(days)-1, n) + 1) }
+		}
 		f.ofInterval = func(months, _, _ int64) int64 { return months / 12 / n }
 	}
 	time := func(scale int, part func(micros int64) int64) {
@@ -74,7 +80,7 @@ func lookUpField(name string) (field, error) {
 	case "decade":
 		years(10, 0)
 	case "year":
-		years(1, 0)
+		years(1, 1)
 	case "quarter":
 		f.ofDate = func(days int64) int64 { return (monthOf(days) + 2) / 3 }
 		f.ofInterval = func(months, _, _ int64) int64 { return months%12/3 + 1 }
@@ -85,7 +91,7 @@ func lookUpField(name string) (field, error) {
 	case "week", "weekofyear":
 		f.ofDate = isoWeek
 	case "isoyear":
-		f.ofDate = isoYear
+		f.ofDate = func(days int64) int64 { return skipZero(isoYear(days)) }
 	case "dow", "dayofweek", "weekday":
 		f.ofDate = weekday
 	case "isodow":
@@ -176,7 +182,7 @@ func (f field) kernel(arg int) (types.Type, func() Kernel) {
 		}
 		if f.name == "year" {
 			for i, day := range days {
-				out[i] = yearOf(day)
+				out[i] = skipZero(yearOf(day))
 			}
 			return nil
 		}
@@ -280,6 +286,14 @@ func (u unit) start(index int64) int64 {
 	return index * u.micros
 }
 
+// truncate gives the start of the unit in which a timestamp falls.
+func (u unit) truncate(micros int64) int64 {
+	if isInfinite(micros) {
+		return micros
+	}
+	return u.start(u.index(micros))
+}
+
 func startOfMonth(number int64) int64 {
 	return types.DaysFromCivil(int(floorDiv(number, 12)), int(floorMod(number, 12))+1, 1) * types.MicrosPerDay
 }
@@ -312,7 +326,7 @@ func truncateToConstant(c *Call) bool {
 	u, err := lookUpUnit(c.Args[0].Str[0])
 	from, out := c.Args[1].I64, c.Out.I64
 	switch {
-	case err != nil, u.months > 12:
+	case err != nil, u.months > 12, kernel.Bound(from) >= 1<<62:
 		return false
 	case u.months > 0:
 		var firstMonths [13]int
@@ -335,11 +349,12 @@ func truncateToConstant(c *Call) bool {
 
 func truncateForms() []form {
 	truncate := quickly(truncateToConstant, prepared(0, lookUpUnit, func(c *Call, u unit) int64 {
-		return u.start(u.index(at[int64](c, 1)))
+		return u.truncate(at[int64](c, 1))
 	}))
 	return []form{
 		checking(takes{text, timestamp}.gives(timestamp, truncate), 0, lookUpUnit),
 		checking(takes{text, zoned}.gives(zoned, truncate), 0, lookUpUnit),
 		byUnit(takes{text, interval}, interval, truncateInterval),
+		truncateInZoneForm(),
 	}
 }

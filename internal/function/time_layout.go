@@ -26,7 +26,21 @@ const (
 	codeWeekdayFromOne
 	codeWeekFromJanuary
 	codeWeekOfMonth
-	codeMilliseconds
+	codeFraction // the first digits of the fraction of a second, as many as the width
+	codeYearOfEra
+	codeYearEnding // the last digits of the year, as many as the width
+	codeISOYearEnding
+	codeYearWithComma
+	codeEra
+	codeDottedEra
+	codeDottedMeridiem
+	codeCentury
+	codeRomanMonth
+	codeJulianDay
+	codeDayOfISOYear
+	codeSecondOfDay
+	codeZoneMinutes
+	codeZoneWithMinutes
 )
 
 // layout is a pattern for timestamps, from strftime's or to_char's spelling.
@@ -56,7 +70,7 @@ func strftimeLayout(pattern string, sqlite bool) (l layout, err error) {
 		case shorthands[code] != "":
 			rest = shorthands[code] + rest
 		case code == 'g':
-			l = append(l, element{code: codeMilliseconds, width: 3, fill: '0'})
+			l = append(l, element{code: codeFraction, width: 3, fill: '0'})
 		case place%3 != 0:
 			return nil, fmt.Errorf("the pattern %s has the unknown field %%%c", types.TextValue(pattern).Brief(), code)
 		default:
@@ -78,13 +92,21 @@ var toCharFields = [...]struct {
 	code  byte
 	width int
 }{
-	{"YYYY", 'Y', 4}, {"IYYY", 'G', 4}, {"YY", 'y', 2}, {"Q", codeQuarter, 1}, {"MONTH", 'B', 9}, {"MON", 'b', 3},
-	{"MM", 'm', 2},
-	{"WW", codeWeekFromJanuary, 2}, {"IW", 'V', 2}, {"W", codeWeekOfMonth, 1}, {"DDD", 'j', 3}, {"DD", 'd', 2},
-	{"DAY", 'A', 9}, {"DY", 'a', 3},
-	{"D", codeWeekdayFromOne, 1}, {"ID", 'u', 1}, {"HH24", 'H', 2}, {"HH12", 'I', 2}, {"HH", 'I', 2}, {"MI", 'M', 2},
-	{"SS", 'S', 2},
-	{"MS", codeMilliseconds, 3}, {"US", 'f', 6}, {"AM", 'p', 2}, {"PM", 'p', 2}, {"TZ", 'Z', 3}, {"OF", 'z', 3},
+	{"YYYY", codeYearOfEra, 4}, {"Y,YYY", codeYearWithComma, 5},
+	{"YYY", codeYearEnding, 3}, {"YY", codeYearEnding, 2}, {"Y", codeYearEnding, 1},
+	{"IYYY", 'G', 4}, {"IYY", codeISOYearEnding, 3}, {"IY", codeISOYearEnding, 2},
+	{"IW", 'V', 2}, {"IDDD", codeDayOfISOYear, 3}, {"ID", 'u', 1}, {"I", codeISOYearEnding, 1},
+	{"BC", codeEra, 2}, {"AD", codeEra, 2}, {"B.C.", codeDottedEra, 4}, {"A.D.", codeDottedEra, 4},
+	{"CC", codeCentury, 2}, {"Q", codeQuarter, 1},
+	{"MONTH", 'B', 9}, {"MON", 'b', 3}, {"MM", 'm', 2}, {"RM", codeRomanMonth, 4},
+	{"WW", codeWeekFromJanuary, 2}, {"W", codeWeekOfMonth, 1}, {"J", codeJulianDay, 1},
+	{"DDD", 'j', 3}, {"DD", 'd', 2}, {"DAY", 'A', 9}, {"DY", 'a', 3}, {"D", codeWeekdayFromOne, 1},
+	{"HH24", 'H', 2}, {"HH12", 'I', 2}, {"HH", 'I', 2}, {"MI", 'M', 2},
+	{"SSSSS", codeSecondOfDay, 1}, {"SSSS", codeSecondOfDay, 1}, {"SS", 'S', 2},
+	{"MS", codeFraction, 3}, {"US", codeFraction, 6}, {"FF1", codeFraction, 1}, {"FF2", codeFraction, 2},
+	{"FF3", codeFraction, 3}, {"FF4", codeFraction, 4}, {"FF5", codeFraction, 5}, {"FF6", codeFraction, 6},
+	{"AM", 'p', 2}, {"PM", 'p', 2}, {"A.M.", codeDottedMeridiem, 4}, {"P.M.", codeDottedMeridiem, 4},
+	{"TZH:TZM", codeZoneWithMinutes, 6}, {"TZH", 'z', 3}, {"TZM", codeZoneMinutes, 2}, {"TZ", 'Z', 3}, {"OF", 'z', 3},
 }
 
 func cutPrefixFold(s, prefix string) (string, bool) {
@@ -97,7 +119,9 @@ func cutPrefixFold(s, prefix string) (string, bool) {
 func compileToChar(pattern string) (l layout, _ error) {
 	for pattern != "" {
 		var e element
-		if pattern[0] == '"' {
+		if rest, fixed := cutPrefixFold(pattern, "FX"); fixed {
+			pattern = rest
+		} else if pattern[0] == '"' {
 			e.literal, pattern, _ = strings.Cut(pattern[1:], `"`)
 		} else if e, pattern = cutToCharField(pattern); e.code == 0 {
 			e.literal, pattern = pattern[:1], pattern[1:]
@@ -107,15 +131,20 @@ func compileToChar(pattern string) (l layout, _ error) {
 	return l, nil
 }
 
+func isOneCase(s string) bool { return s == strings.ToUpper(s) || s == strings.ToLower(s) }
+
 func cutToCharField(pattern string) (e element, rest string) {
 	start, unpadded := cutPrefixFold(pattern, "FM")
+	if !unpadded {
+		start, unpadded = cutPrefixFold(pattern, "TM") // Names in the user's language, which is English here.
+	}
 	for _, f := range toCharFields {
 		rest, found := cutPrefixFold(start, f.name)
-		if !found {
+		if !found || f.code == codeEra && !isOneCase(start[:len(f.name)]) {
 			continue
 		}
 		e = element{code: f.code, width: f.width,
-			fill: byte('0' * types.BoolToInt(!unpadded || f.code == 'f' || f.code == codeMilliseconds))}
+			fill: byte('0' * types.BoolToInt(!unpadded || f.code == codeFraction))}
 		spelling := start[:len(f.name)]
 		if after, found := cutPrefixFold(rest, "TH"); found {
 			e.ordinal, spelling, rest = true, rest[:2], after
@@ -149,11 +178,29 @@ func (e *element) name(days, time int64) string {
 		return "+00"
 	case 'Z':
 		return "UTC"
+	case codeZoneWithMinutes:
+		return "+00:00"
+	case codeZoneMinutes:
+		return "00"
+	case codeDottedMeridiem:
+		return [...]string{"A.M.", "P.M.", "A.M."}[time/(12*types.MicrosPerHour)]
+	case codeEra:
+		return [...]string{"AD", "BC"}[types.BoolToInt(days < types.MinFourDigitDate)]
+	case codeDottedEra:
+		return [...]string{"A.D.", "B.C."}[types.BoolToInt(days < types.MinFourDigitDate)]
+	case codeRomanMonth:
+		return [...]string{"I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"}[monthOf(days)-1]
+	case codeYearWithComma:
+		year := yearOfEra(yearOf(days))
+		return fmt.Sprintf("%d,%03d", year/1000, year%1000)
 	case 'J':
 		return types.DoubleValue(julianDay(days*types.MicrosPerDay + time)).String()
 	}
 	return ""
 }
+
+// yearOfEra counts the years before 1 backward, as they are written with BC.
+func yearOfEra(year int64) int64 { return max(year, 1-year) }
 
 func (e *element) number(days, time int64) int64 {
 	switch e.code {
@@ -162,7 +209,7 @@ func (e *element) number(days, time int64) int64 {
 	case 'G':
 		return isoYear(days)
 	case 'y':
-		return yearOf(days) % 100
+		return floorMod(yearOf(days), 100)
 	case codeQuarter:
 		return (monthOf(days) + 2) / 3
 	case 'm':
@@ -195,8 +242,22 @@ func (e *element) number(days, time int64) int64 {
 		return time / types.MicrosPerMinute % 60
 	case 'S':
 		return time / types.MicrosPerSecond % 60
-	case codeMilliseconds:
-		return time / 1000 % 1000
+	case codeFraction:
+		return time % types.MicrosPerSecond / types.Pow10Int64(6-e.width)
+	case codeYearOfEra:
+		return yearOfEra(yearOf(days))
+	case codeYearEnding:
+		return yearOfEra(yearOf(days)) % types.Pow10Int64(e.width)
+	case codeISOYearEnding:
+		return yearOfEra(isoYear(days)) % types.Pow10Int64(e.width)
+	case codeCentury:
+		return skipZero(floorDiv(yearOf(days)-1, 100) + 1)
+	case codeJulianDay:
+		return days + julianMillis/86_400_000 + 1
+	case codeDayOfISOYear:
+		return (isoWeek(days)-1)*7 + isoWeekday(days)
+	case codeSecondOfDay:
+		return time / types.MicrosPerSecond
 	case 'f':
 		return time % types.MicrosPerSecond
 	}

@@ -11,10 +11,12 @@ import (
 type reading struct {
 	year, month, day, dayOfYear        int64
 	hour, minute, second, rest, offset int64
-	afternoon, twelveHours             bool
+	// meridiem means that the text has AM or PM.
+	meridiem, afternoon, twelveHours bool
 }
 
-// read gives the date and the time of day, in UTC, that a text spells. Any sign in the layout stands for any other.
+// read gives the date and the time of day, in UTC, that a text spells.
+// A punctuation mark in the layout matches any other.
 func (l layout) read(s string) (days, micros int64, valid bool) {
 	r := reading{year: 1900, month: 1, day: 1}
 	for i := range l {
@@ -25,11 +27,12 @@ func (l layout) read(s string) (days, micros int64, valid bool) {
 	if r.twelveHours && (r.hour < 1 || r.hour > 12) {
 		return 0, 0, false
 	}
-	if r.twelveHours {
+	if r.twelveHours || r.meridiem && r.hour <= 12 {
 		r.hour = r.hour%12 + 12*int64(types.BoolToInt(r.afternoon))
 	}
 	days = types.DaysFromCivil(int(r.year), int(r.month), int(r.day+max(r.dayOfYear-1, 0)))
-	valid = strings.TrimSpace(s) == "" && validDate(r.year, r.month, r.day) && yearOf(days) == r.year && r.hour < 24 &&
+	valid = strings.TrimSpace(s) == "" && r.year >= 1 && validDate(r.year, r.month, r.day) && yearOf(days) == r.year &&
+		r.hour < 24 &&
 		r.minute < 60 && r.second < 60
 	return days, (r.hour*3600+r.minute*60+r.second)*types.MicrosPerSecond + r.rest - r.offset, valid
 }
@@ -64,10 +67,12 @@ func (r *reading) cut(e *element, s string) (rest string, valid bool) {
 		return rest, r.month > 0
 	case 'a', 'A':
 		return rest, word != ""
+	case codeEra:
+		return rest, strings.EqualFold(word, "AD")
 	case 'p', 'P':
-		r.afternoon = strings.EqualFold(word, "pm")
+		r.meridiem, r.afternoon = true, strings.EqualFold(word, "pm")
 		return rest, r.afternoon || strings.EqualFold(word, "am")
-	case 'z', 'Z':
+	case 'z', 'Z', codeZoneWithMinutes:
 		rest = strings.TrimLeft(rest, "+-:0123456789")
 		m, err := types.ParseMoment("2000-01-01 00:00" + s[:len(s)-len(rest)])
 		r.offset = m.Offset
@@ -85,10 +90,20 @@ func (r *reading) cut(e *element, s string) (rest string, valid bool) {
 
 func (r *reading) set(code byte, n int64, digits int) bool {
 	switch code {
-	case 'Y':
+	case 'Y', codeYearOfEra:
 		r.year = n
 	case 'y':
-		r.year = n + 1900 + 100*int64(types.BoolToInt(n < 70))
+		r.year = n + 1900 + 100*int64(types.BoolToInt(n < 69)) // as in C
+	case codeYearEnding:
+		// As in PostgreSQL, the year is the one nearest to 2020.
+		switch {
+		case n < 70:
+			r.year = n + 2000
+		case n < 100:
+			r.year = n + 1900
+		default:
+			r.year = n + 1000 + 1000*int64(types.BoolToInt(n < 520))
+		}
 	case 'm':
 		r.month = n
 	case 'd', 'e':
@@ -103,7 +118,7 @@ func (r *reading) set(code byte, n int64, digits int) bool {
 		r.minute = n
 	case 'S':
 		r.second = n
-	case 'f', codeMilliseconds:
+	case 'f', codeFraction:
 		r.rest = n * types.Pow10Int64(6-digits)
 	default:
 		return false

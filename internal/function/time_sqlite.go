@@ -63,11 +63,13 @@ func sqliteTimeTopic() topic {
 		}}
 }
 
+const year2000 = 10_957 * types.MicrosPerDay
+
 // julianMillis is 1970-01-01, in the milliseconds that SQLite counts in.
 const julianMillis = 210_866_760_000_000
 
 func julianDay(micros int64) float64 {
-	return float64(floorDiv(micros+500, 1000)+julianMillis) / 86_400_000
+	return float64(floorDiv(addOffset(micros, 500), 1000)+julianMillis) / 86_400_000
 }
 
 // momentForm takes so many texts, then a time of any type, then any number of modifiers.
@@ -115,7 +117,7 @@ func (c *Call) moment(first int) int64 {
 	micros, valid := c.unmodified(first)
 	for i := first + 1; i < len(c.Args) && valid; i++ {
 		micros, valid = modify(micros, at[string](c, i))
-		valid = valid && micros >= types.MinTimestamp && micros <= types.MaxTimestamp
+		valid = valid && hasFourDigitYear(micros)
 	}
 	if !valid {
 		c.null()
@@ -124,12 +126,16 @@ func (c *Call) moment(first int) int64 {
 	return micros
 }
 
+// hasFourDigitYear reports whether a time is in the range outside which SQLite's functions give NULL.
+func hasFourDigitYear(micros int64) bool {
+	return dateOf(micros) >= types.MinFourDigitDate && dateOf(micros) <= types.MaxFourDigitDate
+}
+
 func (c *Call) unmodified(arg int) (micros int64, valid bool) {
-	const year2000 = 10_957 * types.MicrosPerDay
 	var number float64
 	switch c.Args[arg].Type {
 	case date:
-		return at[int64](c, arg) * types.MicrosPerDay, true
+		return midnightOf(at[int64](c, arg)), true
 	case clock:
 		return year2000 + at[int64](c, arg), true
 	case double:
@@ -156,7 +162,7 @@ func (c *Call) unmodified(arg int) (micros int64, valid bool) {
 	} else {
 		return 0, false
 	}
-	return micros, micros >= types.MinTimestamp && micros <= types.MaxTimestamp
+	return micros, hasFourDigitYear(micros)
 }
 
 func modify(micros int64, modifier string) (_ int64, known bool) {
@@ -174,7 +180,7 @@ func modify(micros int64, modifier string) (_ int64, known bool) {
 			return 0, false
 		}
 		u, _ := lookUpUnit(rest[len("of "):])
-		return u.start(u.index(micros)), true
+		return u.truncate(micros), true
 	case "weekday":
 		n, err := strconv.ParseUint(rest, 10, 8)
 		return micros + floorMod(int64(n)-weekday(dateOf(micros)), 7)*types.MicrosPerDay, err == nil && n < 7

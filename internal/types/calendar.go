@@ -7,12 +7,24 @@ const (
 	MicrosPerHour   = 60 * MicrosPerMinute
 )
 
-// The first and last date and timestamp of the years 1 to 9999.
+// The range of dates and timestamps. It starts where PostgreSQL's does, and ends early enough for the microseconds
+// between any two timestamps to fit an int64. Years are astronomical: 0 is 1 BC, and -4712 is 4713 BC.
 const (
-	MinDate      = -719_162
-	MaxDate      = 2_932_896
+	MinYear      = -4712
+	MaxYear      = 250_000
+	MinDate      = -2_440_550
+	MaxDate      = 90591462
 	MinTimestamp = MinDate * MicrosPerDay
 	MaxTimestamp = (MaxDate+1)*MicrosPerDay - 1
+
+	// YearRange is the range in words, for messages.
+	YearRange = "the years 4713 BC to 250000"
+)
+
+// The first and last date of the years 1 to 9999, which are all that SQLite's functions and ISO 8601 write.
+const (
+	MinFourDigitDate = -719_162
+	MaxFourDigitDate = 2_932_896
 )
 
 // The calendar repeats every 400 years. Counting from a 1 March that many eras

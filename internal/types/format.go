@@ -188,7 +188,7 @@ func appendCivil(dst []byte, days int64) []byte {
 }
 
 func appendEra(dst []byte, days int64) []byte {
-	if days < MinDate {
+	if days < MinFourDigitDate {
 		return append(dst, " BC"...)
 	}
 	return dst

@@ -21,7 +21,11 @@ func (m Moment) Local() int64 { return m.Days*MicrosPerDay + m.Micros }
 func (m Moment) UTC() int64 { return m.Local() - m.Offset }
 
 func parseMoment(text string, t Type) (int64, error) {
-	m, err := ParseMoment(text)
+	years := anyYear
+	if end := len(text) - len(" BC"); end > 0 && strings.EqualFold(text[end:], " BC") {
+		text, years = strings.TrimRight(text[:end], " "), yearsBC
+	}
+	m, err := readMoment(text, years)
 	if err != nil || t == Date {
 		return m.Days, err
 	}
@@ -37,8 +41,23 @@ func parseMoment(text string, t Type) (int64, error) {
 
 // ParseMoment reads a date, then perhaps a time after a space or T, then perhaps a zone.
 // Its error is a bare ErrSyntax or ErrRange.
-func ParseMoment(text string) (m Moment, err error) {
-	if m.Days, text, err = cutDate(text); err != nil || text == "" {
+// It takes only the years 1 to 9999, whose text sorts as the dates do.
+func ParseMoment(text string) (Moment, error) { return readMoment(text, fourDigitYears) }
+
+// yearRange is the years that a text may have.
+type yearRange struct {
+	last         int
+	beforeChrist bool
+}
+
+var (
+	fourDigitYears = yearRange{last: 9999}
+	anyYear        = yearRange{last: MaxYear}
+	yearsBC        = yearRange{last: 1 - MinYear, beforeChrist: true}
+)
+
+func readMoment(text string, years yearRange) (m Moment, err error) {
+	if m.Days, text, err = cutDate(text, years); err != nil || text == "" {
 		return m, err
 	}
 	if text[0] == ' ' || text[0]|0x20 == 't' {
@@ -55,7 +74,7 @@ func ParseMoment(text string) (m Moment, err error) {
 	return m, err
 }
 
-// cutNumber reads one to most digits, or gives -1.
+// cutNumber reads the digits at the start of a text. It gives -1 if there are none, or more than most.
 func cutNumber(text string, most int) (n int, rest string) {
 	digits, rest := cutDigits(text)
 	if digits == "" || len(digits) > most {
@@ -67,7 +86,7 @@ func cutNumber(text string, most int) (n int, rest string) {
 	return n, rest
 }
 
-func cutDate(text string) (days int64, rest string, err error) {
+func cutDate(text string, years yearRange) (days int64, rest string, err error) {
 	year, rest := cutNumber(text, 8)
 	var month, day int
 	switch width := len(text) - len(rest); {
@@ -79,19 +98,23 @@ func cutDate(text string) (days int64, rest string, err error) {
 			day, rest = cutNumber(rest[1:], 2)
 		}
 	default:
-		return cutWordyDate(text)
+		return cutWordyDate(text, years)
+	}
+	inRange := year >= 1 && year <= years.last
+	if years.beforeChrist {
+		year = 1 - year
 	}
 	switch {
 	case month < 1 || month > 12 || day < 1 || day > DaysInMonth(year, month):
 		return 0, "", ErrSyntax
-	case year < 1 || year > 9999:
+	case !inRange:
 		return 0, "", ErrRange
 	}
 	return DaysFromCivil(year, month, day), rest, nil
 }
 
 // cutWordyDate reads a date that names its month, and so cannot be misread.
-func cutWordyDate(text string) (days int64, rest string, err error) {
+func cutWordyDate(text string, years yearRange) (days int64, rest string, err error) {
 	if strings.EqualFold(text, "epoch") {
 		return 0, "", nil
 	}
@@ -112,7 +135,7 @@ func cutWordyDate(text string) (days int64, rest string, err error) {
 	if month == 0 || len(words[2]) != 4 || !isDigit(words[2][0]) {
 		return 0, "", ErrSyntax
 	}
-	days, extra, err := cutDate(words[2] + "-" + strconv.Itoa(month) + "-" + day)
+	days, extra, err := cutDate(words[2]+"-"+strconv.Itoa(month)+"-"+day, years)
 	if extra != "" {
 		err = ErrSyntax
 	}
@@ -187,8 +210,8 @@ func zoneOffset(zone string, local int64) (int64, error) {
 		if !strings.Contains(zone, "/") {
 			return 0, ErrSyntax
 		}
-		location, err := time.LoadLocation(zone)
-		if err != nil {
+		location := ZoneNamed(zone)
+		if location == nil {
 			return 0, ErrSyntax
 		}
 		return OffsetAtLocal(location, local), nil
@@ -206,19 +229,4 @@ func zoneOffset(zone string, local int64) (int64, error) {
 		return 0, ErrSyntax
 	}
 	return int64(hours*3600+minutes*60+seconds) * MicrosPerSecond * int64(1-2*BoolToInt(negative)), nil
-}
-
-// OffsetAtInstant is the microseconds by which a zone is ahead of UTC at an instant.
-func OffsetAtInstant(zone *time.Location, utc int64) int64 {
-	_, seconds := time.UnixMicro(utc).In(zone).Zone()
-	return int64(seconds) * MicrosPerSecond
-}
-
-// OffsetAtLocal is a zone's offset when its clocks show a time. As in PostgreSQL, a time
-// that the clocks skip takes the offset before the change, and one that they repeat the offset after it.
-func OffsetAtLocal(zone *time.Location, local int64) int64 {
-	if after := OffsetAtInstant(zone, local+MicrosPerDay); OffsetAtInstant(zone, local-after) == after {
-		return after
-	}
-	return OffsetAtInstant(zone, local-MicrosPerDay)
 }

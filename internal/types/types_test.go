@@ -53,7 +53,7 @@ func TestTextForms(t *testing.T) {
 }
 
 func TestCalendarAgreesWithGo(t *testing.T) {
-	for days := int64(MinDate - 1000); days <= MaxDate+1000; days += 3 {
+	for days := int64(MinFourDigitDate - 1000); days <= MaxFourDigitDate+1000; days += 3 {
 		wantYear, wantMonth, wantDay := time.Unix(days*86400, 0).UTC().Date()
 		year, month, day := CivilFromDays(days)
 		if year != wantYear || month != int(wantMonth) || day != wantDay || YearFromDays(days) != year ||
@@ -105,6 +105,18 @@ func TestCommon(t *testing.T) {
 	} {
 		if got, found := Common(c[0], c[1]); got != c[2] || found != (c[2] != Null) {
 			t.Errorf("Common(%s, %s) = %s, %t", c[0], c[1], got, found)
+		}
+	}
+}
+
+func TestTheEndsOfTheCalendarReadBack(t *testing.T) {
+	for days, text := range map[int64]string{
+		MinDate: "4713-01-01 BC", MinFourDigitDate - 1: "0001-12-31 BC", MinFourDigitDate: "0001-01-01",
+		MaxFourDigitDate: "9999-12-31", MaxFourDigitDate + 1: "10000-01-01", MaxDate: "250000-12-31",
+	} {
+		got := string(AppendDate(nil, days))
+		if back, err := Parse(Date, text); got != text || err != nil || back.I64 != days {
+			t.Errorf("day %d is written %s; %s is read as day %d, %v", days, got, text, back.I64, err)
 		}
 	}
 }
