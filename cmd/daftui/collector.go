@@ -17,9 +17,9 @@ const (
 	runtimeMinHeap = 4 << 20
 )
 
-// tuneCollector leaves the runtime alone if the user has set GOGC.
+// tuneCollector leaves the runtime alone if the user has set GOGC or GOMEMLIMIT.
 func tuneCollector() {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		retune(0)
 	}
 }
@@ -27,6 +27,7 @@ func tuneCollector() {
 // retune sets the heap goal, and arranges to be called again after the next collection.
 func retune(liveBytes uint64) {
 	debug.SetGCPercent(growthPercent(liveBytes))
+	debug.SetMemoryLimit(backstop(liveBytes))
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(live)
@@ -37,4 +38,11 @@ func retune(liveBytes uint64) {
 func growthPercent(liveBytes uint64) int {
 	percent := int(100*quietHeap/max(liveBytes, 1)) - 100
 	return min(max(percent, minGrowthPercent), 100*quietHeap/runtimeMinHeap)
+}
+
+// backstop bounds the heap until retune runs again. The runtime applies the old percentage to the next live heap,
+// so one that jumps from 4 to 30 MiB would otherwise be let grow to 240 MiB.
+func backstop(liveBytes uint64) int64 {
+	const runtimeBytes, bytesPerCore = 16 << 20, 1 << 20
+	return max(2*int64(liveBytes), quietHeap) + runtimeBytes + bytesPerCore*int64(runtime.GOMAXPROCS(0))
 }
