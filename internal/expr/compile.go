@@ -1,10 +1,12 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -19,6 +21,16 @@ type compiler struct {
 	unfolded bool
 	// uncoded is set within an expression that already runs once per dictionary.
 	uncoded bool
+	// room bounds the text of a batch. It is nil for Fold.
+	room *textRoom
+	// text is where the calls being compiled put their text, and textLookups counts the lookups that may keep some.
+	text        *function.TextStore
+	textLookups int
+}
+
+func newCompiler(account *memory.Account, input []Column) *compiler {
+	room := newTextRoom(account)
+	return &compiler{input: input, room: room, text: &room.store}
 }
 
 func (c *compiler) fail(format string, args ...any) *node {
@@ -52,10 +64,13 @@ func (c *compiler) position(s *scope, id ColumnID) (int, bool) {
 	return position, true
 }
 
-func (c *compiler) fold(e *Expr) (types.Value, error) {
+func (c *compiler) fold(e *Expr) (value types.Value, err error) {
 	if e.Op == OpConst {
 		return e.Value, nil
 	}
+	store, done := c.foldingStore()
+	defer func() { done(len(value.Str)) }()
+	defer c.makingTextIn(store)()
 	defer while(&c.unfolded)()
 	s := &scope{}
 	n := c.value(s, e)
@@ -67,7 +82,7 @@ func (c *compiler) fold(e *Expr) (types.Value, error) {
 	if err != nil {
 		return types.Value{}, err
 	}
-	value := v.Value(0)
+	value = v.Value(0)
 	value.Type = e.Type
 	return value, nil
 }
@@ -149,7 +164,8 @@ func (c *compiler) call(s *scope, e *Expr) *node {
 			args[i] = s.widened(args[i], e.Args[i].Type)
 		}
 	}
-	kernel, call := f.NewKernel(), &function.Call{Args: make([]function.Arg, len(args)), Out: &vector.Vector{}}
+	kernel := f.NewKernel()
+	call := &function.Call{Args: make([]function.Arg, len(args)), Out: &vector.Vector{}, Text: c.text}
 	return s.node(func() (*vector.Vector, error) {
 		if err := evalAll(args, call.Args); err != nil {
 			return nil, err
@@ -157,8 +173,8 @@ func (c *compiler) call(s *scope, e *Expr) *node {
 		if call.Begin(e.Type, s.batch.Rows); f.Strict {
 			inheritNulls(call.Out, call.Args)
 		}
-		if err := kernel(call); err != nil {
-			return nil, err
+		if err := kernel(call); err != nil || call.Text.Err() != nil {
+			return nil, cmp.Or(call.Text.Err(), err)
 		}
 		call.Out.ZeroNulls()
 		return call.Out, nil

@@ -3,6 +3,7 @@ package expr
 import (
 	"unsafe"
 
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -125,10 +126,18 @@ type lookup struct {
 	results     *vector.Vector
 	withoutNull vector.Vector
 
+	text   function.TextStore
 	scope  scope
 	node   *node
 	batch  vector.Batch
 	places []int32
+}
+
+func (c *compiler) newLookup(e *Expr, position int, d domain) *lookup {
+	l := &lookup{compiler: c, expr: e, position: position, domain: d}
+	l.text.Exceed = func(int) error { return errTooMuchText }
+	c.textLookups += types.BoolToInt(c.facts.of(e).makesText)
+	return l
 }
 
 // ready reports whether results serve for a column, of which so many rows are wanted. A
@@ -151,6 +160,8 @@ func (l *lookup) ready(column *vector.Vector, rows int) (ready, fresh bool) {
 
 func (l *lookup) compute(column *vector.Vector, size int) error {
 	if l.node == nil {
+		l.text.Room = l.compiler.lookupRoom()
+		defer l.compiler.makingTextIn(&l.text)()
 		defer while(&l.compiler.uncoded)()
 		l.node, l.batch.Columns = l.compiler.value(&l.scope, l.expr), make([]*vector.Vector, len(l.compiler.input))
 		l.batch.Columns[l.position] = &vector.Vector{}
@@ -160,6 +171,7 @@ func (l *lookup) compute(column *vector.Vector, size int) error {
 	values.Reset(column.Type, l.batch.Rows)
 	l.domain.fill(values, column)
 	values.SetNull(size)
+	l.text.Reset()
 	l.scope.enter(&l.batch)
 	results, err := l.node.eval()
 	if err != nil {
@@ -189,7 +201,7 @@ func (l *lookup) placesOf(column *vector.Vector) []int32 {
 // codedValue compiles an expression of one column that has a domain. A text result gets a dictionary of its own.
 func (c *compiler) codedValue(s *scope, e *Expr, position int, d domain) *node {
 	defer while(&c.uncoded)()
-	byRow, l := c.value(s, e), &lookup{compiler: c, expr: e, position: position, domain: d}
+	byRow, l := c.value(s, e), c.newLookup(e, position, d)
 	var out vector.Vector
 	var texts *vector.Dictionary
 	return s.node(func() (*vector.Vector, error) {
@@ -216,7 +228,7 @@ func (c *compiler) codedValue(s *scope, e *Expr, position int, d domain) *node {
 // codedSelector compiles a condition on one text column.
 func (c *compiler) codedSelector(s *scope, e *Expr, want bool, position int) selector {
 	defer while(&c.uncoded)()
-	byRow, l := c.selector(s, e, want), &lookup{compiler: c, expr: e, position: position, domain: &textDomain{}}
+	byRow, l := c.selector(s, e, want), c.newLookup(e, position, &textDomain{})
 	var passes []bool
 	return func(b *vector.Batch, rows, out []int32) ([]int32, error) {
 		ready, fresh := l.ready(b.Columns[position], len(rows))

@@ -62,7 +62,7 @@ func counted(e *Expr, rows *int) *Expr {
 }
 
 func TestWideDecimalsStayNarrowWhileTheyFit(t *testing.T) {
-	b, evaluator := salesBatch(), must(NewEvaluator([]*Expr{revenue()}, sales))
+	b, evaluator := salesBatch(), must(NewEvaluator(nil, []*Expr{revenue()}, sales))
 	narrow := must(evaluator.EvalNarrow(b))[0].Layout
 	if wide := must(evaluator.Eval(b))[0].Layout; narrow != types.LayoutInt64 || wide != types.LayoutInt128 {
 		t.Errorf("got layouts %d and %d", narrow, wide)
@@ -75,7 +75,7 @@ func TestWideDecimalsStayNarrowWhileTheyFit(t *testing.T) {
 
 func TestWorkIsNotRepeated(t *testing.T) {
 	var byDictionary, byRow int
-	evaluator := must(NewEvaluator([]*Expr{
+	evaluator := must(NewEvaluator(nil, []*Expr{
 		counted(Ref(mode), &byDictionary), call("upper", counted(Ref(note), &byRow)), call("length", counted(Ref(note), &byRow)),
 	}, sales))
 	b := salesBatch()
@@ -99,12 +99,12 @@ func TestHugeExpressions(t *testing.T) {
 		}
 	}
 	b := &vector.Batch{Rows: 2, Columns: []*vector.Vector{vector.FromValues(types.BigInt, types.IntValue(1), types.IntValue(2))}}
-	out := must(must(NewEvaluator([]*Expr{chain, doubled}, sales[:1])).Eval(b))
+	out := must(must(NewEvaluator(nil, []*Expr{chain, doubled}, sales[:1])).Eval(b))
 	if out[0].I64[1] != size/10+2 || out[1].I64[1] != 1<<61 {
 		t.Errorf("got %v and %v", out[0].I64, out[1].I64)
 	}
 	for _, condition := range []*Expr{list, Or(alternatives...)} {
-		if rows := must(must(NewPredicate(condition, sales[:1])).Select(b)); !slices.Equal(rows, []int32{1}) {
+		if rows := must(must(NewPredicate(nil, condition, sales[:1])).Select(b)); !slices.Equal(rows, []int32{1}) {
 			t.Errorf("selected %v", rows)
 		}
 	}
@@ -165,11 +165,23 @@ func BenchmarkExpressions(b *testing.B) {
 		})
 	}
 	for name, e := range conditions {
-		predicate := must(NewPredicate(e, sales))
+		predicate := must(NewPredicate(nil, e, sales))
 		run(name, func() { must(predicate.Select(batch)) })
 	}
 	for name, e := range values {
-		evaluator := must(NewEvaluator([]*Expr{e}, sales))
+		evaluator := must(NewEvaluator(nil, []*Expr{e}, sales))
 		run(name, func() { must(evaluator.EvalNarrow(batch)) })
 	}
+}
+
+// EvalNarrow is EachNarrow for a batch that makes little text.
+func (e *Evaluator) EvalNarrow(b *vector.Batch) (all []*vector.Vector, err error) {
+	if b.Rows == 0 {
+		return e.Eval(b)
+	}
+	err = e.EachNarrow(b, func(_ *vector.Batch, values []*vector.Vector) error {
+		all = values
+		return nil
+	})
+	return all, err
 }

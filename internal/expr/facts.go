@@ -59,6 +59,8 @@ type facts struct {
 	cheap bool
 	// laborious means that it has a call or a cast that is not cheap.
 	laborious bool
+	// makesText means that it has a call or a cast that gives text.
+	makesText bool
 }
 
 const (
@@ -101,14 +103,14 @@ func (t *factTable) of(e *Expr) *facts {
 	}
 	if code := e.function(); code != nil {
 		key.name, f.volatile, f.cheap = code.Name, code.Volatile, code.Cheap && !code.Fallible
-		f.laborious = !code.Cheap
+		f.laborious, f.makesText = !code.Cheap, e.Type.Layout() == types.LayoutString
 	}
 	var ids []byte
 	for _, arg := range e.Args {
 		below := t.of(arg)
 		ids = binary.AppendUvarint(ids, uint64(below.id))
 		f.volatile, f.cheap = f.volatile || below.volatile, f.cheap && below.cheap
-		f.laborious = f.laborious || below.laborious
+		f.laborious, f.makesText = f.laborious || below.laborious, f.makesText || below.makesText
 		if f.column == noColumn {
 			f.column = below.column
 		} else if below.column != noColumn && below.column != f.column {

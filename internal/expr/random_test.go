@@ -190,13 +190,13 @@ func TestRandomExpressionsAgreeWithTheReference(t *testing.T) {
 	for seed := range uint64(seeds) {
 		g := newGenerator(seed)
 		e := g.expr(oneOf(g, types.Boolean, oneOf(g, columnTypes...)), 1+g.IntN(4))
-		evaluator, err := NewEvaluator([]*Expr{e}, g.columns)
+		evaluator, err := NewEvaluator(nil, []*Expr{e}, g.columns)
 		if err != nil {
 			t.Fatal(err)
 		}
 		var predicate *Predicate
 		if e.Type == types.Boolean {
-			predicate, _ = NewPredicate(e, g.columns)
+			predicate, _ = NewPredicate(nil, e, g.columns)
 		}
 		dictionaries := []*vector.Dictionary{nil, vector.NewDictionary([]string{"", "1", "2", "1"}), vector.NewDictionary([]string{"", "ab", "éb", "a%", "2", "AB"})}
 		for range 4 {

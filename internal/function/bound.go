@@ -5,11 +5,9 @@
 package function
 
 import (
-	"sync/atomic"
-	"unsafe"
-
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
+	"sync/atomic"
 )
 
 // Bound is a scalar function or operator, resolved for the types of its arguments.
@@ -58,19 +56,20 @@ type Call struct {
 	// Out has room for Rows values. For a strict function its NULLs are marked
 	// already. The kernel may leave anything in their slots, and must not fail on them.
 	Out *vector.Vector
+	// Text holds the text that the kernel makes.
+	Text *TextStore
 
 	// cancel is set by a kernel that stops when its query does.
 	cancel *atomic.Bool
 
-	row  int
-	err  error
-	text []byte
+	row int
+	err error
 }
 
-// Begin readies Out for a batch, and takes back the text of the last one.
+// Begin readies Out for a batch.
 func (c *Call) Begin(result types.Type, rows int) {
 	c.Out.Reset(result, rows)
-	c.Rows, c.err, c.text = rows, nil, c.text[:0]
+	c.Rows, c.err = rows, nil
 }
 
 // narrow switches Out to int64, and keeps its NULLs.
@@ -103,21 +102,3 @@ func (c *Call) fail(err error) {
 
 // value is an argument in the current row, for messages and slow paths.
 func (c *Call) value(arg int) types.Value { return c.Args[arg].Value(c.row & c.Args[arg].mask()) }
-
-// buffer is an empty slice in which to build the current row's text for keep.
-func (c *Call) buffer() []byte { return c.text[len(c.text):] }
-
-// keep turns what was appended to buffer into a string that lasts until the next batch.
-func (c *Call) keep(built []byte) string {
-	const firstSize = 4096
-	switch spare := c.buffer(); {
-	case len(built) == 0:
-		return ""
-	case cap(spare) > 0 && &spare[:1][0] == &built[0]:
-		c.text = c.text[:len(c.text)+len(built)]
-	case len(built) <= max(cap(c.text), firstSize):
-		// The text outgrew the storage and has its own. Earlier rows keep the old storage alive.
-		c.text = make([]byte, 0, max(2*cap(c.text), firstSize))
-	}
-	return unsafe.String(&built[0], len(built))
-}

@@ -51,7 +51,7 @@ func callOnTexts(ctx context.Context, name string, rows int, texts ...string) er
 	}
 	f := check(function.Resolve(name, expr.Types(columns), nil))
 	f.StopWhenDone(ctx)
-	_, err := check(expr.NewEvaluator([]*expr.Expr{expr.Call(f, args...)}, columns)).Eval(batch)
+	_, err := check(expr.NewEvaluator(nil, []*expr.Expr{expr.Call(f, args...)}, columns)).Eval(batch)
 	return err
 }
 

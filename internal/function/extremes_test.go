@@ -88,7 +88,7 @@ func tryCall(name string, args []types.Value, constantBits int) (fault string) {
 		}
 	}
 	want, wantErr := expr.Fold(constant)
-	got, err := check(expr.NewEvaluator([]*expr.Expr{mixed}, columns)).Eval(b)
+	got, err := check(expr.NewEvaluator(nil, []*expr.Expr{mixed}, columns)).Eval(b)
 	switch {
 	case err != nil && !mixed.Fallible() && (!f.Result.IsFloat() || !strings.HasPrefix(err.Error(), "overflow")):
 		return "not fallible, but: " + err.Error()

@@ -77,7 +77,7 @@ func TestBatchesAgreeWithSingleRows(t *testing.T) {
 	r := rand.New(rand.NewPCG(*seed, 2))
 	for _, sql := range everyday {
 		e, columns := compileEveryday(sql)
-		evaluator := check(expr.NewEvaluator([]*expr.Expr{e}, columns))
+		evaluator := check(expr.NewEvaluator(nil, []*expr.Expr{e}, columns))
 		for i, firstDay := range []int64{19_000, 19_000, 18_700, -300, 900_000, 19_000} {
 			b := everydayBatch(r, columns, 700, firstDay, i%2 == 1)
 			got := check(evaluator.Eval(b))[0]
@@ -98,12 +98,12 @@ func TestBatchesAgreeWithSingleRows(t *testing.T) {
 func BenchmarkKernels(b *testing.B) {
 	for _, sql := range everyday {
 		e, columns := compileEveryday(sql)
-		evaluator := check(expr.NewEvaluator([]*expr.Expr{e}, columns))
+		evaluator := check(expr.NewEvaluator(nil, []*expr.Expr{e}, columns))
 		batch := everydayBatch(rand.New(rand.NewPCG(1, 2)), columns, vector.BatchRows, 19_000, false)
 		b.Run(sql, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				check(evaluator.EvalNarrow(batch))
+				check(0, evaluator.EachNarrow(batch, func(*vector.Batch, []*vector.Vector) error { return nil }))
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*batch.Rows), "ns/row")
 		})

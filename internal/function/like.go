@@ -220,9 +220,9 @@ func likeKernels(ignoreCase bool) func() Kernel {
 }
 
 func matchIgnoringCase(c *Call, p *likePattern, s string) bool {
-	used := len(c.text)
+	before := c.Text.mark()
 	matched := p.matches(c, lower(c, s))
-	c.text = c.text[:min(used, len(c.text))]
+	c.Text.rewind(before)
 	return matched
 }
 
@@ -270,7 +270,7 @@ func escapedLike(plain func() Kernel) form {
 				patterns.Begin(text, c.Rows)
 				patterns.Out.Valid = c.Out.Valid
 			}
-			patterns.Args = args[1:]
+			patterns.Args, patterns.Text = args[1:], c.Text
 			if err := rewrite(&patterns); err != nil {
 				return err
 			}

@@ -43,7 +43,7 @@ func evaluate(sql string, columns []types.Type, rows ...[]types.Value) ([]types.
 	for i, field := range scan.Fields {
 		input[field] = scan.Read[i]
 	}
-	evaluator, err := expr.NewEvaluator(project.Exprs[:1], input)
+	evaluator, err := expr.NewEvaluator(nil, project.Exprs[:1], input)
 	if err != nil {
 		return nil, err
 	}

@@ -258,7 +258,7 @@ func (c *Call) tooLong(bytes int64) bool {
 	if bytes > longestText {
 		c.fail(fmt.Errorf("a text of over %d MiB would be made from %s", longestText>>20, c.value(0).Brief()))
 	}
-	return bytes > longestText
+	return bytes > longestText || !c.mayMake(int(bytes))
 }
 
 func joinForm(r *request) *Bound {

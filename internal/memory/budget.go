@@ -14,6 +14,8 @@ import (
 // Budget is the memory of one query. It is safe for concurrent use.
 type Budget struct {
 	limit   int64
+	scratch int
+	poison  bool
 	used    gauge
 	recent  atomic.Int64
 	reclaim func(bytes int64) (freed int64, err error)
@@ -71,7 +73,34 @@ func raise(peak *atomic.Int64, to int64) {
 }
 
 // NewBudget makes a budget of limit bytes.
-func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
+func NewBudget(limit int64) *Budget { return &Budget{limit: limit, scratch: MostScratch} }
+
+// MostScratch is the most that Scratch gives.
+const MostScratch = 2 << 20
+
+// Scratch is how much text one step of one worker may keep on the Go heap without reserving it.
+func (b *Budget) Scratch() int { return b.scratch }
+
+// ShareScratch lowers Scratch so that it stays small in total with so many workers.
+func (b *Budget) ShareScratch(workers int) {
+	const total, least = 16 << 20, 256 << 10
+	b.scratch = min(max(total/max(workers, 1), least), MostScratch)
+}
+
+// Poison is a mode for tests, set before the first allocation. Every block is overwritten when it is freed, and
+// again before it is handed out, so that code which reads freed or unwritten memory gives wrong rows every time.
+func (b *Budget) Poison() { b.poison = true }
+
+// Spoil overwrites memory that nobody may read any more. Read as a number, it is huge. Read as a pointer, it faults.
+func Spoil(block []byte) {
+	const pattern = 0xDB
+	if len(block) > 0 {
+		block[0] = pattern
+	}
+	for done := 1; done < len(block); done *= 2 {
+		copy(block[done:], block[:done])
+	}
+}
 
 // OnPressure sets what is called, before any allocation, to free memory by
 // spilling when a reservation does not fit.
@@ -108,10 +137,17 @@ func (b *Budget) Warm() {
 func (b *Budget) Close() {
 	for i := range b.live {
 		for _, l := range b.live[i].takeAll() {
-			blocks.put(l, 0)
+			b.recycle(l, 0)
 		}
 	}
 	blocks.whole.shed(idleBytes)
+}
+
+func (b *Budget) recycle(l lease, room int64) {
+	if b.poison {
+		Spoil(l.block)
+	}
+	blocks.put(l, room)
 }
 
 // LimitError says that memory which cannot be spilled did not fit.
@@ -206,6 +242,10 @@ func (a *Account) alloc(n int) (block []byte, fresh bool, err error) {
 		a.Release(int64(size))
 		return nil, false, err
 	}
+	if b.poison {
+		Spoil(l.block)
+		fresh = false
+	}
 	b.stripeOf(&l.block[0]).add(&l.block[0], l)
 	return l.block[:n], fresh, nil
 }
@@ -218,7 +258,7 @@ func (a *Account) Free(block []byte) {
 	b, start := a.budget, unsafe.SliceData(block)
 	if l, found := b.stripeOf(start).take(start); found {
 		a.Release(int64(len(l.block)))
-		blocks.put(l, b.limit-b.Used())
+		b.recycle(l, b.limit-b.Used())
 	}
 }
 

@@ -68,16 +68,26 @@ func (v *Vector) CopyRows(at int, from *Vector, first, n int) {
 	case types.LayoutString:
 		copy(v.Str[at:], from.Str[first:end])
 	}
+	v.CopyNulls(at, from, first, n)
+}
+
+// CopyNulls marks as NULL the rows of v, starting at at, whose partners are among n rows of from, starting at first.
+func (v *Vector) CopyNulls(at int, from *Vector, first, n int) {
 	if from.Valid == nil {
 		return
 	}
 	valid := v.Validity()
+	if (at|first)&63 == 0 {
+		for ; n >= 64; at, first, n = at+64, first+64, n-64 {
+			valid[at>>6] &= from.Valid[first>>6]
+		}
+	}
 	for i := range n {
 		valid[(at+i)>>6] &^= ^from.Valid[(first+i)>>6] >> ((first + i) & 63) & 1 << ((at + i) & 63)
 	}
 }
 
-// View makes v share n rows of from, starting at first, a multiple of 64.
+// View makes v share n rows of from, starting at first.
 // A vector that has been a view must not be Reset: it would write into from.
 func (v *Vector) View(from *Vector, first, n int) {
 	v.Type, v.Layout, v.Valid, v.Dict = from.Type, from.Layout, nil, nil
@@ -93,7 +103,37 @@ func (v *Vector) View(from *Vector, first, n int) {
 	case types.LayoutString:
 		v.Str = from.Str[first:end]
 	}
-	if from.Valid != nil {
-		v.Valid = from.Valid[first>>6 : Words(first+n)]
+	if from.Valid == nil {
+		return
 	}
+	words, shift := from.Valid[first>>6:Words(first+n)], first&63
+	if v.Valid = words; shift == 0 {
+		return
+	}
+	v.spareValid = Resize(v.spareValid, Words(n))
+	v.Valid = v.spareValid
+	for w := range v.Valid {
+		if v.Valid[w] = words[w] >> shift; w+1 < len(words) {
+			v.Valid[w] |= words[w+1] << (64 - shift)
+		}
+	}
+}
+
+// Slice lends n rows of from, starting at first, and copies no value. It gives from itself if those are all of its
+// rows, and otherwise b, whose vectors become views.
+func (b *Batch) Slice(from *Batch, first, n int) *Batch {
+	if n == from.Rows {
+		return from
+	}
+	for len(b.Columns) < len(from.Columns) {
+		b.Columns = append(b.Columns, &Vector{})
+	}
+	b.Columns, b.Rows = b.Columns[:len(from.Columns)], n
+	for i, column := range from.Columns {
+		v := b.Columns[i]
+		if v.View(column, first, n); column.Dict != nil {
+			v.Dict, v.Codes = column.Dict, column.Codes[first:first+n]
+		}
+	}
+	return b
 }

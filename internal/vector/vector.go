@@ -86,6 +86,15 @@ func (v *Vector) ResetAs(t types.Type, layout types.Layout, n int) {
 	}
 }
 
+// Truncate keeps the first n rows.
+func (v *Vector) Truncate(n int) {
+	valid := v.Valid
+	v.ResetAs(v.Type, v.Layout, n)
+	if valid != nil {
+		v.Valid = valid[:Words(n)]
+	}
+}
+
 // Resize gives a slice of n elements, in s's storage if that is large enough.
 // It does not keep the contents.
 func Resize[T any](s []T, n int) []T {

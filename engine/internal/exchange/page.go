@@ -26,6 +26,8 @@ type Page struct {
 	state atomic.Int32
 	block []byte
 	disk  extent
+	// displaced is the size of the block that a page on disk had.
+	displaced int64
 	// older is the page admitted before it, and depth counts those, until the store lists them.
 	older *Page
 	depth int
@@ -98,8 +100,9 @@ func (r *regions) next(layout types.Layout) (values []byte, valid []uint64) {
 	return values, valid
 }
 
-// pack appends the page's block to out as if its capacity were its rows.
-func (p *Page) pack(out []byte) []byte {
+// pack appends the page's block to out as if its capacity were its rows. It leaves out, and gives apart, any text
+// past the first extentBytes.
+func (p *Page) pack(out []byte) (packed, rest []byte) {
 	schema := p.owner.schema
 	out = append(out, p.block[:align(len(schema))]...)
 	walk := regionsOf(p.block, len(schema), p.capacity)
@@ -111,7 +114,8 @@ func (p *Page) pack(out []byte) []byte {
 			clear(out[len(out)-8*vector.Words(p.rows):])
 		}
 	}
-	return append(out, walk.rest[:p.textBytes]...)
+	head := min(p.textBytes, extentBytes)
+	return append(out, walk.rest[:head]...), walk.rest[head:p.textBytes]
 }
 
 // view points v at n values of a column's region. Only text needs v's own storage.

@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"math"
 	"math/bits"
+	"strings"
 
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
@@ -83,8 +84,7 @@ func (s *Sketch) sample(v *vector.Vector) {
 	for ; s.skip < n; s.skip += s.stride {
 		// The jitter keeps the sample from falling in step with periodic data.
 		row := min(n-1, s.skip+int(kernel.Mix(uint64(s.Rows)+uint64(s.skip))>>33)%s.stride)
-		value := v.Value(row)
-		s.samples = append(s.samples, sample{value, maphash.Comparable(sampleSeed, value), s.stride})
+		s.samples = append(s.samples, sampleOf(v, row, s.stride))
 		if len(s.samples) == maxSamples {
 			for i := range maxSamples / 2 {
 				s.samples[i] = sample{s.samples[2*i].value, s.samples[2*i].hash, s.samples[2*i].weight + s.samples[2*i+1].weight}
@@ -93,6 +93,17 @@ func (s *Sketch) sample(v *vector.Vector) {
 		}
 	}
 	s.skip -= n
+}
+
+// sampleOf keeps only the head of a long text. Samples are told apart by their hashes, and the value is for showing.
+func sampleOf(v *vector.Vector, row, weight int) sample {
+	const mostBytes = 256
+	if v.Layout != types.LayoutString || len(v.Str[row]) <= mostBytes {
+		value := v.Value(row)
+		return sample{value, maphash.Comparable(sampleSeed, value), weight}
+	}
+	head := strings.ToValidUTF8(v.Str[row][:mostBytes], "") + "…"
+	return sample{types.Value{Type: v.Type, Str: head}, maphash.String(sampleSeed, v.Str[row]), weight}
 }
 
 // Merge takes in another sketch of the same column.

@@ -40,13 +40,16 @@ func CreateFile(dir string) (File, error) {
 	return file, nil
 }
 
-// extent is a compressed page in the spill file. The checksum stays in memory,
-// so nothing on disk is trusted.
+// extentBytes bounds the text in one extent, and with it the buffers on the Go heap that spilling takes.
+const extentBytes = MaxPageBytes
+
+// extent is a compressed stretch of a page in the spill file. Only a page with a very long row has several. The
+// checksum stays in memory, so nothing on disk is trusted.
 type extent struct {
-	offset    int64
-	length    int
-	checksum  uint32
-	displaced int64
+	offset   int64
+	length   int
+	checksum uint32
+	next     *extent
 }
 
 type spillFile struct {
@@ -64,37 +67,56 @@ var (
 	errDamaged = errors.New("a spill file was damaged on disk; check the disk behind --spill-dir")
 )
 
-func (f *spillFile) write(pack func([]byte) []byte) (extent, error) {
+func (f *spillFile) write(page *Page) (first extent, err error) {
 	f.once.Do(func() { f.file, f.err = f.create() })
 	if f.err != nil {
 		return extent{}, fmt.Errorf("cannot create a spill file: %w; choose another --spill-dir", f.err)
 	}
 	b, _ := buffers.Get().(*spillBuffers)
 	defer buffers.Put(b)
-	b.packed = pack(b.packed[:0])
-	b.compressed = s2.Encode(b.compressed[:cap(b.compressed)], b.packed)
-	length := len(b.compressed)
-	where := extent{offset: f.end.Add(int64(length)) - int64(length), length: length, checksum: crc32.ChecksumIEEE(b.compressed)}
-	if _, err := f.file.WriteAt(b.compressed, where.offset); err != nil {
-		return extent{}, fmt.Errorf("cannot write to the spill file: %w; free some space, or set --spill-dir or a higher --memory-limit", err)
+	var rest []byte
+	b.packed, rest = page.pack(b.packed[:0])
+	err = f.writeExtent(b, b.packed, &first)
+	for last := &first; len(rest) > 0 && err == nil; last = last.next {
+		n := min(len(rest), extentBytes)
+		last.next = &extent{}
+		err, rest = f.writeExtent(b, rest[:n], last.next), rest[n:]
 	}
-	return where, nil
+	return first, err
 }
 
-func (f *spillFile) read(where extent, into []byte) error {
+func (f *spillFile) writeExtent(b *spillBuffers, bytes []byte, where *extent) error {
+	b.compressed = s2.Encode(b.compressed[:cap(b.compressed)], bytes)
+	where.length, where.checksum = len(b.compressed), crc32.ChecksumIEEE(b.compressed)
+	where.offset = f.end.Add(int64(where.length)) - int64(where.length)
+	if _, err := f.file.WriteAt(b.compressed, where.offset); err != nil {
+		const advice = "free some space, or set --spill-dir or a higher --memory-limit"
+		return fmt.Errorf("cannot write to the spill file: %w; %s", err, advice)
+	}
+	return nil
+}
+
+func (f *spillFile) read(where *extent, into []byte) error {
 	b, _ := buffers.Get().(*spillBuffers)
 	defer buffers.Put(b)
-	b.compressed = vector.Resize(b.compressed, where.length)
-	if n, err := f.file.ReadAt(b.compressed, where.offset); n < where.length {
-		if err == nil || errors.Is(err, io.EOF) {
+	for ; where != nil; where = where.next {
+		b.compressed = vector.Resize(b.compressed, where.length)
+		if n, err := f.file.ReadAt(b.compressed, where.offset); n < where.length {
+			if err == nil || errors.Is(err, io.EOF) {
+				return errDamaged
+			}
+			return fmt.Errorf("cannot read the spill file back: %w", err)
+		}
+		size, err := s2.DecodedLen(b.compressed)
+		if err != nil || size > len(into) || crc32.ChecksumIEEE(b.compressed) != where.checksum {
 			return errDamaged
 		}
-		return fmt.Errorf("cannot read the spill file back: %w", err)
+		if _, err := s2.Decode(into[:size], b.compressed); err != nil {
+			return errDamaged
+		}
+		into = into[size:]
 	}
-	if size, err := s2.DecodedLen(b.compressed); err != nil || size != len(into) || crc32.ChecksumIEEE(b.compressed) != where.checksum {
-		return errDamaged
-	}
-	if _, err := s2.Decode(into, b.compressed); err != nil {
+	if len(into) > 0 {
 		return errDamaged
 	}
 	return nil

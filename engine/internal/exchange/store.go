@@ -147,7 +147,7 @@ func (s *Store) evict(page *Page) (int64, error) {
 		return 0, err
 	}
 	size := int64(cap(page.block))
-	where.displaced = size
+	page.displaced = size
 	s.peakDemand = max(s.peakDemand, s.budget.Used()+s.displaced)
 	s.displaced += size
 	page.owner.account.Spilled.Add(int64(page.Bytes()))
@@ -159,7 +159,7 @@ func (s *Store) evict(page *Page) (int64, error) {
 func (s *Store) writeUnlocked(page *Page) (extent, error) {
 	s.mu.Unlock()
 	defer s.mu.Lock()
-	return s.file.write(page.pack)
+	return s.file.write(page)
 }
 
 // settledState waits for the end of a page's eviction, if that has begun.
@@ -198,7 +198,7 @@ func (p *Page) unpin() {
 
 func (s *Store) readBack(page *Page, into []byte) error {
 	page.owner.account.ReadBack.Add(int64(page.Bytes()))
-	return s.file.read(page.disk, into)
+	return s.file.read(&page.disk, into)
 }
 
 // free leaves the block of a page that is being read to its last reader.
@@ -214,7 +214,7 @@ func (s *Store) free(page *Page) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.peakDemand = max(s.peakDemand, s.budget.Used()+s.displaced)
-		s.displaced -= page.disk.displaced
+		s.displaced -= page.displaced
 	}
 }
 

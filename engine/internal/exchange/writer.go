@@ -15,7 +15,8 @@ import (
 const (
 	// MinPageBytes is the least that a writer holds for each partition that it has written to.
 	MinPageBytes = 4 << 10
-	maxPageBytes = 256 << 10
+	// MaxPageBytes is the size of the largest page, unless a single row needs more.
+	MaxPageBytes = 256 << 10
 )
 
 // Writer is one worker's way into an exchange. It holds an open page for each partition.
@@ -45,7 +46,7 @@ type openPartition struct {
 // NewWriter makes a writer whose open pages together take about allowance bytes.
 func (e *Exchange) NewWriter(allowance int64) *Writer {
 	const leastRows = 16 // A page is read as a batch, so wide rows need larger ones.
-	perPage := min(max(allowance/int64(len(e.partitions)), MinPageBytes, 2*leastRows*int64(e.rowWidth)), maxPageBytes)
+	perPage := min(max(allowance/int64(len(e.partitions)), MinPageBytes, 2*leastRows*int64(e.rowWidth)), MaxPageBytes)
 	w := &Writer{exchange: e, pageBytes: floorPowerOfTwo(int(perPage)), parts: make([]openPartition, len(e.partitions))}
 	if e.options.Measure {
 		for range e.options.Keys {
@@ -158,7 +159,8 @@ func (w *Writer) append(part *openPartition, b *vector.Batch, rows []int32) erro
 			}
 		}
 		part.page.write(b, rows[:n])
-		if rows = rows[n:]; len(rows) > 0 {
+		// A page that was enlarged for a long row ends at once, because only full pages can be spilled.
+		if rows = rows[n:]; len(rows) > 0 || len(part.page.block) > 2*w.pageBytes {
 			if err := w.finish(part); err != nil {
 				return err
 			}

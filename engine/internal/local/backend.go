@@ -35,6 +35,8 @@ type Tuning struct {
 	ForceSpill       bool
 	MinimalOptimizer bool
 	CheckPlans       bool
+	// Poison overwrites each block when it is freed, and each batch when the operator that borrowed it returns.
+	Poison bool
 	// WrapSpillFile, if set, stands between the engine and its spill file.
 	WrapSpillFile func(exchange.File) exchange.File
 }

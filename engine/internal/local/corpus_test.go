@@ -126,6 +126,7 @@ func newCorpusSession(t *testing.T, setting corpusSetting) *corpusSession {
 	s.backend = local.New(func(context.Context, backend.Query) (catalog.Catalog, error) { return s.tables, nil })
 	s.backend.Tuning = setting.tuning
 	s.backend.Tuning.CheckPlans = true
+	s.backend.Tuning.Poison = setting.name != "adaptive" // One setting stays as users run it.
 	if setting.change != nil {
 		setting.change(&s.query)
 	}

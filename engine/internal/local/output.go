@@ -19,6 +19,21 @@ type output struct {
 
 	sort *sorting.Spec
 	runs []sorting.Run
+
+	// largest is zero until largestPage has been asked.
+	largest int
+}
+
+// largestPage is the most bytes in one page.
+func (o *output) largestPage() int {
+	if o.largest == 0 {
+		for _, pages := range o.partitions() {
+			for _, page := range pages {
+				o.largest = max(o.largest, page.Bytes())
+			}
+		}
+	}
+	return o.largest
 }
 
 func (o *output) free() {

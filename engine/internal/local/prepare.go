@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/stages"
@@ -15,6 +17,15 @@ const (
 	// forcedAllowance makes even the tables of a test overflow.
 	forcedAllowance = 8 << 10
 )
+
+func newBudget(settings backend.Query, tuning Tuning) *memory.Budget {
+	budget := memory.NewBudget(settings.MemoryLimit)
+	budget.ShareScratch(settings.Threads)
+	if tuning.Poison {
+		budget.Poison()
+	}
+	return budget
+}
 
 // prepare opens the stage's scans and divides the memory that cannot be spilled:
 // up to an eighth for join filters, three eighths for shared join tables, and
@@ -59,6 +70,7 @@ func (x *stageRun) prepare() error {
 		holders = 2
 	}
 
+	x.readerBytes += x.longRowBytes()
 	room := x.limit - x.limit/16 - x.filterBytes() - tableBytes
 	workers := int(min(max(room/(x.readerBytes+int64(holders)*leastAllowance), 1), int64(threads)))
 	if x.workers = x.workers[:workers]; workers < threads {
@@ -71,6 +83,22 @@ func (x *stageRun) prepare() error {
 	}
 	x.phases = x.countPhases(x.stage.Root)
 	return nil
+}
+
+// longRowBytes is what a worker needs, beyond its allowance, for the longest row of the stage's inputs. Such a row
+// has a page of its own, and a worker holds a few copies at once: as read, in a table, and as written.
+func (x *stageRun) longRowBytes() int64 {
+	const copies = 6
+	largest := 0
+	for stage := range x.reads {
+		if out := x.query.outputs[stage]; out != nil {
+			largest = max(largest, out.largestPage())
+		}
+	}
+	if largest <= exchange.MaxPageBytes {
+		return 0
+	}
+	return copies * int64(largest)
 }
 
 // withFullNeed makes a refusal of memory count all of a scan's buffers, and not only those allocated so far.

@@ -28,15 +28,15 @@ func (x *stageRun) produce(node stages.Node, to sink) error {
 	switch n := node.(type) {
 	case *stages.Filter:
 		return x.produce(n.Input, through(func(next operator.Emit) (operator.Emit, error) {
-			return operator.Filter(n.Predicate, n.Input.Info().Columns, n.Columns, next)
+			return operator.Filter(x.env(m), n.Predicate, n.Input.Info().Columns, n.Columns, next)
 		}))
 	case *stages.Project:
 		return x.produce(n.Input, through(func(next operator.Emit) (operator.Emit, error) {
-			return operator.Project([][]*expr.Expr{n.Exprs}, n.Input.Info().Columns, next)
+			return operator.Project(x.env(m), [][]*expr.Expr{n.Exprs}, n.Input.Info().Columns, next)
 		}))
 	case *stages.Expand:
 		return x.produce(n.Input, through(func(next operator.Emit) (operator.Emit, error) {
-			return operator.Project(n.Rows, n.Input.Info().Columns, next)
+			return operator.Project(x.env(m), n.Rows, n.Input.Info().Columns, next)
 		}))
 	case *stages.Limit:
 		limit := operator.NewLimit(n.Offset, n.Count)
@@ -50,7 +50,7 @@ func (x *stageRun) produce(node stages.Node, to sink) error {
 		return nil
 	case *stages.Values:
 		return x.source(m, out, nil, 1, func(_ *worker, _ int, emit operator.Emit) error {
-			return operator.Values(n.Rows, n.Columns, x.query.tuning.BatchRows, emit)
+			return operator.Values(x.env(m), n.Rows, n.Columns, emit)
 		})
 	case *stages.Scan:
 		return x.produceScan(n, out, to.order)

@@ -46,7 +46,7 @@ func TestPlansAgree(t *testing.T) {
 			q.Join = oneOf(g, "auto", "auto", "auto", "shuffle", "broadcast")
 			q.Threads, q.Partitions = oneOf(g, 1, 2, 5), oneOf(g, 0, 0, 0, 3, 24)
 			q.MemoryLimit = oneOf[int64](g, 16<<20, 64<<20, 4<<30)
-			tuning := local.Tuning{CheckPlans: true, BatchRows: oneOf(g, 0, 0, 7), ForceSpill: g.IntN(12) == 0}
+			tuning := local.Tuning{CheckPlans: true, BatchRows: oneOf(g, 0, 0, 7), ForceSpill: g.IntN(12) == 0, Poison: true}
 			got, run, err := sortedRows(tables, q, tuning)
 			if err != nil || !slices.Equal(got, want) {
 				t.Fatalf("seed %d, %+v, %+v:\ngot %d rows %.600v, error %v\nwant %d rows %.600v", seed, q, tuning, len(got), fmt.Sprint(got), err, len(want), fmt.Sprint(want))

@@ -48,7 +48,7 @@ func (b *Backend) Start(ctx context.Context, settings backend.Query) (backend.Ha
 		return nil, &memory.LimitError{Limit: settings.MemoryLimit, Needed: 4 * leastMemory}
 	}
 	q := &query{
-		settings: settings, tuning: b.Tuning, budget: memory.NewBudget(settings.MemoryLimit),
+		settings: settings, tuning: b.Tuning, budget: newBudget(settings, b.Tuning),
 		outputs: map[int]*output{}, results: make(chan arrow.Record, waitingResults),
 	}
 	q.ctx, q.cancel = context.WithCancel(ctx)

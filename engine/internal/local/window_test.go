@@ -30,7 +30,7 @@ func TestSharedWindowsAgreeWithOneWorker(t *testing.T) {
 			t.Fatalf("seed %d, one worker: %v\n%s", seed, err, sql)
 		}
 		q.Threads, q.Partitions = oneOf(g, 2, 5, 16), oneOf(g, 0, 1, 3)
-		tuning := local.Tuning{BatchRows: oneOf(g, 1, 3, 7), ForceSpill: g.IntN(10) == 0}
+		tuning := local.Tuning{BatchRows: oneOf(g, 1, 3, 7), ForceSpill: g.IntN(10) == 0, Poison: true}
 		got, run, err := sortedRows(tables, q, tuning)
 		if err != nil || !slices.Equal(got, want) {
 			t.Fatalf("seed %d, %+v, %+v: error %v\ngot  %.900v\nwant %.900v", seed, q, tuning, err, fmt.Sprint(got), fmt.Sprint(want))

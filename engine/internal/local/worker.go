@@ -76,6 +76,9 @@ func (p *perWorker[T]) each(visit func(T)) {
 func (x *stageRun) outlet(from *meter, to sink) *perWorker[operator.Emit] {
 	return newPerWorker(x, func(w *worker) (operator.Emit, error) {
 		next, err := to.open(w)
+		if x.query.tuning.Poison {
+			next = operator.Poisoned(next)
+		}
 		return func(b *vector.Batch) error {
 			if err := w.ctx.Err(); err != nil {
 				return err

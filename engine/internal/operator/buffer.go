@@ -189,3 +189,19 @@ func (b *Buffer) Free() {
 	}
 	b.capacity = 0
 }
+
+// TextWithin picks some rows from the first on, at least one, whose text takes no more than most bytes. It gives their
+// number and that size. A batch holds only views of text, so a copy of all its rows might not fit any limit.
+func TextWithin(columns []*vector.Vector, rows []int32, most int64) (n int, bytes int64) {
+	for _, column := range columns {
+		if column.Layout == types.LayoutString {
+			for _, row := range rows {
+				bytes += int64(len(column.Str[row]))
+			}
+		}
+	}
+	if bytes <= most || len(rows) == 1 {
+		return len(rows), bytes
+	}
+	return TextWithin(columns, rows[:min(max(int64(len(rows))*most/bytes, 1), int64(len(rows))*3/4)], most)
+}

@@ -1,12 +1,15 @@
 package operator
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
 
@@ -22,8 +25,8 @@ func Positions(among []expr.Column, ids []expr.ColumnID) ([]int, error) {
 }
 
 // Filter passes on the output columns of the rows for which predicate is true.
-func Filter(predicate *expr.Expr, input, output []expr.Column, next Emit) (Emit, error) {
-	test, err := expr.NewPredicate(predicate, input)
+func Filter(env Env, predicate *expr.Expr, input, output []expr.Column, next Emit) (Emit, error) {
+	test, err := expr.NewPredicate(env.Account, predicate, input)
 	if err != nil {
 		return nil, err
 	}
@@ -46,23 +49,22 @@ func Filter(predicate *expr.Expr, input, output []expr.Column, next Emit) (Emit,
 }
 
 // Project passes on each batch once for each list of expressions.
-func Project(lists [][]*expr.Expr, input []expr.Column, next Emit) (Emit, error) {
+func Project(env Env, lists [][]*expr.Expr, input []expr.Column, next Emit) (Emit, error) {
 	evaluators := make([]*expr.Evaluator, len(lists))
 	for i, list := range lists {
 		var err error
-		if evaluators[i], err = expr.NewEvaluator(list, input); err != nil {
+		if evaluators[i], err = expr.NewEvaluator(env.Account, list, input); err != nil {
 			return nil, err
 		}
 	}
 	out := &vector.Batch{}
+	pass := func(part *vector.Batch, values []*vector.Vector) error {
+		out.Columns, out.Rows = values, part.Rows
+		return next(out)
+	}
 	return func(b *vector.Batch) error {
 		for _, evaluator := range evaluators {
-			columns, err := evaluator.Eval(b)
-			if err != nil {
-				return err
-			}
-			out.Columns, out.Rows = columns, b.Rows
-			if err := next(out); err != nil {
+			if err := evaluator.Each(b, pass); err != nil {
 				return err
 			}
 		}
@@ -70,11 +72,25 @@ func Project(lists [][]*expr.Expr, input []expr.Column, next Emit) (Emit, error)
 	}, nil
 }
 
-// Values emits literal rows.
-func Values(rows [][]*expr.Expr, columns []expr.Column, batchRows int, emit Emit) error {
+// Values emits literal rows. A row whose text is still to be computed may be long, so it goes in a batch of its own.
+func Values(env Env, rows [][]*expr.Expr, columns []expr.Column, emit Emit) error {
+	isComputed := func(row []*expr.Expr) bool {
+		return slices.ContainsFunc(row, func(e *expr.Expr) bool {
+			return e.Op != expr.OpConst && e.Type.Layout() == types.LayoutString
+		})
+	}
 	b := vector.NewBatch(len(columns))
 	for ; len(rows) > 0; rows = rows[b.Rows:] {
-		b.Rows = min(len(rows), batchRows)
+		b.Rows = min(len(rows), env.BatchRows)
+		if computed := slices.IndexFunc(rows[:b.Rows], isComputed); computed >= 0 {
+			b.Rows = cmp.Or(computed, 1)
+		}
+		if isComputed(rows[0]) {
+			if err := computeRow(env, rows[0], columns, emit); err != nil {
+				return err
+			}
+			continue
+		}
 		for c, column := range b.Columns {
 			column.Reset(columns[c].Type, b.Rows)
 			for i, row := range rows[:b.Rows] {
@@ -90,6 +106,18 @@ func Values(rows [][]*expr.Expr, columns []expr.Column, batchRows int, emit Emit
 		}
 	}
 	return nil
+}
+
+func computeRow(env Env, row []*expr.Expr, columns []expr.Column, emit Emit) error {
+	typed := make([]*expr.Expr, len(row))
+	for c, e := range row {
+		typed[c] = expr.Cast(e, columns[c].Type)
+	}
+	project, err := Project(env, [][]*expr.Expr{typed}, nil, emit)
+	if err != nil {
+		return err
+	}
+	return project(&vector.Batch{Rows: 1})
 }
 
 // Limit counts the rows of all workers.

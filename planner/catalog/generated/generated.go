@@ -46,13 +46,13 @@ func (s *scan) Summary() catalog.ScanSummary {
 	return catalog.ScanSummary{RowsRead: s.rowsRead.Load(), Unpushed: s.request.Filters}
 }
 
-func (s *scan) NewReader(_ *memory.Account, batchRows int) (catalog.Reader, error) {
+func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader, error) {
 	r := &reader{scan: s, batchRows: int64(batchRows), all: vector.NewBatch(len(s.request.Columns)), kept: vector.NewBatch(s.request.Output)}
 	if len(s.request.Filters) == 0 {
 		return r, nil
 	}
 	var err error
-	r.predicate, err = expr.NewPredicate(expr.And(s.request.Filters...), s.request.Columns)
+	r.predicate, err = expr.NewPredicate(account, expr.And(s.request.Filters...), s.request.Columns)
 	return r, err
 }
 

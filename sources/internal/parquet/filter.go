@@ -6,6 +6,7 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
@@ -56,7 +57,7 @@ type step struct {
 	unpublished   struct{ tested, kept int64 }
 }
 
-func (f *filters) prepare(request *catalog.ScanRequest, batchRows int) error {
+func (f *filters) prepare(account *memory.Account, request *catalog.ScanRequest, batchRows int) error {
 	type conditions struct {
 		terms  []*expr.Expr
 		covers uint64
@@ -89,7 +90,7 @@ func (f *filters) prepare(request *catalog.ScanRequest, batchRows int) error {
 	}
 	f.movable = len(f.steps) + len(movable)
 	for _, group := range append(movable, fixed...) {
-		s, err := conditionStep(expr.And(group.terms...), request.Columns)
+		s, err := conditionStep(account, expr.And(group.terms...), request.Columns)
 		if err != nil {
 			return err
 		}
@@ -108,7 +109,7 @@ func keyStep(filter *catalog.RuntimeFilter) *step {
 	return s
 }
 
-func conditionStep(e *expr.Expr, input []expr.Column) (*step, error) {
+func conditionStep(account *memory.Account, e *expr.Expr, input []expr.Column) (*step, error) {
 	s := &step{}
 	for _, id := range e.Columns() {
 		s.columns = append(s.columns, expr.Position(input, id))
@@ -126,7 +127,7 @@ func conditionStep(e *expr.Expr, input []expr.Column) (*step, error) {
 	})
 	s.cost, s.byDictionary = s.rowCost, len(s.columns) == 1 && !e.Volatile()
 	var err error
-	s.predicate, err = expr.NewPredicate(e, input)
+	s.predicate, err = expr.NewPredicate(account, e, input)
 	return s, err
 }
 

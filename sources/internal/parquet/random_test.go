@@ -191,7 +191,7 @@ func randomCondition(random *rand.Rand, request catalog.ScanRequest, columns [][
 
 // passing is the oracle: the rows of the columns, as text, for which a condition holds.
 func passing(request catalog.ScanRequest, columns [][]types.Value, condition *expr.Expr) (rows []string) {
-	predicate := must(expr.NewPredicate(condition, request.Columns))
+	predicate := must(expr.NewPredicate(nil, condition, request.Columns))
 	for first := 0; first < len(columns[0]); first += vector.BatchRows {
 		b := &vector.Batch{Rows: min(vector.BatchRows, len(columns[0])-first)}
 		for i, values := range columns {

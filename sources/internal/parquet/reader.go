@@ -54,7 +54,7 @@ func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader
 		r.sources = append(r.sources, &source{tableColumn: c, account: account})
 		r.reserved += vectorBytes(c.Type, r.batchRows)
 	}
-	if err := r.filters.prepare(&s.request, r.batchRows); err != nil {
+	if err := r.filters.prepare(account, &s.request, r.batchRows); err != nil {
 		return nil, err
 	}
 	if err := account.Reserve(r.reserved); err != nil {

@@ -110,7 +110,8 @@ func (s *source) castFrom(t types.Type) (err error) {
 		return nil
 	}
 	input := expr.Column{ID: 1, Name: s.Name, Type: t}
-	if s.cast, err = expr.NewEvaluator([]*expr.Expr{expr.Cast(expr.Ref(input), s.Type)}, []expr.Column{input}); err != nil {
+	cast := expr.Cast(expr.Ref(input), s.Type)
+	if s.cast, err = expr.NewEvaluator(s.account, []*expr.Expr{cast}, []expr.Column{input}); err != nil {
 		return err
 	}
 	if s.casts == nil {

@@ -3,6 +3,7 @@ package sqlite
 import (
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/sources/internal/sqlite/capi"
 )
@@ -28,12 +29,12 @@ type filter struct {
 	columns   []int
 }
 
-func newBatcher(s *scan) (*batcher, error) {
+func newBatcher(s *scan, account *memory.Account) (*batcher, error) {
 	columns := s.request.Columns
 	b := &batcher{scan: s, all: vector.NewBatch(len(columns)), holds: make([]int, len(columns))}
 	b.output = &vector.Batch{Columns: b.all.Columns[:s.request.Output]}
 	for _, condition := range s.request.Filters {
-		predicate, err := expr.NewPredicate(condition, columns)
+		predicate, err := expr.NewPredicate(account, condition, columns)
 		if err != nil {
 			return nil, err
 		}

@@ -106,7 +106,7 @@ func TestPushdownNeverChangesTheAnswer(t *testing.T) {
 		for range 400 {
 			request.Filters = []*expr.Expr{randomFilter(r, request.Columns, values, 2), randomFilter(r, request.Columns, values, 0)}[:1+r.IntN(2)]
 			var want []string
-			for _, row := range must(must(expr.NewPredicate(expr.And(request.Filters...), request.Columns)).Select(all)) {
+			for _, row := range must(must(expr.NewPredicate(nil, expr.And(request.Filters...), request.Columns)).Select(all)) {
 				want = append(want, rowText(all, int(row)))
 			}
 			got := must(read(t.Context(), table, request))

@@ -76,7 +76,7 @@ func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader
 }
 
 func (r *reader) allocate(batchRows int) (err error) {
-	if r.batcher, err = newBatcher(r.scan); err != nil {
+	if r.batcher, err = newBatcher(r.scan, r.account); err != nil {
 		return err
 	}
 	if err := r.account.Reserve(r.scan.sqliteBytes()); err != nil {

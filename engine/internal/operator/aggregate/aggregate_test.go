@@ -70,7 +70,7 @@ func byFolding(keys int, calls []expr.Aggregate, batches []*vector.Batch) (lines
 				groups[name] = &group{values[:keys:keys], make([]Running, len(calls))}
 			}
 			for i := range calls {
-				one := folders[i].Of(b.Columns[keys:], row)
+				one := folders[i].Of(b.Columns[keys:], 0, row)
 				if err := folders[i].Merge(&groups[name].states[i], &one); err != nil {
 					return nil, err
 				}

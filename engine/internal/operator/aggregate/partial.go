@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"github.com/daftui/daftui/engine/internal/operator"
-	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -14,13 +13,12 @@ const cachedGroups = 16 << 10
 // Partial is one worker's first step. It emits keys and states in the spec's
 // Schema, and may emit a key more than once.
 type Partial struct {
-	env       operator.Env
-	spec      *Spec
-	next      operator.Emit
-	arguments *expr.Evaluator
-	table     *table
-	codes     *codeIndex
-	keys      *vector.Batch
+	env    operator.Env
+	next   operator.Emit
+	feeder *feeder
+	table  *table
+	codes  *codeIndex
+	keys   *vector.Batch
 
 	// expected is about how many rows are still to come.
 	expected float64
@@ -32,9 +30,9 @@ type Partial struct {
 
 // NewPartial makes a step that expects about so many rows.
 func NewPartial(env operator.Env, spec *Spec, expectedRows float64, next operator.Emit) (*Partial, error) {
-	arguments, err := expr.NewEvaluator(spec.arguments, spec.input)
+	feeder, err := newFeeder(env, spec)
 	p := &Partial{
-		env: env, spec: spec, next: next, arguments: arguments, table: newTable(env.Account, spec, spec.states),
+		env: env, next: next, feeder: feeder, table: newTable(env.Account, spec, spec.states),
 		keys: &vector.Batch{}, expected: expectedRows, review: cachedGroups, passLength: 8 * cachedGroups,
 	}
 	p.codes = newCodeIndex(p.table.groups, env.Allowance/4)
@@ -43,21 +41,19 @@ func NewPartial(env operator.Env, spec *Spec, expectedRows float64, next operato
 }
 
 // Push takes in a batch.
-func (p *Partial) Push(b *vector.Batch) error {
-	arguments, err := p.arguments.EvalNarrow(b)
-	if err != nil {
-		return err
-	}
-	if !p.table.fits(b.Rows, p.env.Allowance) {
+func (p *Partial) Push(b *vector.Batch) error { return p.feeder.feed(b, p.take) }
+
+func (p *Partial) take(keys, arguments []*vector.Vector, n int) error {
+	if !p.table.fits(n, p.env.Allowance) {
 		if err := p.judge(true); err != nil {
 			return err
 		}
 	}
-	if err := p.table.begin(b.Rows); err != nil {
+	if err := p.table.begin(n); err != nil {
 		return err
 	}
-	operator.Pick(p.keys, b, p.spec.keys)
-	p.expected -= float64(b.Rows)
+	p.keys.Columns, p.keys.Rows = append(p.keys.Columns[:0], keys...), n
+	p.expected -= float64(n)
 	if p.passing > 0 {
 		return p.pass(arguments)
 	}
@@ -67,7 +63,7 @@ func (p *Partial) Push(b *vector.Batch) error {
 	if err := p.table.accumulate(arguments); err != nil {
 		return err
 	}
-	if p.taken += b.Rows; p.table.groups.count() >= p.review {
+	if p.taken += n; p.table.groups.count() >= p.review {
 		return p.judge(false)
 	}
 	return nil

@@ -15,7 +15,9 @@ type Running struct {
 	count int64
 	// Integers, flags and wide values are all kept in wide, and a float in meanX.
 	wide types.Int128
-	text string
+	// If isCut, text is only the head of the value, and wide has the number of its row.
+	text  string
+	isCut bool
 	moments
 }
 
@@ -29,7 +31,16 @@ type Folder struct {
 	statistic     func(moments) types.Value
 	kind          stateKind
 	input, output types.Type
+	// Reread, if set, lends the text of a row that the folder has seen. A window keeps a Running for each of many
+	// rows, so with Reread those hold only the head of a long text. The two sides, 0 and 1, are lent at once.
+	Reread func(side int, row int64) string
+	// whole is the last text that Result read again, from wholeRow.
+	whole    string
+	wholeRow int64
 }
+
+// headBytes is how much of a long text a Running keeps.
+const headBytes = 1024
 
 // NewFolder makes the folder of an aggregate, if that is one that states can compute.
 func NewFolder(name string, input, output types.Type) (Folder, bool) {
@@ -38,11 +49,11 @@ func NewFolder(name string, input, output types.Type) (Folder, bool) {
 	if accumulator == function.AccumulatesLast { // Only a frame has a last row.
 		kind, found = anyState, true
 	}
-	return Folder{accumulator, statistics[name], kind, input, output}, found
+	return Folder{accumulator: accumulator, statistic: statistics[name], kind: kind, input: input, output: output}, found
 }
 
-// Of is the aggregate of one row of the arguments.
-func (f *Folder) Of(args []*vector.Vector, row int) Running {
+// Of is the aggregate of one row of the arguments. Reread knows their first row by the number base.
+func (f *Folder) Of(args []*vector.Vector, base int64, row int) Running {
 	for _, arg := range args {
 		if arg.IsNull(row) {
 			return Running{}
@@ -60,7 +71,11 @@ func (f *Folder) Of(args []*vector.Vector, row int) Running {
 	case types.LayoutBool:
 		r.wide.Lo = uint64(types.BoolToInt(arg.Bool[row]))
 	case types.LayoutString:
-		r.text = strings.Clone(arg.Str[row])
+		text := arg.Str[row]
+		if f.Reread != nil && len(text) > headBytes {
+			text, r.isCut, r.wide = text[:headBytes], true, types.Widen(base+int64(row))
+		}
+		r.text = strings.Clone(text)
 	case types.LayoutFloat64:
 		r.moments = momentsOf(arg.F64[row], args[len(args)-1].F64[row])
 	}
@@ -68,7 +83,7 @@ func (f *Folder) Of(args []*vector.Vector, row int) Running {
 }
 
 // AddRows adds to r the rows of the arguments from first up to end.
-func (f *Folder) AddRows(r *Running, args []*vector.Vector, first, end int) (err error) {
+func (f *Folder) AddRows(r *Running, args []*vector.Vector, base int64, first, end int) (err error) {
 	allKnown := len(args) == 0 || len(args) == 1 && args[0].Valid == nil
 	switch {
 	case allKnown && f.kind == countState:
@@ -80,7 +95,7 @@ func (f *Folder) AddRows(r *Running, args []*vector.Vector, first, end int) (err
 		}
 	default:
 		for row := first; row < end && err == nil; row++ {
-			one := f.Of(args, row)
+			one := f.Of(args, base, row)
 			err = f.Merge(r, &one)
 		}
 		return err
@@ -107,7 +122,7 @@ func (f *Folder) Merge(r, later *Running) (err error) {
 	case f.kind == sumState:
 		r.wide, err = addWide(r.wide, later.wide)
 	case f.kind == minState || f.kind == maxState:
-		if order := types.Compare(later.value(f.input), r.value(f.input)); order != 0 && (order > 0) == (f.kind == maxState) {
+		if order := f.compare(later, r); order != 0 && (order > 0) == (f.kind == maxState) {
 			*r = *later
 		}
 	case f.kind >= bitAndState:
@@ -117,6 +132,20 @@ func (f *Folder) Merge(r, later *Running) (err error) {
 	}
 	r.count = count
 	return err
+}
+
+func (f *Folder) compare(a, b *Running) int {
+	if a.text != b.text || !a.isCut && !b.isCut {
+		return types.Compare(a.value(f.input), b.value(f.input))
+	}
+	return strings.Compare(f.wholeText(0, a), f.wholeText(1, b))
+}
+
+func (f *Folder) wholeText(side int, r *Running) string {
+	if !r.isCut {
+		return r.text
+	}
+	return f.Reread(side, int64(r.wide.Lo))
 }
 
 func (r *Running) value(t types.Type) types.Value {
@@ -141,6 +170,11 @@ func (f *Folder) Result(r *Running) (types.Value, error) {
 	switch {
 	case r.count == 0:
 		return overNothing(f.accumulator, f.output), nil
+	case r.isCut:
+		if row := int64(r.wide.Lo); f.whole == "" || row != f.wholeRow {
+			f.whole, f.wholeRow = strings.Clone(f.Reread(0, row)), row
+		}
+		return types.Value{Type: f.output, Str: f.whole}, nil
 	case f.kind == countState:
 		return types.IntValue(r.count), nil
 	case f.kind == momentsState:

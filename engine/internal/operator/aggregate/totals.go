@@ -4,41 +4,42 @@ import (
 	"errors"
 
 	"github.com/daftui/daftui/engine/internal/operator"
-	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/vector"
 )
 
 // Totals aggregates in one step and tells each row's group, for a window over whole partitions. It cannot spill.
 type Totals struct {
-	env       operator.Env
-	spec      *Spec
-	arguments *expr.Evaluator
-	table     *table
-	keys      vector.Batch
+	env    operator.Env
+	spec   *Spec
+	feeder *feeder
+	table  *table
 }
 
 // NewTotals makes totals without groups.
 func NewTotals(env operator.Env, spec *Spec) (*Totals, error) {
-	arguments, err := expr.NewEvaluator(spec.arguments, spec.input)
-	return &Totals{env: env, spec: spec, arguments: arguments, table: newTable(env.Account, spec, spec.states)}, err
+	feeder, err := newFeeder(env, spec)
+	return &Totals{env: env, spec: spec, feeder: feeder, table: newTable(env.Account, spec, spec.states)}, err
 }
 
-// Add takes in a batch and lends its rows' groups, or nil if they would outgrow the allowance.
-func (t *Totals) Add(b *vector.Batch) ([]int32, error) {
-	if !t.table.fits(b.Rows, t.env.Allowance) {
-		return nil, nil
+// Add takes in a batch and writes each row's group to ids. It reports false if the groups outgrow the allowance.
+func (t *Totals) Add(b *vector.Batch, ids []int32) (fit bool, err error) {
+	err = t.feeder.feed(b, func(keys, arguments []*vector.Vector, n int) error {
+		if !t.table.fits(n, t.env.Allowance) {
+			return errTooManyGroups
+		}
+		if err := t.table.begin(n); err != nil {
+			return err
+		}
+		if err := t.table.assignByHash(keys); err != nil {
+			return err
+		}
+		ids = ids[copy(ids, t.table.rows.ids):]
+		return t.table.accumulate(arguments)
+	})
+	if errors.Is(err, errTooManyGroups) {
+		return false, nil
 	}
-	arguments, err := t.arguments.EvalNarrow(b)
-	if err != nil {
-		return nil, err
-	}
-	if err := t.table.begin(b.Rows); err != nil {
-		return nil, err
-	}
-	if err := t.table.assignByHash(operator.Pick(&t.keys, b, t.spec.keys).Columns); err != nil {
-		return nil, err
-	}
-	return t.table.rows.ids, t.table.accumulate(arguments)
+	return err == nil, err
 }
 
 // MergeTotals adds up totals of other rows. For each, it gives the number that each of its

@@ -50,10 +50,12 @@ type branchHasher struct {
 	scratch    []uint64
 }
 
-func newBranchHasher(alternatives []alternative, side func(alternative) []*expr.Expr, columns []expr.Column) (*branchHasher, error) {
+func newBranchHasher(
+	account *memory.Account, alternatives []alternative, side func(alternative) []*expr.Expr, columns []expr.Column,
+) (*branchHasher, error) {
 	h := &branchHasher{hashes: vector.NewBatch(len(alternatives)).Columns}
 	for _, a := range alternatives {
-		evaluator, err := expr.NewEvaluator(side(a), columns)
+		evaluator, err := expr.NewEvaluator(account, side(a), columns)
 		if err != nil {
 			return nil, err
 		}
@@ -65,18 +67,19 @@ func newBranchHasher(alternatives []alternative, side func(alternative) []*expr.
 // hash reports false if an expression fails: it is for the residual to say whether that fails the query.
 func (h *branchHasher) hash(b *vector.Batch) bool {
 	for i, evaluator := range h.evaluators {
-		values, err := evaluator.Eval(b)
+		out, first := h.hashes[i], 0
+		out.Reset(types.BigInt, b.Rows)
+		err := evaluator.Each(b, func(part *vector.Batch, values []*vector.Vector) error {
+			h.scratch = kernel.Hash(values, part.Rows, h.scratch)
+			copy(out.I64[first:], memory.View[int64](memory.Bytes(h.scratch)))
+			for _, value := range values {
+				out.CopyNulls(first, value, 0, part.Rows)
+			}
+			first += part.Rows
+			return nil
+		})
 		if err != nil {
 			return false
-		}
-		out := h.hashes[i]
-		out.Reset(types.BigInt, b.Rows)
-		h.scratch = kernel.Hash(values, b.Rows, h.scratch)
-		copy(out.I64, memory.View[int64](memory.Bytes(h.scratch)))
-		for _, value := range values {
-			for w := 0; value.Valid != nil && w < vector.Words(b.Rows); w++ {
-				out.Validity()[w] &= value.Valid[w]
-			}
 		}
 	}
 	return true
@@ -117,7 +120,8 @@ func (t *Table) buildBranches() (err error) {
 }
 
 func (t *Table) hashRows(into []branchIndex, first, end int) error {
-	hasher, err := newBranchHasher(t.spec.alternatives, func(a alternative) []*expr.Expr { return a.build }, t.spec.Build)
+	buildSide := func(a alternative) []*expr.Expr { return a.build }
+	hasher, err := newBranchHasher(t.account, t.spec.alternatives, buildSide, t.spec.Build)
 	if err != nil {
 		return err
 	}

@@ -42,13 +42,14 @@ func NewProber(env operator.Env, spec *Spec, next operator.Emit) (*Prober, error
 	p := &Prober{env: env, spec: spec, next: next, output: newAssembler(spec.output), tested: newAssembler(spec.residual)}
 	var err error
 	if spec.Residual != nil {
-		p.residual, err = expr.NewPredicate(spec.Residual, spec.residualColumns)
+		p.residual, err = expr.NewPredicate(env.Account, spec.Residual, spec.residualColumns)
 	}
 	if err == nil && len(spec.bounds) > 0 {
-		p.bounds, err = newBoundWords(spec.bounds, func(b bound) *expr.Expr { return b.probe }, spec.Probe)
+		p.bounds, err = newBoundWords(env.Account, spec.bounds, func(b bound) *expr.Expr { return b.probe }, spec.Probe)
 	}
 	if err == nil && len(spec.alternatives) > 0 {
-		p.hasher, err = newBranchHasher(spec.alternatives, func(a alternative) []*expr.Expr { return a.probe }, spec.Probe)
+		probeSide := func(a alternative) []*expr.Expr { return a.probe }
+		p.hasher, err = newBranchHasher(env.Account, spec.alternatives, probeSide, spec.Probe)
 	}
 	return p, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/operator/sorting"
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -50,34 +51,45 @@ type boundWords struct {
 	null []bool
 }
 
-func newBoundWords(bounds []bound, side func(bound) *expr.Expr, columns []expr.Column) (*boundWords, error) {
+func newBoundWords(
+	account *memory.Account, bounds []bound, side func(bound) *expr.Expr, columns []expr.Column,
+) (*boundWords, error) {
 	var exprs []*expr.Expr
 	for _, b := range bounds {
 		exprs = append(exprs, side(b))
 	}
-	evaluator, err := expr.NewEvaluator(exprs, columns)
+	evaluator, err := expr.NewEvaluator(account, exprs, columns)
 	return &boundWords{bounds: bounds, evaluator: evaluator}, err
 }
 
-// compute gives every row the word widest if an expression fails: it is for
-// the residual to say whether that fails the query.
+// compute gives the word widest to the rows that are left when an expression fails. Only the residual can say
+// whether that fails the query.
 func (w *boundWords) compute(b *vector.Batch, widest uint64) {
 	w.null = vector.Resize(w.null, b.Rows)
 	clear(w.null)
-	values, err := w.evaluator.Eval(b)
 	for i := range w.words {
-		words := vector.Resize(w.words[i], b.Rows)
-		if w.words[i] = words; err != nil || i >= len(w.bounds) {
+		w.words[i] = vector.Resize(w.words[i], b.Rows)
+	}
+	done := 0
+	_ = w.evaluator.Each(b, func(part *vector.Batch, values []*vector.Vector) error {
+		for i, value := range values {
+			words, null := w.words[i][done:done+part.Rows], w.null[done:]
+			sorting.OrderWords(value, words)
+			flips := -uint64(types.BoolToInt(w.bounds[i].above))
 			for row := range words {
-				words[row] = widest
+				words[row] ^= flips
+				null[row] = null[row] || value.IsNull(row)
 			}
-			continue
 		}
-		sorting.OrderWords(values[i], words)
-		flips := -uint64(types.BoolToInt(w.bounds[i].above))
+		done += part.Rows
+		return nil
+	})
+	for i, words := range w.words {
+		if i < len(w.bounds) {
+			words = words[done:]
+		}
 		for row := range words {
-			words[row] ^= flips
-			w.null[row] = w.null[row] || values[i].IsNull(row)
+			words[row] = widest
 		}
 	}
 }
@@ -114,7 +126,7 @@ func (x *rangeIndex) segment(i int) ([]rangeEntry, []rangeBlock) {
 }
 
 func (t *Table) buildSegment(segment int) error {
-	words, err := newBoundWords(t.spec.bounds, func(b bound) *expr.Expr { return b.build }, t.spec.Build)
+	words, err := newBoundWords(t.account, t.spec.bounds, func(b bound) *expr.Expr { return b.build }, t.spec.Build)
 	if err != nil {
 		return err
 	}

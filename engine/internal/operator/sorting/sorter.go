@@ -45,14 +45,15 @@ func (s *Sorter) Push(b *vector.Batch) error {
 	if s.cutoff != nil {
 		rows = s.beforeCutoff(b)
 	}
-	if len(rows) == 0 {
-		return nil
-	}
-	if err := s.makeRoom(len(rows)); err != nil {
-		return err
-	}
-	if err := s.buffer.Append(b.Columns, rows); err != nil {
-		return err
+	for len(rows) > 0 {
+		n, textBytes := operator.TextWithin(b.Columns, rows, s.env.Allowance/4)
+		if err := s.makeRoom(n, textBytes); err != nil {
+			return err
+		}
+		if err := s.buffer.Append(b.Columns, rows[:n]); err != nil {
+			return err
+		}
+		rows = rows[n:]
 	}
 	if s.spec.Limit > 0 && len(s.spec.Keys) > 0 && int64(s.buffer.Rows-s.env.BatchRows/4)/2 >= s.spec.Limit {
 		return s.keepBest()
@@ -84,7 +85,7 @@ func (s *Sorter) beforeCutoff(b *vector.Batch) []int32 {
 	return s.rows[:kept]
 }
 
-func (s *Sorter) makeRoom(rows int) error {
+func (s *Sorter) makeRoom(rows int, textBytes int64) error {
 	capacityFor := func(n int) int {
 		if n <= s.buffer.Capacity() {
 			return s.buffer.Capacity()
@@ -92,7 +93,7 @@ func (s *Sorter) makeRoom(rows int) error {
 		return 1 << bits.Len(uint(max(n, 64)-1))
 	}
 	capacity := capacityFor(s.buffer.Rows + rows)
-	if capacity > MaxRunRows || s.buffer.BytesAt(capacity)+int64(capacity)*entryBytes > s.env.Allowance {
+	if capacity > MaxRunRows || s.buffer.BytesAt(capacity)+int64(capacity)*entryBytes+textBytes > s.env.Allowance {
 		if err := s.endRun(); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/engine/internal/operator"
+	"github.com/daftui/daftui/engine/internal/operator/aggregate"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -56,6 +57,9 @@ type cursor struct {
 	blank      []*vector.Vector
 	columns    []*vector.Vector
 	first, end int64
+	// copied is the last text that copyTo gave, from copiedRow.
+	copied    string
+	copiedRow int64
 }
 
 func (s *sequence) cursor(columns ...int) *cursor {
@@ -102,9 +106,28 @@ func (c *cursor) integer(column int, row int64) (value int64, known bool) {
 	return c.columns[column].I64[at], true
 }
 
+// copyTo sets out[i]. A cursor copies from one column only. Rows that ask for the same text share one copy of it.
 func (c *cursor) copyTo(out *vector.Vector, i, column int, row int64) {
+	if c.copied != "" && row == c.copiedRow {
+		out.Str[i] = c.copied
+		return
+	}
 	at := c.seek(row)
-	copyValue(out, i, c.columns[column], at)
+	if copyValue(out, i, c.columns[column], at); out.Layout == types.LayoutString {
+		c.copied, c.copiedRow = out.Str[i], row
+	}
+}
+
+// letReread gives a folder of text the means to read rows again, so that it need not keep long values.
+func (s *sequence) letReread(folder *aggregate.Folder, args []int) {
+	if len(args) == 0 || s.schema[args[0]].Layout() != types.LayoutString {
+		return
+	}
+	sides := [...]*cursor{s.cursor(args[0]), s.cursor(args[0])}
+	folder.Reread = func(side int, row int64) string {
+		at := sides[side].seek(row)
+		return sides[side].columns[0].Str[at]
+	}
 }
 
 // flagCursor reads one of the flags.

@@ -2,7 +2,6 @@ package window
 
 import (
 	"errors"
-	"sort"
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/types"
@@ -55,7 +54,7 @@ func newEdge(spec *Spec, unit expr.FrameUnit, bound expr.FrameBound, stored int,
 	case bound.Kind == expr.CurrentRow && unit != expr.FrameRows:
 		return func() int64 { return at.peers.start }, nil
 	case unit == expr.FrameRange:
-		return rangeEdge(spec, stored, isEnd, at), nil
+		return rangeEdge(spec, stored, bound.Kind == expr.Following, isEnd, at), nil
 	}
 	offset, err := signedOffset(bound, at.rows.rows())
 	offset += int64(types.BoolToInt(isEnd))
@@ -94,48 +93,6 @@ func groupsEdge(offset int64, at *place) edge {
 		}
 		for ; group < at.group+offset && row < at.partition.end; group++ {
 			row = starts.nextSet(row)
-		}
-		return row
-	}
-}
-
-// rangeEdge is the first row whose key is at, or for an end past, the current
-// row's stored bound. It mostly moves forward, but adding months can take it back.
-func rangeEdge(spec *Spec, stored int, isEnd bool, at *place) edge {
-	key := spec.sort.Keys[len(spec.sort.Keys)-1]
-	keys, bounds := at.rows.cursor(key.Column), at.rows.cursor(stored)
-	isBefore := func(row int64, bound types.Value) bool {
-		value := keys.value(0, row)
-		if value.Null {
-			return key.NullsFirst
-		}
-		order := types.Compare(value, bound)
-		return (order == 0 && isEnd) || (order != 0 && (order > 0) == key.Descending)
-	}
-	var row int64
-	var last types.Value
-	return func() int64 {
-		if at.entersPartition() {
-			last.Null = true
-		}
-		bound := bounds.value(0, at.row)
-		switch {
-		case bound.Null && isEnd:
-			return at.peers.end
-		case bound.Null:
-			return at.peers.start
-		}
-		if last.Null {
-			row = at.partition.start
-			row += int64(sort.Search(int(at.partition.size()), func(i int) bool { return !isBefore(row+int64(i), bound) }))
-		} else if types.Compare(bound, last) != 0 && (types.Compare(bound, last) > 0) == key.Descending {
-			for row > at.partition.start && !isBefore(row-1, bound) {
-				row--
-			}
-		}
-		last = bound
-		for row < at.partition.end && isBefore(row, bound) {
-			row++
 		}
 		return row
 	}

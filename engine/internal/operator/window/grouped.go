@@ -24,6 +24,8 @@ type grouped struct {
 	totals     []*aggregate.Totals
 	results    vector.Batch
 	tasks      []share
+	// reserved stands for what the results and the numbers of partitions take on the Go heap.
+	reserved int64
 }
 
 // share is consecutive pages of the input.
@@ -61,6 +63,9 @@ func (u *unsorted) prepare(env operator.Env, spec *Spec, input *Input, parallel 
 	if err != nil {
 		return nil, err
 	}
+	if err := g.reserveResults(totals.Groups()); err != nil {
+		return nil, err
+	}
 	results, err := totals.Results()
 	for i, c := range u.ranked {
 		if c != nil && err == nil {
@@ -75,6 +80,19 @@ func (u *unsorted) prepare(env operator.Env, spec *Spec, input *Input, parallel 
 	return g, err
 }
 
+func (g *grouped) reserveResults(partitions int) error {
+	const valueBytes, numberBytes = 24, 20
+	bytes := int64(partitions) * int64(valueBytes*len(g.spec.calls)+numberBytes)
+	for _, s := range g.shares {
+		bytes += numberBytes * int64(len(s.numbers))
+	}
+	err := g.account.Reserve(bytes)
+	if err == nil {
+		g.reserved = bytes
+	}
+	return err
+}
+
 // addUp lets each share number and total its own partitions, and then merges those.
 func (g *grouped) addUp(env operator.Env, spec *aggregate.Spec, parallel exchange.Parallel) (*aggregate.Totals, error) {
 	env.Allowance /= 4 // The results take as much again.
@@ -87,8 +105,8 @@ func (g *grouped) addUp(env operator.Env, spec *aggregate.Spec, parallel exchang
 	err := parallel.Run(len(g.shares), func(i int) error {
 		rest := g.shares[i].partitions
 		return env.Each(g.shares[i].pages, g.input.Columns, func(b *vector.Batch) error {
-			ids, err := g.totals[i].Add(b)
-			if rest = rest[copy(rest, ids):]; err == nil && ids == nil {
+			fit, err := g.totals[i].Add(b, rest)
+			if rest = rest[b.Rows:]; err == nil && !fit {
 				return errTooManyPartitions
 			}
 			return err
@@ -137,6 +155,8 @@ func (g *grouped) Free() {
 
 func (g *grouped) freeOwn() {
 	operator.Release(g.account, &g.partitions)
+	g.account.Release(g.reserved)
+	g.reserved = 0
 	g.freeTotals()
 }
 

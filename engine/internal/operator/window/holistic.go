@@ -165,7 +165,7 @@ func (f *foldedValues) reset()                       { f.running = aggregate.Run
 func (f *foldedValues) result() (types.Value, error) { return f.folder.Result(&f.running) }
 
 func (f *foldedValues) add(args []*vector.Vector, row int) (int, error) {
-	one := f.folder.Of(args, row)
+	one := f.folder.Of(args, 0, row)
 	return 0, f.folder.Merge(&f.running, &one)
 }
 

@@ -103,10 +103,11 @@ func (p *piece) total(rows *sequence, c *call) *aggregate.Running {
 	if !found {
 		return nil
 	}
+	rows.letReread(&folder, columns)
 	total, args := &aggregate.Running{}, rows.cursor(columns...)
 	for row := p.tail; row < p.end && rows.err == nil; row = args.end {
 		first := args.seek(row)
-		if folder.AddRows(total, args.columns, first, first+int(args.end-row)) != nil {
+		if folder.AddRows(total, args.columns, args.first, first, first+int(args.end-row)) != nil {
 			return nil
 		}
 	}

@@ -142,17 +142,13 @@ func (c *rankedCall) collect(env operator.Env, g *grouped, parallel exchange.Par
 }
 
 func (c *rankedCall) scatter(env operator.Env, g *grouped, from *share, words []uint64, places, nulls []int) error {
-	argument, err := expr.NewEvaluator(aggregate.Filtered(c.call.Args[:1], c.call.Filter), g.spec.input)
+	argument, err := expr.NewEvaluator(env.Account, aggregate.Filtered(c.call.Args[:1], c.call.Filter), g.spec.input)
 	if err != nil {
 		return err
 	}
 	var batch []uint64
 	rest, flips := from.partitions, c.flips()
-	return env.Each(from.pages, g.input.Columns, func(b *vector.Batch) error {
-		values, err := argument.Eval(b)
-		if err != nil {
-			return err
-		}
+	place := func(b *vector.Batch, values []*vector.Vector) error {
 		batch = vector.Resize(batch, b.Rows)
 		sorting.OrderWords(values[0], batch)
 		for row, partition := range rest[:b.Rows] {
@@ -166,5 +162,6 @@ func (c *rankedCall) scatter(env operator.Env, g *grouped, from *share, words []
 		}
 		rest = rest[b.Rows:]
 		return nil
-	})
+	}
+	return env.Each(from.pages, g.input.Columns, func(b *vector.Batch) error { return argument.Each(b, place) })
 }

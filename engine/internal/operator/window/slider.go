@@ -88,7 +88,7 @@ func (s *slider) addToBack(row, end int64) {
 		}
 		first := s.ahead.seek(row)
 		stop := min(end, s.ahead.end)
-		s.rows.fail(s.folder.AddRows(&s.back, s.ahead.columns, first, first+int(stop-row)))
+		s.rows.fail(s.folder.AddRows(&s.back, s.ahead.columns, s.ahead.first, first, first+int(stop-row)))
 		row = stop
 	}
 }
@@ -99,7 +99,7 @@ func (s *slider) expand(start int64) {
 	s.suffixes = s.suffixes[:0]
 	for row := end - 1; row >= max(start, end-chunkRows); row-- {
 		at := s.behind.seek(row)
-		suffix := s.folder.Of(s.behind.columns, at)
+		suffix := s.folder.Of(s.behind.columns, s.behind.first, at)
 		s.rows.fail(s.folder.Merge(&suffix, &later))
 		s.suffixes, later = append(s.suffixes, suffix), suffix
 	}

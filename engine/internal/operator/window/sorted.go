@@ -2,6 +2,7 @@ package window
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/engine/internal/operator"
@@ -84,18 +85,22 @@ func (s *sorted) newWriter(env operator.Env) *exchange.Writer {
 // write stores a source's rows with their computed columns and flags. The first row's flags
 // hang on the rows before it, so unless none are, it gets a page of its own for appendPiece to mend.
 func (s *sorted) write(env operator.Env, from source, followsOthers bool) ([]*exchange.Page, error) {
-	computed, err := expr.NewEvaluator(s.spec.computed, s.spec.input)
+	computed, err := expr.NewEvaluator(env.Account, s.spec.computed, s.spec.input)
+	if err != nil {
+		return nil, err
+	}
+	ranges, err := newRangeBounds(env, s.spec)
 	if err != nil {
 		return nil, err
 	}
 	var pages []*exchange.Page
 	writer, bounds, out := s.newWriter(env), newBoundaries(s.spec), &vector.Batch{}
-	err = from(func(b *vector.Batch) error {
-		values, err := computed.Eval(b)
+	store := func(b *vector.Batch, values []*vector.Vector) (err error) {
+		limits, err := ranges.compute(b)
 		if err != nil {
 			return err
 		}
-		out.Columns, out.Rows = slices.Concat(b.Columns, values, bounds.find(b)), b.Rows
+		out.Columns, out.Rows = slices.Concat(b.Columns, values, limits, bounds.find(b)), b.Rows
 		if !followsOthers || pages != nil {
 			return writer.Push(out)
 		}
@@ -106,8 +111,8 @@ func (s *sorted) write(env operator.Env, from source, followsOthers bool) ([]*ex
 		}
 		part.Gather(out, vector.AllRows(b.Rows)[1:])
 		return writer.Push(part)
-	})
-	if err != nil {
+	}
+	if err := from(func(b *vector.Batch) error { return computed.Each(b, store) }); err != nil {
 		return nil, err
 	}
 	rest, err := writer.Take()
@@ -180,23 +185,53 @@ func (s *sorted) Emit(env operator.Env, task int, emit operator.Emit) (err error
 			return err
 		}
 	}
-	results, out := vector.NewBatch(len(functions)), &vector.Batch{}
+	results, out, part := vector.NewBatch(len(functions)), &vector.Batch{}, &vector.Batch{}
 	return env.Each(pages, exchange.AllColumns(len(s.spec.input)), func(b *vector.Batch) error {
-		for i, result := range results.Columns {
-			result.Reset(s.spec.calls[i].Output.Type, b.Rows)
-		}
-		for row := range b.Rows {
-			at.advance()
-			for i, compute := range functions {
-				compute(results.Columns[i], row)
-			}
+		for first := 0; first < b.Rows; first += out.Rows {
+			done := s.computeRows(at, functions, results, b.Rows-first)
 			if rows.err != nil {
 				return rows.err
 			}
+			out.Columns, out.Rows = append(out.Columns[:0], part.Slice(b, first, done).Columns...), done
+			out.Columns = append(out.Columns, results.Columns...)
+			if err := emit(out); err != nil {
+				return err
+			}
 		}
-		out.Columns, out.Rows = append(append(out.Columns[:0], b.Columns...), results.Columns...), b.Rows
-		return emit(out)
+		return nil
 	})
+}
+
+// computeRows leaves the calls' values for up to n more rows in results, and says for how many. Text results are
+// copies on the Go heap, so it stops early once they fill the worker's scratch space.
+func (s *sorted) computeRows(at *place, functions []rowFunction, results *vector.Batch, n int) (done int) {
+	var texts []*vector.Vector
+	for i, result := range results.Columns {
+		if result.Reset(s.spec.calls[i].Output.Type, n); result.Layout == types.LayoutString {
+			clear(result.Str) // Stale slots would keep long values alive.
+			texts = append(texts, result)
+		}
+	}
+	for room := at.rows.env.Account.Budget().Scratch(); done < n && at.rows.err == nil; {
+		at.advance()
+		for i, compute := range functions {
+			compute(results.Columns[i], done)
+		}
+		before := room
+		for _, column := range texts {
+			if done == 0 || unsafe.StringData(column.Str[done]) != unsafe.StringData(column.Str[done-1]) {
+				room -= len(column.Str[done])
+			}
+		}
+		// The first row never ends a batch: the rows after it may all share its text.
+		if done++; room < 0 && room < before && done > 1 {
+			break
+		}
+	}
+	for _, result := range results.Columns {
+		result.Truncate(done)
+	}
+	return done
 }
 
 // Free implements Evaluation.

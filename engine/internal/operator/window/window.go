@@ -5,6 +5,7 @@ package window
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/engine/internal/operator"
@@ -19,9 +20,9 @@ type Spec struct {
 	input       []expr.Column
 	sort        *sorting.Spec
 	partitionBy int
-	// computed are the arguments and frame bounds, which are stored after the input's columns.
-	computed []*expr.Expr
-	calls    []call
+	// The sorted rows have the input's columns, then the computed arguments, then the bounds of RANGE frames.
+	computed, bounds []*expr.Expr
+	calls            []call
 	// unsorted, if set, is the quicker way for rows that fit in memory.
 	unsorted *unsorted
 }
@@ -51,30 +52,37 @@ func NewSpec(input, partitionBy []expr.Column, orderBy []expr.SortKey, calls []e
 		for _, arg := range aggregate.Filtered(c.Args, c.Filter) {
 			c.args = append(c.args, s.store(arg))
 		}
-		if c.Frame.Unit == expr.FrameRange {
-			c.start, c.end = s.store(c.Frame.Start.Offset), s.store(c.Frame.End.Offset)
-		}
 		s.calls = append(s.calls, c)
+	}
+	for i := range s.calls {
+		if c := &s.calls[i]; c.Frame.Unit == expr.FrameRange {
+			c.start, c.end = s.storeBound(c.Frame.Start.Offset), s.storeBound(c.Frame.End.Offset)
+		}
 	}
 	return s, nil
 }
 
 // store gives the position at which an expression's values will be found.
 func (s *Spec) store(e *expr.Expr) int {
-	switch {
-	case e == nil:
-		return -1
-	case e.Op == expr.OpColumn && expr.Position(s.input, e.Column) >= 0:
+	if e.Op == expr.OpColumn && expr.Position(s.input, e.Column) >= 0 {
 		return expr.Position(s.input, e.Column)
 	}
 	s.computed = append(s.computed, e)
 	return len(s.input) + len(s.computed) - 1
 }
 
+func (s *Spec) storeBound(e *expr.Expr) int {
+	if e == nil {
+		return -1
+	}
+	s.bounds = append(s.bounds, e)
+	return len(s.input) + len(s.computed) + len(s.bounds) - 1
+}
+
 // schema is that of the sorted rows. The flags end it.
 func (s *Spec) schema() []types.Type {
 	schema := expr.Types(s.input)
-	for _, e := range s.computed {
+	for _, e := range slices.Concat(s.computed, s.bounds) {
 		schema = append(schema, e.Type)
 	}
 	return append(schema, types.Boolean, types.Boolean)
