@@ -104,7 +104,7 @@ func (x *stageRun) longRowBytes() int64 {
 // withFullNeed makes a refusal of memory count all of a scan's buffers, and not only those allocated so far.
 func (x *stageRun) withFullNeed(err error) error {
 	var refusal *memory.LimitError
-	if !errors.As(err, &refusal) {
+	if !errors.As(err, &refusal) || refusal.Needed >= x.readerBytes {
 		return err
 	}
 	return &memory.LimitError{Limit: refusal.Limit, Needed: max(refusal.Needed, x.readerBytes)}

@@ -75,6 +75,7 @@ func (q *query) prepare(b *Backend) error {
 		return err
 	}
 	q.tables = tables
+	confine(tables, q.recorder.planningAccount, q.createSQLiteFile)
 	plan, planner, err := b.plan(q.ctx, q.settings, tables, q.sample)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/daftui/daftui/engine/internal/backend"
@@ -22,6 +23,9 @@ type recorder struct {
 	budget  *memory.Budget
 	workers int
 	planner *stages.Planner
+	// planningAccount counts SQLite's work outside of scans, and sqliteSpilled says that it wrote a temporary file.
+	planningAccount *memory.Account
+	sqliteSpilled   atomic.Bool
 
 	mu sync.Mutex
 	// run holds all but the plans, the stages and the totals.
@@ -43,7 +47,7 @@ func plannedRun(q backend.Query, plan *logical.Plan) *record.Run {
 }
 
 func newRecorder(budget *memory.Budget, workers int) *recorder {
-	return &recorder{started: time.Now(), budget: budget, workers: workers}
+	return &recorder{started: time.Now(), budget: budget, workers: workers, planningAccount: budget.NewAccount()}
 }
 
 // now is the seconds since the query began.
@@ -134,7 +138,7 @@ func (r *recorder) end(status record.Status, err error, warnings []string, deman
 	if status == record.Failed {
 		r.run.Error = describeError(err)
 	}
-	if spilled, _ := r.spill(); spilled > 0 && status == record.Done {
+	if spilled, _ := r.spill(); spilled > 0 && status == record.Done && !r.sqliteSpilled.Load() {
 		r.run.NoSpillMemoryBytes = record.Known(enoughMemory(demand, r.budget.Limit()))
 	}
 }
@@ -168,6 +172,7 @@ func (r *recorder) running() *stageLog {
 }
 
 func (r *recorder) spill() (spilled, readBack int64) {
+	spilled, readBack = r.planningAccount.Spilled.Load(), r.planningAccount.ReadBack.Load()
 	for _, log := range r.logs {
 		out, in := log.spill()
 		spilled, readBack = spilled+out, readBack+in

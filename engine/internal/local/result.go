@@ -1,6 +1,7 @@
 package local
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sync"
@@ -17,6 +18,14 @@ import (
 // maxRecordText bounds the text in one record of several rows, as records wait outside the budget.
 const maxRecordText = 2 << 20
 
+// produceResult runs the last stage, whose rows go to the query's reader.
+func (x *stageRun) produceResult(root stages.Node) error {
+	if x.releaseSources(); x.blocksWriters {
+		return x.spoolResult(root)
+	}
+	return x.produce(root, x.resultSink(root))
+}
+
 func (x *stageRun) resultSink(root stages.Node) sink {
 	var first sync.Once
 	m := x.meter(root)
@@ -25,7 +34,7 @@ func (x *stageRun) resultSink(root stages.Node) sink {
 	})
 	open := func(w *worker) (operator.Emit, error) {
 		s, err := senders.get(w)
-		return func(b *vector.Batch) error { return s.convert(b, s.send) }, err
+		return func(b *vector.Batch) error { return toRecords(x.query.schema, b, s.send) }, err
 	}
 	return x.inOrder(sink{meter: m, open: open}, func(w *worker, _ operator.Emit) backlog { return senders.all[w.index] })
 }
@@ -42,27 +51,33 @@ type sender struct {
 	reserved int64
 }
 
-func (s *sender) convert(b *vector.Batch, use func(arrow.Record) error) error {
+// toRecords copies a batch into one record, or into several if it holds much text.
+func toRecords(schema *arrow.Schema, b *vector.Batch, use func(arrow.Record) error) error {
 	if b.Rows > 1 && textBytes(b) > maxRecordText {
-		return inHalves(b, func(half *vector.Batch) error { return s.convert(half, use) })
+		return inHalves(b, func(half *vector.Batch) error { return toRecords(schema, half, use) })
 	}
-	rows, err := toArrow(s.query.schema, b)
+	rows, err := toArrow(schema, b)
 	if err != nil {
 		return err
 	}
 	return use(rows)
 }
 
+// deliver waits until the reader has room for a record.
+func (q *query) deliver(ctx context.Context, rows arrow.Record) error {
+	select {
+	case q.results <- rows:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
 func (s *sender) send(rows arrow.Record) error {
 	w := s.worker
 	s.first.Do(s.query.recorder.noteFirstRow)
 	defer w.enter(w.enter(nil))
-	select {
-	case s.query.results <- rows:
-		return nil
-	case <-w.ctx.Done():
-		return w.ctx.Err()
-	}
+	return s.query.deliver(w.ctx, rows)
 }
 
 func (s *sender) add(b *vector.Batch) (bool, error) {
@@ -78,7 +93,7 @@ func (s *sender) add(b *vector.Batch) (bool, error) {
 		return false, err
 	}
 	s.reserved += size
-	return true, s.convert(b, func(rows arrow.Record) error {
+	return true, toRecords(s.query.schema, b, func(rows arrow.Record) error {
 		s.waiting = append(s.waiting, rows)
 		return nil
 	})

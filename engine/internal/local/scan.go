@@ -34,6 +34,7 @@ func (x *stageRun) openScan(n *stages.Scan) (err error) {
 func (x *stageRun) produceScan(n *stages.Scan, out outlet, order *sequencer) error {
 	m, scan := x.meter(n), x.scans[n]
 	readers := newPerWorker(x, func(*worker) (catalog.Reader, error) { return scan.NewReader(m.account, x.query.tuning.BatchRows) })
+	defer x.endScans(n)
 	defer readers.each(catalog.Reader.Close)
 	return x.source(m, out, order, len(scan.Tasks()), func(w *worker, task int, emit operator.Emit) error {
 		reader, err := readers.get(w)

@@ -46,6 +46,10 @@ type stageRun struct {
 	// tableRoom has the joins whose build side is one table for all workers, with the bytes that each may spare for its index.
 	tableRoom map[*stages.Join]int64
 
+	// scanned has the scans that have ended. blocksWriters says that another needs a lock that keeps writers out.
+	scanned       map[*stages.Scan]bool
+	blocksWriters bool
+
 	phases, phasesDone int
 }
 
@@ -82,7 +86,7 @@ func (x *stageRun) run() (_ *output, err error) {
 	}
 	root := x.stage.Root
 	if x.stage.Exchange == nil && !x.inRound {
-		return &output{}, x.produce(root, x.resultSink(root))
+		return &output{}, x.produceResult(root)
 	}
 	options, err := x.exchangeOptions(root.Info().Columns)
 	if err != nil {

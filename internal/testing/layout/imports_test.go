@@ -37,7 +37,7 @@ var mayImport = map[string]string{
 	"planner":       expressions + records,
 	"stages/record": "internal/figure",
 	"stages":        expressions + "planner",
-	"sources":       expressions + "planner/catalog",
+	"sources":       expressions + "planner/catalog internal/filelock",
 	"tpch":          "internal/parquetfile",
 
 	"engine/internal/exchange": expressions,

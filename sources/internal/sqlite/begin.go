@@ -11,8 +11,13 @@ import (
 
 // begin opens the snapshot's connections, and starts a read transaction on each, all on one commit.
 func (s *Snapshot) begin(ctx context.Context) error {
+	options := capi.Options{
+		Parameters: s.access.parameters,
+		Resources:  capi.Resources{Resources: s.options.Resources, Prepaid: planningBytes},
+		Now:        time.Now(),
+	}
 	for range s.options.Connections {
-		conn, err := capi.Open(s.access.path, s.access.parameters)
+		conn, err := capi.Open(s.access.path, options)
 		if err != nil && len(s.conns) > 0 {
 			break // Out of descriptors, most likely. Readers can share connections.
 		}
@@ -45,7 +50,8 @@ func (s *Snapshot) begin(ctx context.Context) error {
 			return err
 		}
 	}
-	if s.access.locks() && !h.isWAL() && !hasLog {
+	s.access.blocksWriters = s.access.locks() && !h.isWAL()
+	if s.access.blocksWriters && !hasLog {
 		s.access.frozen = statOrNil(s.access.path)
 	}
 	if !hasLog {

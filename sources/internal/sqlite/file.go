@@ -103,7 +103,7 @@ func readHeader(path string) (*header, error) {
 	if err := unix.Access(path, unix.R_OK); err != nil {
 		return nil, err
 	}
-	conn, err := capi.Open(path, "")
+	conn, err := capi.Open(path, capi.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -131,6 +131,8 @@ type access struct {
 	// frozen, in rollback mode, is the database as it was once locked. SQLite's
 	// writers cannot change it from then on, but cp can.
 	frozen os.FileInfo
+	// blocksWriters says that the read lock keeps other programs from committing.
+	blocksWriters bool
 	// guard keeps the rest of the process from dropping the connections' locks.
 	guard *filelock.Guard
 }
@@ -171,7 +173,7 @@ func enter(path string, info os.FileInfo, h *header) *access {
 		a.parameters, a.watched = "immutable=1", map[string]os.FileInfo{path: info}
 	default:
 		// In this locking mode SQLite indexes the log in its own memory.
-		a.parameters, a.setup = "vfs=unix-none", "PRAGMA locking_mode = EXCLUSIVE"
+		a.parameters, a.setup = capi.WithoutLocks, "PRAGMA locking_mode = EXCLUSIVE"
 		a.watched = map[string]os.FileInfo{path: info, path + walSuffix: wal}
 	}
 	return a

@@ -23,6 +23,8 @@ const (
 	cacheBytes = 1 << 20
 	// viewBytes allows for a view's sorts and temporary indexes, which have caches of their own.
 	viewBytes = 3 << 20
+	// planningBytes is what a statement outside of any reader may use uncounted. Only one runs at a time.
+	planningBytes = cacheBytes + viewBytes
 )
 
 // rowSource is a statement, or a range of a table's pages.
@@ -44,7 +46,7 @@ type reader struct {
 	batcher  *batcher
 }
 
-// sqliteBytes is about what SQLite allocates to run one of the scan's tasks.
+// sqliteBytes is what SQLite usually needs for one of the scan's tasks. More is reserved as it asks for it.
 func (s *scan) sqliteBytes() int64 {
 	switch {
 	case s.table.root == 0:
@@ -131,7 +133,9 @@ func (r *reader) Read(ctx context.Context, index int, emit func(*vector.Batch) e
 	if err := limitCache(ctx, r.conn); err != nil {
 		return t.fail(err)
 	}
-	cursor, err := r.conn.Prepare(ctx, task.String())
+	resources := capi.Resources{Resources: t.snapshot.options.Resources, Prepaid: r.reserved}
+	resources.Account = r.account
+	cursor, err := r.conn.PrepareWith(ctx, task.String(), resources)
 	if err != nil {
 		return t.fail(err)
 	}

@@ -8,12 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+	"iter"
 
+	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources/internal/sqlite/capi"
 )
@@ -29,6 +32,8 @@ type Options struct {
 	LockWait time.Duration
 	// Warn is told what the user should know about the data, perhaps from several goroutines.
 	Warn func(string)
+	// Resources bound SQLite's own work. Without them it has any memory, and the system's temporary folder.
+	Resources catalog.Resources
 
 	// pageScanRows is the size from which a table is decoded from its pages.
 	pageScanRows int64
@@ -77,6 +82,10 @@ func Open(ctx context.Context, path string, options Options) (*Snapshot, error) 
 	if options.Warn == nil {
 		options.Warn = func(string) {}
 	}
+	if options.Resources.Account == nil {
+		account := memory.NewBudget(math.MaxInt64).NewAccount()
+		options.Resources = catalog.Resources{Account: account, CreateFile: createTemporary}
+	}
 	s := &Snapshot{path: path, options: options, tables: map[string]*table{}}
 	if err := s.open(ctx); err != nil {
 		if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
@@ -87,6 +96,14 @@ func Open(ctx context.Context, path string, options Options) (*Snapshot, error) 
 		return nil, err
 	}
 	return s, nil
+}
+
+func createTemporary() (catalog.SpillFile, error) {
+	file, err := os.CreateTemp("", "daftui-spill-")
+	if err != nil {
+		return nil, err
+	}
+	return file, os.Remove(file.Name())
 }
 
 func (s *Snapshot) open(ctx context.Context) error {
@@ -138,6 +155,19 @@ func (s *Snapshot) Close() {
 		s.access.leave()
 	}
 }
+
+// HasAny reports whether any of tables is the snapshot's.
+func (s *Snapshot) HasAny(tables iter.Seq[catalog.Table]) bool {
+	for other := range tables {
+		if t, isSQLite := other.(*table); isSQLite && t.snapshot == s {
+			return true
+		}
+	}
+	return false
+}
+
+// BlocksWriters reports whether no other program can commit until Close, as in rollback mode.
+func (s *Snapshot) BlocksWriters() bool { return s.access.blocksWriters }
 
 // acquire picks the least used connection. It never waits: users of one connection take turns.
 func (s *Snapshot) acquire() (conn *capi.Conn, release func()) {

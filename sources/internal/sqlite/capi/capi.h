@@ -1,6 +1,8 @@
 // The part of SQLite's C interface that this package calls. The code behind it
 // is the SQLite that go-sqlite3 compiles in, whose header cgo cannot reach from
 // another module. SQLite keeps these signatures and numbers fixed.
+#pragma once
+
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -14,6 +16,36 @@ enum { SQLITE_OK = 0, SQLITE_NOMEM = 7, SQLITE_INTERRUPT = 9, SQLITE_ROW = 100, 
 enum { WAL_INDEX_REGION = 32768 };
 enum { SQLITE_INTEGER = 1, SQLITE_FLOAT, SQLITE_TEXT, SQLITE_BLOB, SQLITE_NULL };
 
+typedef struct file file;
+typedef struct vfs vfs;
+
+// The first members of sqlite3_io_methods.
+typedef struct {
+  int version;
+  int (*close)(file *);
+  int (*read)(file *, void *, int, long long);
+  int (*write)(file *, const void *, int, long long);
+  int (*truncate)(file *, long long);
+  int (*sync)(file *, int);
+  int (*size)(file *, long long *);
+  int (*lock)(file *, int);
+  int (*unlock)(file *, int);
+  int (*is_reserved)(file *, int *);
+  int (*control)(file *, int, void *);
+  int (*sector_size)(file *);
+  int (*traits)(file *);
+  int (*map_shared)(file *, int region, int size, int extend, void volatile **);
+} file_methods;
+
+// sqlite3_file.
+struct file {
+  const file_methods *methods;
+};
+
+int sqlite3_config(int, ...);
+vfs *sqlite3_vfs_find(const char *);
+int sqlite3_vfs_register(vfs *, int);
+int sqlite3_get_autocommit(sqlite3 *);
 int sqlite3_open_v2(const char *, sqlite3 **, int, const char *);
 int sqlite3_close_v2(sqlite3 *);
 int sqlite3_db_config(sqlite3 *, int, ...);
@@ -61,11 +93,23 @@ typedef struct {
   int pending; // the statement stands on a row that has not been copied yet
   int rows;    // copied by the last fill
   int64_t pages;
+  uintptr_t owner;       // a handle of the Go cursor
+  int64_t used, granted; // bytes that SQLite holds for it, and may hold without asking
+  int64_t now;           // milliseconds since 1970
 } daftui_cursor;
 
-// The bits of daftui_kinds(x), an aggregate that says what a column holds.
-enum { HOLDS_INTEGER = 1, HOLDS_REAL = 2, HOLDS_TEXT = 4, HOLDS_BLOB = 8, HOLDS_EMPTY_TEXT = 16, HOLDS_LONG_INTEGER = 32 };
+// The cursor for which this thread is inside SQLite, if any.
+extern __thread daftui_cursor *daftui_running;
 
+#define UNLOCKED_VFS "daftui-unlocked"
+
+// The bits of daftui_kinds(x), an aggregate that says what a column holds.
+enum {
+  HOLDS_INTEGER = 1, HOLDS_REAL = 2, HOLDS_TEXT = 4, HOLDS_BLOB = 8, HOLDS_EMPTY_TEXT = 16, HOLDS_LONG_INTEGER = 32
+};
+
+void daftui_register_vfs(void);
+int daftui_prepare(daftui_cursor *cursor, sqlite3 *db, const char *sql, const char **tail);
 int daftui_fill(daftui_cursor *cursor, int max_rows, int stride, uint8_t *kinds, int64_t *values, char *bytes,
                 int64_t capacity);
 void daftui_stop(daftui_cursor *cursor);

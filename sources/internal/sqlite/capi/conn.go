@@ -12,6 +12,7 @@ import (
 	"io"
 	"net/url"
 	"sync"
+	"time"
 	"unsafe"
 
 	_ "github.com/mattn/go-sqlite3" // It compiles SQLite into the program.
@@ -49,6 +50,9 @@ func HasCode(err error, code int) bool {
 type Conn struct {
 	turn sync.Mutex
 	db   *C.sqlite3
+	// broken is why the connection cannot be used: it is closed, or an error has ended its transaction.
+	broken  error
+	options Options
 
 	// state guards the fields below. Unlike turn, it is never held for long.
 	state   sync.Mutex
@@ -63,26 +67,44 @@ const (
 	openNoMutex   = 0x8000
 )
 
-// Open opens the file at an absolute path for reading, and reads nothing yet.
-// Parameters are those of an SQLite URI.
-func Open(path, parameters string) (*Conn, error) { return open(path, parameters, openReadOnly) }
+// Options sets up a connection. The zero value will do for one that runs no statement.
+type Options struct {
+	// Parameters are those of a SQLite URI.
+	Parameters string
+	// Resources are for the statements that are given none of their own.
+	Resources Resources
+	// Now is the time that every statement sees.
+	Now time.Time
+}
 
-func open(path, parameters string, mode C.int) (*Conn, error) {
-	uri := C.CString((&url.URL{Scheme: "file", Path: path, RawQuery: parameters}).String())
+// WithoutLocks is the URI parameter for a connection that takes no locks and shares no memory.
+const WithoutLocks = "vfs=" + C.UNLOCKED_VFS
+
+// vfsName is the name of the layer in vfs.c, which it registers.
+var vfsName = sync.OnceValue(func() *C.char {
+	C.daftui_register_vfs()
+	return C.CString("daftui")
+})
+
+// Open opens the file at an absolute path for reading, and reads nothing yet.
+func Open(path string, options Options) (*Conn, error) { return open(path, options, openReadOnly) }
+
+func open(path string, options Options, mode C.int) (*Conn, error) {
+	uri := C.CString((&url.URL{Scheme: "file", Path: path, RawQuery: options.Parameters}).String())
 	defer C.free(unsafe.Pointer(uri))
 	var db *C.sqlite3
-	if status := C.sqlite3_open_v2(uri, &db, mode|openURI|openNoMutex, nil); status != C.SQLITE_OK {
+	if status := C.sqlite3_open_v2(uri, &db, mode|openURI|openNoMutex, vfsName()); status != C.SQLITE_OK {
 		C.sqlite3_close_v2(db)
 		return nil, statusError(status)
 	}
 	C.daftui_configure(db)
-	return &Conn{db: db}, nil
+	return &Conn{db: db, options: options}, nil
 }
 
 // WhileUnused calls do if no connection of any process is using the database,
 // and keeps all of them out until it returns. It writes nothing.
 func WhileUnused(path string, do func()) {
-	c, err := open(path, "", openReadWrite) // The system grants write locks only on a writable descriptor.
+	c, err := open(path, Options{}, openReadWrite) // The system grants write locks only on a writable descriptor.
 	if err != nil {
 		return
 	}
@@ -98,7 +120,7 @@ func (c *Conn) Close() {
 	c.turn.Lock()
 	defer c.turn.Unlock()
 	C.sqlite3_close_v2(c.db)
-	c.db = nil
+	c.db, c.broken = nil, errClosed
 }
 
 var errClosed = errors.New("the database is closed")
@@ -110,8 +132,8 @@ func (c *Conn) ReadAt(to []byte, offset int64) error {
 	const mostAtOnce = 64 << 10
 	c.turn.Lock()
 	defer c.turn.Unlock()
-	if c.db == nil {
-		return errClosed
+	if c.broken != nil {
+		return c.broken
 	}
 	for len(to) > 0 {
 		n := min(len(to), mostAtOnce)
@@ -135,7 +157,7 @@ const WALIndexRegion = C.WAL_INDEX_REGION
 func (c *Conn) ReadWALIndex(region int, to []byte) bool {
 	c.turn.Lock()
 	defer c.turn.Unlock()
-	return c.db != nil && len(to) <= WALIndexRegion &&
+	return c.broken == nil && len(to) <= WALIndexRegion &&
 		C.daftui_read_wal_index(c.db, C.int(region), unsafe.Pointer(&to[0]), C.int(len(to))) != 0
 }
 
@@ -147,7 +169,8 @@ func (c *Conn) Collation(table, column string) string {
 	c.turn.Lock()
 	defer c.turn.Unlock()
 	var name *C.char
-	if c.db == nil || C.sqlite3_table_column_metadata(c.db, nil, cTable, cColumn, nil, &name, nil, nil, nil) != C.SQLITE_OK {
+	if c.broken != nil ||
+		C.sqlite3_table_column_metadata(c.db, nil, cTable, cColumn, nil, &name, nil, nil, nil) != C.SQLITE_OK {
 		return ""
 	}
 	return C.GoString(name)
@@ -155,7 +178,8 @@ func (c *Conn) Collation(table, column string) string {
 
 // IsKeyword reports whether a word means something to SQLite's parser.
 func IsKeyword(word string) bool {
-	return word != "" && C.sqlite3_keyword_check((*C.char)(unsafe.Pointer(unsafe.StringData(word))), C.int(len(word))) != 0
+	text := (*C.char)(unsafe.Pointer(unsafe.StringData(word)))
+	return word != "" && C.sqlite3_keyword_check(text, C.int(len(word))) != 0
 }
 
 func (c *Conn) lastError() error {

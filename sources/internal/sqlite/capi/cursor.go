@@ -4,8 +4,10 @@ package capi
 import "C"
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"runtime/cgo"
 	"strings"
 	"unsafe"
 )
@@ -36,36 +38,79 @@ type Cursor struct {
 	state    *C.daftui_cursor
 	cause    func() error
 	unlisten func() bool
+
+	resources Resources
+	// reserved is what the statement holds of the account.
+	reserved int64
+	// failure is the first refusal of memory, or the first error of a temporary file.
+	failure error
 }
 
-// Prepare compiles the first statement of sql. When ctx ends, so does any Fill of it.
+// Prepare compiles the first statement of sql. When ctx ends, so does any work on it.
 func (c *Conn) Prepare(ctx context.Context, sql string) (*Cursor, error) {
+	return c.PrepareWith(ctx, sql, c.options.Resources)
+}
+
+// PrepareWith is Prepare for a statement with resources of its own.
+func (c *Conn) PrepareWith(ctx context.Context, sql string, resources Resources) (*Cursor, error) {
 	if strings.IndexByte(sql, 0) >= 0 {
 		return nil, errors.New("the statement holds a zero byte")
 	}
-	text := C.CString(sql)
-	defer C.free(unsafe.Pointer(text))
-	c.turn.Lock()
-	defer c.turn.Unlock()
-	if c.db == nil {
-		return nil, errClosed
-	}
-	var statement *C.sqlite3_stmt
-	var tail *C.char
-	if C.sqlite3_prepare_v2(c.db, text, -1, &statement, &tail) != C.SQLITE_OK {
-		return nil, c.lastError()
-	}
-	if statement == nil {
-		return nil, ErrNoStatement
-	}
-	cursor := &Cursor{Tail: C.GoString(tail), conn: c, cause: ctx.Err}
+	cursor := &Cursor{conn: c, cause: ctx.Err, resources: resources}
 	cursor.state = (*C.daftui_cursor)(C.calloc(1, C.sizeof_daftui_cursor))
-	cursor.state.statement = statement
+	cursor.state.owner = C.uintptr_t(cgo.NewHandle(cursor))
+	cursor.state.granted = C.int64_t(resources.Prepaid)
+	cursor.state.now = C.int64_t(c.options.Now.UnixMilli())
 	c.state.Lock()
 	c.cursors++
 	c.state.Unlock()
 	cursor.unlisten = context.AfterFunc(ctx, cursor.stop)
+
+	text := C.CString(sql)
+	defer C.free(unsafe.Pointer(text))
+	var tail *C.char
+	_, err := cursor.run(func() C.int { return C.daftui_prepare(cursor.state, c.db, text, &tail) })
+	if err == nil && cursor.state.statement == nil {
+		err = ErrNoStatement
+	}
+	if err != nil {
+		cursor.Close()
+		return nil, err
+	}
+	cursor.Tail = C.GoString(tail)
 	return cursor, nil
+}
+
+// run makes one call into SQLite for the cursor, and turns any status but OK, ROW and DONE into an error.
+func (c *Cursor) run(call func() C.int) (status C.int, err error) {
+	conn := c.conn
+	conn.turn.Lock()
+	defer conn.turn.Unlock()
+	if err := cmp.Or(c.cause(), conn.broken); err != nil {
+		return 0, err
+	}
+	inTransaction := C.sqlite3_get_autocommit(conn.db) == 0
+	conn.setRunning(c)
+	status = call()
+	conn.setRunning(nil)
+	switch {
+	case c.cause() != nil:
+		err = c.cause()
+	case c.failure != nil:
+		err = c.failure
+	case status == C.SQLITE_OK, status == C.SQLITE_ROW, status == C.SQLITE_DONE:
+		return status, c.grant(int64(c.state.used))
+	case status == C.SQLITE_NOMEM:
+		err = statusError(status)
+	default:
+		err = conn.lastError()
+	}
+	C.sqlite3_reset(c.state.statement) // An interrupt lasts as long as any statement is under way.
+	// SQLite rolls back when memory or a file fails it. The next statement would see a later commit.
+	if inTransaction && C.sqlite3_get_autocommit(conn.db) != 0 {
+		conn.broken = err
+	}
+	return status, err
 }
 
 func (c *Cursor) stop() {
@@ -100,29 +145,15 @@ func (c *Cursor) ReadOnly() bool { return C.sqlite3_stmt_readonly(c.state.statem
 // Fill replaces what cells holds, which has room for every column, by up to
 // maxRows further rows. No rows without done means that the next row needs a larger cells.Bytes.
 func (c *Cursor) Fill(cells *Cells, maxRows int) (rows int, done bool, err error) {
-	c.conn.turn.Lock()
-	defer c.conn.turn.Unlock()
-	if c.conn.db == nil {
-		return 0, true, errClosed
-	}
-	if err := c.cause(); err != nil {
+	status, err := c.run(func() C.int {
+		return C.daftui_fill(c.state, C.int(min(maxRows, cells.Stride)), C.int(cells.Stride),
+			(*C.uint8_t)(unsafe.SliceData(cells.Kinds)), (*C.int64_t)(unsafe.SliceData(cells.Values)),
+			(*C.char)(unsafe.Pointer(unsafe.SliceData(cells.Bytes))), C.int64_t(min(len(cells.Bytes), 1<<31-1)))
+	})
+	if err != nil {
 		return 0, true, err
 	}
-	c.conn.setRunning(c)
-	status := C.daftui_fill(c.state, C.int(min(maxRows, cells.Stride)), C.int(cells.Stride),
-		(*C.uint8_t)(unsafe.SliceData(cells.Kinds)), (*C.int64_t)(unsafe.SliceData(cells.Values)),
-		(*C.char)(unsafe.Pointer(unsafe.SliceData(cells.Bytes))), C.int64_t(min(len(cells.Bytes), 1<<31-1)))
-	c.conn.setRunning(nil)
-	switch {
-	case c.cause() != nil:
-		C.sqlite3_reset(c.state.statement) // An interrupt lasts as long as any statement is under way.
-		return 0, true, c.cause()
-	case status == C.SQLITE_ROW, status == C.SQLITE_DONE:
-		return int(c.state.rows), status == C.SQLITE_DONE, nil
-	case status == C.SQLITE_NOMEM:
-		return 0, true, statusError(status)
-	}
-	return 0, true, c.conn.lastError()
+	return int(c.state.rows), status == C.SQLITE_DONE, nil
 }
 
 func (c *Conn) setRunning(cursor *Cursor) {
@@ -146,6 +177,8 @@ func (c *Cursor) Close() {
 	c.conn.state.Lock()
 	defer c.conn.state.Unlock()
 	C.sqlite3_finalize(c.state.statement)
+	c.resources.Account.Release(c.reserved)
+	cgo.Handle(c.state.owner).Delete()
 	C.free(unsafe.Pointer(c.state))
 	c.state = nil
 	c.conn.cursors--
@@ -170,7 +203,11 @@ func (c *Conn) Each(ctx context.Context, sql string, visit func(cells *Cells, ro
 			return err
 		}
 		if rows == 0 {
-			cells.Bytes = make([]byte, 4*len(cells.Bytes))
+			cursor.state.used += C.int64_t(len(cells.Bytes)) // The copy of a long row counts as SQLite's does.
+			if err := cursor.grant(int64(cursor.state.used)); err != nil {
+				return err
+			}
+			cells.Bytes = make([]byte, 2*len(cells.Bytes))
 		}
 	}
 }

@@ -6,27 +6,6 @@
 
 enum { FCNTL_FILE_POINTER = 7, LOCK_NONE = 0, LOCK_SHARED = 1, LOCK_RESERVED = 2, LOCK_EXCLUSIVE = 4 };
 
-typedef struct file file;
-
-// The first members of sqlite3_io_methods.
-typedef struct {
-  int version;
-  int (*close)(file *);
-  int (*read)(file *, void *, int, long long);
-  int (*write)(file *, const void *, int, long long);
-  int (*truncate)(file *, long long);
-  int (*sync)(file *, int);
-  int (*size)(file *, long long *);
-  int (*lock)(file *, int);
-  int (*unlock)(file *, int);
-  void (*unused[4])(void);
-  int (*map_shared)(file *, int region, int size, int extend, void volatile **);
-} file_methods;
-
-struct file {
-  const file_methods *methods;
-};
-
 static file *main_file(sqlite3 *db) {
   file *f = NULL;
   sqlite3_file_control(db, "main", FCNTL_FILE_POINTER, &f);

@@ -8,6 +8,24 @@ static int stopped(void *cursor) { return __atomic_load_n(&((daftui_cursor *)cur
 
 void daftui_stop(daftui_cursor *cursor) { __atomic_store_n(&cursor->stop, 1, __ATOMIC_RELAXED); }
 
+// Between enter and leave, SQLite's work can be stopped, and its memory and files are the cursor's.
+static void enter(daftui_cursor *cursor, sqlite3 *db) {
+  daftui_running = cursor;
+  sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, stopped, cursor);
+}
+
+static void leave(sqlite3 *db) {
+  sqlite3_progress_handler(db, 0, NULL, NULL);
+  daftui_running = NULL;
+}
+
+int daftui_prepare(daftui_cursor *cursor, sqlite3 *db, const char *sql, const char **tail) {
+  enter(cursor, db);
+  int status = sqlite3_prepare_v2(db, sql, -1, &cursor->statement, tail);
+  leave(db);
+  return status;
+}
+
 // copy_rows gives SQLITE_ROW if more rows may follow, else SQLITE_DONE or an error.
 static int copy_rows(daftui_cursor *cursor, int max_rows, int stride, uint8_t *kinds, int64_t *values, char *bytes,
                      int64_t capacity) {
@@ -34,7 +52,7 @@ static int copy_rows(daftui_cursor *cursor, int max_rows, int stride, uint8_t *k
       } else {
         const void *from = kind == SQLITE_TEXT ? sqlite3_value_text(value) : sqlite3_value_blob(value);
         int64_t length = sqlite3_value_bytes(value);
-        if (from == NULL && length > 0) return SQLITE_NOMEM;
+        if (from == NULL && (kind == SQLITE_TEXT || length > 0)) return SQLITE_NOMEM;
         if (used + length > capacity) {
           cursor->pending = 1;
           return SQLITE_ROW;
@@ -55,9 +73,9 @@ int daftui_fill(daftui_cursor *cursor, int max_rows, int stride, uint8_t *kinds,
   sqlite3 *db = sqlite3_db_handle(cursor->statement);
   cursor->rows = 0;
   if (stopped(cursor)) return SQLITE_INTERRUPT;
-  sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, stopped, cursor);
+  enter(cursor, db);
   int status = copy_rows(cursor, max_rows, stride, kinds, values, bytes, capacity);
-  sqlite3_progress_handler(db, 0, NULL, NULL);
+  leave(db);
   int pages = 0, highest = 0;
   sqlite3_db_status(db, DBSTATUS_CACHE_MISS, &pages, &highest, 1);
   cursor->pages += pages;
