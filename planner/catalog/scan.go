@@ -78,7 +78,7 @@ type Reader interface {
 type Task struct {
 	Paths     []string
 	RowGroups []int
-	// SQL is the statement that the task runs, exactly.
+	// SQL is the statement that the task runs, without the keys and ranges of runtime filters.
 	SQL         string
 	Rows, Bytes int64
 }

@@ -1,7 +1,6 @@
 package local
 
 import (
-
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/planner/catalog"

@@ -42,7 +42,14 @@ func (s *Snapshot) begin(ctx context.Context) error {
 	}
 	hasLog := statOrNil(s.access.path+walSuffix) != nil
 	if hasLog && s.access.locks() && h.isWAL() {
-		return s.alignOnLog(ctx, &h)
+		if err := s.alignOnLog(ctx, &h); err != nil {
+			return err
+		}
+		var head walIndexHead
+		if indexed, file := first.ReadWALIndex(0, head[:]), statOrNil(s.access.path); indexed && file != nil {
+			s.access.checkpoints = &checkpointWatch{file: file, marks: head.marks()}
+		}
+		return nil
 	}
 	// The first connection's lock now keeps every writer from committing.
 	for _, conn := range s.conns[1:] {
@@ -61,8 +68,9 @@ func (s *Snapshot) begin(ctx context.Context) error {
 }
 
 // alignOnLog starts the transactions of a WAL database, whose writers never wait
-// for readers. It tries until no commit falls between the first start and the
-// last, with ever fewer connections: one alone always agrees with itself.
+// for readers. All connections see the same state if no commit falls between the
+// first start and the last. It retries until none does, with fewer and fewer
+// connections, and a single one always succeeds.
 func (s *Snapshot) alignOnLog(ctx context.Context, h *header) error {
 	const triesBeforeHalving = 8
 	for try := 1; ; try++ {
@@ -141,13 +149,15 @@ func (s *Snapshot) fail(err error) error {
 	switch {
 	case err == nil, errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return err
-	case s.access != nil && s.access.checkUnchanged() != nil:
-		err = s.access.checkUnchanged()
+	case s.access != nil && s.access.checkUnchanged(nil) != nil:
+		err = s.access.checkUnchanged(nil)
 	case capi.HasCode(err, capi.CodeHotJournal):
-		return fmt.Errorf("%s: a program stopped halfway through writing this database, and daftui never writes to a source; "+
+		return fmt.Errorf("%s: a program stopped halfway through writing this database, "+
+			"and daftui never writes to a source; "+
 			"open it once with that program or with sqlite3, which undoes the unfinished change", s.path)
 	case capi.HasCode(err, capi.CodeCorrupt), capi.HasCode(err, capi.CodeNotADB):
-		return fmt.Errorf("%s is damaged or cut short: %w; the .recover command of sqlite3 can save what is left", s.path, err)
+		return fmt.Errorf("%s is damaged or cut short: %w; "+
+			"the .recover command of sqlite3 can save what is left", s.path, err)
 	}
 	return fmt.Errorf("%s: %w", s.path, err)
 }

@@ -26,10 +26,10 @@ type column struct {
 	indexed, unique, primary     bool
 	collation                    string
 
-	warnOfNumbers, warnOfDigits sync.Once
-
-	statisticsOnce sync.Once
-	statistics     catalog.Statistics
+	// remarks has, as keys, what the user has been told about the values.
+	remarks sync.Map
+	// statistics is nil until the column is sampled. The table's statisticsMu guards it.
+	statistics *catalog.Statistics
 }
 
 // declaredType gives the type that a declaration stands for, or false if only the values can tell.

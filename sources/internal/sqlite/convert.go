@@ -3,7 +3,6 @@ package sqlite
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -12,9 +11,29 @@ import (
 	"github.com/daftui/daftui/sources/internal/sqlite/capi"
 )
 
+// Remarks complete "column c of t ...". There is one for each way in which a value is not read just as it is
+// stored. They go into the run record, so they quote no value.
+const (
+	remarkEmpty   = "holds empty strings, which are read as NULL"
+	remarkRounded = "holds numbers with the rounding errors of binary arithmetic, which are read as the nearest decimal"
+	remarkBinary  = "holds blobs that are not UTF-8, which are read as hexadecimal text"
+	remarkNumbers = "holds numbers, which are read as the bytes of their text"
+	remarkFiner   = "has digits finer than a microsecond, which are dropped"
+	remarkUnit    = "holds numbers, which are read as "
+)
+
+// warn passes on a remark about a column, once.
+func (t *table) warn(c *column, remark string) {
+	if _, told := c.remarks.LoadOrStore(remark, nil); !told {
+		t.snapshot.options.Warn(fmt.Sprintf("column %s of %s %s", c.sql, quoteName(t.name), remark))
+	}
+}
+
 // convert makes v the given rows of one column of cells. Each loop takes the
 // usual way of storing its type, and leaves every other value to convertOne.
-func (t *table) convert(v *vector.Vector, c *column, cells *capi.Cells, slot int, rows []int32, others []int32) ([]int32, error) {
+func (t *table) convert(
+	v *vector.Vector, c *column, cells *capi.Cells, slot int, rows, others []int32,
+) ([]int32, error) {
 	v.Reset(c.typ, len(rows))
 	kinds, values := cells.Column(slot)
 	others = others[:0]
@@ -33,11 +52,12 @@ func (t *table) convert(v *vector.Vector, c *column, cells *capi.Cells, slot int
 			}
 		}
 	case c.typ.Kind == types.KindDecimal && v.Layout == types.LayoutInt64:
-		unit, limit := float64(types.Pow10Int64(int(c.typ.Scale))), min(float64(types.Pow10Int64(int(c.typ.Precision))), safeUnits)
+		perOne := float64(types.Pow10Int64(int(c.typ.Scale)))
+		limit := min(float64(types.Pow10Int64(int(c.typ.Precision))), safeUnits)
 		for i, row := range rows {
 			f, ok := storedFloat(kinds[row], values[row])
-			units, whole := wholeUnits(f*unit, limit)
-			if v.I64[i] = units; !ok || !whole {
+			units, exact := exactUnits(f, perOne, limit)
+			if v.I64[i] = units; !ok || !exact {
 				others = append(others, int32(i))
 			}
 		}
@@ -62,15 +82,20 @@ func (t *table) convert(v *vector.Vector, c *column, cells *capi.Cells, slot int
 	default:
 		others = append(others, vector.AllRows(len(rows))...)
 	}
+	lastRemark := ""
 	for _, i := range others {
 		if kinds[rows[i]] == capi.Null {
 			v.SetNull(int(i))
 			continue
 		}
 		stored := cells.Peek(slot, int(rows[i]))
-		value, fits := t.convertOne(c, stored)
+		value, remark, fits := c.convertOne(stored)
 		if !fits {
 			return others, t.misfit(c, stored)
+		}
+		if remark != "" && remark != lastRemark {
+			t.warn(c, remark)
+			lastRemark = remark
 		}
 		v.Set(int(i), value)
 	}
@@ -85,32 +110,24 @@ func storedFloat(kind capi.Kind, value int64) (float64, bool) {
 	return float64(value), kind == capi.Integer && uint64(value+1<<53) <= 1<<54
 }
 
-// Below safeUnits, a double's own error is far less than one unit of a decimal.
-const safeUnits = 1e14
-
-// wholeUnits rounds away the error of binary arithmetic, and reports whether there was no more to lose.
-func wholeUnits(units, limit float64) (int64, bool) {
-	rounded := math.RoundToEven(units)
-	size := math.Abs(rounded)
-	return int64(rounded), size < limit && math.Abs(float64(units)-rounded) <= 1e-6+size*0x1p-50
-}
-
 // convertOne converts any value but NULL, and reports whether it fits the column's type.
-func (t *table) convertOne(c *column, stored capi.Value) (v types.Value, fits bool) {
+func (c *column) convertOne(stored capi.Value) (v types.Value, remark string, fits bool) {
 	v.Type = c.typ
 	switch {
+	case c.typ == types.Text && stored.Kind == capi.Blob && !utf8.ValidString(stored.Text):
+		v.Str, remark, fits = string(types.AppendBlob(nil, stored.Text)), remarkBinary, true
 	case c.typ == types.Text:
 		v.Str, fits = asText(stored), true
 	case c.typ == types.Blob && stored.IsNumber():
-		v.Str, fits = asText(stored), true
+		v.Str, remark, fits = asText(stored), remarkNumbers, true
 	case c.typ == types.Blob:
 		v.Str, fits = stored.Text, true
 	case stored.Kind == capi.Text && stored.Text == "":
-		v.Null, fits = true, true
+		v.Null, remark, fits = true, remarkEmpty, true
 	case c.typ == types.Boolean:
 		v.Bool, fits = asBoolean(stored)
 	case c.isMoment():
-		v.I64, fits = t.asMoment(c, stored)
+		v.I64, remark, fits = asMoment(c.typ, stored)
 	case !stored.IsNumber():
 	case c.typ == types.BigInt && stored.Kind == capi.Integer:
 		v.I64, fits = stored.Int, true
@@ -123,19 +140,18 @@ func (t *table) convertOne(c *column, stored capi.Value) (v types.Value, fits bo
 	case c.typ.Kind == types.KindDecimal:
 		return asDecimal(c.typ, stored)
 	}
-	return v, fits
+	return v, remark, fits
 }
 
 func asText(stored capi.Value) string {
-	switch {
-	case stored.Kind == capi.Integer:
+	switch stored.Kind {
+	case capi.Integer:
 		return integerLiteral(stored.Int)
-	case stored.Kind == capi.Real:
+	case capi.Real:
 		return realText(stored.Real)
-	case stored.Kind == capi.Blob && !utf8.ValidString(stored.Text):
-		return string(types.AppendBlob(nil, stored.Text))
+	default:
+		return stored.Text
 	}
-	return stored.Text
 }
 
 func asBoolean(stored capi.Value) (value, fits bool) {
@@ -144,29 +160,6 @@ func asBoolean(stored capi.Value) (value, fits bool) {
 	}
 	parsed, err := types.TryParse(types.Boolean, stored.Text)
 	return parsed.Bool, err == nil && stored.Kind == capi.Text
-}
-
-func asDecimal(t types.Type, stored capi.Value) (types.Value, bool) {
-	precision, scale := int(t.Precision), int(t.Scale)
-	if stored.Kind == capi.Integer {
-		units, ok := types.Rescale(types.Widen(stored.Int), 0, scale)
-		return types.DecimalValue(t, units), ok && units.FitsPrecision(precision)
-	}
-	if units, whole := wholeUnits(stored.Real*math.Pow10(scale), min(math.Pow10(precision), safeUnits)); whole {
-		return types.DecimalValue(t, types.Widen(units)), true
-	}
-	// SQLite promises 15 digits of a number that was written with more.
-	for _, digits := range []int{-1, 14} {
-		units, err := types.ParseDecimal(strconv.FormatFloat(stored.Real, 'e', digits, 64), t)
-		if err != nil {
-			break
-		}
-		back, _ := strconv.ParseFloat(string(types.AppendDecimal(nil, units, scale)), 64) // It is a number.
-		if math.Abs(back-stored.Real) <= math.Abs(stored.Real)*0x1p-50 {
-			return types.DecimalValue(t, units), true
-		}
-	}
-	return types.Value{}, false
 }
 
 // misfit is the error for a value that is not of its column's type.

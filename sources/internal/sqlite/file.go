@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -75,9 +74,9 @@ func isIndexInUse(path string) bool {
 		return false
 	}
 	info := statOrNil(path)
-	guests.Lock()
-	defer guests.Unlock()
-	for database := range guests.of {
+	readers.Lock()
+	defer readers.Unlock()
+	for database := range readers.of {
 		if shm := statOrNil(database + shmSuffix); shm != nil && info != nil && os.SameFile(info, shm) {
 			return true
 		}
@@ -117,11 +116,10 @@ func readHeader(path string) (*header, error) {
 
 // access is how a snapshot's connections reach the file.
 //
-// Readers of a WAL database keep out of a writer's way through its -wal and
-// -shm files, so SQLite creates those if they are missing. Then no program has
-// the database open, but one may at any moment. We remove what was created
-// once nobody needs it. Where that is not in our power, or the files would
-// belong to the wrong user, we create none, take no locks and watch for changes.
+// Readers and writers of a WAL database coordinate through its -wal and -shm
+// files, so SQLite creates those if they are missing. We remove what was created
+// once no program uses it. If we could not remove the files, or they would belong
+// to the wrong user, we create none, take no locks and watch for changes instead.
 type access struct {
 	path string
 	// parameters and setup are for each connection.
@@ -131,6 +129,8 @@ type access struct {
 	// frozen, in rollback mode, is the database as it was once locked. SQLite's
 	// writers cannot change it from then on, but cp can.
 	frozen os.FileInfo
+	// checkpoints, in WAL mode, does the job of frozen.
+	checkpoints *checkpointWatch
 	// blocksWriters says that the read lock keeps other programs from committing.
 	blocksWriters bool
 	// guard keeps the rest of the process from dropping the connections' locks.
@@ -139,14 +139,14 @@ type access struct {
 
 func (a *access) locks() bool { return a.watched == nil }
 
-// guests has, for each database that this process is reading, how many
-// snapshots do, and which companions were missing when one of them came.
-var guests struct {
+// readers has the usage of each database that this process is reading, by resolved path.
+var readers struct {
 	sync.Mutex
-	of map[string]*visit
+	of map[string]*usage
 }
 
-type visit struct {
+// usage counts the snapshots of a database, and says which of its companions they caused to be created.
+type usage struct {
 	snapshots  int
 	createdWAL bool
 	createdSHM bool
@@ -154,20 +154,20 @@ type visit struct {
 
 // enter chooses the access to the database at a resolved path. Each enter needs a leave.
 func enter(path string, info os.FileInfo, h *header) *access {
-	guests.Lock()
-	defer guests.Unlock()
-	if guests.of == nil {
-		guests.of = map[string]*visit{}
+	readers.Lock()
+	defer readers.Unlock()
+	if readers.of == nil {
+		readers.of = map[string]*usage{}
 	}
-	if guests.of[path] == nil {
-		guests.of[path] = &visit{}
+	if readers.of[path] == nil {
+		readers.of[path] = &usage{}
 	}
-	v, a := guests.of[path], &access{path: path, guard: filelock.Protect(path, path+shmSuffix)}
+	v, a := readers.of[path], &access{path: path, guard: filelock.Protect(path, path+shmSuffix)}
 	v.snapshots++
 	wal, shm := statOrNil(path+walSuffix), statOrNil(path+shmSuffix)
 	switch {
 	case wal == nil && !h.isWAL(), wal != nil && shm != nil:
-	case canTidyUp(path, info):
+	case canRemoveCompanions(path, info):
 		v.createdWAL, v.createdSHM = v.createdWAL || wal == nil, v.createdSHM || shm == nil
 	case wal == nil:
 		a.parameters, a.watched = "immutable=1", map[string]os.FileInfo{path: info}
@@ -184,8 +184,8 @@ func statOrNil(path string) os.FileInfo {
 	return info
 }
 
-// canTidyUp is a variable because tests may run as root, for whom it always holds.
-var canTidyUp = func(path string, info os.FileInfo) bool {
+// canRemoveCompanions is a variable because tests may run as root, for whom it is always true.
+var canRemoveCompanions = func(path string, info os.FileInfo) bool {
 	// Root gives the companions to the database's owner.
 	stat, known := info.Sys().(*syscall.Stat_t)
 	return known && (os.Geteuid() == 0 || os.Geteuid() == int(stat.Uid)) &&
@@ -195,13 +195,13 @@ var canTidyUp = func(path string, info os.FileInfo) bool {
 // leave follows the close of a snapshot's last connection.
 func (a *access) leave() {
 	defer a.guard.End()
-	guests.Lock()
-	defer guests.Unlock()
-	v := guests.of[a.path]
+	readers.Lock()
+	defer readers.Unlock()
+	v := readers.of[a.path]
 	if v.snapshots--; v.snapshots > 0 {
 		return
 	}
-	delete(guests.of, a.path)
+	delete(readers.of, a.path)
 	if !v.createdWAL && !v.createdSHM {
 		return
 	}
@@ -214,26 +214,4 @@ func (a *access) leave() {
 			_ = os.Remove(a.path + shmSuffix)
 		}
 	})
-}
-
-// isAsItWas reports whether a file has not been written to.
-func isAsItWas(now, was os.FileInfo) bool {
-	return now != nil && now.Size() == was.Size() && now.ModTime().Equal(was.ModTime())
-}
-
-// checkUnchanged fails if the rows that were read may be from different states.
-func (a *access) checkUnchanged() error {
-	if a.frozen != nil {
-		// A file that took the name is not the one that is being read.
-		if now := statOrNil(a.path); now != nil && os.SameFile(now, a.frozen) && !isAsItWas(now, a.frozen) {
-			return errors.New("the file was overwritten while it was being read; run the query again")
-		}
-	}
-	for path, was := range a.watched {
-		if !isAsItWas(statOrNil(path), was) {
-			return fmt.Errorf("another program changed the database while it was being read, "+
-				"which only its owner, with leave to write to it and to %s, can guard against; run the query again", filepath.Dir(path))
-		}
-	}
-	return nil
 }

@@ -6,7 +6,8 @@ import "github.com/daftui/daftui/internal/types"
 // Dates and other converted values are left out, as two spellings can become one value.
 func (t *table) KeyFields() (fields []int) {
 	for i, c := range t.columns {
-		if c.unique && (c.notNull || c.primary) && (c.typ == types.BigInt || c.typ == types.Text && c.declared != "" && !c.asText) {
+		readAsStored := c.typ == types.BigInt || c.typ == types.Text && c.declared != "" && !c.asText
+		if c.unique && (c.notNull || c.primary) && readAsStored {
 			fields = append(fields, i)
 		}
 	}

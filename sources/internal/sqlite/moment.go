@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -30,37 +29,31 @@ func isoDay(text string) (days int64, ok bool) {
 }
 
 // asMoment gives a date's days or a timestamp's microseconds. A date with a time of day does not fit.
-func (t *table) asMoment(c *column, stored capi.Value) (value int64, fits bool) {
+func asMoment(t types.Type, stored capi.Value) (value int64, remark string, fits bool) {
 	var micros int64
 	switch {
 	case stored.Kind == capi.Text:
-		moment, err := types.ParseMoment(t.inMicroseconds(c, withoutZoneName(stored.Text)))
-		if c.typ == types.Date {
-			return moment.Days, err == nil && moment.Micros == 0
+		var text string
+		text, remark = inMicroseconds(withoutZoneName(stored.Text))
+		moment, err := types.ParseMoment(text)
+		if t == types.Date {
+			return moment.Days, remark, err == nil && moment.Micros == 0
 		}
 		micros, fits = moment.UTC(), err == nil
 	case stored.IsNumber():
-		var unit string
-		micros, unit = numberAsMoment(stored.Float())
-		if fits = unit != ""; fits {
-			c.warnOfNumbers.Do(func() {
-				t.warn(c, fmt.Sprintf("holds numbers such as %s, which are read as %s", literal(stored), unit))
-			})
-		}
+		micros, remark = numberAsMoment(stored.Float())
+		fits = remark != ""
 	}
 	fits = fits && micros >= types.MinTimestamp && micros <= types.MaxTimestamp
-	if c.typ == types.Date {
+	if t == types.Date {
 		days, time := types.SplitTimestamp(micros)
-		return days, fits && time == 0
+		return days, remark, fits && time == 0
 	}
-	return micros, fits
+	return micros, remark, fits
 }
 
-func (t *table) warn(c *column, what string) {
-	t.snapshot.options.Warn(fmt.Sprintf("column %s of %s %s", c.sql, quoteName(t.name), what))
-}
-
-// goTime is how Go prints a time, which some of its drivers store: the offset, then the zone's name and a clock reading.
+// goTime matches a time as Go prints it, which some of its drivers store.
+// The zone's name and a reading of the monotonic clock follow the offset.
 var goTime = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(\S+ \S+ [-+]\d{4}) [-+\w]+( m=[-+][\d.]+)?$`)
 })
@@ -75,22 +68,22 @@ func withoutZoneName(text string) string {
 }
 
 // inMicroseconds drops the finer digits of a second, as the Parquet reader does.
-func (t *table) inMicroseconds(c *column, text string) string {
+func inMicroseconds(text string) (cut, remark string) {
 	const microDigits = 6
 	point := strings.LastIndexByte(text, '.') + 1
 	rest := strings.TrimLeft(text[point:], "0123456789")
 	if point == 0 || len(text)-len(rest) <= point+microDigits {
-		return text
+		return text, ""
 	}
 	if finer := text[point+microDigits : len(text)-len(rest)]; strings.Trim(finer, "0") != "" {
-		c.warnOfDigits.Do(func() { t.warn(c, "has digits finer than a microsecond, which are dropped") })
+		remark = remarkFiner
 	}
-	return text[:point+microDigits] + rest
+	return text[:point+microDigits] + rest, remark
 }
 
-// numberAsMoment tells the unit of a number from its size. Where two readings
-// are likely, as for 2024 or 20240131, the unit is empty.
-func numberAsMoment(n float64) (micros int64, unit string) {
+// numberAsMoment tells the unit of a number from its size, and names it in the remark.
+// Where two readings are likely, as for 2024 or 20240131, it gives no remark and no value.
+func numberAsMoment(n float64) (micros int64, remark string) {
 	const (
 		julianEpoch            = 2440587.5
 		julianFirst, julianEnd = 1721425.5, 5373484.5 // The years 1 to 9999.
@@ -98,13 +91,13 @@ func numberAsMoment(n float64) (micros int64, unit string) {
 	)
 	switch size := math.Abs(n); {
 	case n >= julianFirst && n < julianEnd:
-		return int64(math.Round((n-julianEpoch)*millisPerDay)) * 1000, "Julian days"
+		return int64(math.Round((n-julianEpoch)*millisPerDay)) * 1000, remarkUnit + "Julian days"
 	case n == 0, size >= 1e8 && size < 1e10:
-		return int64(math.Round(n * 1e6)), "seconds since 1970"
+		return int64(math.Round(n * 1e6)), remarkUnit + "seconds since 1970"
 	case size >= 1e11 && size < 1e13:
-		return int64(math.Round(n * 1e3)), "milliseconds since 1970"
+		return int64(math.Round(n * 1e3)), remarkUnit + "milliseconds since 1970"
 	case size >= 1e14 && size < 1<<53:
-		return int64(math.Round(n)), "microseconds since 1970"
+		return int64(math.Round(n)), remarkUnit + "microseconds since 1970"
 	}
 	return 0, ""
 }

@@ -26,6 +26,10 @@ type walIndexHead [walIndexHeadSize]byte
 func (h *walIndexHead) lastFrame() int    { return int(binary.NativeEndian.Uint32(h[16:])) }
 func (h *walIndexHead) checkpointed() int { return int(binary.NativeEndian.Uint32(h[96:])) }
 
+func (h *walIndexHead) marks() checkpointMarks {
+	return checkpointMarks{begun: int(binary.NativeEndian.Uint32(h[128:])), finished: h.checkpointed()}
+}
+
 // sameCommit reports whether both heads are whole, and describe one commit.
 func (h *walIndexHead) sameCommit(other *walIndexHead) bool {
 	const n = walIndexCopySize
@@ -50,7 +54,7 @@ func newPageSource(conn *capi.Conn, path string, h *header, head *walIndexHead) 
 		return p
 	}
 	p.frames = map[uint32]int64{}
-	// Each region starts with the page numbers of its frames. The first gives up some room to the head.
+	// Each region of the -shm file starts with the page numbers of its frames. In the first, they follow the head.
 	const entries = 4096
 	region, numbers := -1, make([]byte, 4*entries)
 	for frame := head.checkpointed(); frame < head.lastFrame(); frame++ {

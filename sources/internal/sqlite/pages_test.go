@@ -60,7 +60,7 @@ func TestPagesGiveTheRowsThatSQLiteGives(t *testing.T) {
 			}
 			cut.tasks = nil
 			for _, rowids := range cut.table.rowidRanges(1 + r.IntN(20)) {
-				cut.addRowids(cut.all, rowids)
+				cut.addRowids(cut.all, rowids, allRowids)
 			}
 			var got []string
 			err := readBatches(t.Context(), cut, 1+r.IntN(1<<r.IntN(13)), func(b *vector.Batch) error {

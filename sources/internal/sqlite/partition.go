@@ -53,7 +53,8 @@ func (p *partitioning) conditions(ctx context.Context, t *table) ([]string, erro
 		return p.ranges, nil
 	}
 	name := p.column.sql
-	sql := fmt.Sprintf("SELECT min(%[1]s), max(%[1]s), count(*) > count(%[1]s), count(%[1]s) FROM %[2]s", name, t.from)
+	sql := fmt.Sprintf("SELECT min(%[1]s), max(%[1]s), count(*) > count(%[1]s), count(%[1]s) FROM %[2]s",
+		name, t.from)
 	if p.column.indexed {
 		sql = fmt.Sprintf("SELECT (SELECT min(%[1]s) FROM %[2]s), (SELECT max(%[1]s) FROM %[2]s), "+
 			"EXISTS (SELECT 1 FROM %[2]s WHERE %[1]s IS NULL), %[3]d", name, t.from, t.rows.Rows)
@@ -71,6 +72,9 @@ func (p *partitioning) conditions(ctx context.Context, t *table) ([]string, erro
 	}
 	// The outer ranges are left open if an end may not come back the same from a literal.
 	closed := low.Kind == high.Kind && (low.Kind == capi.Integer || even && low.Kind == capi.Text)
+	if t.program.orderSensitive { // The tasks may see other rows than the statement above did.
+		closed, hasNulls = false, true
+	}
 	lower := name + " IS NOT NULL"
 	if closed {
 		lower = name + " >= " + literal(low)
@@ -145,11 +149,12 @@ func (p *partitioning) percentileCuts(ctx context.Context, t *table, low capi.Va
 	var cuts []string
 	var seen, passed int64
 	last := low
-	err := t.snapshot.each(ctx, sorted.String(), func(v capi.Value) {
+	err := t.snapshot.each(ctx, sorted.String(), func(cells *capi.Cells, row int) {
+		v := cells.Peek(0, row)
 		// A cut that falls among equal values moves to the next value.
 		part := seen * int64(p.count) / max(values, seen+1)
 		if seen++; part > passed && isClearlyAfter(v, last) {
-			cuts, last, passed = append(cuts, literal(v)), v, part
+			cuts, last, passed = append(cuts, literal(v)), cells.Value(0, row), part
 		}
 	})
 	return cuts, err

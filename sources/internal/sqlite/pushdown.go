@@ -29,16 +29,17 @@ const (
 
 // pushed is a condition for SQLite, which is right for the regular values of its columns.
 type pushed struct {
-	terms   []string
-	columns []*column
-	// keepsText says that text and blobs pass it anyway, as they sort after numbers.
+	// terms come from the query's filters. keyTerms come from runtime filters, and are never shown.
+	terms, keyTerms []string
+	columns         []*column
+	// keepsText says that text and blobs pass the terms anyway, as they sort after numbers.
 	keepsText bool
 }
 
 func (p *pushed) String() string {
-	alternatives := []string{strings.Join(p.terms, " AND ")}
+	alternatives := []string{strings.Join(slices.Concat(p.terms, p.keyTerms), " AND ")}
 	for _, c := range p.columns {
-		if irregular := c.irregular(); irregular != "" && !p.keepsText {
+		if irregular := c.irregular(); irregular != "" && (!p.keepsText || len(p.keyTerms) > 0) {
 			alternatives = append(alternatives, irregular)
 		}
 	}
@@ -72,8 +73,8 @@ type pushdown struct {
 	columns map[expr.ColumnID]*column
 	// conditions on one column are merged, so that SQLite sees one range of it.
 	conditions []*pushed
-	// low and high bound the rowids.
-	low, high int64
+	// rowids are those that the filters leave, and keyRowids those that the runtime filters leave.
+	rowids, keyRowids rowidRange
 }
 
 // addFilter reports whether SQLite can use the filter, and whether it narrows the range of rowids.
@@ -93,44 +94,52 @@ func (p *pushdown) addFilter(filter *expr.Expr) (usable, narrows bool) {
 			columns = append(columns, p.columns[id])
 		}
 		c, op, value := p.comparison(term)
-		p.add(sql, columns, c != nil && c.typ.IsNumeric() && (op == expr.OpGt || op == expr.OpGe))
+		condition := p.conditionOn(columns...)
+		condition.terms = append(condition.terms, sql)
+		condition.keepsText = condition.keepsText && c != nil && c.typ.IsNumeric() &&
+			(op == expr.OpGt || op == expr.OpGe)
 		usable = true
 		if c != nil && c.isRowid && c.typ == types.BigInt && op != expr.OpNe {
 			narrows = true
 			if op != expr.OpLt && op != expr.OpLe {
-				p.low = max(p.low, value.I64)
+				p.rowids.low = max(p.rowids.low, value.I64)
 			}
 			if op != expr.OpGt && op != expr.OpGe {
-				p.high = min(p.high, value.I64)
+				p.rowids.high = min(p.rowids.high, value.I64)
 			}
 		}
 	}
 	return usable, narrows
 }
 
-func (p *pushdown) add(sql string, columns []*column, keepsText bool) {
+// conditionOn gives the condition to which a term about some columns is added.
+func (p *pushdown) conditionOn(columns ...*column) *pushed {
 	for _, other := range p.conditions {
-		if slices.Equal(other.columns, columns) && len(other.terms) < maxPushedFilters {
-			other.terms, other.keepsText = append(other.terms, sql), other.keepsText && keepsText
-			return
+		if slices.Equal(other.columns, columns) && len(other.terms)+len(other.keyTerms) < maxPushedFilters {
+			return other
 		}
 	}
-	p.conditions = append(p.conditions, &pushed{terms: []string{sql}, columns: columns, keepsText: keepsText})
+	condition := &pushed{columns: columns, keepsText: true}
+	p.conditions = append(p.conditions, condition)
+	return condition
 }
 
-// addKeys pushes a join's keys: all of them if they are few, or else their range.
+// addKeys pushes a runtime filter: all its keys if they are few, or else their range.
 func (p *pushdown) addKeys(c *column, keys *kernel.RuntimeFilter) {
 	if c.typ != types.BigInt || !keys.Ranged {
 		return
 	}
 	if c.isRowid {
-		p.low, p.high = max(p.low, keys.Min), min(p.high, keys.Max)
+		p.keyRowids = p.keyRowids.intersect(rowidRange{keys.Min, keys.Max})
 	}
+	term := c.sql + " BETWEEN " + integerLiteral(keys.Min) + " AND " + integerLiteral(keys.Max)
 	if list := fewKeys(keys); list != nil {
-		p.add(c.sql+" IN ("+strings.Join(list, ", ")+")", []*column{c}, false)
-	} else if !c.isRowid {
-		p.add(c.sql+" BETWEEN "+integerLiteral(keys.Min)+" AND "+integerLiteral(keys.Max), []*column{c}, false)
+		term = c.sql + " IN (" + strings.Join(list, ", ") + ")"
+	} else if c.isRowid {
+		return
 	}
+	condition := p.conditionOn(c)
+	condition.keyTerms = append(condition.keyTerms, term)
 }
 
 func fewKeys(keys *kernel.RuntimeFilter) []string {
@@ -201,8 +210,12 @@ func (p *pushdown) suffixed(e *expr.Expr, suffix string) string {
 }
 
 var (
-	operators = map[expr.Op]string{expr.OpEq: " = ", expr.OpNe: " <> ", expr.OpLt: " < ", expr.OpLe: " <= ", expr.OpGt: " > ", expr.OpGe: " >= "}
-	mirrored  = map[expr.Op]expr.Op{expr.OpLt: expr.OpGt, expr.OpLe: expr.OpGe, expr.OpGt: expr.OpLt, expr.OpGe: expr.OpLe}
+	operators = map[expr.Op]string{
+		expr.OpEq: " = ", expr.OpNe: " <> ", expr.OpLt: " < ", expr.OpLe: " <= ", expr.OpGt: " > ", expr.OpGe: " >= ",
+	}
+	mirrored = map[expr.Op]expr.Op{
+		expr.OpLt: expr.OpGt, expr.OpLe: expr.OpGe, expr.OpGt: expr.OpLt, expr.OpGe: expr.OpLe,
+	}
 )
 
 // comparison takes apart a comparison of a column with a constant. The column is nil if e is not one.
@@ -272,7 +285,7 @@ func (c *column) exactLiteral(value types.Value) string {
 	return ""
 }
 
-// around gives literals such that whatever is read as value is stored from below up to, but short of, above.
+// around gives two literals: every stored value that is read as value is at least below, and less than above.
 func (c *column) around(value types.Value) (below, above string) {
 	switch {
 	case c.typ == types.Double:
@@ -282,7 +295,8 @@ func (c *column) around(value types.Value) (below, above string) {
 	case c.typ.Kind == types.KindDecimal:
 		if units := value.Unscaled(); math.Abs(units.Float64()) < safeUnits/10 {
 			tenths, scale := int64(units.Lo)*10, int(value.Type.Scale)+1
-			return string(types.AppendDecimal(nil, types.Widen(tenths-5), scale)), string(types.AppendDecimal(nil, types.Widen(tenths+5), scale))
+			below = string(types.AppendDecimal(nil, types.Widen(tenths-5), scale))
+			return below, string(types.AppendDecimal(nil, types.Widen(tenths+5), scale))
 		}
 	case c.isMoment():
 		first, last := value.I64, value.I64

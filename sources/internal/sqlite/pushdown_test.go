@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -143,6 +144,8 @@ func TestWhatIsPushedDown(t *testing.T) {
 		limit  int64
 		want   string
 		rows   int
+		// shown is what plans and records have in place of want.
+		shown string
 	}{
 		{limit: 5, want: "NOT INDEXED LIMIT 5", rows: 5},
 		{filter: expr.Test(expr.OpEq, id, number(7)), want: "WHERE id = 7 ORDER BY +id", rows: 1},
@@ -150,15 +153,23 @@ func TestWhatIsPushedDown(t *testing.T) {
 		{filter: expr.Test(expr.OpLt, k, number(7)), want: "WHERE (k < 7 OR k >= '') ORDER BY +id", rows: 7},
 		{filter: expr.Test(expr.OpLt, k, number(700)), want: "NOT INDEXED WHERE (k < 700 OR k >= '')", rows: 700},
 		{filter: like(tag, "X%"), want: "NOT INDEXED WHERE (tag COLLATE BINARY >= 'X' AND tag COLLATE BINARY < 'Y' OR tag >= x'')"},
-		{keys: []catalog.RuntimeFilter{{Column: 0, Keys: keysOf(3, 900)}}, want: "WHERE id IN (3, 900) ORDER BY +id", rows: 2},
+		{keys: []catalog.RuntimeFilter{{Column: 0, Keys: keysOf(3, 900)}}, want: "WHERE id IN (3, 900) ORDER BY +id", rows: 2,
+			shown: "ORDER BY +id /* and a runtime filter on id */"},
+		{filter: expr.Test(expr.OpGt, n, number(7)), keys: []catalog.RuntimeFilter{{Column: 1, Keys: keysOf(3, 9)}},
+			want: "NOT INDEXED WHERE (n > 7 AND n IN (3, 9) OR n >= '')", rows: 100,
+			shown: "NOT INDEXED WHERE n > 7 /* and a runtime filter on n */"},
 		{keys: []catalog.RuntimeFilter{{Column: 0, Keys: &kernel.RuntimeFilter{Keys: 9, Ranged: true, Min: 101, Max: 600}}},
-			want: "NOT INDEXED WHERE id >= 101 AND id <= 600", rows: 500},
+			want: "NOT INDEXED WHERE id >= 101 AND id <= 600", rows: 500, shown: "NOT INDEXED"},
 	} {
 		request := base
 		request.Filters, request.RuntimeFilters, request.Limit = test.filter.Conjuncts(), test.keys, test.limit
 		got, rows := statements(t, table, request), must(read(t.Context(), table, request))
-		if want := "SELECT * FROM t " + test.want; len(got) != 1 || got[0] != want || len(rows) != test.rows {
-			t.Errorf("got %d rows from %q, want %d from %q", len(rows), got, test.rows, want)
+		if want := "SELECT * FROM t " + cmp.Or(test.shown, test.want); len(got) != 1 || got[0] != want {
+			t.Errorf("the tasks are shown as %q, want %q", got, want)
+		}
+		run := must(table.Scan(t.Context(), request)).(*scan).tasks[0].String()
+		if want := "SELECT * FROM t " + test.want; run != want || len(rows) != test.rows {
+			t.Errorf("got %d rows from %q, want %d from %q", len(rows), run, test.rows, want)
 		}
 	}
 }

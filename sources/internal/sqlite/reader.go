@@ -111,7 +111,8 @@ func (r *reader) Close() {
 
 func (r *reader) Read(ctx context.Context, index int, emit func(*vector.Batch) error) error {
 	t, task := r.scan.table, r.scan.tasks[index]
-	if top := r.scan.rowidThreshold; top != nil && top.Excludes(types.IntValue(task.rowids.low), types.IntValue(task.rowids.high)) {
+	if top := r.scan.rowidThreshold; top != nil &&
+		top.Excludes(types.IntValue(task.rowids.low), types.IntValue(task.rowids.high)) {
 		return nil
 	}
 	if task.fromPages {
@@ -158,7 +159,9 @@ func (s *scan) pageColumns() []btree.Column {
 }
 
 // drain passes a source's rows on, up to limit of them if that is positive, and counts them.
-func (r *reader) drain(ctx context.Context, source rowSource, limit int64, emit func(*vector.Batch) error) (read int64, _ error) {
+func (r *reader) drain(
+	ctx context.Context, source rowSource, limit int64, emit func(*vector.Batch) error,
+) (read int64, _ error) {
 	s, t := r.scan, r.scan.table
 	if limit <= 0 {
 		limit = math.MaxInt64
@@ -168,15 +171,16 @@ func (r *reader) drain(ctx context.Context, source rowSource, limit int64, emit 
 	if s.request.Limit > 0 {
 		batchRows = min(batchRows, s.request.Limit)
 	}
-	for emitted, done := int64(0), false; !done && read < limit; batchRows = min(2*batchRows, int64(r.cells.Stride)) {
+	for emitted, done := int64(0), false; !done && read < limit; {
 		if err := ctx.Err(); err != nil {
 			return read, err
 		}
 		rows, last, err := source.Fill(&r.cells, int(min(batchRows, limit-read)))
 		read, done = read+int64(rows), last
+		batchRows = min(2*batchRows, int64(r.cells.Stride))
 		s.rowsRead.Add(int64(rows))
 		s.bytesRead.Add(source.TakePagesRead() * int64(t.snapshot.pageSize))
-		if changed := t.snapshot.access.checkUnchanged(); changed != nil {
+		if changed := t.snapshot.access.checkUnchanged(r.conn); changed != nil {
 			return read, t.snapshot.fail(changed)
 		}
 		if rows > 0 {

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -29,14 +30,14 @@ const (
 type scan struct {
 	table   *table
 	request catalog.ScanRequest
-	// fields are those that are read, each once and in order; slots has the place there of each of the request's.
+	// fields are those that are read, each once and in order. slots maps the request's fields to their place there.
 	fields, slots []int
 	// all reads every row.
 	all   statement
 	tasks []task
 	// rowidThreshold is set if the tasks are ranges of rowids, and only the first rows by rowid are wanted.
 	rowidThreshold *catalog.Threshold
-	// summary is the part that does not change.
+	// summary is the part of Summary that does not change while the scan runs.
 	summary             catalog.ScanSummary
 	rowsRead, bytesRead atomic.Int64
 }
@@ -46,15 +47,24 @@ type task struct {
 	statement
 	fromPages bool
 	rowids    rowidRange
+	// shown is the statement for plans and run records, where it would otherwise tell a runtime filter's range.
+	shown *statement
 }
 
 // rowidRange includes both ends.
 type rowidRange struct{ low, high int64 }
 
+var allRowids = rowidRange{math.MinInt64, math.MaxInt64}
+
+func (r rowidRange) intersect(other rowidRange) rowidRange {
+	return rowidRange{max(r.low, other.low), min(r.high, other.high)}
+}
+
 func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.Scan, error) {
 	s := &scan{table: t, request: request, fields: slices.Compact(slices.Sorted(slices.Values(request.Fields)))}
 	for _, field := range request.Fields {
-		s.slots = append(s.slots, slices.Index(s.fields, field))
+		slot, _ := slices.BinarySearch(s.fields, field)
+		s.slots = append(s.slots, slot)
 	}
 	s.all = statement{list: s.selectList(), from: t.from}
 	s.summary.Unpushed = request.Filters
@@ -91,7 +101,15 @@ func (s *scan) selectList() string {
 
 func (s *scan) plan(ctx context.Context) error {
 	t, request := s.table, s.request
-	push := &pushdown{table: t, columns: map[expr.ColumnID]*column{}, low: math.MinInt64, high: math.MaxInt64}
+	if t.program.random {
+		// Each task, and even each pushed condition, would draw other numbers.
+		if t.split != nil {
+			t.snapshot.options.Warn(quoteName(t.name) + " calls random(), so it is read in one task and not in ranges")
+		}
+		s.addTask(s.all)
+		return nil
+	}
+	push := &pushdown{table: t, columns: map[expr.ColumnID]*column{}, rowids: allRowids, keyRowids: allRowids}
 	for i, c := range request.Columns {
 		push.columns[c.ID] = t.columns[request.Fields[i]]
 	}
@@ -112,10 +130,7 @@ func (s *scan) plan(ctx context.Context) error {
 		push.addKeys(t.columns[request.Fields[filter.Column]], filter.Keys)
 	}
 	filtered := s.all
-	for _, condition := range push.conditions {
-		filtered.where = append(filtered.where, condition.String())
-	}
-	if len(filtered.where) > 0 {
+	if filtered.pushed = push.conditions; len(filtered.pushed) > 0 {
 		// A condition may need what SQLite lacks, such as an application's own collation.
 		if _, err := t.snapshot.describe(ctx, filtered.String()); err != nil {
 			filtered, unusable, push.conditions = s.all, request.Filters, nil
@@ -168,12 +183,6 @@ func (s *scan) planRanges(ctx context.Context, filtered statement, p *partitioni
 		s.summary.SplitIndexed, err = s.table.snapshot.searches(ctx, s.all.and(conditions[0]))
 	}
 	return err
-}
-
-// searches reports whether SQLite would run a statement without reading all of any table.
-func (s *Snapshot) searches(ctx context.Context, sql statement) (bool, error) {
-	steps, err := s.plan(ctx, sql.String())
-	return !slices.ContainsFunc(steps, func(step string) bool { return strings.HasPrefix(step, "SCAN") }), err
 }
 
 // planByIndex makes a single task, and reports so, if an index finds the few rows that a condition keeps.
@@ -245,12 +254,13 @@ func (s *scan) planRowids(filtered statement, push *pushdown) {
 	const mostTasks = 512
 	ranges := t.rowidRanges(int(min(max(t.rows.Rows/taskRows, t.shape.Leaves/taskLeaves), mostTasks)))
 	for _, r := range ranges {
-		r = rowidRange{max(r.low, push.low), min(r.high, push.high)}
+		shown := r.intersect(push.rowids)
+		r = shown.intersect(push.keyRowids)
 		lacksKeys := func(filter catalog.RuntimeFilter) bool {
 			return s.isRowid(filter.Column) && !filter.Keys.Overlaps(r.low, r.high)
 		}
 		if r.low <= r.high && !slices.ContainsFunc(s.request.RuntimeFilters, lacksKeys) {
-			s.addRowids(filtered, r)
+			s.addRowids(filtered, r, shown)
 		}
 	}
 	if top := s.request.Threshold; top != nil && s.isRowid(top.Column) {
@@ -269,12 +279,14 @@ func (s *scan) isRowid(column int) bool {
 	return c.isRowid && c.typ.IsInteger()
 }
 
-func (s *scan) addRowids(sql statement, r rowidRange) {
+func (s *scan) addRowids(sql statement, r, shown rowidRange) {
 	fromPages := s.canDecodePages()
 	if fromPages {
-		sql.where = nil // We apply a filter faster than SQLite does.
+		sql.pushed = nil // We apply a filter faster than SQLite does.
 	}
-	s.tasks = append(s.tasks, task{statement: s.table.within(sql, r), fromPages: fromPages, rowids: r})
+	s.tasks = append(s.tasks, task{
+		statement: s.table.within(sql, r), fromPages: fromPages, rowids: r, shown: new(s.table.within(sql, shown)),
+	})
 }
 
 func (t *table) within(sql statement, r rowidRange) statement {
@@ -287,7 +299,7 @@ func (t *table) within(sql statement, r rowidRange) statement {
 	return t.inRowidOrder(sql)
 }
 
-// planSample reads a few rows at each of several places. A view offers only its start.
+// planSample reads a few rows at each of several places. Of a view it reads the first rows.
 func (s *scan) planSample() {
 	sql := s.all
 	if sql.limit = s.request.SampleRows; s.table.shape == nil {
@@ -299,19 +311,30 @@ func (s *scan) planSample() {
 		sql.limit = (sql.limit-1)/int64(len(ranges)) + 1
 	}
 	for _, r := range ranges {
-		s.addRowids(sql, r)
+		s.addRowids(sql, r, r)
 	}
 }
 
 func (s *scan) Tasks() []catalog.Task {
 	tasks := make([]catalog.Task, len(s.tasks))
 	for i, task := range s.tasks {
-		tasks[i] = catalog.Task{Paths: []string{s.table.snapshot.path}, SQL: task.String(), Rows: -1, Bytes: -1}
-		if task.fromPages {
-			tasks[i].SQL = pagesNote + tasks[i].SQL
-		}
+		tasks[i] = catalog.Task{Paths: []string{s.table.snapshot.path}, SQL: task.describe(), Rows: -1, Bytes: -1}
 	}
 	return tasks
+}
+
+// describe gives the task's statement without the keys of runtime filters. People share plans and run records,
+// and the keys are values from their data.
+func (t task) describe() string {
+	shown, keyed := cmp.Or(t.shown, &t.statement).withoutKeys()
+	sql := shown.String()
+	if t.fromPages {
+		sql = pagesNote + sql
+	}
+	for _, c := range keyed {
+		sql += " /* and a runtime filter on " + strings.ReplaceAll(c.sql, "*/", "* /") + " */"
+	}
+	return sql
 }
 
 func (s *scan) Summary() catalog.ScanSummary {

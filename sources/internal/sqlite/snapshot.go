@@ -8,13 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"math"
 	"os"
 	"slices"
 	"strings"
 	"sync"
 	"time"
-	"iter"
 
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/planner/catalog"
@@ -138,7 +138,8 @@ func (s *Snapshot) open(ctx context.Context) error {
 		return err
 	}
 	for _, row := range rows {
-		s.entries = append(s.entries, entry{kind: row[0].Text, name: row[1].Text, table: row[2].Text, root: uint32(row[3].Int)})
+		e := entry{kind: row[0].Text, name: row[1].Text, table: row[2].Text, root: uint32(row[3].Int)}
+		s.entries = append(s.entries, e)
 	}
 	encoding, err := s.query(ctx, "PRAGMA encoding")
 	s.isUTF8 = err == nil && encoding[0][0].Text == "UTF-8"
@@ -188,10 +189,10 @@ func (s *Snapshot) query(ctx context.Context, sql string) ([][]capi.Value, error
 	return conn.Query(ctx, sql)
 }
 
-func (s *Snapshot) each(ctx context.Context, sql string, visit func(capi.Value)) error {
+func (s *Snapshot) each(ctx context.Context, sql string, visit func(cells *capi.Cells, row int)) error {
 	conn, release := s.acquire()
 	defer release()
-	return conn.Each(ctx, sql, func(cells *capi.Cells, row int) { visit(cells.Value(0, row)) })
+	return conn.Each(ctx, sql, visit)
 }
 
 // describe gives the columns of a statement without running it.
@@ -248,7 +249,8 @@ func (s *Snapshot) Table(ctx context.Context, name string) (catalog.Table, error
 	if s.tables[e.name] == nil {
 		t, err := s.openTable(ctx, e)
 		if err != nil {
-			return nil, s.fail(fmt.Errorf("%s %s cannot be read: %w%s", e.kind, quoteName(e.name), err, s.adviceFor(e)))
+			err = fmt.Errorf("%s %s cannot be read: %w%s", e.kind, quoteName(e.name), err, s.adviceFor(e))
+			return nil, s.fail(err)
 		}
 		s.tables[e.name] = t
 	}

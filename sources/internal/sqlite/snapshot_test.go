@@ -169,9 +169,9 @@ func copyLive(t *testing.T, script, suffix string) string {
 const oneRow = "CREATE TABLE t (a INTEGER); INSERT INTO t VALUES (7);"
 
 func TestReadingLeavesTheFolderAsItWas(t *testing.T) {
-	defer func(usual func(string, os.FileInfo) bool) { canTidyUp = usual }(canTidyUp)
+	defer func(usual func(string, os.FileInfo) bool) { canRemoveCompanions = usual }(canRemoveCompanions)
 	for _, mayWrite := range []bool{true, false} {
-		canTidyUp = func(string, os.FileInfo) bool { return mayWrite }
+		canRemoveCompanions = func(string, os.FileInfo) bool { return mayWrite }
 		for name, path := range map[string]string{
 			"rollback":   create(t, oneRow),
 			"closed WAL": create(t, "PRAGMA journal_mode = wal;"+oneRow),
@@ -197,8 +197,8 @@ func TestReadingLeavesTheFolderAsItWas(t *testing.T) {
 }
 
 func TestChangeUnderAReadWithoutLocksIsNoticed(t *testing.T) {
-	defer func(usual func(string, os.FileInfo) bool) { canTidyUp = usual }(canTidyUp)
-	canTidyUp = func(string, os.FileInfo) bool { return false }
+	defer func(usual func(string, os.FileInfo) bool) { canRemoveCompanions = usual }(canRemoveCompanions)
+	canRemoveCompanions = func(string, os.FileInfo) bool { return false }
 	path := create(t, "PRAGMA journal_mode = wal;"+oneRow)
 	table := openTable(t, snapshot(t, path, Options{}), "t")
 	execute(t, connect(t, path), series(5000)+"INSERT INTO t SELECT i FROM n; PRAGMA wal_checkpoint")
@@ -266,5 +266,25 @@ func TestFileReplacedDuringAScan(t *testing.T) {
 				t.Errorf("%s: got the sum %d, %v", name, sum, err)
 			}
 		}
+	}
+}
+
+func TestWALFileOverwrittenIsToldFromACheckpoint(t *testing.T) {
+	script := "PRAGMA journal_mode = wal;" + oneRow
+	other := must(os.ReadFile(create(t, script+series(5000)+"INSERT INTO t SELECT i FROM n")))
+	for _, options := range []Options{byPages, byStatements} {
+		path := filepath.Join(t.TempDir(), "test.db")
+		app := connect(t, path)
+		execute(t, app, script)
+		table := openTable(t, snapshot(t, path, options), "t")
+		execute(t, app, "INSERT INTO t VALUES (8); PRAGMA wal_checkpoint")
+		if rows, err := read(t.Context(), table, requestFor(table)); err != nil || !slices.Equal(rows, []string{"7"}) {
+			t.Errorf("after a checkpoint got %q, %v", rows, err)
+		}
+		if err := os.WriteFile(path, other, 0); err != nil {
+			t.Fatal(err)
+		}
+		_, err := read(t.Context(), table, requestFor(table))
+		wantError(t, err, "overwritten")
 	}
 }

@@ -3,6 +3,7 @@ package sqlite
 import (
 	"encoding/hex"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -12,7 +13,8 @@ import (
 
 // quoteName spells a name for SQLite, in quotes only if it needs them.
 func quoteName(name string) string {
-	plain := name != "" && !capi.IsKeyword(name) && !strings.EqualFold(name, "true") && !strings.EqualFold(name, "false")
+	plain := name != "" && !capi.IsKeyword(name) &&
+		!strings.EqualFold(name, "true") && !strings.EqualFold(name, "false")
 	for i, c := range []byte(name) {
 		plain = plain && (c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' || i > 0 && '0' <= c && c <= '9')
 	}
@@ -64,7 +66,9 @@ func literal(v capi.Value) string {
 type statement struct {
 	list, from string
 	// where holds conditions that must all hold. None has an OR outside of parentheses.
-	where   []string
+	where []string
+	// pushed are further conditions, made from the scan's filters.
+	pushed  []*pushed
 	orderBy string
 	limit   int64
 }
@@ -74,10 +78,30 @@ func (s statement) and(conditions ...string) statement {
 	return s
 }
 
+// withoutKeys leaves out the terms that came from runtime filters, which hold values from the data.
+// It gives the columns that they were about.
+func (s statement) withoutKeys() (_ statement, columns []*column) {
+	all := s.pushed
+	s.pushed = nil
+	for _, p := range all {
+		if len(p.keyTerms) > 0 {
+			columns = append(columns, p.columns...)
+		}
+		if len(p.terms) > 0 {
+			s.pushed = append(s.pushed, &pushed{terms: p.terms, columns: p.columns, keepsText: p.keepsText})
+		}
+	}
+	return s, columns
+}
+
 func (s statement) String() string {
 	sql := "SELECT " + s.list + " FROM " + s.from
-	if len(s.where) > 0 {
-		sql += " WHERE " + strings.Join(s.where, " AND ")
+	conditions := slices.Clip(s.where)
+	for _, p := range s.pushed {
+		conditions = append(conditions, p.String())
+	}
+	if len(conditions) > 0 {
+		sql += " WHERE " + strings.Join(conditions, " AND ")
 	}
 	if s.orderBy != "" {
 		sql += " ORDER BY " + s.orderBy

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
@@ -15,7 +16,9 @@ import (
 // table is a table, a view, or the result of a statement.
 type table struct {
 	snapshot *Snapshot
-	name     string
+	// ctx is that of the query, for Statistics, which is given none.
+	ctx  context.Context
+	name string
 	// from is what follows FROM.
 	from    string
 	columns []*column
@@ -23,6 +26,13 @@ type table struct {
 	rows    catalog.RowCount
 	// split is how the user asked for the table to be cut, if they did.
 	split *partitioning
+
+	// program describes a view or a statement.
+	program program
+
+	statisticsMu sync.Mutex
+	// sampled counts the columns that were sampled on their own.
+	sampled int
 
 	// root is zero unless this is a real table, which the rest describes.
 	root uint32
@@ -61,6 +71,7 @@ func (s *Snapshot) openTable(ctx context.Context, e entry) (*table, error) {
 
 // load finds the table's columns, their types and its size.
 func (t *table) load(ctx context.Context) error {
+	t.ctx = ctx
 	described, err := t.snapshot.describe(ctx, "SELECT * FROM "+t.from)
 	if err != nil {
 		return err
@@ -78,9 +89,12 @@ func (t *table) load(ctx context.Context) error {
 		}
 	}
 	if t.root != 0 {
-		if err := t.loadKeys(ctx); err != nil {
-			return err
-		}
+		err = t.loadKeys(ctx)
+	} else {
+		t.program, err = t.snapshot.inspect(ctx, "SELECT * FROM "+t.from)
+	}
+	if err != nil {
+		return err
 	}
 	if err := t.settleTypes(ctx); err != nil {
 		return err
@@ -102,13 +116,14 @@ func CutTable(target, table string) (column string, matches bool) {
 }
 
 func (t *table) findColumn(name string) *column {
-	var match *column
-	for _, c := range t.columns {
-		if c.name == name || match == nil && strings.EqualFold(c.name, name) {
-			match = c
-		}
+	i := slices.IndexFunc(t.columns, func(c *column) bool { return c.name == name })
+	if i < 0 {
+		i = slices.IndexFunc(t.columns, func(c *column) bool { return strings.EqualFold(c.name, name) })
 	}
-	return match
+	if i < 0 {
+		return nil
+	}
+	return t.columns[i]
 }
 
 func (t *table) column(name string) (*column, error) {
@@ -125,7 +140,8 @@ func (t *table) column(name string) (*column, error) {
 // loadKeys reads a real table's constraints and indexes.
 func (t *table) loadKeys(ctx context.Context) error {
 	s := t.snapshot
-	infos, err := s.query(ctx, `SELECT name, "notnull", dflt_value IS NOT NULL, pk, hidden FROM pragma_table_xinfo(`+quoteText(t.name)+")")
+	infos, err := s.query(ctx, `SELECT name, "notnull", dflt_value IS NOT NULL, pk, hidden
+		FROM pragma_table_xinfo(`+quoteText(t.name)+")")
 	if err != nil {
 		return err
 	}
@@ -142,8 +158,8 @@ func (t *table) loadKeys(ctx context.Context) error {
 			}
 		}
 	}
-	indexes, err := conn.Query(ctx, `SELECT min(i.seqno), i.name, l."unique" AND count(*) = 1, l.partial, l.origin = 'pk'
-		FROM pragma_index_list(`+quoteText(t.name)+") l, pragma_index_info(l.name) i GROUP BY l.name")
+	indexes, err := conn.Query(ctx, `SELECT min(i.seqno), i.name, l."unique" AND count(*) = 1, l.partial,
+		l.origin = 'pk' FROM pragma_index_list(`+quoteText(t.name)+") l, pragma_index_info(l.name) i GROUP BY l.name")
 	if err != nil {
 		return err
 	}
@@ -175,12 +191,7 @@ func (t *table) loadKeys(ctx context.Context) error {
 
 // settleTypes takes each column's type from its declaration, or else from all of its values.
 func (t *table) settleTypes(ctx context.Context) error {
-	compound, err := t.isCompound(ctx)
-	if err != nil {
-		return err
-	}
 	var unknown []*column
-	list := "count(*)"
 	for _, c := range t.columns {
 		var known bool
 		c.typ, known = declaredType(c.declared)
@@ -188,46 +199,39 @@ func (t *table) settleTypes(ctx context.Context) error {
 		plain := c.typ == types.BigInt || c.typ == types.Double
 		if c.asText {
 			c.typ, c.regular = types.Text, false
-		} else if !known || compound && plain {
+		} else if !known || t.program.compound && plain {
 			unknown = append(unknown, c)
-			list += ", daftui_kinds(" + c.sql + ")"
 		}
 	}
-	if len(unknown) == 0 {
-		return nil
-	}
-	rows, err := t.snapshot.query(ctx, statement{list: list, from: t.from}.String())
-	if err != nil {
-		return err
-	}
-	t.rows = catalog.RowCount{Rows: rows[0][0].Int, Exact: true}
-	for i, c := range unknown {
-		inferred, regular := inferredType(rows[0][i+1].Int)
-		if c.regular = regular; c.typ == types.Null || inferred != types.Null && (c.typ != types.Double || inferred != types.BigInt) {
-			c.typ = inferred
+	for some := range slices.Chunk(unknown, 2*columnsAtOnce) {
+		if err := t.inferTypes(ctx, some); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (t *table) isCompound(ctx context.Context) (bool, error) {
-	if t.root != 0 {
-		return false, nil
+// inferTypes reads the whole table to find what some columns hold, and counts the rows on the way.
+func (t *table) inferTypes(ctx context.Context, columns []*column) error {
+	list := []string{"count(*)"}
+	for _, c := range columns {
+		list = append(list, "daftui_kinds("+c.sql+")")
 	}
-	steps, err := t.snapshot.plan(ctx, "SELECT * FROM "+t.from)
-	return slices.ContainsFunc(steps, func(step string) bool {
-		return strings.HasPrefix(step, "COMPOUND") || strings.HasPrefix(step, "MERGE") || strings.HasPrefix(step, "RECURSIVE")
-	}), err
-}
-
-// plan gives the steps by which SQLite would run a statement.
-func (s *Snapshot) plan(ctx context.Context, sql string) ([]string, error) {
-	rows, err := s.query(ctx, "EXPLAIN QUERY PLAN "+sql)
-	steps := make([]string, len(rows))
-	for i, row := range rows {
-		steps[i] = row[len(row)-1].Text
+	rows, err := t.snapshot.query(ctx, statement{list: strings.Join(list, ", "), from: t.from}.String())
+	if err != nil {
+		return err
 	}
-	return steps, err
+	t.rows = catalog.RowCount{Rows: rows[0][0].Int, Exact: true}
+	for i, c := range columns {
+		inferred, regular := inferredType(rows[0][i+1].Int)
+		c.regular = regular
+		// A declared type stays if there are no values, or if it is DOUBLE and they all happen to be whole.
+		keepsDeclared := inferred == types.Null || c.typ == types.Double && inferred == types.BigInt
+		if c.typ == types.Null || !keepsDeclared {
+			c.typ = inferred
+		}
+	}
+	return nil
 }
 
 // measure finds the number of rows, if inferring the types has not.
@@ -248,7 +252,7 @@ func (t *table) measure(ctx context.Context) (err error) {
 		}
 		t.rows = catalog.RowCount{Rows: rows[0][0].Int, Exact: true}
 	default:
-		t.rows.Rows, err = t.largestInput(ctx)
+		t.rows.Rows, err = t.largestInput()
 	}
 	return err
 }
@@ -268,19 +272,12 @@ func (s *Snapshot) shapeOf(root uint32) (*btree.Shape, error) {
 }
 
 // largestInput guesses a view's size, without running it, as that of the largest table that it opens.
-func (t *table) largestInput(ctx context.Context) (int64, error) {
+func (t *table) largestInput() (int64, error) {
 	const blindGuess = 1000
 	s := t.snapshot
-	program, err := s.query(ctx, "EXPLAIN SELECT * FROM "+t.from)
-	if err != nil {
-		return 0, err
-	}
 	opened := map[string]bool{}
-	for _, instruction := range program {
-		if instruction[1].Text != "OpenRead" {
-			continue
-		}
-		if i := slices.IndexFunc(s.entries, func(e entry) bool { return int64(e.root) == instruction[3].Int }); i >= 0 {
+	for _, root := range t.program.roots {
+		if i := slices.IndexFunc(s.entries, func(e entry) bool { return e.root == root }); i >= 0 {
 			opened[s.entries[i].table] = true
 		}
 	}

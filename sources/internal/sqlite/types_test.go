@@ -49,6 +49,8 @@ func TestValueThatDoesNotFitIsRefusedOrReadAsText(t *testing.T) {
 	for _, test := range []struct{ declared, value string }{
 		{"INTEGER", "'n/a'"}, {"INTEGER", "2.5"}, {"REAL", "'1,5'"}, {"NUMERIC", "9007199254740993"},
 		{"DECIMAL(10,2)", "1.005"}, {"DECIMAL(4,2)", "100"}, {"BOOLEAN", "2"},
+		{"DECIMAL(20)", "9e-07"}, {"DECIMAL(10)", "1.0000009"}, {"DECIMAL(10,2)", "19.990000001"}, {"DECIMAL(38,10)", "1e-300"},
+		{"DECIMAL(20)", "1.0000000000000005e+15"},
 		{"DATE", "'2023-02-29'"}, {"DATE", "'01/02/2024'"}, {"DATE", "'2024-01-01 08:00'"}, {"DATETIME", "20240131"},
 	} {
 		path := create(t, `CREATE TABLE "a b" (id INTEGER, c `+test.declared+`); INSERT INTO "a b" VALUES (1, `+test.value+")")
@@ -68,7 +70,7 @@ func TestValueThatDoesNotFitIsRefusedOrReadAsText(t *testing.T) {
 
 func TestMomentsThatAreGuessedOrCutGiveOneWarning(t *testing.T) {
 	for rows, want := range map[string]string{
-		"(1700000000), (1700000001)":                                        "column at of t holds numbers such as 1700000000, which are read as seconds since 1970",
+		"(1700000000), (1700000001)":                                        "column at of t holds numbers, which are read as seconds since 1970",
 		"('2024-06-01 08:30:00.1234567Z'), ('2024-06-01 08:30:00.1234568')": "column at of t has digits finer than a microsecond, which are dropped",
 		"('2024-06-01 08:30:00.1234560'), ('2024.06.01')":                   "",
 	} {
@@ -78,6 +80,22 @@ func TestMomentsThatAreGuessedOrCutGiveOneWarning(t *testing.T) {
 		must(read(t.Context(), table, requestFor(table)))
 		if got := strings.Join(warnings, "\n"); got != want {
 			t.Errorf("%s: got warnings %q, want %q", rows, got, want)
+		}
+	}
+}
+
+func TestAValueThatIsNotReadAsStoredGivesAWarning(t *testing.T) {
+	for _, test := range []struct{ declared, value, remark string }{
+		{"DECIMAL(10,2)", "0.1 + 0.2", remarkRounded}, {"DECIMAL(30,2)", "1000.1 - 1000", remarkRounded},
+		{"INTEGER", "''", remarkEmpty}, {"TEXT", "x'ff'", remarkBinary}, {"BLOB", "5", remarkNumbers},
+	} {
+		var warnings []string
+		path := create(t, "CREATE TABLE t (c "+test.declared+"); INSERT INTO t VALUES ("+test.value+")")
+		options := Options{Warn: func(text string) { warnings = append(warnings, text) }}
+		table := openTable(t, snapshot(t, path, options), "t")
+		must(read(t.Context(), table, requestFor(table)))
+		if !slices.Equal(warnings, []string{"column c of t " + test.remark}) {
+			t.Errorf("%v: got the warnings %q", test, warnings)
 		}
 	}
 }
