@@ -251,7 +251,7 @@ func divideDecimals(shift int) func() Kernel {
 	}))
 }
 
-// unary is the form of +x, -x and abs(x).
+// unary makes the form of +x, -x and abs(x).
 func unary(name string) form {
 	return func(r *request) *Bound {
 		if len(r.args) != 1 {
@@ -292,7 +292,7 @@ func fitsExact(v types.Int128, t types.Type) bool {
 	return v.FitsInt64() && low <= int64(v.Lo) && int64(v.Lo) <= high
 }
 
-// safeBits is the longest bound under which every value fits both an int64 and an exact type.
+// safeBits gives the greatest n such that every value within ±2^n fits both an int64 and the exact type t.
 func safeBits(t types.Type) int {
 	if t.Kind == types.KindDecimal && t.Precision <= types.MaxNarrowPrecision {
 		return bits.Len64(uint64(types.Pow10Int64(int(t.Precision)))-1) - 1
@@ -301,7 +301,8 @@ func safeBits(t types.Type) int {
 	return bits.Len64(uint64(high)) - 1
 }
 
-// checkFits passes on the current row's result, and fails unless it is intact and fits the result's type.
+// checkFits gives back v, the current row's result. It fails if v is out of range for the result's type,
+// or if it is not intact, which means that it overflowed 128 bits on the way.
 func (c *Call) checkFits(name string, v types.Int128, intact bool) types.Int128 {
 	if !intact || !fitsExact(v, c.Out.Type) {
 		c.overflow(name)
@@ -343,8 +344,10 @@ func (c *Call) describe(name string) string {
 	return call + ")"
 }
 
-// exactKernel adds, subtracts or multiplies as int64, and does a batch again
-// with checks only if its bounds do not rule overflow out. A product is rounded by drop digits.
+// exactKernel adds, subtracts or multiplies integers or decimals. It rounds the last drop digits off a product.
+//
+// It first computes the batch as int64 without checks, and notes how many bits the operands have. Nearly always that
+// shows that no row can have overflowed. Only otherwise is the batch computed again, with a check for each row.
 func exactKernel(op byte, drop int) func() Kernel {
 	name := string(op)
 	checked := eachExact(func(c *Call) types.Int128 {

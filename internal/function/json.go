@@ -105,7 +105,8 @@ func jsonForms[R scalar](result types.Type, f func(*Call, gjson.Result) R) []for
 	}
 }
 
-// validJSON leaves what may be nested very deeply to the standard library, as gjson's check recurses without a limit.
+// validJSON uses gjson, which is fast but recurses without a limit. A text that may be nested deeply enough to
+// overflow the stack goes to the standard library instead.
 func validJSON(s string) bool {
 	const deepest = 100_000
 	if len(s) > deepest && strings.Count(s, "[")+strings.Count(s, "{") > deepest {

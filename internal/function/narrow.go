@@ -9,7 +9,8 @@ import (
 	"github.com/daftui/daftui/internal/types"
 )
 
-// The loops of this file are for quickly: they serve numbers held as int64, and give false for anything unusual.
+// This file has the fast paths for numbers that are held as int64. Each gives false for a batch that it cannot
+// handle, and quickly then runs the general kernel.
 
 // allNarrow reports whether every argument is held as int64.
 func (c *Call) allNarrow() bool {

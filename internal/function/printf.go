@@ -130,7 +130,7 @@ func (d directive) format(c *Call, out []byte) []byte {
 	return out
 }
 
-// operand gives a value as package fmt takes it, and makes the verb and the options fmt's too.
+// operand converts a value for package fmt, and translates the directive's verb and options to match.
 func (d *directive) operand(v types.Value) (any, error) {
 	switch verb := d.verb; {
 	case v.Null, verb == 's', verb == 'L', verb == 'I':

@@ -54,7 +54,7 @@ func (c *Call) appendSortKey(out []byte, arg int, direction Direction) []byte {
 	case types.LayoutBool:
 		return append(out, byte(types.BoolToInt(a.Bool[row]))^byte(flip))
 	}
-	// Two zeros end a text, so a zero within it is followed by a one.
+	// Two zero bytes mark the end of the text. A zero byte within it is escaped as zero, one, which keeps the order.
 	for _, b := range bytesOf(a.Str[row]) {
 		if out = append(out, b^byte(flip)); b == 0 {
 			out = append(out, 1^byte(flip))

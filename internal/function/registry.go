@@ -21,9 +21,10 @@ const (
 	KindWindow
 )
 
-// definition is all that there is to say about one function.
+// definition is the entry of one function in the registry.
 type definition struct {
-	// names are separated by spaces. The first is canonical. What the binder itself provides has none.
+	// names are separated by spaces. The first is canonical. An entry without names is only a line
+	// in the manual, for a construct that the binder provides.
 	names string
 	// usage, doc and example make its line in the manual.
 	usage, doc, example string
@@ -44,7 +45,7 @@ func (d *definition) name() string {
 type topic struct {
 	title, intro string
 	kind         Kind
-	// lenient topics take SQLite's habits: a date where they need text, and text where they need a date.
+	// lenient means that, as in SQLite, its functions take a date for text and text for a date.
 	lenient     bool
 	definitions []definition
 }
@@ -109,7 +110,7 @@ func Resolve(name string, args []types.Type, constants []*types.Value) (*Bound, 
 	var bestRequest request
 	for _, e := range registry()[name] {
 		for _, f := range e.forms {
-			r := request{args: args, constants: constants, lenient: e.topic.lenient && takesHabits(name)}
+			r := request{args: args, constants: constants, lenient: e.topic.lenient && mayBeLenient(name)}
 			if b := f(&r); b != nil && r.accepts(b.Params) && (best == nil || r.cost < bestRequest.cost) {
 				b.Name, b.Traits = e.name(), e.traits
 				best, bestRequest = b, r
@@ -128,8 +129,8 @@ func Resolve(name string, args []types.Type, constants []*types.Value) (*Bound, 
 	return best, nil
 }
 
-// takesHabits keeps text out of date arithmetic, where name + 1 would become a date.
-func takesHabits(name string) bool { return name != "+" && name != "-" && name != "*" && name != "/" }
+// mayBeLenient excludes the arithmetic operators. Otherwise, adding 1 to a text column would read it as a date.
+func mayBeLenient(name string) bool { return name != "+" && name != "-" && name != "*" && name != "/" }
 
 func unknown(name string) error {
 	if IsOperator(name) {

@@ -17,7 +17,7 @@ const (
 	up
 )
 
-// mostPlaces is beyond the digits of any double or decimal.
+// mostPlaces is more places than any double or decimal has.
 const mostPlaces = 400
 
 // rounding is the form of a function of a number and perhaps a number of places.

@@ -54,9 +54,8 @@ func (c *Call) unscaled(arg int) types.Int128 {
 // stateless shares a kernel among all workers.
 func stateless(k Kernel) func() Kernel { return func() Kernel { return k } }
 
-// each, each1, each2 and each3 make a kernel of a function of one row, which
-// sees no row that is NULL already. It may call c.null or c.fail, and read
-// further arguments with at.
+// each, each1, each2 and each3 make a kernel from a function of one row. Rows whose result is already NULL are
+// skipped. The function may call c.null or c.fail, and read further arguments with at.
 func each[R scalar](f func(c *Call) R) func() Kernel {
 	return stateless(func(c *Call) error {
 		out := values[R](c.Out)
@@ -160,7 +159,7 @@ func quickly(usual func(c *Call) bool, general func() Kernel) func() Kernel {
 	}
 }
 
-// eachExact is each for an integer or decimal result in either layout, which f has checked to fit.
+// eachExact is like each, for an integer or decimal result in either layout. f must check that its result fits.
 func eachExact(f func(c *Call) types.Int128) func() Kernel {
 	wide, narrow := each(f)(), each(func(c *Call) int64 { return int64(f(c).Lo) })()
 	return stateless(func(c *Call) error {
@@ -172,8 +171,8 @@ func eachExact(f func(c *Call) types.Int128) func() Kernel {
 	})
 }
 
-// prepared is each for a function with a text argument, such as a pattern,
-// that is worth compiling. It is compiled again only when it changes.
+// prepared is like each, for a function with a text argument that is worth compiling, such as a pattern.
+// The argument is compiled again only when it differs from that of the row before.
 func prepared[P any, R scalar](arg int, prepare func(string) (P, error), f func(c *Call, p P) R) func() Kernel {
 	return func() Kernel {
 		var last memo[P]
@@ -206,7 +205,7 @@ type memo[P any] struct {
 
 func (m *memo[P]) get(text string, prepare func(string) (P, error)) (P, error) {
 	if !m.set || text != m.text {
-		// The text is lent, and what is prepared may point into it.
+		// The text lasts only for this batch, and the prepared value may point into it, so it is copied.
 		m.text, m.set = strings.Clone(text), true
 		m.value, m.err = prepare(m.text)
 	}

@@ -11,7 +11,7 @@ import (
 // field is a part of a date, a time or an interval, such as the month.
 type field struct {
 	name string
-	// ofDate takes days since 1970 and ofTime microseconds since midnight. Only epoch has neither.
+	// ofDate takes days since 1970, and ofTime microseconds since midnight. A field has one of them, but for epoch.
 	ofDate, ofTime func(int64) int64
 	// ofInterval is nil for a field that intervals lack.
 	ofInterval func(months, days, micros int64) int64
@@ -226,7 +226,7 @@ func datePartForms() (forms []form) {
 	return forms
 }
 
-// fieldForms is a function such as year(x). A whole field drops its fraction.
+// fieldForms makes the forms of a function such as year(x). With whole, a fraction of a second is dropped.
 func fieldForms(name string, whole bool) []form {
 	forms := make([]form, len(typesWithFields))
 	for i, t := range typesWithFields {

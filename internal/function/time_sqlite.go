@@ -72,7 +72,7 @@ func julianDay(micros int64) float64 {
 	return float64(floorDiv(addOffset(micros, 500), 1000)+julianMillis) / 86_400_000
 }
 
-// momentForm takes so many texts, then a time of any type, then any number of modifiers.
+// momentForm makes a form that takes the given number of texts, then a time of any type, then any number of modifiers.
 func momentForm(texts int, result types.Type, kernel func() Kernel) form {
 	return func(r *request) *Bound {
 		if len(r.args) <= texts {

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// The two ways in which text fails to be a value. They cost nothing to return, which TRY_CAST needs.
+// The two reasons why a text is not a value of a type. Returning one allocates nothing, which keeps TRY_CAST fast.
 var (
 	ErrSyntax = errors.New("not a value of the type")
 	ErrRange  = errors.New("out of range")

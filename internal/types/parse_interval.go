@@ -40,10 +40,10 @@ func IntervalUnit(name string) (months, days, micros int64) {
 	return months, days, micros
 }
 
-// intervalSum adds up the parts of an interval's text, wider than they are stored.
+// intervalSum adds up the parts of an interval's text, in fields that are wide enough to show overflow.
 type intervalSum struct{ months, days, micros Int128 }
 
-// add counts in a number of a unit. A fraction spills into the smaller fields.
+// add adds an amount of a unit. A fraction is carried into the smaller fields.
 func (s *intervalSum) add(number, unit string) error {
 	months, days, micros := IntervalUnit(unit)
 	negative, wholeDigits, fractionDigits, exponent, err := splitNumber(number)
@@ -71,7 +71,7 @@ func (s *intervalSum) add(number, unit string) error {
 	return nil
 }
 
-// addFields counts in 04:05:06 or 1-2, whose one sign goes for every field.
+// addFields adds a part such as 04:05:06 or 1-2. Its sign applies to all of its fields.
 func (s *intervalSum) addFields(number, separator string, units ...string) error {
 	unsigned, _ := cutSign(number)
 	fields := strings.Split(unsigned, separator)

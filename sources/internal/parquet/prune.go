@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
-	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
@@ -194,7 +193,7 @@ func (p *pruner) verdict(e *expr.Expr) verdict {
 	case expr.OpIn:
 		return p.in(e)
 	}
-	if prefix := likePrefix(e); prefix != "" {
+	if prefix := e.LikePrefix(); prefix != "" {
 		if s := p.span(e.Args[0]); s.bounded && (s.high.Str < prefix || s.low.Str > prefix && !strings.HasPrefix(s.low.Str, prefix)) {
 			return verdict{mayBeFalse: true, mayBeNull: s.mayBeNull}
 		}
@@ -205,19 +204,6 @@ func (p *pruner) verdict(e *expr.Expr) verdict {
 		mayBeFalse: s.mayBeValue && (!s.bounded || !s.low.Bool),
 		mayBeNull:  s.mayBeNull,
 	}
-}
-
-// likePrefix is what all text that a LIKE accepts begins with.
-func likePrefix(e *expr.Expr) string {
-	if e.Op != expr.OpCall || e.Func.Pattern != function.PatternLike ||
-		len(e.Args) != 2 || e.Args[1].Op != expr.OpConst {
-		return ""
-	}
-	pattern := e.Args[1].Value.Str
-	if end := strings.IndexAny(pattern, `%_\`); end >= 0 {
-		return pattern[:end]
-	}
-	return pattern
 }
 
 func compareSpans(op expr.Op, a, b span) verdict {
@@ -279,7 +265,7 @@ func (p *pruner) helps(e *expr.Expr) bool {
 		return slices.ContainsFunc(e.Args, p.helps)
 	case e.Op == expr.OpOr || e.Op == expr.OpNot:
 		return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !p.helps(arg) })
-	case e.Op >= expr.OpEq && e.Op <= expr.OpGe || e.Op == expr.OpIsNull || e.Op == expr.OpIn || likePrefix(e) != "":
+	case e.Op >= expr.OpEq && e.Op <= expr.OpGe || e.Op == expr.OpIsNull || e.Op == expr.OpIn || e.LikePrefix() != "":
 		return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !isBounded(arg) })
 	}
 	return e.Op == expr.OpColumn

@@ -73,10 +73,10 @@ func averages(sums *vector.Vector, counts []int64, out *vector.Vector) {
 
 // averageInterval carries what is left of months into days, and of days into time.
 func averageInterval(sum types.Int128, count int64) types.Int128 {
-	const daysInMonth, microsInDay = 30, 86400e6
+	const daysInMonth = 30
 	months, days, micros := types.UnpackInterval(sum)
 	allDays := int64(days) + int64(months)%count*daysInMonth
-	carried := (float64(float64(allDays%count)*microsInDay) + float64(micros%count)) / float64(count)
+	carried := (float64(float64(allDays%count)*types.MicrosPerDay) + float64(micros%count)) / float64(count)
 	return types.PackInterval(int32(int64(months)/count), int32(allDays/count), micros/count+int64(math.RoundToEven(carried)))
 }
 
