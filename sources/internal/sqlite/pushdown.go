@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
-	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 )
@@ -333,15 +332,12 @@ func (p *pushdown) translateIn(e *expr.Expr) string {
 
 // translateLike pushes a pattern's fixed start as a range. SQLite's own LIKE ignores letter case.
 func (p *pushdown) translateLike(e *expr.Expr) string {
-	if e.Func.Pattern != function.PatternLike || len(e.Args) != 2 || e.Args[1].Op != expr.OpConst {
+	prefix := strings.TrimRightFunc(e.LikePrefix(), func(r rune) bool { return r >= 0x7f })
+	if prefix == "" {
 		return ""
 	}
-	c, prefix := p.column(e.Args[0]), e.Args[1].Value.Str
-	if end := strings.IndexAny(prefix, `%_\`); end >= 0 {
-		prefix = prefix[:end]
-	}
-	prefix = strings.TrimRightFunc(prefix, func(r rune) bool { return r >= 0x7f })
-	if c == nil || c.typ != types.Text || prefix == "" {
+	c := p.column(e.Args[0])
+	if c == nil || c.typ != types.Text {
 		return ""
 	}
 	last := len(prefix) - 1
