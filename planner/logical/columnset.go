@@ -13,8 +13,8 @@ type ColumnSet []uint64
 // SetOf is the set of the given columns.
 func SetOf(columns []expr.Column) ColumnSet { return ColumnSet(nil).WithColumns(columns...) }
 
-// Given is the set of a node's columns. Like Gives, it spares a tree of joins
-// from listing them at each level.
+// Given is the set of a node's columns. It and Gives walk a tree of joins once, where Columns would
+// build a list.
 func Given(node Node) (set ColumnSet) {
 	anyColumn(node, func(id expr.ColumnID) bool { set.add(id); return false })
 	return set
@@ -53,8 +53,8 @@ func (s ColumnSet) Has(id expr.ColumnID) bool {
 }
 
 func (s *ColumnSet) add(id expr.ColumnID) {
-	for int(id>>6) >= len(*s) {
-		*s = append(*s, 0)
+	if missing := int(id>>6) + 1 - len(*s); missing > 0 {
+		*s = append(*s, make([]uint64, missing)...)
 	}
 	(*s)[id>>6] |= 1 << (id & 63)
 }

@@ -62,10 +62,12 @@ func (o *Optimizer) asColumn(node logical.Node, e *expr.Expr) (logical.Node, *ex
 func (o *Optimizer) compute(node logical.Node, column expr.Column, e *expr.Expr) logical.Node {
 	n, joins := node.(*logical.Join)
 	if joins && n.Kind != logical.Full && (n.Kind == logical.Inner && n.Condition == nil || o.movable(e)) {
-		if logical.Given(n.Left).Covers(e) {
+		// The left side is the deep one, so its columns are known by elimination.
+		right := logical.Given(n.Right).With(n.Mark.ID)
+		if !right.Touches(e) {
 			return withChildren(n, o.compute(n.Left, column, e), n.Right)
 		}
-		if n.Kind == logical.Inner && logical.Given(n.Right).Covers(e) {
+		if n.Kind == logical.Inner && right.Covers(e) {
 			return withChildren(n, n.Left, o.compute(n.Right, column, e))
 		}
 	}

@@ -36,24 +36,15 @@ func (o *Optimizer) factor(e *expr.Expr) *expr.Expr {
 	if e.Op != expr.OpOr {
 		return e
 	}
-	var common []*expr.Expr
-	for _, term := range e.Args[0].Conjuncts() {
-		hasTerm := func(branch *expr.Expr) bool { return implies(branch.Conjuncts(), term) }
-		if all(e.Args[1:], hasTerm) && o.movable(term) {
-			common = append(common, term)
+	common := only(e.Args[0].Conjuncts(), o.movable)
+	for _, branch := range e.Args[1:] {
+		if common = only(common, newTermSet(branch.Conjuncts()...).implies); len(common) == 0 {
+			return e
 		}
 	}
-	if len(common) == 0 {
-		return e
-	}
+	factored := newTermSet(common...)
 	branches := mapSlice(e.Args, func(branch *expr.Expr) *expr.Expr {
-		return expr.And(only(branch.Conjuncts(), func(term *expr.Expr) bool { return !implies(common, term) })...)
+		return expr.And(only(branch.Conjuncts(), func(term *expr.Expr) bool { return !factored.implies(term) })...)
 	})
 	return foldNode(expr.And(append(common, foldNode(expr.Or(branches...)))...)).From(e.Origin)
-}
-
-// implies reports whether term is among terms, perhaps with the sides of an equality swapped.
-func implies(terms []*expr.Expr, term *expr.Expr) bool {
-	return containsExpr(terms, term) ||
-		term.Op == expr.OpEq && containsExpr(terms, expr.Test(expr.OpEq, term.Args[1], term.Args[0]))
 }

@@ -5,8 +5,8 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
-// maxImpliedTerms bounds the conditions that one CTE takes from its readers. It passes them on to
-// the CTEs that it reads, so without a bound a chain of CTEs would pile them up.
+// maxImpliedTerms bounds the conditions that a CTE takes from its readers, or a scan from the tables
+// that it is joined with. Without it, each link of a chain would get those of all the others.
 const maxImpliedTerms = 16
 
 // filterShared filters a CTE that has several readers by the OR of their conditions.
@@ -31,19 +31,19 @@ var filterShared = Rule{
 			return node
 		}
 		// One condition for each column can go down alone, where the whole OR cannot.
-		var terms []*expr.Expr
+		terms := newTermSet()
 		for _, column := range with.Definition.Columns() {
 			implied := impliedOn(logical.ColumnSet(nil).With(column.ID), wanted)
 			if implied == nil {
 				continue
 			}
 			for _, term := range o.factor(implied).Conjuncts() {
-				if nodesIn(term) <= maxInlinedNodes && len(terms) < maxImpliedTerms && !containsExpr(terms, term) {
-					terms = append(terms, term)
+				if nodesIn(term) <= maxInlinedNodes && len(terms.list) < maxImpliedTerms {
+					terms.add(term)
 				}
 			}
 		}
-		return withChildren(with, o.push(with.Definition, terms), with.Body)
+		return withChildren(with, o.push(with.Definition, terms.list), with.Body)
 	}),
 }
 

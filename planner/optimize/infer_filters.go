@@ -16,18 +16,24 @@ var inferFilters = Rule{
 	Name:        "infer_filters",
 	Description: "Apply a condition on a join key to the tables on the other side too.",
 	apply: func(_ *Optimizer, root logical.Node) logical.Node {
-		inferred := map[logical.Node][]*expr.Expr{}
+		inferred := map[logical.Node]*termSet{}
 		carry := func(from logical.Node, source expr.Column, to logical.Node, target expr.Column) {
 			bounds := boundsOn(from, source.ID)
 			if len(bounds) == 0 {
 				return
 			}
 			estimate.Descend(to, target.ID, func(leaf logical.Node, id expr.ColumnID) {
+				if inferred[leaf] == nil {
+					inferred[leaf] = newTermSet()
+				}
 				key := expr.Ref(logical.ColumnsByID(leaf, []expr.ColumnID{id})[0])
 				for _, bound := range bounds {
+					if len(inferred[leaf].list) >= maxImpliedTerms {
+						break
+					}
 					term := *bound
 					term.Args = append([]*expr.Expr{key}, bound.Args[1:]...)
-					inferred[leaf] = append(inferred[leaf], &term)
+					inferred[leaf].add(&term)
 				}
 			})
 		}
@@ -45,8 +51,8 @@ var inferFilters = Rule{
 			}
 		})
 		return logical.Transform(root, func(node logical.Node) logical.Node {
-			if scan, ok := node.(*logical.Scan); ok {
-				return withFilters(scan, inferred[node])
+			if scan, ok := node.(*logical.Scan); ok && inferred[node] != nil {
+				return withFilters(scan, inferred[node].list)
 			}
 			return node
 		})
@@ -93,6 +99,9 @@ func boundsThroughJoin(n *logical.Join, column expr.ColumnID) []*expr.Expr {
 		near, far = far, near
 	}
 	bounds := boundsOn(near, column)
+	if len(bounds) >= maxImpliedTerms {
+		return bounds
+	}
 	if n.Kind == logical.Inner || n.Kind == logical.Semi {
 		keys, _ := n.HashKeys()
 		for _, key := range keys {

@@ -76,10 +76,6 @@ func isTrue(e *expr.Expr) bool { return e.Op == expr.OpConst && !e.Value.Null &&
 // neverTrue reports whether a condition is the constant FALSE or NULL.
 func neverTrue(e *expr.Expr) bool { return e != nil && e.Op == expr.OpConst && !isTrue(e) }
 
-func containsExpr(list []*expr.Expr, e *expr.Expr) bool {
-	return slices.ContainsFunc(list, func(other *expr.Expr) bool { return expr.Equal(other, e) })
-}
-
 func mapSlice[From, To any](list []From, change func(From) To) []To {
 	mapped := make([]To, len(list))
 	for i, item := range list {

@@ -139,7 +139,7 @@ func (o *Optimizer) Reorder(
 	}
 	return joinorder.Reorder(root, o.output, joinorder.Options{
 		Estimator: estimator, Movable: o.movable,
-		JoinFilters: o.options.JoinFilters, TableBytes: o.options.TableBytes,
+		RuntimeFilters: o.options.JoinFilters, TableBytes: o.options.TableBytes,
 		LeastShare: share, LeastSaving: saving, Effort: &o.Effort, Cancelled: o.cancelled,
 	})
 }

@@ -105,14 +105,11 @@ func (o *Optimizer) pushIntoScan(n *logical.Scan, terms []*expr.Expr) logical.No
 
 // withFilters is a scan that also applies terms, after its own filters.
 func withFilters(n *logical.Scan, terms []*expr.Expr) *logical.Scan {
-	scan := *n
-	scan.Filters = slices.Clip(n.Filters)
-	for _, term := range terms {
-		if !containsExpr(scan.Filters, term) {
-			scan.Filters = append(scan.Filters, term)
-		}
+	if len(terms) == 0 {
+		return n
 	}
-	if len(scan.Filters) == len(n.Filters) {
+	scan := *n
+	if scan.Filters = newTermSet(slices.Concat(n.Filters, terms)...).list; len(scan.Filters) == len(n.Filters) {
 		return n
 	}
 	return &scan

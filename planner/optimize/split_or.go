@@ -44,15 +44,13 @@ func (o *Optimizer) filterInputs(node logical.Node, or *expr.Expr) logical.Node 
 
 // impliedOn gives what holds of some columns if all terms of any one branch hold, or nil if nothing does.
 func impliedOn(columns logical.ColumnSet, branches [][]*expr.Expr) *expr.Expr {
-	var alternatives []*expr.Expr
+	alternatives := newTermSet()
 	for _, branch := range branches {
 		own := only(branch, columns.Covers)
 		if len(own) == 0 {
 			return nil
 		}
-		if alternative := expr.And(own...); !containsExpr(alternatives, alternative) {
-			alternatives = append(alternatives, alternative)
-		}
+		alternatives.add(expr.And(own...))
 	}
-	return foldNode(expr.Or(alternatives...)).From(alternatives[0].Conjuncts()[0].Origin)
+	return foldNode(expr.Or(alternatives.list...)).From(alternatives.list[0].Conjuncts()[0].Origin)
 }

@@ -5,9 +5,9 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
-// Descend follows a runtime filter down from a node whose rows matter only if
-// their column holds one of some values. It visits each leaf, with its column,
-// that may drop all other rows without changing those that matter.
+// Descend finds the leaves to which a runtime filter on a node's column can be pushed, and visits each
+// with its own column. It passes only nodes where dropping an input row whose value fails the filter
+// changes no output row whose value passes it.
 func Descend(node logical.Node, column expr.ColumnID, visit func(leaf logical.Node, column expr.ColumnID)) {
 	switch n := node.(type) {
 	case *logical.Scan, *logical.SharedRef:

@@ -116,12 +116,12 @@ func (e *Estimator) Adopt(root logical.Node) {
 	})
 }
 
-// Fork gives an estimator that knows what e knows, and learns apart from it.
+// Fork copies the estimator, so that the copy can be given facts that e does not get.
 func (e *Estimator) Fork() *Estimator {
 	return &Estimator{tables: e.tables, facts: maps.Clone(e.facts), memo: map[logical.Node]*Relation{}, shared: e.shared}
 }
 
-// Learn fixes what a node gives, and drops every estimate made without that.
+// Learn replaces a node's estimate by a fact, and forgets every estimate that may rest on the old one.
 func (e *Estimator) Learn(node logical.Node, fact *Relation) {
 	e.facts[node] = fact
 	clear(e.memo)

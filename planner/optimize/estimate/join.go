@@ -8,7 +8,8 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
-// An anti join is written in the hope of some rows, whatever the key ranges suggest.
+// leastAntiShare is the least share of rows that an anti join is estimated to keep. People write one
+// because they expect unmatched rows, even if the ranges of the keys suggest that there are none.
 const leastAntiShare = 0.1
 
 // Match says how the rows of a join's left side meet those of its right.
@@ -56,7 +57,8 @@ func (e *Estimator) Match(left, right *Relation, keys []logical.HashKey, rest []
 	}
 	share = min(share, partners)
 	if len(rest) > 0 {
-		kept := Selectivity(&Relation{Rows: left.Rows * right.Rows, Columns: slices.Concat(left.Columns, right.Columns)}, rest)
+		pairs := &Relation{Rows: left.Rows * right.Rows, Columns: slices.Concat(left.Columns, right.Columns)}
+		kept := Selectivity(pairs, rest)
 		share *= 1 - math.Pow(1-kept, max(1, partners/share))
 		partners *= kept
 	}
@@ -118,8 +120,8 @@ func (e *Estimator) joined(n *logical.Join) *Relation {
 	return r
 }
 
-// RuntimeFiltered is a relation after a runtime filter has kept the rows whose target column occurs in source.
-// It keeps at least the given rows, if r has them.
+// RuntimeFiltered estimates the rows of r whose target column has a value that occurs in source.
+// The estimate is not below least, unless r itself is.
 func RuntimeFiltered(r *Relation, target expr.ColumnID, source *Column, least float64) *Relation {
 	column := r.Column(target)
 	kept := r.Resized(max(r.Rows*MatchedShare(&column, source), min(r.Rows, least)))
@@ -128,7 +130,8 @@ func RuntimeFiltered(r *Relation, target expr.ColumnID, source *Column, least fl
 	return kept
 }
 
-// Sealed marks each column of a stage's output as lying within its own values.
+// Sealed notes, on each column of a finished stage, that its values are a subset of that column's.
+// A later join with the same column then knows that every row matches.
 func Sealed(r *Relation, owner int) *Relation {
 	sealed := r.Resized(r.Rows)
 	for i := range sealed.Columns {

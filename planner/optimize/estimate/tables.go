@@ -50,8 +50,8 @@ func newTables(root logical.Node) *tables {
 	return t
 }
 
-// refersTo takes a column of which only an upper bound is known as a foreign
-// key to the column it is joined with, and reports whether that lowered the bound.
+// refersTo guesses a foreign key. If a column's count of distinct values is only an upper bound, it is
+// lowered to that of the column that it is joined with. The result says whether it was.
 func refersTo(foreign, key *Column) bool {
 	if foreign.Known || foreign.Domain <= key.Domain {
 		return false
@@ -119,7 +119,8 @@ func (c *Column) setRange(t types.Type, least, greatest types.Value, rows float6
 	if t.IsFloat() {
 		return
 	}
-	// A range is evidence only if rows fill it: exactly once, or several times over.
+	// The range gives the count of distinct values only if the rows probably fill it: there are as many
+	// rows as values, as in a key, or at least twice as many.
 	values := math.Round((high-low)*math.Pow10(int(t.Scale))) + 1
 	c.Domain, c.Known = min(values, rows), values == rows || values <= rows/2
 }

@@ -26,7 +26,7 @@
 // set is the cheapest join of the best trees for two parts of it. Parts that no condition connects
 // are joined only when neither connects to anything else. A larger region is first shrunk by greedy
 // operator ordering (GOO; Fegaras, 1998), which joins the two parts with the smallest result until
-// 12 are left. If the search meets too many pairs, it shrinks the region further and starts again.
+// 12 are left. It is shrunk further while those could be joined in too many ways.
 // A region has at most 64 relations; the joins below those are ordered as a region of their own.
 //
 // # The cost
@@ -53,8 +53,8 @@ type Options struct {
 	Estimator *estimate.Estimator
 	// Movable reports whether a condition may see rows that it did not see before.
 	Movable func(*expr.Expr) bool
-	// JoinFilters says that a build side's keys will filter the scans after it.
-	JoinFilters bool
+	// RuntimeFilters says that a build side's keys will filter the scans after it.
+	RuntimeFilters bool
 	// TableBytes, if positive, is the most that one hash table can take unshuffled.
 	TableBytes float64
 	// LeastShare and LeastSaving, if set, keep the present order unless another

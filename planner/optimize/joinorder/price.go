@@ -109,7 +109,7 @@ func (g *graph) price(t *tree) (cost, rows float64) {
 // filtersProbe reports whether a join drops the probe rows that have no match.
 func (g *graph) filtersProbe(t *tree) bool {
 	r := g.attachedAt(t.right.set)
-	return g.JoinFilters && (r == nil || t.buildLeft || r.attached.Kind == logical.Semi)
+	return g.RuntimeFilters && (r == nil || t.buildLeft || r.attached.Kind == logical.Semi)
 }
 
 func (g *graph) narrow(classes []int, source *size, rows float64) {

@@ -1,11 +1,12 @@
 package joinorder
 
 import (
+	"iter"
 	"math"
 	"slices"
 )
 
-// An exhaustive search is tried for so many relations, and given up after so many joins.
+// An exhaustive search is over at most so many parts, and prices at most so many joins of them.
 const (
 	exhaustiveRelations = 12
 	exhaustivePairs     = 6000
@@ -26,40 +27,78 @@ func (g *graph) search(pairs int) *tree {
 		leaves[i] = &tree{set: only(i)}
 		g.priceAll(leaves[i])
 	}
+	// A tree of many relations takes longer to price.
+	pairs = max(pairs*exhaustiveRelations/max(len(leaves), exhaustiveRelations), fewestPairs)
 	// Greedy steps shrink a large graph to one that can be searched in full.
 	for units := min(len(leaves), exhaustiveRelations); ; units-- {
 		leaves = g.mergeGreedily(leaves, units)
-		if best := g.exhaustive(leaves, pairs); best != nil {
-			return best
+		if g.countPairs(leaves, pairs) <= pairs {
+			if best := g.exhaustive(leaves); best != nil {
+				return best
+			}
 		}
 		units = min(units, exhaustiveRelations*2/3+1)
 	}
 }
 
-// exhaustive is dynamic programming over the subsets of units. It gives nil if
-// there are too many ways to join them, or none without a needless cross product.
-func (g *graph) exhaustive(units []*tree, mostPairs int) *tree {
+// splits yields each way to cut a subset of so many units in two, once, and smaller subsets first.
+func splits(units int) iter.Seq2[int, int] {
+	return func(yield func(a, b int) bool) {
+		for subset := 3; subset < 1<<units; subset++ {
+			upper := subset & (subset - 1)
+			for part := upper; part > 0; part = (part - 1) & upper {
+				if !yield(subset^part, part) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// exhaustive is dynamic programming over the subsets of units. It gives nil if they cannot be
+// joined without a needless cross product.
+func (g *graph) exhaustive(units []*tree) *tree {
 	best := make([]*tree, 1<<len(units))
 	for i, unit := range units {
 		best[1<<i] = unit
 	}
-	pairs := 0
-	for subset := 3; subset < len(best); subset++ {
-		// Each split is met once, with the subset's lowest unit in the other part.
-		upper := subset & (subset - 1)
-		for part := upper; part > 0; part = (part - 1) & upper {
-			a, b := best[subset^part], best[part]
-			if a == nil || b == nil || !worthJoining(a, b) {
-				continue
-			}
-			if pairs++; pairs > mostPairs {
-				return nil
-			}
-			best[subset] = g.cheapest(a, b, best[subset])
+	for i, j := range splits(len(units)) {
+		if a, b := best[i], best[j]; a != nil && b != nil && worthJoining(a.links(), b.links()) {
+			best[i|j] = g.cheapest(a, b, best[i|j])
 		}
 	}
 	return best[len(best)-1]
 }
+
+// countPairs counts the joins that exhaustive would price, and stops once there are too many.
+// Counting takes a small part of the time that pricing does.
+func (g *graph) countPairs(units []*tree, most int) (pairs int) {
+	if len(units) <= 5 { // These never have more than fewestPairs.
+		return 0
+	}
+	joined := make([]links, 1<<len(units))
+	for i, unit := range units {
+		joined[1<<i] = unit.links()
+	}
+	for i, j := range splits(len(units)) {
+		a, b := joined[i], joined[j]
+		if a.set == 0 || b.set == 0 || !worthJoining(a, b) {
+			continue
+		}
+		if pairs++; pairs > most {
+			break
+		}
+		if both := a.set | b.set; g.joinable(a.set, b.set) || g.joinable(b.set, a.set) {
+			joined[i|j] = links{both, (a.neighbours | b.neighbours) &^ both}
+		}
+	}
+	return pairs
+}
+
+// links is a set of relations, and the others that a condition connects to them.
+type links struct{ set, neighbours set }
+
+func (t *tree) links() links { return links{t.set, t.size.neighbours} }
 
 func (o *orderer) spend(effort float64) {
 	if o.Effort != nil {
@@ -68,8 +107,8 @@ func (o *orderer) spend(effort float64) {
 }
 
 // worthJoining allows a cross product only of parts that nothing else connects to.
-func worthJoining(a, b *tree) bool {
-	return a.size.neighbours&b.set != 0 || a.size.neighbours == 0 && b.size.neighbours == 0
+func worthJoining(a, b links) bool {
+	return a.neighbours&b.set != 0 || a.neighbours == 0 && b.neighbours == 0
 }
 
 // cheapest gives the cheapest way to join a and b, or rival if that is cheaper still.

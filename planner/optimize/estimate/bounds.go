@@ -5,12 +5,12 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
-// surprise is how far below a guess the truth is allowed to lie.
-const surprise = 1000
+// worstOverestimate is the factor by which a guessed row count is assumed to be too high at worst.
+const worstOverestimate = 1000
 
 // Bounds gives the fewest and the most rows that a scan or a filter may
-// plausibly keep. They lie apart where a condition's share is a guess, and where
-// conditions on several columns may exclude or repeat each other.
+// plausibly keep. The two differ where no statistic backs a condition's selectivity, and where
+// conditions on several columns may be correlated.
 func (e *Estimator) Bounds(node logical.Node) (fewest, most float64) {
 	var input *Relation
 	var terms []*expr.Expr
@@ -34,10 +34,10 @@ func (e *Estimator) Bounds(node logical.Node) (fewest, most float64) {
 	if len(shares) == 1 && !shares[0].guessed {
 		return expected, expected
 	}
-	return clampRows(expected / surprise), max(expected, input.Rows*ceiling)
+	return clampRows(expected / worstOverestimate), max(expected, input.Rows*ceiling)
 }
 
-// Supposing gives a new estimate for a scan or a filter that keeps so many rows.
+// Supposing gives the estimate that a scan or a filter would have if it kept the given number of rows.
 func (e *Estimator) Supposing(node logical.Node, rows float64) *Relation {
 	expected := e.Of(node)
 	r := expected.Resized(rows)
