@@ -210,8 +210,9 @@ func DescribeWindow(partitionBy []expr.Column, orderBy []expr.SortKey, calls []e
 }
 
 func describeFrame(frame expr.Frame, ordered bool) string {
-	if frame.Unit == expr.FrameRange && frame.Start.Kind == expr.UnboundedPreceding && frame.Exclude == expr.ExcludeNothing &&
-		(frame.End.Kind == expr.CurrentRow || frame.End.Kind == expr.UnboundedFollowing && !ordered) {
+	fromFirst := frame.Unit == expr.FrameRange && frame.Start.Kind == expr.UnboundedPreceding
+	toPeers := frame.End.Kind == expr.CurrentRow || frame.End.Kind == expr.UnboundedFollowing && !ordered
+	if fromFirst && toPeers && frame.Exclude == expr.ExcludeNothing {
 		return ""
 	}
 	bound := func(b expr.FrameBound) string {

@@ -116,7 +116,8 @@ func (o *Optimizer) expandParts(
 	}) {
 		return nil
 	}
-	finest := &logical.Aggregate{Input: n.Input, Keys: keys, Calls: o.callsOver(calls, n.Output, n.Rows[0]), Origin: n.Origin}
+	calls = o.callsOver(calls, n.Output, n.Rows[0])
+	finest := &logical.Aggregate{Input: n.Input, Keys: keys, Calls: calls, Origin: n.Origin}
 	parts := refs(finest.Columns()[len(keys):])
 	rows = mapSlice(rows, func(row []*expr.Expr) []*expr.Expr { return append(row, parts...) })
 	return &logical.Expand{Input: finest, Output: append(pick(n.Output, kept), outputs...), Rows: rows, Origin: n.Origin}

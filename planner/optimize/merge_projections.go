@@ -80,5 +80,6 @@ func lift(n *logical.Join, side int, below *logical.Project) logical.Node {
 	join.Condition = n.Condition.Substitute(defined)
 	output := n.Columns()
 	exprs := mapSlice(output, func(column expr.Column) *expr.Expr { return expr.Ref(column).Substitute(defined) })
-	return mergeProjection(&logical.Project{Input: mergeProjection(join), Output: output, Exprs: exprs, Origin: below.Origin})
+	lifted := &logical.Project{Input: mergeProjection(join), Output: output, Exprs: exprs, Origin: below.Origin}
+	return mergeProjection(lifted)
 }

@@ -13,7 +13,7 @@ type Column struct {
 	// Distinct values occur in the column. They are taken to be drawn at random
 	// from Domain values, which filters on other columns leave as they are.
 	Distinct, Domain float64
-	// Known says that Domain has evidence behind it, and is no mere upper bound.
+	// Known says that Domain comes from statistics. Otherwise it is only an upper bound.
 	Known        bool
 	NullFraction float64
 	// Ranged says that the values are numbers or times from Low to High.
@@ -51,7 +51,9 @@ type KeySet struct {
 }
 
 func (c *Column) find(set KeySet) int {
-	return slices.IndexFunc(c.Within, func(other KeySet) bool { return other.Owner == set.Owner && other.Column == set.Column })
+	return slices.IndexFunc(c.Within, func(other KeySet) bool {
+		return other.Owner == set.Owner && other.Column == set.Column
+	})
 }
 
 // LiesWithin reports whether c's values are known to be among those of a sealed column.

@@ -95,7 +95,8 @@ func (e *Estimator) OwnWork(node logical.Node) Work {
 		if n.BuildLeft {
 			probe, build = build, probe
 		}
-		return Work{Avoidable: CopyCost(build.Rows, 16) + BuildCost(build.Rows, false) + ProbeCost(probe.Rows, build.Rows, true) + OutputCost(r.Rows, 16)}
+		building := CopyCost(build.Rows, 16) + BuildCost(build.Rows, false)
+		return Work{Avoidable: building + ProbeCost(probe.Rows, build.Rows, true) + OutputCost(r.Rows, 16)}
 	case *logical.Aggregate:
 		rows := e.Of(n.Input).Rows
 		cost := rows * termCost * float64(len(n.Calls))
@@ -118,7 +119,8 @@ func (e *Estimator) scanWork(scan *logical.Scan) Work {
 	if scan.Table.Format() == "sqlite" {
 		// The database steps through every row, and hands over those that pass its conditions.
 		handed := e.Of(scan).Rows * float64(scan.Output) * databaseValueCost
-		return Work{Fixed: all.Rows*(databaseRowCost+databaseValueCost*float64(len(scan.Filters))) + 0.7*handed, Avoidable: 0.3 * handed}
+		stepped := all.Rows * (databaseRowCost + databaseValueCost*float64(len(scan.Filters)))
+		return Work{Fixed: stepped + 0.7*handed, Avoidable: 0.3 * handed}
 	}
 	// Pages are decompressed whatever a filter keeps; values are decoded only for kept rows.
 	const decodedShare = 0.5

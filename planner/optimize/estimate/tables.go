@@ -56,7 +56,9 @@ func refersTo(foreign, key *Column) bool {
 	if foreign.Known || foreign.Domain <= key.Domain {
 		return false
 	}
-	if span := foreign.High - foreign.Low; foreign.Ranged && key.Ranged && (key.High-key.Low < span/2 || key.Domain*denseSpan*4 < min(span, foreign.Domain)) {
+	span := foreign.High - foreign.Low
+	narrower, sparser := key.High-key.Low < span/2, key.Domain*denseSpan*4 < min(span, foreign.Domain)
+	if foreign.Ranged && key.Ranged && (narrower || sparser) {
 		return false // The other side lists only some of the values.
 	}
 	foreign.Domain, foreign.Distinct = key.Domain, key.Domain

@@ -129,7 +129,8 @@ func (g *graph) keptShare(t *tree) float64 {
 	share := 1.0
 	for _, entry := range g.undo {
 		i := entry.class
-		if universe := t.size.keys[i].universe; entry.distinct == 0 && g.passing[i] < universe && g.classes[i].reaches(t.set) {
+		universe := t.size.keys[i].universe
+		if entry.distinct == 0 && g.passing[i] < universe && g.classes[i].reaches(t.set) {
 			share *= g.passing[i] / universe
 		}
 	}

@@ -105,7 +105,8 @@ func (g *graph) findComposites(i int) {
 			shared, product, largest = shared+1, product*domain, max(largest, domain)
 		}
 		if shared > 1 {
-			r.composites = append(r.composites, composite{only(j), estimate.CompositeFactor(product, largest, min(rows[0], rows[1]))})
+			factor := estimate.CompositeFactor(product, largest, min(rows[0], rows[1]))
+			r.composites = append(r.composites, composite{only(j), factor})
 		}
 	}
 }
@@ -186,7 +187,8 @@ func (g *graph) joinClass(c *class, s set, key *keySize) (chance float64) {
 		return 1
 	}
 	for i := range c.attached {
-		if m := &c.attached[i]; !s.single() && s.has(only(m.relation)) && g.relations[m.relation].attached.Kind == logical.Semi {
+		m := &c.attached[i]
+		if !s.single() && s.has(only(m.relation)) && g.relations[m.relation].attached.Kind == logical.Semi {
 			joined.Distinct = min(joined.Distinct, m.estimate.Distinct)
 		}
 	}
