@@ -35,7 +35,7 @@ type draft struct {
 // open says that another query has taken the editor.
 func (d *drafts) open(sql string) { d.unedited, d.current = sql, nil }
 
-// note is given the editor's text after every event.
+// note is given the editor's text after every message.
 func (d *drafts) note(sql string) {
 	if d.current == nil {
 		if sql == d.unedited {

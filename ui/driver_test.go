@@ -264,6 +264,8 @@ type driver struct {
 	pending  int
 	quit     bool
 	sent     bytes.Buffer
+	// blind keeps frames from being drawn between messages.
+	blind bool
 }
 
 func drive(t testing.TB, bench Workbench, options Options, width, height int) *driver {
@@ -299,7 +301,9 @@ func (d *driver) send(message tea.Msg) {
 		d.quit = true
 	default:
 		_, command := d.Update(message)
-		d.View()
+		if !d.blind {
+			d.View()
+		}
 		d.dispatch(command)
 	}
 }

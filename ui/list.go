@@ -6,7 +6,7 @@ import (
 	"github.com/daftui/daftui/ui/internal/text"
 )
 
-// list is a pane's cursor and scroll position. It learns its items by being drawn.
+// list is a pane's cursor and scroll position. Its items and height are set by layout.
 type list struct {
 	// cursor counts items, and offset lines.
 	cursor, offset int
@@ -26,28 +26,11 @@ type rowTag struct {
 	index int
 }
 
-// focus says which of a screen's lists has the keyboard; nil if none has.
-type focus struct{ on *list }
+// clamp brings an index into a range of count items, by stopping at its ends.
+func clamp[N int | int64](index, count N) N { return max(min(index, count-1), 0) }
 
-func (f *focus) panes() *focus { return f }
-
-// cycle moves the focus along a ring of lists.
-func (f *focus) cycle(step int, ring ...*list) {
-	f.on = ring[(max(slices.Index(ring, f.on), 0)+step+len(ring))%len(ring)]
-}
-
-// stepOf is -1 or 1 for one of two keys, and else 0.
-func stepOf(key, back, forward string) int {
-	switch key {
-	case back:
-		return -1
-	case forward:
-		return 1
-	}
-	return 0
-}
-
-func clamp[N int | int64](value, count N) N { return max(min(value, count-1), 0) }
+// around brings an index into a range of count items, by going on from the other end.
+func around(index, count int) int { return (index%count + count) % count }
 
 func (l *list) choose(index int) { l.cursor, l.moved = clamp(index, len(l.items)), true }
 
@@ -58,12 +41,17 @@ func (l *list) scroll(direction int) {
 	l.choose(l.cursor + direction)
 }
 
-func (l *list) move(key string) bool {
-	step := stepOf(key, "up", "down") + stepOf(key, "pgup", "pgdown")*max(l.height-1, 1) + stepOf(key, "home", "end")*max(len(l.items), 1)
-	if step != 0 {
-		l.choose(l.cursor + step)
+// rowKey moves the cursor by one item.
+func (l *list) rowKey(hint string) action {
+	return bindPair(upDown, hint, "move; so do h, j, k and l", func(step int) { l.choose(l.cursor + step) })
+}
+
+func (l *list) actions(hint string) []action {
+	return []action{
+		l.rowKey(hint),
+		bindPair(pageKeys, "", "move by a page", func(step int) { l.choose(l.cursor + step*max(l.height-1, 1)) }),
+		bindPair(endKeys, "", "go to the start, the end", func(step int) { l.choose(step * len(l.items)) }),
 	}
-	return step != 0
 }
 
 func (l *list) find(needle string, direction int) bool {
@@ -72,7 +60,7 @@ func (l *list) find(needle string, direction int) bool {
 		direction = 1
 	}
 	for distance := range count {
-		index := (start + direction*distance + 2*count) % count
+		index := around(start+direction*distance, count)
 		lines := l.items[index]
 		if l.searchable != nil {
 			lines = []text.Line{l.searchable(index)}
@@ -85,15 +73,18 @@ func (l *list) find(needle string, direction int) bool {
 	return false
 }
 
-// pane is a framed list. Its lines are paneMargin cells narrower than it.
+// pane is the content of a framed list. Its lines are paneMargin cells narrower than the frame.
 type pane struct {
 	title, note text.Line
 	// heads and foot stay in place while the items scroll.
 	heads, foot []text.Line
 	items       [][]text.Line
 	// empty is shown when there are no items.
-	empty []text.Line
-	// markIdle keeps the cursor in sight while another pane has the focus.
+	empty   []text.Line
+	focused bool
+	// needle is the text to highlight.
+	needle string
+	// markIdle shows the cursor even while another pane has the focus.
 	markIdle bool
 	// footFollows puts the foot right after the last item, not at the bottom.
 	footFollows bool
@@ -103,6 +94,7 @@ type pane struct {
 
 const paneMargin = 4
 
+// singles makes an item of each line.
 func singles(lines []text.Line) [][]text.Line {
 	items := make([][]text.Line, len(lines))
 	for i := range lines {
@@ -119,25 +111,22 @@ func lineCount(items [][]text.Line) int {
 	return count
 }
 
-// drawPane draws a pane of the active screen.
-func (m *model) drawPane(l *list, p pane, cells, height int) []text.Line {
-	if m.screen().panes().on == l {
-		return l.draw(p, cells, height, true, m.search.needle)
-	}
-	return l.draw(p, cells, height, false, "")
-}
-
-func (l *list) draw(p pane, cells, height int, focused bool, needle string) []text.Line {
+// layout takes the pane's items, and scrolls so that the one at the cursor is in sight.
+func (l *list) layout(p pane, cells, height int) block {
 	l.items, l.height = p.items, max(height-2-len(p.heads)-len(p.foot), 1)
-	total := lineCount(p.items)
+	offsets := lineCount(p.items) - l.height + 1
 	if l.pager {
-		l.cursor = clamp(l.cursor, total-l.height+1)
+		l.cursor = clamp(l.cursor, offsets)
 		l.offset = l.cursor
 	} else if len(p.items) > 0 {
 		l.cursor = clamp(l.cursor, len(p.items))
 		first := lineCount(p.items[:l.cursor])
-		l.offset = clamp(min(max(l.offset, first+len(p.items[l.cursor])-l.height), first), total-l.height+1)
+		l.offset = clamp(min(max(l.offset, first+len(p.items[l.cursor])-l.height), first), offsets)
 	}
+	return func() []text.Line { return l.draw(p, cells, height) }
+}
+
+func (l *list) draw(p pane, cells, height int) []text.Line {
 	var body []text.Line
 	y := 0
 	for index, item := range p.items {
@@ -149,10 +138,11 @@ func (l *list) draw(p pane, cells, height int, focused bool, needle string) []te
 				continue
 			}
 			selected, pointer := !l.pager && index == l.cursor, text.Gap(1)
-			if selected && i == 0 && (focused || p.markIdle) {
+			if selected && i == 0 && (p.focused || p.markIdle) {
 				pointer = (text.Accent | text.Bold).Text("▸")
 			}
-			if line = text.Cat(pointer, line.Highlight(needle).Clip(cells-paneMargin)).Fit(cells - 2); selected && focused {
+			line = text.Cat(pointer, line.Highlight(p.needle).Clip(cells-paneMargin)).Fit(cells - 2)
+			if selected && p.focused {
 				line = line.With(text.Selected)
 			}
 			if !l.pager {
@@ -170,6 +160,9 @@ func (l *list) draw(p pane, cells, height int, focused bool, needle string) []te
 		}
 		body = append(body, text.Indent(p.foot, 1)...)
 	}
-	box := text.Box{Title: p.title, Note: p.note, Focused: focused, Offset: l.offset, Total: total + height - 2 - l.height, Tag: rowTag{l, -1}}
+	box := text.Box{
+		Title: p.title, Note: p.note, Focused: p.focused, Tag: rowTag{l, -1},
+		Offset: l.offset, Total: lineCount(p.items) + height - 2 - l.height,
+	}
 	return box.Draw(append(text.Indent(p.heads, 1), body...), cells, height)
 }

@@ -60,13 +60,13 @@ func TestAnEditThatCannotBeWrittenIsPrinted(t *testing.T) {
 
 func TestWhatAnExternalEditorSavedIsKept(t *testing.T) {
 	for way, end := range map[string]func(*driver){
-		"it fails":       func(d *driver) { d.editor.takeEdited("vi", errors.New("exit status 1")) },
+		"it fails":       func(d *driver) { d.takeEdited(d.outside, "vi", errors.New("exit status 1")) },
 		"a signal comes": func(*driver) {},
 	} {
 		bench := newPlayback(t)
 		d := explore(t, bench, 100, 30)
-		d.editor.outside = filepath.Join(t.TempDir(), "query.sql")
-		if err := os.WriteFile(d.editor.outside, []byte("select 42"), 0o600); err != nil {
+		d.outside = filepath.Join(t.TempDir(), "query.sql")
+		if err := os.WriteFile(d.outside, []byte("select 42"), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		end(d)

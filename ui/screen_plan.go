@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -14,8 +15,7 @@ import (
 
 // planScreen steps from the plan as written, through each rule, to the physical plan.
 type planScreen struct {
-	focus
-	m           *model
+	panes
 	steps, tree list
 	// sideways is how many cells the tree is scrolled by.
 	sideways int
@@ -35,54 +35,61 @@ type planStep struct {
 	before *record.Operator
 }
 
-func newPlanScreen(m *model) *planScreen {
-	s := &planScreen{m: m}
+func newPlanScreen(w *workspace) screen {
+	s := &planScreen{panes: panes{work: w}}
 	s.on = &s.tree
 	s.tree.searchable = func(index int) text.Line { return s.nodes[index].Line() }
 	return s
 }
 
-func planSteps(run *record.Run) []planStep {
-	var steps []planStep
+func planSteps(run *record.Run) (steps []planStep) {
+	if run == nil {
+		return nil
+	}
 	previous := run.Plans.Bound
 	if previous != nil {
-		steps = append(steps, planStep{name: "as written", about: "The query with its names resolved, before any rule.", logical: previous})
+		steps = append(steps, planStep{
+			name: "as written", about: "The query with its names resolved, before any rule.", logical: previous,
+		})
 	}
 	for _, rule := range run.Plans.Rules {
 		steps = append(steps, planStep{name: rule.Rule, about: rule.Description, logical: rule.Plan, before: previous})
 		previous = rule.Plan
 	}
 	if run.Plans.Optimized != nil {
-		steps = append(steps, planStep{name: "optimized", about: "The logical plan after all rules.", logical: run.Plans.Optimized})
+		steps = append(steps, planStep{
+			name: "optimized", about: "The logical plan after all rules.", logical: run.Plans.Optimized,
+		})
 	}
 	if len(run.InitialStages) > 0 {
-		steps = append(steps, planStep{name: "physical, at first", about: "The stages as planned before any re-plan.", physical: &record.Run{Stages: run.InitialStages}})
+		steps = append(steps, planStep{
+			name: "physical, at first", about: "The stages as planned before any re-plan.",
+			physical: &record.Run{Stages: run.InitialStages},
+		})
 	}
 	if len(run.Stages) > 0 {
-		steps = append(steps, planStep{name: "physical", about: "Each stage has a colour, and hangs below the operator that reads it.", physical: run})
+		steps = append(steps, planStep{
+			name: "physical", about: "Each stage has a colour, and hangs below the operator that reads it.",
+			physical: run,
+		})
 	}
 	return steps
 }
 
-func (s *planScreen) draw(cells, height int) []text.Line {
-	var steps []planStep
-	if s.m.run != nil {
-		steps = planSteps(s.m.run)
-	}
+func (s *planScreen) layout(cells, height int) block {
+	run := s.work.run
+	steps := planSteps(run)
 	if len(steps) == 0 {
-		return s.m.withoutPlan("Plan", cells, height)
+		s.nodes, s.tree.items = nil, nil
+		return s.work.withoutPlan("Plan", cells, height)
 	}
-	if s.sql != s.m.run.SQL || !s.steps.moved {
+	if s.sql != run.SQL || !s.steps.moved {
 		s.steps.cursor, s.steps.moved = len(steps)-1, false
 	}
 	s.steps.cursor = clamp(s.steps.cursor, len(steps))
-	if s.sql != s.m.run.SQL || s.step != s.steps.cursor || s.folded == nil {
-		s.sql, s.step, s.folded, s.tree.cursor, s.sideways = s.m.run.SQL, s.steps.cursor, map[string]bool{}, 0, 0
-	}
-	if cells < 110 {
-		s.on = &s.tree
-		s.steps.items = make([][]text.Line, len(steps))
-		return s.drawTree(steps, cells, height)
+	if s.sql != run.SQL || s.step != s.steps.cursor || s.folded == nil {
+		s.sql, s.step = run.SQL, s.steps.cursor
+		s.folded, s.tree.cursor, s.sideways = map[string]bool{}, 0, 0
 	}
 	var names []text.Line
 	left := 22
@@ -93,60 +100,88 @@ func (s *planScreen) draw(cells, height int) []text.Line {
 		}
 		names, left = append(names, name), min(max(left, name.Width()+paneMargin), cells/4)
 	}
-	side := s.m.drawPane(&s.steps, pane{title: text.Plain.Text("Steps"), note: text.Dim.Text("[ ]"), items: singles(names), markIdle: true}, left, height)
-	return text.Beside(side, s.drawTree(steps, cells-left, height))
+	note := text.Dim.Text(s.stepKey().Help().Key)
+	p := pane{title: text.Plain.Text("Steps"), note: note, items: singles(names), markIdle: true}
+	// The steps are laid out even where there is no room to show them, so that their keys work.
+	side := s.place(&s.steps, p, left, height)
+	if cells < 110 {
+		s.on = &s.tree
+		return s.layoutTree(steps, cells, height)
+	}
+	return beside(side, s.layoutTree(steps, cells-left, height))
 }
 
-func (s *planScreen) drawTree(steps []planStep, cells, height int) []text.Line {
+// grid has the columns of the step's plan. The second is the operator.
+func (step planStep) grid(cells int) text.Grid {
+	operator := text.Column{Head: "operator", Width: min(cells*3/5, 44), Most: cells}
+	estimate := text.Column{Head: "est.", Width: 7, Right: true}
+	if step.physical == nil {
+		return text.NewGrid(cells, text.Column{Width: 1}, operator, estimate)
+	}
+	rows, time := text.Column{Head: "rows", Right: true, Spare: 1}, text.Column{Head: "time", Right: true, Spare: 2}
+	if step.physical.Seconds != nil {
+		estimate.Spare, rows.Width, time.Width = 3, 6, 7
+	}
+	stage := text.Column{Head: " stage", Width: 13}
+	if cells < exchangesInPlan {
+		stage = text.Column{Width: 4}
+	}
+	return text.NewGrid(cells, text.Column{Head: "id", Width: 4, Right: true}, operator, estimate, rows, time, stage)
+}
+
+// exchangesInPlan is the width from which the physical plan names each stage's exchange.
+const exchangesInPlan = 72
+
+func (s *planScreen) layoutTree(steps []planStep, cells, height int) block {
 	step, inner := steps[s.step], cells-paneMargin
 	s.nodes = view.Tree(step.logical, nil, s.folded)
-	columns := []text.Column{{Width: 1}, {Head: "operator", Width: min(inner*3/5, 44), Most: inner}, {Head: "est.", Width: 7, Right: true}}
 	if step.physical != nil {
 		s.nodes = view.PhysicalTree(step.physical, s.folded)
-		columns[0] = text.Column{Head: "id", Width: 4, Right: true}
-		measured := 0
-		if step.physical.Seconds != nil {
-			measured = 1
-		}
-		columns[2].Spare = 3 * measured
-		columns = append(columns, text.Column{Head: "rows", Width: 6 * measured, Right: true, Spare: 1},
-			text.Column{Head: "time", Width: 7 * measured, Right: true, Spare: 2}, text.Column{Head: " stage", Width: 13})
-		if inner < 72 {
-			columns[5] = text.Column{Width: 4}
-		}
 	}
-	grid := text.NewGrid(inner, columns...)
+	// An operator is new if the plan before the rule had fewer that look the same.
 	unchanged := map[string]int{}
 	step.before.Walk(func(o *record.Operator) { unchanged[o.Kind+o.Detail]++ })
 
-	var lines []text.Line
-	widest, totalSeconds := 0, view.OperatorSeconds(s.m.run)
-	for _, node := range s.nodes {
-		label, first := node.Line(), node.Number()
-		if unchanged[node.Kind+node.Detail]--; step.before != nil && unchanged[node.Kind+node.Detail] < 0 {
-			first, label = (text.Good | text.Bold).Text("+"), label.Put(text.Plain.Text(node.Branch).Width(), node.Label().As(text.Good|text.Bold))
-		}
-		widest = max(widest, label.Width())
-		lines = append(lines, grid.Row(first, label.Cut(s.sideways, unbounded), view.Estimate(node.EstimatedRows),
-			text.Plain.Text(figure.Of(node.Rows, figure.Count)), view.OperatorTime(node, totalSeconds), stageTag(node, inner >= 72)))
+	grid, widest := step.grid(inner), 0
+	labels := make([]text.Line, len(s.nodes))
+	for i, node := range s.nodes {
+		labels[i] = node.Line()
+		widest = max(widest, labels[i].Width())
 	}
 	s.sideways = min(s.sideways, max(widest-grid[1].Width, 0))
 
-	p := pane{title: text.Plain.Text("Plan: " + step.name), note: text.Dim.Textf("step %d of %d", s.step+1, len(steps)), items: singles(lines), markIdle: true}
+	var lines []text.Line
+	totalSeconds := view.OperatorSeconds(s.work.run)
+	for i, node := range s.nodes {
+		label, first := labels[i], node.Number()
+		if unchanged[node.Kind+node.Detail]--; step.before != nil && unchanged[node.Kind+node.Detail] < 0 {
+			first = (text.Good | text.Bold).Text("+")
+			label = label.Put(text.Plain.Text(node.Branch).Width(), node.Label().As(text.Good|text.Bold))
+		}
+		lines = append(lines, grid.Row(
+			first, label.Cut(s.sideways, unbounded), view.Estimate(node.EstimatedRows),
+			text.Plain.Text(figure.Of(node.Rows, figure.Count)), view.OperatorTime(node, totalSeconds),
+			stageLabel(node, inner >= exchangesInPlan),
+		))
+	}
+	p := pane{
+		title: text.Plain.Text("Plan: " + step.name), note: text.Dim.Textf("step %d of %d", s.step+1, len(steps)),
+		items: singles(lines), markIdle: true,
+	}
 	if height >= 18 {
 		p.heads = text.Dim.Text(step.about).Wrap(inner)
 	}
 	p.heads = append(p.heads, grid.Heads())
 	if len(s.nodes) > 0 && height >= 24 {
-		node := s.nodes[clamp(s.tree.cursor, len(s.nodes))]
+		node := s.selected()
 		node.Branch = ""
 		p.foot = append([]text.Line{text.Faint.Repeat("─", inner)}, text.Pad(node.Line().Wrap(inner), inner, 2)...)
 	}
-	return s.m.drawPane(&s.tree, p, cells, height)
+	return s.place(&s.tree, p, cells, height)
 }
 
-// stageTag gives the stage's number on each line, and can add its exchange on the first.
-func stageTag(node view.Node, withExchange bool) text.Line {
+// stageLabel gives the stage's number on each line, and can add its exchange on the first.
+func stageLabel(node view.Node, withExchange bool) text.Line {
 	if node.In == nil {
 		return nil
 	}
@@ -161,57 +196,57 @@ func stageTag(node view.Node, withExchange bool) text.Line {
 	return text.Cat((colour|text.Bold).Textf("▎%d ", node.In.ID), colour.Text(kind))
 }
 
-func (s *planScreen) press(key string) (tea.Cmd, bool) {
-	if s.m.run == nil || len(s.nodes) == 0 {
-		return nil, false
-	}
-	node := s.nodes[clamp(s.tree.cursor, len(s.nodes))]
-	switch {
-	case key == "[" || key == "]":
-		s.steps.choose(s.steps.cursor + stepOf(key, "[", "]"))
-	case s.on == &s.steps && (key == "right" || key == "enter" || key == "esc"):
-		s.on = &s.tree
-	case key == "left" && s.sideways == 0:
-		s.on = &s.steps
-	case key == "left" || key == "right":
-		s.sideways = max(s.sideways+8*stepOf(key, "left", "right"), 0)
-	case key == "space":
-		s.folded[node.Path] = !s.folded[node.Path]
-	case key == "z":
-		s.foldStages()
-	case key == "enter":
-		title := text.Join(text.Gap(1), text.Plain.Text("Operator"), node.Number())
-		s.m.dialog = newReader(s.m, title, func(cells int) []text.Line { return view.OperatorDetail(node, cells) })
-	default:
-		return nil, false
-	}
-	return nil, true
+func (s *planScreen) selected() view.Node { return s.nodes[clamp(s.tree.cursor, len(s.nodes))] }
+
+func (s *planScreen) stepKey() action {
+	return bindPair("[ ]", "step", "step through the rules", func(step int) { s.steps.choose(s.steps.cursor + step) })
 }
 
-// foldStages unfolds everything, or if nothing is folded, folds each build side and input stage.
-func (s *planScreen) foldStages() {
-	for _, node := range s.nodes {
-		if node.Folded {
-			clear(s.folded)
-			return
-		}
+func (s *planScreen) actions() []action {
+	w := s.work
+	fold := func() { s.folded[s.selected().Path] = !s.folded[s.selected().Path] }
+	return append(when(len(s.nodes) > 0,
+		s.stepKey(),
+		bind("enter|right l esc", "go to the plan", "", just(func() { s.on = &s.tree })).when(s.on == &s.steps),
+		bind("enter", "details", "show an operator in full", just(s.openOperator)),
+		bind("space", "fold", "fold an operator", just(fold)),
+		bind("z", "fold all", "fold every build side", just(s.foldAll)),
+		bindPair(leftRight, "scroll", "scroll sideways, or go to the steps", s.scroll),
+		w.searchKey(),
+	), w.runKey(), copyKey(s.copy))
+}
+
+func (s *planScreen) scroll(step int) {
+	if step < 0 && s.sideways == 0 {
+		s.on = &s.steps
+	}
+	s.sideways = max(s.sideways+8*step, 0)
+}
+
+func (s *planScreen) openOperator() {
+	node := s.selected()
+	s.work.read(operatorTitle(node), func(cells int) []text.Line { return view.OperatorDetail(node, cells) })
+}
+
+func operatorTitle(node view.Node) text.Line {
+	return text.Join(text.Gap(1), text.Plain.Text("Operator"), node.Number())
+}
+
+// foldAll unfolds everything, or if nothing is folded, folds each build side and input stage.
+func (s *planScreen) foldAll() {
+	if slices.ContainsFunc(s.nodes, func(node view.Node) bool { return node.Folded }) {
+		clear(s.folded)
+		return
 	}
 	for _, node := range s.nodes {
 		s.folded[node.Path] = strings.HasSuffix(node.Path, "1")
 	}
 }
 
-func (s *planScreen) hints() []hint {
-	return []hint{{"[ ]", "step"}, {"enter", "details"}, {"space", "fold"}, {"z", "fold all"}, {"←→", "scroll"}, {"/", "search"}, {"r", "run"}, {"y", "copy"}}
-}
-
-func (s *planScreen) clipboard() (what, content string) {
-	if s.m.run == nil {
-		return "", ""
-	}
+func (s *planScreen) copy() tea.Cmd {
 	var lines []text.Line
 	for _, node := range s.nodes {
 		lines = append(lines, text.Join(text.Gap(2), node.Line(), node.Number()))
 	}
-	return fmt.Sprintf("the plan at step %d", s.step+1), plainText(lines)
+	return s.work.copyLines(fmt.Sprintf("the plan at step %d", s.step+1), lines)
 }

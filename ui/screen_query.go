@@ -9,7 +9,6 @@ import (
 
 	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
-	"github.com/daftui/daftui/ui/internal/editor"
 	"github.com/daftui/daftui/ui/internal/text"
 	"github.com/daftui/daftui/ui/internal/view"
 )
@@ -17,75 +16,57 @@ import (
 // queryScreen is the editor, beside the tables, the history and the TPC-H queries.
 // The editor has the focus when no list has.
 type queryScreen struct {
-	focus
-	m                      *model
-	tables, history, suite list
+	panes
+	tables, history, tpch list
 
-	buffer  *editor.Editor
-	editing bool
-	// outside is the file that an external editor has open, if one has.
-	outside string
 	// choices are the completions on show, of which choice is selected.
 	choices []completion
 	choice  int
-	colours colouring
-
-	catalog  []Table
+	// expanded has the names of the tables whose columns are listed.
 	expanded map[string]bool
-	runs     []HistoryEntry
 	// marked is the id of the run that another is to be compared with.
 	marked string
 }
 
-func newQueryScreen(m *model) *queryScreen {
-	s := &queryScreen{m: m, buffer: editor.New(m.query.SQL), expanded: map[string]bool{}}
-	s.buffer.MoveTo(0)
-	return s
+const howToCompare = "Mark one run with space, then press c on the other."
+
+func newQueryScreen(w *workspace) screen {
+	return &queryScreen{panes: panes{work: w}, expanded: map[string]bool{}}
 }
 
-func (s *queryScreen) loadTables() tea.Cmd {
-	m := s.m
-	return background(m, func() ([]Table, error) { return m.bench.Tables(m.ctx) }, func(tables []Table, err error) tea.Cmd {
-		if m.succeeded(err) {
-			s.catalog = tables
-		}
-		return nil
-	})
+func (s *queryScreen) notify(e event) {
+	switch e := e.(type) {
+	case editingStarted:
+		s.on, s.choices = nil, nil
+	case typed:
+		s.typeKey(tea.KeyMsg(e))
+	case historyWanted:
+		s.on = &s.history
+	}
 }
 
-func (s *queryScreen) loadHistory() tea.Cmd {
-	m := s.m
-	return background(m, func() ([]HistoryEntry, error) { return m.bench.History(m.ctx) }, func(runs []HistoryEntry, err error) tea.Cmd {
-		if s.runs = runs; err != nil {
-			m.warn("The history cannot be read: %v", err)
-		}
-		return nil
-	})
-}
-
-func (s *queryScreen) draw(cells, height int) []text.Line {
-	lists := []*list{&s.tables, &s.history, &s.suite}
+func (s *queryScreen) layout(cells, height int) block {
 	if cells < 76 {
 		if s.on == nil {
-			return s.drawEditor(cells, height)
+			return s.layoutEditor(cells, height)
 		}
-		return s.drawList(s.on, cells, height)
+		return s.layoutList(s.on, cells, height)
 	}
-	left := min(max(cells*3/10, 30), 52)
-	var side []text.Line
+	left, lists := min(max(cells*3/10, 30), 52), []*list{&s.tables, &s.history, &s.tpch}
+	var side []block
 	for i, size := range s.listHeights(lists, height) {
-		side = append(side, s.drawList(lists[i], left, size)...)
+		side = append(side, s.layoutList(lists[i], left, size))
 	}
 	if title, sql := s.previewed(); sql != "" {
-		box := text.Box{Title: text.Plain.Text(title), Note: hint{"enter", "open"}.line()}
-		return text.Beside(side, box.Draw(s.highlighted(sql, cells-left-2, height-2), cells-left, height))
+		box := text.Box{Title: text.Plain.Text(title), Note: s.openKey().line("")}
+		return beside(stacked(side...), boxed(box, s.work.highlighted(sql, cells-left-2, height-2), cells-left, height))
 	}
-	return text.Beside(side, s.drawEditor(cells-left, height))
+	return beside(stacked(side...), s.layoutEditor(cells-left, height))
 }
 
 // listHeights gives each list a share, and what is left to those that can use it, the focused one first.
 func (s *queryScreen) listHeights(lists []*list, height int) [3]int {
-	wanted := [3]int{len(s.entries()) + 2, len(s.runs) + 2, len(s.m.bench.TPCHQueries()) + 2}
+	wanted := [3]int{len(s.entries()) + 2, len(s.work.history) + 2, len(s.work.bench.TPCHQueries()) + 2}
 	var sizes [3]int
 	for i := range sizes {
 		sizes[i] = 3
@@ -100,54 +81,62 @@ func (s *queryScreen) listHeights(lists []*list, height int) [3]int {
 	return sizes
 }
 
-// previewed is the query under the cursor of the history or of the TPC-H list.
-func (s *queryScreen) previewed() (title, sql string) {
-	if s.on == &s.history && len(s.runs) > 0 {
-		run := s.runs[clamp(s.history.cursor, len(s.runs))]
-		if run.Draft {
-			return run.StartedAt.Local().Format("Mon 2 Jan 15:04:05") + " · edited, and not run", run.SQL
-		}
-		return run.StartedAt.Local().Format("Mon 2 Jan 15:04:05") + " · " + run.Mode + " · " + figure.Of(run.Rows, figure.Exact) + " rows", run.SQL
+// atCursor gives the item at a list's cursor, if the list has the focus and any items.
+func atCursor[T any](p *panes, l *list, items []T) (item T, ok bool) {
+	if p.on != l || len(items) == 0 {
+		return item, false
 	}
-	if queries := s.m.bench.TPCHQueries(); s.on == &s.suite && len(queries) > 0 {
-		query := queries[clamp(s.suite.cursor, len(queries))]
-		return query.Label + " " + query.Title, query.SQL
-	}
-	return "", ""
+	return items[clamp(l.cursor, len(items))], true
 }
 
-func (s *queryScreen) drawList(l *list, cells, height int) []text.Line {
-	inner := cells - paneMargin
+// previewed is the query at the cursor of the history or of the TPC-H list.
+func (s *queryScreen) previewed() (title, sql string) {
+	if run, ok := atCursor(&s.panes, &s.history, s.work.history); ok {
+		about := run.Mode + " · " + figure.Of(run.Rows, figure.Exact) + " rows"
+		if run.Draft {
+			about = "edited, and not run"
+		}
+		return run.StartedAt.Local().Format("Mon 2 Jan 15:04:05") + " · " + about, run.SQL
+	}
+	query, _ := atCursor(&s.panes, &s.tpch, s.work.bench.TPCHQueries())
+	return query.Label + " " + query.Title, query.SQL
+}
+
+func (s *queryScreen) layoutList(l *list, cells, height int) block {
 	var p pane
 	var lines []text.Line
 	switch l {
 	case &s.tables:
-		p = pane{title: text.Plain.Text("Tables"), empty: []text.Line{hint{"a", "add a source"}.line()}}
+		p = pane{title: text.Plain.Text("Tables"), empty: []text.Line{s.work.sourceKey().line("")}}
 		for _, entry := range s.entries() {
-			lines = append(lines, s.entryLine(entry, inner))
+			lines = append(lines, s.entryLine(entry, cells-paneMargin))
 		}
 	case &s.history:
 		p = pane{title: text.Plain.Text("History"), empty: []text.Line{text.Dim.Text("Runs are kept here.")}}
-		for _, run := range s.runs {
-			mark := view.Mark(run.Status)
-			if run.ID == s.marked {
-				mark = (text.Change | text.Bold).Text("◆")
-			}
-			name := text.Plain.Text(cmp.Or(run.Label, text.OneLine(run.SQL[:min(len(run.SQL), 400)])))
-			facts := text.Cat(text.Dim.Text(run.Mode), text.Plain.Text(figure.Of(run.Seconds, figure.Seconds)).Right(8))
-			if run.Draft {
-				facts = text.Warn.Text("draft")
-			}
-			lines = append(lines, text.Spread(text.Cat(mark, text.Gap(1), name), facts, inner))
+		for _, run := range s.work.history {
+			lines = append(lines, s.historyLine(run, cells-paneMargin))
 		}
 	default:
 		p = pane{title: text.Plain.Text("TPC-H")}
-		for _, query := range s.m.bench.TPCHQueries() {
+		for _, query := range s.work.bench.TPCHQueries() {
 			lines = append(lines, text.Cat(text.Accent.Text(query.Label).Fit(4), text.Plain.Text(query.Title)))
 		}
 	}
 	p.items = singles(lines)
-	return s.m.drawPane(l, p, cells, height)
+	return s.place(l, p, cells, height)
+}
+
+func (s *queryScreen) historyLine(run HistoryEntry, cells int) text.Line {
+	mark := view.Mark(run.Status)
+	if run.ID == s.marked {
+		mark = (text.Change | text.Bold).Text("◆")
+	}
+	name := text.Plain.Text(cmp.Or(run.Label, text.OneLine(run.SQL[:min(len(run.SQL), 400)])))
+	facts := text.Cat(text.Dim.Text(run.Mode), text.Plain.Text(figure.Of(run.Seconds, figure.Seconds)).Right(8))
+	if run.Draft {
+		facts = text.Warn.Text("draft")
+	}
+	return text.Spread(text.Cat(mark, text.Gap(1), name), facts, cells)
 }
 
 // entry is a line of the list of tables: a table, or one of its columns.
@@ -158,8 +147,8 @@ type entry struct {
 
 func (s *queryScreen) entries() []entry {
 	var entries []entry
-	for i := range s.catalog {
-		table := &s.catalog[i]
+	for i := range s.work.tables {
+		table := &s.work.tables[i]
 		entries = append(entries, entry{table: table})
 		if s.expanded[table.Name] {
 			for j := range table.Columns {
@@ -172,7 +161,8 @@ func (s *queryScreen) entries() []entry {
 
 func (s *queryScreen) entryLine(e entry, cells int) text.Line {
 	if e.column != nil {
-		return text.Spread(text.Cat(text.Gap(3), text.Plain.Text(e.column.Name)), text.Dim.Text(strings.ToLower(e.column.Type)).Clip(cells/2), cells)
+		kind := text.Dim.Text(strings.ToLower(e.column.Type)).Clip(cells / 2)
+		return text.Spread(text.Cat(text.Gap(3), text.Plain.Text(e.column.Name)), kind, cells)
 	}
 	fold, count := "+ ", text.Dim.Text(figure.Of(e.table.Rows, figure.Count))
 	if s.expanded[e.table.Name] {
@@ -184,156 +174,140 @@ func (s *queryScreen) entryLine(e entry, cells int) text.Line {
 	return text.Spread(text.Cat(text.Faint.Text(fold), text.Info.Text(e.table.Name)), count, cells)
 }
 
-func (s *queryScreen) press(key string) (tea.Cmd, bool) {
-	if step := stepOf(key, "left", "right") + stepOf(key, "[", "]"); step != 0 {
-		s.cycle(step, nil, &s.tables, &s.history, &s.suite)
-		return nil, true
-	}
-	switch s.on {
-	case nil:
-		if rows := stepOf(key, "up", "down") + 10*stepOf(key, "pgup", "pgdown"); rows != 0 {
-			s.buffer.Scroll(rows)
-			return nil, true
-		}
-	case &s.tables:
-		if command, used := s.pressOnTable(key); used {
-			return command, true
-		}
-	case &s.history:
-		if command, used := s.pressOnRun(key); used {
-			return command, true
-		}
-	case &s.suite:
-		if queries := s.m.bench.TPCHQueries(); (key == "enter" || key == "r" || key == "c") && len(queries) > 0 {
-			s.m.setQuery(queries[clamp(s.suite.cursor, len(queries))])
-			if s.on = nil; key != "enter" && s.hasTPCH() {
-				return nil, false
-			}
-			return s.planTPCH(), true
-		}
-	}
-	if key == "i" || key == "enter" && s.on == nil {
-		s.startEditing()
-		return nil, true
-	}
-	return nil, false
+func (s *queryScreen) editKey() action {
+	return bind("enter", "edit", "edit the query", just(s.work.startEditing))
 }
 
-func (s *queryScreen) hasTPCH() bool {
-	return slices.ContainsFunc(s.catalog, func(t Table) bool { return strings.EqualFold(t.Name, "lineitem") })
+func (s *queryScreen) paneKey() action {
+	hint := "panes"
+	if s.on == nil {
+		hint = "tables, history, TPC-H"
+	}
+	cycle := func(step int) { s.cycle(step, nil, &s.tables, &s.history, &s.tpch) }
+	return bindPair(leftRight+" [ ]", hint, "editor, tables, history, TPC-H", cycle)
 }
 
-// planTPCH plans a TPC-H query, and offers generated data if no source has its tables.
-func (s *queryScreen) planTPCH() tea.Cmd {
-	if !s.hasTPCH() && !s.m.isBusy(opening) {
-		s.m.dialog = newSourceDialog(s.m, "tpch:0.1")
+// openKey opens the query or the run at the cursor of the history or of the TPC-H list.
+func (s *queryScreen) openKey() action {
+	run, inHistory := atCursor(&s.panes, &s.history, s.work.history)
+	open := func() tea.Cmd { return s.takeTPCH(s.work.plan) }
+	if inHistory {
+		open = func() tea.Cmd { return s.openRun(run) }
 	}
-	return s.m.plan()
+	return bind("enter", "open", "open a past run or a query", open).when(inHistory || s.on == &s.tpch)
 }
 
-func (s *queryScreen) pressOnTable(key string) (tea.Cmd, bool) {
-	entries := s.entries()
-	if len(entries) == 0 {
-		return nil, false
+func (s *queryScreen) actions() []action {
+	w, inEditor := s.work, s.on == nil
+	table, inTables := atCursor(&s.panes, &s.tables, s.entries())
+	run, inHistory := atCursor(&s.panes, &s.history, w.history)
+	runAgain := func() tea.Cmd {
+		w.setQuery(Query{SQL: run.SQL, Label: run.Label})
+		return w.startRun()
 	}
-	e := entries[clamp(s.tables.cursor, len(entries))]
-	switch {
-	case key == "p":
-		s.m.setQuery(Query{SQL: "SELECT * FROM " + s.quote(e.table.Name) + " LIMIT 100", Label: e.table.Name})
-		s.m.visit(onResults)
-		return s.m.startRun(), true
-	case key != "enter" && key != "space":
-		return nil, false
+	copyQuery := func() tea.Cmd {
+		_, sql := s.previewed()
+		return w.copy("the query", cmp.Or(sql, w.buffer.Text()))
+	}
+	browsing := slices.Concat(
+		when(inEditor,
+			s.editKey(), w.runKey(),
+			bindPair(upDown, "", "", w.buffer.Scroll),
+			bindPair(pageKeys, "", "", func(step int) { w.buffer.Scroll(10 * step) }),
+		),
+		when(inTables,
+			bind("enter", "columns", "list columns, or insert one's name", just(func() { s.openEntry(table, true) })),
+			bind("space", "", "", just(func() { s.openEntry(table, false) })),
+			bind("p", "peek at rows", "peek at a table's rows", func() tea.Cmd { return s.peek(table.table) }),
+		),
+		[]action{s.openKey()},
+		when(inHistory && !run.Draft, bind("space", "mark", "mark a past run", just(func() { s.mark(run) }))),
+		when(inHistory,
+			bind("c", "compare with the marked", "compare a run with the marked", func() tea.Cmd { return s.compare(run) }),
+			bind("r", "run again", "", runAgain),
+		),
+		when(s.on == &s.tpch,
+			bind("r", "run", "", func() tea.Cmd { return s.takeTPCH(w.startRun) }),
+			bind("c", "compare", "", func() tea.Cmd { return s.takeTPCH(w.startComparison) }),
+		),
+		[]action{
+			s.paneKey(), w.editorKey().when(inEditor), w.sourceKey().when(inEditor || s.on == &s.tables),
+			w.searchKey().when(!inEditor), copyKey(copyQuery).hinted(inEditor),
+			bind("i", "", "", just(w.startEditing)),
+		},
+	)
+	return append(when(!w.editing, browsing...), when(w.editing, s.editingActions()...)...)
+}
+
+// takeTPCH makes the TPC-H query at the cursor the current one, and goes on with then if its tables are there.
+func (s *queryScreen) takeTPCH(then func() tea.Cmd) tea.Cmd {
+	query, _ := atCursor(&s.panes, &s.tpch, s.work.bench.TPCHQueries())
+	s.work.setQuery(query)
+	s.on = nil
+	if !s.work.hasTPCH() {
+		return s.work.planTPCH()
+	}
+	return then()
+}
+
+// openEntry folds or unfolds a table. On a column it may insert the name into the query instead.
+func (s *queryScreen) openEntry(e entry, insert bool) {
+	switch w := s.work; {
 	case e.table.Problem != "":
-		s.m.dialog = newReader(s.m, text.Plain.Text(e.table.Name), text.Plain.Text(e.table.Problem).Wrap)
-	case e.column != nil && key == "enter":
-		s.startEditing()
-		s.buffer.Insert(s.quote(e.column.Name))
+		w.read(text.Plain.Text(e.table.Name), text.Plain.Text(e.table.Problem).Wrap)
+	case e.column != nil && insert:
+		w.startEditing()
+		w.buffer.Insert(w.quote(e.column.Name))
 	default:
 		s.expanded[e.table.Name] = !s.expanded[e.table.Name]
-		s.tables.cursor = slices.Index(entries, entry{table: e.table})
+		s.tables.cursor = slices.Index(s.entries(), entry{table: e.table})
 	}
-	return nil, true
 }
 
-func (s *queryScreen) pressOnRun(key string) (tea.Cmd, bool) {
-	if len(s.runs) == 0 {
-		return nil, false
-	}
-	m, run, marked := s.m, s.runs[clamp(s.history.cursor, len(s.runs))], s.marked
-	switch {
-	case run.Draft && key == "enter":
-		m.setQuery(Query{SQL: run.SQL})
+func (s *queryScreen) peek(table *Table) tea.Cmd {
+	s.work.setQuery(Query{SQL: "SELECT * FROM " + s.work.quote(table.Name) + " LIMIT 100", Label: table.Name})
+	s.work.visit(onResults)
+	return s.work.startRun()
+}
+
+func (s *queryScreen) openRun(run HistoryEntry) tea.Cmd {
+	w := s.work
+	if run.Draft {
+		w.setQuery(Query{SQL: run.SQL})
 		s.on = nil
-		return m.plan(), true
-	case run.Draft && (key == "space" || key == "c"):
-		m.warn("A draft has no run to compare.")
-	case key == "space" && marked == run.ID:
-		s.marked = ""
-	case key == "space":
-		s.marked = run.ID
-		s.history.move("down")
-	case key == "r":
-		m.setQuery(Query{SQL: run.SQL, Label: run.Label})
-		return m.startRun(), true
-	case key == "c" && (marked == "" || marked == run.ID):
-		m.warn("Mark one run with space, then press c on the other.")
-	case key == "c":
-		return background(m, func() (*record.Comparison, error) {
-			first, err := m.bench.LoadRun(m.ctx, marked)
-			if err != nil {
-				return nil, err
-			}
-			second, err := m.bench.LoadRun(m.ctx, run.ID)
-			if err != nil {
-				return nil, err
-			}
-			if first.StartedAt != nil && second.StartedAt != nil && first.StartedAt.After(*second.StartedAt) {
-				first, second = second, first
-			}
-			return m.bench.CompareRuns(first, second), nil
-		}, func(comparison *record.Comparison, err error) tea.Cmd {
-			if m.succeeded(err) {
-				m.comparison, s.marked = comparison, ""
-				m.visit(onCompare)
-			}
+		return w.plan()
+	}
+	load := func() (*record.Run, error) { return w.bench.LoadRun(w.ctx, run.ID) }
+	return background(w, load, func(saved *record.Run, err error) tea.Cmd {
+		if !w.succeeded(err) {
 			return nil
-		}), true
-	case key == "enter":
-		return background(m, func() (*record.Run, error) { return m.bench.LoadRun(m.ctx, run.ID) }, func(saved *record.Run, err error) tea.Cmd {
-			if !m.succeeded(err) {
-				return nil
-			}
-			return m.whenIdle(func() tea.Cmd {
-				m.open(saved)
-				m.visit(onStages)
-				return nil
-			})
-		}), true
-	default:
-		return nil, false
-	}
-	return nil, true
+		}
+		return w.visitRun(saved)
+	})
 }
 
-func (s *queryScreen) hints() []hint {
-	panes := hint{"←→", "panes"}
-	switch {
-	case s.editing && len(s.choices) > 0:
-		return []hint{{"tab", "complete"}, {"↑↓", "choose"}, {"ctrl+r", "run"}}
-	case s.editing:
-		return []hint{{"ctrl+r", "run"}, {"esc", "leave and plan"}, {"tab", "complete"}, {"ctrl+z", "undo"}, {"ctrl+l", "clear"}}
-	case s.on == &s.tables:
-		return []hint{{"enter", "columns"}, {"p", "peek at rows"}, panes, {"a", "add a source"}, {"/", "search"}}
-	case s.on == &s.history:
-		return []hint{{"enter", "open"}, {"space", "mark"}, {"c", "compare with the marked"}, {"r", "run again"}, panes, {"/", "search"}}
-	case s.on == &s.suite:
-		return []hint{{"enter", "open"}, {"r", "run"}, {"c", "compare"}, panes, {"/", "search"}}
+func (s *queryScreen) mark(run HistoryEntry) {
+	if s.marked == run.ID {
+		s.marked = ""
+		return
 	}
-	return []hint{{"enter", "edit"}, {"r", "run"}, {"←→", "tables, history, TPC-H"}, {"e", "$EDITOR"}, {"a", "add a source"}, {"y", "copy"}}
+	s.marked = run.ID
+	s.history.scroll(1)
 }
 
-func (s *queryScreen) clipboard() (what, content string) {
-	_, sql := s.previewed()
-	return "the query", cmp.Or(sql, s.buffer.Text())
+func (s *queryScreen) compare(run HistoryEntry) tea.Cmd {
+	marked := s.marked
+	if marked == "" || marked == run.ID || run.Draft {
+		s.work.warn(howToCompare)
+		return nil
+	}
+	s.marked = ""
+	return s.work.compareKept(marked, run.ID)
+}
+
+func (s *queryScreen) find(needle string, direction int) tea.Cmd {
+	if s.on == nil && s.work.buffer.Find(needle, direction) {
+		return nil
+	}
+	return s.panes.find(needle, direction)
 }

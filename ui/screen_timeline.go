@@ -2,161 +2,117 @@ package ui
 
 import (
 	"slices"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/ui/internal/text"
 	"github.com/daftui/daftui/ui/internal/view"
 )
 
-// A replay takes replaySteps steps of replayStep each, however long the run took.
-const (
-	replaySteps = 80
-	replayStep  = 70 * time.Millisecond
-)
-
-// timelineScreen draws the run against time, and moves the model's moment.
+// timelineScreen draws the run against time, and moves the moment of the replay.
 type timelineScreen struct {
-	focus
-	m       *model
-	plot    view.Timeline
-	playing bool
-	// plays counts starts, so that the ticks of an earlier one die out.
-	plays int
+	panes
+	plot view.Timeline
 }
 
-func (s *timelineScreen) hasRun() bool { return s.m.hasStages() && view.Duration(s.m.run) > 0 }
+func newTimelineScreen(w *workspace) screen { return &timelineScreen{panes: panes{work: w}} }
 
-func (s *timelineScreen) canReplay() bool { return s.hasRun() && s.m.run.Status != record.Running }
+func (s *timelineScreen) layout(cells, height int) block {
+	w := s.work
+	if !w.hasStages() {
+		return w.withoutPlan("Timeline", cells, height)
+	}
+	if !w.hasTimes() {
+		return placeholder("Timeline", cells, height, text.Bold.Text("No times yet"),
+			text.Dim.Text("A run draws its stages, workers, memory and spill here."), nil, w.runKey().line(""))
+	}
+	s.plot = view.NewTimeline(w.run, cells-paneMargin)
+	return func() []text.Line { return s.draw(cells, height) }
+}
 
 func (s *timelineScreen) draw(cells, height int) []text.Line {
-	m := s.m
-	if !m.hasStages() {
-		return m.withoutPlan("Timeline", cells, height)
-	}
-	if !s.hasRun() {
-		return placeholder("Timeline", cells, height, text.Bold.Text("No times yet"),
-			text.Dim.Text("A run draws its stages, workers, memory and spill here."), nil, hintRow(hint{"r", "run"}))
-	}
-	s.plot = view.NewTimeline(m.run, cells-paneMargin)
+	w, inner, moment := s.work, cells-paneMargin, s.work.replay.moment
 	var readout []text.Line
 	switch {
-	case m.moment != nil:
-		readout = s.plot.Readout(*m.moment)
-	case s.canReplay():
-		readout = []text.Line{view.Leading(view.Totals(m.run), cells-paneMargin), text.Dim.Text("← → put a cursor on any moment; space replays the run.")}
+	case moment != nil:
+		readout = s.plot.Readout(*moment)
+	case w.canReplay():
+		readout = []text.Line{
+			view.Leading(view.Totals(w.run), inner),
+			text.Dim.Text("← → put a cursor on any moment; space replays the run."),
+		}
 	}
 	if height >= 20 {
-		readout = append([]text.Line{text.Faint.Repeat("─", cells-paneMargin)}, text.Pad(readout, cells-paneMargin, 2)...)
-	} else if m.moment == nil {
+		readout = append([]text.Line{text.Faint.Repeat("─", inner)}, text.Pad(readout, inner, 2)...)
+	} else if moment == nil {
 		readout = nil
 	}
 	room := height - 2 - len(readout)
-	lines := text.Pad(s.plot.Draw(room, m.moment), cells-paneMargin, room)
-	point := &pointTag{func(x int) tea.Cmd {
-		s.moveTo(s.plot.Moment(x - s.plot.Left))
-		return nil
-	}}
+	lines := text.Pad(s.plot.Draw(room, moment), inner, room)
+	point := &pointTag{func(x int) { w.pauseAt(s.plot.Moment(x - s.plot.Left)) }}
 	for y := range lines {
 		lines[y] = lines[y].Tag(point)
 	}
-	return text.Box{Title: text.Plain.Text("Timeline"), Focused: true}.Draw(text.Indent(append(lines, readout...), 1), cells, height)
+	box := text.Box{Title: text.Plain.Text("Timeline"), Focused: true}
+	return box.Draw(text.Indent(append(lines, readout...), 1), cells, height)
 }
 
-func (s *timelineScreen) moveTo(moment float64) {
-	if s.canReplay() {
-		s.m.moment, s.playing = &moment, false
-	}
-}
-
-func (s *timelineScreen) press(key string) (tea.Cmd, bool) {
-	if !s.canReplay() {
-		return nil, false
-	}
-	now := view.Duration(s.m.run)
-	if s.m.moment != nil {
-		now = *s.m.moment
-	}
-	switch key {
-	case "left", "right", "H", "L", "shift+left", "shift+right":
-		column := s.plot.Column(now) + stepOf(key, "left", "right") + 10*(stepOf(key, "H", "L")+stepOf(key, "shift+left", "shift+right"))
-		if s.m.moment == nil && column >= s.plot.Cells {
-			column = 0
+func (s *timelineScreen) actions() []action {
+	w, replaying := s.work, s.work.replay.moment != nil
+	toEnd := func(step int) {
+		if step < 0 {
+			w.pauseAt(0)
+		} else {
+			w.pauseAt(s.plot.Moment(s.plot.Cells))
 		}
-		s.moveTo(s.plot.Moment(column))
-	case "home":
-		s.moveTo(0)
-	case "end":
-		s.moveTo(s.plot.Moment(s.plot.Cells))
-	case "[", "up":
-		for _, event := range slices.Backward(view.Events(s.m.run)) {
-			if event < now {
-				s.moveTo(event)
-				break
-			}
-		}
-	case "]", "down":
-		for _, event := range view.Events(s.m.run) {
-			if event > now || s.m.moment == nil {
-				s.moveTo(event)
-				break
-			}
-		}
-	case "space":
-		return s.togglePlay(), true
-	case "enter":
-		s.m.stages.reset()
-		s.m.visit(onStages)
-	default:
-		return nil, false
 	}
-	return nil, true
+	showStages := func() {
+		w.tell(replayEntered{})
+		w.visit(onStages)
+	}
+	return slices.Concat(
+		when(w.canReplay(),
+			bindPair(leftRight, "cursor", "move the cursor", s.move),
+			bindPair("H L|shift+left shift+right", "", "move it in larger steps", func(step int) { s.move(10 * step) }),
+			bindPair(endKeys, "", "", toEnd),
+			bindPair("[ ]|up down k j", "events", "previous and next stage or re-plan", s.nextEvent),
+			w.replayKey(),
+			bind("enter", "stages at this moment", "the stages at that moment", just(showStages)).hinted(replaying),
+		),
+		when(!replaying, w.runKey(), w.settingsKey(), w.exportKey().when(w.canReplay())),
+		[]action{copyKey(s.copy).when(w.hasTimes()).hinted(false)},
+	)
 }
 
-func (s *timelineScreen) togglePlay() tea.Cmd {
-	if s.playing = !s.playing && s.canReplay(); !s.playing {
-		return nil
+// now is the cursor's moment, or without a cursor the end of the run.
+func (s *timelineScreen) now() float64 {
+	if moment := s.work.replay.moment; moment != nil {
+		return *moment
 	}
-	if s.m.moment == nil {
-		s.m.moment = record.Known(0.0)
-		s.m.stages.reset()
-	}
-	s.plays++
-	return s.tick(s.plays)
+	return view.Duration(s.work.run)
 }
 
-func (s *timelineScreen) tick(play int) tea.Cmd {
-	return tea.Tick(replayStep, func(time.Time) tea.Msg {
-		return resume(func() tea.Cmd {
-			if !s.playing || play != s.plays {
-				return nil
-			}
-			duration := view.Duration(s.m.run)
-			if next := *s.m.moment + duration/replaySteps; next < duration {
-				s.m.moment = &next
-				return s.tick(play)
-			}
-			s.m.moment, s.playing = nil, false
-			return nil
-		})
-	})
+func (s *timelineScreen) move(columns int) {
+	column := s.plot.Column(s.now()) + columns
+	if s.work.replay.moment == nil && column >= s.plot.Cells {
+		column = 0
+	}
+	s.work.pauseAt(s.plot.Moment(column))
 }
 
-func (s *timelineScreen) hints() []hint {
-	switch {
-	case !s.canReplay():
-		return []hint{{"r", "run"}, {"s", "settings"}}
-	case s.m.moment == nil:
-		return []hint{{"←→", "cursor"}, {"[ ]", "events"}, {"space", "replay"}, {"r", "run"}, {"s", "settings"}, {"x", "export"}}
+func (s *timelineScreen) nextEvent(direction int) {
+	now, events := s.now(), view.Events(s.work.run)
+	isNext := func(moment float64) bool { return moment > now || s.work.replay.moment == nil }
+	if direction < 0 {
+		slices.Reverse(events)
+		isNext = func(moment float64) bool { return moment < now }
 	}
-	return []hint{{"←→", "cursor"}, {"[ ]", "events"}, {"space", "play or pause"}, {"enter", "stages at this moment"}, {"esc", "end the replay"}}
+	if i := slices.IndexFunc(events, isNext); i >= 0 {
+		s.work.pauseAt(events[i])
+	}
 }
 
-func (s *timelineScreen) clipboard() (what, content string) {
-	if !s.hasRun() {
-		return "", ""
-	}
-	return "the timeline", plainText(view.NewTimeline(s.m.run, 100).Draw(len(s.m.run.Stages)+24, s.m.moment))
+func (s *timelineScreen) copy() tea.Cmd {
+	w := s.work
+	return w.copyLines("the timeline", view.NewTimeline(w.run, 100).Draw(len(w.run.Stages)+24, w.replay.moment))
 }

@@ -231,6 +231,7 @@ func BenchmarkWatching(b *testing.B) {
 	d, live := explore(b, bench, 120, 36), midway(bench)
 	for b.Loop() {
 		d.run = live.Clone()
+		d.layout()
 		d.View()
 	}
 	b.ReportMetric(100*float64(b.Elapsed())/float64(b.N)/float64(refresh), "%-of-a-core")

@@ -23,10 +23,11 @@ type row struct{ start, end, number, indent int }
 
 // layout is the text as it was last wrapped.
 type layout struct {
-	text          string
-	cells, height int
-	rows          []row
-	top, gutter   int
+	text string
+	// cells is the width of the text alone, and width that with the gutter.
+	cells, width, height int
+	rows                 []row
+	top, gutter          int
 }
 
 func shown(content string, style text.Style) text.Line {
@@ -117,16 +118,23 @@ type View struct {
 	X, Y, Top, Total int
 }
 
-// Draw shows the rows around the cursor, with line numbers. Ranges are in order
-// and do not overlap; mark, if it is not empty, is drawn over them.
-func (e *Editor) Draw(ranges []Range, mark Range, cells, height int, withCursor bool) View {
+// Layout wraps the text for a size, and scrolls so that the cursor is in sight.
+func (e *Editor) Layout(cells, height int) {
 	l := &e.layout
-	l.gutter, l.height = max(len(strconv.Itoa(strings.Count(e.text, "\n")+1)), 2)+2, height
+	l.gutter = max(len(strconv.Itoa(strings.Count(e.text, "\n")+1)), 2) + 2
+	l.width, l.height = cells, height
 	rows := e.wrap(max(cells-l.gutter-1, 8))
-	y, x := e.place(rows)
+	y, _ := e.place(rows)
 	l.top = max(min(max(l.top, y-height+1), y, len(rows)-height), 0)
+}
+
+// Draw shows the rows that Layout chose, with line numbers. Ranges are in order
+// and do not overlap; mark, if it is not empty, is drawn over them.
+func (e *Editor) Draw(ranges []Range, mark Range, withCursor bool) View {
+	l, rows := e.layout, e.layout.rows
+	y, x := e.place(rows)
 	view := View{X: x + l.gutter, Y: y - l.top, Top: l.top, Total: len(rows)}
-	for i := l.top; i < min(l.top+height, len(rows)); i++ {
+	for i := l.top; i < min(l.top+l.height, len(rows)); i++ {
 		r := rows[i]
 		line, number := e.paint(r, ranges), text.Faint
 		if from, to := max(mark.Start, r.start), min(mark.End, r.end); from < to {
@@ -140,7 +148,7 @@ func (e *Editor) Draw(ranges []Range, mark Range, cells, height int, withCursor 
 		if r.number > 0 {
 			gutter = number.Textf("%*d ", l.gutter-1, r.number)
 		}
-		view.Lines = append(view.Lines, text.Cat(gutter, line).Fit(cells).Tag(Row(i)))
+		view.Lines = append(view.Lines, text.Cat(gutter, line).Fit(l.width).Tag(Row(i)))
 	}
 	return view
 }

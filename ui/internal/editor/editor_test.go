@@ -31,7 +31,7 @@ func TestKeys(t *testing.T) {
 	} {
 		e := New(strings.Replace(test.given, "|", "", 1))
 		e.MoveTo(strings.Index(test.given, "|"))
-		e.Draw(nil, Range{}, 40, 5, true)
+		e.Layout(40, 5)
 		for key := range strings.FieldsSeq(test.keys) {
 			act(e, key)
 		}
@@ -48,7 +48,8 @@ func TestTheCursorStaysInSightAndUndoRestoresEverything(t *testing.T) {
 		e, cells, height := New(original), rapid.IntRange(14, 40).Draw(t, "cells"), rapid.IntRange(1, 6).Draw(t, "height")
 		for _, key := range rapid.SliceOfN(keys, 0, 60).Draw(t, "keys") {
 			act(e, key)
-			view := e.Draw(nil, Range{}, cells, height, true)
+			e.Layout(cells, height)
+			view := e.Draw(nil, Range{}, true)
 			if view.Y < 0 || view.Y >= len(view.Lines) || view.X >= cells || !utf8.ValidString(e.text[:e.cursor]) {
 				t.Fatalf("the cursor is at %d, %d in %q", view.X, view.Y, e.text)
 			}
