@@ -46,6 +46,7 @@ func TestAPausedReaderDoesNotBlockTheApplication(t *testing.T) {
 		"SELECT id, s FROM t",
 		"SELECT id, s FROM v LIMIT 100000",
 		"SELECT id, s FROM t ORDER BY s",
+		"SELECT i FROM t JOIN range(1, 100001) r(i) ON i >= id WHERE id = 1 ORDER BY 1",
 		"SELECT id, s FROM t WHERE id <= 10 UNION ALL SELECT i, '' FROM range(11, 100001) r(i)",
 		"SELECT i, '' FROM range(1, 100001) r(i) WHERE i > 0 OR EXISTS (SELECT 1 FROM t WHERE false)",
 		"WITH RECURSIVE r AS (SELECT id, s FROM t WHERE id <= 50000 UNION ALL " +
@@ -74,14 +75,42 @@ func TestAPausedReaderDoesNotBlockTheApplication(t *testing.T) {
 		}
 	}
 
+	// Ten billion rows are not queued: the scan's own are stored instead.
+	crossed, err := e.Run(t.Context(), engine.Query{SQL: "SELECT a.id, b.id FROM t a, t b"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := crossed.Next(); err != nil {
+		t.Fatal(err)
+	}
+	_, err = app.Exec("INSERT INTO later VALUES (1)")
+	if made := *crossed.Record().Rows; errors.Join(err, crossed.Close()) != nil || made > 10*rows {
+		t.Errorf("a cross join made %d rows for a paused reader, %v", made, err)
+	}
+
 	// A reader that gives up, or a scan that fails, ends the query although rows are still queued.
 	result, err := e.Run(t.Context(), engine.Query{SQL: "SELECT * FROM t"})
 	if err != nil || result.Close() != nil {
 		t.Fatal(err)
 	}
 	const failing = "SELECT CAST(CASE WHEN id = 90000 THEN 'many' ELSE s END AS INTEGER) FROM t"
-	if _, err = finish(t.Context(), e, engine.Query{SQL: failing}); err == nil || !strings.Contains(err.Error(), "many") {
+	if _, err = finish(t.Context(), e, engine.Query{SQL: failing}); err == nil ||
+		!strings.Contains(err.Error(), "many") {
 		t.Errorf("got %v, want a failed cast", err)
+	}
+}
+
+func TestAJoinThatMultipliesAStoredScan(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "app.db")
+	application(t, path, "CREATE TABLE t (id INTEGER PRIMARY KEY, s TEXT);"+
+		countTo(70_000)+"INSERT INTO t SELECT i, printf('%080d', i) FROM n")
+	e, settings := open(t, path), engine.Settings{Threads: 2, MemoryLimit: 8 << 20, SpillDir: t.TempDir()}
+	for _, list := range []string{"id, s, i", "i"} {
+		sql := "SELECT " + list + " FROM t, range(6) r(i)"
+		run, err := finish(t.Context(), e, engine.Query{SQL: sql, Settings: settings})
+		if err != nil || *run.Rows != 420_000 {
+			t.Errorf("%s: got %v", sql, err)
+		}
 	}
 }
 

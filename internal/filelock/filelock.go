@@ -61,7 +61,8 @@ func Protect(paths ...string) *Guard {
 	return g
 }
 
-// Settle ties the guard to the files that are at its paths, whatever they are named later. Call it once they are locked.
+// Settle ties the guard to the files that are at its paths, whatever they are named later.
+// Call it once they are locked.
 func (g *Guard) Settle() {
 	mu.Lock()
 	defer mu.Unlock()

@@ -36,11 +36,12 @@ func (x *stageRun) resultSink(root stages.Node) sink {
 		s, err := senders.get(w)
 		return func(b *vector.Batch) error { return toRecords(x.query.schema, b, s.send) }, err
 	}
-	return x.inOrder(sink{meter: m, open: open}, func(w *worker, _ operator.Emit) backlog { return senders.all[w.index] })
+	backlogOf := func(w *worker, _ operator.Emit) backlog { return senders.all[w.index] }
+	return x.inOrder(sink{meter: m, open: open}, backlogOf)
 }
 
-// sender is one worker's way to the result. As a backlog it holds finished
-// records, so that all that is left to do in turn is to hand them over.
+// sender converts one worker's batches to Arrow records and sends them to the reader. As a sequencer's
+// backlog it holds finished records, so that conversion runs in parallel and only sending waits its turn.
 type sender struct {
 	query  *query
 	worker *worker

@@ -2,6 +2,7 @@ package local
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/engine/internal/operator"
@@ -33,16 +34,30 @@ func (x *stageRun) openScan(n *stages.Scan) (err error) {
 
 func (x *stageRun) produceScan(n *stages.Scan, out outlet, order *sequencer) error {
 	m, scan := x.meter(n), x.scans[n]
-	readers := newPerWorker(x, func(*worker) (catalog.Reader, error) { return scan.NewReader(m.account, x.query.tuning.BatchRows) })
-	defer x.endScans(n)
-	defer readers.each(catalog.Reader.Close)
-	return x.source(m, out, order, len(scan.Tasks()), func(w *worker, task int, emit operator.Emit) error {
+	readers := newPerWorker(x, func(*worker) (catalog.Reader, error) {
+		return scan.NewReader(m.account, x.query.tuning.BatchRows)
+	})
+	read := func(w *worker, task int, emit operator.Emit) error {
 		reader, err := readers.get(w)
 		if err != nil {
 			return err
 		}
 		return reader.Read(w.ctx, task, emit)
+	}
+	end := sync.OnceFunc(func() {
+		readers.each(catalog.Reader.Close)
+		x.endScans(n)
 	})
+	defer end()
+	tasks := len(scan.Tasks())
+	if x.shouldStore(n) {
+		var err error
+		if read, err = x.storeScan(n, tasks, read); err != nil {
+			return err
+		}
+		end()
+	}
+	return x.source(m, out, order, tasks, read)
 }
 
 // side finds the pages and columns that a Read stands for.
@@ -52,7 +67,8 @@ func (x *stageRun) side(n *stages.Read) (join.Side, *exchange.Exchange, error) {
 		return join.Side{}, nil, err
 	}
 	columns, err := operator.Positions(from.columns, n.Sources)
-	return join.Side{Schema: from.rows.Schema(), Pages: from.rows.AllPages(), Columns: columns, Consume: last}, from.rows, err
+	side := join.Side{Schema: from.rows.Schema(), Pages: from.rows.AllPages(), Columns: columns, Consume: last}
+	return side, from.rows, err
 }
 
 // countRows credits a Read whose pages its parent takes directly.
@@ -93,7 +109,7 @@ func (x *stageRun) produceRead(n *stages.Read, out outlet) error {
 	})
 }
 
-// dropOtherKeys applies a join filter for as long as it drops enough rows to pay.
+// dropOtherKeys applies a runtime filter to stored rows. It stops if the filter drops less than a quarter of them.
 func dropOtherKeys(filter catalog.RuntimeFilter, columns int, next operator.Emit) operator.Emit {
 	const trialRows = 32 << 10
 	var rows []int32
@@ -116,7 +132,7 @@ func dropOtherKeys(filter catalog.RuntimeFilter, columns int, next operator.Emit
 	}
 }
 
-// sample is the planner's look at a scan before its stage starts.
+// sample reads a few rows of a scan for the planner, before the scan's stage starts.
 func (q *query) sample(n *stages.Scan, rows int64, columns []expr.ColumnID) (stages.Sample, error) {
 	start, request := q.recorder.now(), n.Request
 	request.SampleRows, request.Limit, request.Workers, request.RuntimeFilters = rows, 0, 1, nil
@@ -128,12 +144,13 @@ func (q *query) sample(n *stages.Scan, rows int64, columns []expr.ColumnID) (sta
 	if err != nil {
 		return stages.Sample{}, err
 	}
-	reader, err := scan.NewReader(q.budget.NewAccount(), q.tuning.BatchRows)
+	reader, err := scan.NewReader(q.recorder.planningAccount, q.tuning.BatchRows)
 	if err != nil {
 		return stages.Sample{}, err
 	}
 	defer reader.Close()
-	sample, sketches := stages.Sample{Columns: map[expr.ColumnID]stages.ColumnMeasurement{}}, make([]exchange.Sketch, len(columns))
+	sample := stages.Sample{Columns: map[expr.ColumnID]stages.ColumnMeasurement{}}
+	sketches := make([]exchange.Sketch, len(columns))
 	for task := range scan.Tasks() {
 		err := reader.Read(q.ctx, task, func(b *vector.Batch) error {
 			sample.RowsKept += int64(b.Rows)
@@ -150,6 +167,9 @@ func (q *query) sample(n *stages.Scan, rows int64, columns []expr.ColumnID) (sta
 	for i, id := range columns {
 		sample.Columns[id] = measureColumn(&sketches[i])
 	}
-	q.recorder.addSample(record.Sample{Table: n.Table.Name(), StartSeconds: start, Seconds: q.recorder.now() - start, RowsRead: sample.RowsRead, RowsKept: sample.RowsKept})
+	q.recorder.addSample(record.Sample{
+		Table: n.Table.Name(), StartSeconds: start, Seconds: q.recorder.now() - start,
+		RowsRead: sample.RowsRead, RowsKept: sample.RowsKept,
+	})
 	return sample, nil
 }

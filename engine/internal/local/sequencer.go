@@ -22,7 +22,7 @@ type sequencer struct {
 	changed *sync.Cond
 }
 
-// lane is one worker's way through.
+// lane is the sequencer's state for one worker.
 type lane struct {
 	next operator.Emit
 	// ordered is set while the worker is on a task whose order matters.

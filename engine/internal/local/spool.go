@@ -14,6 +14,8 @@ import (
 	"github.com/daftui/daftui/stages"
 )
 
+const spoolPageBytes = 256 << 10
+
 // spool is a queue of the result's rows between the workers and the reader.
 //
 // Workers usually wait for a slow reader, such as a pager. They may not while the query holds a lock that keeps an
@@ -80,8 +82,8 @@ func (s *spool) await(ready func() bool) error {
 
 // open gives a worker its way into the queue. Once the lock is released, workers wait for the reader again.
 func (s *spool) open(w *worker) (operator.Emit, error) {
-	const pageBytes, pagesAhead = 256 << 10, 16
-	writer := s.env.Store.New(s.env.Account, s.schema, exchange.Options{}).NewWriter(pageBytes)
+	const pagesAhead = 16
+	writer := s.env.Store.New(s.env.Account, s.schema, exchange.Options{}).NewWriter(spoolPageBytes)
 	return func(b *vector.Batch) error {
 		if err := writer.Push(b); err != nil {
 			return err
@@ -122,4 +124,32 @@ func (s *spool) handOver() error {
 			return err
 		}
 	}
+}
+
+// shouldStore reports whether a scan's own rows should be stored before any goes on. That is so where the spool
+// would be far larger than they are: a paused reader of a cross join must not fill the disk.
+func (x *stageRun) shouldStore(n *stages.Scan) bool {
+	const mostGrowth = 4
+	return x.blocksWriters && x.stage.Exchange == nil &&
+		x.stage.Root.Info().EstimatedRows > mostGrowth*n.EstimatedRows
+}
+
+// scanTask gives the rows of one of a scan's tasks.
+type scanTask = func(w *worker, task int, emit operator.Emit) error
+
+// storeScan runs all of a scan's tasks into pages, and gives a function that replays one.
+func (x *stageRun) storeScan(n *stages.Scan, tasks int, read scanTask) (replay scanTask, _ error) {
+	m, stored := x.meter(n), make([][]*exchange.Page, tasks)
+	env, schema := x.env(m), expr.Types(n.Columns)
+	err := x.parallel(m, tasks, func(w *worker, task int) (err error) {
+		writer := env.Store.New(env.Account, schema, exchange.Options{}).NewWriter(spoolPageBytes)
+		if err = read(w, task, writer.Push); err == nil {
+			stored[task], err = writer.Take()
+		}
+		return err
+	})
+	return func(_ *worker, task int, emit operator.Emit) error {
+		defer exchange.Free(stored[task])
+		return env.Each(stored[task], exchange.AllColumns(len(schema)), emit)
+	}, err
 }

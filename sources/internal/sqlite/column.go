@@ -77,7 +77,7 @@ func hasTextAffinity(declared string) bool {
 		(strings.Contains(name, "CHAR") || strings.Contains(name, "CLOB") || strings.Contains(name, "TEXT"))
 }
 
-// decimalType reads the "10, 2)" of a declaration. Without one that we can hold, the type is a double.
+// decimalType reads the "10, 2)" of a declaration. If it is missing or past our precision, the type is DOUBLE.
 func decimalType(parameters string) types.Type {
 	parameters, _, _ = strings.Cut(parameters, ")")
 	first, second, hasScale := strings.Cut(parameters, ",")

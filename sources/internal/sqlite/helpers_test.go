@@ -49,7 +49,8 @@ func create(t testing.TB, script string) string {
 
 // series starts a statement in which n(i) counts from 1 to last.
 func series(last int) string {
-	return "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + integerLiteral(int64(last)) + ") "
+	return "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " +
+		integerLiteral(int64(last)) + ") "
 }
 
 var (

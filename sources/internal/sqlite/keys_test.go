@@ -7,7 +7,8 @@ import (
 
 func TestKeyFieldsIdentifyRows(t *testing.T) {
 	s := snapshot(t, create(t, `
-		CREATE TABLE keyed (id INTEGER PRIMARY KEY, code TEXT NOT NULL UNIQUE, optional TEXT UNIQUE, day DATE NOT NULL UNIQUE, partly INTEGER NOT NULL);
+		CREATE TABLE keyed (id INTEGER PRIMARY KEY, code TEXT NOT NULL UNIQUE, optional TEXT UNIQUE,
+			day DATE NOT NULL UNIQUE, partly INTEGER NOT NULL);
 		CREATE UNIQUE INDEX some ON keyed (partly) WHERE partly > 0;
 		CREATE TABLE paired (a INTEGER NOT NULL, b INTEGER NOT NULL, PRIMARY KEY (a, b));
 		CREATE TABLE named (name TEXT PRIMARY KEY);

@@ -20,9 +20,11 @@ func randomInteger(r *rand.Rand) int64 { return int64(r.Uint64()) >> r.IntN(64) 
 func randomTable(t *testing.T, r *rand.Rand) string {
 	path := filepath.Join(t.TempDir(), "test.db")
 	db := connect(t, path)
-	execute(t, db, fmt.Sprintf("PRAGMA page_size = %d; PRAGMA auto_vacuum = %d; PRAGMA journal_mode = %s; PRAGMA wal_autocheckpoint = 0",
+	execute(t, db, fmt.Sprintf("PRAGMA page_size = %d; PRAGMA auto_vacuum = %d; PRAGMA journal_mode = %s; "+
+		"PRAGMA wal_autocheckpoint = 0",
 		512<<[]int{0, 0, 1, 3, 7}[r.IntN(5)], r.IntN(2), []string{"delete", "wal"}[r.IntN(2)]))
-	execute(t, db, "CREATE TABLE t (a INTEGER, id INTEGER "+[]string{"", "PRIMARY KEY"}[r.IntN(2)]+", b TEXT, c REAL, d BLOB)")
+	execute(t, db, "CREATE TABLE t (a INTEGER, id INTEGER "+
+		[]string{"", "PRIMARY KEY"}[r.IntN(2)]+", b TEXT, c REAL, d BLOB)")
 	orNull := func(v any) any { return []any{v, v, v, nil}[r.IntN(4)] }
 	text := func() string {
 		if r.IntN(2000) == 0 {
@@ -49,7 +51,8 @@ func TestPagesGiveTheRowsThatSQLiteGives(t *testing.T) {
 	for seed := range uint64(30) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		path := randomTable(t, r)
-		pages, plain := openTable(t, snapshot(t, path, byPages), "t"), openTable(t, snapshot(t, path, byStatements), "t")
+		pages, plain := openTable(t, snapshot(t, path, byPages), "t"),
+			openTable(t, snapshot(t, path, byStatements), "t")
 		for range 4 {
 			request := requestFor(pages, r.Perm(7)[:r.IntN(8)]...)
 			want := must(read(t.Context(), plain, request))
@@ -70,7 +73,8 @@ func TestPagesGiveTheRowsThatSQLiteGives(t *testing.T) {
 				return nil
 			})
 			if err != nil || !slices.Equal(got, want) {
-				t.Fatalf("seed %d, fields %v: got %d rows, %v; want %d, or they differ", seed, request.Fields, len(got), err, len(want))
+				t.Fatalf("seed %d, fields %v: got %d rows, %v; want %d, or they differ", seed, request.Fields, len(got),
+					err, len(want))
 			}
 		}
 	}
@@ -95,7 +99,8 @@ func TestWholePagesNeedNoHelpFromSQLite(t *testing.T) {
 		return nil
 	})
 	if err != nil || !slices.Equal(got, want) || len(s.pages.frames) < 4096 {
-		t.Errorf("got %d rows from %d frames, %v; want %d, or they differ", len(got), len(s.pages.frames), err, len(want))
+		t.Errorf("got %d rows from %d frames, %v; want %d, or they differ", len(got), len(s.pages.frames), err,
+			len(want))
 	}
 }
 
@@ -136,7 +141,8 @@ func TestDamageIsReportedOrHarmless(t *testing.T) {
 }
 
 func TestSizesStatisticsAndSamples(t *testing.T) {
-	path := create(t, "CREATE TABLE t (id INTEGER PRIMARY KEY, few INTEGER NOT NULL, half TEXT, runs INTEGER); CREATE VIEW v AS SELECT few FROM t;"+
+	path := create(t, "CREATE TABLE t (id INTEGER PRIMARY KEY, few INTEGER NOT NULL, half TEXT, runs INTEGER); "+
+		"CREATE VIEW v AS SELECT few FROM t;"+
 		series(100_000)+"INSERT INTO t SELECT i * i, i * 7919 % 25, iif(i % 2, 'word', NULL), i / 4 FROM n;"+
 		"CREATE TABLE small (i INTEGER);"+series(3000)+"INSERT INTO small SELECT i FROM n")
 	s := snapshot(t, path, Options{})
@@ -151,7 +157,8 @@ func TestSizesStatisticsAndSamples(t *testing.T) {
 	near("few values", table.Statistics(1).Distinct, 25)
 	near("NULLs", table.Statistics(2).NullFraction, 0.5)
 	near("runs", table.Statistics(3).Distinct, 25_000)
-	if id := table.Statistics(0); !id.Sorted || !id.NoNulls || id.Min.I64 != 1 || id.Max.I64 != 1e10 || table.Statistics(1).NoNulls {
+	if id := table.Statistics(0); !id.Sorted || !id.NoNulls || id.Min.I64 != 1 || id.Max.I64 != 1e10 ||
+		table.Statistics(1).NoNulls {
 		t.Errorf("got %+v for the key; and an INTEGER NOT NULL may still hold an empty string", id)
 	}
 	if rows := openTable(t, s, "small").Rows(); rows.Rows != 3000 || !rows.Exact {

@@ -160,7 +160,7 @@ func (p *partitioning) percentileCuts(ctx context.Context, t *table, low capi.Va
 	return cuts, err
 }
 
-// isClearlyAfter reports whether v, which does not sort before last, is fit to be the next cut.
+// isClearlyAfter reports whether v can be the cut after last: its literal must still sort after last's.
 func isClearlyAfter(v, last capi.Value) bool {
 	if v.IsNumber() && (v.Kind == capi.Real || last.Kind == capi.Real) {
 		return v.Float()-last.Float() > 1e-9*max(math.Abs(v.Float()), 1e-290)

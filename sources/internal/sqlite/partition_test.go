@@ -12,7 +12,8 @@ func TestQueryRunsDaftsStatements(t *testing.T) {
 		series(100)+"INSERT INTO test_data SELECT i, iif(i = 50, NULL, date('2023-12-31', i || ' days')) FROM n")
 	s := snapshot(t, path, Options{})
 	for partitions, want := range map[Partitions][]string{
-		{Column: "ID", Count: 3}:                     {"id >= 1 AND id < 34", "id >= 34 AND id < 67", "id >= 67 AND id <= 100"},
+		{Column: "ID", Count: 3}: {"id >= 1 AND id < 34", "id >= 34 AND id < 67",
+			"id >= 67 AND id <= 100"},
 		{Column: "id", Count: 2, ByPercentile: true}: {"id >= 1 AND id < 51", "id >= 51 AND id <= 100"},
 		{Column: "day", Count: 2}: {
 			"day >= '2024-01-01' AND day < '2024-02-19'", "day >= '2024-02-19' AND day <= '2024-04-09'", "day IS NULL",
@@ -40,7 +41,8 @@ func TestRangesLoseAndRepeatNoRow(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))
 	for range 120 {
 		pool := pools[r.IntN(len(pools))]
-		script := "CREATE TABLE t (id INTEGER PRIMARY KEY, k " + []string{"", "INTEGER", "REAL", "DATE", "TEXT COLLATE NOCASE"}[r.IntN(5)] + ");" +
+		script := "CREATE TABLE t (id INTEGER PRIMARY KEY, k " +
+			[]string{"", "INTEGER", "REAL", "DATE", "TEXT COLLATE NOCASE"}[r.IntN(5)] + ");" +
 			[]string{"", "CREATE INDEX tk ON t (k);"}[r.IntN(2)]
 		var want []string
 		for i := range int64(r.IntN(1 << r.IntN(6))) {
@@ -52,7 +54,8 @@ func TestRangesLoseAndRepeatNoRow(t *testing.T) {
 		s := snapshot(t, create(t, script), Options{Splits: []Split{{"t:k", count}}})
 		for _, table := range []*table{
 			openTable(t, s, "t").(*table),
-			must(s.Query(t.Context(), "SELECT * FROM t -- end", Partitions{Column: "k", Count: count, ByPercentile: r.IntN(2) == 0})).(*table),
+			must(s.Query(t.Context(), "SELECT * FROM t -- end",
+				Partitions{Column: "k", Count: count, ByPercentile: r.IntN(2) == 0})).(*table),
 		} {
 			request := requestFor(table, 0)
 			if got := slices.Sorted(slices.Values(must(read(t.Context(), table, request)))); !slices.Equal(got, want) {
@@ -67,7 +70,8 @@ func TestLargeTableWithoutRowidIsCutByItsKey(t *testing.T) {
 		series(70_000)+"INSERT INTO t SELECT i, printf('k%05d', i / 3) FROM n")
 	table := openTable(t, snapshot(t, path, Options{}), "t")
 	request := requestFor(table, 0)
-	if tasks, rows := statements(t, table, request), must(read(t.Context(), table, request)); len(tasks) != 2 || len(rows) != 70_000 {
+	if tasks, rows := statements(t, table, request), must(read(t.Context(), table, request)); len(tasks) != 2 ||
+		len(rows) != 70_000 {
 		t.Errorf("got %d rows from %q", len(rows), tasks)
 	}
 }
@@ -76,7 +80,8 @@ func TestQueryRefusesWhatIsNotOneSelect(t *testing.T) {
 	s := snapshot(t, create(t, "CREATE TABLE t (a INTEGER)"), Options{})
 	for sql, word := range map[string]string{
 		"DELETE FROM t": "read-only", "SELECT 1; SELECT 2": "more than one", " -- nothing": "empty",
-		"SELECT b FROM t": "no such column: b", "PRAGMA table_info(t)": "must be a SELECT", "ATTACH 'other.db' AS o": "must be a SELECT",
+		"SELECT b FROM t": "no such column: b", "PRAGMA table_info(t)": "must be a SELECT",
+		"ATTACH 'other.db' AS o": "must be a SELECT",
 	} {
 		_, err := s.Query(t.Context(), sql, Partitions{})
 		wantError(t, err, word, "test.db")

@@ -254,8 +254,8 @@ func (p *pushdown) compare(c *column, op expr.Op, value types.Value) string {
 	return c.sql + " < " + above
 }
 
-// inByteOrder spells a text column so that SQLite orders it as we do. In a view that
-// cannot be done: it could change which of two texts that a DISTINCT takes as equal is kept.
+// inByteOrder spells a text column so that SQLite orders it by bytes, as we do. It gives nothing for a view:
+// if a DISTINCT there takes two texts as equal, the condition could change which of them is kept.
 func (p *pushdown) inByteOrder(c *column) string {
 	switch {
 	case !p.table.snapshot.isUTF8 || c.collation == "":

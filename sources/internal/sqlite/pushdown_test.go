@@ -22,7 +22,8 @@ var awkward = []struct{ declared, values string }{
 	{"DECIMAL(9,2)", "0.3;0.1+0.2;0.7-0.4;24;23.999999999999996;-5.01;''"},
 	{"BOOLEAN", "0;1;'t';'false';''"},
 	{"DATE", "'2024-01-05';'2024-1-5';'2024/01/06';'2024-01-06 00:00';2460315.5;'0001-01-01';'9999-12-31';''"},
-	{"DATETIME", "'2024-01-05 23:30-11:00';'2024-01-06T10:30';'2024-01-07 01:00+14:30';'2024-01-05 24:00';'2024-01-06';1704537000;''"},
+	{"DATETIME", "'2024-01-05 23:30-11:00';'2024-01-06T10:30';'2024-01-07 01:00+14:30';" +
+		"'2024-01-05 24:00';'2024-01-06';1704537000;''"},
 	{"TEXT", "'oak';'Oak';'o%';'';'é';'5';x'6f616b';'ob'"},
 	{"TEXT COLLATE NOCASE", "'oak';'OAK';'Birch';'ash';'_'"},
 	{"TEXT COLLATE RTRIM", "'a';'a ';'a  ';'b'"},
@@ -34,7 +35,8 @@ func awkwardDatabase(t *testing.T, r *rand.Rand) string {
 	var columns, indexes, rows []string
 	for i, c := range awkward {
 		name := "c" + integerLiteral(int64(i))
-		columns, indexes = append(columns, name+" "+c.declared), append(indexes, "CREATE INDEX i"+name+" ON t ("+name+");")
+		columns, indexes = append(columns, name+" "+c.declared),
+			append(indexes, "CREATE INDEX i"+name+" ON t ("+name+");")
 	}
 	for range 300 {
 		var row []string
@@ -44,14 +46,16 @@ func awkwardDatabase(t *testing.T, r *rand.Rand) string {
 		}
 		rows = append(rows, "(NULL, "+strings.Join(row, ", ")+")")
 	}
-	return create(t, "PRAGMA page_size = 512; CREATE TABLE t (id INTEGER PRIMARY KEY, "+strings.Join(columns, ", ")+");"+
+	return create(t, "PRAGMA page_size = 512; CREATE TABLE t (id INTEGER PRIMARY KEY, "+
+		strings.Join(columns, ", ")+");"+
 		strings.Join(indexes, "")+"INSERT INTO t VALUES "+strings.Join(rows, ", ")+
 		"; CREATE VIEW v AS SELECT * FROM t; CREATE VIEW d AS SELECT DISTINCT c7, c8 FROM t NOT INDEXED")
 }
 
 func like(column *expr.Expr, pattern string) *expr.Expr {
 	value := types.TextValue(pattern)
-	return expr.Call(must(function.Resolve("like", []types.Type{types.Text, types.Text}, []*types.Value{nil, &value})), column, expr.Const(value))
+	return expr.Call(must(function.Resolve("like", []types.Type{types.Text, types.Text}, []*types.Value{nil, &value})),
+		column, expr.Const(value))
 }
 
 func randomFilter(r *rand.Rand, columns []expr.Column, values [][]types.Value, depth int) *expr.Expr {
@@ -69,7 +73,8 @@ func randomFilter(r *rand.Rand, columns []expr.Column, values [][]types.Value, d
 	case choice == 3:
 		return expr.Test(expr.OpIsNull, column)
 	case choice == 4:
-		return &expr.Expr{Op: expr.OpIn, Type: types.Boolean, Args: []*expr.Expr{column}, List: []types.Value{value(), value()}}
+		return &expr.Expr{Op: expr.OpIn, Type: types.Boolean, Args: []*expr.Expr{column},
+			List: []types.Value{value(), value()}}
 	case choice < 7 && column.Type == types.Boolean:
 		return column
 	case choice < 7 && column.Type == types.Text:
@@ -105,9 +110,11 @@ func TestPushdownNeverChangesTheAnswer(t *testing.T) {
 			all.Columns = append(all.Columns, vector.FromValues(column.Type, values[i]...))
 		}
 		for range 400 {
-			request.Filters = []*expr.Expr{randomFilter(r, request.Columns, values, 2), randomFilter(r, request.Columns, values, 0)}[:1+r.IntN(2)]
+			request.Filters = []*expr.Expr{randomFilter(r, request.Columns, values, 2),
+				randomFilter(r, request.Columns, values, 0)}[:1+r.IntN(2)]
 			var want []string
-			for _, row := range must(must(expr.NewPredicate(nil, expr.And(request.Filters...), request.Columns)).Select(all)) {
+			for _, row := range must(must(expr.NewPredicate(nil, expr.And(request.Filters...),
+				request.Columns)).Select(all)) {
 				want = append(want, rowText(all, int(row)))
 			}
 			got := must(read(t.Context(), table, request))
@@ -116,7 +123,8 @@ func TestPushdownNeverChangesTheAnswer(t *testing.T) {
 				slices.Sort(want)
 			}
 			if !slices.Equal(got, want) {
-				t.Fatalf("%v as %q: got %d rows, want %d", request.Filters, statements(t, table, request), len(got), len(want))
+				t.Fatalf("%v as %q: got %d rows, want %d", request.Filters, statements(t, table, request), len(got),
+					len(want))
 			}
 		}
 	}
@@ -132,11 +140,13 @@ func keysOf(keys ...int64) *kernel.RuntimeFilter {
 }
 
 func TestWhatIsPushedDown(t *testing.T) {
-	path := create(t, "CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER, tag TEXT COLLATE NOCASE, k INTEGER); CREATE INDEX tk ON t (k);"+
+	path := create(t, "CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER, tag TEXT COLLATE NOCASE, k INTEGER); "+
+		"CREATE INDEX tk ON t (k);"+
 		series(1000)+"INSERT INTO t SELECT i, i % 10, 'x', 1000 - i FROM n")
 	table := openTable(t, snapshot(t, path, Options{}), "t")
 	base := requestFor(table)
-	id, n, tag, k := expr.Ref(base.Columns[0]), expr.Ref(base.Columns[1]), expr.Ref(base.Columns[2]), expr.Ref(base.Columns[3])
+	id, n, tag, k := expr.Ref(base.Columns[0]), expr.Ref(base.Columns[1]), expr.Ref(base.Columns[2]),
+		expr.Ref(base.Columns[3])
 	number := func(i int64) *expr.Expr { return expr.Const(types.IntValue(i)) }
 	for _, test := range []struct {
 		filter *expr.Expr
@@ -152,13 +162,16 @@ func TestWhatIsPushedDown(t *testing.T) {
 		{filter: expr.Test(expr.OpGt, n, number(7)), want: "NOT INDEXED WHERE n > 7", rows: 200},
 		{filter: expr.Test(expr.OpLt, k, number(7)), want: "WHERE (k < 7 OR k >= '') ORDER BY +id", rows: 7},
 		{filter: expr.Test(expr.OpLt, k, number(700)), want: "NOT INDEXED WHERE (k < 700 OR k >= '')", rows: 700},
-		{filter: like(tag, "X%"), want: "NOT INDEXED WHERE (tag COLLATE BINARY >= 'X' AND tag COLLATE BINARY < 'Y' OR tag >= x'')"},
-		{keys: []catalog.RuntimeFilter{{Column: 0, Keys: keysOf(3, 900)}}, want: "WHERE id IN (3, 900) ORDER BY +id", rows: 2,
+		{filter: like(tag, "X%"),
+			want: "NOT INDEXED WHERE (tag COLLATE BINARY >= 'X' AND tag COLLATE BINARY < 'Y' OR tag >= x'')"},
+		{keys: []catalog.RuntimeFilter{{Column: 0, Keys: keysOf(3, 900)}}, want: "WHERE id IN (3, 900) ORDER BY +id",
+			rows:  2,
 			shown: "ORDER BY +id /* and a runtime filter on id */"},
 		{filter: expr.Test(expr.OpGt, n, number(7)), keys: []catalog.RuntimeFilter{{Column: 1, Keys: keysOf(3, 9)}},
 			want: "NOT INDEXED WHERE (n > 7 AND n IN (3, 9) OR n >= '')", rows: 100,
 			shown: "NOT INDEXED WHERE n > 7 /* and a runtime filter on n */"},
-		{keys: []catalog.RuntimeFilter{{Column: 0, Keys: &kernel.RuntimeFilter{Keys: 9, Ranged: true, Min: 101, Max: 600}}},
+		{keys: []catalog.RuntimeFilter{{Column: 0,
+			Keys: &kernel.RuntimeFilter{Keys: 9, Ranged: true, Min: 101, Max: 600}}},
 			want: "NOT INDEXED WHERE id >= 101 AND id <= 600", rows: 500, shown: "NOT INDEXED"},
 	} {
 		request := base
@@ -180,7 +193,8 @@ func TestMisfitCountsOnlyInRowsThatAreLeft(t *testing.T) {
 		table := openTable(t, snapshot(t, path, options), "t")
 		request := requestFor(table)
 		below := func(column int, bound int64) []*expr.Expr {
-			return []*expr.Expr{expr.Test(expr.OpLt, expr.Ref(request.Columns[column]), expr.Const(types.IntValue(bound)))}
+			return []*expr.Expr{expr.Test(expr.OpLt, expr.Ref(request.Columns[column]),
+				expr.Const(types.IntValue(bound)))}
 		}
 		request.Filters = below(0, 2)
 		if rows, err := read(t.Context(), table, request); err != nil || len(rows) != 1 {
@@ -205,9 +219,12 @@ func TestThresholdOnTheKeySkipsTasksAndRows(t *testing.T) {
 			request.Threshold.Tighten(types.IntValue(worst))
 			return nil
 		})
-		wanted := slices.DeleteFunc(slices.Clone(got), func(id int64) bool { return id != worst && id < worst == descending })
+		wanted := slices.DeleteFunc(slices.Clone(got), func(id int64) bool {
+			return id != worst && id < worst == descending
+		})
 		if read := scan.Summary().RowsRead; err != nil || len(wanted) != 3 || len(got) > 503 || read > rows/2 {
-			t.Errorf("up to %d: read %d rows and gave %d, of which %v are wanted; %v", worst, read, len(got), wanted, err)
+			t.Errorf("up to %d: read %d rows and gave %d, of which %v are wanted; %v", worst, read, len(got), wanted,
+				err)
 		}
 	}
 }

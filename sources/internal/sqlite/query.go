@@ -16,9 +16,9 @@ const QueryName = "read_sql"
 // Partitions says how to read a statement's result in ranges. The zero value reads it whole.
 type Partitions struct {
 	Column string
-	// Count is the number of ranges, or zero for one a connection.
+	// Count is the number of ranges, or zero for as many as there are connections.
 	Count int
-	// ByPercentile gives each range as many rows, where else each is as wide.
+	// ByPercentile gives each range the same number of rows. Otherwise each has the same width.
 	ByPercentile bool
 }
 

@@ -60,7 +60,8 @@ func TestTemporaryFilesAreTheQuerys(t *testing.T) {
 		}{
 			"room":      {createTemporary, ""},
 			"no folder": {func() (catalog.SpillFile, error) { return nil, syscall.EACCES }, "permission denied"},
-			"full disk": {func() (catalog.SpillFile, error) { return fullDisk{must(createTemporary())}, nil }, "no space"},
+			"full disk": {func() (catalog.SpillFile, error) { return fullDisk{must(createTemporary())}, nil },
+				"no space"},
 		} {
 			options, _ := confined(1<<20, test.createFile)
 			table := must(snapshot(t, path, options).Query(t.Context(), sql, Partitions{}))
@@ -124,7 +125,8 @@ func TestWidestTable(t *testing.T) {
 		if statements := wide.ctx.(*countingContext).calls / 2; statements > columns/2 {
 			t.Errorf("%q: sampling ran %d statements", declared, statements)
 		}
-		if got := must(read(t.Context(), wide, requestFor(wide))); len(got) != rows || !strings.HasSuffix(got[1], "|4000") {
+		if got := must(read(t.Context(), wide, requestFor(wide))); len(got) != rows ||
+			!strings.HasSuffix(got[1], "|4000") {
 			t.Errorf("%q: got %d rows", declared, len(got))
 		}
 	}

@@ -257,7 +257,7 @@ func (s *Snapshot) Table(ctx context.Context, name string) (catalog.Table, error
 	return s.tables[e.name], nil
 }
 
-// adviceFor says where else the rows are of a table that cannot be opened. The SQLite in this program lacks FTS5.
+// adviceFor names the table that holds the text of an FTS5 table, which the SQLite in this program cannot open.
 func (s *Snapshot) adviceFor(e entry) string {
 	if content, found := s.find(e.name + "_content"); found && e.kind == "table" && e.root == 0 {
 		return "; its text is in the table " + quoteName(content.name)

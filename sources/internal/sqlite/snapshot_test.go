@@ -61,8 +61,10 @@ func moveAmounts(path string, reconnect bool) {
 func TestOneCommittedStateUnderAWriter(t *testing.T) {
 	for _, test := range []struct{ journal, habit string }{{"wal", "stay"}, {"wal", "reconnect"}, {"delete", "stay"}} {
 		t.Run(test.journal+"/"+test.habit, func(t *testing.T) {
-			path := create(t, "PRAGMA journal_mode = "+test.journal+"; CREATE TABLE moves (n INTEGER); INSERT INTO moves VALUES (0);"+
-				"CREATE TABLE accounts (id INTEGER PRIMARY KEY, amount INTEGER);"+series(accounts)+"INSERT INTO accounts SELECT i, 1000 FROM n")
+			path := create(t, "PRAGMA journal_mode = "+
+				test.journal+"; CREATE TABLE moves (n INTEGER); INSERT INTO moves VALUES (0);"+
+				"CREATE TABLE accounts (id INTEGER PRIMARY KEY, amount INTEGER);"+
+				series(accounts)+"INSERT INTO accounts SELECT i, 1000 FROM n")
 			writer := exec.Command(must(os.Executable()), test.habit)
 			writer.Env, writer.Stderr = append(os.Environ(), writerVariable+"="+path), os.Stderr
 			input, output := must(writer.StdinPipe()), must(writer.StdoutPipe())
@@ -99,7 +101,8 @@ func checkOneState(t *testing.T, path string, options Options) (moves int64) {
 	must(IsFile(path))
 	table := openTable(t, s, "accounts")
 	var total int64
-	err = readBatches(t.Context(), must(table.Scan(t.Context(), requestFor(table, 1))), 4096, func(b *vector.Batch) error {
+	scan := must(table.Scan(t.Context(), requestFor(table, 1)))
+	err = readBatches(t.Context(), scan, 4096, func(b *vector.Batch) error {
 		for _, amount := range b.Columns[0].I64 {
 			total += amount
 		}
@@ -133,7 +136,8 @@ func TestLockedDatabase(t *testing.T) {
 
 func TestCancellingEndsAnEndlessStatementAndNoOther(t *testing.T) {
 	s := snapshot(t, create(t, "CREATE TABLE t (a TEXT); INSERT INTO t VALUES (1)"), Options{})
-	endless := must(s.Query(t.Context(), "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT t.a FROM n CROSS JOIN t WHERE i < 0", Partitions{}))
+	endless := must(s.Query(t.Context(), "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "+
+		"SELECT t.a FROM n CROSS JOIN t WHERE i < 0", Partitions{}))
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	if _, err := read(ctx, endless, requestFor(endless)); !errors.Is(err, context.DeadlineExceeded) {
@@ -184,7 +188,8 @@ func TestReadingLeavesTheFolderAsItWas(t *testing.T) {
 			}
 			for _, s := range []*Snapshot{first, second} {
 				table := openTable(t, s, "t")
-				if rows, err := read(t.Context(), table, requestFor(table)); err != nil || !slices.Equal(rows, []string{"7"}) {
+				if rows, err := read(t.Context(), table, requestFor(table)); err != nil ||
+					!slices.Equal(rows, []string{"7"}) {
 					t.Errorf("%s: got %q, %v", name, rows, err)
 				}
 				s.Close()
@@ -207,7 +212,8 @@ func TestChangeUnderAReadWithoutLocksIsNoticed(t *testing.T) {
 }
 
 func TestUnfinishedWriteIsRefusedAndLeftAlone(t *testing.T) {
-	path := copyLive(t, oneRow+"PRAGMA cache_size = 1; BEGIN;"+series(20_000)+"INSERT INTO t SELECT i FROM n", "-journal")
+	path := copyLive(t, oneRow+"PRAGMA cache_size = 1; BEGIN;"+series(20_000)+"INSERT INTO t SELECT i FROM n",
+		"-journal")
 	before := folderState(filepath.Dir(path))
 	_, err := Open(t.Context(), path, Options{})
 	if wantError(t, err, "stopped halfway"); !slices.Equal(folderState(filepath.Dir(path)), before) {
@@ -243,7 +249,8 @@ func TestFileReplacedDuringAScan(t *testing.T) {
 		"renamed over": {func(path, other string) error { return os.Rename(other, path) }, ""},
 		"removed":      {func(path, _ string) error { return os.Remove(path) }, ""},
 		"cut short":    {func(path, _ string) error { return os.Truncate(path, 8192) }, "overwritten"},
-		"copied over":  {func(path, other string) error { return os.WriteFile(path, must(os.ReadFile(other)), 0) }, "overwritten"},
+		"copied over": {func(path, other string) error { return os.WriteFile(path, must(os.ReadFile(other)), 0) },
+			"overwritten"},
 	} {
 		for _, options := range []Options{byPages, byStatements} {
 			path, other := content("5"), content("7")
@@ -251,7 +258,8 @@ func TestFileReplacedDuringAScan(t *testing.T) {
 				t.Fatal(err)
 			}
 			table, sum := openTable(t, snapshot(t, path, options), "t"), int64(0)
-			err := readBatches(t.Context(), must(table.Scan(t.Context(), requestFor(table))), 100, func(b *vector.Batch) (err error) {
+			scan := must(table.Scan(t.Context(), requestFor(table)))
+			err := readBatches(t.Context(), scan, 100, func(b *vector.Batch) (err error) {
 				if sum == 0 {
 					err = test.replace(path, other)
 				}

@@ -14,14 +14,18 @@ func TestValuesTakeTheirColumnsType(t *testing.T) {
 		{"NUMERIC", "1, 2.75, 1152921504606846976", "DOUBLE", "1 2.75 1.152921504606847e+18"},
 		{"DECIMAL(10, 2)", "1, 0.1 + 0.2, -19.99, ''", "DECIMAL(10,2)", "1.00 0.30 -19.99 NULL"},
 		{"NUMERIC(18)", "999999999999999999", "DECIMAL(18,0)", "999999999999999999"},
-		{"DECIMAL(38,18)", "0.1, 12345678901234567", "DECIMAL(38,18)", "0.100000000000000000 12345678901234567.000000000000000000"},
+		{"DECIMAL(38,18)", "0.1, 12345678901234567", "DECIMAL(38,18)",
+			"0.100000000000000000 12345678901234567.000000000000000000"},
 		{"DECIMAL(65,30)", "0.5", "DOUBLE", "0.5"},
 		{"BOOLEAN", "0, 1, 't', 'FALSE', ''", "BOOLEAN", "false true true false NULL"},
-		{"DATE", "'2024-02-29', '2024-03-01 00:00:00', '2024/3/2', 2460372.5", "DATE", "2024-02-29 2024-03-01 2024-03-02 2024-03-03"},
+		{"DATE", "'2024-02-29', '2024-03-01 00:00:00', '2024/3/2', 2460372.5", "DATE",
+			"2024-02-29 2024-03-01 2024-03-02 2024-03-03"},
 		{"DATETIME", "'2024-06-01T08:30:00.25Z', '2024-06-01 01:00+02:00', '2024-06-01'", "TIMESTAMP",
 			"2024-06-01 08:30:00.25 2024-05-31 23:00:00 2024-06-01 00:00:00"},
-		{"TIMESTAMP", "1700000000, 1700000000500, 1700000000000001", "TIMESTAMP", "2023-11-14 22:13:20 2023-11-14 22:13:20.5 2023-11-14 22:13:20.000001"},
-		{"DATETIME", "'2024-06-01 08:30:00.999999999 +0000 UTC', '2024-06-01 01:00:00 +0200 CEST m=+0.012345678', '2024-06-01 01:00:00 -0300 -03'", "TIMESTAMP",
+		{"TIMESTAMP", "1700000000, 1700000000500, 1700000000000001", "TIMESTAMP",
+			"2023-11-14 22:13:20 2023-11-14 22:13:20.5 2023-11-14 22:13:20.000001"},
+		{"DATETIME", "'2024-06-01 08:30:00.999999999 +0000 UTC', '2024-06-01 01:00:00 +0200 CEST m=+0.012345678', " +
+			"'2024-06-01 01:00:00 -0300 -03'", "TIMESTAMP",
 			"2024-06-01 08:30:00.999999 2024-05-31 23:00:00 2024-06-01 04:00:00"},
 		{"timestamp with time zone", "'2024-06-01 01:00-01'", "TIMESTAMPTZ", "2024-06-01 02:00:00+00"},
 		{"VARCHAR(3)", "'longer', 5, '', x'6869', x'ff'", "TEXT", `longer 5  hi \xff`},
@@ -34,12 +38,15 @@ func TestValuesTakeTheirColumnsType(t *testing.T) {
 		{"UUID", "'8c0e-f1'", "TEXT", "8c0e-f1"},
 		{"POINT", "'(1,2)'", "TEXT", "(1,2)"},
 	} {
-		path := create(t, "CREATE TABLE t (c "+test.declared+"); INSERT INTO t VALUES ("+strings.ReplaceAll(test.values, ", ", "), (")+")")
+		path := create(t, "CREATE TABLE t (c "+test.declared+"); INSERT INTO t VALUES ("+
+			strings.ReplaceAll(test.values, ", ", "), (")+")")
 		for _, options := range []Options{byPages, byStatements} {
 			table := openTable(t, snapshot(t, path, options), "T")
 			rows, err := read(t.Context(), table, requestFor(table))
-			if got := table.Fields()[0].Type.String(); got != test.wantType || strings.Join(rows, " ") != test.want || err != nil {
-				t.Errorf("%s holding %s: got %s %q, %v; want %s %s", test.declared, test.values, got, rows, err, test.wantType, test.want)
+			if got := table.Fields()[0].Type.String(); got != test.wantType || strings.Join(rows, " ") != test.want ||
+				err != nil {
+				t.Errorf("%s holding %s: got %s %q, %v; want %s %s", test.declared, test.values, got, rows, err,
+					test.wantType, test.want)
 			}
 		}
 	}
@@ -49,11 +56,13 @@ func TestValueThatDoesNotFitIsRefusedOrReadAsText(t *testing.T) {
 	for _, test := range []struct{ declared, value string }{
 		{"INTEGER", "'n/a'"}, {"INTEGER", "2.5"}, {"REAL", "'1,5'"}, {"NUMERIC", "9007199254740993"},
 		{"DECIMAL(10,2)", "1.005"}, {"DECIMAL(4,2)", "100"}, {"BOOLEAN", "2"},
-		{"DECIMAL(20)", "9e-07"}, {"DECIMAL(10)", "1.0000009"}, {"DECIMAL(10,2)", "19.990000001"}, {"DECIMAL(38,10)", "1e-300"},
+		{"DECIMAL(20)", "9e-07"}, {"DECIMAL(10)", "1.0000009"}, {"DECIMAL(10,2)", "19.990000001"},
+		{"DECIMAL(38,10)", "1e-300"},
 		{"DECIMAL(20)", "1.0000000000000005e+15"},
 		{"DATE", "'2023-02-29'"}, {"DATE", "'01/02/2024'"}, {"DATE", "'2024-01-01 08:00'"}, {"DATETIME", "20240131"},
 	} {
-		path := create(t, `CREATE TABLE "a b" (id INTEGER, c `+test.declared+`); INSERT INTO "a b" VALUES (1, `+test.value+")")
+		path := create(t, `CREATE TABLE "a b" (id INTEGER, c `+test.declared+");"+
+			`INSERT INTO "a b" VALUES (1, `+test.value+")")
 		table := openTable(t, snapshot(t, path, byPages), "a b")
 		if rows, err := read(t.Context(), table, requestFor(table, 0)); err != nil || len(rows) != 1 {
 			t.Errorf("%v: without the column, got %v, %v", test, rows, err)
@@ -62,21 +71,24 @@ func TestValueThatDoesNotFitIsRefusedOrReadAsText(t *testing.T) {
 		wantError(t, err, "test.db", `column c of "a b"`, test.value, "--as-text 'a b:c'")
 
 		table = openTable(t, snapshot(t, path, Options{TextColumns: []string{"A B:C"}}), "a b")
-		if rows, err := read(t.Context(), table, requestFor(table, 1)); err != nil || rows[0] != strings.Trim(test.value, "'") {
+		if rows, err := read(t.Context(), table, requestFor(table, 1)); err != nil ||
+			rows[0] != strings.Trim(test.value, "'") {
 			t.Errorf("%v: as text, got %v, %v", test, rows, err)
 		}
 	}
 }
 
 func TestMomentsThatAreGuessedOrCutGiveOneWarning(t *testing.T) {
-	for rows, want := range map[string]string{
-		"(1700000000), (1700000001)":                                        "column at of t holds numbers, which are read as seconds since 1970",
-		"('2024-06-01 08:30:00.1234567Z'), ('2024-06-01 08:30:00.1234568')": "column at of t has digits finer than a microsecond, which are dropped",
-		"('2024-06-01 08:30:00.1234560'), ('2024.06.01')":                   "",
+	for _, test := range []struct{ rows, want string }{
+		{"(1700000000), (1700000001)", "column at of t holds numbers, which are read as seconds since 1970"},
+		{"('2024-06-01 08:30:00.1234567Z'), ('2024-06-01 08:30:00.1234568')", "column at of t " + remarkFiner},
+		{"('2024-06-01 08:30:00.1234560'), ('2024.06.01')", ""},
 	} {
+		rows, want := test.rows, test.want
 		var warnings []string
 		path := create(t, "CREATE TABLE t (at DATETIME); INSERT INTO t VALUES "+rows)
-		table := openTable(t, snapshot(t, path, Options{Warn: func(text string) { warnings = append(warnings, text) }}), "t")
+		options := Options{Warn: func(text string) { warnings = append(warnings, text) }}
+		table := openTable(t, snapshot(t, path, options), "t")
 		must(read(t.Context(), table, requestFor(table)))
 		if got := strings.Join(warnings, "\n"); got != want {
 			t.Errorf("%s: got warnings %q, want %q", rows, got, want)

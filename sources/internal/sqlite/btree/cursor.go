@@ -56,7 +56,7 @@ func (c *Cursor) Start(low, high int64) {
 	c.loaded, c.leaf, c.cell = 0, 0, 0
 }
 
-// Next is the rowid from which to go on by other means, after ErrIrregular.
+// Next is the rowid at which SQLite should take over after ErrIrregular.
 func (c *Cursor) Next() int64 { return c.next }
 
 // TakePagesRead is how many pages were read since the last call.
@@ -75,7 +75,7 @@ func (c *Cursor) Fill(cells *capi.Cells, maxRows int) (rows int, done bool, err 
 	for !c.done && rows < maxRows {
 		if c.leaf == c.loaded {
 			if rows > 0 {
-				break // Their text lies in the leaves.
+				break // The rows' text points into the loaded leaves, which load would overwrite.
 			}
 			if err := c.load(cells.Bytes, maxRows); err != nil {
 				return 0, true, err
@@ -90,7 +90,7 @@ func (c *Cursor) Fill(cells *capi.Cells, maxRows int) (rows int, done bool, err 
 	return rows, c.done || err != nil, err
 }
 
-// load reads the next leaves, neighbours in the file with one call.
+// load reads the next leaves. Those that are adjacent in the file take one read.
 func (c *Cursor) load(to []byte, maxRows int) error {
 	leaves, err := c.nextLeaves()
 	if c.done = len(leaves) == 0; c.done {

@@ -12,7 +12,7 @@ import (
 type recordDecoder struct {
 	// stored has, for each of the table's columns up to the last one wanted, its column in the cells, or -1.
 	stored []int
-	// leastColumns is how many columns a record must have, for none with a default to be missing.
+	// leastColumns is how many columns a record needs to hold every wanted one that has a default.
 	leastColumns int
 	rowidColumn  int
 	// assembled is where the next overflowing record goes.
@@ -37,7 +37,7 @@ func newRecordDecoder(columns []Column) recordDecoder {
 	return d
 }
 
-// The serial types. From 1 to 6 are integers, and from firstString on blobs and texts take turns.
+// The serial types. 1 to 6 are integers. From firstString on, even ones are blobs and odd ones texts.
 const (
 	serialNull  = 0
 	serialReal  = 7
@@ -48,9 +48,10 @@ const (
 
 // shortSizes has the size of a value whose serial type takes one byte.
 const shortSizes = "\x00\x01\x02\x03\x04\x06\x08\x08\x00\x00\x00\x00" +
-	"\x00\x00\x01\x01\x02\x02\x03\x03\x04\x04\x05\x05\x06\x06\x07\x07\x08\x08\x09\x09\x0a\x0a\x0b\x0b\x0c\x0c\x0d\x0d\x0e\x0e\x0f\x0f" +
-	"\x10\x10\x11\x11\x12\x12\x13\x13\x14\x14\x15\x15\x16\x16\x17\x17\x18\x18\x19\x19\x1a\x1a\x1b\x1b\x1c\x1c\x1d\x1d\x1e\x1e\x1f\x1f" +
-	"\x20\x20\x21\x21\x22\x22\x23\x23\x24\x24\x25\x25\x26\x26\x27\x27\x28\x28\x29\x29\x2a\x2a\x2b\x2b\x2c\x2c\x2d\x2d\x2e\x2e\x2f\x2f" +
+	"\x00\x00\x01\x01\x02\x02\x03\x03\x04\x04\x05\x05\x06\x06\x07\x07\x08\x08\x09\x09\x0a\x0a\x0b\x0b" +
+	"\x0c\x0c\x0d\x0d\x0e\x0e\x0f\x0f\x10\x10\x11\x11\x12\x12\x13\x13\x14\x14\x15\x15\x16\x16\x17\x17" +
+	"\x18\x18\x19\x19\x1a\x1a\x1b\x1b\x1c\x1c\x1d\x1d\x1e\x1e\x1f\x1f\x20\x20\x21\x21\x22\x22\x23\x23" +
+	"\x24\x24\x25\x25\x26\x26\x27\x27\x28\x28\x29\x29\x2a\x2a\x2b\x2b\x2c\x2c\x2d\x2d\x2e\x2e\x2f\x2f" +
 	"\x30\x30\x31\x31\x32\x32\x33\x33\x34\x34\x35\x35\x36\x36\x37\x37\x38\x38\x39\x39"
 
 func sizeOf(serial uint64) int {
@@ -115,7 +116,7 @@ func (d *recordDecoder) decode(cells *capi.Cells, row, start, end int) bool {
 			if body < 8 {
 				return false
 			}
-			// The value ends the eight bytes before body. Shifting by 64 leaves zero.
+			// The value is the last of the eight bytes before body. A shift by 64, for size 0, gives zero.
 			unused := uint(64 - 8*size)
 			value = int64(binary.BigEndian.Uint64(bytes[body-8:body])<<unused) >> (unused & 63)
 			kind, value = fixedKinds[serial], value|int64(oneIf(serial == serialOne))

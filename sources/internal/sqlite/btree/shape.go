@@ -2,7 +2,7 @@ package btree
 
 import "math"
 
-// Shape is what a few of a table's pages tell about all of it.
+// Shape is a table's size and its division into parts, estimated from a few of its pages.
 type Shape struct {
 	Rows, Leaves int64
 	// Exact says that every leaf was counted.
@@ -24,7 +24,7 @@ func (f *File) Measure(root uint32) (Shape, error) {
 	if err != nil {
 		return Shape{}, err
 	}
-	// The last part is filled last, so it says nothing about the others.
+	// The last part is usually only partly full, so it is measured on its own and not extrapolated.
 	last := len(level) - 1
 	rows, leaves, err := f.probe(level[last].page, buffer)
 	n := min(probes, last)
