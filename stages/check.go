@@ -7,14 +7,14 @@ import (
 	"github.com/daftui/daftui/internal/expr"
 )
 
-// check validates the remaining stages: each reads only stages before it, and
-// each operator only columns that its inputs give.
-func (p *Planner) check() error {
+// Check validates the stages that remain after some have finished. Each must read only stages before it, and each
+// operator must have an origin and read only columns that its inputs give.
+func Check(finished, remaining []*Stage) error {
 	given := map[int][]expr.Column{}
-	for id, done := range p.results {
-		given[id] = done.stage.Root.Info().Columns
+	for _, stage := range finished {
+		given[stage.ID] = stage.Root.Info().Columns
 	}
-	return checkStages(p.Remaining(), given)
+	return checkStages(remaining, given)
 }
 
 func checkStages(stages []*Stage, given map[int][]expr.Column) (err error) {
@@ -36,11 +36,14 @@ func checkStages(stages []*Stage, given map[int][]expr.Column) (err error) {
 }
 
 func checkOperator(node Node, given map[int][]expr.Column) error {
+	if len(node.Info().Origin.Spans) == 0 {
+		return fmt.Errorf("a %s has no origin", KindOf(node))
+	}
 	var input []expr.Column
 	for _, child := range Children(node) {
 		input = append(input, child.Info().Columns...)
 	}
-	if stage, reads := stageRead(node); reads {
+	if stage, reads := StageRead(node); reads {
 		var found bool
 		if input, found = given[stage]; !found {
 			return fmt.Errorf("it reads stage %d, which does not run before it", stage)
@@ -63,9 +66,10 @@ func checkOperator(node Node, given map[int][]expr.Column) error {
 		}
 	case *Join:
 		if _, stored := n.Probe.(*Read); n.Shuffled && !stored {
-			return fmt.Errorf("the probe side of a shuffled join is a %s", kindOf(n.Probe))
+			return fmt.Errorf("the probe side of a shuffled join is a %s", KindOf(n.Probe))
 		}
-		input, reads = append(input, expr.Column{ID: n.Mark}), append(n.Residual.Columns(), expr.IDs(n.Columns)...)
+		input = append(input, expr.Column{ID: n.Mark})
+		reads = append(n.Residual.Columns(), expr.IDs(n.Columns)...)
 		for _, key := range n.Keys {
 			reads = append(reads, key.Probe, key.Build)
 		}
@@ -79,7 +83,7 @@ func checkOperator(node Node, given map[int][]expr.Column) error {
 		return checkStages(n.Round, inRound)
 	}
 	if err := among(reads, input); err != nil {
-		return fmt.Errorf("%s: %w", kindOf(node), err)
+		return fmt.Errorf("%s: %w", KindOf(node), err)
 	}
 	return nil
 }

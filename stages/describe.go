@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/stages/record"
 )
@@ -16,9 +16,10 @@ import (
 // ids of the stage's nodes. Any goroutine may call it.
 func Describe(s *Stage) record.Stage {
 	described := record.Stage{
-		ID: s.ID, Name: stageName(s), Inputs: Inputs(s), Status: record.Planned,
-		EstimatedRows: wholeRows(s.Root.Info().EstimatedRows), Root: describeOperator(s.Root),
+		ID: s.ID, Inputs: Inputs(s), Status: record.Planned,
+		EstimatedRows: WholeRows(s.Root.Info().EstimatedRows), Root: shortenLists(describeOperator(s.Root)),
 	}
+	described.SetName(stageName(s))
 	if s.Exchange != nil {
 		keys := make([]string, 0, len(s.Exchange.Keys))
 		for _, key := range s.Exchange.Keys {
@@ -29,12 +30,15 @@ func Describe(s *Stage) record.Stage {
 				keys = append(keys, key.Column.Name)
 			}
 		}
-		described.Exchange = &record.Exchange{Kind: s.Exchange.Kind, Keys: keys, PlannedPartitions: record.Known(s.Exchange.Partitions)}
+		described.Exchange = &record.Exchange{
+			Kind: s.Exchange.Kind, Keys: keys, PlannedPartitions: record.Known(s.Exchange.Partitions),
+		}
 	}
 	return described
 }
 
-func wholeRows(rows float64) *int64 {
+// WholeRows rounds an estimate for the record.
+func WholeRows(rows float64) *int64 {
 	const largestExact = 1 << 53
 	return record.Known(int64(math.Round(min(rows, largestExact))))
 }
@@ -55,31 +59,32 @@ func names(columns []expr.Column) []string {
 }
 
 // stageName names where a stage's rows come from, and then what is done with them.
-func stageName(s *Stage) string {
-	var steps []string
-	var source func(Node) string
-	source = func(node Node) string {
+func stageName(s *Stage) (from []record.NamePart, steps []string) {
+	type words = []record.NamePart
+	var source func(Node) words
+	source = func(node Node) words {
 		step := ""
 		switch n := node.(type) {
 		case *Scan:
-			return n.Table.Name()
+			return words{{Text: n.Table.Name()}}
 		case *Values:
-			return "values"
+			return words{{Text: "values"}}
 		case *Read:
-			return "stage " + strconv.Itoa(n.Stage)
+			return words{{Text: "stage"}, record.StagePart(n.Stage)}
 		case *FinalAggregate:
-			return "groups of " + strconv.Itoa(n.Stage)
+			return words{{Text: "groups of"}, record.StagePart(n.Stage)}
 		case *Merge:
-			return "merge " + strconv.Itoa(n.Stage)
+			return words{{Text: "merge"}, record.StagePart(n.Stage)}
 		case *Join:
-			return source(n.Probe) + " ⋈ " + strconv.Itoa(n.Build.Stage)
+			return append(source(n.Probe), record.NamePart{Text: "⋈", Separator: true}, record.StagePart(n.Build.Stage))
 		case *Union:
 			if len(n.Inputs) > 2 {
-				return fmt.Sprintf("union of %d", len(n.Inputs))
+				return words{{Text: fmt.Sprintf("union of %d", len(n.Inputs))}}
 			}
-			return source(n.Inputs[0]) + " ∪ " + source(n.Inputs[len(n.Inputs)-1])
+			first, last := source(n.Inputs[0]), source(n.Inputs[len(n.Inputs)-1])
+			return slices.Concat(first, words{{Text: "∪", Separator: true}}, last)
 		case *Recursive:
-			return "recursive " + n.Name
+			return words{{Text: "recursive " + n.Name}}
 		case *PartialAggregate:
 			step = "aggregate"
 		case *Sort:
@@ -95,11 +100,12 @@ func stageName(s *Stage) string {
 		}
 		return from
 	}
-	from := source(s.Root)
-	return strings.Join(append([]string{from}, steps...), " · ")
+	from = source(s.Root)
+	return from, steps
 }
 
-func kindOf(node Node) string {
+// KindOf gives an operator's kind, as the record names it.
+func KindOf(node Node) string {
 	switch node.(type) {
 	case *Scan:
 		return record.OpScan
@@ -136,10 +142,11 @@ func kindOf(node Node) string {
 func describeOperator(node Node) *record.Operator {
 	info := node.Info()
 	operator := &record.Operator{
-		ID: info.ID, Kind: kindOf(node), Detail: detailOf(node), Properties: propertiesOf(node),
-		Columns: names(info.Columns), EstimatedRows: wholeRows(info.EstimatedRows),
+		ID: info.ID, Kind: KindOf(node), Detail: Clip(detailOf(node), maxDetailBytes),
+		Properties: propertiesOf(node), Origin: describeOrigin(info.Origin),
+		Columns: names(info.Columns), EstimatedRows: WholeRows(info.EstimatedRows),
 	}
-	if stage, reads := stageRead(node); reads {
+	if stage, reads := StageRead(node); reads {
 		operator.Stage = &stage
 	}
 	for _, child := range Children(node) {
@@ -152,6 +159,17 @@ func describeOperator(node Node) *record.Operator {
 		describeRounds(n, operator)
 	}
 	return operator
+}
+
+func describeOrigin(o origin.Origin) *record.Origin {
+	if len(o.Spans) == 0 {
+		return nil
+	}
+	described := &record.Origin{CTE: o.CTE, Spans: make([]record.TextSpan, len(o.Spans))}
+	for i, span := range o.Spans {
+		described.Spans[i] = record.TextSpan(span)
+	}
+	return described
 }
 
 // describeRounds adds a round's stages as children. They are not among the run's
@@ -176,15 +194,16 @@ func describeScan(n *Scan) *record.Scan {
 		scan.TableRows = &rows.Rows
 	}
 	for _, filter := range n.Request.Filters {
-		scan.Filters = append(scan.Filters, filter.String())
+		scan.Filters = append(scan.Filters, Clip(filter.String(), maxDetailBytes))
 	}
 	for _, filter := range n.RuntimeFilters {
-		scan.JoinFilters = append(scan.JoinFilters, record.JoinFilter{Column: nameOf(n.Request.Columns, filter.Column), Stage: filter.Stage})
+		column := nameOf(n.Request.Columns, filter.Column)
+		scan.JoinFilters = append(scan.JoinFilters, record.JoinFilter{Column: column, Stage: filter.Stage})
 	}
 	return scan
 }
 
-// detailOf words an operator as its logical counterpart is worded.
+// detailOf describes an operator in the words of its logical counterpart.
 func detailOf(node Node) string {
 	var like logical.Node
 	switch n := node.(type) {
@@ -199,7 +218,8 @@ func detailOf(node Node) string {
 	case *Expand:
 		like = &logical.Expand{Output: n.Columns, Rows: n.Rows}
 	case *Join:
-		like = &logical.Join{Kind: n.Kind, Condition: conditionOf(n), NullAware: n.NullAware, Mark: expr.Column{Name: nameOf(n.Columns, n.Mark)}}
+		mark := expr.Column{Name: nameOf(n.Columns, n.Mark)}
+		like = &logical.Join{Kind: n.Kind, Condition: conditionOf(n), NullAware: n.NullAware, Mark: mark}
 	case *PartialAggregate:
 		like = &logical.Aggregate{Keys: n.Keys, Calls: n.Calls}
 	case *Sort:
@@ -215,7 +235,7 @@ func detailOf(node Node) string {
 	case *Recursive:
 		like = &logical.Recursive{Name: n.Name, Distinct: n.Distinct}
 	default:
-		stage, _ := stageRead(node)
+		stage, _ := StageRead(node)
 		return "stage " + strconv.Itoa(stage)
 	}
 	_, detail := logical.Describe(like)
@@ -230,7 +250,8 @@ func conditionOf(n *Join) *expr.Expr {
 		if key.NullsMatch {
 			op = expr.OpNotDistinct
 		}
-		terms = append(terms, expr.Test(op, expr.Ref(columns[expr.Position(columns, key.Probe)]), expr.Ref(columns[expr.Position(columns, key.Build)])))
+		probe, build := columns[expr.Position(columns, key.Probe)], columns[expr.Position(columns, key.Build)]
+		terms = append(terms, expr.Test(op, expr.Ref(probe), expr.Ref(build)))
 	}
 	if terms = append(terms, n.Residual.Conjuncts()...); len(terms) == 0 {
 		return nil
@@ -244,7 +265,7 @@ func propertiesOf(node Node) (properties []record.Property) {
 	switch n := node.(type) {
 	case *Join:
 		add("kind", n.Kind.String())
-		add("strategy", strategyName(n.Shuffled))
+		add("strategy", Strategy(n.Shuffled))
 		if len(n.Keys) == 0 {
 			add("method", "nested loop")
 		}
@@ -265,7 +286,8 @@ func propertiesOf(node Node) (properties []record.Property) {
 	return properties
 }
 
-func strategyName(shuffled bool) string {
+// Strategy names the strategy of a join.
+func Strategy(shuffled bool) string {
 	if shuffled {
 		return "shuffle"
 	}

@@ -2,8 +2,8 @@ package stages
 
 import "slices"
 
-// stageRead gives the stage whose exchange an operator reads.
-func stageRead(node Node) (stage int, reads bool) {
+// StageRead gives the stage whose exchange an operator reads.
+func StageRead(node Node) (stage int, reads bool) {
 	switch n := node.(type) {
 	case *Read:
 		return n.Stage, true
@@ -20,13 +20,14 @@ func stageRead(node Node) (stage int, reads bool) {
 func Inputs(s *Stage) []int {
 	inputs := []int{}
 	Walk(s.Root, func(node Node) {
-		if stage, reads := stageRead(node); reads {
+		if stage, reads := StageRead(node); reads {
 			inputs = append(inputs, stage)
 		}
 		if loop, ok := node.(*Recursive); ok {
 			own := []int{loop.Working}
 			for _, round := range loop.Round {
-				inputs = append(inputs, slices.DeleteFunc(Inputs(round), func(id int) bool { return slices.Contains(own, id) })...)
+				outer := slices.DeleteFunc(Inputs(round), func(id int) bool { return slices.Contains(own, id) })
+				inputs = append(inputs, outer...)
 				own = append(own, round.ID)
 			}
 		}

@@ -1,10 +1,8 @@
-// Package stages turns a logical plan into a physical one, splits it into
-// stages at its exchanges, and re-plans what remains as stages finish. It is
-// pure: it does no I/O. It is not offered to other programs.
 package stages
 
 import (
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
 )
@@ -44,6 +42,8 @@ type Operator struct {
 	// Columns is the node's output, in the order of its batches.
 	Columns       []expr.Column
 	EstimatedRows float64
+	// Origin is the part of the query whose work the operator does.
+	Origin origin.Origin
 }
 
 // Info returns the operator itself.
@@ -137,8 +137,8 @@ type JoinKey struct {
 }
 
 // PartitionTask is one worker's share of a hash exchange: Count partitions from
-// First, taken as one. If Slices is above 1, the task takes only one slice of
-// the probe rows, which is right only for a join that tracks no build rows.
+// First, read as one. If Slices is above 1, the task takes only one slice of
+// the probe rows. That is correct only for a join that tracks no build rows.
 type PartitionTask struct {
 	First, Count  int
 	Slice, Slices int
@@ -211,7 +211,7 @@ type Recursive struct {
 	Anchor *Read
 	// Working is the stage id under which Round reads the round before, by the ids of Columns.
 	Working int
-	// Round is run again and again, in order. Its stages may read stages that finished earlier.
+	// Round lists the stages of one round, in order. Its stages may read stages that finished earlier.
 	Round    []*Stage
 	Distinct bool
 }

@@ -1,8 +1,13 @@
 package record
 
+// Two plans are aligned like two texts: each is flattened to lines, and the longest common subsequence is kept.
+// A join is identified by the relations below it, so it stays itself when its sides are swapped, and is not taken
+// for another join that only has the same condition. Any other operator is identified by its kind and detail.
+
 import (
+	"hash/maphash"
+	"maps"
 	"slices"
-	"strings"
 )
 
 // maxAlignedCells bounds the work of aligning two plans. Larger ones are shown as replaced whole.
@@ -12,19 +17,64 @@ const maxAlignedCells = 1 << 24
 type flatLine struct {
 	PlanLine
 	// identity is the same for an operator in two plans, whatever its ids.
-	identity string
-	table    string
+	identity identity
+	// reads is set for an operator whose detail only names a stage. Those ids differ between runs.
+	reads bool
+	table string
+}
+
+type identity struct {
+	kind, detail string
+	// relations is the set of the relations below a join, as a sum of hashes.
+	relations uint64
+}
+
+// relationSets finds the relations below the operators of one run.
+type relationSets struct {
+	seed   maphash.Seed
+	stages map[int]*Stage
+	known  map[*Operator]uint64
+	// byCTE tells apart the scans of one table in different CTEs. It needs origins in both of the runs.
+	byCTE bool
+}
+
+func (s *relationSets) below(o *Operator) uint64 {
+	sum, known := s.known[o]
+	if known || o == nil {
+		return sum
+	}
+	s.known[o] = 0 // A damaged record may have a stage that reads itself.
+	switch {
+	case o.Stage != nil && s.stages[*o.Stage] != nil:
+		sum = s.below(s.stages[*o.Stage].Root)
+	case len(o.Children) == 0:
+		relation := [...]string{o.Kind, o.Detail, ""}
+		if s.byCTE && o.Origin != nil {
+			relation[2] = o.Origin.CTE
+		}
+		sum = maphash.Comparable(s.seed, relation)
+	}
+	for _, child := range o.Children {
+		sum += s.below(child)
+	}
+	s.known[o] = sum
+	return sum
+}
+
+func (r *Run) hasOrigins() bool {
+	return slices.ContainsFunc(r.Stages, func(s Stage) bool { return s.Root != nil && s.Root.Origin != nil })
 }
 
 // flatten joins a run's stages into one tree. A stage takes the place of the
 // Read that first reads it, and stages that nothing reads follow at the top level.
-func flatten(run *Run) []flatLine {
+func flatten(run *Run, seed maphash.Seed, byCTE bool) []flatLine {
 	unvisited := map[int]*Stage{}
 	for i := range run.Stages {
 		if stage := &run.Stages[i]; stage.Root != nil {
 			unvisited[stage.ID] = stage
 		}
 	}
+	sets := &relationSets{seed: seed, stages: maps.Clone(unvisited), known: map[*Operator]uint64{}, byCTE: byCTE}
 	var lines []flatLine
 	var visit func(stage *Stage, operator *Operator, depth int)
 	visit = func(stage *Stage, operator *Operator, depth int) {
@@ -37,7 +87,7 @@ func flatten(run *Run) []flatLine {
 			visit(input, input.Root, depth)
 			return
 		}
-		lines = append(lines, newLine(stage, operator, depth))
+		lines = append(lines, newLine(stage, operator, depth, sets))
 		for _, child := range operator.Children {
 			if child != nil {
 				visit(stage, child, depth+1)
@@ -55,16 +105,18 @@ func flatten(run *Run) []flatLine {
 	return lines
 }
 
-func newLine(stage *Stage, operator *Operator, depth int) flatLine {
-	line := flatLine{identity: operator.Kind, PlanLine: PlanLine{
+func newLine(stage *Stage, operator *Operator, depth int, sets *relationSets) flatLine {
+	line := flatLine{identity: identity{kind: operator.Kind}, reads: operator.Stage != nil, PlanLine: PlanLine{
 		Depth: depth, Stage: stage.ID, Operator: operator.ID, Kind: operator.Kind, Detail: operator.Detail,
 		EstimatedRows: operator.EstimatedRows, Rows: operator.Rows, Seconds: operator.Seconds,
 	}}
 	if operator == stage.Root && stage.Exchange != nil {
 		line.Exchange = stage.Exchange.Kind
 	}
-	if operator.Stage == nil { // The detail of one that reads a stage names that stage, and ids differ between runs.
-		line.identity += " " + operator.Detail
+	if operator.Family() == OpJoin {
+		line.identity.relations = sets.below(operator)
+	} else if !line.reads {
+		line.identity.detail = operator.Detail
 	}
 	if operator.Scan != nil {
 		line.table = operator.Scan.Table
@@ -73,14 +125,15 @@ func newLine(stage *Stage, operator *Operator, depth int) flatLine {
 }
 
 func alignPlans(baseline, candidate *Run) []PlanChange {
-	left, right := flatten(baseline), flatten(candidate)
+	seed, byCTE := maphash.MakeSeed(), baseline.hasOrigins() && candidate.hasOrigins()
+	left, right := flatten(baseline, seed, byCTE), flatten(candidate, seed, byCTE)
 	var changes []PlanChange
 	i, j := 0, 0
 	for _, pair := range commonLines(left, right) {
 		changes = appendGap(changes, left[i:pair[0]], right[j:pair[1]])
 		i, j = pair[0], pair[1]
 		kind := ChangeSame
-		if left[i].Exchange != right[j].Exchange {
+		if left[i].Exchange != right[j].Exchange || !left[i].reads && left[i].Detail != right[j].Detail {
 			kind = ChangeChanged
 		}
 		changes = append(changes, PlanChange{Kind: kind, Baseline: &left[i].PlanLine, Candidate: &right[j].PlanLine})
@@ -132,7 +185,8 @@ func appendGap(changes []PlanChange, left, right []flatLine) []PlanChange {
 	for len(left) > 0 || len(right) > 0 {
 		switch {
 		case len(left) > 0 && len(right) > 0 && left[0].Kind == right[0].Kind:
-			changes = append(changes, PlanChange{Kind: ChangeChanged, Baseline: &left[0].PlanLine, Candidate: &right[0].PlanLine})
+			change := PlanChange{Kind: ChangeChanged, Baseline: &left[0].PlanLine, Candidate: &right[0].PlanLine}
+			changes = append(changes, change)
 			left, right = left[1:], right[1:]
 		case len(left) >= len(right):
 			changes = append(changes, PlanChange{Kind: ChangeRemoved, Baseline: &left[0].PlanLine})
@@ -145,9 +199,13 @@ func appendGap(changes []PlanChange, left, right []flatLine) []PlanChange {
 	return changes
 }
 
-// measuredLine finds what a decision rests on: the scan of its subject, else the stage that it followed.
+// measuredLine finds what a decision rests on: the scan of its table, or else the stage that it followed.
 func measuredLine(lines []flatLine, replan Replan) *PlanLine {
-	at := slices.IndexFunc(lines, func(line flatLine) bool { return line.table != "" && strings.EqualFold(line.table, replan.Subject) })
+	table := replan.Subject // Without facts, a subject that is a table's name is all there is to go by.
+	if replan.Evidence != nil {
+		table = replan.Evidence.Table
+	}
+	at := slices.IndexFunc(lines, func(line flatLine) bool { return table != "" && line.table == table })
 	if at < 0 && replan.AfterStage != nil {
 		at = slices.IndexFunc(lines, func(line flatLine) bool { return line.Stage == *replan.AfterStage })
 	}
@@ -159,7 +217,8 @@ func measuredLine(lines []flatLine, replan Replan) *PlanLine {
 
 // nearestChange is the differing line closest to the candidate's line, or that line itself if none differs.
 func nearestChange(changes []PlanChange, line *PlanLine) int {
-	anchor := max(0, slices.IndexFunc(changes, func(change PlanChange) bool { return line != nil && change.Candidate == line }))
+	isLine := func(change PlanChange) bool { return line != nil && change.Candidate == line }
+	anchor := max(0, slices.IndexFunc(changes, isLine))
 	for distance := range changes {
 		for _, at := range []int{anchor - distance, anchor + distance} {
 			if at >= 0 && at < len(changes) && changes[at].Kind != ChangeSame {

@@ -3,7 +3,6 @@ package record
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // The kinds of finding, in the order that Findings gives them.
@@ -26,6 +25,9 @@ type Finding struct {
 	Stage, Operator *int
 	// Problem says what was measured, and Advice what to try. Both are for people.
 	Problem, Advice string
+	// Figure is the measurement that matters most, as Problem spells it. Flag is an option to try, as Advice
+	// spells it. Either may be empty.
+	Figure, Flag string
 }
 
 // Findings says what is wrong with a run, or with a plan that has not run.
@@ -61,6 +63,13 @@ func (p placed) finding(kind, problem, advice string) Finding {
 	return Finding{Kind: kind, Stage: Known(p.stage.ID), Operator: Known(p.ID), Problem: problem, Advice: advice}
 }
 
+func (f Finding) about(figure string) Finding {
+	f.Figure = figure
+	return f
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
 // name is "Scan lineitem #4" or "Join #7".
 func (p placed) name() string {
 	if p.Scan != nil {
@@ -68,6 +77,3 @@ func (p placed) name() string {
 	}
 	return fmt.Sprintf("%s #%d", p.Kind, p.ID)
 }
-
-// isKind also matches Spark's names, such as SortMergeJoin and HashAggregate.
-func (o *Operator) isKind(kind string) bool { return strings.Contains(o.Kind, kind) }

@@ -21,8 +21,9 @@ func (d diagnosis) slowOperator() []Finding {
 	if d.run.Status == Running {
 		return nil
 	}
-	if planning, whole := d.run.PlanningSeconds, d.run.Seconds; planning != nil && whole != nil && *planning > *whole/2 {
-		return d.slowPlanning(*planning, *whole)
+	planning, elapsed := d.run.PlanningSeconds, d.run.Seconds
+	if planning != nil && elapsed != nil && *planning > *elapsed/2 {
+		return d.slowPlanning(*planning, *elapsed)
 	}
 	var slowest placed
 	total, timed := 0.0, 0
@@ -42,8 +43,9 @@ func (d diagnosis) slowOperator() []Finding {
 	if 2*timed < len(d.operators) {
 		whole = "the time that was measured"
 	}
-	problem := fmt.Sprintf("%s took %.0f%% of %s.", slowest.name(), *slowest.Seconds/total*100, whole)
-	return []Finding{slowest.finding(FindingSlowOperator, problem, speedAdvice(slowest.Operator))}
+	share := percent(*slowest.Seconds / total)
+	problem := fmt.Sprintf("%s took %s of %s.", slowest.name(), share, whole)
+	return []Finding{slowest.finding(FindingSlowOperator, problem, speedAdvice(slowest.Operator)).about(share)}
 }
 
 // slowPlanning takes the place of a slow operator, since no operator then took much of the time.
@@ -51,8 +53,9 @@ func (d diagnosis) slowPlanning(planning, whole float64) []Finding {
 	if planning < slowPlanningSeconds || planning > whole {
 		return nil
 	}
+	share := percent(planning / whole)
 	return []Finding{{
-		Kind: FindingSlowPlanning, Problem: fmt.Sprintf("Planning took %.0f%% of the time.", planning/whole*100),
+		Kind: FindingSlowPlanning, Problem: "Planning took " + share + " of the time.", Figure: share,
 		Advice: "It grows with the number of joins, and with the files whose footers are read.",
 	}}
 }
@@ -63,18 +66,23 @@ func speedAdvice(o *Operator) string {
 		return "It spilled: give the query more memory."
 	case o.Scan != nil && o.Scan.Format == "sqlite":
 		return "Select fewer columns, filter on an indexed one, or keep a Parquet copy."
-	case o.Scan != nil && len(o.Scan.Filters) > len(o.Scan.Unpushed) && o.Scan.RowGroupsSkipped != nil && *o.Scan.RowGroupsSkipped == 0 && keptAtMost(o, 2):
+	case o.Scan != nil && skippedNothing(o.Scan) && keptAtMost(o, 2):
 		return "No row group was skipped: files sorted by the filtered column would let it read less."
-	case o.isKind(OpScan):
+	case o.Family() == OpScan:
 		return "Select fewer columns, or filter on a column by which the files are sorted."
-	case o.isKind(OpJoin):
+	case o.Family() == OpJoin:
 		return "Filter or aggregate its inputs before the join."
-	case o.isKind(OpAggregate):
+	case o.Family() == OpAggregate:
 		return "Group by fewer or narrower columns, or filter first."
-	case o.isKind(OpSort), o.isKind(OpMerge):
+	case o.Family() == OpSort, o.Family() == OpMerge:
 		return "Add a LIMIT, or sort fewer and narrower rows."
 	}
 	return "Let fewer rows reach it."
+}
+
+// skippedNothing reports whether a scan had conditions that could skip row groups, and skipped none.
+func skippedNothing(scan *Scan) bool {
+	return len(scan.Filters) > len(scan.Unpushed) && scan.RowGroupsSkipped != nil && *scan.RowGroupsSkipped == 0
 }
 
 func (d diagnosis) spill() []Finding {
@@ -82,7 +90,8 @@ func (d diagnosis) spill() []Finding {
 	if run.SpilledBytes == nil || *run.SpilledBytes <= 0 {
 		return nil
 	}
-	finding := Finding{Kind: FindingSpill, Problem: "Spilled " + figure.Bytes(*run.SpilledBytes), Advice: "More memory would lessen it."}
+	size := figure.Bytes(*run.SpilledBytes)
+	finding := Finding{Kind: FindingSpill, Problem: "Spilled " + size, Figure: size, Advice: "More memory would lessen it."}
 	var most int64
 	for _, stage := range run.Stages {
 		if stage.SpilledBytes != nil && *stage.SpilledBytes > most {
@@ -98,7 +107,8 @@ func (d diagnosis) spill() []Finding {
 	finding.Problem += "."
 	if enough := run.NoSpillMemoryBytes; enough != nil && run.Status == Done {
 		// Rounded up, so that the limit as it is printed is enough.
-		finding.Advice = fmt.Sprintf("--memory-limit %dMiB would avoid it.", (*enough+1<<20-1)>>20)
+		finding.Flag = fmt.Sprintf("--memory-limit %dMiB", (*enough+1<<20-1)>>20)
+		finding.Advice = finding.Flag + " would avoid it."
 	}
 	return []Finding{finding}
 }
@@ -129,14 +139,17 @@ func (d diagnosis) skew() []Finding {
 		if largest < skewLeastRows || len(used) > 1 && largest < skewFactor*median {
 			continue
 		}
-		problem := fmt.Sprintf("Stage %d is skewed: one of %d partitions holds %.0f%% of its rows",
-			stage.ID, len(rows), float64(largest)/float64(total)*100)
+		share := percent(float64(largest) / float64(total))
+		problem := fmt.Sprintf("Stage %d is skewed: one of %d partitions holds %s of its rows",
+			stage.ID, len(rows), share)
 		advice := "Look for a very common key, such as a placeholder, and filter it out or treat it apart."
 		if hot := exchange.HotKey; hot != nil {
 			problem += fmt.Sprintf(", and the key %s alone %.0f%%", hot.Value, hot.Share*100)
 			advice = "Filter that key out, or treat it apart: more partitions cannot split it."
 		}
-		findings = append(findings, Finding{Kind: FindingSkew, Stage: Known(stage.ID), Problem: problem + ".", Advice: advice})
+		findings = append(findings, Finding{
+			Kind: FindingSkew, Stage: Known(stage.ID), Problem: problem + ".", Advice: advice, Figure: share,
+		})
 	}
 	return findings
 }

@@ -43,7 +43,7 @@ func (d diagnosis) anyBelow(o *Operator, holds func(*Operator) bool) bool {
 func (d diagnosis) multipliedRows() []Finding {
 	var findings []Finding
 	for _, join := range d.operators {
-		if join.stage.Status == Running || !join.isKind(OpJoin) || len(join.Children) != 2 || join.Rows == nil {
+		if join.stage.Status == Running || join.Family() != OpJoin || len(join.Children) != 2 || join.Rows == nil {
 			continue
 		}
 		left, right := join.Children[0], join.Children[1]
@@ -86,8 +86,8 @@ func (d diagnosis) misestimates() []Finding {
 		if *o.Rows < *o.EstimatedRows && d.wasCutShort(o) {
 			continue
 		}
-		inherits := slices.ContainsFunc(d.inputs(o.Operator), func(input *Operator) bool { return d.anyBelow(input, isBlamed) })
-		if !inherits {
+		isWrongBelow := func(input *Operator) bool { return d.anyBelow(input, isBlamed) }
+		if !slices.ContainsFunc(d.inputs(o.Operator), isWrongBelow) {
 			wrong = append(wrong, o)
 		}
 	}
@@ -98,9 +98,13 @@ func (d diagnosis) misestimates() []Finding {
 		if *o.Rows < *o.EstimatedRows {
 			direction = "fewer"
 		}
-		problem := fmt.Sprintf("%s gave %s, %s× %s than the %s estimated.",
-			o.name(), figure.Plural(*o.Rows, "row"), figure.Exact(int64(o.missFactor()+0.5)), direction, figure.Exact(*o.EstimatedRows))
-		findings = append(findings, o.finding(FindingMisestimate, problem, d.estimateAdvice(o)))
+		factor := figure.Exact(int64(o.missFactor()+0.5)) + "×"
+		problem := fmt.Sprintf("%s gave %s, %s %s than the %s estimated.",
+			o.name(), figure.Plural(*o.Rows, "row"), factor, direction, figure.Exact(*o.EstimatedRows))
+		advice, flag := d.estimateAdvice(o)
+		finding := o.finding(FindingMisestimate, problem, advice)
+		finding.Figure, finding.Flag = factor, flag
+		findings = append(findings, finding)
 	}
 	return findings
 }
@@ -109,7 +113,7 @@ func (d diagnosis) misestimates() []Finding {
 func (d diagnosis) wasCutShort(o placed) bool {
 	limited := false
 	o.stage.Root.Walk(func(other *Operator) {
-		limited = limited || other.isKind(OpLimit) || other.Kind == OpSort && other == o.Operator
+		limited = limited || other.Family() == OpLimit || other.Kind == OpSort && other == o.Operator
 	})
 	return limited || d.anyBelow(o.Operator, func(below *Operator) bool {
 		return below.Scan != nil && slices.ContainsFunc(below.Scan.JoinFilters, func(f JoinFilter) bool {
@@ -118,12 +122,13 @@ func (d diagnosis) wasCutShort(o placed) bool {
 	})
 }
 
-func (d diagnosis) estimateAdvice(o placed) string {
+func (d diagnosis) estimateAdvice(o placed) (advice, flag string) {
 	switch {
 	case o.stage.Exchange == nil:
-		return "No later stage depended on it."
+		return "No later stage depended on it.", ""
 	case d.run.Mode == ModeStatic:
-		return "Try --mode adaptive, which plans the rest from the true count."
+		flag = "--mode adaptive"
+		return "Try " + flag + ", which plans the rest from the true count.", flag
 	}
-	return "Later stages were planned from the true count."
+	return "Later stages were planned from the true count.", ""
 }

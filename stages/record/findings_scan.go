@@ -43,12 +43,17 @@ func unindexedSplit(o placed) []Finding {
 
 func tinyFiles(o placed) []Finding {
 	scan := o.Scan
-	if scan.Files == nil || scan.FileBytes == nil || *scan.Files < manyFiles || *scan.FileBytes / *scan.Files >= tinyFileBytes {
+	if scan.Files == nil || scan.FileBytes == nil || *scan.Files < manyFiles {
 		return nil
 	}
+	average := *scan.FileBytes / *scan.Files
+	if average >= tinyFileBytes {
+		return nil
+	}
+	size := figure.Bytes(average)
 	return []Finding{o.finding(FindingTinyFiles,
-		fmt.Sprintf("%s has %s files of %s on average.", o.name(), figure.Exact(*scan.Files), figure.Bytes(*scan.FileBytes / *scan.Files)),
-		"Each costs an open and a footer: merge them into fewer, larger files.")}
+		fmt.Sprintf("%s has %s files of %s on average.", o.name(), figure.Exact(*scan.Files), size),
+		"Each costs an open and a footer: merge them into fewer, larger files.").about(size)}
 }
 
 // keptAtMost reports whether a scan's own conditions are known to have kept at most one row in n.
@@ -69,7 +74,8 @@ func keptAtMost(o *Operator, n int64) bool {
 
 func (d diagnosis) unpushedFilter(o placed) []Finding {
 	scan := o.Scan
-	if d.run.Status == Running || o.stage.Status != Done || len(scan.Unpushed) == 0 || !keptAtMost(o.Operator, unpushedWaste) || *scan.RowsRead < unpushedLeastRows {
+	if d.run.Status == Running || o.stage.Status != Done || len(scan.Unpushed) == 0 ||
+		!keptAtMost(o.Operator, unpushedWaste) || *scan.RowsRead < unpushedLeastRows {
 		return nil
 	}
 	if took, whole := o.stage.Seconds, d.run.Seconds; took != nil && whole != nil && *took < unpushedShare**whole {
@@ -77,6 +83,7 @@ func (d diagnosis) unpushedFilter(o placed) []Finding {
 	}
 	return []Finding{o.finding(FindingUnpushedFilter,
 		fmt.Sprintf("%s read %s to keep %s: %s could not be pushed down.",
-			o.name(), figure.Plural(*scan.RowsRead, "row"), figure.Exact(*o.Rows), strings.Join(scan.Unpushed, " AND ")),
+			o.name(), figure.Plural(*scan.RowsRead, "row"), figure.Exact(*o.Rows),
+			strings.Join(scan.Unpushed, " AND ")),
 		"A source can skip data only when a bare column is compared with a constant.")}
 }

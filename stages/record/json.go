@@ -55,7 +55,8 @@ func checkHead(text []byte) error {
 	case head.Format != Format:
 		return fmt.Errorf("%w: its format is %q, not %q", ErrNotRecord, head.Format, Format)
 	case head.Version > Version:
-		return fmt.Errorf("the run record has version %d, and this daftui reads up to version %d; upgrade daftui to open it", head.Version, Version)
+		return fmt.Errorf("the run record has version %d, and this daftui reads up to version %d; "+
+			"upgrade daftui to open it", head.Version, Version)
 	case head.Version < 1:
 		return errors.New("the run record is damaged: it has no version")
 	}
@@ -78,37 +79,71 @@ func (r *Run) checkStages() error {
 	return nil
 }
 
-// Write encodes the run as indented JSON. Equal runs give equal bytes.
+// Write encodes the run as JSON, which is indented unless its plans are very deep. Equal runs give equal bytes.
 func (r *Run) Write(w io.Writer) error {
 	own := r.Clone()
 	own.normalize()
-	return writeJSON(w, own)
+	return writeJSON(w, own, own.isDeep())
 }
 
-// Write encodes the comparison, with both of its runs, as indented JSON.
+// Write encodes the comparison, with both of its runs, as JSON.
 func (c *Comparison) Write(w io.Writer) error {
 	own := deepCopy(c)
 	own.normalize()
-	return writeJSON(w, own)
+	return writeJSON(w, own, own.isDeep())
 }
 
-// Write encodes the suite, with all of its runs, as indented JSON.
+// Write encodes the suite, with all of its runs, as JSON.
 func (s *Suite) Write(w io.Writer) error {
-	own := deepCopy(s)
+	own, deep := deepCopy(s), false
 	for _, set := range own.Sets {
 		for _, query := range set.Queries {
 			if query.Comparison != nil {
 				query.Comparison.normalize()
+				deep = deep || query.Comparison.isDeep()
 			}
 		}
 	}
-	return writeJSON(w, own)
+	return writeJSON(w, own, deep)
 }
 
-func writeJSON(w io.Writer, document any) error {
+// isDeep reports whether indenting would add megabytes to a record. It grows with the square of a plan's depth:
+// 100 joins would take 20 MiB of spaces.
+func (r *Run) isDeep() bool {
+	const mostLevels = 15_000
+	if r == nil {
+		return false
+	}
+	levels := r.Plans.Bound.levels(1) + r.Plans.Optimized.levels(1)
+	for _, step := range r.Plans.Rules {
+		levels += step.Plan.levels(1)
+	}
+	for _, stage := range slices.Concat(r.Stages, r.InitialStages) {
+		levels += stage.Root.levels(1)
+	}
+	return levels > mostLevels
+}
+
+func (c *Comparison) isDeep() bool { return c.Baseline.Run.isDeep() || c.Candidate.Run.isDeep() }
+
+// levels adds up the depths of an operator and of all below it.
+func (o *Operator) levels(depth int) int {
+	if o == nil {
+		return 0
+	}
+	sum := depth
+	for _, child := range o.Children {
+		sum += child.levels(depth + 1)
+	}
+	return sum
+}
+
+func writeJSON(w io.Writer, document any, deep bool) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	if !deep {
+		encoder.SetIndent("", "  ")
+	}
 	return encoder.Encode(document)
 }
 
@@ -155,6 +190,9 @@ func (r *Run) normalize() {
 func (o *Operator) normalize() {
 	o.Walk(func(each *Operator) {
 		each.Children = slices.DeleteFunc(each.Children, func(child *Operator) bool { return child == nil })
+		if each.Origin != nil {
+			neverNull(&each.Origin.Spans)
+		}
 		if each.Scan != nil {
 			neverNull(&each.Scan.Tasks)
 		}

@@ -145,7 +145,7 @@ type Plans struct {
 	Rules []RuleStep `json:"rules"`
 }
 
-// RuleStep is the plan as one optimizer rule left it.
+// RuleStep is the plan as one optimizer rule left it. For a very large query, Plan may be nil.
 type RuleStep struct {
 	Rule        string    `json:"rule"`
 	Description string    `json:"description"`

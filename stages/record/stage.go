@@ -4,9 +4,11 @@ package record
 type Stage struct {
 	ID int `json:"id"`
 	// Name is made of the stage's tables and operators: "lineitem ⋈ 1 ⋈ 2 · aggregate".
-	Name   string `json:"name"`
-	Inputs []int  `json:"inputs"`
-	Status Status `json:"status"`
+	Name string `json:"name"`
+	// NameParts are the words of Name. Records from early releases have none.
+	NameParts []NamePart `json:"name_parts,omitempty"`
+	Inputs    []int      `json:"inputs"`
+	Status    Status     `json:"status"`
 
 	StartSeconds  *float64 `json:"start_seconds"`
 	Seconds       *float64 `json:"seconds"`
@@ -90,6 +92,10 @@ type Operator struct {
 	Detail     string     `json:"detail"`
 	Properties []Property `json:"properties,omitempty"`
 	Columns    []string   `json:"columns,omitempty"`
+	// ColumnCount is the full number of columns, and is set only if the list was cut.
+	ColumnCount int `json:"column_count,omitempty"`
+	// Origin is nil where the engine gives none.
+	Origin *Origin `json:"origin"`
 	// Stage is the stage whose exchange this operator reads, if any.
 	Stage *int `json:"stage,omitempty"`
 
@@ -105,6 +111,20 @@ type Operator struct {
 
 	Scan     *Scan       `json:"scan,omitempty"`
 	Children []*Operator `json:"children,omitempty"`
+}
+
+// Origin is the part of the query whose work an operator does.
+type Origin struct {
+	// CTE names the innermost WITH query that holds the first span, if any does.
+	CTE string `json:"cte,omitempty"`
+	// Spans are in the order of the text, and do not overlap.
+	Spans []TextSpan `json:"spans"`
+}
+
+// TextSpan is a range of bytes in a run's SQL.
+type TextSpan struct {
+	Offset int `json:"offset"`
+	Length int `json:"length"`
 }
 
 // Property is a named detail of an operator, such as a join's "kind" or "strategy".
@@ -140,7 +160,7 @@ type Scan struct {
 	Tasks     []ScanTask `json:"tasks"`
 }
 
-// JoinFilter is the set of a finished stage's keys, applied inside a scan.
+// JoinFilter is a runtime filter: the set of a finished stage's keys, applied inside a scan.
 type JoinFilter struct {
 	Column string `json:"column"`
 	Stage  int    `json:"stage"`
@@ -159,35 +179,7 @@ type ScanTask struct {
 	Bytes     *int64   `json:"bytes"`
 }
 
-// The kinds of re-plan.
-const (
-	ReplanJoinOrder    = "join_order"
-	ReplanBuildSide    = "build_side"
-	ReplanJoinStrategy = "join_strategy"
-	ReplanCoalesce     = "coalesce"
-	ReplanSkewSplit    = "skew_split"
-	ReplanEmptyInput   = "empty_input"
-	ReplanStageOrder   = "stage_order"
-)
-
-// Replan is a decision that changed the plan while the query ran.
-type Replan struct {
-	// AfterStage is nil for a decision made from a sample, before any stage finished.
-	AfterStage *int   `json:"after_stage"`
-	Kind       string `json:"kind"`
-	// Reason is one sentence for a person.
-	Reason    string   `json:"reason"`
-	AtSeconds *float64 `json:"at_seconds"`
-	// Subject is what was measured, such as "part" or "stage 3".
-	Subject      string `json:"subject,omitempty"`
-	ExpectedRows *int64 `json:"expected_rows"`
-	MeasuredRows *int64 `json:"measured_rows"`
-	// Before and After show what changed, such as two join orders.
-	Before string `json:"before,omitempty"`
-	After  string `json:"after,omitempty"`
-}
-
-// Sample is a look at a few morsels of a scan before its stage started.
+// Sample is a read of a few parts of a table, to check an estimate before the scan's stage started.
 type Sample struct {
 	Table        string  `json:"table"`
 	StartSeconds float64 `json:"start_seconds"`

@@ -18,7 +18,9 @@ import (
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/stages"
+	"github.com/daftui/daftui/stages/adaptive"
 	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/stages/split"
 )
 
 // Backend is the local engine.
@@ -51,14 +53,19 @@ func New(open func(context.Context, backend.Query) (catalog.Catalog, error)) *Ba
 // Close does nothing: every resource belongs to a query.
 func (b *Backend) Close() error { return nil }
 
-func (b *Backend) plan(ctx context.Context, q backend.Query, tables catalog.Catalog, sampler stages.Sampler) (*logical.Plan, *stages.Planner, error) {
+func (b *Backend) plan(
+	ctx context.Context, q backend.Query, tables catalog.Catalog, sampler stages.Sampler,
+) (*logical.Plan, *adaptive.Planner, error) {
 	plan, err := bind.Query(ctx, q.SQL, tables)
 	if err != nil {
 		return nil, nil, err
 	}
-	planner, err := stages.New(plan, stages.Options{
-		Adaptive: q.Mode != record.ModeStatic, Join: q.Join, Partitions: q.Partitions, Threads: q.Threads,
-		MemoryLimit: q.MemoryLimit, RuntimeFilters: !q.NoRuntimeFilters, Sampler: sampler,
+	planner, err := adaptive.New(ctx, plan, adaptive.Options{
+		Options: split.Options{
+			Join: q.Join, Partitions: q.Partitions, Threads: q.Threads,
+			MemoryLimit: q.MemoryLimit, RuntimeFilters: !q.NoRuntimeFilters,
+		},
+		Adaptive: q.Mode != record.ModeStatic, Sampler: sampler,
 		Minimal: b.Tuning.MinimalOptimizer, CheckPlans: b.Tuning.CheckPlans,
 	})
 	return plan, planner, err

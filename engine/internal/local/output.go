@@ -57,7 +57,7 @@ func (o *output) partitions() (parts [][]*exchange.Page) {
 }
 
 func (o *output) measure(stage *stages.Stage, log *stageLog) stages.Measurement {
-	m := stages.Measurement{Columns: map[expr.ColumnID]stages.ColumnMeasurement{}, OperatorRows: map[int]int64{}}
+	m := stages.Measurement{Columns: map[expr.ColumnID]stages.ColumnMeasurement{}}
 	for _, pages := range o.partitions() {
 		rows, bytes := exchange.Size(pages)
 		m.Rows, m.Bytes = m.Rows+rows, m.Bytes+bytes
@@ -65,11 +65,6 @@ func (o *output) measure(stage *stages.Stage, log *stageLog) stages.Measurement 
 	}
 	if o.sort != nil {
 		log.root.addRows(m.Rows - log.root.rows())
-	}
-	for id, meter := range log.meters {
-		if !meter.idle.Load() {
-			m.OperatorRows[id] = meter.rows()
-		}
 	}
 	if o.rows == nil {
 		return m
@@ -85,7 +80,7 @@ func measureColumn(s *exchange.Sketch) stages.ColumnMeasurement {
 	if s == nil {
 		return stages.ColumnMeasurement{}
 	}
-	m := stages.ColumnMeasurement{Distinct: s.Distinct(), HasNulls: s.HasNulls, Ranged: s.Ranged, Min: s.Min, Max: s.Max}
+	m := stages.ColumnMeasurement{Distinct: s.Distinct(), HasNulls: s.HasNulls}
 	m.Hot, m.HotShare = s.Hot()
 	return m
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/stages"
+	"github.com/daftui/daftui/stages/adaptive"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -27,7 +28,8 @@ type query struct {
 	settings backend.Query
 	tuning   Tuning
 	tables   catalog.Catalog
-	planner  *stages.Planner
+	planner  *adaptive.Planner
+	agenda   agenda
 	budget   *memory.Budget
 	store    *exchange.Store
 	recorder *recorder
@@ -84,7 +86,9 @@ func (q *query) prepare(b *Backend) error {
 	if q.tuning.BatchRows == 0 {
 		q.tuning.BatchRows = batchRows(planner.Remaining(), q.settings.MemoryLimit)
 	}
-	q.store = exchange.NewStore(q.budget, exchange.Config{BatchRows: q.tuning.BatchRows, CreateFile: q.createSpillFile, SpillAll: q.tuning.ForceSpill})
+	q.store = exchange.NewStore(q.budget, exchange.Config{
+		BatchRows: q.tuning.BatchRows, CreateFile: q.createSpillFile, SpillAll: q.tuning.ForceSpill,
+	})
 	q.recorder.begin(plannedRun(q.settings, plan), planner)
 	return nil
 }
@@ -126,7 +130,8 @@ func (q *query) lead() {
 	}
 	stopWatching()
 	warnings := q.tables.Warnings()
-	if closing := guarded(func() error { return errors.Join(q.tables.Close(), q.store.Close()) }); closing != nil && err == nil {
+	closing := guarded(func() error { return errors.Join(q.tables.Close(), q.store.Close()) })
+	if closing != nil && err == nil {
 		status, err = record.Failed, closing
 	}
 	q.recorder.end(status, err, warnings, q.store.PeakDemand())
@@ -134,18 +139,19 @@ func (q *query) lead() {
 	q.err = err
 }
 
-// runStages is the loop that makes planning adaptive: take a stage, run it, say what it measured.
+// runStages is the loop that makes planning adaptive: take a stage, run it, and report what it measured.
 func (q *query) runStages() error {
 	for {
 		planning := q.recorder.now()
-		stage, err := q.planner.Next()
+		stage, err := q.planner.Next(q.ctx)
+		q.recorder.addPlanning(planning)
 		if stage == nil || err != nil {
 			return err
 		}
-		remaining := q.planner.Remaining()
-		log := q.recorder.beginStage(stage, remaining, q.planner.Replans(), planning)
-		q.freeOutputs(append(slices.Clip(remaining), stage))
-		out, err := newStageRun(q, stage, log, remaining).run()
+		q.agenda.advance(q.planner)
+		log := q.recorder.beginStage(stage, &q.agenda, q.planner.Replans())
+		q.freeOutputs(stage)
+		out, err := newStageRun(q, stage, log).run()
 		if err != nil {
 			return err
 		}
@@ -156,28 +162,19 @@ func (q *query) runStages() error {
 			return nil
 		}
 		q.outputs[stage.ID] = out
-		if err := q.planner.Report(stage.ID, measured); err != nil {
+		err = q.planner.Report(q.ctx, stage.ID, measured)
+		q.recorder.addPlanning(planning)
+		if err != nil {
 			return err
 		}
-		q.recorder.addPlanning(planning)
 	}
 }
 
-// needed finds the stages that any of a list reads, or takes a runtime filter from.
-func needed(list []*stages.Stage) map[int]bool {
-	ids := map[int]bool{}
-	for _, stage := range list {
-		for _, id := range slices.Concat(stages.Inputs(stage), stages.FilterSources(stage)) {
-			ids[id] = true
-		}
-	}
-	return ids
-}
-
-func (q *query) freeOutputs(remaining []*stages.Stage) {
-	keep := needed(remaining)
+// freeOutputs frees the exchanges that neither the next stage nor any later one needs.
+func (q *query) freeOutputs(next *stages.Stage) {
+	needed := needs(next)
 	for id, out := range q.outputs {
-		if !keep[id] {
+		if !q.agenda.isNeeded(id) && !slices.Contains(needed, id) {
 			out.free()
 			delete(q.outputs, id)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/stages"
+	"github.com/daftui/daftui/stages/adaptive"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -22,7 +23,7 @@ type recorder struct {
 	started time.Time
 	budget  *memory.Budget
 	workers int
-	planner *stages.Planner
+	planner *adaptive.Planner
 	// planningAccount counts SQLite's work outside of scans, and sqliteSpilled says that it wrote a temporary file.
 	planningAccount *memory.Account
 	sqliteSpilled   atomic.Bool
@@ -59,10 +60,10 @@ func (r *recorder) change(edit func()) {
 	edit()
 }
 
-func (r *recorder) begin(run *record.Run, planner *stages.Planner) {
+func (r *recorder) begin(run *record.Run, planner *adaptive.Planner) {
 	run.Status, run.StartedAt = record.Running, record.Known(r.started.UTC())
 	r.run, r.planner, r.planning = run, planner, r.now()
-	r.initial = slices.Clone(planner.Remaining())
+	r.initial = planner.Remaining()
 	r.remaining = r.initial
 }
 
@@ -80,36 +81,19 @@ func (r *recorder) noteFirstRow() {
 	})
 }
 
-func (r *recorder) beginStage(stage *stages.Stage, remaining []*stages.Stage, replans []record.Replan, planningSince float64) *stageLog {
+func (r *recorder) beginStage(stage *stages.Stage, later *agenda, replans []record.Replan) *stageLog {
 	log := newStageLog(stage, r.budget, r.workers, r.now())
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.planning += log.start - planningSince
 	for _, replan := range replans[len(r.run.Replans):] {
 		replan.AtSeconds = record.Known(log.start)
 		r.run.Replans = append(r.run.Replans, replan)
 	}
-	ahead := 0.0
-	for _, later := range remaining {
-		ahead += effort(later)
-	}
 	log.progressBefore = r.progress()
-	log.progressShare = (1 - log.progressBefore) * effort(stage) / (effort(stage) + ahead)
-	r.logs, r.remaining = append(r.logs, log), slices.Clone(remaining)
+	log.progressShare = (1 - log.progressBefore) * effort(stage) / (effort(stage) + later.efforts[0])
+	r.logs, r.remaining = append(r.logs, log), later.stages
 	r.addPoint()
 	return log
-}
-
-// effort guesses a stage's share of the work, for the progress of the whole.
-func effort(stage *stages.Stage) float64 {
-	rows := 1.0
-	stages.Walk(stage.Root, func(node stages.Node) {
-		rows += node.Info().EstimatedRows
-		if scan, ok := node.(*stages.Scan); ok {
-			rows += float64(max(scan.Table.Rows().Rows, 0))
-		}
-	})
-	return min(rows, 1e18)
 }
 
 func (r *recorder) progress() float64 {
@@ -191,7 +175,8 @@ func (r *recorder) snapshot() *record.Run {
 		copied.Seconds = record.Known(r.now())
 	}
 	spilled, readBack := r.spill()
-	copied.SpilledBytes, copied.ReadBackBytes, copied.PeakMemoryBytes = &spilled, &readBack, record.Known(r.budget.Peak())
+	copied.SpilledBytes, copied.ReadBackBytes = &spilled, &readBack
+	copied.PeakMemoryBytes = record.Known(r.budget.Peak())
 	copied.PlanningSeconds, copied.Progress = record.Known(r.planning), record.Known(r.progress())
 	if run.Status == record.Done {
 		*copied.Progress = 1
@@ -219,8 +204,12 @@ func withSkipped(current []record.Stage, initial []*stages.Stage) []record.Stage
 	if len(current) == 0 {
 		return current
 	}
+	listed := map[int]bool{}
+	for _, stage := range current {
+		listed[stage.ID] = true
+	}
 	for _, stage := range initial {
-		if stage.Exchange != nil && !slices.ContainsFunc(current, func(s record.Stage) bool { return s.ID == stage.ID }) {
+		if stage.Exchange != nil && !listed[stage.ID] {
 			skipped := stages.Describe(stage)
 			skipped.Status = record.Skipped
 			current = slices.Insert(current, len(current)-1, skipped)

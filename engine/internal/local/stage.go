@@ -25,8 +25,6 @@ type stageRun struct {
 	log   *stageLog
 	// inRound is set for a stage of a recursion's round, which runs inside the log's own stage.
 	inRound bool
-	// keep has the finished stages that are read again after this one.
-	keep map[int]bool
 	// reads counts how often the stage reads each finished stage.
 	reads map[int]int
 
@@ -53,8 +51,8 @@ type stageRun struct {
 	phases, phasesDone int
 }
 
-func newStageRun(q *query, stage *stages.Stage, log *stageLog, remaining []*stages.Stage) *stageRun {
-	return &stageRun{query: q, stage: stage, log: log, keep: needed(remaining), limit: q.settings.MemoryLimit}
+func newStageRun(q *query, stage *stages.Stage, log *stageLog) *stageRun {
+	return &stageRun{query: q, stage: stage, log: log, limit: q.settings.MemoryLimit}
 }
 
 func (x *stageRun) meter(node stages.Node) *meter { return x.log.meters[node.Info().ID] }
@@ -69,7 +67,7 @@ func (x *stageRun) input(stage int) (out *output, last bool, err error) {
 	if out = x.query.outputs[stage]; out == nil {
 		return nil, false, fmt.Errorf("internal error: stage %d reads stage %d, which has no rows to give", x.stage.ID, stage)
 	}
-	return out, !x.inRound && !x.keep[stage] && x.reads[stage] == 1, nil
+	return out, !x.inRound && !x.query.agenda.isNeeded(stage) && x.reads[stage] == 1, nil
 }
 
 func (x *stageRun) run() (_ *output, err error) {

@@ -62,7 +62,8 @@ func (l *stageLog) describe(now float64) record.Stage {
 		now = l.end
 	}
 	spilled, readBack := l.spill()
-	s.Status, s.StartSeconds, s.Seconds, s.Progress = l.status, record.Known(l.start), record.Known(now-l.start), record.Known(l.progress())
+	s.Status, s.Progress = l.status, record.Known(l.progress())
+	s.StartSeconds, s.Seconds = record.Known(l.start), record.Known(now-l.start)
 	s.TasksDone = record.Known(int(l.tasksDone.Load()))
 	s.Tasks, s.Rows = record.Known(int(l.tasks.Load())), record.Known(l.root.rows())
 	s.PeakMemoryBytes, s.SpilledBytes, s.ReadBackBytes = record.Known(l.peakMemory), &spilled, &readBack
@@ -80,11 +81,9 @@ func (l *stageLog) describe(now float64) record.Stage {
 func (l *stageLog) describeExchange(e *record.Exchange) {
 	e.Bytes = record.Known(l.measured.Bytes)
 	for _, size := range l.measured.Partitions {
-		e.Partitions = append(e.Partitions, record.Partition{Rows: record.Known(size.Rows), Bytes: record.Known(size.Bytes)})
+		e.Partitions = append(e.Partitions, record.Partition{Rows: &size.Rows, Bytes: &size.Bytes})
 	}
 	if keys := l.stage.Exchange.Keys; len(keys) == 1 {
-		if key := l.measured.Columns[keys[0]]; key.HotShare > 0 {
-			e.HotKey = &record.HotKey{Value: key.Hot.SQL(), Share: key.HotShare}
-		}
+		e.HotKey = l.measured.Columns[keys[0]].HotKey()
 	}
 }

@@ -34,11 +34,13 @@ var mayImport = map[string]string{
 	"internal/setting":  records + "internal/machine",
 	"internal/testing":  "*",
 
-	"planner":       expressions + records,
-	"stages/record": "internal/figure",
-	"stages":        expressions + "planner",
-	"sources":       expressions + "planner/catalog internal/filelock",
-	"tpch":          "internal/parquetfile",
+	"planner":         expressions + records,
+	"stages/record":   "internal/figure",
+	"stages":          expressions + "planner/catalog planner/logical",
+	"stages/split":    expressions + "planner/catalog planner/logical planner/optimize/estimate stages",
+	"stages/adaptive": expressions + "planner stages",
+	"sources":         expressions + "planner/catalog internal/filelock",
+	"tpch":            "internal/parquetfile",
 
 	"engine/internal/exchange": expressions,
 	"engine/internal/operator": expressions + "engine/internal/exchange",
@@ -52,6 +54,9 @@ var mayImport = map[string]string{
 	"cmd/daftui":          "*",
 	"screenshots":         "*",
 }
+
+// inOrder lists packages of which each may import only those before it.
+var inOrder = []string{"stages/record", "stages", "stages/split", "stages/adaptive"}
 
 // onlyIn confines libraries to some folders. One that is allowed nowhere would slow every start of the program.
 var onlyIn = map[string]string{
@@ -123,6 +128,9 @@ func longestMatch(rules map[string]string, name string) (longest string) {
 
 func allowed(from, imported string) bool {
 	if inside, ours := strings.CutPrefix(imported, module); ours {
+		if at := slices.Index(inOrder, from); at >= 0 && slices.Index(inOrder, inside) > at {
+			return false
+		}
 		rule := longestMatch(mayImport, from)
 		return under(inside, from) || rule != "internal" && under(inside, rule) || underAny(inside, mayImport[rule])
 	}
@@ -154,6 +162,7 @@ func TestTheRulesForbid(t *testing.T) {
 		"ui/internal/view":         module + "engine",
 		"planner/bind":             module + "sources",
 		"stages":                   module + "engine/internal/exchange",
+		"stages/split":             module + "stages/adaptive",
 		"internal/types":           module + "internal/expr",
 		"engine/internal/operator": module + "planner/logical",
 		"stages/record":            "github.com/zeebo/xxh3",

@@ -158,7 +158,11 @@ func OperatorDetail(n Node, cells int) []text.Line {
 		s.say(property.Name, property.Value)
 	}
 	s.say("notes", strings.Join(n.Notes, ", "))
-	s.say("columns", strings.Join(n.Columns, ", "))
+	columns := strings.Join(n.Columns, ", ")
+	if more := n.ColumnCount - len(n.Columns); more > 0 {
+		columns += " and " + figure.Exact(int64(more)) + " more"
+	}
+	s.say("columns", columns)
 	if n.Scan != nil {
 		s.scan(n.Scan)
 	}
@@ -212,7 +216,7 @@ func scanTask(task record.ScanTask) text.Line {
 	for _, group := range task.RowGroups {
 		groups = append(groups, strconv.Itoa(group))
 	}
-	parts := []text.Line{stress(what, sqlComment, text.Plain, text.Dim)}
+	parts := []text.Line{stress(what, sqlComment.FindString(what), text.Plain, text.Dim)}
 	if len(groups) > 0 {
 		parts = append(parts, text.Dim.Text("group "+strings.Join(groups, ", ")))
 	}

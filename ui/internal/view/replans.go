@@ -9,18 +9,18 @@ import (
 	"github.com/daftui/daftui/ui/internal/text"
 )
 
-// replanItem leads with what changed, and then gives the reason. A measurement
-// that the re-plan before it gave already is left out.
+// replanItem leads with what changed, and then gives the reason. It leaves out evidence that the re-plan before it
+// gave already.
 func replanItem(replan, before *record.Replan, cells int, brief bool) []text.Line {
 	change := replanKind(replan)
 	if both := replan.Before + " → " + replan.After; replan.Before != "" && replan.After != "" && len(both) <= 26 {
 		change = both
 	}
 	reason := text.Change.Text(replan.Reason)
-	if measurement, consequence, split := strings.Cut(replan.Reason, ": "); split {
-		reason = text.Dim.Text(consequence)
-		if before == nil || before == replan || !strings.HasPrefix(before.Reason, measurement+": ") {
-			reason = text.Cat(text.Change.Text(measurement+": "), reason)
+	if evidence, effect, ok := replan.Clauses(); ok {
+		reason = text.Dim.Text(effect + ".")
+		if before == nil || before == replan || evidenceOf(before) != evidence {
+			reason = text.Cat(text.Change.Text(evidence+": "), reason)
 		}
 	}
 	mark, body := (text.Change | text.Bold).Text("↻ "), text.Dotted((text.Change|text.Bold).Text(change), reason)
@@ -28,6 +28,11 @@ func replanItem(replan, before *record.Replan, cells int, brief bool) []text.Lin
 		return []text.Line{text.Cat(mark, body).Clip(cells)}
 	}
 	return text.Hang(mark, body, cells)
+}
+
+func evidenceOf(replan *record.Replan) string {
+	evidence, _, _ := replan.Clauses()
+	return evidence
 }
 
 func replanKind(replan *record.Replan) string { return strings.ReplaceAll(replan.Kind, "_", " ") }
@@ -48,11 +53,14 @@ func ReplanDetail(replan *record.Replan, cells int) []text.Line {
 		when += ", at " + figure.Seconds(*replan.AtSeconds)
 	}
 	sheet.say("decided", when)
-	sheet.say("looked at", replan.Subject)
+	sheet.say("subject", replan.Subject)
 	if replan.ExpectedRows != nil && replan.MeasuredRows != nil {
 		most, room := max(*replan.ExpectedRows, *replan.MeasuredRows), min(cells-sheetLabel-8, 30)
-		sheet.add("expected", text.Cat(text.Plain.Text(figure.Count(*replan.ExpectedRows)).Fit(7), text.Bar(ratio(*replan.ExpectedRows, most), room, text.Dim)))
-		sheet.add("measured", text.Cat(text.Plain.Text(figure.Count(*replan.MeasuredRows)).Fit(7), text.Bar(ratio(*replan.MeasuredRows, most), room, text.Change)))
+		bar := func(rows int64, style text.Style) text.Line {
+			return text.Cat(text.Plain.Text(figure.Count(rows)).Fit(7), text.Bar(ratio(rows, most), room, style))
+		}
+		sheet.add("expected", bar(*replan.ExpectedRows, text.Dim))
+		sheet.add("measured", bar(*replan.MeasuredRows, text.Change))
 	}
 	sheet.add("before", text.Dim.Text(replan.Before))
 	sheet.add("after", text.Change.Text(replan.After))

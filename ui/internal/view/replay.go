@@ -91,7 +91,8 @@ func unmeasured(o *record.Operator) *record.Operator {
 		return nil
 	}
 	bare := &record.Operator{
-		ID: o.ID, Kind: o.Kind, Detail: o.Detail, Properties: o.Properties, Columns: o.Columns, Stage: o.Stage, EstimatedRows: o.EstimatedRows,
+		ID: o.ID, Kind: o.Kind, Detail: o.Detail, Properties: o.Properties, Origin: o.Origin,
+		Columns: o.Columns, ColumnCount: o.ColumnCount, Stage: o.Stage, EstimatedRows: o.EstimatedRows,
 	}
 	if o.Scan != nil {
 		bare.Scan = &record.Scan{Table: o.Scan.Table, Format: o.Scan.Format, Filters: o.Scan.Filters}

@@ -158,7 +158,7 @@ func (t stageTable) item(stage *record.Stage, cells int, brief bool) []text.Line
 
 func (t stageTable) cells(stage *record.Stage) [exchangeColumn + 1]text.Line {
 	colour, barCells := text.StageStyle(stage.ID), t.grid[barColumn].Width
-	title := text.Cat(Mark(stage.Status), (colour|text.Bold).Textf(" %*d ", t.digits, stage.ID), stageName(stage.Name))
+	title := text.Cat(Mark(stage.Status), (colour|text.Bold).Textf(" %*d ", t.digits, stage.ID), stageName(stage))
 	share := ratio(figure.Value(stage.Seconds), t.whole)
 	switch t.run.Status {
 	case record.Running:
@@ -195,7 +195,7 @@ func StepDetail(run *record.Run, step Step, cells int) (title text.Line, lines [
 	}
 	lines = append(text.Dim.Text("A re-plan replaced these stages, or made them needless.").Wrap(cells), nil)
 	for _, stage := range skippedStages(run) {
-		lines = append(lines, text.Spread(text.Cat(text.Dim.Textf("%3d ", stage.ID), stageName(stage.Name)), Estimate(stage.EstimatedRows), min(cells, 60)))
+		lines = append(lines, text.Spread(text.Cat(text.Dim.Textf("%3d ", stage.ID), stageName(&stage)), Estimate(stage.EstimatedRows), min(cells, 60)))
 	}
 	return text.Plain.Text("Skipped stages"), lines
 }
@@ -207,25 +207,27 @@ func progress(stage *record.Stage) float64 {
 	return figure.Value(stage.Progress)
 }
 
-// stageName gives the stage numbers in a name, such as "lineitem ⋈ 1 ⋈ 2 · sort", their colours.
-func stageName(name string) text.Line {
-	var words []text.Line
-	previous := ""
-	for word := range strings.FieldsSeq(name) {
+// stageName draws a name such as "lineitem ⋈ 1 ⋈ 2 · sort", with each stage that it names in that stage's colour.
+func stageName(stage *record.Stage) text.Line {
+	if len(stage.NameParts) == 0 {
+		return text.Plain.Text(stage.Name)
+	}
+	words := make([]text.Line, len(stage.NameParts))
+	for i, part := range stage.NameParts {
 		style := text.Plain
-		if id, err := strconv.Atoi(word); err == nil && previous != "top" && previous != "limit" {
-			style = text.StageStyle(id)
-		} else if word == "⋈" || word == "·" {
+		if part.Stage != nil {
+			style = text.StageStyle(*part.Stage)
+		} else if part.Separator {
 			style = text.Dim
 		}
-		words, previous = append(words, style.Text(word)), word
+		words[i] = style.Text(part.Text)
 	}
 	return text.Join(text.Gap(1), words...)
 }
 
 // StageTitle is a stage's number and name.
 func StageTitle(stage *record.Stage) text.Line {
-	return text.Cat((text.StageStyle(stage.ID)|text.Bold).Textf("Stage %d", stage.ID), text.Gap(2), stageName(stage.Name))
+	return text.Cat((text.StageStyle(stage.ID)|text.Bold).Textf("Stage %d", stage.ID), text.Gap(2), stageName(stage))
 }
 
 // exchange is "hash l_orderkey ×16 · 14 MiB → stage 4". Its keys give way when room is short.

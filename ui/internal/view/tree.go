@@ -141,9 +141,9 @@ func (n Node) Line() text.Line {
 	return line
 }
 
-// conditions are a scan's filters, unless its detail gives them already.
+// conditions are the filters of a physical scan. A logical scan has them in its detail.
 func (n Node) conditions() string {
-	if n.Scan == nil || len(n.Scan.Filters) == 0 || strings.Contains(n.Detail, n.Scan.Filters[0]) {
+	if n.Scan == nil {
 		return ""
 	}
 	return strings.Join(n.Scan.Filters, " AND ")

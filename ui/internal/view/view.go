@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/daftui/daftui/internal/figure"
@@ -115,7 +114,8 @@ func Findings(findings []record.Finding, cells int, brief bool) [][]text.Line {
 		if finding.Kind == record.FindingSlowOperator || finding.Kind == record.FindingSlowPlanning {
 			mark = text.Info.Text("◆ ")
 		}
-		problem, advice := stress(finding.Problem, telling, text.Plain, text.Bold), stress(finding.Advice, option, text.Dim, text.Good)
+		problem := stress(finding.Problem, finding.Figure, text.Plain, text.Bold)
+		advice := stress(finding.Advice, finding.Flag, text.Dim, text.Good)
 		line := text.Cat(mark, problem, text.Gap(1), advice)
 		if items[i] = []text.Line{line.Clip(cells)}; !brief && line.Width() > cells {
 			items[i] = append(text.Hang(mark, problem, cells), text.Hang(text.Gap(2), advice, cells)...)
@@ -124,19 +124,13 @@ func Findings(findings []record.Finding, cells int, brief bool) [][]text.Line {
 	return items
 }
 
-// What stands out in a finding: its shares, factors and sizes, and a flag to try.
-var (
-	telling = regexp.MustCompile(`\d[\d,.]*(%|×| [KMGT]iB)`)
-	option  = regexp.MustCompile(`--[a-z-]+ \w+`)
-)
-
-func stress(words string, pattern *regexp.Regexp, plain, stressed text.Style) text.Line {
-	var line text.Line
-	end := 0
-	for _, at := range pattern.FindAllStringIndex(words, -1) {
-		line, end = text.Cat(line, plain.Text(words[end:at[0]]), stressed.Text(words[at[0]:at[1]])), at[1]
+// stress makes one part of a sentence stand out.
+func stress(sentence, part string, plain, stressed text.Style) text.Line {
+	before, after, found := strings.Cut(sentence, part)
+	if part == "" || !found {
+		return plain.Text(sentence)
 	}
-	return text.Cat(line, plain.Text(words[end:]))
+	return text.Cat(plain.Text(before), stressed.Text(part), plain.Text(after))
 }
 
 // FindStage returns the stage with an id, or nil.

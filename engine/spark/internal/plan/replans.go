@@ -27,22 +27,21 @@ func (s *Stages) replans(described []record.Stage) []record.Replan {
 			if start := described[i].StartSeconds; start != nil {
 				replan.AtSeconds = record.Known(*start)
 			}
+			replan.SetReason()
 			all = append(all, *replan)
 		}
 	}
 	return all
 }
 
-func after(input *stage, kind string) *record.Replan {
-	return &record.Replan{AfterStage: record.Known(input.id), Kind: kind, Subject: fmt.Sprintf("stage %d", input.id), MeasuredRows: input.rows()}
-}
-
-// wrote says what a stage was found to hold.
-func wrote(input *stage) string {
-	if rows := input.rows(); rows != nil {
-		return fmt.Sprintf("stage %d wrote %s", input.id, figure.Plural(*rows, "row"))
+// after begins a decision that rests on the rows of a stage. input is nil if that stage is not known.
+func after(input *stage, kind string, effect record.Effect) *record.Replan {
+	replan := &record.Replan{Kind: kind, Evidence: &record.Evidence{Kind: record.EvidenceRows}, Effect: &effect}
+	if input != nil {
+		replan.AfterStage, replan.Evidence.Stages = record.Known(input.id), []int{input.id}
+		replan.Subject, replan.MeasuredRows = fmt.Sprintf("stage %d", input.id), input.rows()
 	}
-	return fmt.Sprintf("stage %d finished", input.id)
+	return replan
 }
 
 func (s *Stages) joinChange(n *Node) *record.Replan {
@@ -53,25 +52,20 @@ func (s *Stages) joinChange(n *Node) *record.Replan {
 	if was.Name == n.Name && was.buildsLeft() == n.buildsLeft() {
 		return nil
 	}
-	replan := &record.Replan{}
-	measured := "with its inputs measured"
-	if input := s.nearestShuffle(n.inputs()[1]); input != nil {
-		replan, measured = after(input, ""), wrote(input)
-	}
-	join := "the join"
-	if condition := describeNode(n, s.known, nil).Detail; condition != "" {
-		join += " on " + condition
-	}
+	input, condition := s.nearestShuffle(n.inputs()[1]), describeNode(n, s.known, nil).Detail
 	if was.Name == n.Name {
-		replan.Kind, replan.Before, replan.After = record.ReplanBuildSide, "build right", "build left"
+		effect := record.Effect{Kind: record.EffectSidesSwapped, Condition: condition}
+		replan := after(input, record.ReplanBuildSide, effect)
+		replan.Before, replan.After = "build right", "build left"
 		if was.buildsLeft() {
 			replan.Before, replan.After = replan.After, replan.Before
 		}
-		replan.Reason = fmt.Sprintf("%s: %s builds on its other side", measured, join)
 		return replan
 	}
-	replan.Kind, replan.Before, replan.After = record.ReplanJoinStrategy, was.Name, n.Name
-	replan.Reason = fmt.Sprintf("%s: %s is a %s, not a %s", measured, join, n.Name, was.Name)
+	replan := after(input, record.ReplanJoinStrategy, record.Effect{
+		Kind: record.EffectReplaced, Condition: condition, Was: []string{was.Name}, Now: []string{n.Name},
+	})
+	replan.Before, replan.After = was.Name, n.Name
 	return replan
 }
 
@@ -96,15 +90,16 @@ func (s *Stages) emptyInput(n *Node) *record.Replan {
 	if dropped == nil {
 		return nil
 	}
-	replan := &record.Replan{Kind: record.ReplanEmptyInput}
-	cause := "an input had no rows"
+	var empty *stage
 	for _, st := range s.list {
-		if rows := st.rows(); rows != nil && *rows == 0 && len(st.readers) == 0 && st.status(record.Done) == record.Done {
-			replan, cause = after(st, record.ReplanEmptyInput), fmt.Sprintf("stage %d had no rows", st.id)
+		rows := st.rows()
+		if rows != nil && *rows == 0 && len(st.readers) == 0 && st.status(record.Done) == record.Done {
+			empty = st
 		}
 	}
-	replan.Before, replan.After = dropped.Name, n.Name
-	replan.Reason = fmt.Sprintf("%s: Spark dropped the %s that needed it", cause, dropped.Name)
+	effect := record.Effect{Kind: record.EffectReplaced, Was: []string{dropped.Name}}
+	replan := after(empty, record.ReplanEmptyInput, effect)
+	replan.MeasuredRows, replan.Before, replan.After = record.Known[int64](0), dropped.Name, n.Name
 	return replan
 }
 
@@ -122,14 +117,13 @@ func (r read) partitionChange(exchange *record.Exchange) *record.Replan {
 	}
 	var replan *record.Replan
 	if skewed := r.reader.metric("number of skewed partitions"); skewed != nil && *skewed > 0 {
-		replan = after(r.input, record.ReplanSkewSplit)
-		replan.Reason = fmt.Sprintf("%s: split %s, and read %s in all", wrote(r.input), figure.Plural(*skewed, "skewed partition"), figure.Plural(*partitions, "piece"))
+		replan = after(r.input, record.ReplanSkewSplit, record.Effect{Kind: record.EffectShared})
 	} else if r.reader.metric("number of coalesced partitions") != nil && *partitions < *planned {
-		replan = after(r.input, record.ReplanCoalesce)
-		replan.Reason = fmt.Sprintf("%s: read its %s as %d", wrote(r.input), figure.Plural(*planned, "partition"), *partitions)
+		replan = after(r.input, record.ReplanCoalesce, record.Effect{Kind: record.EffectMerged})
 	} else {
 		return nil
 	}
+	replan.Evidence.Partitions, replan.Effect.Tasks = int(*planned), int(*partitions)
 	replan.Before, replan.After = figure.Plural(*planned, "partition"), figure.Plural(*partitions, "partition")
 	return replan
 }

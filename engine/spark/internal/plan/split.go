@@ -144,7 +144,7 @@ func (s *Stages) describe(status func(*stage) record.Status) []record.Stage {
 		}
 		slices.Sort(d.Inputs)
 		d.Root = s.operator(st, st.root, described, &lastOperator)
-		d.Name = stageName(d.Root)
+		d.SetName(stageName(d.Root))
 		if st.output != nil {
 			d.Exchange = s.exchange(st)
 		}
@@ -214,32 +214,30 @@ func (s *Stages) exchange(st *stage) *record.Exchange {
 }
 
 // stageName lists a stage's inputs and then its main operators: "lineitem ⋈ 1 ⋈ 2 · aggregate".
-func stageName(root *record.Operator) string {
-	var inputs, steps []string
-	joins, joiner := 0, " ⋈ "
+func stageName(root *record.Operator) (source []record.NamePart, steps []string) {
+	var inputs []record.NamePart
+	joins, joiner := 0, "⋈"
 	var visit func(o *record.Operator)
 	visit = func(o *record.Operator) {
 		children := o.Children
 		switch kind := o.Kind; {
-		case kind == record.OpRead && len(inputs) == 0:
-			inputs = append(inputs, "stage "+strconv.Itoa(*o.Stage))
 		case kind == record.OpRead:
-			inputs = append(inputs, strconv.Itoa(*o.Stage))
+			inputs = append(inputs, record.StagePart(*o.Stage))
 		case kind == record.OpScan && o.Detail != "":
-			inputs, children = append(inputs, o.Detail), nil
+			inputs, children = append(inputs, record.NamePart{Text: o.Detail}), nil
 		case len(children) == 0:
-			inputs = append(inputs, kind)
-		case strings.HasSuffix(kind, "Join") || kind == "CartesianProduct":
+			inputs = append(inputs, record.NamePart{Text: kind})
+		case o.Family() == record.OpJoin:
 			joins++
 		case kind == "Union":
-			joiner = ", "
+			joiner = "∪"
 		default:
 			children = children[:1] // Any others are subqueries.
 		}
 		for _, child := range children {
 			visit(child)
 		}
-		if step := stepName(o.Kind); step != "" && !slices.Contains(steps, step) {
+		if step := stepName(o); step != "" && !slices.Contains(steps, step) {
 			steps = append(steps, step)
 		}
 		if o.Kind == "SortMergeJoin" {
@@ -253,19 +251,21 @@ func stageName(root *record.Operator) string {
 	if root.Kind == record.OpRead {
 		steps = []string{"read"}
 	}
-	return strings.Join(append([]string{strings.Join(inputs, joiner)}, steps...), " · ")
+	for i, input := range inputs {
+		if i > 0 {
+			source = append(source, record.NamePart{Text: joiner, Separator: true})
+		} else if input.Stage != nil {
+			source = append(source, record.NamePart{Text: "stage"})
+		}
+		source = append(source, input)
+	}
+	return source, steps
 }
 
-func stepName(kind string) string {
-	switch {
-	case strings.HasSuffix(kind, "Aggregate"):
-		return "aggregate"
-	case strings.HasSuffix(kind, "Limit"):
-		return "limit"
-	case kind == "TakeOrderedAndProject":
-		return "sort"
-	case kind == "Filter" || kind == "Sort" || kind == "Window" || kind == "Union":
-		return strings.ToLower(kind)
+func stepName(o *record.Operator) string {
+	switch family := o.Family(); family {
+	case record.OpAggregate, record.OpLimit, record.OpSort, record.OpFilter, record.OpWindow, record.OpUnion:
+		return strings.ToLower(family)
 	}
 	return ""
 }

@@ -1,14 +1,15 @@
-package stages
+package adaptive
 
 import (
 	"fmt"
 	"strings"
 
+	"github.com/daftui/daftui/stages"
 	"github.com/daftui/daftui/stages/record"
 )
 
 // formatStages draws stages as text.
-func formatStages(stages []*Stage) string {
+func formatStages(list []*stages.Stage) string {
 	var text strings.Builder
 	var write func(o *record.Operator, depth int)
 	write = func(o *record.Operator, depth int) {
@@ -31,8 +32,8 @@ func formatStages(stages []*Stage) string {
 			write(child, depth+1)
 		}
 	}
-	for _, stage := range stages {
-		described := Describe(stage)
+	for _, stage := range list {
+		described := stages.Describe(stage)
 		fmt.Fprintf(&text, "stage %d: %s", stage.ID, described.Name)
 		if exchange := described.Exchange; exchange != nil {
 			fmt.Fprintf(&text, " -> %s(%s)", exchange.Kind, strings.Join(exchange.Keys, ", "))

@@ -1,4 +1,4 @@
-package stages
+package adaptive
 
 import (
 	"cmp"
@@ -16,9 +16,13 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/bind"
 	"github.com/daftui/daftui/planner/optimize/estimate"
+	"github.com/daftui/daftui/stages"
 	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/stages/split"
 	"github.com/daftui/daftui/tpch"
 )
+
+var usual = split.Options{Threads: 2, RuntimeFilters: true}
 
 // newPlanner plans on TPC-H at scale 1.
 func newPlanner(t testing.TB, sql string, options Options) *Planner {
@@ -27,7 +31,7 @@ func newPlanner(t testing.TB, sql string, options Options) *Planner {
 	if err != nil {
 		t.Fatal(err)
 	}
-	planner, err := New(plan, options)
+	planner, err := New(t.Context(), plan, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +40,8 @@ func newPlanner(t testing.TB, sql string, options Options) *Planner {
 
 // optionsOf reads the arguments static, no-filters, join, partitions and memory (in MiB).
 func optionsOf(t *testing.T, d *datadriven.TestData) Options {
-	options := Options{Adaptive: !d.HasArg("static"), Threads: 2, RuntimeFilters: !d.HasArg("no-filters"), CheckPlans: true}
+	options := Options{Options: usual, Adaptive: !d.HasArg("static"), CheckPlans: true}
+	options.RuntimeFilters = !d.HasArg("no-filters")
 	d.MaybeScanArgs(t, "join", &options.Join)
 	d.MaybeScanArgs(t, "partitions", &options.Partitions)
 	d.MaybeScanArgs(t, "memory", &options.MemoryLimit)
@@ -77,7 +82,7 @@ func TestReplans(t *testing.T) {
 // TestGoodEstimatesChangeNothing runs TPC-H with every stage as expected.
 func TestGoodEstimatesChangeNothing(t *testing.T) {
 	for n, sql := range tpchQueries(t) {
-		options := Options{Threads: 2, RuntimeFilters: true, CheckPlans: true}
+		options := Options{Options: usual, CheckPlans: true}
 		static := simulate(t, sql, options).log.String()
 		options.Adaptive = true
 		if adaptive := simulate(t, sql, options).log.String(); adaptive != static {
@@ -86,13 +91,13 @@ func TestGoodEstimatesChangeNothing(t *testing.T) {
 	}
 }
 
-// TestLookingIsCheapAmongManyJoins has a doubt about each of many tables, and a surprise after each stage.
-func TestLookingIsCheapAmongManyJoins(t *testing.T) {
+// TestSearchesAreCheapAmongManyJoins has an uncertain estimate for each of many tables, and a surprise after each stage.
+func TestSearchesAreCheapAmongManyJoins(t *testing.T) {
 	sql := "-- part: rows=3000 keys=3000\nSELECT l_tax FROM lineitem"
 	for i := range 16 {
 		sql += fmt.Sprintf(" JOIN part p%[1]d ON p%[1]d.p_partkey = l_partkey AND p%[1]d.p_name LIKE '%%%[1]d%%'", i)
 	}
-	options := Options{Threads: 2, RuntimeFilters: true}
+	options := Options{Options: usual}
 	static := simulate(t, sql, options).planner.optimizer.Effort
 	options.Adaptive = true
 	if adaptive := simulate(t, sql, options).planner.optimizer.Effort; adaptive > 2*static {
@@ -102,26 +107,26 @@ func TestLookingIsCheapAmongManyJoins(t *testing.T) {
 
 func TestStagesMustBeReportedInTurn(t *testing.T) {
 	planner := newPlanner(t, "SELECT count(*) FROM nation", Options{})
-	stage, err := planner.Next()
+	stage, err := planner.Next(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := planner.Next(); err == nil {
+	if _, err := planner.Next(t.Context()); err == nil {
 		t.Error("a second stage was handed out before the first was reported")
 	}
-	if err := planner.Report(stage.ID+1, Measurement{}); err == nil {
+	if err := planner.Report(t.Context(), stage.ID+1, stages.Measurement{}); err == nil {
 		t.Error("a stage that is not running was reported")
 	}
 }
 
-// BenchmarkPlanTPCH is all the planning for the 22 queries. The modes differ by the price of looking.
+// BenchmarkPlanTPCH is all the planning for the 22 queries. The modes differ by the what-if searches.
 func BenchmarkPlanTPCH(b *testing.B) {
 	queries := tpchQueries(b)
 	for _, mode := range []string{record.ModeStatic, record.ModeAdaptive} {
 		b.Run(mode, func(b *testing.B) {
 			for b.Loop() {
 				for _, sql := range queries {
-					simulate(b, sql, Options{Adaptive: mode == record.ModeAdaptive, Threads: 2, RuntimeFilters: true})
+					simulate(b, sql, Options{Adaptive: mode == record.ModeAdaptive, Options: usual})
 				}
 			}
 		})
@@ -173,7 +178,7 @@ func simulate(t testing.TB, sql string, options Options) *simulation {
 	planner, told := newPlanner(t, sql, options), 0
 	s.planner = planner
 	for {
-		stage, err := planner.Next()
+		stage, err := planner.Next(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -184,52 +189,52 @@ func simulate(t testing.TB, sql string, options Options) *simulation {
 		if stage == nil {
 			return s
 		}
-		fmt.Fprintf(&s.log, "stage %d: %s\n", stage.ID, stageName(stage))
-		if err := planner.Report(stage.ID, s.measure(stage)); err != nil {
+		fmt.Fprintf(&s.log, "stage %d: %s\n", stage.ID, stages.Describe(stage).Name)
+		if err := planner.Report(t.Context(), stage.ID, s.measure(stage)); err != nil {
 			t.Fatal(err)
 		}
 	}
 }
 
-func (s *simulation) rows(name string, node Node) float64 {
+func (s *simulation) rows(name string, node stages.Node) float64 {
 	if rows, given := s.facts[name]["rows"]; given {
 		return rows
 	}
 	return node.Info().EstimatedRows
 }
 
-func (s *simulation) sample(scan *Scan, rows int64, _ []expr.ColumnID) (Sample, error) {
+func (s *simulation) sample(scan *stages.Scan, rows int64, _ []expr.ColumnID) (stages.Sample, error) {
 	name := scan.Table.Name()
 	fmt.Fprintf(&s.log, "sample of %s\n", name)
 	if s.kinds = append(s.kinds, "sample"); s.facts[name]["fails"] > 0 {
-		return Sample{}, fmt.Errorf("%s is damaged", name)
+		return stages.Sample{}, fmt.Errorf("%s is damaged", name)
 	}
-	return Sample{RowsRead: rows, RowsKept: int64(float64(rows) * s.rows(name, scan) / estimate.TableRows(scan.Table))}, nil
+	return stages.Sample{RowsRead: rows, RowsKept: int64(float64(rows) * s.rows(name, scan) / estimate.TableRows(scan.Table))}, nil
 }
 
-func (s *simulation) measure(stage *Stage) Measurement {
+func (s *simulation) measure(stage *stages.Stage) stages.Measurement {
 	if stage.Exchange == nil {
-		return Measurement{}
+		return stages.Measurement{}
 	}
-	facts, rows := s.facts[stageName(stage)], s.rows(stageName(stage), stage.Root)
+	facts, rows := s.facts[stages.Describe(stage).Name], s.rows(stages.Describe(stage).Name, stage.Root)
 	width := 16 * int64(len(stage.Root.Info().Columns))
-	m := Measurement{Rows: int64(rows + 0.5), Bytes: int64(rows) * width}
+	m := stages.Measurement{Rows: int64(rows + 0.5), Bytes: int64(rows) * width}
 	for i := range stage.Exchange.Partitions {
 		share := (1 - facts["skew"]) / float64(stage.Exchange.Partitions)
 		if i == 0 {
 			share += facts["skew"]
 		}
-		m.Partitions = append(m.Partitions, PartitionSize{Rows: int64(rows * share), Bytes: int64(rows*share) * width})
+		m.Partitions = append(m.Partitions, stages.PartitionSize{Rows: int64(rows * share), Bytes: int64(rows*share) * width})
 	}
 	if hot := facts["hot"]; hot > 0 || facts["keys"] > 0 {
-		key := ColumnMeasurement{Distinct: cmp.Or(facts["keys"], (1-hot)*rows), Hot: types.IntValue(0), HotShare: hot}
+		key := stages.ColumnMeasurement{Distinct: cmp.Or(facts["keys"], (1-hot)*rows), Hot: types.IntValue(0), HotShare: hot}
 		id := stage.Exchange.Keys[0]
 		for _, column := range stage.Root.Info().Columns {
 			if column.Type == types.Text && slices.Contains(stage.Exchange.Keys, column.ID) {
 				id, key.Hot = column.ID, types.TextValue("00")
 			}
 		}
-		m.Columns = map[expr.ColumnID]ColumnMeasurement{id: key}
+		m.Columns = map[expr.ColumnID]stages.ColumnMeasurement{id: key}
 	}
 	return m
 }
