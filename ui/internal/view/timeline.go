@@ -149,7 +149,7 @@ func (t Timeline) stages() []text.Line {
 				plot = plot.Put(x-took.Width()-1, took)
 			}
 		}
-		lines = append(lines, t.row(text.Cat((colour|text.Bold).Textf("%2d ", stage.ID), stageName(stage)), nil, plot))
+		lines = append(lines, t.row(text.Cat((colour|text.Bold).Textf("%2d ", stage.ID), stageName(&stage)), nil, plot))
 	}
 	return lines
 }
