@@ -61,7 +61,7 @@ func (s *localSite) tables(ctx context.Context) ([]Table, error) {
 	var tables []Table
 	children := map[sources.Source][]Table{}
 	for _, entry := range snapshot.List(ctx) {
-		table := Table{Schema: entry.Schema, Name: entry.Name, Path: pathOf(entry), Err: entry.Err}
+		table := Table{Schema: entry.Schema, Name: entry.Name, Path: pathOf(ctx, entry), Err: entry.Err}
 		if table.Err == nil {
 			var opened catalog.Table
 			if opened, table.Err = snapshot.Table(ctx, entry.Schema, entry.Name); opened != nil && table.Err == nil {
@@ -84,8 +84,8 @@ func areUnrelated(children []Table, whole Table) bool {
 }
 
 // pathOf gives the child of a folder that has the table's name, else the source's own path.
-func pathOf(entry sources.Entry) string {
-	for _, child := range childTables(entry.Source.Path) {
+func pathOf(ctx context.Context, entry sources.Entry) string {
+	for _, child := range sources.Children(ctx, entry.Source.Path) {
 		if child.Name == entry.Name {
 			return child.Path
 		}

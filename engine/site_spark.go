@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,7 +38,7 @@ func (s *sparkSite) add(ctx context.Context, arg string) (record.Source, error) 
 	source := record.Source{Name: cmp.Or(name, nameAfter(path)), Path: path, Format: formatParquet}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if matches, _ := filepath.Glob(path); exists(path) || len(matches) > 0 {
+	if exists(path) || matchesHere(ctx, path) {
 		set, err := sources.Open(ctx, []string{arg})
 		if err != nil {
 			return source, err
@@ -56,8 +55,14 @@ func (s *sparkSite) add(ctx context.Context, arg string) (record.Source, error) 
 	} else if !strings.Contains(path, ":/") && !filepath.IsAbs(path) {
 		return source, fmt.Errorf("%s: no such file or folder; give a path that only the cluster sees in full, or as a URL", path)
 	}
-	s.views, s.session = append(s.views, parquetViews(source.Name, path)...), nil
+	s.views, s.session = append(s.views, parquetViews(ctx, source.Name, path)...), nil
 	return source, nil
+}
+
+// matchesHere reports whether a glob finds anything on this machine, be it files or a fault.
+func matchesHere(ctx context.Context, glob string) bool {
+	set, err := sources.Files(ctx, glob)
+	return err != nil || len(set.Files) > 0
 }
 
 // nameAfter gives the last part of a path that is no pattern, without its extension.
@@ -73,25 +78,15 @@ func nameAfter(path string) string {
 func withoutExtension(file string) string { return strings.TrimSuffix(file, filepath.Ext(file)) }
 
 // parquetViews gives a source's own table and, for a folder, those of its children.
-func parquetViews(name, path string) []spark.View {
-	views := childTables(path)
+func parquetViews(ctx context.Context, name, path string) []spark.View {
+	var views []spark.View
+	for _, child := range sources.Children(ctx, path) {
+		views = append(views, spark.View{Name: child.Name, Path: child.Path})
+	}
 	if slices.ContainsFunc(views, func(view spark.View) bool { return strings.EqualFold(view.Name, name) }) {
 		return views
 	}
 	return append(views, spark.View{Name: name, Path: path})
-}
-
-// childTables lists the files and folders in a folder that are no partitions. Any other path has none.
-func childTables(path string) (tables []spark.View) {
-	children, _ := os.ReadDir(path)
-	for _, child := range children {
-		file := child.Name()
-		holdsData := child.IsDir() || strings.EqualFold(filepath.Ext(file), ".parquet")
-		if holdsData && !strings.ContainsAny(file[:1], "._") && !strings.Contains(file, "=") {
-			tables = append(tables, spark.View{Name: withoutExtension(file), Path: filepath.Join(path, file)})
-		}
-	}
-	return tables
 }
 
 func (s *sparkSite) backend(ctx context.Context) (backend.Backend, error) {

@@ -138,11 +138,11 @@ func (c *Catalog) closeUnused() {
 	}
 }
 
-func (c *Catalog) childrenOf(src source) ([]child, error) {
+func (c *Catalog) childrenOf(ctx context.Context, src source) ([]child, error) {
 	if children, listed := c.children[src.real]; listed {
 		return children, nil
 	}
-	children, err := listChildren(src.Path)
+	children, err := listChildren(ctx, src.Path)
 	if err == nil {
 		c.children[src.real] = children
 	}
@@ -163,7 +163,7 @@ func (c *Catalog) Table(ctx context.Context, schema, name string) (catalog.Table
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer c.closeUnused()
-	// Habits from other databases, unless a source has the name.
+	// Users write main. and public. out of habit from other databases. They mean nothing unless a source has the name.
 	if lower := strings.ToLower(schema); (lower == "main" || lower == "public") &&
 		!slices.ContainsFunc(c.sources, func(src source) bool { return strings.EqualFold(src.Name, schema) }) {
 		schema = ""
@@ -199,7 +199,7 @@ func (c *Catalog) Table(ctx context.Context, schema, name string) (catalog.Table
 	return db.snapshot.Table(ctx, found[0].table)
 }
 
-// candidates finds the tables of one source that have a name. Inside leaves out the source itself.
+// candidates finds the tables of one source that have a name. If inside is set, the source's own table is left out.
 func (c *Catalog) candidates(ctx context.Context, src source, inside bool, name string) ([]candidate, error) {
 	var found []candidate
 	switch src.kind {
@@ -210,7 +210,7 @@ func (c *Catalog) candidates(ctx context.Context, src source, inside bool, name 
 		}
 		return found, err
 	case kindFolder:
-		children, err := c.childrenOf(src)
+		children, err := c.childrenOf(ctx, src)
 		if err != nil {
 			return nil, err
 		}
@@ -218,12 +218,12 @@ func (c *Catalog) candidates(ctx context.Context, src source, inside bool, name 
 			if !strings.EqualFold(child.name, name) {
 				continue
 			}
-			if own, isTable := child.source(); isTable {
+			if own, isTable := child.source(ctx); isTable {
 				found = append(found, candidate{source: own, spelling: qualified(src.Name, child.name)})
 			}
 		}
 		// A folder whose only child has its name is that one table.
-		if len(found) == 1 && strings.EqualFold(src.Name, name) && len(tablesAmong(children, 2)) == 1 {
+		if len(found) == 1 && strings.EqualFold(src.Name, name) && len(tablesAmong(ctx, children, 2)) == 1 {
 			return found, nil
 		}
 	}
@@ -234,10 +234,10 @@ func (c *Catalog) candidates(ctx context.Context, src source, inside bool, name 
 }
 
 // tablesAmong gives the children that are tables, but no more than most.
-func tablesAmong(children []child, most int) []child {
+func tablesAmong(ctx context.Context, children []child, most int) []child {
 	var tables []child
 	for _, child := range children {
-		if _, isTable := child.source(); isTable {
+		if _, isTable := child.source(ctx); isTable {
 			if tables = append(tables, child); len(tables) == most {
 				break
 			}
@@ -279,14 +279,19 @@ func (c *Catalog) openParquet(ctx context.Context, src source) (catalog.Table, e
 	if table := c.tables[key]; table != nil {
 		return table, nil
 	}
-	open := parquet.OpenFile
-	switch src.kind {
-	case kindFolder:
-		open = parquet.OpenFolder
-	case kindGlob:
-		open = parquet.OpenGlob
+	set, err := src.list(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(set.Files) == 0 && src.kind == kindGlob:
+		return nil, fmt.Errorf("no Parquet file matches %s", src.Path)
+	case len(set.Files) == 0:
+		return nil, fmt.Errorf("the folder %s holds no Parquet files", src.Path)
 	}
-	table, err := open(ctx, src.Name, src.Path, c.warn)
+	for _, warning := range set.Warnings {
+		c.warn(warning)
+	}
+	table, err := parquet.Open(ctx, src.Name, set.Files, c.warn)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/sqlite"
 )
 
@@ -29,11 +30,13 @@ func (src source) contains(path string) bool {
 	case kindDatabase:
 		return slices.Contains(sqlite.Companions(src.real), path)
 	case kindGlob:
-		return matchesGlob(splitPath(src.real), splitPath(path))
+		return fileset.Covers(src.real, path)
 	case kindFolder:
 		inside, err := filepath.Rel(src.real, path)
-		// The ".." of a path outside the folder is skipped too.
-		return err == nil && !slices.ContainsFunc(splitPath(inside), isSkipped) && isParquet(path)
+		// The ".." of a path outside the folder is hidden too.
+		isHidden := func(folder string) bool { return folder != "." && fileset.IsHidden(folder, true) }
+		return err == nil && !slices.ContainsFunc(splitPath(filepath.Dir(inside)), isHidden) &&
+			!fileset.IsHidden(filepath.Base(path), false) && isParquet(path)
 	}
 	return false
 }
@@ -45,17 +48,3 @@ func sameFile(a, b string) bool {
 }
 
 func splitPath(path string) []string { return strings.Split(path, string(filepath.Separator)) }
-
-// matchesGlob reports whether a path is a match, or lies in a folder that is one. ** stands for any folders.
-func matchesGlob(glob, path []string) bool {
-	switch {
-	case len(glob) == 0:
-		return true
-	case len(path) == 0:
-		return false
-	case glob[0] == "**":
-		return matchesGlob(glob[1:], path) || matchesGlob(glob, path[1:])
-	}
-	matches, _ := filepath.Match(glob[0], path[0]) // A malformed pattern matches nothing.
-	return (matches || glob[0] == path[0]) && matchesGlob(glob[1:], path[1:])
-}

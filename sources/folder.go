@@ -1,66 +1,113 @@
 package sources
 
 import (
-	"io/fs"
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/daftui/daftui/sources/internal/fileset"
+	"github.com/daftui/daftui/sources/internal/parquet"
+	"github.com/daftui/daftui/sources/internal/sqlite"
 )
 
-// child is a direct child of a folder source.
-type child struct{ name, path string }
-
-// isSkipped reports whether a file or folder is a marker, or hidden.
-func isSkipped(name string) bool { return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") }
-
-// isParquet reports whether a file is Parquet, or would be taken for it in a folder.
-func isParquet(path string) bool {
-	if strings.EqualFold(filepath.Ext(path), ".parquet") {
-		return true
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return false
-	}
-	kind, err := fileKind(path, info)
-	return err == nil && kind == kindParquetFile
+// parquetFiles picks the Parquet files of a folder or a glob.
+var parquetFiles = fileset.Format{
+	Named: parquet.HasName,
+	Sniff: func(path string) (bool, error) {
+		if sqlite.Owns(path) { // Opening it here could drop SQLite's locks on it.
+			return false, nil
+		}
+		return parquet.IsFile(path)
+	},
 }
 
-// listChildren names what is in a folder, and opens none of it.
-func listChildren(folder string) ([]child, error) {
-	entries, err := os.ReadDir(folder)
-	var children []child
-	for _, entry := range entries {
-		if !isSkipped(entry.Name()) {
-			children = append(children, child{withoutExtension(entry.Name()), filepath.Join(folder, entry.Name())})
+// isParquet reports whether a file is Parquet, or would be taken for it in a folder. It need not exist.
+func isParquet(path string) bool {
+	if parquetFiles.Named(path) {
+		return true
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	is, err := parquetFiles.Sniff(path)
+	return is && err == nil
+}
+
+// list finds the files of a Parquet source.
+func (src source) list(ctx context.Context) (*fileset.Set, error) {
+	switch src.kind {
+	case kindFolder:
+		return fileset.Folder(ctx, src.Path, parquetFiles)
+	case kindGlob:
+		return fileset.Glob(ctx, src.Path, parquetFiles)
+	}
+	return &fileset.Set{Root: src.Path, Files: []fileset.File{{Path: src.Path}}}, nil
+}
+
+// FileSet is the files of a Parquet source.
+type FileSet = fileset.Set
+
+// Managers are the systems, such as Delta, whose tables are refused.
+var Managers = fileset.Managers
+
+// Files lists a Parquet file, folder or glob as a query would, for an engine that reads the files itself.
+// The set is empty if this machine has none at the path.
+func Files(ctx context.Context, path string) (*FileSet, error) {
+	if !exists(path) && !(isGlob(path) && exists(globFolder(path))) {
+		return &FileSet{}, nil
+	}
+	src, err := identify("", path)
+	if err != nil {
+		return nil, err
+	}
+	return src.list(ctx)
+}
+
+// Covers reports whether a path is that of a file, folder or glob's match, or lies inside one.
+func Covers(source, path string) bool { return fileset.Covers(source, path) }
+
+// Children lists the files and folders directly inside a folder that may be tables of their own.
+// It looks only at their names. Any other path has none.
+func Children(ctx context.Context, folder string) []Source {
+	children, _ := listChildren(ctx, folder) // The folder's own table reports what is wrong with it.
+	var tables []Source
+	for _, c := range children {
+		if name := filepath.Base(c.Path); (c.IsFolder || parquet.HasName(name)) && !strings.Contains(name, "=") {
+			tables = append(tables, Source{Name: c.name, Path: c.Path, Format: FormatParquet})
 		}
+	}
+	return tables
+}
+
+// child is a direct child of a folder source.
+type child struct {
+	fileset.Child
+	name string
+}
+
+// listChildren names what is in a folder, and opens none of it. The parts of a Delta table
+// or the like are no tables, so such a folder has no children.
+func listChildren(ctx context.Context, folder string) ([]child, error) {
+	if fileset.RefuseManaged(folder) != nil {
+		return nil, nil //nolint:nilerr // The folder's own table gives the error.
+	}
+	found, err := fileset.Children(ctx, folder)
+	children := make([]child, len(found))
+	for i, one := range found {
+		children[i] = child{one, withoutExtension(filepath.Base(one.Path))}
 	}
 	return children, err
 }
 
 // source gives the child as a source, if it is a Parquet file or a folder with one in it.
-func (c child) source() (source, bool) {
-	src := source{Source: Source{Name: c.name, Path: c.path, Format: FormatParquet}, real: resolve(c.path)}
-	if info, err := os.Stat(c.path); err != nil || !info.IsDir() {
-		return src, isParquet(c.path)
+func (c child) source(ctx context.Context) (source, bool) {
+	src := source{Source: Source{Name: c.name, Path: c.Path, Format: FormatParquet}, real: resolve(c.Path)}
+	if !c.IsFolder {
+		return src, isParquet(c.Path)
 	}
 	src.kind = kindFolder
-	found := false
-	_ = filepath.WalkDir(src.real, func(path string, entry fs.DirEntry, err error) error { // It returns no error of ours.
-		switch skipped := path != src.real && isSkipped(filepath.Base(path)); {
-		case err != nil, entry.Type()&fs.ModeSymlink != 0 && !skipped:
-			found = true // It may hold anything, and opening it will tell.
-		case skipped && entry.IsDir():
-			return filepath.SkipDir
-		case !skipped && !entry.IsDir():
-			found = isParquet(path)
-		}
-		if found {
-			return filepath.SkipAll
-		}
-		return nil
-	})
-	return src, found
+	return src, fileset.HasFiles(ctx, c.Path, parquetFiles)
 }
 
 // isPiece reports whether a child's name marks it as a piece of the folder's

@@ -55,12 +55,13 @@ func (c *Catalog) namesIn(ctx context.Context, src source) ([]string, error) {
 		names, err := c.tablesOf(ctx, src)
 		return slices.DeleteFunc(slices.Clone(names), sqlite.IsInternal), err
 	case kindFolder:
-		children, err := c.childrenOf(src)
+		children, err := c.childrenOf(ctx, src)
 		if err != nil || len(children) > mostChildren {
 			return nil, err
 		}
 		var names []string
-		for _, child := range tablesAmong(slices.DeleteFunc(slices.Clone(children), child.isPiece), mostChildren) {
+		children = slices.DeleteFunc(slices.Clone(children), child.isPiece)
+		for _, child := range tablesAmong(ctx, children, mostChildren) {
 			names = append(names, child.name)
 		}
 		return names, nil

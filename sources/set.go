@@ -190,9 +190,10 @@ func fileKind(path string, info fs.FileInfo) (kind, error) {
 	if is, err := parquet.IsFile(path); is || err != nil {
 		return kindParquetFile, err
 	}
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".parquet":
+	if parquet.HasName(path) {
 		return 0, errors.New("not a Parquet file, or one that is damaged or cut short")
+	}
+	switch strings.ToLower(filepath.Ext(path)) {
 	case ".sql":
 		return 0, errors.New("neither a Parquet file nor a SQLite database; to run the query in it, put -f before it")
 	case ".csv", ".tsv":

@@ -57,6 +57,8 @@ func enterSamples(t *testing.T) {
 		"shop/users.parquet": 10, "shop/items/part-0.parquet": 20, "shop/_tmp/x.parquet": 1000,
 		"logs.v2/day=1/part-0.parquet": 40, "logs.v2/day=2/part-0.parquet": 50,
 		"only/only.parquet": 6, "year_2023.parquet": 100, "year_2024.parquet": 200,
+		"lake/delta/delta.parquet": 7, "lake/delta/_delta_log/0.checkpoint.parquet": 8, "lake/plain.parquet": 9,
+		"shop/users.parquet.bak": 1000, "shop/items.old/part-0.parquet": 1000, "void/_SUCCESS": 0,
 	} {
 		writeParquet(t, path, rows)
 	}
@@ -102,6 +104,14 @@ func TestWhatANameStandsFor(t *testing.T) {
 		{"shop", "items", "parquet of 20 rows"},
 		{"shop", "_tmp", "none"},
 		{"only", "only", "parquet of 6 rows"},
+		{"void", "void", "error: the folder void holds no Parquet files"},
+		{"t=void/*.parquet", "t", "error: no Parquet file matches void/*.parquet"},
+		{"lake/delta", "delta", "error: lake/delta is a Delta table"},
+		{"lake", "delta", "error: lake/delta is a Delta table"},
+		{"lake", "lake", "error: lake/delta is a Delta table"},
+		{"lake", "plain", "parquet of 9 rows"},
+		{"lake/delta trips.parquet", "trips", "parquet of 1 rows"},
+		{"lake/delta/*.parquet", "delta", "parquet of 7 rows"},
 		{"app.sqlite3", "users", "sqlite of 4 rows"},
 		{"app.sqlite3", "main.odd ones", "sqlite of 2 rows"},
 		{"app.sqlite3", "sqlite_master", "sqlite of"},
@@ -178,6 +188,7 @@ func TestTableFunctions(t *testing.T) {
 		want  string
 	}{
 		{[]string{"read_parquet", "year_*.parquet"}, nil, "parquet of 300 rows"},
+		{[]string{"read_parquet", "lake/delta"}, nil, "error: lake/delta is a Delta table"},
 		{[]string{"read_parquet", "app.sqlite3"}, nil, "error: app.sqlite3 is a SQLite database"},
 		{[]string{"READ_SQL", query, "app.sqlite3"}, named{"partition_col": types.TextValue("id"), "bounds": types.TextValue("percentile")}, "sqlite of 4 rows"},
 		{[]string{"read_sql", query, "sqlite:///app.sqlite3"}, nil, "sqlite of 4 rows"},

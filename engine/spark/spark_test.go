@@ -82,12 +82,20 @@ func (s *server) testViews(t *testing.T, _ backend.Backend) {
 	root := t.TempDir()
 	region, err := os.ReadFile(filepath.Join(s.folder, "data", "region.parquet"))
 	must(t, err)
-	for _, path := range []string{"tree/a.parquet", "tree/more/b.parquet", "tree/_tmp/c.parquet", "hive/day=1/a.parquet", "hive/day=2/a.parquet", "odd [1].parquet", "{a,b}*/a.parquet"} {
+	for _, path := range []string{
+		"tree/a.parquet", "tree/more/b.parquet", "tree/_tmp/c.parquet", "tree/a.parquet.bak", "tree/more/b.parquet~",
+		"hive/day=1/a.parquet", "hive/day=2/a.parquet", "odd [1].parquet", "{a,b}*/a.parquet",
+		"lake/delta/day=1/a.parquet", "lake/delta/_delta_log/0.json",
+		"lake/ice/data/a.parquet", "lake/ice/metadata/v1.metadata.json",
+	} {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, path)), 0o700))
 		must(t, os.WriteFile(filepath.Join(root, path), region, 0o600))
 	}
 	must(t, os.WriteFile(filepath.Join(root, "tree", "README"), []byte("notes"), 0o600))
+	must(t, os.Symlink("day=2", filepath.Join(root, "hive", "latest")))
 	b := open(t, addressOf(s.port), []View{
+		{"delta", root + "/lake/delta"}, {"lake", root + "/lake"}, {"raw", root + "/lake/delta/**/*.parquet"},
+		{"far_day", "file://" + root + "/lake/delta/day=1"}, {"far_lake", "file://" + root + "/lake"},
 		{"tree", root + "/tree"}, {"hive", root + "/hive"}, {"odd `name", root + "/odd [1].parquet"}, {"glob", root + "/hive/*/*.parquet"},
 		{"gone", root + "/gone.parquet"}, {"twice", root + "/tree"}, {"twice", root + "/hive"},
 		{"braced", root + "/{a,b}*"}, {"remote", "file://" + s.folder + "/data"},
@@ -99,6 +107,11 @@ func (s *server) testViews(t *testing.T, _ backend.Backend) {
 		"SELECT count(*) FROM braced":          "5",
 		"SELECT count(*) FROM glob":            "10",
 		"SELECT count(*) FROM nation":          "25",
+		"SELECT count(*) FROM delta":           "is a Delta table",
+		"SELECT count(*) FROM lake":            "is a Delta table",
+		"SELECT count(*) FROM far_day":         "is a Delta table",
+		"SELECT count(*) FROM ice":             "is an Iceberg table",
+		"SELECT sum(day) FROM raw":             "5",
 		"SELECT count(*) FROM gone":            "cannot read table gone",
 		"SELECT count(*) FROM hive, twice":     "two tables are named twice",
 		"SELECT count(*) FROM hive WHERE 1 =2": "0",

@@ -1,11 +1,10 @@
 package spark
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/daftui/daftui/engine/spark/internal/plan"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/sources"
 )
 
 // resolve makes the views that a query needs, and returns its columns.
@@ -44,8 +44,13 @@ func (s *session) resolve(ctx context.Context, sql string) ([]connect.Column, er
 		if fault := faults[strings.ToLower(name)]; fault != nil {
 			return nil, fault
 		}
-		if _, made := s.made[strings.ToLower(name)]; made || !s.makeChild(ctx, name) {
-			return nil, s.adviseOnMissing(explainError(err, sql), name)
+		_, made := s.made[strings.ToLower(name)]
+		found, fault := false, error(nil)
+		if !made {
+			found, fault = s.makeChild(ctx, name)
+		}
+		if !found {
+			return nil, cmp.Or(fault, s.adviseOnMissing(explainError(err, sql), name))
 		}
 	}
 }
@@ -110,23 +115,34 @@ func (s *session) makeNamed(ctx context.Context, name string) error {
 }
 
 // makeChild looks for a table among the children of the folders that this machine cannot list.
-func (s *session) makeChild(ctx context.Context, name string) bool {
+func (s *session) makeChild(ctx context.Context, name string) (found bool, fault error) {
 	for _, folder := range s.cluster.views {
 		if !folder.mayHideTables() || name == "" || strings.ContainsAny(name, "/`*?[{") {
 			continue
 		}
 		for _, child := range []string{name, name + ".parquet"} {
-			if s.makeView(ctx, View{name, strings.TrimSuffix(folder.Path, "/") + "/" + child}) == nil {
-				return true
+			view := View{name, strings.TrimSuffix(folder.Path, "/") + "/" + child}
+			if err := s.refuseManaged(ctx, view.Path); err != nil {
+				return false, err
+			}
+			if s.createView(ctx, view, []string{view.Path}, nil) == nil {
+				return true, nil
 			}
 		}
 	}
-	return false
+	return false, nil
 }
 
 func (s *session) makeView(ctx context.Context, view View) error {
-	path, options := readOptions(view.Path)
-	err := s.remote.CreateParquetView(ctx, "`"+strings.ReplaceAll(view.Name, "`", "``")+"`", path, options)
+	paths, options, err := s.locate(ctx, view.Path)
+	if err != nil {
+		return err
+	}
+	return s.createView(ctx, view, paths, options)
+}
+
+func (s *session) createView(ctx context.Context, view View, paths []string, options map[string]string) error {
+	err := s.remote.CreateParquetView(ctx, backquote(view.Name), paths, options)
 	if refusal, refused := errors.AsType[*connect.ServerError](err); refused {
 		return sqlerr.New("Spark cannot read table %s at %s: %s", view.Name, view.Path, firstLine(refusal.Message)).
 			WithHint("the path must lead to Parquet files on the driver and on every executor")
@@ -137,64 +153,21 @@ func (s *session) makeView(ctx context.Context, view View) error {
 	return err
 }
 
-// readOptions makes Spark read a path that exists here as the local engine does.
-// Left alone it takes the path for a pattern, leaves out the files in plain
-// subfolders without a word, and fails on a README.
-func readOptions(path string) (string, map[string]string) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return path, nil
-	}
-	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`).Replace(path)
-	if !info.IsDir() {
-		return literal, nil
-	}
-	options := map[string]string{}
-	var named, others bool
-	_ = fs.WalkDir(os.DirFS(path), ".", func(inside string, entry fs.DirEntry, err error) error {
-		if err != nil || inside == "." {
-			return err
-		}
-		name := entry.Name()
-		switch hidden := strings.ContainsAny(name[:1], "._") && !strings.Contains(name, "="); {
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case hidden:
-		case entry.IsDir():
-			if !strings.Contains(name, "=") {
-				options["recursiveFileLookup"] = "true"
-			}
-		case filepath.Ext(name) == ".parquet":
-			named = true
-		default:
-			others = others || !startsAsParquet(filepath.Join(path, inside))
-		}
-		return nil
-	})
-	if named && others {
-		options["pathGlobFilter"] = "*.parquet"
-	}
-	return literal, options
-}
+func backquote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
-func startsAsParquet(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	return string(head(path, 4)) == "PAR1"
-}
-
-// tableNames names a scan after the view that has its path.
+// tableNames names a scan after the view that has its path. A scan of listed files is named after the
+// view with the longest path that covers the first of them.
 func tableNames(views map[string]View) plan.Tables {
 	return func(location string) string {
 		location = strings.TrimPrefix(location, "file:")
-		best := ""
+		var best View
 		for _, view := range views {
 			path := strings.TrimSuffix(strings.TrimPrefix(view.Path, "file://"), "/")
-			if matches, _ := filepath.Match(path, location); (matches || path == location) && (best == "" || view.Name < best) {
-				best = view.Name
+			isBetter := cmp.Or(cmp.Compare(len(best.Path), len(view.Path)), cmp.Compare(view.Name, best.Name)) < 0
+			if isBetter && (path == location || sources.Covers(path, location)) {
+				best = view
 			}
 		}
-		return best
+		return best.Name
 	}
 }

@@ -32,7 +32,7 @@ func TestAFileThatChangesMidQueryIsAnError(t *testing.T) {
 	for name, change := range changes {
 		for _, after := range []int{0, 1, 5} {
 			path := pathOf(t, content)
-			table := must(OpenFile(t.Context(), "t", path, nil))
+			table := must(openFile(t.Context(), "t", path, nil))
 			scan := must(table.Scan(t.Context(), requestFor(table)))
 			if after == 0 {
 				change(path)
@@ -79,7 +79,7 @@ func checkDamaged(t *testing.T, path string, content []byte) {
 			t.Fatalf("the error does not name the file: %v", err)
 		}
 	}
-	table, err := OpenFile(t.Context(), "t", path, nil)
+	table, err := openFile(t.Context(), "t", path, nil)
 	if err != nil {
 		named(err)
 		return

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"sync"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/daftui/daftui/internal/filelock"
+	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/parquet/format"
 )
 
@@ -51,13 +52,7 @@ type sourceError struct{ error }
 
 func (e sourceError) Unwrap() error { return e.error }
 
-func cannotRead(path string, err error) error {
-	var pathError *fs.PathError
-	if errors.As(err, &pathError) {
-		err = pathError.Err
-	}
-	return sourceError{fmt.Errorf("cannot read %s: %w", path, err)}
-}
+func cannotRead(path string, err error) error { return sourceError{fileset.CannotRead(path, err)} }
 
 func changed(path string) error {
 	return sourceError{fmt.Errorf("%s changed while it was being read; run the query again", path)}
@@ -91,7 +86,8 @@ func (f *file) open() (*handle, error) {
 	return h, err
 }
 
-func (h *handle) close() { _ = unix.Close(h.fd) } // Nothing was written, so nothing can be lost.
+// close goes through filelock, as the file may be a SQLite database that a query has locked.
+func (h *handle) close() { _ = filelock.Close(h.fd) } // Nothing was written, so nothing can be lost.
 
 func (h *handle) stat() (version, error) {
 	var stat unix.Stat_t
@@ -172,7 +168,7 @@ func (f *file) parseFooter(from io.ReaderAt, known *layouts) error {
 	if f.footer, schema, err = format.ParseFooter(data); err != nil {
 		return fmt.Errorf("it is damaged: %w", err)
 	}
-	if f.layout, err = known.of(schema); err != nil {
+	if f.layout, err = known.of(schema, f.footer.Calendar); err != nil {
 		return fmt.Errorf("it is damaged: %w", err)
 	}
 	for i := range f.footer.RowGroups {

@@ -20,6 +20,7 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/fileset"
 )
 
 func must[T any](value T, err error) T {
@@ -68,8 +69,20 @@ func pathOf(t testing.TB, content []byte) string {
 	return filepath.Join(folderOf(t, map[string][]byte{"t.parquet": content}), "t.parquet")
 }
 
+func openFile(ctx context.Context, name, path string, warn func(string)) (catalog.Table, error) {
+	return Open(ctx, name, []fileset.File{{Path: path}}, warn)
+}
+
+func openFolder(ctx context.Context, name, path string, warn func(string)) (catalog.Table, error) {
+	set, err := fileset.Folder(ctx, path, fileset.Format{Named: HasName, Sniff: IsFile})
+	if err != nil {
+		return nil, err
+	}
+	return Open(ctx, name, set.Files, warn)
+}
+
 func tableOf(t testing.TB, content []byte) catalog.Table {
-	return must(OpenFile(t.Context(), "t", pathOf(t, content), nil))
+	return must(openFile(t.Context(), "t", pathOf(t, content), nil))
 }
 
 // requestFor asks for the named columns, or for all.

@@ -26,7 +26,7 @@ func TestFolderSkipsWhatIsNotData(t *testing.T) {
 	})
 	check(os.Symlink(folder, filepath.Join(folder, "deep", "loop")))
 	check(unix.Mkfifo(filepath.Join(folder, "pipe"), 0o600))
-	table := must(OpenFolder(t.Context(), "t", folder, nil))
+	table := must(openFolder(t.Context(), "t", folder, nil))
 	expectRows(t, table, requestFor(table), "3|7", "1|NULL", "2|NULL")
 }
 
@@ -39,19 +39,9 @@ func TestUnreadableSourcesAreRefusedByName(t *testing.T) {
 		"longer than the file": []byte("PAR1....\xff\xff\xff\x7fPAR1"),
 		"damaged":              []byte("PAR1\xff\xff\xff\xff\x04\x00\x00\x00PAR1"),
 	} {
-		_, err := OpenFolder(t.Context(), "t", folderOf(t, map[string][]byte{"a.parquet": whole, "b.parquet": content}), nil)
+		_, err := openFolder(t.Context(), "t", folderOf(t, map[string][]byte{"a.parquet": whole, "b.parquet": content}), nil)
 		expectError(t, err, "b.parquet", want)
 	}
-	folder := t.TempDir()
-	_, err := OpenFolder(t.Context(), "t", folder, nil)
-	expectError(t, err, folder, "no Parquet files")
-	_, err = OpenGlob(t.Context(), "t", folder+"/*.parquet", nil)
-	expectError(t, err, "no Parquet file matches")
-	_, err = OpenGlob(t.Context(), "t", folder+"/[", nil)
-	expectError(t, err, "not a valid pattern")
-	check(os.Symlink("gone", filepath.Join(folder, "link.parquet")))
-	_, err = OpenFolder(t.Context(), "t", folder, nil)
-	expectError(t, err, "link.parquet", "no such file")
 }
 
 func TestIsFileGoesByContent(t *testing.T) {
@@ -63,32 +53,9 @@ func TestIsFileGoesByContent(t *testing.T) {
 	}
 }
 
-func TestGlobs(t *testing.T) {
-	folder := folderOf(t, map[string][]byte{
-		"a1.parquet": idFile(1), "b1.parquet": idFile(2), "_c.parquet": idFile(3), "README": []byte("hello"),
-		"old [2]/y=2020/d.parquet": idFile(4), "old [2]/y=2021/more/e.parquet": idFile(5),
-	})
-	for pattern, want := range map[string]string{
-		"*.parquet":                  "1 2",
-		"[!a]?.parquet":              "2",
-		"_*":                         "3",
-		"**/*.parquet":               "1|NULL 2|NULL 4|2020 5|2021",
-		"**/**/e.parquet":            "5|2021",
-		"old [2]/*/*.parquet":        "4|2020",
-		"old [2]/y=2021/*":           "5|2021",
-		"old*/**":                    "4|2020 5|2021",
-		"old*/../old*/y=2020/?.par*": "4|2020",
-	} {
-		t.Run(pattern, func(t *testing.T) {
-			table := must(OpenGlob(t.Context(), "t", folder+"/"+pattern, nil))
-			expectRows(t, table, requestFor(table), strings.Fields(want)...)
-		})
-	}
-}
-
 func TestColumnsAreMatchedByNameAndWidened(t *testing.T) {
 	var warnings []string
-	table := must(OpenFolder(t.Context(), "t", folderOf(t, map[string][]byte{
+	table := must(openFolder(t.Context(), "t", folderOf(t, map[string][]byte{
 		"1.parquet": encodeRows([]arrow.Field{
 			field("ID", int32Type), field("fee", &arrow.Decimal128Type{Precision: 4, Scale: 1}), field("note", arrow.Null),
 			field("at", arrow.FixedWidthTypes.Date32), field("code", int32Type), field("share", int32Type),
@@ -123,7 +90,7 @@ func TestColumnsAreMatchedByNameAndWidened(t *testing.T) {
 }
 
 func TestNamesThatDifferOnlyInCaseWithinAFile(t *testing.T) {
-	table := must(OpenFolder(t.Context(), "t", folderOf(t, map[string][]byte{
+	table := must(openFolder(t.Context(), "t", folderOf(t, map[string][]byte{
 		"1.parquet": encodeRows([]arrow.Field{field("a", int32Type), field("A", int32Type), field("a_1", int32Type)}, `[{"a":1,"A":2,"a_1":3}]`),
 		"2.parquet": encodeRows([]arrow.Field{field("a_1", int32Type), field("A", int32Type), field("a", int32Type)}, `[{"a":4,"A":5,"a_1":6}]`),
 	}), nil))
@@ -132,7 +99,7 @@ func TestNamesThatDifferOnlyInCaseWithinAFile(t *testing.T) {
 }
 
 func TestPartitionFolders(t *testing.T) {
-	table := must(OpenFolder(t.Context(), "t", folderOf(t, map[string][]byte{
+	table := must(openFolder(t.Context(), "t", folderOf(t, map[string][]byte{
 		"day=2024-01-31/n=-7/area=in%2Fout/f.parquet":                   idFile(1),
 		"day=2024-02-01/n=08/area=100%/f.parquet":                       idFile(2),
 		"day=2024-02-02/n=__HIVE_DEFAULT_PARTITION__/area=12/f.parquet": idFile(3),
@@ -175,7 +142,7 @@ func TestManyFilesNeedFewDescriptorsAndTasks(t *testing.T) {
 	check(unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 64, Max: limit.Max}))
 	defer func() { check(unix.Setrlimit(unix.RLIMIT_NOFILE, &limit)) }()
 
-	table := must(OpenFolder(t.Context(), "t", folder, nil))
+	table := must(openFolder(t.Context(), "t", folder, nil))
 	rows, _, err := readRows(t, table, requestFor(table), 100)
 	if tasks := must(table.Scan(t.Context(), requestFor(table))).Tasks(); err != nil || len(rows) != 600 || len(tasks) != 10 {
 		t.Errorf("got %d rows in %d tasks, error %v", len(rows), len(tasks), err)
@@ -185,7 +152,7 @@ func TestManyFilesNeedFewDescriptorsAndTasks(t *testing.T) {
 func BenchmarkOpenTenThousandFiles(b *testing.B) {
 	folder := manyFiles(b, 10_000)
 	for b.Loop() {
-		table := must(OpenFolder(b.Context(), "t", folder, nil))
+		table := must(openFolder(b.Context(), "t", folder, nil))
 		table.Statistics(0)
 		must(table.Scan(b.Context(), requestFor(table)))
 	}

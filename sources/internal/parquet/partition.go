@@ -1,16 +1,11 @@
 package parquet
 
 import (
-	"net/url"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/sources/internal/fileset"
 )
-
-// nullPartition is how Hive and Spark name the folder of NULLs.
-const nullPartition = "__HIVE_DEFAULT_PARTITION__"
 
 // partitionValue is the value in a key=value folder. A file outside such a folder has none.
 type partitionValue struct {
@@ -20,40 +15,65 @@ type partitionValue struct {
 
 // addPartitions makes a column of each key in the files' folders. Where a file
 // stores a column of that name itself, what it stores counts.
-func (t *table) addPartitions(found []listed) {
+func (t *table) addPartitions(listed []fileset.File) {
 	var names []string
 	keys := map[string]int{}
 	for i, f := range t.files {
-		for _, folder := range found[i].folders {
-			name, text, _ := strings.Cut(folder, "=")
-			name = unescape(name)
-			key, known := keys[strings.ToLower(name)]
+		for _, folder := range listed[i].Partition {
+			key, known := keys[strings.ToLower(folder.Key)]
 			if !known {
 				key = len(names)
-				keys[strings.ToLower(name)], names = key, append(names, name)
+				keys[strings.ToLower(folder.Key)], names = key, append(names, folder.Key)
 			}
 			for len(f.partition) <= key {
 				f.partition = append(f.partition, partitionValue{})
 			}
-			f.partition[key] = partitionValue{text: unescape(text), set: text != nullPartition && text != "NULL"}
+			f.partition[key] = partitionValue{text: folder.Value, set: !folder.Null}
 		}
 	}
 	for key, name := range names {
 		c := t.columnNamed(name)
 		c.partitionKey = key
-		if inferred := t.partitionType(key); c.Type == types.Null {
-			c.Type = inferred
-		} else if !t.partitionFits(c) {
-			c.widen(inferred, "the names of its folders")
+		t.typePartition(c)
+	}
+}
+
+// typePartition gives a column a type that holds the values which it takes from folder names.
+func (t *table) typePartition(c *tableColumn) {
+	var values []string
+	var place string
+	for _, f := range t.files {
+		if value := f.partitionValue(c.partitionKey); value.set && f.stored(c) == nil {
+			values, place = append(values, value.text), f.path
+		}
+	}
+	inferred := fileset.KeyType(values)
+	if c.Type == types.Null {
+		c.Type = inferred
+		return
+	}
+	for _, text := range values {
+		if !holdsKey(c.Type, inferred, text) {
+			c.addForm(form{typ: inferred, place: "the folder of " + place})
+			break
+		}
+	}
+	for _, text := range values {
+		if c.refusal == nil && !holdsKey(c.Type, inferred, text) {
+			c.refusal = c.forms[0].clash(c.forms[len(c.forms)-1])
 		}
 	}
 }
 
-func unescape(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		text = plain
+// holdsKey reports whether a type holds a folder's value unchanged. Own is the type of all such values.
+func holdsKey(t, own types.Type, text string) bool {
+	value, err := types.TryParse(t, text)
+	if err != nil || t == types.Text || t == types.Boolean || t.IsExact() && own.IsInteger() {
+		return err == nil
 	}
-	return strings.ToValidUTF8(text, "\uFFFD")
+	back, err := types.TryParse(own, value.String())
+	want, _ := types.TryParse(own, text) // Own was chosen to hold it.
+	return err == nil && back == want && (t == types.TimestampTZ) == (own == types.TimestampTZ)
 }
 
 func (f *file) partitionValue(key int) partitionValue {
@@ -61,43 +81,6 @@ func (f *file) partitionValue(key int) partitionValue {
 		return partitionValue{}
 	}
 	return f.partition[key]
-}
-
-// partitionType is BIGINT or DATE if every value is one, and else TEXT.
-func (t *table) partitionType(key int) types.Type {
-	integers, dates, some := true, true, false
-	for _, f := range t.files {
-		if value := f.partitionValue(key); value.set {
-			some = true
-			if integers {
-				_, err := strconv.ParseInt(value.text, 10, 64)
-				integers = err == nil
-			}
-			if dates {
-				day, err := time.Parse(time.DateOnly, value.text)
-				dates = err == nil && day.Year() > 0
-			}
-		}
-	}
-	switch {
-	case some && integers:
-		return types.BigInt
-	case some && dates:
-		return types.Date
-	}
-	return types.Text
-}
-
-// partitionFits reports whether the folders' values suit the type that files give the column.
-func (t *table) partitionFits(c *tableColumn) bool {
-	for _, f := range t.files {
-		if f.stored(c) == nil {
-			if _, err := f.constant(c); err != nil {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // constant is the value of a column that the file does not store: its folder's, or NULL.

@@ -52,6 +52,8 @@ func (v verdict) and(w verdict) verdict {
 func (f *file) recorded(c *tableColumn, group *format.RowGroup, spare *vector.Vector) span {
 	stored := f.stored(c)
 	switch {
+	case c.refusal != nil:
+		return anything
 	case stored == nil:
 		if value, err := f.constant(c); err == nil {
 			return only(value)
@@ -67,6 +69,10 @@ func (f *file) recorded(c *tableColumn, group *format.RowGroup, spare *vector.Ve
 	s.bounded = stored.leaf.Bounds(f.footer, chunk, spare)
 	if s.mayBeValue = s.bounded || !stored.node.Optional || chunk.Nulls != group.Rows; s.bounded {
 		s.low, s.high = spare.Value(0), spare.Value(1)
+	}
+	// Bounds that the table's type would round could skip or accept rows wrongly, without any being read and checked.
+	if s.bounded && c.Type != types.Text && mayChange(stored.typ, c.Type) {
+		s.bounded = allSurvive(s.low, s.high, c.Type)
 	}
 	return s.cast(stored.typ, c.Type)
 }

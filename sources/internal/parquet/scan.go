@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"sync/atomic"
 
@@ -45,7 +46,11 @@ func (p piece) rowGroup() *format.RowGroup { return &p.file.footer.RowGroups[p.g
 func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.Scan, error) {
 	s := &scan{table: t, request: request}
 	for _, field := range request.Fields {
-		s.columns = append(s.columns, t.columns[field])
+		c := t.columns[field]
+		if c.refusal != nil {
+			return nil, fmt.Errorf("column %q %w", c.Name, c.refusal)
+		}
+		s.columns = append(s.columns, c)
 	}
 	pieces, err := s.prune(ctx)
 	if err != nil {

@@ -359,7 +359,7 @@ func TestFarDatesGiveAWarning(t *testing.T) {
 	for day, want := range map[int64]int{types.MaxDate: 0, math.MaxInt32: 1, -math.MaxInt32: 1} {
 		var warnings []string
 		content := encodeColumns(schema.FieldList{kinds[2].node("day", false)}, [][]types.Value{{{I64: 0}, {I64: day}}}, 2)
-		table := must(OpenFile(t.Context(), "t", pathOf(t, content), func(text string) { warnings = append(warnings, text) }))
+		table := must(openFile(t.Context(), "t", pathOf(t, content), func(text string) { warnings = append(warnings, text) }))
 		if _, _, err := readRows(t, table, requestFor(table), 2); err != nil || len(warnings) != want {
 			t.Errorf("day %d: warnings %q, error %v", day, warnings, err)
 		}

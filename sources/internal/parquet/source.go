@@ -32,6 +32,9 @@ type source struct {
 	uncast    vector.Vector
 	converted column.Window
 
+	// checked is set if the table's type holds only some values of the file's, so that each must be checked.
+	checked bool
+
 	outOfRange bool
 	// last is the piece that flat was last started on.
 	last piece
@@ -70,7 +73,7 @@ func (s *source) start(open io.ReaderAt, p piece) error {
 			return err
 		}
 	}
-	switch s.cast = nil; {
+	switch s.cast, s.checked = nil, false; {
 	case stored == nil:
 		value, err := f.constant(s.tableColumn)
 		s.constant.Set(value)
@@ -98,7 +101,7 @@ func (s *source) start(open io.ReaderAt, p piece) error {
 	}
 	s.last = p
 	s.outOfRange = s.outOfRange || f.hasFarMoments(s.tableColumn, group)
-	if heldAlike(stored.typ, s.Type) {
+	if s.checked = mayChange(stored.typ, s.Type); heldAlike(stored.typ, s.Type) {
 		s.leaf.Type = s.Type
 		return nil
 	}
@@ -126,10 +129,20 @@ func (s *source) load(first int64, rows int) (err error) {
 		s.last = piece{}
 		return err
 	}
+	if s.cast == nil && !s.checked {
+		return nil
+	}
+	stored := s.window.Pick(nil, &s.uncast)
+	if s.checked {
+		if value, found := firstChanged(stored, s.Type); found {
+			value.Type = s.last.file.stored(s.tableColumn).typ
+			return s.changedValue(s.last.file, value)
+		}
+	}
 	if s.cast == nil {
 		return nil
 	}
-	cast, err := s.cast.Eval(&vector.Batch{Columns: []*vector.Vector{s.window.Pick(nil, &s.uncast)}, Rows: rows})
+	cast, err := s.cast.Eval(&vector.Batch{Columns: []*vector.Vector{stored}, Rows: rows})
 	if err != nil {
 		return err
 	}
@@ -156,10 +169,8 @@ func (s *source) caveats(t *table) {
 		t.warn(s.tableColumn, s.conflict)
 	}
 	if s.outOfRange {
-		t.warn(s.tableColumn, "has values outside the years 1 to 9999, such as infinity; they keep their order, and are shown as far dates")
-	}
-	if s.flat != nil && s.leaf.Approximate() {
-		t.warn(s.tableColumn, "has decimals of more than 38 digits, which are read as doubles")
+		t.warn(s.tableColumn, "has values outside "+types.YearRange+", such as infinity; "+
+			"they keep their order, and are shown as far dates")
 	}
 	if s.flat != nil && s.flat.Truncated() || s.nested != nil && s.nested.Truncated() {
 		t.warn(s.tableColumn, "has times in nanoseconds; digits finer than a microsecond are dropped")

@@ -26,8 +26,11 @@ type tableColumn struct {
 	index int
 	// partitionKey is the column's place in file.partition, or -1.
 	partitionKey int
-	// conflict, if set, says why the column is read as text.
+	// forms are the different types in which files store the column.
+	forms []form
+	// conflict, if set, says why the column is read as text, and refusal why it cannot be read.
 	conflict string
+	refusal  error
 
 	describe   sync.Once
 	statistics catalog.Statistics
@@ -51,13 +54,18 @@ type storedColumn struct {
 // layouts parses each distinct schema once. It is safe for concurrent use.
 type layouts struct {
 	mu    sync.Mutex
-	known map[string]*layout
+	known map[layoutKey]*layout
 }
 
-func (l *layouts) of(encoded []byte) (*layout, error) {
+type layoutKey struct {
+	schema   string
+	calendar format.Calendar
+}
+
+func (l *layouts) of(encoded []byte, calendar format.Calendar) (*layout, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if found := l.known[string(encoded)]; found != nil {
+	if found := l.known[layoutKey{string(encoded), calendar}]; found != nil {
 		return found, nil
 	}
 	schema, err := format.ParseSchema(encoded)
@@ -65,10 +73,11 @@ func (l *layouts) of(encoded []byte) (*layout, error) {
 		return nil, err
 	}
 	if l.known == nil {
-		l.known = map[string]*layout{}
+		l.known = map[layoutKey]*layout{}
 	}
+	schema.Calendar = calendar
 	made := &layout{schema: schema}
-	l.known[string(encoded)] = made
+	l.known[layoutKey{string(encoded), calendar}] = made
 	return made, nil
 }
 
@@ -113,10 +122,10 @@ func (t *table) mergeLayouts() {
 			case node.Leaf == node.LeafEnd:
 				continue // A group without leaves stores nothing, not even whether it is NULL.
 			case node.IsLeaf && !node.Repeated:
-				stored.leaf = column.NewLeaf(node)
+				stored.leaf = column.NewLeaf(node, f.footer.Calendar)
 				stored.typ = stored.leaf.Type
 			}
-			c.widen(stored.typ, f.path)
+			c.addForm(form{stored.typ, f.path, stored.leaf != nil && stored.node.Physical == format.Int96})
 			for len(f.layout.stored) <= c.index {
 				f.layout.stored = append(f.layout.stored, nil)
 			}
@@ -161,26 +170,11 @@ func (t *table) matchColumns(nodes []*format.Node) []*tableColumn {
 func (t *table) columnNamed(name string) *tableColumn {
 	key := strings.ToLower(name)
 	if t.byName[key] == nil {
-		t.byName[key] = &tableColumn{Field: catalog.Field{Name: name, Type: types.Null}, index: len(t.columns), partitionKey: -1}
+		field := catalog.Field{Name: name, Type: types.Null}
+		t.byName[key] = &tableColumn{Field: field, index: len(t.columns), partitionKey: -1}
 		t.columns = append(t.columns, t.byName[key])
 	}
 	return t.byName[key]
-}
-
-// widen makes the column's type one that also holds the type that it has in another place.
-func (c *tableColumn) widen(other types.Type, place string) {
-	switch common, found := types.Common(c.Type, other); {
-	case c.Type == types.Null:
-		c.Type = other
-	case other == types.Null || other == c.Type || c.conflict != "":
-	case c.Type.Layout() == types.LayoutString && other.Layout() == types.LayoutString:
-		c.Type = types.Text // Older writers left text without its annotation.
-	case found && common.Layout() != types.LayoutString:
-		c.Type = common
-	default:
-		c.conflict = fmt.Sprintf("is %s in %s and %s in other files, so it is read as text", other, place, c.Type)
-		c.Type = types.Text
-	}
 }
 
 func (t *table) Name() string { return t.name }

@@ -34,7 +34,7 @@ func TestLogicalTypes(t *testing.T) {
 		{physical.Int32, schema.NewDecimalLogicalType(9, 3), integer(-1500), "DECIMAL(9,3)", "-1.500", ""},
 		{physical.ByteArray, schema.NewDecimalLogicalType(5, 2), bytes("\xff\x00"), "DECIMAL(5,2)", "-2.56", ""},
 		{physical.ByteArray, schema.NewDecimalLogicalType(30, 0), bytes(strings.Repeat("\xff", 20)), "DECIMAL(30,0)", "-1", ""},
-		{physical.ByteArray, schema.NewDecimalLogicalType(50, 2), bytes("\xff\x06"), "DOUBLE", "-2.5", "38 digits"},
+		{physical.ByteArray, schema.NewDecimalLogicalType(50, 2), bytes("\xff\x06"), "DECIMAL(38,2)", "-2.50", ""},
 		{physical.Int32, schema.NewTimeLogicalType(true, schema.TimeUnitMillis), integer(3_600_250), "TIME", "01:00:00.25", ""},
 		{physical.Int64, schema.NewTimeLogicalType(false, schema.TimeUnitNanos), integer(1e9), "TIME", "00:00:01", ""},
 		{physical.Int64, schema.NewTimestampLogicalType(true, schema.TimeUnitMillis), integer(-1), "TIMESTAMPTZ", "1969-12-31 23:59:59.999+00", ""},
@@ -55,7 +55,7 @@ func TestLogicalTypes(t *testing.T) {
 				}
 				content := encodeColumns(schema.FieldList{node}, [][]types.Value{{{Null: true}, c.stored}}, 2, arrowparquet.WithDictionaryDefault(dictionary))
 				var warnings []string
-				table := must(OpenFile(t.Context(), "t", pathOf(t, content), func(w string) { warnings = append(warnings, w) }))
+				table := must(openFile(t.Context(), "t", pathOf(t, content), func(w string) { warnings = append(warnings, w) }))
 				expectFields(t, table, "x "+c.typ)
 				request := requestFor(table)
 				expectRows(t, table, request, "NULL", c.want)

@@ -118,10 +118,13 @@ func (s *Session) Columns(ctx context.Context, sql string) ([]Column, error) {
 }
 
 // CreateParquetView makes or replaces a temporary view. The name is in Spark's SQL syntax.
-func (s *Session) CreateParquetView(ctx context.Context, name, path string, options map[string]string) error {
-	const format, option, paths, dataSource, read = 1, 3, 4, 2, 2
+func (s *Session) CreateParquetView(ctx context.Context, name string, paths []string, options map[string]string) error {
+	const format, option, path, dataSource, read = 1, 3, 4, 2, 2
 	const input, viewName, replace, createView, command, plan = 1, 2, 4, 3, 2, 3
-	source := withPairs(text(format, "parquet"), option, options).WithText(paths, path)
+	source := withPairs(text(format, "parquet"), option, options)
+	for _, one := range paths {
+		source = source.WithText(path, one)
+	}
 	view := nest(input, nest(read, nest(dataSource, source))).WithText(viewName, name).WithNumber(replace, 1)
 	_, err := s.client.call(ctx, "ExecutePlan", s.request(4).With(plan, nest(command, nest(createView, view))))
 	return err

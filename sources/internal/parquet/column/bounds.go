@@ -32,6 +32,9 @@ func (l *Leaf) Bounds(footer *format.Footer, chunk *format.Chunk, v *vector.Vect
 	if v.Layout == types.LayoutFloat64 && (math.IsNaN(v.F64[0]) || math.IsNaN(v.F64[1])) {
 		return false
 	}
+	if l.julian != nil && l.Type != types.Date && v.I64[0] < firstZonedInstant+types.MicrosPerDay {
+		return false // Converting such old timestamps can change their order.
+	}
 	return types.Compare(v.Value(0), v.Value(1)) <= 0
 }
 
@@ -40,7 +43,7 @@ func (l *Leaf) ordered(footer *format.Footer, chunk *format.Chunk) bool {
 	switch l.conversion {
 	case fromInt96, fromInterval:
 		return false
-	case fromBigEndian:
+	case fromBigEndian, fromLongDecimal:
 		// Before version 4, Arrow's C++ writer compared these byte by byte.
 		return !chunk.SignedBounds && !strings.HasPrefix(footer.CreatedBy, "parquet-cpp version")
 	case fromBytes:

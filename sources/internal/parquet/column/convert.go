@@ -82,9 +82,13 @@ func (c *converter) convert(v *vector.Vector, at, n int, data []byte) error {
 		return page.ErrShort
 	}
 	if c.leaf.conversion < fromBytes {
-		return c.convertNumbers(v, at, n, data)
+		err := c.convertNumbers(v, at, n, data)
+		if c.leaf.julian != nil {
+			c.leaf.julian.convert(c.leaf.Type, v.I64[at:at+n])
+		}
+		return err
 	}
-	if c.leaf.conversion == fromBigEndian && width > 0 && width <= 16 && v.Layout != types.LayoutFloat64 {
+	if c.leaf.conversion == fromBigEndian && width > 0 && width <= 16 {
 		return fixedDecimals(v, at, n, data, width)
 	}
 	items := c.byteArrays(v, at, n)
@@ -189,7 +193,9 @@ func float16(bits uint16) float64 {
 func (c *converter) convertByteArrays(v *vector.Vector, at int, items []string) error {
 	switch c.leaf.conversion {
 	case fromBigEndian:
-		return c.convertDecimals(v, at, items)
+		return convertDecimals(v, at, items)
+	case fromLongDecimal:
+		return c.narrowDecimals(v, at, items)
 	case fromUUID:
 		const length = 36
 		text, err := c.take(length * len(items))
@@ -218,12 +224,8 @@ func appendUUID(out, id []byte) []byte {
 
 var errDecimal = errors.New("a decimal has more digits than its type allows")
 
-func (c *converter) convertDecimals(v *vector.Vector, at int, items []string) error {
+func convertDecimals(v *vector.Vector, at int, items []string) error {
 	for i, item := range items {
-		if v.Layout == types.LayoutFloat64 {
-			v.F64[at+i] = approximate(item, c.leaf.node.Scale)
-			continue
-		}
 		value, fits := bigEndian(item)
 		switch {
 		case fits && v.Layout == types.LayoutInt128:
@@ -279,13 +281,27 @@ func bigEndian(item string) (value types.Int128, fits bool) {
 	return value, true
 }
 
-func approximate(item string, scale int32) float64 {
-	unscaled := new(big.Int).SetBytes([]byte(item))
-	if item != "" && item[0] >= 0x80 {
-		unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(item))))
+// narrowDecimals converts decimals of more than 38 digits to the leaf's type, and fails on one that would change.
+func (c *converter) narrowDecimals(v *vector.Vector, at int, items []string) error {
+	const mostDropped = 1000 // Beyond any writer's scale, and it keeps the power cheap.
+	t := c.leaf.Type
+	dropped := min(int64(c.leaf.node.Scale)-int64(t.Scale), mostDropped)
+	divisor := new(big.Int).Exp(big.NewInt(10), big.NewInt(dropped), nil)
+	var unscaled, rest big.Int
+	for i, item := range items {
+		if unscaled.SetBytes([]byte(item)); item != "" && item[0] >= 0x80 {
+			unscaled.Sub(&unscaled, rest.Lsh(big.NewInt(1), uint(8*len(item))))
+		}
+		unscaled.QuoRem(&unscaled, divisor, &rest)
+		value, fits := bigEndian("\x00" + string(unscaled.Bytes()))
+		if rest.Sign() != 0 || !fits || !value.FitsPrecision(types.MaxPrecision) {
+			return fmt.Errorf("it is DECIMAL(%d,%d), and has a value that %s cannot hold; SQL has at most %d digits, "+
+				"so write the column again as text or as doubles",
+				c.leaf.node.Precision, c.leaf.node.Scale, t, types.MaxPrecision)
+		}
+		if v.I128[at+i] = value; unscaled.Sign() < 0 {
+			v.I128[at+i] = value.Neg()
+		}
 	}
-	const mostScale = 1000 // Beyond any writer's, and it keeps the power cheap.
-	power := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(min(scale, mostScale))), nil)
-	value, _ := new(big.Float).Quo(new(big.Float).SetInt(unscaled), new(big.Float).SetInt(power)).Float64()
-	return value
+	return nil
 }

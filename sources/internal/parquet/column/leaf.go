@@ -24,6 +24,7 @@ const (
 	fromFloat64
 	fromBytes
 	fromBigEndian
+	fromLongDecimal
 	fromUUID
 	fromInterval
 )
@@ -37,10 +38,12 @@ type Leaf struct {
 	// width is the size of a plain value, or zero if each has its length before it.
 	// Booleans are spread to a byte each before they are converted.
 	width int
+	// julian is set if the values are in Spark's legacy calendar.
+	julian *julian
 }
 
 // NewLeaf chooses a leaf's type. An annotation that does not suit the physical type is ignored.
-func NewLeaf(node *format.Node) *Leaf {
+func NewLeaf(node *format.Node, calendar format.Calendar) *Leaf {
 	l := &Leaf{node: node}
 	switch node.Physical {
 	case format.Boolean:
@@ -66,6 +69,7 @@ func NewLeaf(node *format.Node) *Leaf {
 	if node.Meaning == format.Null && node.Optional && l.Type.IsInteger() {
 		l.Type = types.Null
 	}
+	l.julian = julianOf(l, calendar)
 	return l
 }
 
@@ -128,7 +132,7 @@ func bytesType(l format.Logical, width int) (types.Type, conversion) {
 	case l.Meaning == format.String || l.Meaning == format.JSON:
 		return types.Text, fromBytes
 	case isDecimal(l) && l.Precision > types.MaxPrecision:
-		return types.Double, fromBigEndian
+		return narrowedDecimal(l), fromLongDecimal
 	case isDecimal(l):
 		return types.Decimal(int(l.Precision), int(l.Scale)), fromBigEndian
 	case l.Meaning == format.UUID && width == 16:
@@ -141,5 +145,15 @@ func bytesType(l format.Logical, width int) (types.Type, conversion) {
 	return types.Blob, fromBytes
 }
 
-// Approximate reports whether the leaf is a decimal too wide for SQL, which is read as a double.
-func (l *Leaf) Approximate() bool { return l.conversion == fromBigEndian && l.Type == types.Double }
+// narrowedDecimal is the type of a decimal of more digits than SQL has, such as BigQuery's BIGNUMERIC.
+// It gives up digits before the point, and those after it beyond the 18th. A value that needs them is an error.
+func narrowedDecimal(l format.Logical) types.Type {
+	const usualScale = 18
+	scale := min(l.Scale, max(usualScale, types.MaxPrecision-(l.Precision-l.Scale)))
+	return types.Decimal(types.MaxPrecision, int(scale))
+}
+
+// needsNoConversion reports whether a plain page holds the values just as a vector does.
+func (l *Leaf) needsNoConversion() bool {
+	return l.conversion == fromInt64 && l.julian == nil || l.conversion == fromFloat64
+}

@@ -54,7 +54,7 @@ func (n *Nested) Start(file io.ReaderAt, fileBytes int64, schema *format.Schema,
 			n.cursors = append(n.cursors, &cursor{Reader: NewReader(n.account)})
 		}
 		c := n.cursors[i]
-		c.Start(file, fileBytes, NewLeaf(node), &group.Chunks[root.Leaf+i])
+		c.Start(file, fileBytes, NewLeaf(node, schema.Calendar), &group.Chunks[root.Leaf+i])
 		c.keepLevels, c.window.Rows, c.at = true, 0, 0
 	}
 }

@@ -166,7 +166,7 @@ func (r *Reader) loadPart(at, count int) error {
 		}
 		return nil
 	}
-	if present == w.Rows && r.form == plainValues && (r.leaf.conversion == fromInt64 || r.leaf.conversion == fromFloat64) {
+	if present == w.Rows && r.form == plainValues && r.leaf.needsNoConversion() {
 		return r.viewPage()
 	}
 	if w.Values != &r.own {

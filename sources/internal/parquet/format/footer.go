@@ -26,6 +26,7 @@ type Footer struct {
 	RowGroups []RowGroup
 	Rows      int64
 	CreatedBy string
+	Calendar  Calendar
 }
 
 // RowGroup is a run of rows, with a chunk for each leaf of the schema.
@@ -72,6 +73,8 @@ func ParseFooter(data []byte) (footer *Footer, schema []byte, err error) {
 			t.structs(f, func(int) { footer.RowGroups = append(footer.RowGroups, t.rowGroup()) })
 		case 3:
 			footer.Rows = t.int(f)
+		case 5:
+			footer.Calendar = t.calendar(f)
 		case 6:
 			footer.CreatedBy = string(t.binary(f))
 		default:

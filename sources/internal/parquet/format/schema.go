@@ -86,6 +86,8 @@ type Node struct {
 type Schema struct {
 	Columns []*Node
 	Leaves  []*Node
+	// Calendar is that of the files that have this schema. ParseSchema does not set it.
+	Calendar Calendar
 }
 
 const maxNesting = 100
