@@ -93,29 +93,3 @@ func fenced(t testing.TB, n int, atEnd bool) []byte {
 	}
 	return all[page : page+n : page+n]
 }
-
-func benchmarkPages(b *testing.B, codec format.Codec, encode func([]byte) []byte, library func(dst, src []byte)) {
-	for name, data := range samplePages(1 << 17) {
-		body := encode(data)
-		b.Run(name+"/own", func(b *testing.B) {
-			r := NewReader(memory.NewBudget(1 << 30).NewAccount())
-			defer r.Close()
-			b.SetBytes(int64(len(data)))
-			for b.Loop() {
-				if err := openBody(r, codec, body, len(data)); err != nil {
-					b.Fatal(err)
-				}
-				if err := r.Skip(r.Left()); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-		b.Run(name+"/library", func(b *testing.B) {
-			dst := make([]byte, len(data), len(data)+slackBytes)
-			b.SetBytes(int64(len(data)))
-			for b.Loop() {
-				library(dst, body)
-			}
-		})
-	}
-}

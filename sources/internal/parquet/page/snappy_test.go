@@ -159,7 +159,3 @@ func FuzzSnappy(f *testing.F) {
 	}
 	f.Fuzz(checkSnappy)
 }
-
-func BenchmarkSnappy(b *testing.B) {
-	benchmarkPages(b, format.Snappy, snappyBlock, func(dst, src []byte) { _, _ = s2.Decode(dst, src) })
-}

@@ -121,8 +121,3 @@ func FuzzZstd(f *testing.F) {
 	}
 	f.Fuzz(checkZstd)
 }
-
-func BenchmarkZstd(b *testing.B) {
-	encode := func(data []byte) []byte { return zstdFrame(data, zstdBlockBytes, zstd.WithWindowSize(1<<20)) }
-	benchmarkPages(b, format.Zstd, encode, func(dst, src []byte) { _ = unzstd(dst, src) })
-}
