@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
 
@@ -47,4 +48,31 @@ func rangeOf(values []int64) (low, high int64) {
 		low, high = min(low, x), max(high, x)
 	}
 	return low, high
+}
+
+// Summary describes some values of one column.
+type Summary struct {
+	HasNulls bool
+	// Ranged is set for a column held as int64 that has a value. Min and Max are then its least and greatest.
+	Ranged   bool
+	Min, Max int64
+}
+
+// Summarize describes a vector.
+func Summarize(v *vector.Vector) Summary {
+	s := Summary{HasNulls: CountNulls(v) > 0}
+	if v.Layout == types.LayoutInt64 {
+		s.Min, s.Max, s.Ranged = Range(v)
+	}
+	return s
+}
+
+// Merge takes in the summary of other values.
+func (s *Summary) Merge(other Summary) {
+	s.HasNulls = s.HasNulls || other.HasNulls
+	if other.Ranged && s.Ranged {
+		s.Min, s.Max = min(s.Min, other.Min), max(s.Max, other.Max)
+	} else if other.Ranged {
+		s.Min, s.Max, s.Ranged = other.Min, other.Max, true
+	}
 }

@@ -217,6 +217,12 @@ func (a *Account) Reserve(n int64) error {
 	return nil
 }
 
+// Overdraw is Reserve for a caller that must not spill, and has just freed more than n. It never fails.
+func (a *Account) Overdraw(n int64) {
+	a.used.add(n)
+	a.budget.used.now.Add(n)
+}
+
 // Release undoes Reserve.
 func (a *Account) Release(n int64) {
 	a.used.add(-n)

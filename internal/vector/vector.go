@@ -134,6 +134,17 @@ func (v *Vector) Validity() []uint64 {
 	return v.Valid
 }
 
+// ValueBytes is the size of one slot of a vector, apart from any text that it points to.
+func ValueBytes(layout types.Layout) int {
+	switch layout {
+	case types.LayoutBool:
+		return 1
+	case types.LayoutInt128, types.LayoutString:
+		return 16
+	}
+	return 8
+}
+
 // Words is the length of a bitmap of n bits.
 func Words(n int) int { return (n + 63) >> 6 }
 

@@ -302,3 +302,39 @@ func TestTheStoreForgetsFreedPages(t *testing.T) {
 		t.Errorf("the store still knows %d pages", known)
 	}
 }
+
+func TestLongRowsAreSpilledInPieces(t *testing.T) {
+	store, account := newStore(t, 16<<20, 4096, true)
+	writer := store.New(account, []types.Type{types.Text}, Options{}).NewWriter(1 << 16)
+	column := vector.New(types.Text, 0)
+	for _, length := range []int{extentBytes, extentBytes + 1, 3*extentBytes + 7, 1} {
+		column.Str = append(column.Str, strings.Repeat("0123456", length)[:length])
+	}
+	b := &vector.Batch{Columns: []*vector.Vector{column}, Rows: column.Len()}
+	pushed := writer.Push(b)
+	pages, taken := writer.Take()
+	got, read := readRows(account, pages, 1)
+	if err := errors.Join(pushed, taken, read); err != nil || !slices.Equal(got, vectortest.Lines(b)) {
+		t.Fatalf("the rows came back changed: %v", err)
+	}
+	if pages[0].disk.next != nil || pages[1].disk.next == nil {
+		t.Error("the pages are not cut at extentBytes")
+	}
+}
+
+func TestRecordsOfSpilledPagesCountAgainstTheBudget(t *testing.T) {
+	const pages = 100
+	store, account := newStore(t, 1<<20, 1, true)
+	store.freePages = 30
+	e := store.New(account, []types.Type{types.BigInt}, Options{})
+	writer := e.NewWriter(0)
+	if err := errors.Join(writer.Push(counting(0, pages)), writer.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if used := account.Budget().Used(); used != (pages-30)*pageRecordBytes {
+		t.Errorf("%d bytes are reserved for %d pages on disk", used, pages)
+	}
+	if e.Free(); account.Budget().Used() != 0 {
+		t.Errorf("%d bytes are still reserved", account.Budget().Used())
+	}
+}

@@ -61,14 +61,12 @@ func Size(pages []*Page) (rows, bytes int64) {
 	return rows, bytes
 }
 
+// valueWidth is the size of a value in a page.
 func valueWidth(layout types.Layout) int {
-	switch layout {
-	case types.LayoutBool:
-		return 1
-	case types.LayoutInt128:
-		return 16
+	if layout == types.LayoutString {
+		return int(unsafe.Sizeof(span{}))
 	}
-	return 8
+	return vector.ValueBytes(layout)
 }
 
 func align(n int) int { return (n + 7) &^ 7 }

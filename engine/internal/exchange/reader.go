@@ -1,6 +1,8 @@
 package exchange
 
 import (
+	"slices"
+
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -10,9 +12,11 @@ type Reader struct {
 	account *memory.Account
 	columns []int
 	batch   *vector.Batch
-	regions []region
-	pinned  *Page
-	buffer  []byte
+	// regions has one for each of columns, and inPageOrder lists their indexes as they lie in a page.
+	regions     []region
+	inPageOrder []int
+	pinned      *Page
+	buffer      []byte
 }
 
 type region struct {
@@ -22,7 +26,10 @@ type region struct {
 
 // NewReader makes a reader of the columns at the given positions.
 func NewReader(account *memory.Account, columns []int) *Reader {
-	return &Reader{account: account, columns: columns, batch: vector.NewBatch(len(columns))}
+	r := &Reader{account: account, columns: columns, batch: vector.NewBatch(len(columns))}
+	r.regions, r.inPageOrder = make([]region, len(columns)), AllColumns(len(columns))
+	slices.SortFunc(r.inPageOrder, func(a, b int) int { return columns[a] - columns[b] })
+	return r
 }
 
 // AllColumns is the positions 0 to n-1.
@@ -42,8 +49,8 @@ func (r *Reader) Read(page *Page) (*vector.Batch, error) {
 	}
 	for i, c := range r.columns {
 		column := r.batch.Columns[i]
-		view(column, page.owner.schema[c], r.regions[c].values, text, page.rows)
-		column.Valid = r.regions[c].valid
+		view(column, page.owner.schema[c], r.regions[i].values, text, page.rows)
+		column.Valid = r.regions[i].valid
 	}
 	r.batch.Rows = page.rows
 	return r.batch, nil
@@ -89,12 +96,14 @@ func (r *Reader) locate(page *Page) (text []byte, err error) {
 		}
 	}
 	walk := regionsOf(block, len(schema), capacity)
-	r.regions = vector.Resize(r.regions, len(schema))
+	wanted := r.inPageOrder
 	for c, t := range schema {
 		values, valid := walk.next(t.Layout())
-		r.regions[c] = region{values: values}
-		if block[c] != 0 {
-			r.regions[c].valid = valid[:vector.Words(page.rows)]
+		for ; len(wanted) > 0 && r.columns[wanted[0]] == c; wanted = wanted[1:] {
+			r.regions[wanted[0]] = region{values: values}
+			if block[c] != 0 {
+				r.regions[wanted[0]].valid = valid[:vector.Words(page.rows)]
+			}
 		}
 	}
 	return walk.rest[:page.textBytes], nil

@@ -16,19 +16,19 @@ const (
 	maxSamples   = 256
 	// textRowsHashed bounds what a sketch spends on hashing text for itself alone.
 	textRowsHashed = 32 << 10
+	// mostSampledKeys bounds the memory of samples where there are hundreds of keys, as in a wide DISTINCT.
+	mostSampledKeys = 16
 )
 
 // Sketch describes a column in constant space: its range, a HyperLogLog of its
 // distinct values, and an even sample in which a hot value shows.
 type Sketch struct {
-	Rows     int64
-	HasNulls bool
-	// Ranged is set once a column held as int64 has had a value.
-	Ranged   bool
-	Min, Max int64
+	kernel.Summary
+	rows int64
 
 	registers  [1 << registerBits]uint8
 	rowsHashed int64
+	unsampled  bool
 	samples    []sample
 	stride     int
 	skip       int
@@ -53,7 +53,7 @@ func (s *Sketch) Add(v *vector.Vector) {
 }
 
 func (s *Sketch) addHashed(v *vector.Vector, hashes []uint64) {
-	s.Rows += int64(v.Len())
+	s.rows += int64(v.Len())
 	s.rowsHashed += int64(len(hashes))
 	for _, hash := range hashes {
 		register := &s.registers[hash>>(64-registerBits)]
@@ -61,19 +61,9 @@ func (s *Sketch) addHashed(v *vector.Vector, hashes []uint64) {
 			*register = rank
 		}
 	}
-	s.HasNulls = s.HasNulls || kernel.CountNulls(v) > 0
-	if v.Layout == types.LayoutInt64 {
-		s.widen(kernel.Range(v))
-	}
-	s.sample(v)
-}
-
-func (s *Sketch) widen(low, high int64, found bool) {
-	switch {
-	case found && s.Ranged:
-		s.Min, s.Max = min(s.Min, low), max(s.Max, high)
-	case found:
-		s.Min, s.Max, s.Ranged = low, high, true
+	s.Summary.Merge(kernel.Summarize(v))
+	if !s.unsampled {
+		s.sample(v)
 	}
 }
 
@@ -83,7 +73,7 @@ func (s *Sketch) sample(v *vector.Vector) {
 	s.stride = max(s.stride, 1+n/maxSamples)
 	for ; s.skip < n; s.skip += s.stride {
 		// The jitter keeps the sample from falling in step with periodic data.
-		row := min(n-1, s.skip+int(kernel.Mix(uint64(s.Rows)+uint64(s.skip))>>33)%s.stride)
+		row := min(n-1, s.skip+int(kernel.Mix(uint64(s.rows)+uint64(s.skip))>>33)%s.stride)
 		s.samples = append(s.samples, sampleOf(v, row, s.stride))
 		if len(s.samples) == maxSamples {
 			for i := range maxSamples / 2 {
@@ -108,10 +98,9 @@ func sampleOf(v *vector.Vector, row, weight int) sample {
 
 // Merge takes in another sketch of the same column.
 func (s *Sketch) Merge(other *Sketch) {
-	s.Rows += other.Rows
+	s.rows += other.rows
 	s.rowsHashed += other.rowsHashed
-	s.HasNulls = s.HasNulls || other.HasNulls
-	s.widen(other.Min, other.Max, other.Ranged)
+	s.Summary.Merge(other.Summary)
 	for i, rank := range other.registers {
 		s.registers[i] = max(s.registers[i], rank)
 	}
@@ -131,9 +120,9 @@ func (s *Sketch) Distinct() float64 {
 		estimate = m * math.Log(m/empty)
 	}
 	if estimate > float64(s.rowsHashed)/2 { // Values were still new where hashing stopped.
-		estimate *= float64(s.Rows) / float64(s.rowsHashed)
+		estimate *= float64(s.rows) / float64(s.rowsHashed)
 	}
-	return min(estimate, float64(s.Rows))
+	return min(estimate, float64(s.rows))
 }
 
 // Hot gives the most frequent value and its share of the rows, or a share of

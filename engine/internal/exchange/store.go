@@ -29,7 +29,14 @@ type Store struct {
 	writing int
 	// displaced is the memory that the pages now on disk would take.
 	displaced, peakDemand int64
+	// spilled counts the pages on disk, and ledger is the account that pays for knowing where they are.
+	spilled, freePages int
+	ledger             *memory.Account
 }
+
+// A page on disk still has a record on the Go heap, so a query that spills hundreds of times its limit would outgrow
+// it. The first freePages records come out of what the process may take beyond the limit, and the others are charged.
+const pageRecordBytes, freePages = 256, 96 << 10
 
 // Config sets up a store.
 type Config struct {
@@ -44,6 +51,7 @@ type Config struct {
 // NewStore makes the store that relieves budget.
 func NewStore(budget *memory.Budget, config Config) *Store {
 	s := &Store{budget: budget, batchRows: config.BatchRows, spillAll: config.SpillAll}
+	s.ledger, s.freePages = budget.NewAccount(), freePages
 	s.file.create = config.CreateFile
 	s.evicted = sync.NewCond(&s.mu)
 	budget.OnPressure(s.reclaim)
@@ -152,6 +160,9 @@ func (s *Store) evict(page *Page) (int64, error) {
 	s.displaced += size
 	page.owner.account.Spilled.Add(int64(page.Bytes()))
 	page.owner.account.Free(page.block)
+	if s.spilled++; s.spilled > s.freePages {
+		s.ledger.Overdraw(pageRecordBytes)
+	}
 	page.disk, page.block, outcome = where, nil, onDisk
 	return size, nil
 }
@@ -215,6 +226,9 @@ func (s *Store) free(page *Page) {
 		defer s.mu.Unlock()
 		s.peakDemand = max(s.peakDemand, s.budget.Used()+s.displaced)
 		s.displaced -= page.displaced
+		if s.spilled--; s.spilled >= s.freePages {
+			s.ledger.Release(pageRecordBytes)
+		}
 	}
 }
 

@@ -31,18 +31,11 @@ func TableBytes(pages []*Page, columns []int) int64 {
 			if layout == types.LayoutString {
 				text = page.textBytes
 			}
-			width += tableWidth(layout)
+			width += vector.ValueBytes(layout)
 		}
 		total += int64(page.rows*width + text)
 	}
 	return total
-}
-
-func tableWidth(layout types.Layout) int {
-	if layout == types.LayoutString {
-		return 16
-	}
-	return valueWidth(layout)
 }
 
 // Load copies the given columns of pages, in order, into a table.
@@ -57,7 +50,7 @@ func Load(account *memory.Account, schema []types.Type, pages []*Page, columns [
 	err := l.allocate(schema, textStarts[len(pages)], parallel)
 	if err == nil {
 		err = parallel.Shares(len(pages), leastPages, func(first, end int) error {
-			reader := NewReader(account, nil)
+			reader := NewReader(account, columns)
 			defer reader.Close()
 			for i := first; i < end; i++ {
 				if err := l.copyPage(reader, pages[i], rowStarts[i], textStarts[i]); err != nil {
@@ -98,7 +91,7 @@ type loader struct {
 func (l *loader) allocate(schema []types.Type, textBytes int, parallel Parallel) error {
 	size, validBytes, hasText := 0, 8*vector.Words(l.Rows), false
 	for _, c := range l.columns {
-		size += align(l.Rows*tableWidth(schema[c].Layout())) + validBytes
+		size += align(l.Rows*vector.ValueBytes(schema[c].Layout())) + validBytes
 		hasText = hasText || schema[c].Layout() == types.LayoutString
 	}
 	if !hasText {
@@ -115,7 +108,7 @@ func (l *loader) allocate(schema []types.Type, textBytes int, parallel Parallel)
 	}
 	for i, c := range l.columns {
 		column, layout := l.Columns[i], schema[c].Layout()
-		values := cut(align(l.Rows * tableWidth(layout)))
+		values := cut(align(l.Rows * vector.ValueBytes(layout)))
 		l.values = append(l.values, values)
 		if layout == types.LayoutString {
 			column.Str = memory.View[string](values)
@@ -147,8 +140,8 @@ func (l *loader) copyPage(reader *Reader, page *Page, firstRow, firstText int) e
 	if l.text != nil {
 		text = l.text[firstText : firstText+copy(l.text[firstText:], text)]
 	}
-	for i, c := range l.columns {
-		from, column := reader.regions[c], l.Columns[i]
+	for i, column := range l.Columns {
+		from := reader.regions[i]
 		if column.Layout == types.LayoutString {
 			texts := column.Str[firstRow : firstRow+page.rows]
 			clear(memory.Bytes(texts)) // The collector's write barrier reads what a string replaces.

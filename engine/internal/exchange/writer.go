@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// MinPageBytes is the least that a writer holds for each partition that it has written to.
-	MinPageBytes = 4 << 10
+	// minPageBytes is the least that a writer holds for each partition that it has written to.
+	minPageBytes = 4 << 10
 	// MaxPageBytes is the size of the largest page, unless a single row needs more.
 	MaxPageBytes = 256 << 10
 )
@@ -46,11 +46,11 @@ type openPartition struct {
 // NewWriter makes a writer whose open pages together take about allowance bytes.
 func (e *Exchange) NewWriter(allowance int64) *Writer {
 	const leastRows = 16 // A page is read as a batch, so wide rows need larger ones.
-	perPage := min(max(allowance/int64(len(e.partitions)), MinPageBytes, 2*leastRows*int64(e.rowWidth)), MaxPageBytes)
+	perPage := min(max(allowance/int64(len(e.partitions)), minPageBytes, 2*leastRows*int64(e.rowWidth)), MaxPageBytes)
 	w := &Writer{exchange: e, pageBytes: floorPowerOfTwo(int(perPage)), parts: make([]openPartition, len(e.partitions))}
 	if e.options.Measure {
-		for range e.options.Keys {
-			w.sketches = append(w.sketches, &Sketch{})
+		for k := range e.options.Keys {
+			w.sketches = append(w.sketches, &Sketch{unsampled: k >= mostSampledKeys})
 		}
 	}
 	return w
@@ -181,8 +181,8 @@ func (w *Writer) open(part *openPartition, rows []int32) error {
 	}
 	overhead := textStart(e.schema, 1)
 	rowBytes := float64(e.rowWidth) + float64(len(e.schema))/8 + float64(w.textSeen)/float64(w.rowsSeen) + 1e-3
-	wanted := max(MinPageBytes<<min(2*len(part.full), 8), 2*int(rowBytes*float64(len(rows))))
-	size := floorPowerOfTwo(max(MinPageBytes, min(wanted, w.pageBytes, int(rowBytes*float64(e.store.batchRows)))))
+	wanted := max(minPageBytes<<min(2*len(part.full), 8), 2*int(rowBytes*float64(len(rows))))
+	size := floorPowerOfTwo(max(minPageBytes, min(wanted, w.pageBytes, int(rowBytes*float64(e.store.batchRows)))))
 	size = memory.BlockSize(max(size, overhead+firstText))
 	capacity := min(max(1, int(float64(size-overhead)/rowBytes)), e.store.batchRows)
 	for textStart(e.schema, capacity)+firstText > size {

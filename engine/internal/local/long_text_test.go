@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -60,6 +61,29 @@ func TestLongTextStaysInsideTheLimit(t *testing.T) {
 				t.Errorf("got %v and %v, want %s", rows, err, c.want)
 			}
 		})
+	}
+}
+
+func TestVectorsOfAWidePlanStayInsideTheLimit(t *testing.T) {
+	list := func(format, separator string) string {
+		var items []string
+		for i := range 1200 {
+			items = append(items, fmt.Sprintf(format, i+1))
+		}
+		return strings.Join(items, separator)
+	}
+	r := newRig(t, 0.001, Tuning{})
+	for name, sql := range map[string]string{
+		"a long CASE": "SELECT count(CASE " + list("WHEN (i * %d + 1) %% 1009 = -1 THEN 0", " ") +
+			" ELSE 1 END) FROM range(5000) r(i)",
+		"a wide DISTINCT": "SELECT 50 * count(*) FROM (SELECT DISTINCT " + list("i %% 100 * %[1]d AS c%[1]d", ", ") +
+			" FROM range(5000) r(i)) t",
+	} {
+		heap := watchLiveHeap()
+		rows, _, err := r.run(t.Context(), r.query(sql, 64<<20))
+		if grown := heap(); err != nil || !slices.Equal(rows, []string{"5000|"}) || grown > 48<<20 {
+			t.Errorf("%s: got %v and %v, and the live heap grew by %d MiB", name, rows, err, grown>>20)
+		}
 	}
 }
 

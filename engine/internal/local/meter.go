@@ -54,7 +54,7 @@ func (m *meter) rows() int64 {
 // addRows counts rows that passed through no worker's outlet.
 func (m *meter) addRows(rows int64) { m.tallies[0].rows.Add(rows) }
 
-// filterLog follows one of a scan's join filters. It is nil for one that was not worth building.
+// filterLog follows one of a scan's runtime filters. It is nil for one that was not worth building.
 type filterLog struct {
 	kind   string
 	counts catalog.FilterCounts

@@ -28,12 +28,13 @@ func newBudget(settings backend.Query, tuning Tuning) *memory.Budget {
 }
 
 // prepare opens the stage's scans and divides the memory that cannot be spilled:
-// up to an eighth for join filters, three eighths for shared join tables, and
+// up to an eighth for runtime filters, three eighths for shared join tables, and
 // all but a sixteenth of the rest among the workers. Pages in exchanges take
 // whatever is not in use, and give way when it is needed.
 func (x *stageRun) prepare() error {
 	threads := max(x.query.settings.Threads, 1)
-	x.scans, x.filters, x.tableRoom, x.reads = map[*stages.Scan]catalog.Scan{}, map[filterSource]*builtFilter{}, map[*stages.Join]int64{}, map[int]int{}
+	x.scans, x.filters = map[*stages.Scan]catalog.Scan{}, map[filterSource]*builtFilter{}
+	x.tableRoom, x.reads = map[*stages.Join]int64{}, map[int]int{}
 	for i := range threads {
 		x.workers = append(x.workers, &worker{index: i})
 	}
@@ -72,10 +73,15 @@ func (x *stageRun) prepare() error {
 
 	x.readerBytes += x.longRowBytes()
 	room := x.limit - x.limit/16 - x.filterBytes() - tableBytes
-	workers := int(min(max(room/(x.readerBytes+int64(holders)*leastAllowance), 1), int64(threads)))
+	least, vectors := x.readerBytes+int64(holders)*leastAllowance, x.vectorBytes()
+	workers := int(max(min(room/least, (room+freeVectorBytes)/(least+vectors), int64(threads)), 1))
 	if x.workers = x.workers[:workers]; workers < threads {
 		x.log.root.note(fmt.Sprintf("ran %d of %d workers, to fit the memory limit", workers, threads))
 	}
+	if err := x.reserveVectors(int64(workers)*vectors - freeVectorBytes); err != nil {
+		return err
+	}
+	room -= x.reserved
 	// A table that doubles holds its old and new blocks at once, hence the margin.
 	x.allowance = max((room/int64(workers)-x.readerBytes)/int64(holders)*2/3, leastAllowance/4)
 	if x.query.tuning.ForceSpill {

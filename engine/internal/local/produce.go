@@ -40,7 +40,9 @@ func (x *stageRun) produce(node stages.Node, to sink) error {
 		}))
 	case *stages.Limit:
 		limit := operator.NewLimit(n.Offset, n.Count)
-		return x.limited(n, limit, through(func(next operator.Emit) (operator.Emit, error) { return limit.Worker(len(n.Columns), next), nil }))
+		return x.limited(n, limit, through(func(next operator.Emit) (operator.Emit, error) {
+			return limit.Worker(next), nil
+		}))
 	case *stages.Union:
 		for _, input := range n.Inputs {
 			if err := x.produce(input, sink{meter: m, order: to.order, open: out.get}); err != nil {

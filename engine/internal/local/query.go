@@ -105,7 +105,7 @@ func batchRows(plan []*stages.Stage, memoryLimit int64) int {
 	for rows > leastRows && int64(rows*widest*valueBytes) > min(memoryLimit/32, mostBytes) {
 		rows /= 2
 	}
-	return rows
+	return shortenBatches(rows, plan, memoryLimit)
 }
 
 func (q *query) createSpillFile() (exchange.File, error) {

@@ -76,12 +76,11 @@ func (j *joinRun) spread(to sink) error {
 			tasks = append(tasks, slice{page, first, min(first+size, page.Rows())})
 		}
 	}
-	columns := len(stored.Schema())
-	return j.source(j.meter, newPerWorker(j.stageRun, to.open), nil, len(tasks), func(_ *worker, i int, emit operator.Emit) error {
-		return j.env(j.meter).Each([]*exchange.Page{tasks[i].page}, exchange.AllColumns(columns), func(b *vector.Batch) error {
-			part := vector.NewBatch(columns)
-			part.Gather(b, vector.AllRows(b.Rows)[tasks[i].first:tasks[i].end])
-			return emit(part)
+	columns, probers := exchange.AllColumns(len(stored.Schema())), newPerWorker(j.stageRun, to.open)
+	return j.source(j.meter, probers, nil, len(tasks), func(_ *worker, i int, emit operator.Emit) error {
+		task := tasks[i]
+		return j.env(j.meter).Each([]*exchange.Page{task.page}, columns, func(b *vector.Batch) error {
+			return emit(new(vector.Batch).Slice(b, task.first, task.end-task.first))
 		})
 	})
 }

@@ -31,6 +31,8 @@ type stageRun struct {
 	// limit is the memory that the stage may count on.
 	limit     int64
 	allowance int64
+	// reserved stands for the workers' vectors on the Go heap.
+	reserved int64
 	// readerBytes is what one worker needs for the widest scan.
 	readerBytes int64
 	workers     []*worker
@@ -73,6 +75,7 @@ func (x *stageRun) input(stage int) (out *output, last bool, err error) {
 func (x *stageRun) run() (_ *output, err error) {
 	defer func() { err = x.withFullNeed(err) }()
 	defer x.freeFilters()
+	defer x.releaseVectors()
 	if err := x.prepare(); err != nil {
 		return nil, err
 	}

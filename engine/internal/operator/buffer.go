@@ -81,14 +81,7 @@ func NewBuffer(account *memory.Account, schema []types.Type) *Buffer {
 	b := &Buffer{Batch: *vector.NewBatch(len(schema)), account: account, text: Arena{Account: account}}
 	for i, t := range schema {
 		b.Columns[i].Type, b.Columns[i].Layout = t, t.Layout()
-		switch t.Layout() {
-		case types.LayoutBool:
-			b.rowBytes++
-		case types.LayoutInt128, types.LayoutString:
-			b.rowBytes += 16
-		default:
-			b.rowBytes += 8
-		}
+		b.rowBytes += int64(vector.ValueBytes(t.Layout()))
 	}
 	return b
 }

@@ -139,9 +139,8 @@ func NewLimit(offset, count int64) *Limit {
 
 // Worker makes one worker's way through the limit. It gives Reached only when
 // every kept row has been passed on, so that stopping the others loses none.
-func (l *Limit) Worker(columns int, next Emit) Emit {
-	var rows []int32
-	part := vector.NewBatch(columns)
+func (l *Limit) Worker(next Emit) Emit {
+	part := &vector.Batch{}
 	return func(b *vector.Batch) error {
 		end := l.seen.Add(int64(b.Rows))
 		start := end - int64(b.Rows)
@@ -149,12 +148,7 @@ func (l *Limit) Worker(columns int, next Emit) Emit {
 		if from >= to {
 			return nil
 		}
-		if to-from < int64(b.Rows) {
-			rows = Ascending(rows, int(from-start), int(to-start))
-			part.Gather(b, rows)
-			b = part
-		}
-		if err := next(b); err != nil {
+		if err := next(part.Slice(b, int(from-start), int(to-from))); err != nil {
 			return err
 		}
 		if l.passed.Add(to-from) == l.end-l.first {

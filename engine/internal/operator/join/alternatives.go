@@ -125,8 +125,9 @@ func (t *Table) hashRows(into []branchIndex, first, end int) error {
 	if err != nil {
 		return err
 	}
-	for part := vector.NewBatch(len(t.rows.Columns)); first < end; first += part.Rows {
-		if t.view(part, first, min(end-first, vector.BatchRows)); !hasher.hash(part) {
+	for view := (&vector.Batch{}); first < end; first += vector.BatchRows {
+		part := view.Slice(&t.rows.Batch, first, min(end-first, vector.BatchRows))
+		if !hasher.hash(part) {
 			return errNotHashed
 		}
 		for i, hashes := range hasher.hashes {

@@ -7,58 +7,32 @@ import (
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/engine/internal/operator"
 	"github.com/daftui/daftui/internal/kernel"
-	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// leastPages are worth a task.
+// leastPages is the fewest pages that are worth a task of their own.
 const leastPages = 4
 
-// KeySummary is what one pass over a column of an exchange finds.
-type KeySummary struct {
-	HasNulls bool
-	// Ranged is set for a column held as int64 that has a value.
-	Ranged   bool
-	Min, Max int64
-}
-
 // Summarize describes a column from the exchange's sketch, or else by reading it.
-func Summarize(env operator.Env, source *exchange.Exchange, column int, parallel exchange.Parallel) (KeySummary, error) {
+func Summarize(env operator.Env, source *exchange.Exchange, column int, parallel exchange.Parallel) (kernel.Summary, error) {
 	if s := source.Sketch(column); s != nil {
-		return KeySummary{HasNulls: s.HasNulls, Ranged: s.Ranged, Min: s.Min, Max: s.Max}, nil
+		return s.Summary, nil
 	}
 	var mu sync.Mutex
-	var all KeySummary
+	var all kernel.Summary
 	pages := source.AllPages()
 	err := parallel.Shares(len(pages), leastPages, func(first, end int) error {
-		var own KeySummary
+		var own kernel.Summary
 		err := env.Each(pages[first:end], []int{column}, func(b *vector.Batch) error {
-			own.merge(summaryOf(b.Columns[0]))
+			own.Merge(kernel.Summarize(b.Columns[0]))
 			return nil
 		})
 		mu.Lock()
 		defer mu.Unlock()
-		all.merge(own)
+		all.Merge(own)
 		return err
 	})
 	return all, err
-}
-
-func summaryOf(key *vector.Vector) KeySummary {
-	s := KeySummary{HasNulls: kernel.CountNulls(key) > 0}
-	if key.Layout == types.LayoutInt64 {
-		s.Min, s.Max, s.Ranged = kernel.Range(key)
-	}
-	return s
-}
-
-func (s *KeySummary) merge(other KeySummary) {
-	s.HasNulls = s.HasNulls || other.HasNulls
-	if other.Ranged && s.Ranged {
-		s.Min, s.Max = min(s.Min, other.Min), max(s.Max, other.Max)
-	} else if other.Ranged {
-		s.Min, s.Max, s.Ranged = other.Min, other.Max, true
-	}
 }
 
 // NewRuntimeFilter makes the filter of a column's values within env's allowance:

@@ -51,15 +51,15 @@ func (x *index) eachRange(work func(first, end int)) error {
 // isShared reports whether building takes atomic writes.
 func (x *index) isShared() bool { return x.parallel.Workers > 1 && x.size > leastRows }
 
-func (x *index) summarize(key *vector.Vector) (all KeySummary, err error) {
+func (x *index) summarize(key *vector.Vector) (all kernel.Summary, err error) {
 	var mu sync.Mutex
 	err = x.eachRange(func(first, end int) {
 		var part vector.Vector
 		part.View(key, first, end-first)
-		own := summaryOf(&part)
+		own := kernel.Summarize(&part)
 		mu.Lock()
 		defer mu.Unlock()
-		all.merge(own)
+		all.Merge(own)
 	})
 	return all, err
 }

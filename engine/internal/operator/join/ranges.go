@@ -131,10 +131,9 @@ func (t *Table) buildSegment(segment int) error {
 		return err
 	}
 	entries, blocks := t.ranges.segment(segment)
-	part, first := vector.NewBatch(len(t.rows.Columns)), segment*segmentRows
+	part, first := &vector.Batch{}, segment*segmentRows
 	for chunk := range slices.Chunk(entries, vector.BatchRows) {
-		t.view(part, first, len(chunk))
-		words.compute(part, 0)
+		words.compute(part.Slice(&t.rows.Batch, first, len(chunk)), 0)
 		for i := range chunk {
 			last := -uint64(types.BoolToInt(words.null[i]))
 			chunk[i] = rangeEntry{words.words[0][i] | last, words.words[1][i] | last, int32(first + i)}

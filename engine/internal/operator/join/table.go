@@ -123,14 +123,6 @@ func (t *Table) buildIndex(env operator.Env, spare int64) error {
 	return t.buildHashed(t.keys, t.spec.NullsMatch, spare)
 }
 
-// view makes part n rows from first, a multiple of 64.
-func (t *Table) view(part *vector.Batch, first, n int) {
-	for i, column := range t.rows.Columns {
-		part.Columns[i].View(column, first, n)
-	}
-	part.Rows = n
-}
-
 // Rows is the number of build rows.
 func (t *Table) Rows() int { return t.size }
 

@@ -104,13 +104,11 @@ func (s *sorted) write(env operator.Env, from source, followsOthers bool) ([]*ex
 		if !followsOthers || pages != nil {
 			return writer.Push(out)
 		}
-		part := vector.NewBatch(len(out.Columns))
-		part.Gather(out, vector.AllRows(1))
-		if pages, err = takeAfter(writer, part); err != nil {
+		var part vector.Batch
+		if pages, err = takeAfter(writer, part.Slice(out, 0, 1)); err != nil {
 			return err
 		}
-		part.Gather(out, vector.AllRows(b.Rows)[1:])
-		return writer.Push(part)
+		return writer.Push(part.Slice(out, 1, b.Rows-1))
 	}
 	if err := from(func(b *vector.Batch) error { return computed.Each(b, store) }); err != nil {
 		return nil, err
