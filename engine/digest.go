@@ -41,7 +41,8 @@ func newDigester(schema *arrow.Schema) *digester {
 }
 
 func (d *digester) digest() *record.Digest {
-	return &record.Digest{Hash: fmt.Sprintf("%016x", d.sum), Floats: d.floats}
+	sums := record.Digest{Hash: fmt.Sprintf("%016x", d.sum), Floats: d.floats}
+	return sums.Sealed()
 }
 
 func (d *digester) add(batch arrow.Record) {

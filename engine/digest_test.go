@@ -53,7 +53,11 @@ func TestDigests(t *testing.T) {
 		}
 	}
 	// Users keep digests, so this value is fixed for good.
-	if got := digestOf(t, text, decimal(2), x1, y2, `{}`).Digest.Hash; got != "87fc3f4a9ce93700" {
-		t.Errorf("the hash has become %s", got)
+	stored := &record.Run{Status: record.Done, Digest: &record.Digest{Hash: "87fc3f4a9ce93700"}}
+	if got := digestOf(t, text, decimal(2), x1, y2, `{}`); record.SameRows(got, stored) != record.Agree {
+		t.Errorf("the digest has become %+v", got.Digest)
+	}
+	if got := digestOf(t, integer, double, `{"a":7,"b":1234.5}`).Digest; got.Seal == "" || got.Floats != nil {
+		t.Errorf("the digest %+v gives its values back", got)
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/spark"
+	"github.com/daftui/daftui/internal/redact"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -101,8 +102,9 @@ func (e *Engine) AddSource(ctx context.Context, source string, progress func(don
 	}
 	added, err := e.site.add(ctx, arg)
 	if err != nil {
-		return err
+		return redact.Error(err)
 	}
+	added.Path = redact.Text(added.Path)
 	if isGenerated {
 		added.Name, added.Path = cmp.Or(generated.name, generated.spelling), generated.spelling
 	}
@@ -136,7 +138,13 @@ type Table struct {
 
 // Tables describes the tables from their metadata. It leaves out the table of
 // all files in a folder whose children have little in common.
-func (e *Engine) Tables(ctx context.Context) ([]Table, error) { return e.site.tables(ctx) }
+func (e *Engine) Tables(ctx context.Context) ([]Table, error) {
+	tables, err := e.site.tables(ctx)
+	for i, table := range tables {
+		tables[i].Path, tables[i].Err = redact.Text(table.Path), redact.Error(table.Err)
+	}
+	return tables, redact.Error(err)
+}
 
 // Reads reports whether writing a file at path would change a source, or
 // anything that a query so far has named in read_parquet or read_sql.

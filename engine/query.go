@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/internal/redact"
 	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/stages/record"
@@ -25,6 +27,8 @@ type Query struct {
 	Settings Settings
 	// Digest asks for a digest of the rows in the record, at the cost of hashing every value.
 	Digest bool
+	// AllScanTasks makes the record list every scan task. Otherwise a long list is cut.
+	AllScanTasks bool
 }
 
 // Error is the type of every error from planning or running a query.
@@ -35,7 +39,7 @@ type Error struct {
 	cause  error
 }
 
-func (e *Error) Error() string { return e.cause.Error() }
+func (e *Error) Error() string { return redact.Text(e.cause.Error()) }
 
 // Unwrap gives the cause, such as context.Canceled.
 func (e *Error) Unwrap() error { return e.cause }
@@ -47,6 +51,7 @@ func (e *Engine) Explain(ctx context.Context, query Query) (*record.Run, error) 
 		return nil, e.refusal(ctx, query, err)
 	}
 	run.Label, run.Sources = query.Label, e.Sources()
+	maskCredentials(run)
 	return run, nil
 }
 
@@ -56,7 +61,7 @@ func (e *Engine) Run(ctx context.Context, query Query) (*Result, error) {
 	handle, err := submit(ctx, e, query, backend.Backend.Start)
 	if err != nil {
 		refusal := e.refusal(ctx, query, err)
-		refusal.Record.StartedAt, refusal.Record.Seconds = record.Known(began.UTC()), record.Known(time.Since(began).Seconds())
+		refusal.Record.StartedAt, refusal.Record.Seconds = new(began.UTC()), new(time.Since(began).Seconds())
 		return nil, refusal
 	}
 	result := &Result{handle: handle, label: query.Label, sources: e.Sources()}
@@ -66,20 +71,24 @@ func (e *Engine) Run(ctx context.Context, query Query) (*Result, error) {
 	return result, nil
 }
 
-func submit[T any](ctx context.Context, e *Engine, query Query, call func(backend.Backend, context.Context, backend.Query) (T, error)) (answer T, err error) {
+func submit[T any](
+	ctx context.Context, e *Engine, query Query,
+	call func(backend.Backend, context.Context, backend.Query) (T, error),
+) (answer T, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("internal error while planning: %v; please report it with the query", fault)
 		}
 	}()
-	if err := query.Settings.Validate(); err != nil {
+	if err := cmp.Or(ctx.Err(), query.Settings.Validate()); err != nil {
 		return answer, err
 	}
 	runner, err := e.site.backend(ctx)
 	if err != nil {
 		return answer, err
 	}
-	return call(runner, ctx, backend.Query{SQL: query.SQL, Settings: setting.Resolve(query.Settings)})
+	resolved := setting.Resolve(query.Settings)
+	return call(runner, ctx, backend.Query{SQL: query.SQL, Settings: resolved, AllScanTasks: query.AllScanTasks})
 }
 
 // refusal makes the record of a query that never started.
@@ -92,7 +101,19 @@ func (e *Engine) refusal(ctx context.Context, query Query, cause error) *Error {
 	if ctx.Err() != nil {
 		cause, run.Status, run.Error = ctx.Err(), record.Cancelled, describeError(ctx.Err())
 	}
+	maskCredentials(run)
 	return &Error{Record: run, cause: cause}
+}
+
+// maskCredentials takes the credentials of URLs out of a record. The local engine knows no URL but those in the SQL,
+// so most of its records need no search.
+func maskCredentials(run *record.Run) {
+	sql := redact.SQL(run.SQL)
+	if run.Engine != record.EngineLocal || sql != run.SQL {
+		redact.All(run)
+		run.SQL = sql
+	}
+	redact.All(run.Error)
 }
 
 func describeError(cause error) *record.Error {
@@ -153,6 +174,7 @@ func (r *Result) failure(cause error) *Error {
 	run := r.Record()
 	if run.Error == nil {
 		run.Error = describeError(cause)
+		redact.All(run.Error)
 	}
 	if errors.Is(cause, io.EOF) { // No caller may take a failure for the end of the rows.
 		cause = errors.New(cause.Error())
@@ -165,16 +187,19 @@ func (r *Result) failure(cause error) *Error {
 func (r *Result) Record() *record.Run {
 	run := r.handle.Record()
 	run.Label, run.Sources = r.label, slices.Clone(r.sources)
+	maskCredentials(run)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.digest != nil {
-		run.Digest = &record.Digest{Hash: r.digest.Hash, Floats: slices.Clone(r.digest.Floats)}
-	}
+	run.Digest = r.digest.Clone()
 	return run
 }
 
 // Warnings gives those of Record, without the cost of putting the rest together.
-func (r *Result) Warnings() []string { return r.handle.Warnings() }
+func (r *Result) Warnings() []string {
+	warnings := r.handle.Warnings()
+	redact.All(&warnings)
+	return warnings
+}
 
 // Close cancels the query if it still runs, and waits until it has freed its memory and spill files.
 func (r *Result) Close() error { return r.handle.Close() }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/spark"
+	"github.com/daftui/daftui/internal/redact"
 	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/sources"
 	"github.com/daftui/daftui/stages/record"
@@ -67,6 +68,9 @@ func matchesHere(ctx context.Context, glob string) bool {
 
 // nameAfter gives the last part of a path that is no pattern, without its extension.
 func nameAfter(path string) string {
+	if masked := redact.Text(path); masked != path { // No credential may become a table's name.
+		path = strings.ReplaceAll(masked, "*@", "*/")
+	}
 	for _, part := range slices.Backward(strings.Split(path, "/")) {
 		if part != "" && !strings.ContainsAny(part, "*?[{") {
 			return withoutExtension(part)

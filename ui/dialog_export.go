@@ -102,18 +102,19 @@ func (d *exportDialog) write() tea.Cmd {
 	}
 	export.Overwrite = errors.Is(d.problem, existsError{export.Path})
 	w.dialog = nil
-	write := func(ctx context.Context, _ *activity) (string, error) {
-		return export.Path, w.bench.Export(ctx, export)
-	}
-	return w.whenIdle(func() tea.Cmd { return begin(w, exporting, "exporting", write, d.finish) })
+	write := func(ctx context.Context, _ *activity) (string, error) { return w.bench.Export(ctx, export) }
+	finish := func(note string, err error) tea.Cmd { return d.finish(export.Path, note, err) }
+	return w.whenIdle(func() tea.Cmd { return begin(w, exporting, "exporting", write, finish) })
 }
 
-func (d *exportDialog) finish(path string, err error) tea.Cmd {
+func (d *exportDialog) finish(path, note string, err error) tea.Cmd {
 	switch w := d.work; {
 	case errors.Is(err, fs.ErrExist):
 		w.dialog, d.problem = d, existsError{path}
 	case err != nil && !errors.Is(err, context.Canceled):
 		w.dialog, d.problem = d, err
+	case err == nil && note != "":
+		w.warn("Wrote %s, and %s.", path, note)
 	case w.succeeded(err):
 		w.say("Wrote %s.", path)
 	}

@@ -198,12 +198,12 @@ func (p *playback) SaveSettings(_ context.Context, settings Settings) error {
 	return nil
 }
 
-func (p *playback) Export(_ context.Context, export Export) error {
+func (p *playback) Export(_ context.Context, export Export) (string, error) {
 	if _, exists := p.files[export.Path]; exists && !export.Overwrite {
-		return fs.ErrExist
+		return "", fs.ErrExist
 	}
 	p.files[export.Path] = export.Kind
-	return nil
+	return "", nil
 }
 
 type playedJob struct {

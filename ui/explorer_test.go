@@ -12,6 +12,7 @@ import (
 
 	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/ui/internal/text"
 )
 
 func TestNothingRunsUntilAsked(t *testing.T) {
@@ -174,7 +175,7 @@ func TestPrintedViews(t *testing.T) {
 		"analyzed":   func(p *Printer) error { return p.Analyzed(bench.adaptive) },
 		"comparison": func(p *Printer) error { return p.Comparison(bench.CompareRuns(bench.static, bench.adaptive)) },
 		"suite":      func(p *Printer) error { return p.Suite(suite) },
-		"result":     func(p *Printer) error { return p.Result(bench.adaptive.Columns, rows, 175) },
+		"result":     func(p *Printer) error { return p.Result(bench.adaptive.Columns, RowsOf(rows), 175) },
 		"tables":     func(p *Printer) error { return p.Tables(bench.tables) },
 		"error": func(p *Printer) error {
 			p.Progress("progress is not printed into a pipe", 1, 2)
@@ -193,7 +194,11 @@ func TestAResultTableFitsTheTerminal(t *testing.T) {
 	columns := []record.Column{{Name: "note", Type: "TEXT"}, {Name: "total", Type: "DECIMAL(38,2)"}, {Name: "more", Type: "TEXT"}}
 	rows := [][]Cell{{{Text: strings.Repeat("long ", 50)}, {Text: "12345678901234567.89"}, {Text: "x"}}}
 	for cells, want := range map[int]string{60: "│ x    │", 40: "1 more column did not fit"} {
-		lines := resultTable(columns, rows, 1, cells)
+		var lines []text.Line
+		_ = drawTable(columns, RowsOf(rows), 1, cells, func(more ...text.Line) error {
+			lines = append(lines, more...)
+			return nil
+		})
 		if got := plainText(lines); lines[0].Width() > cells || !strings.Contains(got, want) || !strings.Contains(got, "12345678901234567.89") {
 			t.Errorf("at %d cells:\n%s", cells, got)
 		}

@@ -66,8 +66,23 @@ func (p *Printer) Suite(suite *record.Suite) error {
 }
 
 // Result prints the first rows of a result that has total rows in all.
-func (p *Printer) Result(columns []record.Column, rows [][]Cell, total int64) error {
-	return p.print(resultTable(columns, rows, total, p.width(unbounded)))
+func (p *Printer) Result(columns []record.Column, rows Rows, total int64) error {
+	const flushCells = 16 << 10
+	var lines []text.Line
+	held := 0
+	err := drawTable(columns, rows, total, p.width(unbounded), func(more ...text.Line) error {
+		lines = append(lines, more...)
+		if held += more[0].Width(); held < flushCells {
+			return nil
+		}
+		full := lines
+		lines, held = nil, 0
+		return p.print(full)
+	})
+	if err != nil {
+		return err
+	}
+	return p.print(lines)
 }
 
 // Tables prints tables with their columns.

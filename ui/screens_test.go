@@ -137,7 +137,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	printer := NewPrinter(&out)
 	for _, err := range []error{
 		printer.Plan(bench.planned), printer.Analyzed(bench.adaptive), printer.Comparison(d.comparison), printer.Tables(bench.tables), printer.Warning(hostile),
-		printer.Result(bench.adaptive.Columns[:1], [][]Cell{{{Text: hostile}}}, 1),
+		printer.Result(bench.adaptive.Columns[:1], RowsOf([][]Cell{{{Text: hostile}}}), 1),
 		printer.Error(hostile, &record.Error{Message: hostile, Hint: hostile, Offset: record.Known(2)}),
 	} {
 		if err != nil {

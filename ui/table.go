@@ -12,7 +12,10 @@ import (
 // isNumeric says whether values of a SQL type are set flush right.
 func isNumeric(sqlType string) bool {
 	name, _, _ := strings.Cut(strings.ToUpper(sqlType), "(")
-	return slices.Contains([]string{"TINYINT", "SMALLINT", "INT", "INTEGER", "BIGINT", "DECIMAL", "NUMERIC", "REAL", "FLOAT", "DOUBLE", "DOUBLE PRECISION"}, name)
+	return slices.Contains([]string{
+		"TINYINT", "SMALLINT", "INT", "INTEGER", "BIGINT", "DECIMAL", "NUMERIC",
+		"REAL", "FLOAT", "DOUBLE", "DOUBLE PRECISION",
+	}, name)
 }
 
 // line tells NULL from the text "NULL" by more than colour.
@@ -46,31 +49,41 @@ func aligned(cell text.Line, column record.Column, cells int) text.Line {
 	return cell.Fit(cells)
 }
 
-// resultTable frames rows. To fit a width it narrows the widest text columns,
-// and then leaves out the last columns and says so.
-func resultTable(columns []record.Column, rows [][]Cell, total int64, cells int) []text.Line {
-	const leastText = 12
-	widths := columnWidths(columns, rows)
-	excess := 1 - cells
-	for _, width := range widths {
-		excess += width + 3
-	}
-	for excess > 0 && len(widths) > 0 {
-		widest := -1
-		for i, width := range widths {
-			if width > leastText && !isNumeric(columns[i].Type) && (widest < 0 || width > widths[widest]) {
-				widest = i
+// Rows passes each row to visit, which must not keep it, and stops at an error. It may be called more than once.
+type Rows func(visit func(row []Cell) error) error
+
+// RowsOf gives the rows of a slice.
+func RowsOf(rows [][]Cell) Rows {
+	return func(visit func([]Cell) error) error {
+		for _, row := range rows {
+			if err := visit(row); err != nil {
+				return err
 			}
 		}
-		if widest >= 0 {
-			cut := min(excess, max((widths[widest]-leastText)/4, 1))
-			widths[widest], excess = widths[widest]-cut, excess-cut
-		} else if len(widths) > 1 {
-			widths, excess = widths[:len(widths)-1], excess-widths[len(widths)-1]-3
-		} else {
-			break
-		}
+		return nil
 	}
+}
+
+// widestPadding keeps one long value from widening every row of a table. Off a terminal, a longer value is written
+// whole, and pushes the rest of its own row to the right.
+const widestPadding = 1000
+
+// drawTable frames rows within a width, and passes each line to emit. It reads the rows twice, first to measure the
+// columns, so it never holds more than one.
+func drawTable(columns []record.Column, rows Rows, total int64, cells int, emit func(...text.Line) error) error {
+	widths := columnWidths(columns, nil)
+	var shown int64
+	err := rows(func(row []Cell) error {
+		shown++
+		for i, cell := range row {
+			widths[i] = max(widths[i], min(cell.line().Width(), widestPadding))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	widths = fitWidths(columns, widths, cells)
 	rule := func(left, middle, right string) text.Line {
 		parts := make([]string, len(widths))
 		for i, width := range widths {
@@ -78,33 +91,72 @@ func resultTable(columns []record.Column, rows [][]Cell, total int64, cells int)
 		}
 		return text.Faint.Text(left + strings.Join(parts, middle) + right)
 	}
-	row := func(cell func(i int) text.Line) text.Line {
+	gap, bar := text.Gap(1), text.Faint.Text(" │")
+	framed := func(cellAt func(i int) text.Line) text.Line {
 		line := text.Faint.Text("│")
 		for i, width := range widths {
-			line = append(line, text.Cat(text.Gap(1), aligned(cell(i), columns[i], width), text.Faint.Text(" │"))...)
+			cell := cellAt(i)
+			if cells == unbounded {
+				width = max(width, cell.Width())
+			}
+			line = append(append(append(line, gap...), aligned(cell, columns[i], width)...), bar...)
 		}
 		return line
 	}
-	lines := []text.Line{
+	err = emit(
 		rule("╭", "┬", "╮"),
-		row(func(i int) text.Line { return text.Bold.Text(columns[i].Name) }),
-		row(func(i int) text.Line { return text.Dim.Text(strings.ToLower(columns[i].Type)) }),
+		framed(func(i int) text.Line { return text.Bold.Text(columns[i].Name) }),
+		framed(func(i int) text.Line { return text.Dim.Text(strings.ToLower(columns[i].Type)) }),
 		rule("├", "┼", "┤"),
+	)
+	if err != nil {
+		return err
 	}
-	for _, values := range rows {
-		lines = append(lines, row(func(i int) text.Line { return values[i].line() }))
+	err = rows(func(row []Cell) error { return emit(framed(func(i int) text.Line { return row[i].line() })) })
+	if err != nil {
+		return err
 	}
+	return emit(rule("╰", "┴", "╯"), text.Dim.Text(tableSummary(shown, total, len(columns)-len(widths))))
+}
+
+// fitWidths narrows the widest text columns, and then leaves out the last columns, until the table fits.
+func fitWidths(columns []record.Column, widths []int, cells int) []int {
+	const leastText, frameCells = 12, 3
+	excess := 1 - cells
+	for _, width := range widths {
+		excess += width + frameCells
+	}
+	for excess > 0 {
+		widest := -1
+		for i, width := range widths {
+			if width > leastText && (widest < 0 || width > widths[widest]) && !isNumeric(columns[i].Type) {
+				widest = i
+			}
+		}
+		if widest < 0 {
+			break
+		}
+		cut := min(excess, max((widths[widest]-leastText)/4, 1))
+		widths[widest], excess = widths[widest]-cut, excess-cut
+	}
+	for excess > 0 && len(widths) > 1 {
+		widths, excess = widths[:len(widths)-1], excess-widths[len(widths)-1]-frameCells
+	}
+	return widths
+}
+
+func tableSummary(shown, total int64, hiddenColumns int) string {
 	summary := figure.Plural(total, "row")
-	if int64(len(rows)) < total {
-		summary += ", the first " + figure.Exact(int64(len(rows))) + " shown"
+	if shown < total {
+		summary += ", the first " + figure.Exact(shown) + " shown"
 	}
-	if hidden := len(columns) - len(widths); hidden > 0 {
-		summary += "; " + figure.Plural(hidden, "more column") + " did not fit"
+	if hiddenColumns > 0 {
+		summary += "; " + figure.Plural(hiddenColumns, "more column") + " did not fit"
 	}
-	if int64(len(rows)) < total || len(widths) < len(columns) {
+	if shown < total || hiddenColumns > 0 {
 		summary += " (--format csv prints everything)"
 	}
-	return append(lines, rule("╰", "┴", "╯"), text.Dim.Text(summary))
+	return summary
 }
 
 func tableList(tables []Table) []text.Line {

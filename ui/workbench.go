@@ -53,7 +53,8 @@ type Workbench interface {
 	SaveSettings(ctx context.Context, settings Settings) error
 	// Export writes a file. Unless Overwrite is set, the error for a file that
 	// is already there is fs.ErrExist. It never writes into a source.
-	Export(ctx context.Context, export Export) error
+	// The note, if there is one, says what was changed on the way.
+	Export(ctx context.Context, export Export) (note string, err error)
 }
 
 // Job is a query that is running or has run. Only Cells, Find and Close may block.

@@ -30,6 +30,7 @@ func (a *app) benchCommand() *cobra.Command {
 		Short: "Time the TPC-H queries with static and adaptive planning",
 		Long: `Time the TPC-H queries with static and with adaptive planning, and check that their rows
 agree. Each source that holds all eight tables is measured by itself; the default is tpch:1.
+Both modes are always run, so there is no --mode.
 The timings are not comparable to official TPC results.`,
 		Example: `  daftui tpch bench tpch:1 --queries 1-10,18
   daftui tpch bench tpch:0.1 tpch-sqlite:0.1 --memory-limit 32MiB
@@ -46,6 +47,7 @@ The timings are not comparable to official TPC results.`,
 	choiceFlag(command, &flags.peer, "peer", "also time this program from PATH", "duckdb")
 	choiceFlag(command, &flags.format, "format", "the report as", formatTable, export.JSON, formatMarkdown)
 	flags.register(command)
+	alwaysRefuse(command, "mode", "here, because both modes are run")
 	return command
 }
 
@@ -73,7 +75,6 @@ func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (e
 	if err := flags.finish(sources); err != nil {
 		return err
 	}
-	a.warn(flags.idle()...)
 	bench := workbench.Bench{Queries: flags.queries, Repeat: flags.repeat, Settings: flags.settings.Engine, Version: version(), Progress: a.showSuiteProgress}
 	if flags.peer != "" {
 		if flags.options.Address != record.EngineLocal {
@@ -96,7 +97,8 @@ func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (e
 		return err
 	}
 	a.messages.ClearProgress()
-	return errors.Join(err, a.writeSuite(suite, flags.format), suiteFaults(suite))
+	written := interruptibly(ctx, func() error { return a.writeSuite(suite, flags.format) })
+	return errors.Join(err, written, suiteFaults(suite))
 }
 
 // openDataSets makes a set of each source that has all the tables, and one of all the others.

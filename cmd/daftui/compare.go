@@ -19,29 +19,36 @@ func (a *app) compareCommand() *cobra.Command {
 		Short: "Set static planning beside adaptive, or two saved runs side by side",
 		Long: `Run a query with static and with adaptive planning by turns, or take two saved runs. Print
 their times, whether their rows agree, how their plans differ, and the decisions behind that.
+Both modes are always run, so there is no --mode.
 
 ` + sourcesHelp + "\n\n" + runsHelp,
 		Example: `  daftui compare tpch:1 --tpch 8
   daftui compare app.db -f slow.sql --repeat 9 --format markdown
   daftui compare before.json after.json`,
 		RunE: func(command *cobra.Command, args []string) error {
-			if flags.given() == 0 && len(args) == 2 {
+			switch {
+			case flags.given() > 0:
+				return a.compareModes(command.Context(), &flags, args, repeat, format)
+			case len(args) != 2:
+				return usagef("give a query with -q, -f or --tpch, or two saved runs")
+			}
+			if err := refuseOtherFlags(command, "for saved runs, which are not run again", "format"); err != nil {
+				return err
+			}
+			return interruptibly(command.Context(), func() error {
 				runs, _, err := loadRuns(args)
 				if err != nil {
 					return err
 				}
 				return a.writeComparison(record.Compare(runs[:1], runs[1:]), format)
-			}
-			if flags.given() == 0 {
-				return usagef("give a query with -q, -f or --tpch, or two saved runs")
-			}
-			return a.compareModes(command.Context(), &flags, args, repeat, format)
+			})
 		},
 	}
 	flags.register(command)
 	repeatFlag(command, &repeat)
 	choiceFlag(command, &format, "format", "the report as", formatTable, export.JSON, formatMarkdown)
 	flags.engineFlags.register(command)
+	alwaysRefuse(command, "mode", "here, because both modes are run")
 	return command
 }
 
@@ -51,6 +58,13 @@ func (a *app) compareModes(ctx context.Context, flags *queryFlags, sources []str
 		return err
 	}
 	defer s.Close()
+	if s.explain {
+		return usagef("compare runs the query; leave out EXPLAIN")
+	}
+	return interruptibly(ctx, func() error { return a.printModes(ctx, s, repeat, format) })
+}
+
+func (a *app) printModes(ctx context.Context, s *session, repeat int, format string) error {
 	comparison, err := workbench.CompareModes(ctx, s.Engine, s.query, repeat, func(done, total int) {
 		a.messages.Progress("static and adaptive by turns", int64(done), int64(total))
 	})
@@ -62,7 +76,8 @@ func (a *app) compareModes(ctx context.Context, flags *queryFlags, sources []str
 	if err := a.writeComparison(comparison, format); err != nil || comparison.Rows != record.Differ {
 		return err
 	}
-	return errors.New("the two modes gave different rows; unless the query leaves its rows open (LIMIT without a full ORDER BY, random(), now()), please report it")
+	return errors.New("the two modes gave different rows; unless the query leaves its rows open " +
+		"(LIMIT without a full ORDER BY, random(), now()), please report it")
 }
 
 func (a *app) writeComparison(comparison *record.Comparison, format string) error {

@@ -42,19 +42,8 @@ runs, its rows are dropped, and what was measured is printed with findings.
 				return err
 			}
 			defer s.Close()
-			s.analyze, s.query.Digest = s.analyze || analyze, format == export.JSON
-			run, err := a.explain(command.Context(), s)
-			// A run that got under way is worth seeing even though it failed.
-			if failure, ok := errors.AsType[*engine.Error](err); ok && format == export.JSON && len(failure.Record.Stages) > 0 {
-				_ = failure.Record.Write(textOut())
-			}
-			if err != nil {
-				return err
-			}
-			if format != formatText {
-				a.warn(run.Warnings...)
-			}
-			return writePlan(os.Stdout, run, format)
+			s.analyze = s.analyze || analyze
+			return interruptibly(command.Context(), func() error { return a.printPlan(command.Context(), s, format) })
 		},
 	}
 	flags.register(command)
@@ -64,11 +53,27 @@ runs, its rows are dropped, and what was measured is printed with findings.
 	return command
 }
 
+func (a *app) printPlan(ctx context.Context, s *session, format string) error {
+	s.query.Digest, s.query.AllScanTasks = format == export.JSON, format == formatDaftJSON
+	run, err := a.explain(ctx, s)
+	// A run that got under way is worth seeing even though it failed.
+	if failure, ok := errors.AsType[*engine.Error](err); ok && format == export.JSON && len(failure.Record.Stages) > 0 {
+		_ = failure.Record.Write(textOut())
+	}
+	if err != nil {
+		return err
+	}
+	if format != formatText {
+		a.warn(run.Warnings...)
+	}
+	return writePlan(os.Stdout, run, format)
+}
+
 func (a *app) explain(ctx context.Context, s *session) (*record.Run, error) {
 	if !s.analyze {
 		return s.Explain(ctx, s.query)
 	}
-	result, err := s.Run(ctx, s.query)
+	result, err := s.start(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
 	"github.com/daftui/daftui/internal/machine"
-	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/ui"
 )
 
@@ -19,6 +18,7 @@ const demoQuery = 5
 
 func (a *app) exploreCommand() *cobra.Command {
 	var flags queryFlags
+	var escapeFormulas bool
 	command := &cobra.Command{
 		Use:   "daftui [SOURCE...] [-q SQL | -f FILE | --tpch N]",
 		Short: "Explore and run SQL query plans over Parquet and SQLite",
@@ -36,11 +36,14 @@ planning changed. Without a command it opens the explorer; with no arguments at 
 			if err != nil {
 				return err
 			}
-			return a.explore(command, &flags.engineFlags, options, nil)
+			config := workbench.Config{Inputs: flags.inputs(), ExactCSV: !escapeFormulas}
+			return a.explore(command, &flags.engineFlags, options, config)
 		},
 	}
 	flags.register(command)
 	flags.engineFlags.register(command)
+	command.Flags().BoolVar(&escapeFormulas, "escape-formulas", true,
+		"in exported CSV, put ' before cells that a spreadsheet would execute")
 	return command
 }
 
@@ -91,9 +94,9 @@ func (a *app) scaleOfSources(ctx context.Context, flags *queryFlags, sources []s
 	return scaleOf(ctx, e)
 }
 
-// explore shows the explorer, with the opened runs listed before the history.
-func (a *app) explore(command *cobra.Command, flags *engineFlags, options ui.Options, opened []*record.Run) error {
-	config := workbench.Config{Engine: flags.options, Opened: opened, Version: version()}
+// explore completes the config, and shows the explorer.
+func (a *app) explore(command *cobra.Command, flags *engineFlags, options ui.Options, config workbench.Config) error {
+	config.Engine, config.Version = flags.options, version()
 	// With a processor to spare, a key never waits for Go's scheduler to preempt a worker.
 	config.Cores = runtime.GOMAXPROCS(0)
 	runtime.GOMAXPROCS(config.Cores + 1)
@@ -108,7 +111,7 @@ func (a *app) explore(command *cobra.Command, flags *engineFlags, options ui.Opt
 	if err != nil {
 		return err
 	}
-	defer bench.Close()
+	defer func() { _ = interruptibly(command.Context(), bench.Close) }()
 	stored, err := bench.LoadSettings()
 	if err != nil {
 		a.warn(err.Error())

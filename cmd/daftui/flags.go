@@ -120,13 +120,5 @@ func (f *engineFlags) finish(sources []string) error {
 	if err := f.options.Validate(); err != nil {
 		return usagef("--engine: %w", err)
 	}
-	return nil
-}
-
-// idle warns of flags that a Spark cluster does not heed.
-func (f *engineFlags) idle() []string {
-	if s := f.settings; !strings.HasPrefix(f.options.Address, "sc://") || s.MemoryLimit == 0 && s.Threads == 0 {
-		return nil
-	}
-	return []string{"--memory-limit and --threads do nothing on Spark, whose executors have their own"}
+	return refuseSecondSplit(f.settings.Splits)
 }

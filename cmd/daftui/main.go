@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
+	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
 	"github.com/daftui/daftui/engine"
+	"github.com/daftui/daftui/internal/redact"
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/ui"
 )
@@ -23,8 +24,8 @@ const (
 	exitInterrupted = 130
 )
 
-// interruptGrace is how long an interrupted command may take to clean up. Only
-// one that is blocked on a pipe needs longer, and it has nothing to clean.
+// interruptGrace bounds the cleaning up after an interrupt, such as writing the record to a pipe that nobody reads.
+// It is not spent on waiting for a query: see workbench.Interruptible.
 const interruptGrace = 3 * time.Second
 
 func main() {
@@ -60,6 +61,8 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 type app struct {
 	// out prints views on stdout; messages prints progress, warnings and errors on stderr.
 	out, messages *ui.Printer
+	// args is the command line.
+	args []string
 	// began says that the command line was understood, so a later error is not one of usage.
 	began       bool
 	profilePath string
@@ -67,7 +70,7 @@ type app struct {
 }
 
 func execute(ctx context.Context, args []string) (status int) {
-	a := &app{out: ui.NewPrinter(os.Stdout), messages: ui.NewPrinter(os.Stderr), stopProfile: func() {}}
+	a := &app{out: ui.NewPrinter(os.Stdout), messages: ui.NewPrinter(os.Stderr), args: args, stopProfile: func() {}}
 	defer func() {
 		if fault := recover(); fault != nil {
 			a.complain(fmt.Sprint("internal error: ", fault), "please report it with the command that you ran")
@@ -86,44 +89,44 @@ func execute(ctx context.Context, args []string) (status int) {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil || errors.Is(err, context.Canceled):
-		fmt.Fprintln(os.Stderr, "interrupted")
+		_ = interruptibly(ctx, func() error { // Stderr may lead to the same full pipe as stdout.
+			_, err := fmt.Fprintln(os.Stderr, "interrupted")
+			return err
+		})
 		return exitInterrupted
 	case isUsage || !a.began:
-		a.complain(withoutTokens(err.Error(), args), fmt.Sprintf("see `%s --help`", command.CommandPath()))
+		a.complain(err.Error(), fmt.Sprintf("see `%s --help`", command.CommandPath()))
 		return exitUsage
 	case isQuery:
 		_ = a.messages.Error(failure.Record.SQL, failure.Record.Error)
 	case isClosedPipe(err):
 		return 0
 	default:
-		a.complain(withoutTokens(err.Error(), args), "")
+		a.complain(err.Error(), "")
 	}
 	return exitFailed
 }
 
-// withoutTokens takes the parameters of Spark addresses out of a message that quotes a misplaced argument.
-func withoutTokens(message string, args []string) string {
-	for _, arg := range args {
-		_, address, _ := strings.Cut(arg, "sc://")
-		if _, parameters, _ := strings.Cut(address, ";"); parameters != "" {
-			message = strings.ReplaceAll(message, ";"+parameters, "")
-		}
-	}
-	return message
+// interruptibly runs work that has nothing to clean up, and gives up on it if an interrupt does not stop it.
+func interruptibly(ctx context.Context, work func() error) error {
+	_, err := workbench.Interruptible(ctx, func() (struct{}, error) { return struct{}{}, work() })
+	return err
 }
 
-// isClosedPipe reports that whoever read the output has had enough.
+// isClosedPipe reports that the reader of the output has closed it, as head does.
 func isClosedPipe(err error) bool {
 	failed, isFile := errors.AsType[*os.PathError](err)
 	return isFile && errors.Is(failed, syscall.EPIPE)
 }
 
 func (a *app) complain(message, hint string) {
-	_ = a.messages.Error("", &record.Error{Message: message, Hint: hint})
+	_ = a.messages.Error("", &record.Error{Message: redact.Text(message), Hint: hint})
 }
 
 func (a *app) warn(warnings ...string) {
 	for _, warning := range warnings {
-		_ = a.messages.Warning(warning)
+		if warning != "" {
+			_ = a.messages.Warning(warning)
+		}
 	}
 }

@@ -30,28 +30,49 @@ the same report is printed as by explain --analyze or compare.
   daftui open 'spark-events/eventlog_v2_app-1#3'`,
 		Args: expectArgs(1, 2, "give one saved run, or two"),
 		RunE: func(command *cobra.Command, args []string) error {
-			runs, all, err := loadRuns(args)
-			switch {
-			case err != nil:
-				return err
-			case list && len(args) > 1:
+			if list && len(args) > 1 {
 				return usagef("--list takes one event log")
-			case list:
-				return a.listRuns(all)
-			case isTerminal(os.Stdout):
-				return a.explore(command, &engineFlags{}, ui.Options{Runs: runs}, all)
-			case len(runs) == 2:
-				return a.out.Comparison(record.Compare(runs[:1], runs[1:]))
 			}
-			if err := writePlan(os.Stdout, runs[0], formatText); err != nil || runs[0].Status != record.Failed || runs[0].Error == nil {
+			if _, _, numbered := splitPick(args[0]); list && numbered {
+				return usagef("--list prints every query of the log; leave out the #N")
+			}
+			var runs, all []*record.Run
+			inExplorer := !list && isTerminal(os.Stdout)
+			err := interruptibly(command.Context(), func() (err error) {
+				switch runs, all, err = loadRuns(args); {
+				case err != nil || inExplorer:
+					return err
+				case list:
+					return a.listRuns(all)
+				}
+				return a.printRuns(runs)
+			})
+			if err != nil || !inExplorer {
 				return err
 			}
-			fmt.Println()
-			return a.out.Error(runs[0].SQL, runs[0].Error)
+			config := workbench.Config{Opened: all}
+			for _, arg := range args {
+				path, _, _ := splitPick(arg)
+				config.Inputs = append(config.Inputs, path)
+			}
+			return a.explore(command, &engineFlags{}, ui.Options{Runs: runs}, config)
 		},
 	}
 	command.Flags().BoolVar(&list, "list", false, "list the queries of a Spark event log")
 	return command
+}
+
+// printRuns prints the report of one saved run, or the comparison of two.
+func (a *app) printRuns(runs []*record.Run) error {
+	if len(runs) == 2 {
+		return a.out.Comparison(record.Compare(runs[:1], runs[1:]))
+	}
+	run := runs[0]
+	if err := writePlan(os.Stdout, run, formatText); err != nil || run.Status != record.Failed || run.Error == nil {
+		return err
+	}
+	fmt.Println()
+	return a.out.Error(run.SQL, run.Error)
 }
 
 // loadRuns gives the run that each argument picks, and all the runs that their files hold.
@@ -77,7 +98,7 @@ func loadRuns(args []string) (picked, all []*record.Run, err error) {
 	return picked, all, nil
 }
 
-// splitPick parts PATH#N. An existing path is never split.
+// splitPick splits PATH#N. An existing path is never split.
 func splitPick(arg string) (path string, number int, numbered bool) {
 	cut := strings.LastIndexByte(arg, '#')
 	number, err := strconv.Atoi(arg[cut+1:])
@@ -125,5 +146,5 @@ func (a *app) listRuns(runs []*record.Run) error {
 			{Text: strconv.Itoa(len(run.Stages))}, {Text: fmt.Sprintf("%.*s", maxSQLRunes, strings.Join(strings.Fields(run.SQL), " "))},
 		}
 	}
-	return a.out.Result(columns, rows, int64(len(rows)))
+	return a.out.Result(columns, ui.RowsOf(rows), int64(len(rows)))
 }

@@ -1,17 +1,17 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
 	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
 	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
 	"github.com/daftui/daftui/engine"
-	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/sources"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -24,17 +24,25 @@ type outputs struct {
 }
 
 // createOutputs fails now, and not after the query, if a file cannot be written.
-func createOutputs(e *engine.Engine, flags *runFlags) (*outputs, error) {
+func createOutputs(ctx context.Context, e *engine.Engine, flags *runFlags) (*outputs, error) {
 	o := &outputs{engine: e, flags: flags}
 	err := o.check()
 	if err == nil && export.IsForeign(flags.output) && !flags.command.Flags().Changed("format") {
-		err = usagef("daftui writes no %s files; end -o in .csv, .json, .jsonl, .parquet or .arrow, or give --format", filepath.Ext(flags.output))
+		err = usagef("daftui writes no %s files; end -o in .csv, .json, .jsonl, .parquet or .arrow, or give --format",
+			filepath.Ext(flags.output))
+	}
+	// A query that fails early has not shown which files it reads, and still writes its record. So a record
+	// replaces no file that any query could read.
+	if err == nil && flags.record != "" && sources.IsData(flags.record) {
+		err = fmt.Errorf("refusing to write %s: it holds data; choose another path for the record", flags.record)
 	}
 	if err == nil && flags.record != "" {
 		err = safefile.Probe(flags.record)
 	}
 	if err == nil && flags.output != "" {
-		o.rows, err = safefile.Create(flags.output)
+		// Opening a named pipe waits for its reader.
+		create := func() (*safefile.File, error) { return safefile.Create(flags.output) }
+		o.rows, err = workbench.Interruptible(ctx, create)
 	}
 	return o, err
 }
@@ -44,10 +52,7 @@ func (o *outputs) check() error {
 		if path == "" {
 			continue
 		}
-		if o.flags.file != "" && safefile.Same(path, o.flags.file) {
-			return fmt.Errorf("refusing to write %s: it holds the query; choose another path", path)
-		}
-		if err := workbench.CheckTarget(o.engine, path); err != nil {
+		if err := workbench.CheckTarget(o.engine, o.flags.inputs(), path); err != nil {
 			return err
 		}
 	}
@@ -61,31 +66,24 @@ func (o *outputs) rowsOut() io.Writer {
 	return o.rows
 }
 
-// finish keeps the rows if the query had no failure, and the record if there is one. It gives what the user must hear of.
+// finish keeps the rows unless the query failed, and writes the record if one was asked for.
+// It gives the error to report: the query's own, or else one from writing.
 func (o *outputs) finish(run *record.Run, failure error) error {
-	if err := o.check(); err != nil {
-		return err
-	}
 	if failure == nil && o.rows != nil {
 		failure = o.rows.Commit()
 	}
-	// A query that failed before it opened its files has not shown which they are.
-	if run == nil || o.flags.record == "" || run.Status != record.Done && mentionsFile(run.SQL, o.flags.record) {
+	o.discard()
+	if run == nil || o.flags.record == "" {
 		return failure
 	}
-	if err := safefile.Write(o.flags.record, run.Write); err != nil && (failure == nil || isClosedPipe(failure)) {
+	err := workbench.CheckTarget(o.engine, nil, o.flags.record)
+	if err == nil {
+		err = safefile.Write(o.flags.record, run.Write)
+	}
+	if err != nil && (failure == nil || isClosedPipe(failure)) {
 		return err
 	}
 	return failure
-}
-
-func mentionsFile(sql, path string) bool {
-	for _, token := range parse.Tokens(sql) {
-		if token.Kind == parse.String && safefile.Same(strings.Trim(sql[token.Start:token.End], "'"), path) {
-			return true
-		}
-	}
-	return false
 }
 
 func (o *outputs) discard() {

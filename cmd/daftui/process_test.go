@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
+	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -100,5 +102,39 @@ func TestWaitingForStdinCanBeInterrupted(t *testing.T) {
 	}
 	if _ = command.Wait(); command.ProcessState.ExitCode() != exitInterrupted || complaints.String() != "interrupted\n" {
 		t.Errorf("it ended with %v, and said %q", command.ProcessState, &complaints)
+	}
+}
+
+func TestASignalKeepsTheRecordWhileStdoutIsBlocked(t *testing.T) {
+	for _, format := range []string{"csv", "arrow"} {
+		command, _ := endlessRun(t, "--format", format)
+		rows, err := command.StdoutPipe()
+		command.Stderr = command.Stdout // As with 2>&1.
+		if err != nil || command.Start() != nil {
+			t.Fatal("cannot start", err)
+		}
+		// The first write is larger than a pipe, and we read no more of it.
+		if _, err := rows.Read(make([]byte, 1)); err != nil || command.Process.Signal(syscall.SIGINT) != nil {
+			t.Fatal("cannot interrupt", err)
+		}
+		expectCancelled(t, command, exitInterrupted)
+		if files, _ := os.ReadDir(command.Dir); len(files) != 1 {
+			t.Errorf("%s: left %v", format, files)
+		}
+	}
+}
+
+func TestAQueryThatIsStillBeingPlannedHasARecord(t *testing.T) {
+	e, err := engine.Open(t.Context(), engine.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	s := &session{Engine: e, query: engine.Query{SQL: "SELECT 1"}}
+	run := s.interruptedRecord(ctx, time.Now().Add(-time.Hour))
+	if run.Status != record.Cancelled || run.SQL != "SELECT 1" || *run.Seconds < 3600 {
+		t.Errorf("got %+v", run)
 	}
 }

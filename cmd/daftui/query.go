@@ -8,15 +8,20 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/tpch"
 	"github.com/daftui/daftui/ui"
 )
+
+var queryFlagNames = []string{"query", "file", "tpch"}
 
 // queryFlags say which query to run, and how.
 type queryFlags struct {
@@ -42,7 +47,7 @@ func demoSource() string {
 
 // given counts the ways in which a query was named.
 func (f *queryFlags) given() (count int) {
-	for _, name := range []string{"query", "file", "tpch"} {
+	for _, name := range queryFlagNames {
 		if f.command.Flags().Changed(name) {
 			count++
 		}
@@ -68,56 +73,93 @@ func (f *queryFlags) check(sources []string) error {
 	return usagef("no query was given; use -q SQL, -f FILE or --tpch N")
 }
 
-// text reads the query. Only some TPC-H queries call scale.
-func (f *queryFlags) text(ctx context.Context, scale func() float64) (ui.Query, error) {
-	switch {
-	case f.tpch > 0:
+// text reads the query. It calls scale only for a TPC-H query whose text depends on it.
+func (f *queryFlags) text(ctx context.Context, scale func() float64) (query ui.Query, err error) {
+	if f.tpch > 0 {
 		return workbench.TPCHQuery(f.tpch, scale)
-	case !f.command.Flags().Changed("file"):
-		return ui.Query{SQL: parse.Decode([]byte(f.sql))}, nil
 	}
-	input, label := os.Stdin, ""
+	content, path := []byte(f.sql), ""
+	if f.file != "" {
+		if content, err = workbench.Interruptible(ctx, f.readFile); err != nil {
+			return query, fmt.Errorf("cannot read the query: %w", err)
+		}
+		if f.file != "-" {
+			path, query.Label = f.file, filepath.Base(f.file)
+		}
+	}
+	query.SQL, err = parse.Decode(content, path)
+	return query, err
+}
+
+func (f *queryFlags) readFile() (content []byte, err error) {
+	input := os.Stdin
 	if f.file != "-" {
-		file, err := os.Open(f.file)
-		if err != nil {
-			return ui.Query{}, fmt.Errorf("cannot read the query: %w", err)
+		if input, err = os.Open(f.file); err != nil {
+			return nil, err
 		}
-		defer file.Close()
-		input, label = file, filepath.Base(f.file)
+		defer input.Close()
 	}
-	// UTF-16 takes two bytes for a character. The parser refuses what is too long, and never sees a cut text as whole.
-	const most = 2*parse.MaxBytes + 16
-	var text []byte
-	read := make(chan error, 1)
-	go func() { // A read of stdin cannot be interrupted, only abandoned.
-		var err error
-		text, err = io.ReadAll(io.LimitReader(input, most))
-		read <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return ui.Query{}, ctx.Err()
-	case err := <-read:
-		if err != nil {
-			return ui.Query{}, fmt.Errorf("cannot read the query: %w", err)
-		}
+	// UTF-16 takes two bytes for an ASCII character, and two for its mark.
+	const most = 2*parse.MaxBytes + 2
+	if content, err = io.ReadAll(io.LimitReader(input, most+1)); len(content) > most {
+		return nil, fmt.Errorf("it is too large; the limit is %d MiB", parse.MaxBytes>>20)
 	}
-	return ui.Query{SQL: parse.Decode(text), Label: label}, nil
+	return content, err
+}
+
+// inputs lists the file that the query is read from, if there is one.
+func (f *queryFlags) inputs() []string {
+	switch f.file {
+	case "":
+		return nil
+	case "-":
+		return []string{"/dev/stdin"}
+	}
+	return []string{f.file}
 }
 
 // session is an engine with the query to put to it.
 type session struct {
 	*engine.Engine
 	query engine.Query
-	// explain and analyze say what stood before the query, and has been taken off.
+	// explain and analyze say that the text began with EXPLAIN or EXPLAIN ANALYZE, which query.SQL leaves out.
 	explain, analyze bool
+	// started is the query's result, from the moment that planning ends.
+	started atomic.Pointer[engine.Result]
+}
+
+func (s *session) start(ctx context.Context) (*engine.Result, error) {
+	result, err := s.Run(ctx, s.query)
+	s.started.Store(result)
+	return result, err
+}
+
+// interruptedRecord gives the record of a query that has not stopped although ctx has ended.
+func (s *session) interruptedRecord(ctx context.Context, began time.Time) *record.Run {
+	result := s.started.Load()
+	if result == nil {
+		// The query is still being planned. With an ended context, Run gives the record of a cancelled query at once.
+		_, err := s.Run(ctx, s.query)
+		failure, _ := errors.AsType[*engine.Error](err)
+		failure.Record.StartedAt, failure.Record.Seconds = new(began.UTC()), new(time.Since(began).Seconds())
+		return failure.Record
+	}
+	run := result.Record()
+	if run.Status == record.Running {
+		run.Status = record.Cancelled
+	}
+	for i := range run.Stages {
+		if run.Stages[i].Status == record.Running {
+			run.Stages[i].Status = record.Cancelled
+		}
+	}
+	return run
 }
 
 func (a *app) openSession(ctx context.Context, flags *queryFlags, sources []string) (*session, error) {
 	if err := flags.check(sources); err != nil {
 		return nil, err
 	}
-	a.warn(flags.idle()...)
 	if len(sources) == 0 && flags.tpch > 0 {
 		sources = []string{demoSource()}
 	}
@@ -134,7 +176,7 @@ func (a *app) openSession(ctx context.Context, flags *queryFlags, sources []stri
 	return s, nil
 }
 
-// scaleOf falls back on 1 where there are no TPC-H tables: the query will then say which it misses.
+// scaleOf gives 1 if there are no TPC-H tables. The query then fails, and names the table that is missing.
 func scaleOf(ctx context.Context, e *engine.Engine) float64 {
 	if scale, found := workbench.TPCHScale(ctx, e); found {
 		return scale

@@ -2,12 +2,16 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"runtime/debug"
 	"runtime/pprof"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
+	"github.com/daftui/daftui/sources"
 )
 
 // release is set by the linker in a release archive's program.
@@ -35,12 +39,21 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SuggestionsMinimumDistance = 2
 	root.PersistentFlags().StringVar(&a.profilePath, "cpuprofile", "", "write a CPU profile to `FILE`")
 	root.PersistentFlags().Lookup("cpuprofile").Hidden = true
-	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		if !command.DisableFlagParsing { // The shell's requests for completions hold half-typed flags.
+			if err := refuseIgnored(command, a.args); err != nil {
+				return err
+			}
+		}
 		a.began = true
 		return a.startProfile()
 	}
-	root.AddCommand(a.runCommand(), a.explainCommand(), a.compareCommand(), a.openCommand(), a.tablesCommand(), a.tpchCommand(), completionCommand())
-	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault) // Sources, beside the commands.
+	root.AddCommand(
+		a.runCommand(), a.explainCommand(), a.compareCommand(), a.openCommand(), a.tablesCommand(),
+		a.tpchCommand(), completionCommand(),
+	)
+	// The shell offers files, which are sources, beside the commands.
+	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	completeOnlyPaths(root)
 	return root
 }
@@ -61,13 +74,17 @@ func (a *app) startProfile() error {
 	if a.profilePath == "" {
 		return nil
 	}
-	file, err := os.Create(a.profilePath)
+	if sources.IsData(a.profilePath) {
+		return fmt.Errorf("refusing to write %s: it holds data; choose another path", a.profilePath)
+	}
+	file, err := safefile.Create(a.profilePath)
 	if err != nil {
 		return err
 	}
 	a.stopProfile = func() {
 		pprof.StopCPUProfile()
-		if err := file.Close(); err != nil {
+		defer file.Discard()
+		if err := file.Commit(); err != nil {
 			a.warn(err.Error())
 		}
 	}

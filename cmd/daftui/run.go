@@ -7,8 +7,8 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"time"
 
-	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/spf13/cobra"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
@@ -21,7 +21,7 @@ import (
 
 const formatTable = "table"
 
-// A table is laid out in memory, so it shows only so many rows unless more are asked for.
+// A table is for a person to read, so it shows only its first rows unless more are asked for.
 const (
 	terminalTableRows = 100
 	pipedTableRows    = 10_000
@@ -46,14 +46,19 @@ else a table on a terminal and CSV into a pipe.
 		Example: `  daftui run sales.parquet -q 'SELECT region, sum(total) FROM sales GROUP BY 1'
   daftui run app.db events=logs/ -f report.sql -o report.parquet
   daftui run tpch:1 --tpch 9 --memory-limit 64MiB --record q9.json`,
-		RunE: func(command *cobra.Command, sources []string) error { return a.run(command.Context(), &flags, sources) },
+		RunE: func(command *cobra.Command, sources []string) error {
+			return a.run(command.Context(), &flags, sources)
+		},
 	}
 	flags.register(command)
-	choiceFlag(command, &flags.format, "format", "rows as", formatTable, export.CSV, export.JSON, export.JSONLines, export.Parquet, export.Arrow)
-	command.Flags().StringVarP(&flags.output, "output", "o", "", "write the rows to `FILE`, which is replaced only when it is complete")
+	choiceFlag(command, &flags.format, "format", "rows as",
+		formatTable, export.CSV, export.JSON, export.JSONLines, export.Parquet, export.Arrow)
+	command.Flags().StringVarP(&flags.output, "output", "o", "",
+		"write the rows to `FILE`, which is replaced only when it is complete")
 	command.Flags().StringVar(&flags.record, "record", "", "write the run record to `FILE`, also if the query fails")
 	countFlag(command, &flags.maxRows, "max-rows", "rows shown in a table (default 100 on a terminal, else 10000)", nil)
-	command.Flags().BoolVar(&flags.escapeFormulas, "escape-formulas", false, "in CSV, put ' before text that a spreadsheet would take for a formula")
+	command.Flags().BoolVar(&flags.escapeFormulas, "escape-formulas", false,
+		"in CSV, put ' before cells that a spreadsheet would execute (default true with -o)")
 	flags.engineFlags.register(command)
 	return command
 }
@@ -68,20 +73,27 @@ func (f *runFlags) settleFormat() error {
 	if f.format == "" && toTerminal {
 		f.format = formatTable
 	}
-	if f.format = cmp.Or(f.format, byName, export.CSV); f.format == export.Arrow && (f.output == "" || byName == export.ArrowStream) {
+	f.format = cmp.Or(f.format, byName, export.CSV)
+	if f.format == export.Arrow && (f.output == "" || byName == export.ArrowStream) {
 		f.format = export.ArrowStream
 	}
+	choseEscaping := f.command.Flags().Changed("escape-formulas")
 	switch {
 	case toTerminal && export.IsBinary(f.format):
 		return usagef("that --format is binary; add -o FILE, or send it into a pipe")
-	case f.escapeFormulas && f.format != export.CSV && f.format != formatTable:
-		return usagef("--escape-formulas is for CSV, not %s", f.format)
+	case choseEscaping && f.format != export.CSV:
+		return usagef("--escape-formulas is for --format csv, not %s", f.format)
 	case f.maxRows > 0 && f.format != formatTable:
 		return usagef("--max-rows is for --format table; for other formats use LIMIT")
 	case f.record == "-":
 		return usagef("--record needs a file; `daftui explain --analyze --format json` prints the record")
 	case f.output != "" && f.record != "" && safefile.Same(f.output, f.record):
 		return usagef("-o and --record name the same file, %s", f.output)
+	case f.output == "" && safefile.Replaces(f.record, "/dev/stdout"):
+		return usagef("--record would replace %s, to which stdout sends the rows", f.record)
+	}
+	if !choseEscaping {
+		f.escapeFormulas = f.output != ""
 	}
 	if toTerminal {
 		f.maxRows = cmp.Or(f.maxRows, terminalTableRows)
@@ -99,68 +111,99 @@ func (a *app) run(ctx context.Context, flags *runFlags, sources []string) error 
 		return err
 	}
 	defer s.Close()
-	files, err := createOutputs(s.Engine, flags)
+	if s.explain {
+		if err := flags.checkExplain(); err != nil {
+			return err
+		}
+	}
+	files, err := createOutputs(ctx, s.Engine, flags)
 	if err != nil {
 		return err
 	}
 	defer files.discard()
 
 	s.query.Digest = flags.record != ""
-	var run *record.Run
-	if s.explain {
-		run, err = a.runExplain(ctx, s, flags.format, files)
-	} else {
-		run, err = a.runRows(ctx, s, flags, files)
-	}
+	began := time.Now()
+	done, err := workbench.Interruptible(ctx, func() (outcome, error) {
+		if s.explain {
+			return a.runExplain(ctx, s, flags.format, files)
+		}
+		return a.runRows(ctx, s, flags, files)
+	})
 	if failure, ok := errors.AsType[*engine.Error](err); ok {
-		run = failure.Record
+		done.run = failure.Record
+	} else if done.run == nil && ctx.Err() != nil {
+		done.run = s.interruptedRecord(ctx, began)
 	}
-	if run != nil {
-		a.warn(run.Warnings...)
+	// The files come first, because a write to stderr can block.
+	if err = files.finish(done.run, err); err != nil {
+		done.note = ""
 	}
-	return files.finish(run, err)
+	_ = interruptibly(ctx, func() error {
+		if done.run != nil {
+			a.warn(done.run.Warnings...)
+		}
+		a.warn(done.note)
+		return nil
+	})
+	return err
+}
+
+// outcome is what a query leaves beside its rows.
+type outcome struct {
+	// run has only its warnings, unless the user asked for the record.
+	run *record.Run
+	// note tells of any cells that were escaped.
+	note string
+}
+
+// checkExplain refuses the flags that are for rows, since a query that begins with EXPLAIN gives a plan.
+func (f *runFlags) checkExplain() error {
+	if export.IsBinary(f.format) || f.format == export.JSONLines {
+		return usagef("EXPLAIN gives text or JSON, not %s", f.format)
+	}
+	return refuseFlags(f.command, "for EXPLAIN, which gives no rows", "max-rows", "escape-formulas")
 }
 
 // runExplain serves a query that begins with EXPLAIN.
-func (a *app) runExplain(ctx context.Context, s *session, format string, files *outputs) (*record.Run, error) {
-	if export.IsBinary(format) {
-		return nil, usagef("EXPLAIN gives text or JSON, not %s", format)
-	}
+func (a *app) runExplain(ctx context.Context, s *session, format string, files *outputs) (outcome, error) {
 	run, err := a.explain(ctx, s)
+	if err == nil {
+		err = files.check()
+	}
 	if err != nil {
-		return nil, err
+		return outcome{}, err
 	}
 	if format != export.JSON {
 		format = formatText
 	}
-	return run, writePlan(files.rowsOut(), run, format)
+	return outcome{run: run}, writePlan(files.rowsOut(), run, format)
 }
 
-// runRows gives the record if the user wants it, and otherwise only its warnings.
-func (a *app) runRows(ctx context.Context, s *session, flags *runFlags, files *outputs) (*record.Run, error) {
-	result, err := s.Run(ctx, s.query)
+func (a *app) runRows(ctx context.Context, s *session, flags *runFlags, files *outputs) (done outcome, err error) {
+	result, err := s.start(ctx)
 	if err != nil {
-		return nil, err
+		return done, err
 	}
 	defer result.Close()
-	if err := files.check(); err != nil { // Planning has shown what the query reads by path.
-		return nil, err
+	if err := files.check(); err != nil { // Planning has shown which files the SQL itself names.
+		return done, err
 	}
 	if flags.format == formatTable {
-		err = a.writeTable(files.rowsOut(), result, flags.maxRows)
+		err = a.writeTable(ctx, files.rowsOut(), result, flags)
 	} else {
-		err = a.streamRows(files.rowsOut(), result, flags)
+		done.note, err = a.streamRows(files.rowsOut(), result, flags)
 	}
-	if closeErr := result.Close(); err == nil {
-		err = closeErr
-	}
+	err = cmp.Or(err, result.Close())
 	if flags.record == "" {
-		return &record.Run{Warnings: result.Warnings()}, err
+		done.run = &record.Run{Warnings: result.Warnings()}
+	} else {
+		done.run = result.Record()
 	}
-	return result.Record(), err
+	return done, err
 }
 
-func (a *app) streamRows(out io.Writer, result *engine.Result, flags *runFlags) error {
+func (a *app) streamRows(out io.Writer, result *engine.Result, flags *runFlags) (note string, err error) {
 	if out == os.Stdout {
 		out = textOut()
 	}
@@ -174,17 +217,13 @@ func (a *app) streamRows(out io.Writer, result *engine.Result, flags *runFlags) 
 	})
 }
 
-func (a *app) writeTable(out io.Writer, result *engine.Result, maxRows int) error {
-	var rows [][]ui.Cell
-	var total int64
+func (a *app) writeTable(ctx context.Context, out io.Writer, result *engine.Result, flags *runFlags) error {
 	stop := a.watch(result)
-	err := export.Each(result, func(batch arrow.Record) error {
-		rows, total = workbench.AppendCells(rows, batch, maxRows), total+batch.NumRows()
-		return nil
-	})
+	first, err := workbench.KeepFirstRows(result, int64(flags.maxRows), flags.settings.SpillDir)
 	stop()
 	if err != nil {
 		return err
 	}
-	return ui.NewPrinter(out).Result(result.Record().Columns, rows, total)
+	defer first.Close()
+	return ui.NewPrinter(out).Result(result.Record().Columns, first.Rows(ctx), first.Total)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
 )
 
-// countTime is all that is spent on counting rows that no metadata gives: a view may never end.
+// countTime bounds the time spent on counting rows where no metadata gives the count, since a view may never end.
 const countTime = 20 * time.Second
 
 func (a *app) tablesCommand() *cobra.Command {
@@ -17,7 +17,8 @@ func (a *app) tablesCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "tables SOURCE...",
 		Short: "List tables with their columns, types and row counts",
-		Long:  "List the tables of sources, with their columns, types and row counts.\n\n" + sourcesHelp,
+		Long: "List the tables of sources, with their columns, types and row counts.\n" +
+			"No query is recorded, so there is no --spark-ui.\n\n" + sourcesHelp,
 		Example: `  daftui tables app.db
   daftui tables events='logs/2024-*.parquet' tpch:0.1`,
 		Args: expectArgs(1, math.MaxInt, "give at least one source"),
@@ -30,13 +31,16 @@ func (a *app) tablesCommand() *cobra.Command {
 				return err
 			}
 			defer e.Close()
-			tables, err := workbench.Tables(command.Context(), e, countTime)
-			if err != nil {
-				return err
-			}
-			return a.out.Tables(tables)
+			return interruptibly(command.Context(), func() error {
+				tables, err := workbench.Tables(command.Context(), e, countTime)
+				if err != nil {
+					return err
+				}
+				return a.out.Tables(tables)
+			})
 		},
 	}
 	flags.registerSite(command)
+	alwaysRefuse(command, "spark-ui", "here, because no query is recorded")
 	return command
 }

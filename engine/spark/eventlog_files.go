@@ -15,6 +15,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/daftui/daftui/internal/redact"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -68,6 +69,7 @@ func ReadEventLog(path string) ([]*record.Run, error) {
 	if len(runs) == 0 {
 		return nil, fmt.Errorf("the event log %s holds no SQL or DataFrame query", path)
 	}
+	redact.All(&runs)
 	return runs, nil
 }
 

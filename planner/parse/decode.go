@@ -2,51 +2,54 @@ package parse
 
 import (
 	"bytes"
-	"encoding/binary"
+	"fmt"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// Decode gives the text of a SQL file, however its editor saved it: UTF-8 or
-// UTF-16, with or without a byte order mark, or else Windows-1252.
-func Decode(file []byte) string {
+// Decode gives the text of a query that is in UTF-8, or in UTF-16 with a byte order mark.
+// It refuses other bytes, because a wrong guess at their encoding would change the query's literals.
+// The error names the line, and the command that converts the file at path, which is empty if there is no file.
+func Decode(content []byte, path string) (string, error) {
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), content)
+	refuse := func(at int, likely string) (string, error) {
+		return "", fmt.Errorf("line %d of the query is not UTF-8; retype it, or if the whole query is in %s, run: %s",
+			1+bytes.Count(text[:at], []byte("\n")), likely, convertCommand(likely, path))
+	}
+	if at := bytes.IndexByte(text, 0); at >= 0 {
+		return refuse(at, wideEncoding(content))
+	}
+	if err != nil {
+		return refuse(len(text), "WINDOWS-1252")
+	}
+	// The UTF-16 decoder reports half a character only by putting U+FFFD in its place.
+	if at := bytes.IndexRune(text, utf8.RuneError); at >= 0 && !utf8.Valid(content) {
+		return "", fmt.Errorf("line %d of the query has a damaged UTF-16 character; retype it, and save it as UTF-8",
+			1+bytes.Count(text[:at], []byte("\n")))
+	}
+	return string(text), nil
+}
+
+// wideEncoding names the likely encoding of text with zero bytes in it.
+func wideEncoding(content []byte) string {
 	switch {
-	case bytes.HasPrefix(file, []byte{0xFF, 0xFE}):
-		return decodeUTF16(file[2:], binary.LittleEndian)
-	case bytes.HasPrefix(file, []byte{0xFE, 0xFF}):
-		return decodeUTF16(file[2:], binary.BigEndian)
-	// SQL starts with an ASCII character, which has one zero byte in UTF-16.
-	case len(file) >= 2 && file[0] != 0 && file[1] == 0:
-		return decodeUTF16(file, binary.LittleEndian)
-	case len(file) >= 2 && file[0] == 0 && file[1] != 0:
-		return decodeUTF16(file, binary.BigEndian)
+	case bytes.Contains(content[:min(len(content), 4)], []byte{0, 0}):
+		return "UTF-32"
+	case content[0] == 0:
+		return "UTF-16BE"
 	}
-	file = bytes.TrimPrefix(file, []byte("\ufeff"))
-	if utf8.Valid(file) {
-		return string(file)
-	}
-	return decodeWindows1252(file)
+	return "UTF-16LE"
 }
 
-func decodeUTF16(file []byte, order binary.ByteOrder) string {
-	units := make([]uint16, len(file)/2)
-	for i := range units {
-		units[i] = order.Uint16(file[2*i:])
+func convertCommand(from, path string) string {
+	command := "iconv -f " + from + " -t UTF-8"
+	if path == "" {
+		return command
 	}
-	return string(utf16.Decode(units))
-}
-
-func decodeWindows1252(file []byte) string {
-	// The encoding is Latin-1 but for these, from 0x80 on.
-	special := []rune("€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ")
-	var text strings.Builder
-	for _, c := range file {
-		if c >= 0x80 && c < 0xA0 {
-			text.WriteRune(special[c-0x80])
-		} else {
-			text.WriteRune(rune(c))
-		}
-	}
-	return text.String()
+	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+	return command + " < " + quote(path) + " > " + quote(strings.TrimSuffix(path, ".sql")+".utf8.sql")
 }

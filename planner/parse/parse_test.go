@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/cockroachdb/datadriven"
 
@@ -57,23 +56,6 @@ func showFault(sql string) string {
 func showExplain(sql string) string {
 	rest, explain, analyze := StripExplain(sql)
 	return fmt.Sprintf("%q explain=%t analyze=%t", rest, explain, analyze)
-}
-
-func TestDecode(t *testing.T) {
-	const want = "-- Länder €\r\nSELECT 1"
-	var little, big []byte
-	for _, unit := range utf16.Encode([]rune(want)) {
-		little, big = append(little, byte(unit), byte(unit>>8)), append(big, byte(unit>>8), byte(unit))
-	}
-	for name, file := range map[string]string{
-		"UTF-8": want, "UTF-8 with a mark": "\ufeff" + want, "Windows-1252": "-- L\xe4nder \x80\r\nSELECT 1",
-		"UTF-16LE": string(little), "UTF-16LE with a mark": "\xff\xfe" + string(little),
-		"UTF-16BE": string(big), "UTF-16BE with a mark": "\xfe\xff" + string(big),
-	} {
-		if got := Decode([]byte(file)); got != want {
-			t.Errorf("%s: got %q", name, got)
-		}
-	}
 }
 
 // Each of these would overflow the parser's C stack if it got that far.

@@ -10,10 +10,6 @@ import (
 	"github.com/daftui/daftui/internal/figure"
 )
 
-// floatTolerance is how far two sums of floating-point values may lie apart,
-// as a share of their magnitude.
-const floatTolerance = 1e-9
-
 // Compare sets two runs side by side. Each list holds the repetitions of one
 // run, at least one. The result points to those runs, and does not change them.
 func Compare(baseline, candidate []*Run) *Comparison {
@@ -59,29 +55,6 @@ func sideNames(a, b *Run) (baseline, candidate string) {
 		}
 	}
 	return "first", "second"
-}
-
-// SameRows says whether two runs returned the same rows, in any order, with
-// floating-point values equal to about nine digits.
-func SameRows(a, b *Run) Agreement {
-	switch {
-	case a.Status != Done || b.Status != Done:
-		return Unchecked
-	case a.Rows != nil && b.Rows != nil && *a.Rows != *b.Rows:
-		return Differ
-	case a.Digest == nil || b.Digest == nil:
-		return Unchecked
-	case len(a.Digest.Floats) != len(b.Digest.Floats) && a.Engine != b.Engine:
-		return Unchecked // One engine's double is the other's rounded decimal.
-	case a.Digest.Hash == b.Digest.Hash && slices.EqualFunc(a.Digest.Floats, b.Digest.Floats, FloatDigest.agrees):
-		return Agree
-	}
-	return Differ
-}
-
-func (d FloatDigest) agrees(other FloatDigest) bool {
-	tolerance := floatTolerance * max(d.Magnitude, other.Magnitude)
-	return math.Abs(d.Sum-other.Sum) <= tolerance && math.Abs(d.Magnitude-other.Magnitude) <= tolerance
 }
 
 func settingChanges(a, b *Run) []SettingChange {

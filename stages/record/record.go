@@ -112,22 +112,6 @@ type Column struct {
 	Type string `json:"type"`
 }
 
-// Digest summarizes a result so that two saved runs can be compared.
-type Digest struct {
-	// Hash covers every value but the floating-point ones, whose last digits
-	// depend on the order of summation.
-	Hash string `json:"hash"`
-	// Floats has one entry for each floating-point column.
-	Floats []FloatDigest `json:"floats,omitempty"`
-}
-
-// FloatDigest sums a column's finite values, each weighted by a hash of the
-// rest of its row. Two sums agree when they differ by little beside Magnitude.
-type FloatDigest struct {
-	Sum       float64 `json:"sum"`
-	Magnitude float64 `json:"magnitude"`
-}
-
 // Error says why a run failed.
 type Error struct {
 	Message string `json:"message"`

@@ -23,6 +23,8 @@ type Backend interface {
 type Query struct {
 	SQL string
 	Settings
+	// AllScanTasks asks for a record whose lists of scan tasks are not cut.
+	AllScanTasks bool
 }
 
 // Settings are engine.Settings.

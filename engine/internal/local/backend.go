@@ -98,7 +98,7 @@ func (b *Backend) Explain(ctx context.Context, q backend.Query) (run *record.Run
 		}
 		described.Root.Walk(func(o *record.Operator) {
 			if scan := scans[o.ID]; scan != nil {
-				describeScan(o.Scan, scan, false)
+				describeScan(o.Scan, scan, false, q.AllScanTasks)
 			}
 		})
 		run.Stages = append(run.Stages, described)

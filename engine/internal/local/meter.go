@@ -26,6 +26,8 @@ type meter struct {
 	mu      sync.Mutex
 	scan    catalog.Scan
 	filters []*filterLog
+	// allTasks lifts maxRecordedTasks.
+	allTasks bool
 }
 
 func newMeter(account *memory.Account, workers int) *meter {
@@ -66,10 +68,10 @@ func (m *meter) note(text string) {
 	}
 }
 
-func (m *meter) watchScan(scan catalog.Scan, filters []*filterLog) {
+func (m *meter) watchScan(scan catalog.Scan, filters []*filterLog, allTasks bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.scan, m.filters = scan, filters
+	m.scan, m.filters, m.allTasks = scan, filters, allTasks
 }
 
 func (m *meter) fill(o *record.Operator) {
@@ -86,7 +88,7 @@ func (m *meter) fill(o *record.Operator) {
 	if m.scan == nil || o.Scan == nil {
 		return
 	}
-	describeScan(o.Scan, m.scan, true)
+	describeScan(o.Scan, m.scan, true, m.allTasks)
 	for i, log := range m.filters {
 		if log != nil && i < len(o.Scan.JoinFilters) {
 			filter := &o.Scan.JoinFilters[i]
@@ -95,10 +97,13 @@ func (m *meter) fill(o *record.Operator) {
 	}
 }
 
-func describeScan(into *record.Scan, scan catalog.Scan, started bool) {
+func describeScan(into *record.Scan, scan catalog.Scan, started, allTasks bool) {
 	summary, tasks := scan.Summary(), scan.Tasks()
 	into.TaskCount, into.Tasks, into.Unpushed = len(tasks), nil, nil
-	for _, task := range tasks[:min(len(tasks), maxRecordedTasks)] {
+	if !allTasks {
+		tasks = tasks[:min(len(tasks), maxRecordedTasks)]
+	}
+	for _, task := range tasks {
 		into.Tasks = append(into.Tasks, record.ScanTask{
 			Paths: slices.Clone(task.Paths), RowGroups: slices.Clone(task.RowGroups), SQL: task.SQL,
 			Rows: knownIfCounted(task.Rows), Bytes: knownIfCounted(task.Bytes),

@@ -27,7 +27,7 @@ func (x *stageRun) openScan(n *stages.Scan) (err error) {
 		return err
 	})
 	if err == nil {
-		m.watchScan(x.scans[n], logs)
+		m.watchScan(x.scans[n], logs, x.query.settings.AllScanTasks)
 	}
 	return err
 }

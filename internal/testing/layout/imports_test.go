@@ -16,7 +16,7 @@ const (
 	module = "github.com/daftui/daftui/"
 	root   = "../../.."
 
-	values      = "internal/figure internal/types internal/memory internal/vector internal/sqlerr internal/origin "
+	values      = "internal/figure internal/types internal/memory internal/vector internal/sqlerr internal/redact internal/origin "
 	expressions = values + "internal/kernel internal/function internal/expr "
 	records     = "internal/figure stages/record "
 	settings    = records + "internal/setting "

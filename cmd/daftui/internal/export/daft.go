@@ -1,8 +1,10 @@
 package export
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -35,10 +37,26 @@ func DaftJSON(out io.Writer, run *record.Run) error {
 	if last == nil {
 		return errors.New("the run has no physical plan to export")
 	}
+	if err := checkAllTasks(run); err != nil {
+		return err
+	}
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(plan.stage(last))
+}
+
+// checkAllTasks refuses a record whose list of scan tasks was cut, since the plan would read only a part of a table.
+func checkAllTasks(run *record.Run) (err error) {
+	for _, stage := range run.Stages {
+		stage.Root.Walk(func(o *record.Operator) {
+			if scan := o.Scan; scan != nil && len(scan.Tasks) > 0 && len(scan.Tasks) < scan.TaskCount {
+				err = fmt.Errorf("this run lists only %d of the %d scan tasks of %s; "+
+					"`daftui explain --format daft-json` writes them all", len(scan.Tasks), scan.TaskCount, scan.Table)
+			}
+		})
+	}
+	return err
 }
 
 func (p daftPlan) stage(stage *record.Stage) object {
@@ -83,8 +101,8 @@ func (p daftPlan) operator(operator *record.Operator) object {
 	if operator.Kind == record.OpRead && len(inputs) == 1 {
 		return inputs[0]
 	}
-	fields[lookUp(daftDetails, operator.Kind, "detail")] = operator.Detail
-	name := lookUp(daftNames, operator.Kind, operator.Kind)
+	fields[cmp.Or(daftDetails[operator.Kind], "detail")] = operator.Detail
+	name := cmp.Or(daftNames[operator.Kind], operator.Kind)
 	switch {
 	case operator.Scan != nil:
 		name = "TabularScan"
@@ -118,13 +136,6 @@ func scanTasks(operator *record.Operator) []object {
 		}
 	}
 	return tasks
-}
-
-func lookUp(names map[string]string, key, otherwise string) string {
-	if name, found := names[key]; found {
-		return name
-	}
-	return otherwise
 }
 
 // list keeps an empty list from being written as null.

@@ -23,6 +23,9 @@ func newJSON(schema *arrow.Schema, lines bool) textFormat {
 	if lines {
 		format, firstOpening, opening, closing = textFormat{}, "{", "{", "}\n"
 	}
+	for _, key := range keys {
+		format.keyBytes += len(key)
+	}
 	format.encode = func(dst []byte, batch arrow.Record, first bool) []byte {
 		columns := spellers(batch, "null", jsonSpeller)
 		for row := range int(batch.NumRows()) {
@@ -57,7 +60,7 @@ func jsonSpeller(column arrow.Array) Speller {
 	case needsNoQuoting(column):
 		return quoted
 	}
-	text := asString(column)
+	text := AsString(column)
 	return func(dst []byte, row int) []byte { return appendJSON(dst, text(row)) }
 }
 

@@ -155,7 +155,7 @@ func BenchmarkParquet(b *testing.B) {
 		b.Run(kind.Name(), func(b *testing.B) {
 			b.SetBytes(rowGroupRows)
 			for b.Loop() {
-				if err := Result(io.Discard, streamOf("v", column, 4096), Parquet, Options{}); err != nil {
+				if _, err := Result(io.Discard, streamOf("v", column, 4096), Parquet, Options{}); err != nil {
 					b.Fatal(err)
 				}
 			}

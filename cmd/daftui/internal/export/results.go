@@ -37,9 +37,12 @@ func FormatOf(path string) string {
 	return ""
 }
 
-// IsForeign reports whether a file's extension promises a format that is not written here, and that CSV cannot pass for.
+// IsForeign reports whether a file's extension names a format that daftui does not write.
 func IsForeign(path string) bool {
-	foreign := []string{".tsv", ".xls", ".xlsx", ".ods", ".db", ".sqlite", ".sqlite3", ".duckdb", ".orc", ".avro", ".gz", ".zst", ".bz2", ".xz", ".zip"}
+	foreign := []string{
+		".tsv", ".xls", ".xlsx", ".ods", ".db", ".sqlite", ".sqlite3", ".duckdb", ".orc", ".avro",
+		".gz", ".zst", ".bz2", ".xz", ".zip",
+	}
 	return slices.Contains(foreign, strings.ToLower(filepath.Ext(path)))
 }
 
@@ -56,7 +59,7 @@ type Rows interface {
 
 // Options adjust how a result is written.
 type Options struct {
-	// EscapeFormulas puts ' before CSV text that a spreadsheet would run.
+	// EscapeFormulas puts ' before each CSV cell for which IsFormula holds.
 	EscapeFormulas bool
 	// Workers encode at once; zero means one.
 	Workers int
@@ -64,21 +67,22 @@ type Options struct {
 	MemoryLimit int64
 }
 
-// Result streams all rows to out. Nothing is written before the first rows
-// have arrived, and a stream that fails is left without its ending.
-func Result(out io.Writer, rows Rows, format string, options Options) (err error) {
+// Result streams all rows to out. Nothing is written before the first rows have arrived, and a stream that fails is
+// left without its ending. The note tells the user of any cells that were escaped.
+func Result(out io.Writer, rows Rows, format string, options Options) (note string, err error) {
 	defer recoverAs(&err)
 	switch format {
 	case CSV:
-		return writeText(out, rows, newCSV(rows.Schema(), options.EscapeFormulas), options.Workers)
+		return writeCSV(out, rows, options)
 	case JSON, JSONLines:
-		return writeText(out, rows, newJSON(rows.Schema(), format == JSONLines), options.Workers)
+		encoding := newJSON(rows.Schema(), format == JSONLines)
+		return "", writeText(out, checked{rows, JSON}, encoding, options.Workers)
 	case Parquet:
-		return writeParquet(out, rows, options)
+		return "", writeParquet(out, checked{rows, Parquet}, options)
 	case Arrow, ArrowStream:
-		return writeArrow(out, rows, format == ArrowStream)
+		return "", writeArrow(out, checked{rows, Arrow}, format == ArrowStream)
 	}
-	return fmt.Errorf("there is no result format %q", format)
+	return "", fmt.Errorf("there is no result format %q", format)
 }
 
 // Each passes every batch to use, and releases it afterwards.

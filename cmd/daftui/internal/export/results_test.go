@@ -15,6 +15,7 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/decimal128"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 	"pgregory.net/rapid"
@@ -58,7 +59,7 @@ func texts(values ...string) arrow.Array {
 
 func exported(t interface{ Fatal(...any) }, rows Rows, format string, options Options) string {
 	var out bytes.Buffer
-	if err := Result(&out, rows, format, options); err != nil {
+	if _, err := Result(&out, rows, format, options); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -102,14 +103,68 @@ func TestDoublesAreExact(t *testing.T) {
 	})
 }
 
-func TestFormulasAreEscapedOnlyWhenAsked(t *testing.T) {
-	values := []string{"=1+1", "+a", "-b", "@c", "\td", "  =e", "a=b"}
-	if got, want := exported(t, streamOf("=h", texts(values...), 9), CSV, Options{}), "=h\n"+strings.Join(values, "\n")+"\n"; got != want {
+func TestFormulasAreEscapedAndCounted(t *testing.T) {
+	formulas := []string{"=1+1", "  =e", "\t=e", "+SUM(A1)", "-2+LOG10 (3)", "@cmd|' /C calc'!A0", "-1+WENN.ÄÖ(1)"}
+	others := []string{"+49 30 1234", "+1 (555) 123-4567", "+1 555 ext. 12 (0)", "-5", "-", "@name", "a=b", "f(x)|y"}
+	values := slices.Concat(formulas, others)
+	exact := "=h\n" + strings.Join(values, "\n") + "\n"
+	if got := exported(t, streamOf("=h", texts(values...), 3), CSV, Options{}); got != exact {
 		t.Errorf("got %q", got)
 	}
-	want := "\"'=h\"\n\"'=1+1\"\n\"'+a\"\n\"'-b\"\n\"'@c\"\n\"'\td\"\n\"'  =e\"\na=b\n"
-	if got := exported(t, streamOf("=h", texts(values...), 9), CSV, Options{EscapeFormulas: true}); got != want {
-		t.Errorf("got %q", got)
+	var out strings.Builder
+	note, err := Result(&out, streamOf("=h", texts(values...), 3), CSV, Options{EscapeFormulas: true, Workers: 3})
+	want := "'=h\n'" + strings.Join(formulas, "\n'") + "\n" + strings.Join(others, "\n") + "\n"
+	if err != nil || out.String() != want || !strings.Contains(note, " 8 cells ") {
+		t.Errorf("got %q, with the note %q and the error %v", &out, note, err)
+	}
+}
+
+func TestAValueThatAFormatCannotHoldIsRefused(t *testing.T) {
+	times := array.NewTime64Builder(memory.DefaultAllocator, &arrow.Time64Type{Unit: arrow.Microsecond})
+	times.AppendValues([]arrow.Time64{0, 86_400_000_000}, nil)
+	decimals := array.NewDecimal128Builder(memory.DefaultAllocator, &arrow.Decimal128Type{Precision: 2})
+	decimals.AppendValues([]decimal128.Num{decimal128.FromI64(99), decimal128.FromI64(-100)}, nil)
+	hidden := array.NewStringBuilder(memory.DefaultAllocator)
+	hidden.AppendValues([]string{"é", "\xff", ""}, []bool{true, false, true})
+	text, binary := []string{JSON, JSONLines, Parquet, Arrow, ArrowStream}, []string{Parquet, Arrow, ArrowStream}
+	for i, test := range []struct {
+		name    string
+		column  arrow.Array
+		refused []string
+	}{
+		{"v", texts("a", "b", "c", "caf\xe9"), text},
+		{"v", texts("\xc3", "\xa9"), text}, // Valid only when joined.
+		{"v\xe9", texts(), text},
+		{"v", times.NewArray(), binary},
+		{"v", decimals.NewArray(), binary},
+		{"v", hidden.NewArray(), nil},
+		{"v", texts("é", "", "漢", "é", ""), nil},
+	} {
+		for _, format := range allFormats {
+			_, err := Result(io.Discard, streamOf(test.name, test.column, 2), format, Options{})
+			refused := slices.Contains(test.refused, format)
+			if refused != (err != nil) || refused && !strings.Contains(err.Error(), `column "v`) {
+				t.Errorf("case %d as %s: got %v", i, format, err)
+			}
+		}
+	}
+}
+
+// largestWrite notes the most bytes that were written at once.
+type largestWrite struct{ bytes, total int }
+
+func (w *largestWrite) Write(data []byte) (int, error) {
+	w.bytes, w.total = max(w.bytes, len(data)), w.total+len(data)
+	return len(data), nil
+}
+
+func TestTextIsEncodedInSmallChunks(t *testing.T) {
+	const rows = 20_000
+	name := strings.Repeat("n", 1000)
+	var out largestWrite
+	_, err := Result(&out, streamOf(name, texts(make([]string, rows)...), rows), JSONLines, Options{})
+	if err != nil || out.bytes > 2*chunkBytes || out.total != rows*len(`{"`+name+`":""}`+"\n") {
+		t.Errorf("wrote %d bytes, %d at once: %v", out.total, out.bytes, err)
 	}
 }
 
@@ -132,7 +187,7 @@ func TestAQueryThatFailsAtOnceWritesNothing(t *testing.T) {
 		rows := streamOf("v", texts(), 1)
 		rows.end = io.ErrUnexpectedEOF
 		var out bytes.Buffer
-		if err := Result(&out, rows, format, Options{}); !errors.Is(err, io.ErrUnexpectedEOF) || out.Len() > 0 {
+		if _, err := Result(&out, rows, format, Options{}); !errors.Is(err, io.ErrUnexpectedEOF) || out.Len() > 0 {
 			t.Errorf("%s: wrote %q, and gave %v", format, &out, err)
 		}
 	}
@@ -153,7 +208,7 @@ func TestAFullDiskIsAnErrorWhereverItStrikes(t *testing.T) {
 	for _, format := range allFormats {
 		size := len(exported(t, streamOf("v", texts(values...), 4), format, Options{}))
 		for _, room := range []int{0, size / 2, size - 1} {
-			if err := Result(&fullDisk{room}, streamOf("v", texts(values...), 4), format, Options{Workers: 2}); !errors.Is(err, io.ErrShortWrite) {
+			if _, err := Result(&fullDisk{room}, streamOf("v", texts(values...), 4), format, Options{Workers: 2}); !errors.Is(err, io.ErrShortWrite) {
 				t.Errorf("%s with %d of %d bytes: got %v", format, room, size, err)
 			}
 		}

@@ -6,12 +6,18 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 )
 
-// maxTextWorkers bounds the batches, and so the memory, in flight.
-const maxTextWorkers = 8
+// Text waits to be written outside the query's memory limit. So only maxTextWorkers chunks are encoded at once, and
+// each comes from about chunkBytes of input. Its text is at most six times as large, if every byte needs an escape.
+const (
+	maxTextWorkers = 8
+	chunkBytes     = 512 << 10
+)
 
-// textFormat is a format whose batches can be spelled independently.
+// textFormat is a format whose batches can be encoded independently.
 type textFormat struct {
 	head, tail []byte
+	// keyBytes is what each row repeats of the column names.
+	keyBytes int
 	// encode appends a batch; first says that no row came before it.
 	encode func(dst []byte, batch arrow.Record, first bool) []byte
 }
@@ -22,7 +28,7 @@ type chunk struct {
 	ready chan struct{}
 }
 
-// writeText spells batches on several goroutines, and writes each as soon as those before it are out.
+// writeText encodes batches on several goroutines, and writes each as soon as those before it are out.
 func writeText(out io.Writer, rows Rows, format textFormat, workers int) error {
 	workers = min(max(workers, 1), maxTextWorkers)
 	idle, inOrder := make(chan *chunk, workers+1), make(chan *chunk, workers+1)
@@ -47,18 +53,17 @@ func writeText(out io.Writer, rows Rows, format textFormat, workers int) error {
 
 	head, first := format.head, true
 	err := Each(rows, func(batch arrow.Record) error {
-		if batch.NumRows() == 0 {
-			return nil
+		step := format.chunkRows(batch)
+		for start := int64(0); start < batch.NumRows(); start += step {
+			c := <-idle
+			if c.err != nil {
+				return c.err
+			}
+			c.text = append(c.text[:0], head...)
+			go c.fill(format, batch.NewSlice(start, min(start+step, batch.NumRows())), first)
+			inOrder <- c
+			head, first = nil, false
 		}
-		c := <-idle
-		if c.err != nil {
-			return c.err
-		}
-		c.text = append(c.text[:0], head...)
-		batch.Retain()
-		go c.fill(format, batch, first)
-		inOrder <- c
-		head, first = nil, false
 		return nil
 	})
 	close(inOrder)
@@ -69,6 +74,14 @@ func writeText(out io.Writer, rows Rows, format textFormat, workers int) error {
 		_, err = out.Write(rest)
 	}
 	return err
+}
+
+// chunkRows says how many rows of a batch make one chunk.
+func (f textFormat) chunkRows(batch arrow.Record) int64 {
+	// A BOOLEAN or a NULL takes a bit in a batch, and several bytes as text.
+	size := Size(batch) + batch.NumRows()*(batch.NumCols()+int64(f.keyBytes))
+	chunks := size/chunkBytes + 1
+	return (batch.NumRows() + chunks - 1) / chunks
 }
 
 func (c *chunk) fill(format textFormat, batch arrow.Record, first bool) {
@@ -96,8 +109,8 @@ func spellers(batch arrow.Record, null string, speller func(arrow.Array) Speller
 	return all
 }
 
-// asString gives a column's values as strings, without a copy if they are text already.
-func asString(column arrow.Array) func(row int) string {
+// AsString gives a column's values as strings, without a copy if they are text already.
+func AsString(column arrow.Array) func(row int) string {
 	if text, ok := column.(interface{ Value(int) string }); ok {
 		return text.Value
 	}

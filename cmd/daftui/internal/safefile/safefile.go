@@ -130,6 +130,11 @@ func Same(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second) && filepath.Base(a) == filepath.Base(b)
 }
 
+// Replaces reports whether writing path would take the place of the file at other.
+func Replaces(path, other string) bool {
+	return path != "" && !namesDescriptor(path) && Same(path, other)
+}
+
 // Probe reports why path could not be replaced, and leaves nothing behind.
 func Probe(path string) error {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() && !info.Mode().IsRegular() {

@@ -94,7 +94,10 @@ func (b Bench) plan(ctx context.Context, sets []DataSet) (*record.Suite, [][]ui.
 }
 
 func (b Bench) measure(ctx context.Context, data DataSet, text ui.Query, query *record.SuiteQuery) {
-	comparison, err := CompareModes(ctx, data.engine, engine.Query{SQL: text.SQL, Label: text.Label, Settings: b.Settings}, b.Repeat, nil)
+	request := engine.Query{SQL: text.SQL, Label: text.Label, Settings: b.Settings}
+	comparison, err := Interruptible(ctx, func() (*record.Comparison, error) {
+		return CompareModes(ctx, data.engine, request, b.Repeat, nil)
+	})
 	var peer *record.PeerResult
 	if err == nil && b.Peer != nil {
 		peer = b.Peer.measure(ctx, data.tables, comparison.Candidate.Run, b.Repeat, cmp.Or(b.Settings.SpillDir, machine.SpillDir()))

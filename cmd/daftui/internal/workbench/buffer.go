@@ -17,7 +17,6 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
-	"github.com/daftui/daftui/ui"
 )
 
 // A result is kept on the heap up to heapBytes, and then on disk up to diskBytes. A page on disk holds about
@@ -225,25 +224,6 @@ func (b *buffer) open(held page) (*ipc.Reader, error) {
 		return nil, err
 	}
 	return ipc.NewReader(bytes.NewReader(encoded))
-}
-
-// AppendCells appends a batch's rows as text, until there are limit rows.
-func AppendCells(rows [][]ui.Cell, batch arrow.Record, limit int) [][]ui.Cell {
-	start := len(rows)
-	for range min(int(batch.NumRows()), limit-start) {
-		rows = append(rows, make([]ui.Cell, batch.NumCols()))
-	}
-	var scratch []byte
-	for c, column := range batch.Columns() {
-		spell, isNull := export.Spell(column), export.NullTest(column)
-		for i, row := range rows[start:] {
-			if row[c].Null = isNull(i); !row[c].Null {
-				scratch = spell(scratch[:0], i)
-				row[c].Text = string(scratch)
-			}
-		}
-	}
-	return rows
 }
 
 func (b *buffer) close() error {

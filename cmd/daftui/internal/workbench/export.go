@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
 	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
@@ -15,55 +16,66 @@ import (
 	"github.com/daftui/daftui/ui"
 )
 
-// CheckTarget refuses a path whose writing would change one of an engine's sources.
-func CheckTarget(e *engine.Engine, path string) error {
+// CheckTarget refuses to write a path that is one of the inputs, or that would change one of an engine's sources.
+func CheckTarget(e *engine.Engine, inputs []string, path string) error {
+	if slices.ContainsFunc(inputs, func(input string) bool { return safefile.Same(path, input) }) {
+		return fmt.Errorf("refusing to write %s: it holds the query; choose another path", path)
+	}
 	if e.Reads(path) {
-		return fmt.Errorf("refusing to write %s: it is a source, or would become part of one, and sources are read-only; choose another path", path)
+		return fmt.Errorf("refusing to write %s: it is a source, or would become part of one, "+
+			"and sources are read-only; choose another path", path)
 	}
 	return nil
 }
 
-// Export writes a file.
-func (w *Workbench) Export(ctx context.Context, request ui.Export) error {
+// Export writes a file. The note tells the user of any cells that were escaped.
+func (w *Workbench) Export(ctx context.Context, request ui.Export) (note string, err error) {
 	ctx, end := w.begin(ctx)
 	defer end()
-	write, err := exporter(ctx, request)
-	if err != nil {
-		return err
-	}
-	if err := CheckTarget(w.engine, request.Path); err != nil {
-		return err
+	if err := CheckTarget(w.engine, w.config.Inputs, request.Path); err != nil {
+		return "", err
 	}
 	if _, err := os.Lstat(request.Path); err == nil && !request.Overwrite {
-		return fmt.Errorf("%s: %w", request.Path, fs.ErrExist)
+		return "", fmt.Errorf("%s: %w", request.Path, fs.ErrExist)
 	}
-	return safefile.Write(request.Path, write)
+	err = safefile.Write(request.Path, func(out io.Writer) (err error) {
+		if finished, hasRows := request.Job.(*job); request.Kind == ui.ExportResults && hasRows {
+			note, err = w.writeRows(ctx, out, finished, request.Path)
+			return err
+		}
+		return writeReport(out, request)
+	})
+	return note, err
 }
 
-func exporter(ctx context.Context, request ui.Export) (func(io.Writer) error, error) {
-	finished, hasRows := request.Job.(*job)
+func (w *Workbench) writeRows(ctx context.Context, out io.Writer, finished *job, path string) (string, error) {
+	format := export.FormatOf(path)
+	if format == "" {
+		return "", fmt.Errorf("%s: end the name in .csv, .json, .jsonl, .parquet or .arrow", path)
+	}
+	rows, err := finished.whole(ctx)
+	if err != nil {
+		return "", err
+	}
+	options := export.Options{Workers: runtime.GOMAXPROCS(0), EscapeFormulas: !w.config.ExactCSV}
+	if limit := finished.Record().Settings.MemoryLimitBytes; limit != nil {
+		options.MemoryLimit = *limit
+	}
+	return export.Result(out, rows, format, options)
+}
+
+func writeReport(out io.Writer, request ui.Export) error {
 	switch kind := request.Kind; {
 	case kind == ui.ExportRecord && request.Run != nil:
-		return request.Run.Write, nil
+		return request.Run.Write(out)
 	case kind == ui.ExportMermaid && request.Run != nil:
-		return func(out io.Writer) error { return export.Mermaid(out, request.Run) }, nil
+		return export.Mermaid(out, request.Run)
 	case kind == ui.ExportDaftJSON && request.Run != nil:
-		return func(out io.Writer) error { return export.DaftJSON(out, request.Run) }, nil
+		return export.DaftJSON(out, request.Run)
 	case kind == ui.ExportComparison && request.Comparison != nil:
-		return func(out io.Writer) error { return export.ComparisonMarkdown(out, request.Comparison) }, nil
+		return export.ComparisonMarkdown(out, request.Comparison)
 	case kind == ui.ExportSuite && request.Suite != nil:
-		return func(out io.Writer) error { return export.SuiteMarkdown(out, request.Suite) }, nil
-	case kind == ui.ExportResults && hasRows:
-		format := export.FormatOf(request.Path)
-		if format == "" {
-			return nil, fmt.Errorf("%s: end the name in .csv, .json, .jsonl, .parquet or .arrow", request.Path)
-		}
-		rows, err := finished.whole(ctx)
-		options := export.Options{Workers: runtime.GOMAXPROCS(0)}
-		if limit := finished.Record().Settings.MemoryLimitBytes; limit != nil {
-			options.MemoryLimit = *limit
-		}
-		return func(out io.Writer) error { return export.Result(out, rows, format, options) }, err
+		return export.SuiteMarkdown(out, request.Suite)
 	}
-	return nil, errors.New("there is nothing of that kind to export yet")
+	return errors.New("there is nothing of that kind to export yet")
 }

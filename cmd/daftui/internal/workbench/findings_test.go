@@ -42,7 +42,7 @@ func TestFindingsInRealRuns(t *testing.T) {
 	split := func(column string) string {
 		return fmt.Sprintf("SELECT * FROM read_sql('SELECT * FROM log', '%s', partition_col => '%s', num_partitions => 3)", database, column)
 	}
-	must(t, w.Export(t.Context(), ui.Export{Kind: ui.ExportResults, Path: filepath.Join(dir, "0.parquet"), Job: finished(t, w, "SELECT 1 AS n")}))
+	must(t, exportErr(t, w, ui.Export{Kind: ui.ExportResults, Path: filepath.Join(dir, "0.parquet"), Job: finished(t, w, "SELECT 1 AS n")}))
 	for i := 1; i < 120; i++ {
 		must(t, os.Link(filepath.Join(dir, "0.parquet"), filepath.Join(dir, fmt.Sprint(i, ".parquet"))))
 	}

@@ -28,6 +28,10 @@ type Config struct {
 	StateDir, ConfigDir string
 	// Opened are saved runs to list before the history, such as all queries of a Spark event log.
 	Opened []*record.Run
+	// Inputs are the files that the query or the opened runs came from. No export replaces one.
+	Inputs []string
+	// ExactCSV turns off the escaping of formulas in exported CSV.
+	ExactCSV bool
 	// Version is the program's, for reports.
 	Version string
 }

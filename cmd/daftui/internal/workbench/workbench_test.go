@@ -91,8 +91,8 @@ func TestALargeResultIsPagedAndExportedFromDisk(t *testing.T) {
 	}
 
 	request := ui.Export{Kind: ui.ExportResults, Job: done, Path: filepath.Join(dir, "rows.parquet")}
-	must(t, w.Export(t.Context(), request))
-	if err := w.Export(t.Context(), request); !errors.Is(err, fs.ErrExist) {
+	must(t, exportErr(t, w, request))
+	if err := exportErr(t, w, request); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("a second export gave %v", err)
 	}
 	must(t, w.AddSource(t.Context(), request.Path, nil))
@@ -100,7 +100,7 @@ func TestALargeResultIsPagedAndExportedFromDisk(t *testing.T) {
 		t.Errorf("the exported rows %s", got)
 	}
 	request.Overwrite = true
-	if err := w.Export(t.Context(), request); err == nil || !strings.Contains(err.Error(), "read-only") {
+	if err := exportErr(t, w, request); err == nil || !strings.Contains(err.Error(), "read-only") {
 		t.Errorf("an export onto a source gave %v", err)
 	}
 }
@@ -115,7 +115,7 @@ func TestAResultThatCannotBeKeptSaysSo(t *testing.T) {
 		t.Errorf("kept %d rows of a %s run, with the warnings %q", done.RowCount(), run.Status, run.Warnings)
 	}
 	path := filepath.Join(dir, "rows.csv")
-	if err := w.Export(t.Context(), ui.Export{Kind: ui.ExportResults, Job: done, Path: path}); err == nil {
+	if err := exportErr(t, w, ui.Export{Kind: ui.ExportResults, Job: done, Path: path}); err == nil {
 		t.Error("a part of the rows was exported")
 	}
 }
@@ -212,5 +212,44 @@ func TestTheSuiteGeneratesTheOtherFormatAndCanBeCancelled(t *testing.T) {
 	}
 	if first.Sets[0].Queries[0].Status != record.Running {
 		t.Error("a suite changed after it was handed over")
+	}
+}
+
+func exportErr(t *testing.T, w *Workbench, request ui.Export) error {
+	_, err := w.Export(t.Context(), request)
+	return err
+}
+
+func TestAnExportEscapesFormulasAndSparesTheQueryFile(t *testing.T) {
+	dir := t.TempDir()
+	w := benchIn(t, dir)
+	request := ui.Export{
+		Kind: ui.ExportResults, Job: finished(t, w, "SELECT '=A1' AS a, '+49 30 1' AS b"),
+		Path: filepath.Join(dir, "rows.csv"), Overwrite: true,
+	}
+	for exact, want := range map[bool]string{false: "a,b\n'=A1,+49 30 1\n", true: "a,b\n=A1,+49 30 1\n"} {
+		w.config.ExactCSV = exact
+		note, err := w.Export(t.Context(), request)
+		got, _ := os.ReadFile(request.Path)
+		if err != nil || string(got) != want || strings.Contains(note, "1 cell ") == exact {
+			t.Errorf("wrote %q, with the note %q and the error %v", got, note, err)
+		}
+	}
+	w.config.Inputs = []string{filepath.Join(dir, "query.sql")}
+	must(t, os.Link(request.Path, w.config.Inputs[0]))
+	if err := exportErr(t, w, request); err == nil || !strings.Contains(err.Error(), "holds the query") {
+		t.Errorf("an export onto the query's file gave %v", err)
+	}
+}
+
+func TestWorkThatDoesNotStopIsLeftBehind(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := Interruptible(ctx, func() (int, error) {
+		cancel()
+		<-t.Context().Done()
+		return 0, nil
+	})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -1,0 +1,45 @@
+package redact
+
+import "testing"
+
+func TestText(t *testing.T) {
+	for text, want := range map[string]string{
+		"at s3a://KEY:se/cr+et@lake/t: denied":  "at s3a://************@lake/t: denied",
+		"s3a://KEY:1a/b@lake/t":                 "s3a://********@lake/t",
+		"s3a://KEY:/ab@lake/t":                  "s3a://*******@lake/t",
+		"postgres://me:p@ss@db:5432/app":        "postgres://*******@db:5432/app",
+		"https://me:1234@host/f":                "https://*******@host/f",
+		"https://TOKEN@host:8443/f":             "https://*****@host:8443/f",
+		"https://host/f.parquet?sv=1&sig=a%2Fb": "https://host/f.parquet?sv=*&sig=*****",
+		"sc://host:15002/;token=abc;x=1":        "sc://host:15002/;token=***;x=*",
+		"no folder https:/me:pw@host":           "no folder https:/*****@host",
+		"Index(1 paths)[s3a://KEY:secr...":      "Index(1 paths)[s3a://***********",
+		"abfss://box:pw@account/t":              "abfss://******@account/t",
+	} {
+		if got := Text(text); got != want {
+			t.Errorf("%s: got %s", text, got)
+		}
+	}
+	for _, text := range []string{
+		"hdfs://node:8020/mail/to=a@b.org/x", "abfss://box@account/t", "http://[::1]:4040/a", "file:///a:b/c@d",
+		"s3a://lake/day=1/part-?.parquet", "sc://127.0.0.1:1: refused", "write sc://HOST:PORT", "like http://HOST:4040",
+		"as in sc://HOST:PORT/;use_ssl=true;token=TOKEN",
+	} {
+		if got := Text(text); got != text {
+			t.Errorf("%s: got %s", text, got)
+		}
+	}
+}
+
+func TestSQL(t *testing.T) {
+	for sql, want := range map[string]string{
+		"FROM read_sql('SELECT f(x)', 'mysql://a:b@h/d')":   "FROM read_sql('SELECT f(x)', 'mysql://***@h/d')",
+		"FROM 'https://h/f?sig=x' WHERE u = 'http://h?q=1'": "FROM 'https://h/f?sig=*' WHERE u = 'http://h?q=1'",
+		"FROM t, parquet.`s3a://a:b@h/t`":                   "FROM t, parquet.`s3a://***@h/t`",
+		"FROM read_parquet('s3://a:b@h/t":                   "FROM read_parquet('s3://***@h/t",
+	} {
+		if got := SQL(sql); got != want {
+			t.Errorf("%s: got %s", sql, got)
+		}
+	}
+}
