@@ -26,6 +26,9 @@ type compiler struct {
 	// text is where the calls being compiled put their text, and textLookups counts the lookups that may keep some.
 	text        *function.TextStore
 	textLookups int
+	// locals has the value of each slot that the enclosing Lets define, and letDepth counts those Lets.
+	locals                map[int32]*lazyValue
+	letDepth, definitions int
 }
 
 func newCompiler(account *memory.Account, input []Column) *compiler {
@@ -134,6 +137,10 @@ func (c *compiler) foldOrBuild(s *scope, e *Expr) *node {
 		return c.choice(s, e)
 	case OpCoalesce:
 		return c.coalesce(s, e)
+	case OpLet:
+		return c.let(s, e)
+	case OpLocal:
+		return c.local(s, e)
 	}
 	return c.testValue(s, e)
 }

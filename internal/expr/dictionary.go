@@ -15,7 +15,7 @@ const largestDictionary = 1 << 16
 // codedColumn reports whether e is worth computing once per dictionary, and of which column.
 func (c *compiler) codedColumn(s *scope, e *Expr) (position int, found bool) {
 	f := c.facts.of(e)
-	if c.uncoded || f.volatile || f.column == noColumn || f.column == severalColumns || e.Op == OpColumn ||
+	if c.uncoded || !f.ofOneColumn() || e.Op == OpColumn ||
 		e.Op == OpIsNull && e.Args[0].Op == OpColumn {
 		return 0, false
 	}
@@ -27,7 +27,7 @@ func (c *compiler) codedColumn(s *scope, e *Expr) (position int, found bool) {
 // However many rows there are, their dates seldom span more than some thousand days.
 func (c *compiler) dateColumn(s *scope, e *Expr) (position int, found bool) {
 	f := c.facts.of(e)
-	if c.uncoded || f.volatile || f.column == noColumn || f.column == severalColumns || !f.laborious {
+	if c.uncoded || !f.ofOneColumn() || !f.laborious {
 		return 0, false
 	}
 	position, found = c.position(s, f.column)

@@ -61,6 +61,19 @@ func counted(e *Expr, rows *int) *Expr {
 	}}, e)
 }
 
+func TestLetComputesAValueOnceForTheRowsThatReachIt(t *testing.T) {
+	computed, v := 0, Local(1, "v", types.Text)
+	below := func(n int64) *Expr { return Test(OpLt, Ref(id), Const(types.IntValue(n))) }
+	first := &Expr{Op: OpCase, Type: types.Text, Args: []*Expr{below(10), v, word("")}}
+	second := &Expr{Op: OpCase, Type: types.Text, Args: []*Expr{below(30), call("||", v, v), word("")}}
+	definitions := []Definition{{v, counted(Ref(note), &computed)}}
+	b, evaluator := salesBatch(), must(NewEvaluator(nil, []*Expr{Let(definitions, first), Let(definitions, second)}, sales))
+	got, want := must(evaluator.Eval(b))[1].Str[3], b.Columns[4].Str[3]
+	if computed != 30 || got != want+want {
+		t.Errorf("computed %d rows, and got %q", computed, got)
+	}
+}
+
 func TestWideDecimalsStayNarrowWhileTheyFit(t *testing.T) {
 	b, evaluator := salesBatch(), must(NewEvaluator(nil, []*Expr{revenue()}, sales))
 	narrow := must(evaluator.EvalNarrow(b))[0].Layout

@@ -47,6 +47,8 @@ const (
 	OpIn                    // Args[0] IN (List), where List may hold NULLs
 	OpCase                  // WHEN, THEN, WHEN, THEN, ..., ELSE; only chosen branches run
 	OpCoalesce              // later Args run only for rows still NULL
+	OpLet                   // Local, its value, Local, its value, ..., the body; see Let
+	OpLocal                 // Slot, Name
 )
 
 // Expr is a typed expression. It is immutable, so trees may share nodes.
@@ -56,6 +58,7 @@ type Expr struct {
 	Args []*Expr
 
 	Column ColumnID
+	Slot   int32
 	Name   string
 	Value  types.Value
 	List   []types.Value
@@ -204,7 +207,7 @@ func Equal(a, b *Expr) bool {
 	if a == b || a == nil || b == nil {
 		return a == b
 	}
-	if a.Op != b.Op || a.Type != b.Type || a.Column != b.Column || a.Value != b.Value {
+	if a.Op != b.Op || a.Type != b.Type || a.Column != b.Column || a.Slot != b.Slot || a.Value != b.Value {
 		return false
 	}
 	if a.Op == OpCall && (a.Func.Name != b.Func.Name || a.Func.Volatile) {

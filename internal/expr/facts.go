@@ -61,6 +61,8 @@ type facts struct {
 	laborious bool
 	// makesText means that it has a call or a cast that gives text.
 	makesText bool
+	// free has the slots that it reads, and that a Let around it defines.
+	free []int32
 }
 
 const (
@@ -68,13 +70,19 @@ const (
 	severalColumns ColumnID = math.MinInt32
 )
 
-func (f *facts) constant() bool { return f.column == noColumn && !f.volatile }
+func (f *facts) constant() bool { return f.column == noColumn && !f.volatile && len(f.free) == 0 }
+
+// ofOneColumn reports whether the value depends on one column and on nothing else.
+func (f *facts) ofOneColumn() bool {
+	return !f.volatile && len(f.free) == 0 && f.column != noColumn && f.column != severalColumns
+}
 
 // shape is a node with its arguments reduced to their ids.
 type shape struct {
 	op         Op
 	result     types.Type
 	column     ColumnID
+	slot       int32
 	value      types.Value
 	floatBits  uint64
 	name, args string
@@ -97,7 +105,7 @@ func (t *factTable) of(e *Expr) *facts {
 	}
 	f := &facts{column: e.Column, cheap: e.Op == OpColumn || e.Op == OpConst}
 	key := shape{op: e.Op, result: e.Type, column: e.Column, value: e.Value, floatBits: math.Float64bits(e.Value.F64), listLength: len(e.List)}
-	key.value.F64 = 0
+	key.value.F64, key.slot = 0, e.Slot
 	if len(e.List) > 0 {
 		key.list = &e.List[0]
 	}
@@ -117,7 +125,7 @@ func (t *factTable) of(e *Expr) *facts {
 			f.column = severalColumns
 		}
 	}
-	key.args, f.id = string(ids), len(t.byNode)
+	key.args, f.id, f.free = string(ids), len(t.byNode), t.freeSlots(e)
 	if same := t.byShape[key]; same != nil && !f.volatile {
 		f = same
 	}

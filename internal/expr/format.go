@@ -135,6 +135,10 @@ func (w *writer) expr(e *Expr, needed int) {
 		w.in(e, not)
 	case OpCase:
 		w.choice(e.Args)
+	case OpLet:
+		w.let(e)
+	case OpLocal:
+		w.text(e.Name)
 	case OpCoalesce:
 		w.function("coalesce", e.Args)
 	default:

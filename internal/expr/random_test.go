@@ -24,6 +24,8 @@ type generator struct {
 	made    map[types.Type][]*Expr
 	// extremes is how many numbers in a hundred lie near a limit of their type.
 	extremes int
+	// locals are those that the enclosing Lets define.
+	locals []*Expr
 }
 
 func newGenerator(seed uint64) *generator {
@@ -105,7 +107,14 @@ func call(name string, args ...*Expr) *Expr {
 }
 
 func (g *generator) expr(t types.Type, depth int) *Expr {
+	for _, local := range g.locals {
+		if local.Type == t && g.IntN(4) == 0 {
+			return local
+		}
+	}
 	switch roll := g.IntN(10); {
+	case roll == 1 && depth > 0:
+		return g.let(t, depth)
 	case roll == 0 && g.made[t] != nil:
 		return oneOf(g, g.made[t]...)
 	case depth <= 0 && roll < 4:
@@ -116,6 +125,20 @@ func (g *generator) expr(t types.Type, depth int) *Expr {
 	e := g.compound(t, func(t types.Type) *Expr { return g.expr(t, depth-1-g.IntN(2)) })
 	g.made[t] = append(g.made[t], e)
 	return e
+}
+
+func (g *generator) let(t types.Type, depth int) *Expr {
+	made, locals := g.made, g.locals
+	defer func() { g.made, g.locals = made, locals }()
+	// What is made here may read a Local, and so must not be used outside.
+	g.made = map[types.Type][]*Expr{}
+	var definitions []Definition
+	for range 1 + g.IntN(3) {
+		value := g.expr(oneOf(g, t, t, types.Boolean, types.Text), depth-1)
+		local := Local(int32(len(g.locals)), "v"+strconv.Itoa(len(g.locals)), value.Type)
+		definitions, g.locals = append(definitions, Definition{local, value}), append(g.locals, local)
+	}
+	return Let(definitions, g.compound(t, func(t types.Type) *Expr { return g.expr(t, depth-1) }))
 }
 
 func (g *generator) compound(t types.Type, below func(types.Type) *Expr) *Expr {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/daftui/daftui/internal/types"
@@ -17,6 +18,8 @@ func reference(e *Expr, row map[ColumnID]types.Value) (types.Value, error) {
 		return row[e.Column], nil
 	case OpConst:
 		return e.Value, nil
+	case OpLet:
+		return reference(e.Rewrite(writtenOut), row)
 	case OpAnd, OpOr:
 		result := types.BoolValue(e.Op == OpAnd)
 		for _, arg := range e.Args {
@@ -116,4 +119,21 @@ func referenceCall(e *Expr, args []types.Value) (types.Value, error) {
 		return types.Value{}, errors.New("the reference lacks " + e.Func.Name)
 	}
 	return types.Parse(e.Type, operate(new(big.Rat), rational(args[0]), rational(args[1])).FloatString(int(e.Type.Scale)))
+}
+
+// writtenOut puts the values of a Let in place of its Locals. There is no other Let within it.
+func writtenOut(e *Expr) *Expr {
+	if e.Op != OpLet {
+		return e
+	}
+	definitions, body := e.Definitions()
+	for _, d := range slices.Backward(definitions) {
+		body = body.Rewrite(func(node *Expr) *Expr {
+			if node.Op == OpLocal && node.Slot == d.Local.Slot {
+				return d.Value
+			}
+			return node
+		})
+	}
+	return body
 }

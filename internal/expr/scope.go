@@ -20,6 +20,8 @@ type scope struct {
 	// nodes and coded hold what is compiled already: as it is, and behind a dictionary.
 	nodes, coded map[*facts]*node
 	gathered     vector.Batch
+	// frame is nil unless the scope has a Let.
+	frame *frame
 }
 
 func (s *scope) enter(b *vector.Batch) {

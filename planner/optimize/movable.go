@@ -53,7 +53,7 @@ func (o *Optimizer) magnitude(e *expr.Expr) float64 {
 	case e.Op == expr.OpConst && e.Type.Kind == types.KindInterval:
 		months, days, micros := types.UnpackInterval(e.Value.I128)
 		return 31*math.Abs(float64(months)) + math.Abs(float64(days)) + math.Abs(float64(micros))/types.MicrosPerDay
-	case !e.Type.IsNumeric() && !isMoment(e.Type):
+	case !e.Type.IsNumeric() && !isMoment(e.Type), e.Op == expr.OpLocal:
 		return unbounded
 	case e.Op == expr.OpConst:
 		if number, ok := estimate.Number(e.Value); ok {
