@@ -189,6 +189,7 @@ func (b *binder) call(at int, name string, args ...*expr.Expr) *expr.Expr {
 	if err != nil {
 		return b.failWith(at, err)
 	}
+	bound.StopWhenDone(b.ctx)
 	return expr.Call(bound, b.castAll(args, bound.Params)...)
 }
 
