@@ -10,8 +10,11 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/testing/catalogtest"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/planner/bind"
+	"github.com/daftui/daftui/planner/logical"
 )
 
 // cancelledSoon gives a context that is cancelled while the caller is at work.
@@ -89,6 +92,21 @@ func TestLongCallsStopWhenCancelled(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			ctx := cancelledSoon(t)
 			expectCancelled(t, func() error { return callOnTexts(ctx, c.name, c.rows, c.args...) })
+		})
+	}
+}
+
+// The binder must hand the query's context to every call, or a constant could hold up planning.
+func TestLongConstantsStopWhenTheQueryIsCancelled(t *testing.T) {
+	const slow = "levenshtein(repeat('a', 1000000), repeat('b', 1000000))"
+	for _, sql := range []string{"SELECT " + slow, "SELECT 1 LIMIT " + slow} {
+		ctx := cancelledSoon(t)
+		expectCancelled(t, func() error {
+			plan, err := bind.Query(ctx, sql, catalogtest.New())
+			if err == nil {
+				_, err = expr.Fold(plan.Root.(*logical.Project).Exprs[0])
+			}
+			return err
 		})
 	}
 }
