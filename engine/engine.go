@@ -48,7 +48,7 @@ func (o Options) isSpark() bool { return strings.HasPrefix(o.Address, "sc://") }
 // site is a place where queries run, with its own idea of what a path means.
 type site interface {
 	add(ctx context.Context, arg string) (record.Source, error)
-	tables(ctx context.Context) ([]Table, error)
+	tables(ctx context.Context, settings Settings) ([]Table, error)
 	reads(path string) bool
 	backend(ctx context.Context) (backend.Backend, error)
 	close() error
@@ -138,8 +138,12 @@ type Table struct {
 
 // Tables describes the tables from their metadata. It leaves out the table of
 // all files in a folder whose children have little in common.
-func (e *Engine) Tables(ctx context.Context) ([]Table, error) {
-	tables, err := e.site.tables(ctx)
+func (e *Engine) Tables(ctx context.Context) ([]Table, error) { return e.TablesWithin(ctx, Settings{}) }
+
+// TablesWithin is Tables under the memory limit and with the spill folder of
+// settings. They matter for a SQLite view, which may be run to find its types.
+func (e *Engine) TablesWithin(ctx context.Context, settings Settings) ([]Table, error) {
+	tables, err := e.site.tables(ctx, settings)
 	for i, table := range tables {
 		tables[i].Path, tables[i].Err = redact.Text(table.Path), redact.Error(table.Err)
 	}

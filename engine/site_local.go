@@ -9,6 +9,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/local"
+	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources"
 	"github.com/daftui/daftui/stages/record"
@@ -52,12 +53,14 @@ func (s *localSite) begin(ctx context.Context, query backend.Query) (catalog.Cat
 	return tables, nil
 }
 
-func (s *localSite) tables(ctx context.Context) ([]Table, error) {
+func (s *localSite) tables(ctx context.Context, settings Settings) ([]Table, error) {
 	snapshot, err := s.set.Begin(ctx, sources.Options{Threads: runtime.GOMAXPROCS(0)})
 	if err != nil {
 		return nil, err
 	}
 	defer snapshot.Close()
+	settings = setting.Resolve(settings)
+	local.Confine(snapshot, settings.MemoryLimit, settings.SpillDir)
 	var tables []Table
 	children := map[sources.Source][]Table{}
 	for _, entry := range snapshot.List(ctx) {
@@ -66,6 +69,9 @@ func (s *localSite) tables(ctx context.Context) ([]Table, error) {
 			var opened catalog.Table
 			if opened, table.Err = snapshot.Table(ctx, entry.Schema, entry.Name); opened != nil && table.Err == nil {
 				table.describe(opened)
+			} else {
+				// A view that ran out of memory has ended its transaction, so the next table begins a new one.
+				snapshot.KeepOnly(slices.Values([]catalog.Table{}))
 			}
 		}
 		if entry.Source.Format == formatParquet && table.Path == entry.Source.Path && areUnrelated(children[entry.Source], table) {

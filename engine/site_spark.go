@@ -106,7 +106,7 @@ func (s *sparkSite) backend(ctx context.Context) (backend.Backend, error) {
 	return s.session, nil
 }
 
-func (s *sparkSite) tables(ctx context.Context) ([]Table, error) {
+func (s *sparkSite) tables(ctx context.Context, _ Settings) ([]Table, error) {
 	session, err := s.backend(ctx)
 	if err != nil {
 		return nil, err

@@ -103,7 +103,7 @@ func (p *playback) AddSource(_ context.Context, arg string, _ func(done, total i
 	return nil
 }
 
-func (p *playback) Tables(context.Context) ([]Table, error) { return p.tables, nil }
+func (p *playback) Tables(context.Context, Settings) ([]Table, error) { return p.tables, nil }
 
 var keywords = regexp.MustCompile(`(?i)\b(select|from|where)\b`)
 

@@ -27,7 +27,8 @@ func (w *workspace) addSources(sources []string, then func(error) tea.Cmd) tea.C
 }
 
 func (w *workspace) loadTables() tea.Cmd {
-	load := func() ([]Table, error) { return w.bench.Tables(w.ctx) }
+	settings := w.settings
+	load := func() ([]Table, error) { return w.bench.Tables(w.ctx, settings) }
 	return background(w, load, func(tables []Table, err error) tea.Cmd {
 		if w.succeeded(err) {
 			w.tables = tables

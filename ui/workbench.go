@@ -19,7 +19,7 @@ type Workbench interface {
 	// AddSource opens one more [NAME=]PATH. It calls progress while it generates data.
 	AddSource(ctx context.Context, arg string, progress func(done, total int64)) error
 	// Tables lists the tables of all sources.
-	Tables(ctx context.Context) ([]Table, error)
+	Tables(ctx context.Context, settings Settings) ([]Table, error)
 	// Tokens splits SQL for highlighting. Text between tokens is drawn plain.
 	Tokens(sql string) []Token
 	// TPCHQueries returns the 22 queries, Q1 first.

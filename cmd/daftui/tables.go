@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
+	"github.com/daftui/daftui/engine"
 )
 
 // countTime bounds the time spent on counting rows where no metadata gives the count, since a view may never end.
@@ -32,7 +33,7 @@ func (a *app) tablesCommand() *cobra.Command {
 			}
 			defer e.Close()
 			return interruptibly(command.Context(), func() error {
-				tables, err := workbench.Tables(command.Context(), e, countTime)
+				tables, err := workbench.Tables(command.Context(), e, engine.Settings{}, countTime)
 				if err != nil {
 					return err
 				}

@@ -13,7 +13,6 @@ import (
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/internal/function"
-	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/planner/bind"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
@@ -79,8 +78,7 @@ func (b *Backend) Explain(ctx context.Context, q backend.Query) (run *record.Run
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, tables.Close()) }()
-	createFile := func() (exchange.File, error) { return exchange.CreateFile(q.SpillDir) }
-	confine(tables, memory.NewBudget(q.MemoryLimit).NewAccount(), createFile)
+	Confine(tables, q.MemoryLimit, q.SpillDir)
 	plan, planner, err := b.plan(ctx, q, tables, nil)
 	if err != nil {
 		return nil, err

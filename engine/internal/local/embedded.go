@@ -15,6 +15,12 @@ func confine(tables catalog.Catalog, account *memory.Account, createFile func() 
 	}
 }
 
+// Confine bounds SQLite's own work on tables that are opened outside of a run, to be explained or listed.
+func Confine(tables catalog.Catalog, memoryLimit int64, spillDir string) {
+	createFile := func() (exchange.File, error) { return exchange.CreateFile(spillDir) }
+	confine(tables, memory.NewBudget(memoryLimit).NewAccount(), createFile)
+}
+
 // createSQLiteFile makes a temporary file for SQLite, which sorts on disk whatever the memory limit.
 func (q *query) createSQLiteFile() (exchange.File, error) {
 	q.recorder.sqliteSpilled.Store(true)

@@ -15,8 +15,12 @@ import (
 
 // Tables lists an engine's tables. It spends at most countTime on counting
 // rows that no metadata gives, and leaves the counts that take longer unknown.
-func Tables(ctx context.Context, e *engine.Engine, countTime time.Duration) ([]ui.Table, error) {
-	found, err := e.Tables(ctx)
+func Tables(
+	ctx context.Context, e *engine.Engine, settings engine.Settings, countTime time.Duration,
+) ([]ui.Table, error) {
+	// The other settings are about the user's query.
+	settings = engine.Settings{MemoryLimit: settings.MemoryLimit, SpillDir: settings.SpillDir}
+	found, err := e.TablesWithin(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +41,7 @@ func Tables(ctx context.Context, e *engine.Engine, countTime time.Duration) ([]u
 	for n, i := range uncounted {
 		// While others wait, a table gets half of what is left, so that one slow view does not starve them.
 		share, cancel := context.WithTimeout(ctx, time.Until(deadline)/time.Duration(min(len(uncounted)-n, 2)))
-		tables[i].Rows = countRows(share, e, qualifiedName(found[i]))
+		tables[i].Rows = countRows(share, e, settings, qualifiedName(found[i]))
 		cancel()
 	}
 	return tables, ctx.Err()
@@ -55,8 +59,8 @@ func quoted(text, quote string) string {
 }
 
 // countRows gives nil if the table cannot be counted.
-func countRows(ctx context.Context, e *engine.Engine, table string) (rows *int64) {
-	result, err := e.Run(ctx, engine.Query{SQL: "SELECT count(*) FROM " + table})
+func countRows(ctx context.Context, e *engine.Engine, settings engine.Settings, table string) (rows *int64) {
+	result, err := e.Run(ctx, engine.Query{SQL: "SELECT count(*) FROM " + table, Settings: settings})
 	if err != nil {
 		return nil
 	}

@@ -107,10 +107,10 @@ func (w *Workbench) AddSource(ctx context.Context, arg string, progress func(don
 }
 
 // Tables lists the tables of all sources.
-func (w *Workbench) Tables(ctx context.Context) ([]ui.Table, error) {
+func (w *Workbench) Tables(ctx context.Context, settings ui.Settings) ([]ui.Table, error) {
 	ctx, end := w.begin(ctx)
 	defer end()
-	return Tables(ctx, w.engine, explorerCountTime)
+	return Tables(ctx, w.engine, w.engineSettings(settings), explorerCountTime)
 }
 
 var tokenKinds = map[parse.Kind]ui.TokenKind{
