@@ -46,7 +46,7 @@ func TestNothingInTheProcessDropsADatabasesLocks(t *testing.T) {
 			}
 			_, _ = finish(t.Context(), open(t), engine.Query{SQL: "FROM read_parquet('" + source + "') LIMIT 1"})
 			if !databaseIsLocked() || !indexIsLocked() {
-				t.Fatalf("after reading %s, the database is locked: %v", source, databaseIsLocked())
+				t.Fatalf("reading %s dropped the locks on the database or on its -shm file", source)
 			}
 		}
 	}

@@ -178,7 +178,8 @@ func TestListingTablesKeepsToTheLimit(t *testing.T) {
 	application(t, path, "CREATE TABLE small (n INTEGER); CREATE VIEW large AS "+
 		countTo(30_000)+"SELECT group_concat(printf('%01000d', i)) AS s FROM n")
 	tables, err := open(t, path).TablesWithin(t.Context(), engine.Settings{MemoryLimit: 8 << 20})
-	if err != nil || len(tables) != 2 || tables[1].Err != nil || !strings.Contains(fmt.Sprint(tables[0].Err), "8 MiB") {
+	if err != nil || len(tables) != 2 || tables[1].Err != nil ||
+		!strings.Contains(fmt.Sprint(tables[0].Err), "memory limit") {
 		t.Errorf("got %+v, %v", tables, err)
 	}
 }

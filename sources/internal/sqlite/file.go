@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -33,43 +32,36 @@ func (h *header) reserved() int  { return int(h[20]) }
 // pageSize is stored in two bytes, in which 1 stands for 65,536.
 func (h *header) pageSize() int { return int(h[16])<<8 | int(h[17])<<16 }
 
+var errWALIndex = errors.New("this is the -shm file of a SQLite database; name the database itself")
+
 // IsFile reports whether a regular file is a SQLite database, by its content.
 // Unlike opening the file by other means, it leaves this process's locks on it alone.
 func IsFile(path string) (bool, error) {
 	resolved, err := Resolve(path)
-	if err != nil || isCompanion(resolved) {
+	if err != nil {
 		return false, err
+	}
+	if isWALIndex(resolved) {
+		return false, errWALIndex
 	}
 	h, err := readHeader(resolved)
 	return err == nil && h.isSQLite(), err
 }
 
-// Owns reports whether a regular file is a SQLite database or a companion of one. Only SQLite should open such a
-// file: a program that embeds daftui may have locks on it, which any other close would drop.
+// Owns reports whether a regular file is a SQLite database or its -shm file. Only SQLite should open those:
+// a program that embeds daftui may have locks on them, which any other close would drop.
 func Owns(path string) bool {
-	resolved, err := Resolve(path)
-	if err != nil {
-		return false
-	}
-	if isCompanion(resolved) || filelock.IsProtected(resolved) {
-		return true
-	}
-	h, err := readHeader(resolved)
-	return err == nil && h.isSQLite()
+	is, err := IsFile(path)
+	return is || errors.Is(err, errWALIndex)
 }
 
-// isCompanion reports whether the file at a resolved path is a -wal, -shm or -journal file. It opens nothing, as
-// not even SQLite keeps the locks of a -shm file that it is asked to open as a database.
-func isCompanion(path string) bool {
-	dash := strings.LastIndexByte(path, '-')
-	if dash > 0 && slices.Contains(Companions(path[:dash]), path) && statOrNil(path[:dash]) != nil {
+// isWALIndex reports whether the file at a resolved path is a database's -shm file. It opens nothing, as not even
+// SQLite keeps the locks on such a file if it is asked to open it as a database.
+func isWALIndex(path string) bool {
+	if database, named := strings.CutSuffix(path, shmSuffix); named && statOrNil(database+walSuffix) != nil {
 		return true
 	}
-	return isIndexInUse(path)
-}
-
-// isIndexInUse reports whether path is another name of the -shm file of a database that is being read.
-func isIndexInUse(path string) bool {
+	// It may also be a hard link to that of a database which is being read.
 	if !filelock.IsProtected(path) {
 		return false
 	}
