@@ -33,7 +33,7 @@ func GeneratedSource(format string, scale float64) string {
 
 // TPCHScale tells the scale factor of an engine's TPC-H tables, if it has them.
 func TPCHScale(ctx context.Context, e *engine.Engine) (scale float64, found bool) {
-	suppliers := countRows(ctx, e, "supplier")
+	suppliers := countRows(ctx, e, engine.Settings{}, "supplier")
 	if suppliers == nil {
 		return 0, false
 	}
