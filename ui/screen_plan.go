@@ -53,6 +53,9 @@ func planSteps(run *record.Run) (steps []planStep) {
 		})
 	}
 	for _, rule := range run.Plans.Rules {
+		if rule.Plan == nil { // The record of a very large query lacks the plans of its later rules.
+			continue
+		}
 		steps = append(steps, planStep{name: rule.Rule, about: rule.Description, logical: rule.Plan, before: previous})
 		previous = rule.Plan
 	}

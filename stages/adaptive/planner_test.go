@@ -209,7 +209,8 @@ func (s *simulation) sample(scan *stages.Scan, rows int64, _ []expr.ColumnID) (s
 	if s.kinds = append(s.kinds, "sample"); s.facts[name]["fails"] > 0 {
 		return stages.Sample{}, fmt.Errorf("%s is damaged", name)
 	}
-	return stages.Sample{RowsRead: rows, RowsKept: int64(float64(rows) * s.rows(name, scan) / estimate.TableRows(scan.Table))}, nil
+	return stages.Sample{RowsRead: rows,
+		RowsKept: int64(float64(rows) * s.rows(name, scan) / estimate.TableRows(scan.Table))}, nil
 }
 
 func (s *simulation) measure(stage *stages.Stage) stages.Measurement {
@@ -224,10 +225,13 @@ func (s *simulation) measure(stage *stages.Stage) stages.Measurement {
 		if i == 0 {
 			share += facts["skew"]
 		}
-		m.Partitions = append(m.Partitions, stages.PartitionSize{Rows: int64(rows * share), Bytes: int64(rows*share) * width})
+		m.Partitions = append(m.Partitions,
+			stages.PartitionSize{Rows: int64(rows * share), Bytes: int64(rows*share) * width})
 	}
 	if hot := facts["hot"]; hot > 0 || facts["keys"] > 0 {
-		key := stages.ColumnMeasurement{Distinct: cmp.Or(facts["keys"], (1-hot)*rows), Hot: types.IntValue(0), HotShare: hot}
+		key := stages.ColumnMeasurement{
+			Distinct: cmp.Or(facts["keys"], (1-hot)*rows), Hot: types.IntValue(0), HotShare: hot,
+		}
 		id := stage.Exchange.Keys[0]
 		for _, column := range stage.Root.Info().Columns {
 			if column.Type == types.Text && slices.Contains(stage.Exchange.Keys, column.ID) {

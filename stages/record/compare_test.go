@@ -136,6 +136,38 @@ added      Scan orders broadcast [0]`
 	}
 }
 
+// chainOf joins f with each table in turn, always on the same condition.
+func chainOf(withOrigins bool, tables ...string) *Run {
+	operator := func(kind, detail string, children ...*Operator) *Operator {
+		o := &Operator{Kind: kind, Detail: detail, Children: children}
+		if withOrigins {
+			o.Origin = &Origin{CTE: "c", Spans: []TextSpan{{0, 1}}}
+		}
+		return o
+	}
+	root := operator(OpScan, "f")
+	for _, table := range tables {
+		root = operator(OpJoin, "k = k", root, operator(OpScan, table))
+	}
+	return &Run{Stages: []Stage{{ID: 1, Root: root}}}
+}
+
+func TestAJoinIsIdentifiedByItsRelations(t *testing.T) {
+	want := `
+same    Join k = k
+changed  Join k = k
+same      Scan f
+removed   Scan a
+same      Scan b
+added    Scan a`
+	// A stored record has no origins, and must align with a new one all the same.
+	for _, origins := range [][2]bool{{true, true}, {false, true}, {false, false}} {
+		if got := aligned(chainOf(origins[0], "a", "b"), chainOf(origins[1], "b", "a")); got != want {
+			t.Errorf("with origins %v: got%s", origins, got)
+		}
+	}
+}
+
 func TestTotalCountsOnlyWhatIsDone(t *testing.T) {
 	done := SuiteQuery{Status: Done, Comparison: Compare(timedRuns(ModeStatic, 2, 2, 2), timedRuns(ModeAdaptive, 1, 1, 1))}
 	withPeer := done

@@ -91,7 +91,9 @@ func (d diagnosis) spill() []Finding {
 		return nil
 	}
 	size := figure.Bytes(*run.SpilledBytes)
-	finding := Finding{Kind: FindingSpill, Problem: "Spilled " + size, Figure: size, Advice: "More memory would lessen it."}
+	finding := Finding{
+		Kind: FindingSpill, Problem: "Spilled " + size, Figure: size, Advice: "More memory would lessen it.",
+	}
 	var most int64
 	for _, stage := range run.Stages {
 		if stage.SpilledBytes != nil && *stage.SpilledBytes > most {

@@ -108,7 +108,8 @@ func TestReadIgnoresWhatItDoesNotKnow(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if root := run.Stages[0].Root; run.Status != "paused" || root.Kind != "Teleport" || len(root.Children) != 1 || run.Rows != nil {
+	if root := run.Stages[0].Root; run.Status != "paused" || root.Kind != "Teleport" || len(root.Children) != 1 ||
+		run.Rows != nil {
 		t.Errorf("got %+v", run)
 	}
 }
@@ -116,7 +117,8 @@ func TestReadIgnoresWhatItDoesNotKnow(t *testing.T) {
 func TestOnlyFiguresAreNull(t *testing.T) {
 	run := &Run{Stages: []Stage{{ID: 1, Exchange: &Exchange{}, Root: &Operator{Scan: &Scan{}}}}}
 	text := string(written(t, run))
-	for _, want := range []string{`"replans": []`, `"inputs": []`, `"partitions": []`, `"tasks": []`, `"warnings": []`, `"rows": null`, `"version": 1`} {
+	for _, want := range []string{`"replans": []`, `"inputs": []`, `"partitions": []`, `"tasks": []`, `"warnings": []`,
+		`"rows": null`, `"version": 1`} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %s in\n%s", want, text)
 		}

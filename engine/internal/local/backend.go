@@ -136,7 +136,8 @@ func recoverInto(err *error) {
 	frames, place := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])]), ""
 	for frame, more := frames.Next(); more && place == ""; frame, more = frames.Next() {
 		if !strings.HasPrefix(frame.Function, "runtime.") {
-			place = fmt.Sprintf("%s, line %d", frame.Function[strings.LastIndexByte(frame.Function, '/')+1:], frame.Line)
+			place = fmt.Sprintf("%s, line %d", frame.Function[strings.LastIndexByte(frame.Function, '/')+1:],
+				frame.Line)
 		}
 	}
 	*err = fmt.Errorf("internal error in %s: %v; please report it with the query", place, cause)

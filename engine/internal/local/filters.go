@@ -21,8 +21,11 @@ type builtFilter struct {
 	account *memory.Account
 }
 
-// runtimeFilters builds those of a leaf's runtime filters that may pay. Logs, if not nil, receives an entry for each that does.
-func (x *stageRun) runtimeFilters(leaf stages.Node, wanted []stages.RuntimeFilter, logs []*filterLog) ([]catalog.RuntimeFilter, error) {
+// runtimeFilters builds those of a leaf's runtime filters that may pay.
+// logs, if not nil, receives an entry for each that does.
+func (x *stageRun) runtimeFilters(
+	leaf stages.Node, wanted []stages.RuntimeFilter, logs []*filterLog,
+) ([]catalog.RuntimeFilter, error) {
 	columns := leaf.Info().Columns
 	scan, _ := leaf.(*stages.Scan)
 	if scan != nil {
@@ -51,7 +54,7 @@ func (x *stageRun) runtimeFilters(leaf stages.Node, wanted []stages.RuntimeFilte
 	return filters, nil
 }
 
-// mayPay rules out a filter that costs more to build than the scan does to run,
+// mayPay is false for a filter that costs more to build than the scan does to run,
 // or whose keys fill nearly the whole range of the scan's column.
 func mayPay(scan *stages.Scan, column int, source *exchange.Exchange, key int) bool {
 	const fewKeys = 4096
@@ -70,7 +73,9 @@ func mayPay(scan *stages.Scan, column int, source *exchange.Exchange, key int) b
 	return sketch.Min > low || sketch.Max < high || sketch.Distinct() < 0.9*(float64(sketch.Max)-float64(sketch.Min)+1)
 }
 
-func (x *stageRun) buildFilter(m *meter, source filterSource, rows *exchange.Exchange, key int) (*kernel.RuntimeFilter, error) {
+func (x *stageRun) buildFilter(
+	m *meter, source filterSource, rows *exchange.Exchange, key int,
+) (*kernel.RuntimeFilter, error) {
 	if built := x.filters[source]; built != nil {
 		return built.keys, nil
 	}

@@ -1,7 +1,12 @@
 package local
 
 import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/daftui/daftui/stages/record"
@@ -60,5 +65,39 @@ func TestProgressNeverGoesBack(t *testing.T) {
 	}
 	if len(reached) < 3 || reached[0] != 1 {
 		t.Errorf("the run ended at %v", reached)
+	}
+}
+
+// Each stage of this query is a surprise, so a cancellation at the end of a scan meets a re-plan.
+func TestARunCancelledWhileReplanningHasAWholeRecord(t *testing.T) {
+	parts := []string{"SELECT c_custkey FROM customer"}
+	for i := range 60 {
+		parts = append(parts, fmt.Sprintf("SELECT n_nationkey FROM nation WHERE n_comment NOT LIKE '%%%d%%'", i))
+	}
+	r := newRig(t, 0.001, Tuning{CheckPlans: true})
+	// The first operations are the binder's, which looks up each table.
+	for at := int64(len(parts) + 1); at <= int64(len(parts)+9); at++ {
+		ctx, cancel := context.WithCancel(t.Context())
+		r.failAt, r.fault = at, func() error { cancel(); return nil }
+		_, run, err := r.run(ctx, r.query(strings.Join(parts, " EXCEPT "), 64<<20))
+		cancel()
+		if !errors.Is(err, context.Canceled) || run == nil {
+			t.Fatalf("cancelled at operation %d: %v", at, err)
+		}
+		var text bytes.Buffer
+		if err := run.Write(&text); err != nil {
+			t.Fatal(err)
+		}
+		if run, err = record.Read(&text); err != nil {
+			t.Fatal(err)
+		}
+		if run.Status != record.Cancelled || run.Plans.Optimized == nil || run.Stages[len(run.Stages)-1].Exchange != nil {
+			t.Errorf("cancelled at operation %d: %s, with %d stages", at, run.Status, len(run.Stages))
+		}
+		for _, stage := range run.Stages {
+			if stage.Status == record.Running || stage.Root.Origin == nil {
+				t.Errorf("stage %d is %s, and has the origin %v", stage.ID, stage.Status, stage.Root.Origin)
+			}
+		}
 	}
 }

@@ -14,6 +14,8 @@ type stageLog struct {
 	stage  *stages.Stage
 	meters map[int]*meter
 	root   *meter
+	// accounts are those of the meters.
+	accounts []*memory.Account
 
 	tasks, tasksDone atomic.Int64
 	// done holds the bits of the stage's progress.
@@ -29,7 +31,10 @@ type stageLog struct {
 
 func newStageLog(stage *stages.Stage, budget *memory.Budget, workers int, now float64) *stageLog {
 	log := &stageLog{stage: stage, meters: map[int]*meter{}, status: record.Running, start: now}
-	walkStage(stage, func(node stages.Node) { log.meters[node.Info().ID] = newMeter(budget.NewAccount(), workers) })
+	walkStage(stage, func(node stages.Node) {
+		account := budget.NewAccount()
+		log.meters[node.Info().ID], log.accounts = newMeter(account, workers), append(log.accounts, account)
+	})
 	log.root = log.meters[stage.Root.Info().ID]
 	return log
 }
@@ -50,8 +55,8 @@ func (l *stageLog) progress() float64 {
 }
 
 func (l *stageLog) spill() (spilled, readBack int64) {
-	for _, m := range l.meters {
-		spilled, readBack = spilled+m.account.Spilled.Load(), readBack+m.account.ReadBack.Load()
+	for _, account := range l.accounts {
+		spilled, readBack = spilled+account.Spilled.Load(), readBack+account.ReadBack.Load()
 	}
 	return spilled, readBack
 }

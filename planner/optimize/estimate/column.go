@@ -56,6 +56,17 @@ func (c *Column) find(set KeySet) int {
 	})
 }
 
+// addWithin adds a key set. A long chain of joins on one key would collect one from each, and comparing two lists
+// is quadratic, so a full list forgets the one in its middle.
+func (c *Column) addWithin(set KeySet) {
+	const most = 24
+	if len(c.Within) < most {
+		c.Within = append(slices.Clip(c.Within), set)
+	} else {
+		c.Within = slices.Concat(c.Within[:most/2], c.Within[most/2+1:], []KeySet{set})
+	}
+}
+
 // LiesWithin reports whether c's values are known to be among those of a sealed column.
 func (c *Column) LiesWithin(sealed *Column) bool {
 	return len(sealed.Within) > 0 && c.find(sealed.Within[len(sealed.Within)-1]) >= 0
@@ -111,7 +122,7 @@ func (c Column) Equated(other *Column) Column {
 	c.NullFraction = 0
 	for _, set := range other.Within {
 		if c.find(set) < 0 {
-			c.Within = append(slices.Clip(c.Within), set)
+			c.addWithin(set)
 		}
 	}
 	return c

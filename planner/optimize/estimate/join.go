@@ -136,7 +136,7 @@ func Sealed(r *Relation, owner int) *Relation {
 	sealed := r.Resized(r.Rows)
 	for i := range sealed.Columns {
 		c := &sealed.Columns[i]
-		c.Within = append(slices.Clip(c.Within), KeySet{Owner: owner, Column: c.ID, Distinct: c.Distinct})
+		c.addWithin(KeySet{Owner: owner, Column: c.ID, Distinct: c.Distinct})
 	}
 	return sealed
 }

@@ -47,7 +47,8 @@ func Verdict(c *record.Comparison, cells int) text.Line {
 	if differences > 0 {
 		plans = text.Change.Text("plans differ in " + figure.Plural(differences, "line"))
 	}
-	return Leading([]text.Line{text.Cat(text.Bold.Text(c.Candidate.Name+" is "), verdict(c.Verdict, c.Summary()).With(text.Bold)), agreement(c.Rows), plans}, cells)
+	outcome := text.Cat(text.Bold.Text(c.Candidate.Name+" is "), verdict(c.Verdict, c.Summary()).With(text.Bold))
+	return Leading([]text.Line{outcome, agreement(c.Rows), plans}, cells)
 }
 
 // CompareTotals are the two sides' figures, with the spread of their times.
@@ -68,19 +69,22 @@ func CompareTotals(c *record.Comparison, cells int) []text.Line {
 		timing, run := side.Timing, side.Run
 		spread := text.Faint.Text(figure.Unknown)
 		if len(timing.Seconds) > 1 {
-			spread = text.Dim.Text(figure.Of(timing.Min, figure.Seconds) + " – " + figure.Of(timing.Max, figure.Seconds))
+			least, most := figure.Of(timing.Min, figure.Seconds), figure.Of(timing.Max, figure.Seconds)
+			spread = text.Dim.Text(least + " – " + most)
 		}
 		return grid.Row((style | text.Bold).Text(side.Name), known(timing.Median, figure.Seconds).With(text.Bold),
 			slimBar(ratio(figure.Value(timing.Median), longest), grid[2].Width, style), spread,
-			text.Dim.Textf("%d", len(timing.Seconds)), known(run.FirstRowSeconds, figure.Seconds), known(run.PeakMemoryBytes, figure.Bytes),
+			text.Dim.Textf("%d", len(timing.Seconds)), known(run.FirstRowSeconds, figure.Seconds),
+			known(run.PeakMemoryBytes, figure.Bytes),
 			spill(run.SpilledBytes, "0 B"), known(run.Rows, figure.Count), text.Plain.Textf("%d", len(run.Replans)))
 	}
 	lines := []text.Line{grid.Heads(), row(c.Baseline, baselineStyle), row(c.Candidate, candidateStyle)}
 	for _, change := range c.Settings {
 		if change.Baseline != c.Baseline.Name {
 			room := (cells - len(change.Name) - 5) / 2
-			lines = append(lines, text.Cat(text.Dim.Text(change.Name+": "), baselineStyle.Text(change.Baseline).Clip(room),
-				text.Faint.Text(" → "), candidateStyle.Text(change.Candidate).Clip(room)))
+			lines = append(lines,
+				text.Cat(text.Dim.Text(change.Name+": "), baselineStyle.Text(change.Baseline).Clip(room),
+					text.Faint.Text(" → "), candidateStyle.Text(change.Candidate).Clip(room)))
 		}
 	}
 	if spark := onSpark(c.Candidate.Run.Settings); spark != "" && spark == onSpark(c.Baseline.Run.Settings) {
@@ -95,7 +99,9 @@ func onSpark(settings record.Settings) string {
 	if version == "" {
 		return ""
 	}
-	return "on Spark " + version + optional(settings.Partitions, func(n int) string { return " with " + figure.Plural(n, "shuffle partition") })
+	return "on Spark " + version + optional(settings.Partitions, func(n int) string {
+		return " with " + figure.Plural(n, "shuffle partition")
+	})
 }
 
 // slimBar leaves a gap above itself, so that bars on adjacent lines stay apart.
@@ -172,7 +178,8 @@ func ComparePlans(c *record.Comparison, cells int) (heads text.Line, items [][]t
 	if unified {
 		return head(text.Cat(text.Bad.Text("- "+c.Baseline.Name), text.Good.Text("  + "+c.Candidate.Name))), items
 	}
-	return text.Cat(head((baselineStyle | text.Bold).Text(c.Baseline.Name)), divider, head((candidateStyle | text.Bold).Text(c.Candidate.Name))), items
+	return text.Cat(head((baselineStyle | text.Bold).Text(c.Baseline.Name)), divider,
+		head((candidateStyle | text.Bold).Text(c.Candidate.Name))), items
 }
 
 // CompareReport is a whole comparison.

@@ -23,7 +23,8 @@ func OperatorSeconds(run *record.Run) float64 {
 
 // operatorGrid is the columns for OperatorCells. A narrow one keeps the rows and the time.
 func operatorGrid(cells int, started, timed bool) text.Grid {
-	id, operator := text.Column{Head: "id", Width: 4, Right: true}, text.Column{Head: "operator", Width: 34, Most: cells}
+	id := text.Column{Head: "id", Width: 4, Right: true}
+	operator := text.Column{Head: "operator", Width: 34, Most: cells}
 	estimated := text.Column{Head: "est.", Width: 7, Right: true, Spare: 4}
 	if !started {
 		estimated.Spare = 0
@@ -77,9 +78,11 @@ func OperatorTime(n Node, totalSeconds float64) text.Line {
 // OperatorTable draws a heading and one item for each operator of a stage.
 func OperatorTable(run *record.Run, nodes []Node, cells int, withRemarks bool) (heads text.Line, items [][]text.Line) {
 	total := OperatorSeconds(run)
-	grid := operatorGrid(cells, len(nodes) > 0 && hasStarted(nodes[0].In.Status), total > 0 || run.Engine == record.EngineLocal)
+	started := len(nodes) > 0 && hasStarted(nodes[0].In.Status)
+	grid := operatorGrid(cells, started, total > 0 || run.Engine == record.EngineLocal)
 	for _, node := range nodes {
-		item := []text.Line{grid.Row(OperatorCells(node, text.Cat(text.Faint.Text(node.Branch), node.Label()), total)...)}
+		label := text.Cat(text.Faint.Text(node.Branch), node.Label())
+		item := []text.Line{grid.Row(OperatorCells(node, label, total)...)}
 		if withRemarks {
 			under := text.Cat(text.Gap(grid.Start(1)), text.Faint.Text(node.Under))
 			for _, remark := range node.remarks() {
@@ -150,7 +153,9 @@ func OperatorDetail(n Node, cells int) []text.Line {
 	s.say("estimated", figure.Of(n.EstimatedRows, func(rows int64) string { return figure.Plural(rows, "row") }))
 	if n.In != nil && hasStarted(n.In.Status) {
 		s.say("actual", figure.Of(n.Rows, func(rows int64) string { return figure.Plural(rows, "row") }))
-		s.say("time", figure.Of(n.Seconds, func(seconds float64) string { return figure.Seconds(seconds) + " over all workers" }))
+		s.say("time", figure.Of(n.Seconds, func(seconds float64) string {
+			return figure.Seconds(seconds) + " over all workers"
+		}))
 		s.say("memory", figure.Of(n.PeakMemoryBytes, figure.Bytes))
 		s.spill(n.SpilledBytes, n.ReadBackBytes)
 	}
@@ -175,11 +180,13 @@ func (s *sheet) scan(scan *record.Scan) {
 	s.say("rows read", optional(scan.RowsRead, figure.Exact))
 	s.say("bytes read", optional(scan.BytesRead, figure.Bytes))
 	if scan.Files != nil {
-		s.add("files", text.Dotted(text.Plain.Text(figure.Exact(*scan.Files)), text.Plain.Text(optional(scan.FileBytes, figure.Bytes)),
+		s.add("files", text.Dotted(text.Plain.Text(figure.Exact(*scan.Files)),
+			text.Plain.Text(optional(scan.FileBytes, figure.Bytes)),
 			text.Plain.Text(optional(scan.FilesSkipped, func(n int64) string { return figure.Exact(n) + " skipped" }))))
 	}
 	if scan.RowGroupsRead != nil || scan.RowGroupsSkipped != nil {
-		s.say("row groups", figure.Of(scan.RowGroupsRead, figure.Exact)+" read, "+figure.Of(scan.RowGroupsSkipped, figure.Exact)+" skipped")
+		read, skipped := figure.Of(scan.RowGroupsRead, figure.Exact), figure.Of(scan.RowGroupsSkipped, figure.Exact)
+		s.say("row groups", read+" read, "+skipped+" skipped")
 	}
 	s.say("filters", strings.Join(scan.Filters, " AND "))
 	s.add("not pushed", text.Warn.Text(strings.Join(scan.Unpushed, " AND ")))

@@ -40,8 +40,11 @@ func Events(run *record.Run) []float64 {
 func At(run *record.Run, moment float64) *record.Run {
 	then := *run
 	then.Status, then.Seconds, then.Error = record.Running, &moment, nil
-	then.Progress, then.Rows, then.PeakMemoryBytes, then.SpilledBytes, then.FirstRowSeconds, then.PlanningSeconds = nil, nil, nil, nil, nil, nil
-	then.Replans = slices.DeleteFunc(slices.Clone(run.Replans), func(r record.Replan) bool { return figure.Value(r.AtSeconds) > moment })
+	then.Progress, then.Rows, then.PeakMemoryBytes, then.SpilledBytes = nil, nil, nil, nil
+	then.FirstRowSeconds, then.PlanningSeconds = nil, nil
+	then.Replans = slices.DeleteFunc(slices.Clone(run.Replans), func(r record.Replan) bool {
+		return figure.Value(r.AtSeconds) > moment
+	})
 	points := run.Timeline.Points
 	points = points[:sort.Search(len(points), func(i int) bool { return points[i].Seconds > moment })]
 	then.Timeline.Points = points
@@ -54,7 +57,9 @@ func At(run *record.Run, moment float64) *record.Run {
 	}
 	then.Stages = slices.Clone(run.Stages)
 	if len(then.Replans) == 0 && len(run.InitialStages) > 0 {
-		then.Stages = slices.DeleteFunc(then.Stages, func(s record.Stage) bool { return s.StartSeconds == nil || *s.StartSeconds > moment })
+		then.Stages = slices.DeleteFunc(then.Stages, func(s record.Stage) bool {
+			return s.StartSeconds == nil || *s.StartSeconds > moment
+		})
 		for _, stage := range run.InitialStages {
 			if FindStage(&then, stage.ID) == nil {
 				then.Stages = append(then.Stages, stage)
@@ -78,7 +83,8 @@ func stageAt(stage record.Stage, moment float64, latest record.Point) record.Sta
 		then.Exchange = &record.Exchange{Kind: e.Kind, Keys: e.Keys, PlannedPartitions: e.PlannedPartitions}
 	}
 	if *stage.StartSeconds <= moment {
-		then.Status, then.StartSeconds, then.Seconds = record.Running, stage.StartSeconds, record.Known(moment-*stage.StartSeconds)
+		then.Status = record.Running
+		then.StartSeconds, then.Seconds = stage.StartSeconds, record.Known(moment-*stage.StartSeconds)
 		if latest.Stage != nil && *latest.Stage == stage.ID {
 			then.Progress, then.Rows = latest.Progress, latest.Rows
 		}

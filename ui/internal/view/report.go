@@ -42,7 +42,8 @@ func PlanReport(run *record.Run, cells int) []text.Line {
 // RunReport is a run's figures: for the whole, for each stage and for each operator.
 func RunReport(run *record.Run, cells int) []text.Line {
 	status := text.Cat(Status(run.Status), text.Gap(1), known(run.Seconds, figure.Seconds))
-	lines := append([]text.Line{Context(run, math.MaxInt)}, text.Dotted(append([]text.Line{status}, Totals(run)...)...).Wrap(cells)...)
+	lines := append([]text.Line{Context(run, math.MaxInt)},
+		text.Dotted(append([]text.Line{status}, Totals(run)...)...).Wrap(cells)...)
 	return slices.Concat(lines, overview(run, cells), findingsReport(run, cells), stageReports(run, cells))
 }
 
@@ -80,10 +81,12 @@ func stageReports(run *record.Run, cells int) []text.Line {
 		}
 		grid := text.Grid{{Head: "id", Width: 4, Right: true}, {}, {Head: "est.", Width: 7, Right: true}}
 		if hasStarted(stage.Status) {
-			grid = append(grid, text.Column{Head: "rows", Width: 6, Right: true}, text.Column{Head: "vs est.", Width: 8, Right: true},
+			grid = append(grid, text.Column{Head: "rows", Width: 6, Right: true},
+				text.Column{Head: "vs est.", Width: 8, Right: true},
 				text.Column{Head: "time", Width: 7, Right: true})
 			if cells >= 100 {
-				grid = append(grid, text.Column{Head: "share", Width: 11, Right: true}, text.Column{Head: "memory", Width: 7, Right: true})
+				grid = append(grid, text.Column{Head: "share", Width: 11, Right: true},
+					text.Column{Head: "memory", Width: 7, Right: true})
 			}
 		}
 		lines = append(lines, nil, StageTitle(stage), text.Cat(grid.Heads(), text.Dim.Text("  operator")))
@@ -148,6 +151,7 @@ func faultPlace(sql string, offset, length, cells int) []text.Line {
 	return []text.Line{
 		text.Dim.Textf("  at line %d, column %d", row, utf8.RuneCountInString(sql[start:offset])+1),
 		text.Cat(gutter, text.Cat(before, culprit, piece(text.Plain, marked, end)).Clip(room)),
-		text.Cat(blank, text.Gap(before.Width()), text.Bad.Repeat("^", max(min(culprit.Width(), room-before.Width()), 1))),
+		text.Cat(blank, text.Gap(before.Width()),
+			text.Bad.Repeat("^", max(min(culprit.Width(), room-before.Width()), 1))),
 	}
 }

@@ -41,7 +41,9 @@ func Steps(run *record.Run) []Step {
 }
 
 func skippedStages(run *record.Run) []record.Stage {
-	return slices.DeleteFunc(slices.Clone(run.Stages), func(stage record.Stage) bool { return stage.Status != record.Skipped })
+	return slices.DeleteFunc(slices.Clone(run.Stages), func(stage record.Stage) bool {
+		return stage.Status != record.Skipped
+	})
 }
 
 // The columns of the table of stages, after the name.
@@ -93,7 +95,8 @@ func newStageTable(run *record.Run, cells int, inlineExchanges bool) stageTable 
 	if !slices.ContainsFunc(run.Stages, func(s record.Stage) bool { return s.EstimatedRows != nil }) {
 		columns[missColumn].Width = 0
 	}
-	if run.Status != record.Running && !slices.ContainsFunc(run.Stages, func(s record.Stage) bool { return s.PeakMemoryBytes != nil }) {
+	hasMemory := func(s record.Stage) bool { return s.PeakMemoryBytes != nil }
+	if run.Status != record.Running && !slices.ContainsFunc(run.Stages, hasMemory) {
 		columns[memoryColumn].Width = 0
 	}
 	switch run.Status {
@@ -102,15 +105,16 @@ func newStageTable(run *record.Run, cells int, inlineExchanges bool) stageTable 
 	case record.Planned:
 		columns[barColumn].Head = "estimated rows"
 		columns[barColumn].Width, columns[rowsColumn].Head = 14, ""
-		columns[timeColumn].Width, columns[missColumn].Width, columns[memoryColumn].Width, columns[spillColumn].Width = 0, 0, 0, 0
+		columns[timeColumn].Width, columns[missColumn].Width = 0, 0
+		columns[memoryColumn].Width, columns[spillColumn].Width = 0, 0
 	}
 	t.grid = text.NewGrid(cells, columns...)
 	return t
 }
 
-// StageTable draws a heading and one item for each of Steps, in full if they fit
-// a height. If not, exchanges move into a column or give way, and re-plans take
-// one line, but for the step at the cursor.
+// StageTable draws a heading and one item for each of Steps. If they do not fit
+// the height, exchanges move into a column or are left out, and each re-plan takes
+// one line. The step at the cursor is always drawn in full.
 func StageTable(run *record.Run, cells, height, cursor int) (heads text.Line, items [][]text.Line) {
 	steps := Steps(run)
 	draw := func(t stageTable, brief bool) (items [][]text.Line, lines int) {
@@ -185,7 +189,8 @@ func skippedLine(run *record.Run) text.Line {
 	for _, stage := range skippedStages(run) {
 		ids = append(ids, strconv.Itoa(stage.ID))
 	}
-	return text.Cat(Mark(record.Skipped), text.Dim.Textf(" %s skipped: %s", figure.Plural(len(ids), "stage"), strings.Join(ids, ", ")))
+	return text.Cat(Mark(record.Skipped),
+		text.Dim.Textf(" %s skipped: %s", figure.Plural(len(ids), "stage"), strings.Join(ids, ", ")))
 }
 
 // StepDetail is a title and a text for a step that is not a stage.
@@ -195,7 +200,8 @@ func StepDetail(run *record.Run, step Step, cells int) (title text.Line, lines [
 	}
 	lines = append(text.Dim.Text("A re-plan replaced these stages, or made them needless.").Wrap(cells), nil)
 	for _, stage := range skippedStages(run) {
-		lines = append(lines, text.Spread(text.Cat(text.Dim.Textf("%3d ", stage.ID), stageName(&stage)), Estimate(stage.EstimatedRows), min(cells, 60)))
+		name := text.Cat(text.Dim.Textf("%3d ", stage.ID), stageName(&stage))
+		lines = append(lines, text.Spread(name, Estimate(stage.EstimatedRows), min(cells, 60)))
 	}
 	return text.Plain.Text("Skipped stages"), lines
 }
@@ -230,7 +236,7 @@ func StageTitle(stage *record.Stage) text.Line {
 	return text.Cat((text.StageStyle(stage.ID)|text.Bold).Textf("Stage %d", stage.ID), text.Gap(2), stageName(stage))
 }
 
-// exchange is "hash l_orderkey ×16 · 14 MiB → stage 4". Its keys give way when room is short.
+// exchange is "hash l_orderkey ×16 · 14 MiB → stage 4". Its keys are cut when room is short.
 func exchange(run *record.Run, stage *record.Stage, cells int) text.Line {
 	e := stage.Exchange
 	var tail text.Line
@@ -275,11 +281,14 @@ func StageFacts(run *record.Run, stage *record.Stage, cells int) []text.Line {
 	}
 	if stage.PeakMemoryBytes != nil {
 		var curve text.Line
-		if stage.StartSeconds != nil && stage.Seconds != nil && len(run.Timeline.Points) > 0 && *stage.Seconds >= Duration(run)/20 {
+		if stage.StartSeconds != nil && stage.Seconds != nil && len(run.Timeline.Points) > 0 &&
+			*stage.Seconds >= Duration(run)/20 {
 			values := memoryCurve(run, *stage.StartSeconds, *stage.StartSeconds+*stage.Seconds, 2*max(room, 0))
-			curve = text.Area(values, float64(max(figure.Value(run.PeakMemoryBytes), *stage.PeakMemoryBytes)), 1, text.Always(colour))[0]
+			peak := max(figure.Value(run.PeakMemoryBytes), *stage.PeakMemoryBytes)
+			curve = text.Area(values, float64(peak), 1, text.Always(colour))[0]
 		}
-		sheet.add("memory", text.Join(text.Gap(1), curve, text.Plain.Text(figure.Bytes(*stage.PeakMemoryBytes)+" peak")))
+		sheet.add("memory", text.Join(text.Gap(1), curve,
+			text.Plain.Text(figure.Bytes(*stage.PeakMemoryBytes)+" peak")))
 	}
 	sheet.spill(stage.SpilledBytes, stage.ReadBackBytes)
 	return sheet.lines

@@ -11,7 +11,9 @@ import (
 
 // SuiteTable draws a heading, one item for each query, and the total. The two
 // modes' bars stand back to back, or with paired set, each on a line of its own.
-func SuiteTable(set *record.SuiteSet, peer string, cells int, paired bool) (heads text.Line, items [][]text.Line, total text.Line) {
+func SuiteTable(
+	set *record.SuiteSet, peer string, cells int, paired bool,
+) (heads text.Line, items [][]text.Line, total text.Line) {
 	peerName, _, _ := strings.Cut(peer, " ")
 	spillCells := 7
 	if figure.Value(set.Total.StaticSpilledBytes)+figure.Value(set.Total.AdaptiveSpilledBytes) > 0 {
@@ -41,10 +43,14 @@ func SuiteTable(set *record.SuiteSet, peer string, cells int, paired bool) (head
 	}
 	if t := set.Total; t.Queries > 0 {
 		static, adaptive := figure.Value(t.StaticSeconds), figure.Value(t.AdaptiveSeconds)
-		bar := text.PairedBar(ratio(static, max(static, adaptive)), ratio(adaptive, max(static, adaptive)), grid[3].Width, baselineStyle, candidateStyle)
+		bar := text.PairedBar(ratio(static, max(static, adaptive)), ratio(adaptive, max(static, adaptive)),
+			grid[3].Width, baselineStyle, candidateStyle)
 		total = grid.Row(text.Bold.Text("total"), text.Dim.Textf("%d of %d queries", t.Queries, len(set.Queries)),
-			known(t.StaticSeconds, figure.Seconds).With(text.Bold), bar, known(t.AdaptiveSeconds, figure.Seconds).With(text.Bold),
-			known(t.PeerSeconds, figure.Seconds).With(text.Bold), text.Cat(text.Gap(1), verdict(t.Verdict, t.Summary())), spills(t.StaticSpilledBytes, t.AdaptiveSpilledBytes))
+			known(t.StaticSeconds, figure.Seconds).With(text.Bold), bar,
+			known(t.AdaptiveSeconds, figure.Seconds).With(text.Bold),
+			known(t.PeerSeconds, figure.Seconds).With(text.Bold),
+			text.Cat(text.Gap(1), verdict(t.Verdict, t.Summary())),
+			spills(t.StaticSpilledBytes, t.AdaptiveSpilledBytes))
 	}
 	return heads, items, total
 }
@@ -73,13 +79,16 @@ func suiteItem(query record.SuiteQuery, grid text.Grid, longest float64, paired 
 	if n := len(c.Candidate.Run.Replans); n > 0 {
 		replans = text.Change.Textf("↻ %d", n)
 	}
-	static, adaptive := ratio(figure.Value(c.Baseline.Timing.Median), longest), ratio(figure.Value(c.Candidate.Timing.Median), longest)
+	static := ratio(figure.Value(c.Baseline.Timing.Median), longest)
+	adaptive := ratio(figure.Value(c.Candidate.Timing.Median), longest)
 	bar := text.PairedBar(static, adaptive, grid[3].Width, baselineStyle, candidateStyle)
 	if paired {
 		bar = slimBar(static, grid[3].Width, baselineStyle)
 	}
-	item := []text.Line{grid.Row(label, title, known(c.Baseline.Timing.Median, figure.Seconds), bar, known(c.Candidate.Timing.Median, figure.Seconds),
-		peer, text.Cat(text.Gap(1), outcome), spills(c.Baseline.Run.SpilledBytes, c.Candidate.Run.SpilledBytes), replans)}
+	item := []text.Line{grid.Row(label, title, known(c.Baseline.Timing.Median, figure.Seconds), bar,
+		known(c.Candidate.Timing.Median, figure.Seconds),
+		peer, text.Cat(text.Gap(1), outcome), spills(c.Baseline.Run.SpilledBytes, c.Candidate.Run.SpilledBytes),
+		replans)}
 	if paired && grid[3].Width > 0 {
 		item = append(item, text.Cat(text.Gap(grid.Start(3)), slimBar(adaptive, grid[3].Width, candidateStyle)))
 	}

@@ -59,7 +59,8 @@ func (t Timeline) Draw(height int, cursor *float64) []text.Line {
 	if len(workers) > 0 {
 		lines = slices.Concat(lines, workers, gap)
 	}
-	lines = slices.Concat(lines, t.memory(min(max(height-len(lines)-len(gap)-spillHeight, 1), 40)), gap, t.spill(spillHeight))
+	memoryHeight := min(max(height-len(lines)-len(gap)-spillHeight, 1), 40)
+	lines = slices.Concat(lines, t.memory(memoryHeight), gap, t.spill(spillHeight))
 	for _, replan := range t.run.Replans {
 		if replan.AtSeconds != nil {
 			rule(lines[1:], t.Left+t.Column(*replan.AtSeconds), text.Change.Text("┊"), false)
@@ -73,7 +74,7 @@ func (t Timeline) Draw(height int, cursor *float64) []text.Line {
 	return lines
 }
 
-// rule draws a vertical line through the blanks, and if it is on top, lights up what it crosses.
+// rule draws a vertical line through the blank cells. If it is on top, it also highlights what it crosses.
 func rule(lines []text.Line, x int, glyph text.Line, onTop bool) {
 	for y, line := range lines {
 		switch under := line.Cut(x, x+1); {
@@ -100,7 +101,8 @@ func (t Timeline) axis() text.Line {
 	}
 	var ticks text.Line
 	for i := 0; i < t.Cells && float64(i)*interval < t.duration; i++ {
-		label, x := text.Cat(text.Faint.Text("╷"), text.Dim.Text(figure.Seconds(float64(i)*interval))), t.Column(float64(i)*interval)
+		label := text.Cat(text.Faint.Text("╷"), text.Dim.Text(figure.Seconds(float64(i)*interval)))
+		x := t.Column(float64(i) * interval)
 		if x+label.Width() <= t.Cells {
 			ticks = ticks.Put(x, label)
 		}
@@ -210,7 +212,8 @@ func (t Timeline) workers() []text.Line {
 				plot = append(plot, colour.Repeat("▆", n)...)
 			}
 		}
-		lines = append(lines, t.row(text.Plain.Textf("worker %d", number+1), text.Dim.Text(figure.Percent(busy/float64(t.Cells))), plot))
+		lines = append(lines,
+			t.row(text.Plain.Textf("worker %d", number+1), text.Dim.Text(figure.Percent(busy/float64(t.Cells))), plot))
 	}
 	return lines
 }
@@ -221,7 +224,8 @@ func (t Timeline) busyWorkers(workers int) []text.Line {
 	for _, span := range t.run.Timeline.Spans {
 		t.coverage(span, func(x int, share float64) { busy[2*x], busy[2*x+1] = busy[2*x]+share, busy[2*x]+share })
 	}
-	return []text.Line{t.row(text.Plain.Text(figure.Plural(workers, "worker")), nil, text.Area(busy, float64(workers), 1, t.colourAt)[0])}
+	return []text.Line{t.row(text.Plain.Text(figure.Plural(workers, "worker")), nil,
+		text.Area(busy, float64(workers), 1, t.colourAt)[0])}
 }
 
 func (t Timeline) memory(height int) []text.Line {
@@ -244,7 +248,8 @@ func (t Timeline) memory(height int) []text.Line {
 	lines := t.chart(text.Info.Text("memory"), ceiling, plot)
 	if nearLimit && t.Left >= 22 {
 		lines[0] = t.row(nil, nil, plot[0].Over(text.Bad, "╌"))
-		lines[0] = lines[0].Put(0, text.Spread(text.Info.Text("memory"), text.Bad.Text("limit "+figure.Bytes(limit)), t.Left-2))
+		lines[0] = lines[0].Put(0,
+			text.Spread(text.Info.Text("memory"), text.Bad.Text("limit "+figure.Bytes(limit)), t.Left-2))
 	}
 	return lines
 }
@@ -253,7 +258,8 @@ func (t Timeline) memory(height int) []text.Line {
 func (t Timeline) colourAt(column int) text.Style {
 	moment := t.Moment(column)
 	for _, stage := range t.run.Stages {
-		if start := stage.StartSeconds; start != nil && *start <= moment && moment <= *start+figure.Value(stage.Seconds) {
+		start := stage.StartSeconds
+		if start != nil && *start <= moment && moment <= *start+figure.Value(stage.Seconds) {
 			return text.StageStyle(stage.ID)
 		}
 	}
@@ -263,9 +269,11 @@ func (t Timeline) colourAt(column int) text.Style {
 func (t Timeline) spill(height int) []text.Line {
 	total := t.run.SpilledBytes
 	if figure.Value(total) == 0 {
-		return []text.Line{t.row(text.Warn.Text("spill"), nil, text.Dim.Text(cmp.Or(optional(total, func(int64) string { return " none" }), " not known")))}
+		return []text.Line{t.row(text.Warn.Text("spill"), nil,
+			text.Dim.Text(cmp.Or(optional(total, func(int64) string { return " none" }), " not known")))}
 	}
-	return t.chart(text.Warn.Text("spill"), *total, text.Area(spillCurve(t.run, 2*t.Cells), float64(*total), height, text.Always(text.Warn)))
+	return t.chart(text.Warn.Text("spill"), *total,
+		text.Area(spillCurve(t.run, 2*t.Cells), float64(*total), height, text.Always(text.Warn)))
 }
 
 func (t Timeline) chart(title text.Line, ceiling int64, plot []text.Line) []text.Line {

@@ -49,7 +49,8 @@ func PhysicalTree(run *record.Run, folded map[string]bool) []Node {
 	for i, listed := range slices.Backward(run.Stages) {
 		if stage := unseen[listed.ID]; stage != nil && stage.Status != record.Skipped {
 			delete(unseen, stage.ID)
-			nodes = append(nodes, flatten(grow(stage.Root, stage, unseen), string(rune('a'+len(run.Stages)-i)), folded)...)
+			nodes = append(nodes,
+				flatten(grow(stage.Root, stage, unseen), string(rune('a'+len(run.Stages)-i)), folded)...)
 		}
 	}
 	return nodes
@@ -84,7 +85,9 @@ func flatten(root *branch, path string, folded map[string]bool) []Node {
 	var nodes []Node
 	var visit func(b *branch, lead, indent, path string, alongSpine bool)
 	visit = func(b *branch, lead, indent, path string, alongSpine bool) {
-		node := Node{Operator: b.operator, In: b.stage, Branch: lead, Under: indent + "  ", Path: path, Inputs: len(b.inputs)}
+		node := Node{
+			Operator: b.operator, In: b.stage, Branch: lead, Under: indent + "  ", Path: path, Inputs: len(b.inputs),
+		}
 		node.Folded = folded[path] && len(b.inputs) > 0
 		if len(b.inputs) == 0 || node.Folded {
 			nodes = append(nodes, node)
