@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/parquet"
 	"github.com/daftui/daftui/sources/internal/sqlite"
@@ -48,13 +49,16 @@ func (src source) list(ctx context.Context) (*fileset.Set, error) {
 // FileSet is the files of a Parquet source.
 type FileSet = fileset.Set
 
+// KeyType is the type of a partition column with the given values.
+func KeyType(values []string) types.Type { return fileset.KeyType(values) }
+
 // Managers are the systems, such as Delta, whose tables are refused.
 var Managers = fileset.Managers
 
 // Files lists a Parquet file, folder or glob as a query would, for an engine that reads the files itself.
 // The set is empty if this machine has none at the path.
 func Files(ctx context.Context, path string) (*FileSet, error) {
-	if !exists(path) && !(isGlob(path) && exists(globFolder(path))) {
+	if !exists(path) && (!isGlob(path) || !exists(globFolder(path))) {
 		return &FileSet{}, nil
 	}
 	src, err := identify("", path)

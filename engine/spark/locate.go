@@ -1,8 +1,10 @@
 package spark
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -10,42 +12,74 @@ import (
 
 	"github.com/daftui/daftui/engine/spark/internal/connect"
 	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/sources"
 )
 
-// locate gives the paths and options with which Spark reads the files of a source.
-func (s *session) locate(ctx context.Context, source string) (paths []string, options map[string]string, err error) {
+// locate says how Spark is to read the files of a source.
+func (s *session) locate(ctx context.Context, source string) (connect.ParquetRead, error) {
+	asItIs := connect.ParquetRead{Paths: []string{source}}
 	set, err := sources.Files(ctx, source)
 	switch {
 	case ctx.Err() != nil:
-		return nil, nil, ctx.Err()
+		return asItIs, ctx.Err()
 	case err != nil:
-		return nil, nil, sqlerr.New("%s", err)
+		return asItIs, sqlerr.New("%s", err)
 	case len(set.Files) == 0:
-		return []string{source}, nil, s.refuseManaged(ctx, source)
+		return asItIs, s.refuseManaged(ctx, source)
 	}
-	paths, options = readOptions(set)
-	return paths, options, nil
+	return readOf(set), nil
 }
 
-// readOptions makes Spark read the files that the local engine would. Left alone, it takes a path
-// for a pattern, silently leaves out plain subfolders, counts backups and links, and fails on a README.
-func readOptions(set *sources.FileSet) (paths []string, options map[string]string) {
-	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`).Replace
-	isPlain := func(folder string) bool { return folder != "" && !strings.Contains(folder, "=") }
-	options = map[string]string{}
-	for _, file := range set.Files {
-		folders, _ := filepath.Split(strings.TrimPrefix(file.Path, set.Root))
-		if slices.ContainsFunc(strings.Split(folders, "/"), isPlain) {
-			options["recursiveFileLookup"] = "true"
+// patternEscapes keep Spark from taking a path for a pattern.
+var patternEscapes = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
+
+// readOf makes Spark read the files that the local engine would. Left alone, it silently leaves out
+// plain subfolders, counts backups and links, and fails on a README.
+func readOf(set *sources.FileSet) connect.ParquetRead {
+	read := connect.ParquetRead{Paths: []string{patternEscapes.Replace(set.Root)}, Options: map[string]string{}}
+	if set.Filtered {
+		read.Paths, read.Options["basePath"] = nil, set.Root // The key=value folders below it become columns.
+		for _, file := range set.Files {
+			read.Paths = append(read.Paths, patternEscapes.Replace(file.Path))
 		}
-		paths = append(paths, literal(file.Path))
 	}
-	if !set.Filtered {
-		return []string{literal(set.Root)}, options
+	values := map[string][]string{}
+	for _, file := range set.Files {
+		below, _ := filepath.Split(strings.TrimPrefix(file.Path, set.Root))
+		folders := strings.FieldsFunc(below, func(r rune) bool { return r == '/' })
+		if slices.ContainsFunc(folders, func(folder string) bool { return strings.Index(folder, "=") <= 0 }) {
+			read.Options["recursiveFileLookup"] = "true" // Spark then makes no partition columns.
+			return read
+		}
+		for _, folder := range file.Partition[len(file.Partition)-len(folders):] {
+			if !folder.Null {
+				values[folder.Key] = append(values[folder.Key], folder.Value)
+			}
+		}
 	}
-	options["basePath"] = set.Root // The key=value folders below it become columns.
-	return paths, options
+	read.Replace = keyCasts(values)
+	return read
+}
+
+// keyCasts gives nil unless Spark might take a key that is text, such as zip=01234, for a number. Then all
+// keys must be read as text, and it gives the casts that restore the types of the others.
+func keyCasts(values map[string][]string) map[string]string {
+	mayBeNumber := func(value string) bool { return strings.IndexAny(value, "0123456789+-.") == 0 }
+	sparkNames := map[types.Type]string{types.Timestamp: "TIMESTAMP_NTZ", types.TimestampTZ: "TIMESTAMP"}
+	casts, needed := map[string]string{}, false
+	for key, ofKey := range values {
+		if t := sources.KeyType(ofKey); t == types.Text {
+			needed = needed || slices.ContainsFunc(ofKey, mayBeNumber)
+		} else {
+			name := cmp.Or(sparkNames[t], t.String())
+			casts[key] = fmt.Sprintf("CAST(nullif(%s, 'NULL') AS %s)", backquote(key), name)
+		}
+	}
+	if !needed {
+		return nil
+	}
+	return casts
 }
 
 // refuseManaged gives an error for a path that only the cluster sees, if it is a Delta table or the like, or

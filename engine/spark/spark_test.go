@@ -85,6 +85,7 @@ func (s *server) testViews(t *testing.T, _ backend.Backend) {
 	for _, path := range []string{
 		"tree/a.parquet", "tree/more/b.parquet", "tree/_tmp/c.parquet", "tree/a.parquet.bak", "tree/more/b.parquet~",
 		"hive/day=1/a.parquet", "hive/day=2/a.parquet", "odd [1].parquet", "{a,b}*/a.parquet",
+		"zips/zip=01234/month=09/a.parquet", "zips/zip=1234/month=10/a.parquet",
 		"lake/delta/day=1/a.parquet", "lake/delta/_delta_log/0.json",
 		"lake/ice/data/a.parquet", "lake/ice/metadata/v1.metadata.json",
 	} {
@@ -95,6 +96,7 @@ func (s *server) testViews(t *testing.T, _ backend.Backend) {
 	must(t, os.Symlink("day=2", filepath.Join(root, "hive", "latest")))
 	b := open(t, addressOf(s.port), []View{
 		{"delta", root + "/lake/delta"}, {"lake", root + "/lake"}, {"raw", root + "/lake/delta/**/*.parquet"},
+		{"zips", root + "/zips"}, {"one_zip", root + "/zips/zip=1234/*/*"},
 		{"far_day", "file://" + root + "/lake/delta/day=1"}, {"far_lake", "file://" + root + "/lake"},
 		{"tree", root + "/tree"}, {"hive", root + "/hive"}, {"odd `name", root + "/odd [1].parquet"}, {"glob", root + "/hive/*/*.parquet"},
 		{"gone", root + "/gone.parquet"}, {"twice", root + "/tree"}, {"twice", root + "/hive"},
@@ -111,6 +113,9 @@ func (s *server) testViews(t *testing.T, _ backend.Backend) {
 		"SELECT count(*) FROM lake":            "is a Delta table",
 		"SELECT count(*) FROM far_day":         "is a Delta table",
 		"SELECT count(*) FROM ice":             "is an Iceberg table",
+		"SELECT count(DISTINCT zip) FROM zips": "2",
+		"SELECT min(month) FROM zips":          "9",
+		"SELECT min(month) FROM one_zip":       "10",
 		"SELECT sum(day) FROM raw":             "5",
 		"SELECT count(*) FROM gone":            "cannot read table gone",
 		"SELECT count(*) FROM hive, twice":     "two tables are named twice",

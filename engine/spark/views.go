@@ -71,7 +71,8 @@ func (s *session) adviseOnMissing(err error, name string) error {
 		return fault.WithHint("did you mean %s?", nearest)
 	}
 	if len(searched) > 0 {
-		return fault.WithHint("the cluster reads no %s or %[1]s.parquet in %s; check the path, and its access to it", name, strings.Join(searched, " or "))
+		return fault.WithHint("the cluster reads no %s or %[1]s.parquet in %s; check the path, and its access to it",
+			name, strings.Join(searched, " or "))
 	}
 	return fault
 }
@@ -91,7 +92,8 @@ func isRefusal(err error) bool {
 func firstUsedAsTable(sql string, faults map[string]error) error {
 	tokens := scan(sql)
 	for i := 1; i < len(tokens); i++ {
-		if fault := faults[strings.ToLower(tokens[i].text)]; fault != nil && tokens[i-1].isKeyword("from", "join", "table") {
+		fault := faults[strings.ToLower(tokens[i].text)]
+		if fault != nil && tokens[i-1].isKeyword("from", "join", "table") {
 			return fault
 		}
 	}
@@ -101,7 +103,8 @@ func firstUsedAsTable(sql string, faults map[string]error) error {
 func (s *session) makeNamed(ctx context.Context, name string) error {
 	var found []View
 	for _, view := range s.cluster.views {
-		if strings.EqualFold(view.Name, name) && !slices.ContainsFunc(found, func(v View) bool { return v.Path == view.Path }) {
+		hasItsPath := func(other View) bool { return other.Path == view.Path }
+		if strings.EqualFold(view.Name, name) && !slices.ContainsFunc(found, hasItsPath) {
 			found = append(found, view)
 		}
 	}
@@ -111,7 +114,8 @@ func (s *session) makeNamed(ctx context.Context, name string) error {
 	case 1:
 		return s.makeView(ctx, found[0])
 	}
-	return sqlerr.New("two tables are named %s: %s and %s", name, found[0].Path, found[1].Path).WithHint("give one another name with NAME=PATH")
+	return sqlerr.New("two tables are named %s: %s and %s", name, found[0].Path, found[1].Path).
+		WithHint("give one another name with NAME=PATH")
 }
 
 // makeChild looks for a table among the children of the folders that this machine cannot list.
@@ -125,7 +129,7 @@ func (s *session) makeChild(ctx context.Context, name string) (found bool, fault
 			if err := s.refuseManaged(ctx, view.Path); err != nil {
 				return false, err
 			}
-			if s.createView(ctx, view, []string{view.Path}, nil) == nil {
+			if s.createView(ctx, view, connect.ParquetRead{Paths: []string{view.Path}}) == nil {
 				return true, nil
 			}
 		}
@@ -134,15 +138,30 @@ func (s *session) makeChild(ctx context.Context, name string) (found bool, fault
 }
 
 func (s *session) makeView(ctx context.Context, view View) error {
-	paths, options, err := s.locate(ctx, view.Path)
+	read, err := s.locate(ctx, view.Path)
 	if err != nil {
 		return err
 	}
-	return s.createView(ctx, view, paths, options)
+	if read.Replace == nil {
+		return s.createView(ctx, view, read)
+	}
+	// Spark reads this setting when it lists the files, which is when the view is made.
+	const inference = "spark.sql.sources.partitionColumnTypeInference.enabled"
+	before, err := s.remote.Get(ctx, inference)
+	if err != nil {
+		return err
+	}
+	if _, err = s.remote.Set(ctx, map[string]string{inference: "false"}); err == nil {
+		err = s.createView(ctx, view, read)
+	}
+	restoring, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+	defer cancel()
+	_, restoreErr := s.remote.Set(restoring, before)
+	return cmp.Or(err, restoreErr)
 }
 
-func (s *session) createView(ctx context.Context, view View, paths []string, options map[string]string) error {
-	err := s.remote.CreateParquetView(ctx, backquote(view.Name), paths, options)
+func (s *session) createView(ctx context.Context, view View, read connect.ParquetRead) error {
+	err := s.remote.CreateParquetView(ctx, backquote(view.Name), read)
 	if refusal, refused := errors.AsType[*connect.ServerError](err); refused {
 		return sqlerr.New("Spark cannot read table %s at %s: %s", view.Name, view.Path, firstLine(refusal.Message)).
 			WithHint("the path must lead to Parquet files on the driver and on every executor")

@@ -73,7 +73,8 @@ func expect(t *testing.T, source, want string) {
 	t.Helper()
 	got := list(t, source)
 	start, end, hasGap := strings.Cut(want, "…")
-	if got != want && !(hasGap && strings.HasPrefix(got, start) && strings.Contains(got[len(start):], end)) {
+	fitsAround := hasGap && strings.HasPrefix(got, start) && strings.Contains(got[len(start):], end)
+	if got != want && !fitsAround {
 		t.Errorf("%s:\n got %s\nwant %s", source, got, want)
 	}
 }
@@ -97,12 +98,13 @@ func TestEachFileCountsOnce(t *testing.T) {
 			"t/0_0 t/0_0_copy_1 t/a.parquet.gzip t/b.parquet.0 t/b.parquet.1 t/ext=.bak/a t/tpch.part/a",
 			"t/0_0 t/0_0_copy_1 t/a.parquet.gzip t/b.parquet.0 t/b.parquet.1 t/ext=.bak/a t/tpch.part/a",
 		},
-		"a link to a folder":     {"t/day=2/a.parquet t/current->day=2 t/day=0->day=2", "t/day=2/a.parquet"},
-		"a link to a file":       {"t/z.parquet t/latest.parquet->z.parquet", "t/z.parquet"},
-		"a link under other key": {"t/k=2/a.parquet t/k=1/a.parquet->../k=2/a.parquet", "t/k=2/a.parquet"},
-		"a hard link":            {"t/a.parquet t/b/b.parquet=>t/a.parquet", "t/a.parquet"},
-		"two links to outside":   {"far/a.parquet t/current->../far t/day=2->../far", "t/day=2/a.parquet"},
-		"links in a circle":      {"t/a/a.parquet t/a/up->.. t/a/self->. t/gone->nowhere", "t/a/a.parquet"},
+		"a link to a folder":      {"t/day=2/a.parquet t/current->day=2 t/day=0->day=2", "t/day=2/a.parquet"},
+		"a link to a file":        {"t/z.parquet t/latest.parquet->z.parquet", "t/z.parquet"},
+		"a link under other key":  {"t/k=2/a.parquet t/k=1/a.parquet->../k=2/a.parquet", "t/k=2/a.parquet"},
+		"a hard link":             {"t/a.parquet t/b/b.parquet=>t/a.parquet", "t/a.parquet"},
+		"hard links without keys": {"t/k=2/a.parquet t/current/a.parquet=>t/k=2/a.parquet", "t/k=2/a.parquet"},
+		"two links to outside":    {"far/a.parquet t/current->../far t/day=2->../far", "t/day=2/a.parquet"},
+		"links in a circle":       {"t/a/a.parquet t/a/up->.. t/a/self->. t/gone->nowhere", "t/a/a.parquet"},
 		"equal partitions that share a file": {
 			"t/k=1/a.parquet t/k=2/a.parquet=>t/k=1/a.parquet",
 			"t/k=1/a.parquet t/k=2/a.parquet",

@@ -29,7 +29,8 @@ func withFolder(partition []KeyValue, name string) []KeyValue {
 		return partition
 	}
 	key, value, _ := strings.Cut(name, "=")
-	return append(slices.Clip(partition), KeyValue{unescape(key), unescape(value), value == hiveNull || value == "NULL"})
+	isNull := value == hiveNull || value == "NULL"
+	return append(slices.Clip(partition), KeyValue{unescape(key), unescape(value), isNull})
 }
 
 // unescape decodes %XX. Bytes that are not UTF-8 stay in that form, so that names which differ only in them stay apart.

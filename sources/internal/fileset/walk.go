@@ -109,6 +109,11 @@ func (w *walker) finish() (*Set, error) {
 			}
 		}
 	}
+	for _, places := range w.files {
+		for _, p := range places {
+			w.set.Files = append(w.set.Files, p.File)
+		}
+	}
 	slices.SortFunc(w.set.Files, func(a, b File) int { return comparePaths(a.Path, b.Path) })
 	return &w.set, nil
 }
@@ -195,7 +200,11 @@ func (w *walker) file(p place) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(w.files[id], p.repeats) {
+	if i := slices.IndexFunc(w.files[id], p.repeats); i >= 0 {
+		// Of two hard links, the one that says more about its rows counts.
+		if earlier := &w.files[id][i]; p.linked == earlier.linked && len(p.Partition) > len(earlier.Partition) {
+			*earlier = p
+		}
 		w.set.Filtered = true
 		return nil
 	}
@@ -203,8 +212,7 @@ func (w *walker) file(p place) error {
 		w.set.Filtered = true
 		return err
 	}
-	w.files[id] = append(w.files[id], p)
-	if w.set.Files = append(w.set.Files, p.File); w.firstOnly {
+	if w.files[id] = append(w.files[id], p); w.firstOnly {
 		return errFound
 	}
 	return nil

@@ -117,15 +117,29 @@ func (s *Session) Columns(ctx context.Context, sql string) ([]Column, error) {
 	return columns, err
 }
 
+// ParquetRead says which files a view reads, and how.
+type ParquetRead struct {
+	Paths   []string
+	Options map[string]string
+	// Replace has SQL expressions that take the place of columns, by the columns' names.
+	Replace map[string]string
+}
+
 // CreateParquetView makes or replaces a temporary view. The name is in Spark's SQL syntax.
-func (s *Session) CreateParquetView(ctx context.Context, name string, paths []string, options map[string]string) error {
+func (s *Session) CreateParquetView(ctx context.Context, name string, files ParquetRead) error {
 	const format, option, path, dataSource, read = 1, 3, 4, 2, 2
+	const withColumns, alias, expression, expressionString, aliasName = 23, 2, 1, 4, 2
 	const input, viewName, replace, createView, command, plan = 1, 2, 4, 3, 2, 3
-	source := withPairs(text(format, "parquet"), option, options)
-	for _, one := range paths {
+	source := withPairs(text(format, "parquet"), option, files.Options)
+	for _, one := range files.Paths {
 		source = source.WithText(path, one)
 	}
-	view := nest(input, nest(read, nest(dataSource, source))).WithText(viewName, name).WithNumber(replace, 1)
+	relation := nest(read, nest(dataSource, source))
+	for _, column := range slices.Sorted(maps.Keys(files.Replace)) {
+		value := nest(expression, nest(expressionString, text(1, files.Replace[column]))).WithText(aliasName, column)
+		relation = nest(withColumns, nest(input, relation).With(alias, value))
+	}
+	view := nest(input, relation).WithText(viewName, name).WithNumber(replace, 1)
 	_, err := s.client.call(ctx, "ExecutePlan", s.request(4).With(plan, nest(command, nest(createView, view))))
 	return err
 }
