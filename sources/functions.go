@@ -14,7 +14,9 @@ import (
 )
 
 // Function implements catalog.Catalog, with read_parquet and read_sql.
-func (c *Catalog) Function(ctx context.Context, name string, args []types.Value, named map[string]types.Value) (catalog.Table, error) {
+func (c *Catalog) Function(
+	ctx context.Context, name string, args []types.Value, named map[string]types.Value,
+) (catalog.Table, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer c.closeUnused()
@@ -29,9 +31,12 @@ func (c *Catalog) Function(ctx context.Context, name string, args []types.Value,
 
 func isText(v types.Value) bool { return v.Type == types.Text && !v.Null }
 
-func (c *Catalog) readParquet(ctx context.Context, args []types.Value, named map[string]types.Value) (catalog.Table, error) {
+func (c *Catalog) readParquet(
+	ctx context.Context, args []types.Value, named map[string]types.Value,
+) (catalog.Table, error) {
 	if len(args) != 1 || !isText(args[0]) || len(named) > 0 {
-		return nil, errors.New("read_parquet takes one path or glob and no options, as in read_parquet('logs/*.parquet')")
+		return nil, errors.New("read_parquet takes one path or glob and no options, " +
+			"as in read_parquet('logs/*.parquet')")
 	}
 	src, err := identify("", args[0].Str)
 	if err != nil {
@@ -45,7 +50,9 @@ func (c *Catalog) readParquet(ctx context.Context, args []types.Value, named map
 	return c.openParquet(ctx, src)
 }
 
-func (c *Catalog) readSQL(ctx context.Context, args []types.Value, named map[string]types.Value) (catalog.Table, error) {
+func (c *Catalog) readSQL(
+	ctx context.Context, args []types.Value, named map[string]types.Value,
+) (catalog.Table, error) {
 	if len(args) != 2 || !isText(args[0]) || !isText(args[1]) {
 		return nil, errors.New("read_sql takes a statement and a SQLite file, as in " +
 			"read_sql('SELECT * FROM t', 'app.db', partition_col => 'id', num_partitions => 4)")
@@ -93,14 +100,17 @@ func partitionsOf(named map[string]types.Value) (p sqlite.Partitions, err error)
 			}
 		case "num_partitions":
 			if p.Count = int(v.I64); !v.Type.IsInteger() || v.I64 < 1 || v.I64 > sqlite.MaxRanges {
-				return p, fmt.Errorf("num_partitions must be a whole number from 1 to %d, not %s", sqlite.MaxRanges, v.Brief())
+				return p, fmt.Errorf("num_partitions must be a whole number from 1 to %d, not %s",
+					sqlite.MaxRanges, v.Brief())
 			}
 		case "bounds":
-			if p.ByPercentile = strings.EqualFold(v.Str, "percentile"); !p.ByPercentile && !strings.EqualFold(v.Str, "min-max") {
+			p.ByPercentile = strings.EqualFold(v.Str, "percentile")
+			if !p.ByPercentile && !strings.EqualFold(v.Str, "min-max") {
 				return p, fmt.Errorf("bounds must be 'min-max' or 'percentile', not %s", v.Brief())
 			}
 		default:
-			return p, fmt.Errorf("there is no option %s; the options are partition_col, num_partitions and bounds", name)
+			return p, fmt.Errorf("there is no option %s; "+
+				"the options are partition_col, num_partitions and bounds", name)
 		}
 	}
 	if p.Column == "" && (p.Count > 1 || p.ByPercentile) {

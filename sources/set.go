@@ -62,7 +62,7 @@ func Open(ctx context.Context, args []string) (*Set, error) {
 	return s, nil
 }
 
-// Add adds [NAME=]PATH. It only tells the format: tables are opened when a query uses them.
+// Add adds [NAME=]PATH. It only finds out the format: tables are opened when a query uses them.
 func (s *Set) Add(ctx context.Context, arg string) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -73,7 +73,8 @@ func (s *Set) Add(ctx context.Context, arg string) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !slices.ContainsFunc(s.sources, func(other source) bool { return other.real == src.real && other.Name == src.Name }) {
+	isSame := func(other source) bool { return other.real == src.real && other.Name == src.Name }
+	if !slices.ContainsFunc(s.sources, isSame) {
 		s.sources = append(s.sources, src)
 	}
 	return nil
@@ -154,7 +155,8 @@ func identify(name, path string) (source, error) {
 	case errors.Is(err, fs.ErrNotExist) && strings.Contains(path, "://"):
 		return src, fmt.Errorf("%s: only local files can be read; copy it to this machine first", path)
 	case errors.Is(err, fs.ErrNotExist):
-		return src, fmt.Errorf("%s: no such file or folder; a source is a Parquet file, folder or quoted glob, a SQLite file, or tpch:SF", path)
+		return src, fmt.Errorf("%s: no such file or folder; "+
+			"a source is a Parquet file, folder or quoted glob, a SQLite file, or tpch:SF", path)
 	case err != nil:
 	case info.IsDir():
 		src.kind = kindFolder
@@ -179,7 +181,8 @@ func identify(name, path string) (source, error) {
 func fileKind(path string, info fs.FileInfo) (kind, error) {
 	switch {
 	case !info.Mode().IsRegular():
-		return 0, errors.New("not a regular file; Parquet and SQLite cannot be read from a pipe or a device, so save it to a file first")
+		return 0, errors.New("not a regular file; Parquet and SQLite cannot be read from a pipe or a device, " +
+			"so save it to a file first")
 	case info.Size() == 0:
 		return 0, errors.New("the file is empty")
 	}
@@ -197,7 +200,8 @@ func fileKind(path string, info fs.FileInfo) (kind, error) {
 	case ".sql":
 		return 0, errors.New("neither a Parquet file nor a SQLite database; to run the query in it, put -f before it")
 	case ".csv", ".tsv":
-		return 0, errors.New("neither a Parquet file nor a SQLite database; the .import command of sqlite3 turns it into one")
+		return 0, errors.New("neither a Parquet file nor a SQLite database; " +
+			"the .import command of sqlite3 turns it into one")
 	}
 	return 0, errors.New("neither a Parquet file nor a SQLite database (or it is damaged, or encrypted)")
 }

@@ -193,7 +193,8 @@ func footerBytes(from io.ReaderAt, size int64, buffer *[tailBytes]byte) ([]byte,
 	case end >= len(magic) && string(tail[end+4:]) == encryptedMagic:
 		return nil, errors.New("it is encrypted; decrypt it first")
 	case end < len(magic) || string(tail[end+4:]) != magic:
-		return nil, errors.New("it has no footer, so it is cut short, still being written, or of another format" + advice)
+		return nil, errors.New("it has no footer, so it is cut short, still being written, " +
+			"or of another format" + advice)
 	}
 	length := int64(binary.LittleEndian.Uint32(tail[end:]))
 	switch {

@@ -16,8 +16,8 @@ import (
 const (
 	// reorderWindows is how often the steps are put in order again.
 	reorderWindows = 8
-	// A key filter or threshold is judged after trialRows. If it then keeps more than it is worth,
-	// it rests for restRows, and is tried again, as keys may be clustered.
+	// A runtime filter or a top-N threshold is optional, and is judged after trialRows. If it drops too few
+	// rows to pay for itself, it is skipped for restRows. Then it is tried again, as keys may be clustered.
 	trialRows = 16 << 10
 	restRows  = 512 << 10
 )
@@ -35,7 +35,7 @@ type filters struct {
 	scratch kernel.KeyScratch
 }
 
-// step is a key filter, a threshold, the conditions on one column, or a condition on several.
+// step is a runtime filter, a top-N threshold, the conditions on one column, or a condition on several.
 type step struct {
 	columns   []int
 	predicate *expr.Predicate
@@ -50,7 +50,8 @@ type step struct {
 	dictionary   *vector.Dictionary
 	keep         []uint8
 
-	// rowCost is in rough nanoseconds. Tested and kept fade, so that they follow the data.
+	// rowCost is in rough nanoseconds. Tested and kept count rows, and are halved
+	// at times, so that recent rows weigh most.
 	rowCost, cost float64
 	tested, kept  float64
 	resting       int
@@ -79,11 +80,11 @@ func (f *filters) prepare(account *memory.Account, request *catalog.ScanRequest,
 		}
 		group.terms, group.covers = append(group.terms, filter), group.covers|1<<i
 		if i >= 64 {
-			group.covers = ^uint64(0) // Beyond what settled can tell.
+			group.covers = ^uint64(0) // piece.settled has bits for only 64 filters.
 		}
 	}
 	for i := range request.RuntimeFilters {
-		f.steps = append(f.steps, keyStep(&request.RuntimeFilters[i]))
+		f.steps = append(f.steps, runtimeFilterStep(&request.RuntimeFilters[i]))
 	}
 	if t := request.Threshold; t != nil {
 		f.steps = append(f.steps, &step{columns: []int{t.Column}, threshold: t.Threshold, rowCost: 1, cost: 1})
@@ -100,7 +101,7 @@ func (f *filters) prepare(account *memory.Account, request *catalog.ScanRequest,
 	return nil
 }
 
-func keyStep(filter *catalog.RuntimeFilter) *step {
+func runtimeFilterStep(filter *catalog.RuntimeFilter) *step {
 	s := &step{columns: []int{filter.Column}, keys: filter, byDictionary: true, rowCost: 1.5}
 	if filter.Keys.Bloom != nil {
 		s.rowCost = 4
@@ -143,7 +144,8 @@ func (f *filters) apply(r *reader, ahead int64) (rows []int32, err error) {
 	f.windows++
 	n := r.size
 	for _, s := range f.steps {
-		if s.predicate != nil && s.covers&^r.piece.settled == 0 && s.covers != ^uint64(0) || s.threshold != nil && !s.threshold.IsSet() {
+		isSettled := s.predicate != nil && s.covers&^r.piece.settled == 0 && s.covers != ^uint64(0)
+		if isSettled || s.threshold != nil && !s.threshold.IsSet() {
 			continue
 		}
 		if s.resting > 0 {

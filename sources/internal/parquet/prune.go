@@ -1,5 +1,10 @@
 package parquet
 
+// Pruning evaluates a filter on ranges in place of values. The footer gives each column of a row group
+// a range: a least and a greatest value, and whether there are NULLs. From those follows which of true, false
+// and NULL a condition can be. Each step may only overstate what is possible, so it is safe to skip
+// a row group where a filter cannot be true, and to skip the filter where it can be nothing else.
+
 import (
 	"math"
 	"slices"
@@ -12,30 +17,30 @@ import (
 	"github.com/daftui/daftui/sources/internal/parquet/format"
 )
 
-// span is what an expression may be within one row group.
-type span struct {
+// valueRange is the values that an expression can have within one row group.
+type valueRange struct {
 	mayBeNull, mayBeValue bool
 	// If bounded, every value lies between low and high.
 	bounded   bool
 	low, high types.Value
 }
 
-var anything = span{mayBeNull: true, mayBeValue: true}
+var anything = valueRange{mayBeNull: true, mayBeValue: true}
 
-func only(v types.Value) span {
-	return span{mayBeNull: v.Null, mayBeValue: !v.Null, bounded: !v.Null, low: v, high: v}
+func only(v types.Value) valueRange {
+	return valueRange{mayBeNull: v.Null, mayBeValue: !v.Null, bounded: !v.Null, low: v, high: v}
 }
 
-// single is the one value of a span, if it has just one. Equal floats and
+// single is the one value of a range, if it has just one. Equal floats and
 // intervals can still differ (0 and -0; 1 month and 30 days), so they have none.
-func (s span) single(t types.Type) (types.Value, bool) {
+func (s valueRange) single(t types.Type) (types.Value, bool) {
 	if !s.mayBeValue {
 		return types.NullOf(t), true
 	}
 	return s.low, s.bounded && !s.mayBeNull && s.low == s.high && (!t.IsFloat() || s.low.F64 != 0)
 }
 
-// verdict is what a condition may be within one row group.
+// verdict is the results that a condition can have within one row group.
 type verdict struct{ mayBeTrue, mayBeFalse, mayBeNull bool }
 
 func (v verdict) not() verdict { return verdict{v.mayBeFalse, v.mayBeTrue, v.mayBeNull} }
@@ -48,8 +53,8 @@ func (v verdict) and(w verdict) verdict {
 	}
 }
 
-// recorded gives a chunk's span as the footer has it, in the table's type and without NaNs.
-func (f *file) recorded(c *tableColumn, group *format.RowGroup, spare *vector.Vector) span {
+// recorded gives a chunk's range as the footer has it, in the table's type and without NaNs.
+func (f *file) recorded(c *tableColumn, group *format.RowGroup, spare *vector.Vector) valueRange {
 	stored := f.stored(c)
 	switch {
 	case c.refusal != nil:
@@ -60,12 +65,12 @@ func (f *file) recorded(c *tableColumn, group *format.RowGroup, spare *vector.Ve
 		}
 		return anything
 	case stored.typ == types.Null:
-		return span{mayBeNull: true}
+		return valueRange{mayBeNull: true}
 	case stored.leaf == nil:
 		return anything
 	}
 	chunk := &group.Chunks[stored.node.Leaf]
-	s := span{mayBeNull: stored.node.Optional && chunk.Nulls != 0}
+	s := valueRange{mayBeNull: stored.node.Optional && chunk.Nulls != 0}
 	s.bounded = stored.leaf.Bounds(f.footer, chunk, spare)
 	if s.mayBeValue = s.bounded || !stored.node.Optional || chunk.Nulls != group.Rows; s.bounded {
 		s.low, s.high = spare.Value(0), spare.Value(1)
@@ -77,13 +82,13 @@ func (f *file) recorded(c *tableColumn, group *format.RowGroup, spare *vector.Ve
 	return s.cast(stored.typ, c.Type)
 }
 
-// keepsOrder reports whether a cast never turns two values around.
+// keepsOrder reports whether a cast is monotonic, so that the casts of two bounds are bounds too.
 func keepsOrder(from, to types.Type) bool {
 	isMoment := func(t types.Type) bool { return t == types.Date || t.IsTimestamp() }
 	return from.IsNumeric() && to.IsNumeric() || isMoment(from) && isMoment(to)
 }
 
-func (s span) cast(from, to types.Type) span {
+func (s valueRange) cast(from, to types.Type) valueRange {
 	switch {
 	case !s.bounded || from == to:
 	case heldAlike(from, to):
@@ -136,7 +141,7 @@ func (p *pruner) judge(f *file, group *format.RowGroup) (mayMatch bool, settled 
 	return true, settled
 }
 
-func (p *pruner) span(e *expr.Expr) span {
+func (p *pruner) rangeOf(e *expr.Expr) valueRange {
 	switch e.Op {
 	case expr.OpConst:
 		return only(e.Value)
@@ -148,21 +153,21 @@ func (p *pruner) span(e *expr.Expr) span {
 		return s
 	case expr.OpCast:
 		if from := e.Args[0].Type; keepsOrder(from, e.Type) {
-			return p.span(e.Args[0]).cast(from, e.Type)
+			return p.rangeOf(e.Args[0]).cast(from, e.Type)
 		}
 	}
 	return p.folded(e)
 }
 
 // folded computes an expression whose arguments have one value each, as those over partition columns do.
-func (p *pruner) folded(e *expr.Expr) span {
+func (p *pruner) folded(e *expr.Expr) valueRange {
 	if e.Op == expr.OpCall && e.Func.Volatile {
 		return anything
 	}
 	constant := *e
 	constant.Args = nil
 	for _, arg := range e.Args {
-		value, isSingle := p.span(arg).single(arg.Type)
+		value, isSingle := p.rangeOf(arg).single(arg.Type)
 		if !isSingle {
 			return anything
 		}
@@ -192,19 +197,21 @@ func (p *pruner) verdict(e *expr.Expr) verdict {
 	case expr.OpNot:
 		return p.verdict(e.Args[0]).not()
 	case expr.OpIsNull:
-		s := p.span(e.Args[0])
+		s := p.rangeOf(e.Args[0])
 		return verdict{mayBeTrue: s.mayBeNull, mayBeFalse: s.mayBeValue}
 	case expr.OpEq, expr.OpNe, expr.OpLt, expr.OpLe, expr.OpGt, expr.OpGe:
-		return compareSpans(e.Op, p.span(e.Args[0]), p.span(e.Args[1]))
+		return compareRanges(e.Op, p.rangeOf(e.Args[0]), p.rangeOf(e.Args[1]))
 	case expr.OpIn:
 		return p.in(e)
 	}
 	if prefix := e.LikePrefix(); prefix != "" {
-		if s := p.span(e.Args[0]); s.bounded && (s.high.Str < prefix || s.low.Str > prefix && !strings.HasPrefix(s.low.Str, prefix)) {
+		s := p.rangeOf(e.Args[0])
+		allAfter := s.low.Str > prefix && !strings.HasPrefix(s.low.Str, prefix)
+		if s.bounded && (s.high.Str < prefix || allAfter) {
 			return verdict{mayBeFalse: true, mayBeNull: s.mayBeNull}
 		}
 	}
-	s := p.span(e)
+	s := p.rangeOf(e)
 	return verdict{
 		mayBeTrue:  s.mayBeValue && (!s.bounded || s.high.Bool),
 		mayBeFalse: s.mayBeValue && (!s.bounded || !s.low.Bool),
@@ -212,7 +219,7 @@ func (p *pruner) verdict(e *expr.Expr) verdict {
 	}
 }
 
-func compareSpans(op expr.Op, a, b span) verdict {
+func compareRanges(op expr.Op, a, b valueRange) verdict {
 	v := verdict{mayBeNull: a.mayBeNull || b.mayBeNull}
 	if !a.mayBeValue || !b.mayBeValue {
 		return v
@@ -244,7 +251,7 @@ func (p *pruner) in(e *expr.Expr) verdict {
 		slices.SortFunc(list.values, types.Compare)
 		p.lists[e] = list
 	}
-	s := p.span(e.Args[0])
+	s := p.rangeOf(e.Args[0])
 	found, missing := s.mayBeValue, s.mayBeValue
 	if s.bounded {
 		at, _ := slices.BinarySearchFunc(list.values, s.low, types.Compare)

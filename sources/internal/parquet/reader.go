@@ -82,7 +82,7 @@ func (r *reader) closeFile() {
 
 // ReadAt reads the current piece's file, and opens it first if it must.
 func (r *reader) ReadAt(p []byte, offset int64) (n int, err error) {
-	if err := r.ctx.Err(); err != nil { // The way to a row can lead through a very large page.
+	if err := r.ctx.Err(); err != nil { // Seeking to a row can take long in a very large page.
 		return 0, sourceError{err}
 	}
 	if r.file != r.piece.file {
@@ -171,7 +171,7 @@ func (r *reader) window(position int) (*column.Window, error) {
 	return s.window, nil
 }
 
-// blame names the place of a fault in a file's content.
+// blame adds the column, row group and file to an error about a file's content.
 func (r *reader) blame(s *source, err error) error {
 	if errors.As(err, &sourceError{}) {
 		return err

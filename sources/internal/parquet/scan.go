@@ -28,7 +28,7 @@ type scan struct {
 	summary catalog.ScanSummary
 
 	rowsRead, bytesRead atomic.Int64
-	// lateSkips counts the row groups that thresholds ruled out.
+	// lateSkips counts the row groups that top-N pushdown, or a min or max, ruled out while the scan ran.
 	lateSkips atomic.Int64
 }
 

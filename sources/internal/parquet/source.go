@@ -163,7 +163,7 @@ func (f *file) hasFarMoments(c *tableColumn, group *format.RowGroup) bool {
 	return s.bounded && (s.low.I64 < first || s.high.I64 > last)
 }
 
-// caveats passes on what the user should know about the values read so far.
+// caveats warns of what the user should know about the values read so far.
 func (s *source) caveats(t *table) {
 	if s.conflict != "" {
 		t.warn(s.tableColumn, s.conflict)

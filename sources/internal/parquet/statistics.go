@@ -18,7 +18,7 @@ func (t *table) Statistics(field int) catalog.Statistics {
 
 // tally adds up what footers say about a column.
 type tally struct {
-	all                   span
+	all                   valueRange
 	groups, ascents       int
 	declaredSorted        bool
 	nulls, values, plains float64
@@ -30,13 +30,13 @@ type tally struct {
 }
 
 func (t *table) describe(c *tableColumn) catalog.Statistics {
-	y := tally{all: span{bounded: true}, declaredSorted: true, constants: map[types.Value]bool{}}
+	y := tally{all: valueRange{bounded: true}, declaredSorted: true, constants: map[types.Value]bool{}}
 	var spare vector.Vector
 	for _, f := range t.files {
 		for i := range f.footer.RowGroups {
 			if group := &f.footer.RowGroups[i]; group.Rows > 0 {
 				s := f.recorded(c, group, &spare)
-				y.addSpan(s)
+				y.addRange(s)
 				y.addCounts(f, f.stored(c), group, s)
 			}
 		}
@@ -62,7 +62,7 @@ func (t *table) describe(c *tableColumn) catalog.Statistics {
 	return stats
 }
 
-func (y *tally) addSpan(s span) {
+func (y *tally) addRange(s valueRange) {
 	all := &y.all
 	all.mayBeNull = all.mayBeNull || s.mayBeNull
 	if !s.mayBeValue {
@@ -85,7 +85,7 @@ func (y *tally) addSpan(s span) {
 	all.mayBeValue = true
 }
 
-func (y *tally) addCounts(f *file, stored *storedColumn, group *format.RowGroup, s span) {
+func (y *tally) addCounts(f *file, stored *storedColumn, group *format.RowGroup, s valueRange) {
 	if !s.mayBeValue {
 		y.nulls += float64(group.Rows)
 		return

@@ -48,7 +48,7 @@ func countRows(pieces []piece) (rows int64) {
 func (s *scan) split(pieces []piece, partRows int64) []piece {
 	parts := make([]piece, 0, len(pieces))
 	for _, p := range pieces {
-		// The way to a row of a nested column leads through all rows before it.
+		// A nested column cannot seek to a row without reading all rows before it, so it is not split.
 		isNested := func(c *tableColumn) bool { return p.file.stored(c) != nil && p.file.stored(c).leaf == nil }
 		if n := p.rows / partRows; n > 1 && !slices.ContainsFunc(s.columns, isNested) {
 			for size := (p.rows / n) &^ 63; n > 1; n-- {
@@ -76,7 +76,7 @@ func limitPieces(pieces []piece, limit int64, filters int) []piece {
 	return pieces
 }
 
-// samplePieces takes about so many rows from places spread evenly over the pieces.
+// samplePieces takes about the given number of rows from places spread evenly over the pieces.
 // A place moves back to the start of its row group where it can, as rows are cheapest there.
 func samplePieces(pieces []piece, rows int64) []piece {
 	const mostPlaces, fewestPlaceRows = 8, 512

@@ -9,12 +9,12 @@ import (
 	"github.com/daftui/daftui/planner/catalog"
 )
 
-func (s *scan) thresholdSpan(threshold *catalog.Threshold, p piece, spare *vector.Vector) span {
+func (s *scan) thresholdRange(threshold *catalog.Threshold, p piece, spare *vector.Vector) valueRange {
 	return p.file.recorded(s.columns[threshold.Column], p.rowGroup(), spare)
 }
 
-// bestFirst puts first the pieces that promise the first rows of the sort, so that
-// its threshold soon rules out the others.
+// bestFirst orders pieces for top-N pushdown. Those whose statistics promise the best values go first,
+// so that the nth best value soon rules out the others.
 func (s *scan) bestFirst(threshold *catalog.Threshold, pieces []piece) {
 	type promise struct {
 		piece
@@ -25,7 +25,7 @@ func (s *scan) bestFirst(threshold *catalog.Threshold, pieces []piece) {
 	promises := make([]promise, len(pieces))
 	var spare vector.Vector
 	for i, p := range pieces {
-		switch values := s.thresholdSpan(threshold, p, &spare); {
+		switch values := s.thresholdRange(threshold, p, &spare); {
 		case values.bounded && threshold.Descending:
 			promises[i] = promise{p, 1, values.high}
 		case values.bounded:
@@ -50,14 +50,14 @@ func (s *scan) bestFirst(threshold *catalog.Threshold, pieces []piece) {
 	}
 }
 
-// extremesFirst puts first the piece that promises most for each extreme.
+// extremesFirst puts first, for each min or max, the piece whose statistics promise the best value.
 func (s *scan) extremesFirst(pieces []piece) {
 	for i := range min(len(s.request.Extremes), len(pieces)) {
 		s.bestFirst(&s.request.Extremes[i], pieces[i:])
 	}
 }
 
-// isUnwanted reports whether the stage by now wants none of a piece's rows.
+// isUnwanted reports whether no row of a piece can beat the top N, or the min and max, found so far.
 func (s *scan) isUnwanted(p piece) bool {
 	for i := range s.request.Extremes {
 		if !s.isBeyond(&s.request.Extremes[i], p) {
@@ -71,7 +71,7 @@ func (s *scan) isBeyond(threshold *catalog.Threshold, p piece) bool {
 	if threshold == nil || !threshold.IsSet() {
 		return false
 	}
-	values := s.thresholdSpan(threshold, p, new(vector.Vector))
+	values := s.thresholdRange(threshold, p, new(vector.Vector))
 	if s.columns[threshold.Column].Type.IsFloat() { // Statistics leave NaN out, and it is the greatest value.
 		values.high.F64 = math.NaN()
 	}

@@ -47,7 +47,9 @@ func (n *Nested) Close() {
 }
 
 // Start moves to the beginning of a row group.
-func (n *Nested) Start(file io.ReaderAt, fileBytes int64, schema *format.Schema, root *format.Node, group *format.RowGroup) {
+func (n *Nested) Start(
+	file io.ReaderAt, fileBytes int64, schema *format.Schema, root *format.Node, group *format.RowGroup,
+) {
 	n.root, n.row, n.rows, n.err = root, 0, group.Rows, nil
 	for i, node := range schema.Leaves[root.Leaf:root.LeafEnd] {
 		if i == len(n.cursors) {
@@ -238,7 +240,8 @@ func (n *Nested) appendContent(node *format.Node) {
 
 // wrapsElement tells today's lists of three levels from older ones, whose repeated node is the element.
 func wrapsElement(list, inner *format.Node) bool {
-	return len(inner.Children) == 1 && !inner.Children[0].Repeated && inner.Name != "array" && inner.Name != list.Name+"_tuple"
+	return len(inner.Children) == 1 && !inner.Children[0].Repeated &&
+		inner.Name != "array" && inner.Name != list.Name+"_tuple"
 }
 
 func (n *Nested) appendOnlyChild(node *format.Node) { n.appendField(node.Children[0]) }

@@ -28,7 +28,7 @@ type Reader struct {
 	converter
 	account *memory.Account
 	pages   *page.Reader
-	// position is the first value of the chunk that is not yet passed; the open page has left more.
+	// position is the index in the chunk of the next value, and left counts the values that remain in the open page.
 	position int64
 	left     int
 	total    int64
@@ -46,11 +46,11 @@ type Reader struct {
 	own, view vector.Vector
 	codeSpace []uint32
 	validity  []uint64
-	// text holds the window's text that is not in the page. That of own.Str[inPage:] may be.
+	// text holds copies of the window's text. The values from own.Str[inPage] on may still point into the page.
 	text   page.Arena
 	inPage int
 
-	// keepLevels has each window's levels kept, for a nested column.
+	// keepLevels is set for a leaf of a nested column, whose reader needs the levels of each window.
 	keepLevels             bool
 	definition, repetition []uint32
 }
@@ -119,7 +119,8 @@ func (r *Reader) Load(first int64, n int) (*Window, error) {
 
 // detachText copies the window's first rows out of the page that is about to be replaced.
 func (r *Reader) detachText(rows int) (err error) {
-	if r.window.Values == &r.own && (r.form == plainValues || r.form == viewedValues) && r.leaf.conversion == fromBytes {
+	pointsIntoPage := (r.form == plainValues || r.form == viewedValues) && r.leaf.conversion == fromBytes
+	if r.window.Values == &r.own && pointsIntoPage {
 		err = KeepText(r.own.Str[r.inPage:rows], &r.text)
 	}
 	r.inPage = rows
@@ -258,7 +259,7 @@ func countEqual(levels []uint32, level uint32) (n int) {
 // spread moves the first present values to the rows whose level is defined, and puts null in the others.
 func spread[T any](values []T, present int, levels []uint32, defined uint32, null T) {
 	for i := len(values) - 1; i >= present; i-- {
-		// A choice by index, as a branch on the level would often be mispredicted.
+		// The value is chosen by index, because a branch on the level would often be mispredicted.
 		isPresent := types.BoolToInt(levels[i] == defined)
 		present -= isPresent
 		choice := [2]T{null, values[present]}

@@ -7,8 +7,8 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// Window is some consecutive rows of a column, from which any can be picked.
-// Values that a file codes by a dictionary stay codes until then.
+// Window is consecutive rows of one column, before any filter. A scan picks from it the rows that pass,
+// to make a batch. Dictionary-coded values stay codes until they are picked.
 type Window struct {
 	Rows int
 	// Values has a value for each row, unless Codes is set. Then it is the

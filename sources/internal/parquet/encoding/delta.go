@@ -39,7 +39,9 @@ func (d *Delta) Reset(data []byte) error {
 	if n <= 0 || block == 0 || miniblocks == 0 || block%(8*miniblocks) != 0 {
 		return errDelta
 	}
-	*d = Delta{data: data[n:], miniblocks: miniblocks, perMiniblock: block / miniblocks, left: int(head[2]), last: first}
+	*d = Delta{
+		data: data[n:], miniblocks: miniblocks, perMiniblock: block / miniblocks, left: int(head[2]), last: first,
+	}
 	return nil
 }
 

@@ -24,7 +24,7 @@ type Source interface {
 
 // Hybrid decodes the mix of repeated and bit-packed runs that holds levels and dictionary codes.
 type Hybrid struct {
-	// data is what is at hand and not yet passed. It is the end of the lent bytes that more last gave.
+	// data is the bytes not yet decoded. For a stream, it is the rest of the lent bytes that more gave last.
 	data  []byte
 	more  Source
 	lent  int

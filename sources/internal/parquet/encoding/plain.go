@@ -118,7 +118,8 @@ func (p *Plainer) interleave(out []byte, n int) {
 	for ; at+4 <= width; at += 4 {
 		a, b, c, d := stream(at), stream(at+1), stream(at+2), stream(at+3)
 		for i := range a {
-			binary.LittleEndian.PutUint32(out[i*width+at:], uint32(a[i])|uint32(b[i])<<8|uint32(c[i])<<16|uint32(d[i])<<24)
+			word := uint32(a[i]) | uint32(b[i])<<8 | uint32(c[i])<<16 | uint32(d[i])<<24
+			binary.LittleEndian.PutUint32(out[i*width+at:], word)
 		}
 	}
 	for ; at < width; at++ {

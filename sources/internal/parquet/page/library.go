@@ -58,7 +58,8 @@ func (r *Reader) openStream() (err error) {
 	case format.Zstd:
 		// Without concurrency it has no goroutines, and so needs no Close.
 		window := max(r.history, 4*usualHistory(r.codec))
-		r.stream, err = zstd.NewReader(body{r}, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(window)))
+		r.stream, err = zstd.NewReader(body{r},
+			zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(window)))
 	case format.Gzip:
 		r.stream, err = gzip.NewReader(body{r})
 	case format.Brotli:

@@ -38,7 +38,7 @@ func BufferBytes(codec format.Codec, stored, raw, atOnce int64) int64 {
 	return onHeap + int64(memory.BlockSize(int(min(input, stored)))+memory.BlockSize(int(min(output, raw))))
 }
 
-// method is how the open page's bytes come to be.
+// method is how the open page is decompressed.
 type method uint8
 
 const (

@@ -9,7 +9,7 @@ const (
 	windowOutput = (windowBytes/3 + 1) * 64
 )
 
-// snappyRun is snappyRunGo, but for stopping at other places.
+// snappyRun does what snappyRunGo does, but may stop after a different element.
 func snappyRun(dst []byte, at, goal int, src []byte) (end, used int) {
 	if !hasKernels {
 		return snappyRunGo(dst, at, goal, src)
@@ -18,7 +18,8 @@ func snappyRun(dst []byte, at, goal int, src []byte) (end, used int) {
 	defer movePool.Put(m)
 	for at < goal {
 		rest := src[used:]
-		windows := min(mostMoves/windowMoves, (len(rest)-windowReach-overreach)/windowBytes, (len(dst)-at-overreach)/windowOutput)
+		windows := min(mostMoves/windowMoves, (len(rest)-windowReach-overreach)/windowBytes,
+			(len(dst)-at-overreach)/windowOutput)
 		n, listed := 0, 0
 		if windows > 0 && used >= underreach {
 			n, listed = listSnappy(m, &rest[0], windows)

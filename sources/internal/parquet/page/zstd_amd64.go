@@ -80,7 +80,8 @@ func (r *Reader) nextZstdBlock(d *blockDecoder) error {
 	if kind == kindRepeated {
 		stored = 1
 	}
-	if kind > kindCompressed || stored > min(r.compressedLeft(), zstdBlockBytes) || kind != kindCompressed && size > room {
+	if kind > kindCompressed || stored > min(r.compressedLeft(), zstdBlockBytes) ||
+		kind != kindCompressed && size > room {
 		return errNotOurs
 	}
 	end := r.end + size
@@ -150,7 +151,8 @@ func parseLiterals(block []byte) (l literalSection, rest []byte, valid bool) {
 		headBytes, l.oneStream = (4+2*width)/8, form == 0
 		l.size, dataBytes = head>>4&(1<<width-1), head>>(4+width)&(1<<width-1)
 	} else {
-		headBytes, l.size = [4]int{1, 2, 1, 3}[form], [4]int{head >> 3 & 31, head >> 4 & 0xfff, head >> 3 & 31, head >> 4 & 0xfffff}[form]
+		headBytes = [4]int{1, 2, 1, 3}[form]
+		l.size = [4]int{head >> 3 & 31, head >> 4 & 0xfff, head >> 3 & 31, head >> 4 & 0xfffff}[form]
 		if dataBytes = l.size; l.kind == kindRepeated {
 			dataBytes = 1
 		}
