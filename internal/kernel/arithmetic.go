@@ -83,7 +83,8 @@ func SumRows(values []int64, rows []int32) types.Int128 {
 	return unwrap(wrapped, highs)
 }
 
-// unwrap spares a sum its carries: the sum of the values' high halves tells how often the plain sum wrapped around.
+// unwrap recovers a 128-bit sum without a carry for each value: the sum of the values' high halves tells how often the
+// plain sum wrapped around.
 func unwrap(wrapped, highs int64) types.Int128 {
 	lows := uint64(wrapped - highs<<32)
 	return types.Int128{Lo: uint64(highs << 32), Hi: highs >> 32}.Add(types.Int128{Lo: lows})

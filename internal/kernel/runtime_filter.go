@@ -8,8 +8,8 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// RuntimeFilter is the set of a join's keys, or a superset, for a scan to drop rows
-// early. It never keeps a NULL. Once built it is only read, by any number of workers.
+// RuntimeFilter holds the keys of a join's build side, or a superset of them, so that a scan can drop other rows early.
+// It never keeps a NULL. Once built it is only read, by any number of workers.
 type RuntimeFilter struct {
 	// Keys is the number of rows that the set was made from.
 	Keys int64

@@ -20,7 +20,7 @@ func HasThreshold(t types.Type) bool {
 	return layout == types.LayoutInt64 || layout == types.LayoutFloat64 || layout == types.LayoutString
 }
 
-// Tighten says that no row after value, which is not NULL, is wanted.
+// Tighten says that no row that sorts after value is wanted. The value is not NULL.
 func (t *Threshold) Tighten(value types.Value) {
 	for {
 		worst := t.worst.Load()

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// arena cuts slabs into blocks by halving, and joins the halves again. Its lock
-// is contended only when one core frees what another allocated.
+// arena is a buddy allocator: it cuts slabs into blocks by halving, and joins two free halves again. Its lock is
+// contended only when one core frees what another allocated.
 type arena struct {
 	mu sync.Mutex
 	// The free pieces of its slabs, by the log of their size. Those in parts
@@ -90,7 +90,8 @@ func (a *arena) put(p *pool, block []byte) (slab []byte) {
 	return unsafe.Slice((*byte)(start), slabBytes)
 }
 
-// strip bares pieces, the largest first, until those of the whole pool hold no more than most.
+// strip returns the memory behind free pieces to the system, the largest first, until the free pieces of the whole pool
+// hold no more than most bytes.
 func (a *arena) strip(p *pool, most int64) {
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -121,8 +121,8 @@ func (b *Budget) TakeRecentPeak() int64 {
 	return max(used, b.recent.Swap(used))
 }
 
-// Warm has the system back the first slabs that the query will use, which takes a
-// core about as long as planning does. A small budget has none to spare.
+// Warm touches the first slabs that the query will use, so that the system maps them while the query is planned. It
+// does less for a small budget.
 func (b *Budget) Warm() {
 	for range (min(idleBytes, b.limit/8) - blocks.whole.bytes.Load()) / slabBytes {
 		if slab, err := mapAligned(slabBytes); err == nil {

@@ -16,8 +16,8 @@ const (
 	largeStep = 256 << 10
 	// idleBytes of free memory are kept even when a budget has no room for them.
 	idleBytes = 8 << 20
-	// Free pieces of slabs may hold scatteredBytes more. Past that they give up their
-	// memory, or a large table would come on top of the holes that spilled pages left for it.
+	// Free pieces of slabs may hold scatteredBytes more. Past that, their memory is returned to the system. Otherwise
+	// the holes that spilled pages leave would stay resident beside the large table that they made room for.
 	scatteredBytes = 8 << 20
 	// Each arena holds a slab that is partly free, so a budget uses one for every bytesPerArena of its limit.
 	bytesPerArena = 32 << 20
@@ -84,7 +84,7 @@ func (p *pool) put(l lease, room int64) {
 	}
 }
 
-// strip takes the memory from behind free pieces until the pool holds little more than room.
+// strip returns the memory behind free pieces to the system, until the pool holds little more than room.
 func (p *pool) strip(room int64) {
 	most := max(room-p.whole.bytes.Load(), 0) + scatteredBytes
 	for i := 0; i < len(p.arenas) && p.partBytes.Load() > most; i++ {

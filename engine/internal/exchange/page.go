@@ -1,6 +1,8 @@
-// Package exchange holds the rows that pass between stages: pointer-free pages
-// in partitions, any of which can go to disk whenever the budget runs short.
-// Operators keep their own overflow in it too, so it is the one place that spills.
+// Package exchange holds the rows that pass between stages, and is the only code that spills.
+//
+// Rows are copied into pages. A page holds no pointers and never changes once it is full, so it can be written to disk
+// and read back as plain bytes, at any moment and by any worker. Operators therefore need no spill code of their own:
+// what does not fit their allowance they write to an exchange, and the Store decides what stays in memory.
 package exchange
 
 import (
@@ -28,7 +30,7 @@ type Page struct {
 	disk  extent
 	// displaced is the size of the block that a page on disk had.
 	displaced int64
-	// older is the page admitted before it, and depth counts those, until the store lists them.
+	// older is the page that was admitted before this one, and depth is the length of that list. See Store.newest.
 	older *Page
 	depth int
 }

@@ -2,7 +2,7 @@ package exchange
 
 import "github.com/daftui/daftui/internal/memory"
 
-// Parallel is the workers that an operator may borrow for work of its own.
+// Parallel lets an operator run tasks on the workers of its stage.
 type Parallel struct {
 	Workers int
 	// Run runs the tasks numbered 0 to n-1, perhaps at once, and gives the first error.

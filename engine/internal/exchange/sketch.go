@@ -11,17 +11,23 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
+// Distinct values are counted by HyperLogLog. The top bits of a hash pick a register, which keeps the longest run of
+// leading zeros seen in the other bits. A run of n zeros takes about 2^n distinct values, repeats change nothing, and
+// two sketches merge by taking the greater of each register. With 1,024 registers the error is about 3%.
+//
+// A hot value is found in a systematic sample. When the sample is full, every other entry is dropped and the survivors
+// double their weight, so it stays an even sample of all rows so far.
+
 const (
 	registerBits = 10
 	maxSamples   = 256
-	// textRowsHashed bounds what a sketch spends on hashing text for itself alone.
+	// textRowsHashed is how many rows of text a sketch hashes itself, when partitioning has not hashed them already.
 	textRowsHashed = 32 << 10
 	// mostSampledKeys bounds the memory of samples where there are hundreds of keys, as in a wide DISTINCT.
 	mostSampledKeys = 16
 )
 
-// Sketch describes a column in constant space: its range, a HyperLogLog of its
-// distinct values, and an even sample in which a hot value shows.
+// Sketch describes a column in constant space: its range, its number of distinct values, and any hot value.
 type Sketch struct {
 	kernel.Summary
 	rows int64

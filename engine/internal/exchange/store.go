@@ -9,6 +9,17 @@ import (
 	"github.com/daftui/daftui/internal/memory"
 )
 
+// The store evicts pages only when a reservation does not fit the budget, and does so on the goroutine that asked. It
+// takes the newest page first. Pages are read in the order in which they were written, so the newest is needed last.
+//
+// A reader must never see a block that is being freed, yet must take no lock. Each page therefore has one atomic word:
+// its number of readers, and three flags. Every change is an atomic operation on that word, and exactly one party comes
+// to own the block:
+//
+//   - A reader adds one, unless a flag is set. If the page is being evicted, it waits and then reads from disk.
+//   - An evictor changes zero to "evicting", so it never takes a page that is being read or has been freed.
+//   - Free sets "freed". It releases the block if there was no reader, and otherwise the last reader does.
+
 // Store keeps track of all full pages of one query, and moves them to disk
 // when the budget asks for room. Admitting, reading and freeing a page in memory take no lock.
 type Store struct {
@@ -17,14 +28,14 @@ type Store struct {
 	spillAll  bool
 	file      spillFile
 
-	// newest heads the pages that are not yet listed in resident.
+	// newest begins the linked list of the pages that have not yet been moved to resident.
 	newest atomic.Pointer[Page]
 
 	mu      sync.Mutex
 	evicted *sync.Cond
 	// resident is a stack: the newest page goes first, as older ones are read sooner.
 	resident []*Page
-	// sweepAt is the length at which resident is next rid of freed pages.
+	// sweepAt is the length of resident at which freed pages are next removed from it.
 	sweepAt int
 	writing int
 	// displaced is the memory that the pages now on disk would take.
@@ -48,7 +59,7 @@ type Config struct {
 	SpillAll bool
 }
 
-// NewStore makes the store that relieves budget.
+// NewStore makes a store that spills pages whenever budget runs short.
 func NewStore(budget *memory.Budget, config Config) *Store {
 	s := &Store{budget: budget, batchRows: config.BatchRows, spillAll: config.SpillAll}
 	s.ledger, s.freePages = budget.NewAccount(), freePages
@@ -212,7 +223,7 @@ func (s *Store) readBack(page *Page, into []byte) error {
 	return s.file.read(&page.disk, into)
 }
 
-// free leaves the block of a page that is being read to its last reader.
+// free releases a page. If it is being read, its last reader releases the block.
 func (s *Store) free(page *Page) {
 	state := s.settledState(page)
 	for !page.state.CompareAndSwap(state, state|freed) {

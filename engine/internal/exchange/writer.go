@@ -19,7 +19,7 @@ const (
 	MaxPageBytes = 256 << 10
 )
 
-// Writer is one worker's way into an exchange. It holds an open page for each partition.
+// Writer adds one worker's rows to an exchange. It holds an open page for each partition.
 type Writer struct {
 	exchange  *Exchange
 	pageBytes int

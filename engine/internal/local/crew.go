@@ -5,19 +5,19 @@ import (
 	"time"
 )
 
-// alert is how long a goroutine looks for its next message before it sleeps. A short
-// query has dozens of phases, and a thread that is woken may wait milliseconds for a core of its own.
+// alert is how long a goroutine polls for its next message before it sleeps. A short query has dozens of phases, and a
+// thread that is woken may wait milliseconds for a core.
 const alert = 4 * time.Millisecond
 
 // crew is the goroutines that help a query's leading one. Only that one may call it.
 type crew struct {
 	jobs []chan func()
 	done chan struct{}
-	// patience is alert, or zero where looking would keep a worker from its core.
+	// patience is alert, or zero if polling would take a core from a worker.
 	patience time.Duration
 }
 
-// newCrew starts the helpers, which find their cores while the query is planned.
+// newCrew starts the helpers early, so that they are running by the time that the query is planned.
 func newCrew(helpers int) *crew {
 	c := &crew{done: make(chan struct{}, helpers)}
 	if helpers < runtime.GOMAXPROCS(0) {

@@ -27,10 +27,9 @@ func newBudget(settings backend.Query, tuning Tuning) *memory.Budget {
 	return budget
 }
 
-// prepare opens the stage's scans and divides the memory that cannot be spilled:
-// up to an eighth for runtime filters, three eighths for shared join tables, and
-// all but a sixteenth of the rest among the workers. Pages in exchanges take
-// whatever is not in use, and give way when it is needed.
+// prepare opens the stage's scans and divides the memory that cannot be spilled. Runtime filters get up to an eighth,
+// and the tables of broadcast joins up to three eighths. The workers share the rest, less a sixteenth. Pages in
+// exchanges use whatever is free, and are spilled when it is needed.
 func (x *stageRun) prepare() error {
 	threads := max(x.query.settings.Threads, 1)
 	x.scans, x.filters = map[*stages.Scan]catalog.Scan{}, map[filterSource]*builtFilter{}
@@ -107,7 +106,8 @@ func (x *stageRun) longRowBytes() int64 {
 	return copies * int64(largest)
 }
 
-// withFullNeed makes a refusal of memory count all of a scan's buffers, and not only those allocated so far.
+// withFullNeed raises the need that a LimitError reports to all of a scan's buffers, so that the limit which it
+// suggests is enough.
 func (x *stageRun) withFullNeed(err error) error {
 	var refusal *memory.LimitError
 	if !errors.As(err, &refusal) || refusal.Needed >= x.readerBytes {

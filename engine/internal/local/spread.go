@@ -7,8 +7,8 @@ import (
 	"github.com/daftui/daftui/stages"
 )
 
-// A source is cut into tasks by its own size. A few rows that each meet
-// thousands in a join would be one task, so they are stored and cut finer.
+// The number of tasks follows the size of the source, not the work that its rows cause. A small probe side whose rows
+// each match thousands of build rows would run on one worker. So it is stored first, and cut into many tasks.
 
 // isWorthSpreading reports whether the probe side is sure to be small, and likely to be much work.
 func (j *joinRun) isWorthSpreading(buildRows int) bool {
@@ -56,7 +56,7 @@ func (x *stageRun) mostRows(node stages.Node) (rows float64, known bool) {
 	return 0, false
 }
 
-// spread is produce for a probe side that is worth spreading.
+// spread stores the probe side, and then pushes it into the sink in small tasks.
 func (j *joinRun) spread(to sink) error {
 	const tasksPerWorker = 16
 	stored, err := j.collect(j.node.Probe, j.meter, exchange.Options{})

@@ -38,7 +38,7 @@ type stageRun struct {
 	workers     []*worker
 	scans       map[*stages.Scan]catalog.Scan
 	filters     map[filterSource]*builtFilter
-	// threshold is that of a sort with a limit, and thresholds has the scans that hear of it.
+	// threshold belongs to a sort with a limit, and thresholds has the scans that it is pushed down to.
 	threshold  *kernel.Threshold
 	thresholds map[*stages.Scan]*catalog.Threshold
 	// extremes, if set, are for the stage's one scan.
@@ -109,7 +109,7 @@ func (x *stageRun) newWriters(rows *exchange.Exchange, allowance int64) *perWork
 	return newPerWorker(x, func(*worker) (*exchange.Writer, error) { return rows.NewWriter(allowance), nil })
 }
 
-// collect writes a node's rows to a new exchange, on an operator's time and memory.
+// collect writes a node's rows to a new exchange. The time and memory count for the operator m.
 func (x *stageRun) collect(node stages.Node, m *meter, options exchange.Options) (*exchange.Exchange, error) {
 	rows := x.query.store.New(m.account, expr.Types(node.Info().Columns), options)
 	writers := x.newWriters(rows, x.allowance)

@@ -13,7 +13,8 @@ import (
 	"github.com/daftui/daftui/stages"
 )
 
-// shareThreshold lets a sort with a limit tell the scans of its first key which rows it no longer wants.
+// shareThreshold sets up top-N pushdown: the scans that give a sort's first key skip rows that cannot beat the nth best
+// so far.
 func (x *stageRun) shareThreshold() {
 	sort, isSort := x.stage.Root.(*stages.Sort)
 	if !isSort || sort.Limit <= 0 || len(sort.Keys) == 0 || !kernel.HasThreshold(sort.Keys[0].Column.Type) {
@@ -25,7 +26,8 @@ func (x *stageRun) shareThreshold() {
 	x.pushThreshold(sort.Input, key.Column.ID)
 }
 
-// pushThreshold follows a column down through operators in which dropping a row only drops rows with its value.
+// pushThreshold follows a column down to its scans. It passes only operators in which dropping an input row drops
+// nothing but output rows with the same value.
 func (x *stageRun) pushThreshold(node stages.Node, column expr.ColumnID) {
 	position := expr.Position(node.Info().Columns, column)
 	if position < 0 {
@@ -51,7 +53,8 @@ func (x *stageRun) pushThreshold(node stages.Node, column expr.ColumnID) {
 	}
 }
 
-// shareExtremes lets an aggregate of nothing but the least and greatest of a scan's integers, dates or the like tell the scan what it has seen.
+// shareExtremes does the same for an aggregate without keys whose calls are all min or max of a scan's integers, dates
+// or the like. The scan skips what cannot beat the values seen so far.
 func (x *stageRun) shareExtremes() {
 	n, isAggregate := x.stage.Root.(*stages.PartialAggregate)
 	if !isAggregate || len(n.Keys) > 0 {
@@ -74,7 +77,7 @@ func (x *stageRun) shareExtremes() {
 	x.extremes = extremes
 }
 
-// tightenExtremes leaves wanted only what would beat a batch's values.
+// tightenExtremes tells the scan that only values which beat a batch's are still wanted.
 func (x *stageRun) tightenExtremes(b *vector.Batch) {
 	for _, extreme := range x.extremes {
 		column := b.Columns[extreme.Column]

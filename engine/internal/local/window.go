@@ -9,8 +9,8 @@ import (
 	"github.com/daftui/daftui/stages"
 )
 
-// produceWindow gives each of the exchange's partitions to one worker, but for
-// those that would hold up the stage: all workers share each of these in turn.
+// produceWindow gives each of the exchange's partitions to one worker. A partition so large that it would delay the
+// stage is shared among all workers instead.
 func (x *stageRun) produceWindow(n *stages.Window, out outlet) error {
 	m := x.meter(n)
 	spec, err := window.NewSpec(n.Input.Columns, n.PartitionBy, n.OrderBy, n.Calls)

@@ -15,7 +15,7 @@ var epoch = time.Now()
 // worker is one thread of a stage. It has its own instance of every operator.
 type worker struct {
 	index int
-	// ctx ends with the tasks that the worker is on.
+	// ctx is cancelled when the worker's current tasks are to stop.
 	ctx context.Context
 	// current is the operator whose time is running, since so many nanoseconds after the epoch.
 	current *meter
@@ -36,7 +36,7 @@ func (w *worker) enter(m *meter) (left *meter) {
 type sink struct {
 	// meter is the operator that takes them.
 	meter *meter
-	// open makes a worker's way in.
+	// open makes one worker's function that takes them.
 	open func(*worker) (operator.Emit, error)
 	// order, if set, wants the batches of a source's tasks in the order of those tasks.
 	order *sequencer
@@ -72,7 +72,7 @@ func (p *perWorker[T]) each(visit func(T)) {
 	}
 }
 
-// outlet gives each worker its way from one operator to the next, which counts rows and time.
+// outlet connects one operator to the next, for each worker. It counts the rows and the time.
 func (x *stageRun) outlet(from *meter, to sink) *perWorker[operator.Emit] {
 	return newPerWorker(x, func(w *worker) (operator.Emit, error) {
 		next, err := to.open(w)
@@ -92,8 +92,8 @@ func (x *stageRun) outlet(from *meter, to sink) *perWorker[operator.Emit] {
 	})
 }
 
-// parallel runs tasks in order of their numbers on the stage's workers, on an
-// operator's time. The first error stops the others, and is the one returned.
+// parallel runs tasks in order of their numbers on the stage's workers, and counts the time for an operator. The first
+// error stops the others, and is the one returned.
 func (x *stageRun) parallel(m *meter, tasks int, task func(w *worker, i int) error) error {
 	ctx, stop := context.WithCancelCause(x.query.ctx)
 	defer stop(nil)

@@ -14,7 +14,7 @@ import (
 // Emit takes a batch, which it borrows until it returns.
 type Emit = func(*vector.Batch) error
 
-// Env is what one worker's instance of an operator works with.
+// Env is the resources of one worker's instance of an operator.
 type Env struct {
 	// Context ends when the query does. A loop that can run long without emitting checks it.
 	Context context.Context
@@ -24,7 +24,7 @@ type Env struct {
 	// keeps anything more in exchanges.
 	Allowance int64
 	BatchRows int
-	// Note tells the run record of a choice that the operator made.
+	// Note adds to the run record a choice that the operator made.
 	Note func(string)
 }
 
@@ -41,7 +41,7 @@ func (env Env) Serial(n int, task func(int) error) error {
 	return nil
 }
 
-// Alone is for work that could be shared, on the calling worker.
+// Alone is a Parallel that runs every task on the calling worker.
 func (env Env) Alone() exchange.Parallel { return exchange.Parallel{Workers: 1, Run: env.Serial} }
 
 // Each passes some columns of pages to emit.
@@ -73,7 +73,7 @@ func (env Env) Repartition(schema []types.Type, pages []*exchange.Page, options 
 	return parts, writer.Close()
 }
 
-// FanOut is how many ways to split something that needs size bytes for each piece to fit the allowance.
+// FanOut is the number of partitions into which size bytes must be split for each to fit the allowance.
 func (env Env) FanOut(size int64) int {
 	const most, pageBytes = 256, 16 << 10
 	return int(max(2, min(3*size/(2*env.Allowance)+1, env.Allowance/2/pageBytes, most)))

@@ -137,8 +137,8 @@ func NewLimit(offset, count int64) *Limit {
 	return l
 }
 
-// Worker makes one worker's way through the limit. It gives Reached only when
-// every kept row has been passed on, so that stopping the others loses none.
+// Worker makes one worker's instance of the limit. It returns Reached only when all workers have passed on every row
+// that is kept, so that stopping them loses none.
 func (l *Limit) Worker(next Emit) Emit {
 	part := &vector.Batch{}
 	return func(b *vector.Batch) error {

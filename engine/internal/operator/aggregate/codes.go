@@ -9,10 +9,10 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// codeIndex finds groups without hashing where each key is a dictionary code, a
-// flag, or an integer in a narrow range: together they make one small number.
-// It forgets everything when a numbering or a range changes, so a key can get
-// a second group. That is harmless in partial states, its only use.
+// codeIndex finds groups without hashing when each key is a dictionary code, a boolean, or an integer in a narrow
+// range. Such keys are the digits of one small number, which indexes an array of groups. When a dictionary's numbering
+// or a range changes, the array is cleared, so a key may get a second group. That is harmless, because only Partial
+// uses the index, and Final merges equal keys.
 type codeIndex struct {
 	groups *groups
 	limit  uint64
@@ -21,7 +21,7 @@ type codeIndex struct {
 	size       int
 	dimensions []dimension
 	numberings []numbering
-	// rest is how many batches to leave to hashing, after one that did not suit.
+	// rest is the number of batches still to be hashed, after one whose keys did not fit the array.
 	rest int
 
 	codes     []uint32
@@ -46,7 +46,7 @@ func newCodeIndex(g *groups, bytes int64) *codeIndex {
 	}
 }
 
-// findOrAdd is that of groups, or reports that the keys do not suit.
+// findOrAdd does what groups.findOrAdd does, or reports false if the keys do not fit the array.
 func (x *codeIndex) findOrAdd(keys []*vector.Vector, n int, ids []int32) (suits bool, err error) {
 	const batchesToRest = 16
 	if x.rest > 0 {
@@ -111,7 +111,7 @@ func claim(known []int32, codes []uint32, missing []int32) int {
 	return n
 }
 
-// cover makes the dimensions hold a batch's keys, if they can within the limit.
+// cover widens the dimensions to hold a batch's keys. It reports false if the array would exceed the limit.
 func (x *codeIndex) cover(keys []*vector.Vector) (bool, error) {
 	size, changed := uint64(1), false
 	for k, key := range keys {

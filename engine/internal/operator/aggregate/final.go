@@ -8,6 +8,11 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
+// All states of a group lie in one partition, so each partition is merged on its own in a hash table. If the table
+// outgrows the allowance, it is dropped and the partition is split by another hash of the keys. A group takes one entry
+// however many rows it has, so a hot key cannot keep a partition large. After maxSplits levels, the table grows as far
+// as the budget lets it.
+
 const maxSplits = 6
 
 var errTooManyGroups = errors.New("the groups do not fit")
@@ -60,7 +65,7 @@ func (f *Final) merge(pages []*exchange.Page, consume bool, level int) error {
 	return f.table.each(f.env.BatchRows, f.finish)
 }
 
-// presize spares a table that is likely to fill the cost of growing.
+// presize allocates the table at once if it is likely to fill, which saves growing it.
 func (f *Final) presize(rows int) error {
 	const most = 128 << 10
 	capacity := capacityFor(min(rows, most))

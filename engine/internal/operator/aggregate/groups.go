@@ -11,6 +11,11 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
+// Groups are found by linear probing, a batch at a time. One pass takes each row to the first slot that is empty, where
+// it begins a group, or that holds its hash. Then the keys of all those candidates are compared column by column, so
+// the type is dispatched once. The few rows whose keys differ go round again from the next slot. New keys are stored
+// before the comparison, so a row can match a group that an earlier row of the same batch began.
+
 // maxGroups keeps a group's number, and twice as many slots, within 32 bits.
 const maxGroups = 1 << 30
 

@@ -9,7 +9,7 @@ import (
 // numbering gives a text key's values codes that outlast its dictionaries, which
 // change with every row group. Codes start at one.
 type numbering struct {
-	// era changes whenever the codes start afresh.
+	// era changes whenever values get new codes.
 	era        uint64
 	numbers    map[string]uint32
 	bytes      int

@@ -6,8 +6,15 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// cachedGroups is about how many groups stay in the processor's cache. Past it,
-// a table has to earn its growth.
+// The first step is only an optimization: Final gives the right result even if every row arrives as a state of its own.
+// So Partial groups rows only while that pays. Each time its table outgrows the cache, doubles again, or fills the
+// allowance, it chooses among three courses:
+//
+//   - Grow, if rows share keys, or if enough rows are still to come that they will.
+//   - Flush the table and start again, if it is full, or if keys are clustered, so that old groups get no more rows.
+//   - Flush and pass rows on ungrouped, if few share a key. It tries again later, each time after twice as many rows.
+
+// cachedGroups is about how many groups stay in the processor's cache. A table grows past it only if that pays.
 const cachedGroups = 16 << 10
 
 // Partial is one worker's first step. It emits keys and states in the spec's
@@ -94,10 +101,10 @@ func (p *Partial) pass(arguments []*vector.Vector) error {
 	return p.next(p.keys)
 }
 
-// judge decides whether the table grows on, starts afresh, or gives up for a while.
+// judge decides whether the table grows, is flushed, or is bypassed for a while.
 func (p *Partial) judge(full bool) error {
 	rows, groups := float64(p.taken), float64(p.table.groups.count())
-	// As with birthdays, the repeats among the first rows tell how many keys there are.
+	// Among n rows drawn from d keys, about n²/2d repeat an earlier key. That gives an estimate of d.
 	distinct := rows * rows / (2*(rows-groups) + 1)
 	reduces := groups < 0.8*rows
 	switch {
@@ -113,7 +120,7 @@ func (p *Partial) judge(full bool) error {
 	return p.flush()
 }
 
-// isClustered reports whether the last batch had no use for the groups before it.
+// isClustered reports whether almost no row of the last batch belonged to a group from earlier batches.
 func (p *Partial) isClustered() bool {
 	old, recent := 0, int32(p.table.rows.before-len(p.table.rows.ids)/16)
 	for _, id := range p.table.rows.ids {

@@ -1,6 +1,9 @@
-// Package aggregate is grouping and the aggregate functions, in two steps: each
-// worker reduces what it can to partial states, and each partition's states are
-// then merged.
+// Package aggregate is grouping and the aggregate functions.
+//
+// Every aggregate here has a state that can be merged: the state of two sets of rows follows from the states of each.
+// So grouping takes two steps. In the first, Partial, each worker reduces its own rows to states and writes them to an
+// exchange that is partitioned by the keys. In the second, Final, one worker merges all states of a partition. The
+// result is the same however the rows were divided, which is what lets Partial empty its table at any time.
 package aggregate
 
 import (

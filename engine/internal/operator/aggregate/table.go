@@ -7,8 +7,7 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// fewGroups is the most for which a batch is first ordered by group, so that
-// each state adds up in a register.
+// With up to fewGroups groups, a batch's rows are first listed by group, so that each sum stays in a register.
 const fewGroups = 16
 
 // assignment says which group each row of a batch belongs to.
@@ -16,7 +15,7 @@ type assignment struct {
 	ids []int32
 	// before is the number of groups before the batch. Each later one has a row in it.
 	before int
-	// members, if set, lists each group's rows. A group that has all of them is whole.
+	// members, if set, lists each group's rows.
 	members [][]int32
 }
 

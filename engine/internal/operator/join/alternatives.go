@@ -10,9 +10,9 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// A join on an OR whose every branch has an equality gets an index for each
-// branch, on the hash of that branch's values. The indexes only propose pairs:
-// the residual, which holds the whole OR, decides.
+// A join on an OR gets a hash index for each branch, if every branch has an equality between the two sides. A pair that
+// satisfies the OR satisfies some branch, so that branch's index proposes it. A pair is dropped if an earlier branch
+// has proposed it too, so it comes out once. The residual holds the whole OR, and decides.
 
 // alternativeBytesPerRow bounds what one branch's hashes and index take.
 const alternativeBytesPerRow = 9 + indexBytesPerRow
@@ -64,7 +64,8 @@ func newBranchHasher(
 	return h, nil
 }
 
-// hash reports false if an expression fails: it is for the residual to say whether that fails the query.
+// hash reports false if an expression fails. The batch then takes the nested loop, because only the residual can say
+// whether that fails the query.
 func (h *branchHasher) hash(b *vector.Batch) bool {
 	for i, evaluator := range h.evaluators {
 		out, first := h.hashes[i], 0

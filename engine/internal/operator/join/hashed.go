@@ -8,9 +8,10 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// The hashed index is probed linearly, one step for all rows of a batch at a
-// time, so that their cache misses overlap. Only rows that share a hash are
-// chained: with unique keys a join never follows a chain.
+// The hashed index uses linear probing. All rows of a batch take one step at a time, so that their cache misses
+// overlap. Rows are chained only if they share a hash, so with unique keys a join never follows a chain. Workers insert
+// with compare-and-swap. A bucket never changes its hash or becomes empty, so all rows with one hash end in the same
+// bucket.
 
 type hashScratch struct {
 	hashes, met []uint64

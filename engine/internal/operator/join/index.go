@@ -13,7 +13,7 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// leastRows are worth a task in building an index.
+// leastRows is the fewest rows that are worth a task of their own in building an index.
 const leastRows = 8 << 10
 
 // index leads from a key to a chain of build rows. Stored row numbers are one
@@ -29,14 +29,15 @@ type index struct {
 	// chained says that some chain has more than one row.
 	chained atomic.Bool
 
-	// Dense keys: heads is by key-base, or where there is a bitmap, by the rank of that bit.
+	// For dense keys, heads is indexed by key-base. With a bitmap, it is indexed by the rank of the key's bit: the
+	// number of set bits before it.
 	base   int64
 	span   uint64
 	heads  []int32
 	bitmap []uint64
 	ranks  []int32
 
-	// Other keys: a bucket holds the high half of a hash above the first of the rows that have it.
+	// For other keys, a bucket holds the high half of a hash, and below it the first row that has the hash.
 	buckets []uint64
 }
 

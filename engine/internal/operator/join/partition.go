@@ -7,6 +7,15 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
+// This is the Grace hash join. Rows with equal keys have equal hashes, so when both sides are partitioned by the same
+// hash, each pair of partitions can be joined on its own. A build partition that does not fit the allowance is split
+// again, with its probe partition, by a different hash.
+//
+// No hash can split one hot key. When a split leaves nine tenths of a partition together, that partition is joined by
+// block nested loops: the build side is loaded a chunk at a time, and the probe side is read once for each chunk. Each
+// build row is in one chunk, so it is known to be unmatched when that chunk ends. A probe row may match in any chunk,
+// so a bitmap remembers its matches until the last.
+
 const maxSplits = 6
 
 // JoinPartition joins one partition of each side within the prober's

@@ -222,7 +222,7 @@ func (p *Prober) accept(candidates pairs, whole bool) error {
 	return p.next(p.output.pairs(p.batch, p.table, candidates, whole && len(candidates.probe) == p.batch.Rows))
 }
 
-// selectRows lists the rows from first on whose flags suit what the join wants.
+// selectRows lists the rows that the join outputs, given which have matched. Their numbers begin at first.
 func (p *Prober) selectRows(want Rows, matched []bool, first int) []int32 {
 	if want == Marked {
 		p.rows = operator.Ascending(p.rows, first, first+len(matched))
@@ -258,8 +258,8 @@ func (p *Prober) emitProbeRows() error {
 	return p.next(p.output.probeRows(p.batch, rows))
 }
 
-// EmitBuildRows gives what the join wants of the build rows from first up to
-// end. It is called after all probing is done.
+// EmitBuildRows outputs the matched, unmatched or marked build rows from first up to end. It is called after all
+// probing is done.
 func (p *Prober) EmitBuildRows(table *Table, first, end int) error {
 	for ; first < end && p.spec.BuildRows != None; first += p.env.BatchRows {
 		matched := table.matched[first:min(end, first+p.env.BatchRows)]

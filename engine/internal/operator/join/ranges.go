@@ -13,6 +13,15 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
+// A join without keys is indexed by up to two of its inequalities. Each value becomes a word that keeps its order, with
+// the bits flipped where needed so that every inequality reads "build word <= probe word". Unequal values may share a
+// word, which only proposes more pairs for the residual to reject.
+//
+// Build rows are sorted by their first word, so the candidates of a probe row are a prefix. Each block of rows notes
+// its least second word, so a block without a candidate is skipped. It also notes the least second word so far, which
+// never rises, so a binary search finds the first block that can have one. For short intervals, as in "t BETWEEN start
+// AND stop", few blocks lie between those two ends.
+
 const (
 	// Each segment of a range index is sorted on its own, so that workers share the sorting.
 	segmentRows = 256 << 10

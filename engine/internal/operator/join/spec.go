@@ -1,5 +1,9 @@
-// Package join is the join, by keys or by inequalities, of every kind, with either
-// side as the build side.
+// Package join joins by keys or by inequalities. It handles every kind of join, with either input as the build side.
+//
+// The build side is loaded into a Table and indexed. For each batch of the probe side, the index proposes pairs of
+// rows. It may propose too many but never too few, because each pair is then tested against the keys and the residual
+// condition. So the choice of index affects only speed. The kinds of join differ only in what they output: the pairs,
+// and each side's matched or unmatched rows.
 package join
 
 import (
@@ -48,10 +52,10 @@ type Spec struct {
 	alternatives []alternative
 }
 
-// InList is what IN must know about the whole build side, in every partition.
+// InList describes the whole build side. IN needs that in every partition, to tell FALSE from NULL.
 type InList struct{ Empty, HasNull bool }
 
-// origin is where a column comes from. With neither position it is the mark.
+// origin is the position of an output column in the probe side or the build side. The mark is in neither.
 type origin struct {
 	probe, build int
 	typ          types.Type

@@ -11,7 +11,7 @@ import (
 // indexBytesPerRow bounds what any index takes beside the rows.
 const indexBytesPerRow = 24
 
-// Side is rows of one side of a join, in pages.
+// Side is the rows of one side of a join, in pages.
 type Side struct {
 	Schema []types.Type
 	Pages  []*exchange.Page
@@ -42,9 +42,9 @@ type Table struct {
 	rows *exchange.Table
 	keys []*vector.Vector
 	index
-	// ranges stands in for the index where the spec has bounds.
+	// ranges replaces the index if the spec has bounds.
 	ranges *rangeIndex
-	// branches, if set, spare most batches the nested loop.
+	// branches, if set, has an index for each branch of an OR.
 	branches []branchIndex
 	// matched is written by all workers without a lock: they only ever store true.
 	matched []bool

@@ -1,5 +1,6 @@
-// Package sorting orders rows: each worker writes sorted runs, which are then
-// merged a range of keys at a time.
+// Package sorting is an external merge sort. Each worker sorts what fits its allowance and writes it as a run. Runs are
+// merged in passes until one page of each fits in memory. The last merge is cut into ranges of keys, which workers
+// merge independently.
 package sorting
 
 import (

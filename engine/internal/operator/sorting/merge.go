@@ -11,9 +11,11 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// A merge goes in steps. Each takes from the head of every run the rows up to
-// a common bound, and sorts them. In the cache that costs a few nanoseconds a
-// row, where a heap of runs costs a mispredicted branch for each of its levels.
+// A merge goes in steps. Each run offers its next rows, and the least of their last keys is the step's bound. No row
+// that a run has not offered can come before that bound, so the offered rows up to it are the next rows of the result.
+// They are copied together and sorted. In the cache that costs a few nanoseconds a row, whereas a heap of runs costs a
+// mispredicted branch for each of its levels. The run that sets the bound gives all that it offered, so every step
+// makes progress.
 
 // A step takes up to stepBatches, or more if that would be less than a batch for every mostRunsInBatch runs.
 const stepBatches, mostRunsInBatch = 4, 32

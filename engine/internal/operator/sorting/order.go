@@ -8,10 +8,11 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// An entry is a word with a row's number in its low bits. Above them go as many
-// of the row's next keys as fit, each cut down to the bits in which the rows
-// differ, so one radix sort mostly orders several keys. Rows that still tie are
-// packed again, from where the packing stopped.
+// Rows are ordered by sorting one 64-bit entry for each. An entry has the row's number in its low bits, which makes the
+// sort stable. Above them go as many keys as fit, most significant first. Each key is reduced to its distance from the
+// least value among the rows, in no more bits than those distances need. Comparing entries is then the same as
+// comparing those keys, so one radix sort usually orders several keys. Rows that still tie are packed again, from the
+// point in the keys at which the packing stopped.
 
 const (
 	// entryBytes is what ordering takes for a row.

@@ -49,7 +49,7 @@ func Runs(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, p
 func fill(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int) (*Sorter, error) {
 	s := NewSorter(env, spec)
 	rows, _ := exchange.Size(pages)
-	// Where the rows surely fit, the buffer is spared its growing.
+	// If the rows are sure to fit, the buffer is allocated at once.
 	if rows <= MaxRunRows && s.buffer.BytesAt(int(rows))+rows*entryBytes <= env.Allowance/4 {
 		if err := s.buffer.Grow(int(rows)); err != nil {
 			return nil, err

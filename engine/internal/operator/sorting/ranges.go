@@ -8,6 +8,11 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
+// Workers share a merge by ranges. While a run is written, it keeps the keys of one row of each batch as a mark. The
+// marks of all runs are an even sample of the rows, so their quantiles cut the rows into ranges of about equal size. A
+// cut need not be the key of any row: every run compares its rows with the same cut, so each row falls in exactly one
+// range.
+
 // Range is the rows from one cut up to another. The zero value is all rows.
 type Range struct{ low, high *cut }
 
@@ -56,7 +61,8 @@ func Ranges(spec *Spec, runs []Run, workers int) []Range {
 	return ranges
 }
 
-// rangeCount makes ranges that a worker can finish ahead of its turn, unless they would read too many spilled pages in vain.
+// rangeCount chooses ranges small enough for a worker to buffer one until its turn to output. It chooses fewer when
+// pages are on disk, because a page that spans several ranges is read back for each.
 func rangeCount(runs []Run, workers int) int {
 	const mostRows, rangesPerWorker, pagesPerRun, rangesPerPage = 128 << 10, 2, 4, 8
 	if workers == 1 || len(runs) == 0 {

@@ -10,10 +10,10 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// MaxRunRows keeps the sorting of one run short enough to cancel, and near the cache.
+// MaxRunRows keeps a run small enough to sort between two checks for cancellation, and mostly in the cache.
 const MaxRunRows = 128 << 10
 
-// Sorter is one worker's side of a sort.
+// Sorter turns one worker's rows into sorted runs.
 type Sorter struct {
 	env      operator.Env
 	spec     *Spec
@@ -61,7 +61,7 @@ func (s *Sorter) Push(b *vector.Batch) error {
 	return nil
 }
 
-// beforeCutoff lists the rows that may be within the limit. The first key rules out most at a glance.
+// beforeCutoff lists the rows that may be within the limit. A quick test of the first key rules out most.
 func (s *Sorter) beforeCutoff(b *vector.Batch) []int32 {
 	key := s.layout.keys[0]
 	column, candidates := b.Columns[key.Column], vector.AllRows(b.Rows)

@@ -16,7 +16,7 @@ type Spec struct {
 	Keys []Key
 	// Limit, if positive, says that only so many rows from the start are read.
 	Limit int64
-	// Threshold, if set, hears of the first key past which no row is within Limit.
+	// Threshold, if set, is for top-N pushdown. The sort sets it to the first key of the nth best row so far.
 	Threshold *kernel.Threshold
 
 	layout layout

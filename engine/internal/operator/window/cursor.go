@@ -10,7 +10,7 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// sequence is one task's way into sorted rows.
+// sequence is one task's cursors over the sorted rows.
 type sequence struct {
 	*sorted
 	env     operator.Env

@@ -11,8 +11,8 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// values goes through the rows of the partition that have a value, which must be their order.
-// Where a piece has counted its values, passOver may take them all in one.
+// values yields the rows of the partition whose argument is not NULL. The rows must be sorted by that argument. If a
+// piece has counted its values, passOver is offered that count, and may accept it to skip the piece.
 func values(c *call, at *place, args *cursor, passOver func(count float64) bool) iter.Seq[int64] {
 	return func(yield func(int64) bool) {
 		last := types.Value{Null: true}

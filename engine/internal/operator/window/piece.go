@@ -10,8 +10,10 @@ import (
 	"github.com/daftui/daftui/internal/types"
 )
 
-// piece is the sorted rows of one task. It knows enough about them for a task
-// to begin in the middle of a partition, and to pass over other pieces unread.
+// piece is the sorted rows of one task. Pieces let workers share one large partition, as in a parallel prefix sum.
+// First each piece is surveyed on its own: where partitions and groups of peers begin, and each aggregate over its last
+// partition. One serial pass over those summaries then tells each piece where its first row stands. So a task can begin
+// in the middle of a partition, and a frame that covers a whole piece takes its total without reading it.
 type piece struct {
 	span
 	pages []*exchange.Page
@@ -33,7 +35,7 @@ const none = -1
 // standing is the start of a row's partition and of its peers, and the number of their group within the partition.
 type standing struct{ partition, peers, group int64 }
 
-// survey reads the pieces at once, and then passes what each found on to its neighbours.
+// survey summarizes the pieces in parallel, and then tells each what lies before and after it.
 func (s *sorted) survey(env operator.Env, parallel exchange.Parallel) error {
 	if s.Tasks() <= 1 {
 		return nil
@@ -97,7 +99,8 @@ func (p *piece) noteFlags(f flag, firstRow int64, flags []bool) {
 	}
 }
 
-// total is nil also if the aggregate fails, as no frame may ever hold all of the tail.
+// total is a call's aggregate over the tail. If that fails, as by overflow, it is nil: the query must fail only if some
+// frame really holds those rows.
 func (p *piece) total(rows *sequence, c *call) *aggregate.Running {
 	folder, columns, found := c.totalFolder(rows.schema)
 	if !found {

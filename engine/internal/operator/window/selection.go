@@ -10,7 +10,12 @@ import (
 	"github.com/daftui/daftui/internal/types"
 )
 
-// leastNarrowed is the number of words from which a sample pays.
+// A percentile needs only the values at two ranks, so it is found by selection, in linear time, and not by sorting.
+// Large inputs are first narrowed as in the Floyd-Rivest algorithm: a random sample gives two values that almost surely
+// enclose the rank, and one parallel pass collects the few values between them. That pass also counts the smaller
+// values, so a misleading sample is detected, and quickselect then runs on all values.
+
+// leastNarrowed is the fewest words for which sampling pays.
 const leastNarrowed = 32 << 10
 
 // selectPair gives the words that belong at rank and after it. It reorders the words.

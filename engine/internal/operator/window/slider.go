@@ -8,12 +8,15 @@ import (
 
 const chunkRows = 1024
 
-// slider aggregates a frame that moves forward, at a constant cost a row and
-// without taking rows out again, which min and floating sums would not allow.
+// slider aggregates a frame that moves forward, at a constant amortized cost a row. It never subtracts a row, which min
+// and max cannot do and which would make sums of floats drift.
 //
-// The frame is cut at middle. Rows after it are added to back as the end moves
-// on. For the rows before it, the aggregate of every suffix is needed: one is
-// kept for each chunk, and one for each row of the chunk that holds the start.
+// It is the queue made of two stacks. The frame is cut at middle. Rows after middle are added to back as the end moves
+// on. For the rows before it, the aggregate of every suffix is computed in one backward pass. A frame is then one
+// suffix merged with back. When the start passes middle, middle jumps to the end, so each row is in one backward pass.
+//
+// To save memory, only one suffix is kept for each chunk of rows. The suffixes within a chunk are computed again when
+// the start reaches it.
 type slider struct {
 	rows          *sequence
 	call          *call

@@ -82,8 +82,8 @@ func (s *sorted) newWriter(env operator.Env) *exchange.Writer {
 	return env.Store.New(env.Account, s.schema, exchange.Options{}).NewWriter(min(pageBytes, env.Allowance/16))
 }
 
-// write stores a source's rows with their computed columns and flags. The first row's flags
-// hang on the rows before it, so unless none are, it gets a page of its own for appendPiece to mend.
+// write stores a source's rows with their computed columns and flags. The first row's flags depend on the row before
+// it, which another task may be writing. So that row gets a page of its own, which appendPiece corrects.
 func (s *sorted) write(env operator.Env, from source, followsOthers bool) ([]*exchange.Page, error) {
 	computed, err := expr.NewEvaluator(env.Account, s.spec.computed, s.spec.input)
 	if err != nil {
@@ -141,7 +141,7 @@ func (s *sorted) appendPiece(env operator.Env, pages []*exchange.Page) (err erro
 	return nil
 }
 
-// withTrueFlags replaces the page of one row that is to follow all pages so far.
+// withTrueFlags rewrites a page of one row, with the flags that it has when it follows all pages so far.
 func (s *sorted) withTrueFlags(env operator.Env, page *exchange.Page) (*exchange.Page, error) {
 	var mended []*exchange.Page
 	bounds, isAfter := newBoundaries(s.spec), false

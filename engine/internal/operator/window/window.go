@@ -1,6 +1,8 @@
-// Package window computes window functions. It sorts its rows into pages and
-// then moves cursors over them, so a partition of any size takes little memory,
-// and can be shared among workers.
+// Package window computes window functions.
+//
+// It sorts its rows into pages, and flags each row that begins a partition or a group of peers. The ends of a frame
+// mostly move forward, so they are cursors that each hold one page. A partition of any size therefore takes little
+// memory. Calls that give one value for a whole partition are computed by hashing instead, while that fits.
 package window
 
 import (
