@@ -62,7 +62,10 @@ type relation struct {
 }
 
 func relationOf(e *Expr, want bool) relation {
-	r := relation{a: e.Args[0], b: e.Args[1], less: e.Op >= OpLt && e.Op <= OpGe, want: want != (e.Op == OpNe || e.Op == OpLe || e.Op == OpGe)}
+	r := relation{
+		a: e.Args[0], b: e.Args[1], less: e.Op >= OpLt && e.Op <= OpGe,
+		want: want != (e.Op == OpNe || e.Op == OpLe || e.Op == OpGe),
+	}
 	if e.Op == OpGt || e.Op == OpLe {
 		r.a, r.b = r.b, r.a
 	}
@@ -91,7 +94,8 @@ func (c *compiler) rangeOf(e *Expr, want bool) (operand *Expr, _ *valueRange) {
 	if flipped {
 		operand, limit = limit, operand
 	}
-	if operand.Type.Layout() != types.LayoutInt64 && !isWideDecimal(operand.Type) || c.facts.of(operand).constant() || !c.facts.of(limit).constant() {
+	if operand.Type.Layout() != types.LayoutInt64 && !isWideDecimal(operand.Type) || c.facts.of(operand).constant() ||
+		!c.facts.of(limit).constant() {
 		return nil, nil
 	}
 	value, err := c.fold(limit)
@@ -122,7 +126,9 @@ func (r *valueRange) test(operand *Expr) test { return test{[]*Expr{operand}, tr
 func (r *valueRange) run(args []function.Arg, rows, out []int32) []int32 {
 	v := args[0]
 	if v.Layout == types.LayoutInt128 {
-		return selectWhere(rows, out, !r.outside, func(row int32) bool { return v.I128[row].Cmp(r.low) >= 0 && v.I128[row].Cmp(r.high) <= 0 })
+		return selectWhere(rows, out, !r.outside, func(row int32) bool {
+			return v.I128[row].Cmp(r.low) >= 0 && v.I128[row].Cmp(r.high) <= 0
+		})
 	}
 	narrow := valueRange{low: types.Widen(math.MinInt64), high: types.Widen(math.MaxInt64)}
 	if narrow.intersect(r); narrow.low.Cmp(narrow.high) > 0 {

@@ -163,7 +163,8 @@ type choice struct {
 func (c *compiler) choice(s *scope, e *Expr) *node {
 	ch, last := &choice{}, len(e.Args)-1
 	for i := 0; i < last; i += 2 {
-		ch.conditions, ch.branches = append(ch.conditions, c.selector(s, e.Args[i], true)), append(ch.branches, c.branch(s, e.Args[i+1]))
+		ch.conditions = append(ch.conditions, c.selector(s, e.Args[i], true))
+		ch.branches = append(ch.branches, c.branch(s, e.Args[i+1]))
 	}
 	ch.branches = append(ch.branches, c.branch(s, e.Args[last]))
 	if e.Type == types.Text && !slices.ContainsFunc(ch.branches, func(br branch) bool { return !br.node.constant }) {

@@ -104,7 +104,9 @@ type integerSet struct {
 
 func newIntegerSet(list []types.Value) *integerSet {
 	const smallBitmap, bitsPerMember = 1 << 18, 256
-	list = slices.DeleteFunc(slices.Clone(list), func(v types.Value) bool { return v.Null || !v.Unscaled().FitsInt64() })
+	list = slices.DeleteFunc(slices.Clone(list), func(v types.Value) bool {
+		return v.Null || !v.Unscaled().FitsInt64()
+	})
 	key := func(v types.Value) int64 { return int64(v.Unscaled().Lo) }
 	s, high := &integerSet{low: math.MaxInt64}, int64(math.MinInt64)
 	for _, v := range list {

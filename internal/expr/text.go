@@ -90,7 +90,9 @@ func (r *textRoom) try(rows int, compute func(n int) error) (n int, err error) {
 // foldingStore is for the text of a constant.
 func (c *compiler) foldingStore() (store *function.TextStore, done func(kept int)) {
 	if c.room == nil {
-		refuse := func(int) error { return fmt.Errorf("a constant may hold at most %d MiB of text", longestConstant>>20) }
+		refuse := func(int) error {
+			return fmt.Errorf("a constant may hold at most %d MiB of text", longestConstant>>20)
+		}
 		return &function.TextStore{Room: longestConstant, Exceed: refuse}, func(int) {}
 	}
 	room := newTextRoom(c.room.account)

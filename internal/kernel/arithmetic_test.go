@@ -25,7 +25,8 @@ func FuzzArithmetic(f *testing.F) {
 		check := func(name string, bound, wantBound uint64, want func(x, y int64) int64) {
 			for i := range a {
 				if out[i] != want(a[i], b[i]) || bound != wantBound {
-					t.Fatalf("%s gives %d for %d and %d, with the bound %x, not %x", name, out[i], a[i], b[i], bound, wantBound)
+					t.Fatalf("%s gives %d for %d and %d, with the bound %x, not %x", name, out[i], a[i], b[i], bound,
+						wantBound)
 				}
 			}
 		}

@@ -16,7 +16,8 @@ func checkProbe(t *testing.T, text, literal string, ignoreCase bool) {
 	for i, s := range texts {
 		contains := strings.Contains(s, literal) || ignoreCase && strings.Contains(strings.ToLower(s), literal)
 		if got[i] != want[i] || contains && !got[i] {
-			t.Fatalf("%q in %q, ignoring case %t: got %t, and %t from the twin", literal, s, ignoreCase, got[i], want[i])
+			t.Fatalf("%q in %q, ignoring case %t: got %t, and %t from the twin", literal, s, ignoreCase, got[i],
+				want[i])
 		}
 	}
 }
@@ -48,7 +49,8 @@ func TestDivide(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		divisor := max(r.Int64()>>r.IntN(63), 1)
-		values := []int64{0, 1, -1, divisor, -divisor, divisor - 1, math.MaxInt64, math.MinInt64, int64(r.Uint64()) >> r.IntN(64)}
+		values := []int64{0, 1, -1, divisor, -divisor, divisor - 1, math.MaxInt64, math.MinInt64,
+			int64(r.Uint64()) >> r.IntN(64)}
 		cut, floor := make([]int64, len(values)), make([]int64, len(values))
 		Divide(cut, values, uint64(divisor), 0, 0)
 		Divide(floor, values, uint64(divisor), 0, uint64(divisor-1))

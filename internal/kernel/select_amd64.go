@@ -25,7 +25,9 @@ var setBits = func() (lists [256][8]byte) {
 func selectRangeAVX2(values *int64, n int, low int64, span uint64, out *int32, lists *[256][8]byte) (kept int)
 
 //go:noescape
-func selectInBitmapAVX2(keys *int64, n int, base int64, span uint64, bitmap *uint64, out *int32, lists *[256][8]byte) (kept int)
+func selectInBitmapAVX2(
+	keys *int64, n int, base int64, span uint64, bitmap *uint64, out *int32, lists *[256][8]byte,
+) (kept int)
 
 //go:noescape
 func selectLessAVX2(a, b *int64, n int, flip int, out *int32, lists *[256][8]byte) (kept int)

@@ -73,8 +73,12 @@ func checkOtherSelections(t *testing.T, random *rand.Rand, values []int64, low i
 		}
 	}
 	for _, want := range []bool{false, true} {
-		check("less", func(out []int32) int { return SelectLess(values, others, want, out) }, func(row int32) bool { return values[row] < others[row] == want })
-		check("flags", func(out []int32) int { return SelectFlags(flags, want, out) }, func(row int32) bool { return flags[row] == want })
+		check("less", func(out []int32) int {
+			return SelectLess(values, others, want, out)
+		}, func(row int32) bool { return values[row] < others[row] == want })
+		check("flags", func(out []int32) int {
+			return SelectFlags(flags, want, out)
+		}, func(row int32) bool { return flags[row] == want })
 	}
 	check("range among", func(out []int32) int { return SelectRangeAmong(values, low, span, out[:len(some)], out) },
 		func(row int32) bool { return slices.Contains(some, row) && uint64(values[row]-low) <= span })

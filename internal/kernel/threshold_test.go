@@ -16,7 +16,9 @@ func TestThresholdKeepsExactlyTheValuesUpToItsTightest(t *testing.T) {
 		typ := rapid.SampledFrom([]types.Type{types.BigInt, types.Double, types.Text}).Draw(r, "type")
 		draw := vectortest.Batch([]types.Type{typ}, 20)
 		bounds, column := draw.Draw(r, "bounds").Columns[0], draw.Draw(r, "values").Columns[0]
-		threshold := &kernel.Threshold{Descending: rapid.Bool().Draw(r, "descending"), NullsFirst: rapid.Bool().Draw(r, "nulls first")}
+		threshold := &kernel.Threshold{
+			Descending: rapid.Bool().Draw(r, "descending"), NullsFirst: rapid.Bool().Draw(r, "nulls first"),
+		}
 		var given []types.Value
 		for row := range bounds.Len() {
 			if !bounds.IsNull(row) {

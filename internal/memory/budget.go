@@ -161,7 +161,8 @@ func (e *LimitError) Error() string {
 	for enough < 2*e.Needed {
 		enough *= 2
 	}
-	return fmt.Sprintf("the memory limit of %s is too small for this query, even with spilling; try --memory-limit %dMiB",
+	return fmt.Sprintf("the memory limit of %s is too small for this query, even with spilling; "+
+		"try --memory-limit %dMiB",
 		figure.Bytes(e.Limit), enough/mib)
 }
 

@@ -57,10 +57,12 @@ func TestPressureIsRelievedBeforeARefusal(t *testing.T) {
 		pages.Release(freed)
 		return freed, nil
 	})
-	if err := errors.Join(pages.Reserve(80), table.Reserve(60)); err != nil || budget.Used() != 60 || budget.Peak() != 80 {
+	if err := errors.Join(pages.Reserve(80), table.Reserve(60)); err != nil || budget.Used() != 60 ||
+		budget.Peak() != 80 {
 		t.Fatalf("%d used, %d at most: %v", budget.Used(), budget.Peak(), err)
 	}
-	if err := table.Reserve(60); err == nil || !strings.Contains(err.Error(), "limit of 100 B") || !strings.Contains(err.Error(), "--memory-limit 16MiB") {
+	if err := table.Reserve(60); err == nil || !strings.Contains(err.Error(), "limit of 100 B") ||
+		!strings.Contains(err.Error(), "--memory-limit 16MiB") {
 		t.Fatalf("the refusal is %v", err)
 	}
 }
@@ -124,7 +126,8 @@ func TestBlocksMayBeFreedOnAnotherCore(t *testing.T) {
 	close(passed)
 	takers.Wait()
 	if budget.Used() != 0 || blocks.partBytes.Load() != 0 {
-		t.Errorf("%d bytes are reserved, and %d lie in slabs that were not joined again", budget.Used(), blocks.partBytes.Load())
+		t.Errorf("%d bytes are reserved, and %d lie in slabs that were not joined again", budget.Used(),
+			blocks.partBytes.Load())
 	}
 }
 

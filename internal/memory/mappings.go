@@ -79,7 +79,8 @@ func (m *mappings) takeOldest() (block []byte) {
 
 // mapAligned maps size bytes on a slab boundary, where huge pages can back them.
 func mapAligned(size int) ([]byte, error) {
-	start, err := unix.MmapPtr(-1, 0, nil, uintptr(size+slabBytes), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	const access, flags = unix.PROT_READ | unix.PROT_WRITE, unix.MAP_ANON | unix.MAP_PRIVATE
+	start, err := unix.MmapPtr(-1, 0, nil, uintptr(size+slabBytes), access, flags)
 	if err != nil {
 		return nil, fmt.Errorf("the system refused %d bytes of memory (%w); set a lower --memory-limit", size, err)
 	}
@@ -94,6 +95,7 @@ func mapAligned(size int) ([]byte, error) {
 
 func unmap(block []byte) {
 	if len(block) > 0 {
-		_ = unix.MunmapPtr(unsafe.Pointer(&block[0]), uintptr(len(block))) // It fails only for a range that is not mapped.
+		// It fails only for a range that is not mapped.
+		_ = unix.MunmapPtr(unsafe.Pointer(&block[0]), uintptr(len(block)))
 	}
 }

@@ -54,7 +54,8 @@ func (b *Batch) Gather(from *Batch, rows []int32) {
 	b.Rows = len(rows)
 }
 
-// CopyRows copies n rows of from, starting at first, over rows of v that are not NULL, starting at at. Text is not copied.
+// CopyRows copies n rows of from, starting at first, over rows of v that are not NULL, starting at at. Text is not
+// copied.
 func (v *Vector) CopyRows(at int, from *Vector, first, n int) {
 	switch end := first + n; from.Layout {
 	case types.LayoutInt64:

@@ -37,7 +37,9 @@ type Options struct {
 // New makes an empty exchange whose pages are charged to account.
 func (s *Store) New(account *memory.Account, schema []types.Type, options Options) *Exchange {
 	options.Partitions = max(options.Partitions, 1)
-	e := &Exchange{store: s, account: account, schema: schema, options: options, partitions: make([][]*Page, options.Partitions)}
+	e := &Exchange{
+		store: s, account: account, schema: schema, options: options, partitions: make([][]*Page, options.Partitions),
+	}
 	for _, t := range schema {
 		e.rowWidth += valueWidth(t.Layout())
 	}

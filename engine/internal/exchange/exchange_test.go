@@ -21,7 +21,9 @@ import (
 
 func newStore(t testing.TB, limit int64, batchRows int, spillAll bool) (*Store, *memory.Account) {
 	budget, dir := memory.NewBudget(limit), t.TempDir()
-	store := NewStore(budget, Config{BatchRows: batchRows, SpillAll: spillAll, CreateFile: func() (File, error) { return CreateFile(dir) }})
+	store := NewStore(budget, Config{
+		BatchRows: batchRows, SpillAll: spillAll, CreateFile: func() (File, error) { return CreateFile(dir) },
+	})
 	t.Cleanup(func() {
 		budget.Close()
 		_ = store.Close()
@@ -41,9 +43,12 @@ func readRows(account *memory.Account, pages []*Page, columns int) (rows []strin
 
 func TestRowsComeBackWholeAndEqualKeysStayTogether(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		store, account := newStore(t, 8<<20, rapid.SampledFrom([]int{3, 4096}).Draw(r, "batch"), rapid.Bool().Draw(r, "spill"))
+		store, account := newStore(t, 8<<20, rapid.SampledFrom([]int{3, 4096}).Draw(r, "batch"),
+			rapid.Bool().Draw(r, "spill"))
 		schema := vectortest.Schema().Draw(r, "schema")
-		e := store.New(account, schema, Options{Partitions: rapid.IntRange(1, 9).Draw(r, "partitions"), Keys: []int{0}, Measure: true})
+		e := store.New(account, schema, Options{
+			Partitions: rapid.IntRange(1, 9).Draw(r, "partitions"), Keys: []int{0}, Measure: true,
+		})
 		var want []string
 		for range rapid.IntRange(1, 2).Draw(r, "writers") {
 			writer := e.NewWriter(1 << 16)
@@ -130,7 +135,8 @@ func TestPagesGiveWayToTheBudget(t *testing.T) {
 	if err != nil || sum != rows*(rows-1)/2 {
 		t.Errorf("the values add up to %d (%v)", sum, err)
 	}
-	if peak, spilled := account.Budget().Peak(), account.Spilled.Load(); peak > limit || spilled < 8*rows-limit || store.PeakDemand() < 8*rows {
+	if peak, spilled := account.Budget().Peak(), account.Spilled.Load(); peak > limit || spilled < 8*rows-limit ||
+		store.PeakDemand() < 8*rows {
 		t.Errorf("peak %d, spilled %d, demand %d", peak, spilled, store.PeakDemand())
 	}
 	if s := e.Sketch(0); math.Abs(s.Distinct()/rows-1) > 0.1 || s.Min != 0 || s.Max != rows-1 {
@@ -195,7 +201,10 @@ func FuzzDamagedSpillFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, at uint16, patch []byte, cut uint16) {
 		file, budget := &bytesFile{}, memory.NewBudget(8<<20)
 		defer budget.Close()
-		store, account := NewStore(budget, Config{BatchRows: 64, SpillAll: true, CreateFile: func() (File, error) { return file, nil }}), budget.NewAccount()
+		store := NewStore(budget, Config{
+			BatchRows: 64, SpillAll: true, CreateFile: func() (File, error) { return file, nil },
+		})
+		account := budget.NewAccount()
 		b := counting(0, 200)
 		b.Columns = append(b.Columns, vector.New(types.Text, b.Rows))
 		for i := range b.Rows {
@@ -225,7 +234,8 @@ func BenchmarkPartitionedWrite(b *testing.B) {
 	batch.Columns = append(batch.Columns, batch.Columns[0], batch.Columns[0])
 	b.SetBytes(256 * vector.BatchRows)
 	for b.Loop() {
-		e := store.New(account, slices.Repeat([]types.Type{types.BigInt}, 3), Options{Partitions: 32, Keys: []int{0}, Measure: true})
+		e := store.New(account, slices.Repeat([]types.Type{types.BigInt}, 3),
+			Options{Partitions: 32, Keys: []int{0}, Measure: true})
 		writer := e.NewWriter(16 << 20)
 		for range 256 {
 			if err := writer.Push(batch); err != nil {

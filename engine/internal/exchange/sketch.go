@@ -83,7 +83,8 @@ func (s *Sketch) sample(v *vector.Vector) {
 		s.samples = append(s.samples, sampleOf(v, row, s.stride))
 		if len(s.samples) == maxSamples {
 			for i := range maxSamples / 2 {
-				s.samples[i] = sample{s.samples[2*i].value, s.samples[2*i].hash, s.samples[2*i].weight + s.samples[2*i+1].weight}
+				s.samples[2*i].weight += s.samples[2*i+1].weight
+				s.samples[i] = s.samples[2*i]
 			}
 			s.samples, s.stride = s.samples[:maxSamples/2], 2*s.stride
 		}

@@ -39,7 +39,9 @@ func TableBytes(pages []*Page, columns []int) int64 {
 }
 
 // Load copies the given columns of pages, in order, into a table.
-func Load(account *memory.Account, schema []types.Type, pages []*Page, columns []int, parallel Parallel) (*Table, error) {
+func Load(
+	account *memory.Account, schema []types.Type, pages []*Page, columns []int, parallel Parallel,
+) (*Table, error) {
 	const leastPages = 4
 	l := loader{Table: &Table{account: account, Batch: *vector.NewBatch(len(columns))}, columns: columns}
 	rowStarts, textStarts := make([]int, len(pages)+1), make([]int, len(pages)+1)

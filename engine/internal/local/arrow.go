@@ -21,18 +21,23 @@ const typeKey = "daftui.type"
 
 var arrowTypes = map[types.Kind]arrow.DataType{
 	types.KindNull: arrow.BinaryTypes.String, types.KindBoolean: arrow.FixedWidthTypes.Boolean,
-	types.KindSmallInt: arrow.PrimitiveTypes.Int16, types.KindInteger: arrow.PrimitiveTypes.Int32, types.KindBigInt: arrow.PrimitiveTypes.Int64,
-	types.KindReal: arrow.PrimitiveTypes.Float32, types.KindDouble: arrow.PrimitiveTypes.Float64,
+	types.KindSmallInt: arrow.PrimitiveTypes.Int16, types.KindInteger: arrow.PrimitiveTypes.Int32,
+	types.KindBigInt: arrow.PrimitiveTypes.Int64,
+	types.KindReal:   arrow.PrimitiveTypes.Float32, types.KindDouble: arrow.PrimitiveTypes.Float64,
 	types.KindText: arrow.BinaryTypes.String, types.KindBlob: arrow.BinaryTypes.Binary,
 	types.KindDate: arrow.FixedWidthTypes.Date32, types.KindTime: arrow.FixedWidthTypes.Time64us,
-	types.KindTimestamp: &arrow.TimestampType{Unit: arrow.Microsecond}, types.KindTimestampTZ: arrow.FixedWidthTypes.Timestamp_us,
-	types.KindInterval: arrow.FixedWidthTypes.MonthDayNanoInterval,
+	types.KindTimestamp:   &arrow.TimestampType{Unit: arrow.Microsecond},
+	types.KindTimestampTZ: arrow.FixedWidthTypes.Timestamp_us,
+	types.KindInterval:    arrow.FixedWidthTypes.MonthDayNanoInterval,
 }
 
 func arrowSchema(columns []expr.Column) *arrow.Schema {
 	fields := make([]arrow.Field, len(columns))
 	for i, c := range columns {
-		fields[i] = arrow.Field{Name: c.Name, Type: arrowTypes[c.Type.Kind], Nullable: true, Metadata: arrow.NewMetadata([]string{typeKey}, []string{c.Type.String()})}
+		fields[i] = arrow.Field{
+			Name: c.Name, Type: arrowTypes[c.Type.Kind], Nullable: true,
+			Metadata: arrow.NewMetadata([]string{typeKey}, []string{c.Type.String()}),
+		}
 		if c.Type.Kind == types.KindDecimal {
 			fields[i].Type = &arrow.Decimal128Type{Precision: int32(c.Type.Precision), Scale: int32(c.Type.Scale)}
 		}

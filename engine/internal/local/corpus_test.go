@@ -60,7 +60,8 @@ func TestCorpusAgainstPostgreSQL(t *testing.T) {
 	server := postgrestest.Start(t)
 	for _, path := range corpusFiles(t) {
 		cases := slices.DeleteFunc(readCorpus(t, path), func(c corpusCase) bool { return c.notForPeer })
-		script := "SET search_path = pg_temp; SET jit = off;\n\\set ON_ERROR_STOP off\n\\pset null NULL\n\\pset fieldsep '\\t'\n"
+		script := "SET search_path = pg_temp; SET jit = off;\n\\set ON_ERROR_STOP off\n\\pset null NULL\n\\pset " +
+			"fieldsep '\\t'\n"
 		for _, c := range cases {
 			script += "\\echo '" + recordStart + "'\n" + c.sql + ";\n"
 		}
@@ -93,7 +94,8 @@ func psqlRows(output string) (rows [][]string, err error) {
 	return rows, nil
 }
 
-// corpusSession runs statements on tables in memory. It carries out CREATE and INSERT itself, as the product only reads.
+// corpusSession runs statements on tables in memory. It carries out CREATE and INSERT itself, as the product only
+// reads.
 type corpusSession struct {
 	ctx     context.Context
 	tables  corpusTables
@@ -120,9 +122,10 @@ type keyedTable struct{ catalog.Table }
 func (keyedTable) KeyFields() []int { return []int{0} }
 
 func newCorpusSession(t *testing.T, setting corpusSetting) *corpusSession {
-	s := &corpusSession{ctx: t.Context(), tables: corpusTables{catalogtest.New(), map[string]bool{}}, query: backend.Query{Settings: backend.Settings{
-		Mode: record.ModeAdaptive, Join: "auto", Threads: 3, MemoryLimit: 256 << 20, SpillDir: t.TempDir(),
-	}}}
+	s := &corpusSession{ctx: t.Context(), tables: corpusTables{catalogtest.New(), map[string]bool{}},
+		query: backend.Query{Settings: backend.Settings{
+			Mode: record.ModeAdaptive, Join: "auto", Threads: 3, MemoryLimit: 256 << 20, SpillDir: t.TempDir(),
+		}}}
 	s.backend = local.New(func(context.Context, backend.Query) (catalog.Catalog, error) { return s.tables, nil })
 	s.backend.Tuning = setting.tuning
 	s.backend.Tuning.CheckPlans = true
@@ -197,7 +200,8 @@ func corpusCell(column arrow.Array, i int) string {
 	case *array.Time64:
 		return string(types.AppendTime(nil, int64(column.Value(i))))
 	case *array.Timestamp:
-		return string(types.AppendTimestamp(nil, int64(column.Value(i)), column.DataType().(*arrow.TimestampType).TimeZone != ""))
+		return string(types.AppendTimestamp(nil, int64(column.Value(i)),
+			column.DataType().(*arrow.TimestampType).TimeZone != ""))
 	case *array.MonthDayNanoInterval:
 		value := column.Value(i)
 		return string(types.AppendInterval(nil, types.PackInterval(value.Months, value.Days, value.Nanoseconds/1000)))

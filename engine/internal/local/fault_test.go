@@ -37,7 +37,8 @@ type rig struct {
 
 func newRig(t *testing.T, scale float64, tuning Tuning) *rig {
 	r := &rig{t: t, dir: filepath.Join(t.TempDir(), "data")}
-	if err := tpch.Generate(t.Context(), tpch.Options{Scale: scale, Format: tpch.FormatParquet, Path: r.dir}); err != nil {
+	if err := tpch.Generate(t.Context(),
+		tpch.Options{Scale: scale, Format: tpch.FormatParquet, Path: r.dir}); err != nil {
 		t.Fatal(err)
 	}
 	set, err := sources.Open(t.Context(), []string{r.dir})
@@ -165,12 +166,16 @@ func (r faultyReader) Read(ctx context.Context, task int, emit func(*vector.Batc
 }
 
 var spillingQueries = map[string]string{
-	"join":      "SELECT c_name, o_orderkey FROM customer FULL JOIN orders ON c_custkey = o_custkey AND o_orderkey < 500",
-	"aggregate": "SELECT o_custkey, count(DISTINCT o_clerk), max(o_comment) FROM orders WHERE o_orderkey < 900 GROUP BY o_custkey",
-	"sort":      "SELECT o_comment, o_orderkey FROM orders ORDER BY 1, 2 LIMIT 20 OFFSET 700",
-	"window":    "SELECT sum(c_acctbal) OVER (ORDER BY c_name ROWS 5 PRECEDING) FROM customer",
-	"shared":    "WITH t AS MATERIALIZED (SELECT c_nationkey AS k, count(*) AS n FROM customer GROUP BY 1) SELECT * FROM t WHERE n > (SELECT avg(n) FROM t)",
-	"recursive": "WITH RECURSIVE t(k) AS (SELECT 1::bigint UNION SELECT c_custkey FROM t JOIN customer ON c_custkey / 5 = k) SELECT * FROM t",
+	"join": "SELECT c_name, o_orderkey FROM customer FULL JOIN orders ON c_custkey = o_custkey AND o_orderkey " +
+		"< 500",
+	"aggregate": "SELECT o_custkey, count(DISTINCT o_clerk), max(o_comment) FROM orders WHERE o_orderkey < 900 " +
+		"GROUP BY o_custkey",
+	"sort":   "SELECT o_comment, o_orderkey FROM orders ORDER BY 1, 2 LIMIT 20 OFFSET 700",
+	"window": "SELECT sum(c_acctbal) OVER (ORDER BY c_name ROWS 5 PRECEDING) FROM customer",
+	"shared": "WITH t AS MATERIALIZED (SELECT c_nationkey AS k, count(*) AS n FROM customer GROUP BY 1) SELECT " +
+		"* FROM t WHERE n > (SELECT avg(n) FROM t)",
+	"recursive": "WITH RECURSIVE t(k) AS (SELECT 1::bigint UNION SELECT c_custkey FROM t JOIN customer ON " +
+		"c_custkey / 5 = k) SELECT * FROM t",
 }
 
 func expectGoroutinesToEnd(t *testing.T) {
@@ -208,7 +213,8 @@ func TestEveryOperationCanFail(t *testing.T) {
 			cancel()
 			switch {
 			case err == nil && !slices.Equal(rows, want):
-				t.Errorf("%s, operation %d: %d rows and no error, but the answer has %d", name, r.failAt, len(rows), len(want))
+				t.Errorf("%s, operation %d: %d rows and no error, but the answer has %d", name, r.failAt, len(rows),
+					len(want))
 			case err == nil:
 			case !strings.Contains(err.Error(), wanted) && !strings.Contains(err.Error(), "spill file was damaged"):
 				t.Errorf("%s, operation %d: %v", name, r.failAt, err)
@@ -236,7 +242,8 @@ func TestFileReplacedWhileItIsRead(t *testing.T) {
 	other, _ := os.ReadFile(filepath.Join(r.dir, "partsupp.parquet"))
 	r.fault = func() error { return os.WriteFile(path, other, 0o600) }
 	for r.failAt = r.operations.Load(); r.failAt > 2; r.failAt-- {
-		if rows, _, err := r.run(t.Context(), q); (err == nil && !slices.Equal(rows, want)) || (err != nil && !strings.Contains(err.Error(), "lineitem.parquet")) {
+		if rows, _, err := r.run(t.Context(), q); (err == nil && !slices.Equal(rows, want)) ||
+			(err != nil && !strings.Contains(err.Error(), "lineitem.parquet")) {
 			t.Errorf("replaced at operation %d: %q, %v", r.failAt, rows, err)
 		}
 		if err := os.WriteFile(path, original, 0o600); err != nil {
@@ -250,7 +257,8 @@ func TestClosingEndsQueriesThatWouldNot(t *testing.T) {
 	expectGoroutinesToEnd(t)
 	for _, sql := range []string{
 		"SELECT a.l_comment FROM lineitem a, lineitem b",
-		"SELECT count(*) FROM lineitem a, lineitem b, lineitem c WHERE a.l_tax * c.l_tax + b.l_tax * c.l_tax > c.l_quantity",
+		"SELECT count(*) FROM lineitem a, lineitem b, lineitem c WHERE a.l_tax * c.l_tax + b.l_tax * c.l_tax > " +
+			"c.l_quantity",
 		"SELECT count(*) FROM lineitem a, lineitem b, lineitem c WHERE a.l_tax + b.l_tax < c.l_quantity",
 		"WITH RECURSIVE t(n) AS (SELECT 1::bigint UNION ALL SELECT n + 1 FROM t) SELECT count(*) FROM t",
 	} {

@@ -20,7 +20,8 @@ var leftRows = [...]join.Rows{
 func joinSpec(n *stages.Join) (*join.Spec, error) {
 	spec := &join.Spec{
 		Probe: n.Probe.Info().Columns, Build: n.Build.Columns, Output: n.Columns, Residual: n.Residual, Mark: n.Mark,
-		Pairs: n.Kind != logical.Semi && n.Kind != logical.Anti && n.Kind != logical.Mark, Single: n.Kind == logical.Single,
+		Pairs:     n.Kind != logical.Semi && n.Kind != logical.Anti && n.Kind != logical.Mark,
+		Single:    n.Kind == logical.Single,
 		ProbeRows: leftRows[n.Kind], RepeatsBuildRows: n.EstimatedRows > 2*n.Build.EstimatedRows,
 	}
 	if n.Kind == logical.Full {
@@ -124,7 +125,8 @@ func (j *joinRun) shuffle() error {
 	partitions, tasks := j.choosePartitions(probe, probes), j.node.Tasks
 	if probes == nil {
 		probe = join.Side{Columns: exchange.AllColumns(len(j.spec.Probe)), Consume: true}
-		if probes, err = j.collect(j.node.Probe, j.meter, exchange.Options{Partitions: partitions, Keys: j.spec.ProbeKeys}); err != nil {
+		options := exchange.Options{Partitions: partitions, Keys: j.spec.ProbeKeys}
+		if probes, err = j.collect(j.node.Probe, j.meter, options); err != nil {
 			return err
 		}
 		probe.Schema = probes.Schema()
@@ -135,18 +137,23 @@ func (j *joinRun) shuffle() error {
 		rows **exchange.Exchange
 		keys []int
 	}{{&probe, &probes, j.spec.ProbeKeys}, {&j.build, &j.builds, j.spec.BuildKeys}} {
-		if keys := side.side.Positions(side.keys); (*side.rows).Partitions() != partitions || !(*side.rows).HashedOn(keys) {
-			if *side.rows, err = j.repartition(j.meter, *side.side, exchange.AllColumns(len(side.side.Schema)), exchange.Options{Partitions: partitions, Keys: keys}); err != nil {
-				return err
-			}
-			defer (*side.rows).Free()
-			side.side.Consume, tasks = true, nil
+		options := exchange.Options{Partitions: partitions, Keys: side.side.Positions(side.keys)}
+		if (*side.rows).Partitions() == partitions && (*side.rows).HashedOn(options.Keys) {
+			continue
 		}
+		columns := exchange.AllColumns(len(side.side.Schema))
+		if *side.rows, err = j.repartition(j.meter, *side.side, columns, options); err != nil {
+			return err
+		}
+		defer (*side.rows).Free()
+		side.side.Consume, tasks = true, nil
 	}
 	if tasks = partitionTasks(tasks, partitions); len(j.spec.BuildKeys) == 0 && j.spec.BuildRows == join.None {
 		tasks = slicesOfOne(len(j.workers))
 	}
-	return j.drive(j.meter, nil, len(tasks), func(w *worker, i int) error { return j.joinTask(w, tasks[i], probe, probes) })
+	return j.drive(j.meter, nil, len(tasks), func(w *worker, i int) error {
+		return j.joinTask(w, tasks[i], probe, probes)
+	})
 }
 
 // probeSide gives the probe side if it is stored already.
@@ -193,7 +200,8 @@ func (j *joinRun) joinTask(w *worker, task stages.PartitionTask, probe join.Side
 	probe.Pages, build.Pages = probes.Pages(task.First, task.Count), j.builds.Pages(task.First, task.Count)
 	if task.Slices > 1 {
 		pages := len(probe.Pages)
-		probe.Pages, build.Consume = slices.Clip(probe.Pages[pages*task.Slice/task.Slices:pages*(task.Slice+1)/task.Slices]), false
+		first, end := pages*task.Slice/task.Slices, pages*(task.Slice+1)/task.Slices
+		probe.Pages, build.Consume = slices.Clip(probe.Pages[first:end]), false
 	}
 	return prober.JoinPartition(probe, build)
 }

@@ -42,7 +42,8 @@ func TestAdvisedLimitCountsEveryColumnOfAWideScan(t *testing.T) {
 	var sums []string
 	for i := range columns {
 		name := fmt.Sprint("c", i)
-		fields, sums = append(fields, schema.NewInt64Node(name, parquet.Repetitions.Required, -1)), append(sums, "sum("+name+")")
+		fields = append(fields, schema.NewInt64Node(name, parquet.Repetitions.Required, -1))
+		sums = append(sums, "sum("+name+")")
 	}
 	path := filepath.Join(t.TempDir(), "wide.parquet")
 	out, err := os.Create(path)
@@ -50,7 +51,8 @@ func TestAdvisedLimitCountsEveryColumnOfAWideScan(t *testing.T) {
 		t.Fatal(err)
 	}
 	root := schema.MustGroup(schema.NewGroupNode("wide", parquet.Repetitions.Required, fields, -1))
-	writer := file.NewParquetWriter(out, root, file.WithWriterProps(parquet.NewWriterProperties(parquet.WithDictionaryDefault(false))))
+	writer := file.NewParquetWriter(out, root,
+		file.WithWriterProps(parquet.NewWriterProperties(parquet.WithDictionaryDefault(false))))
 	group := writer.AppendRowGroup()
 	for range columns {
 		column, err := group.NextColumn()

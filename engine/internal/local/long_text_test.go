@@ -41,7 +41,8 @@ var longTextCases = []struct{ name, sql, want string }{
 		(SELECT min(s) OVER (ORDER BY s ROWS 600 PRECEDING) AS m FROM ` + longRows + ` t) t`, "200"},
 	{"a moving string_agg", `SELECT max(length(m)) FROM (SELECT string_agg(repeat('x', 2000), '')
 		OVER (ORDER BY i ROWS 99 PRECEDING) AS m FROM range(900) r(i)) t`, "200000"},
-	{"long partition keys", `SELECT sum(n) FROM (SELECT count(*) OVER (PARTITION BY s) AS n FROM ` + longRows + ` t) t`, "800"},
+	{"long partition keys", `SELECT sum(n) FROM (SELECT count(*) OVER (PARTITION BY s) AS n FROM ` + longRows + ` t) t`,
+		"800"},
 	{"a constant too long for the planner", `SELECT length(s) FROM (VALUES (repeat('x', 5000000))) v(s)`, "5000000"},
 }
 

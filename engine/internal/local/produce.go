@@ -75,7 +75,9 @@ func (x *stageRun) produce(node stages.Node, to sink) error {
 type outlet = *perWorker[operator.Emit]
 
 // source drives tasks that each emit to their worker's outlet.
-func (x *stageRun) source(m *meter, out outlet, order *sequencer, tasks int, task func(w *worker, i int, emit operator.Emit) error) error {
+func (x *stageRun) source(
+	m *meter, out outlet, order *sequencer, tasks int, task func(w *worker, i int, emit operator.Emit) error,
+) error {
 	return x.drive(m, order, tasks, func(w *worker, i int) error {
 		emit, err := out.get(w)
 		if err != nil {

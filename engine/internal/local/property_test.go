@@ -46,10 +46,13 @@ func TestPlansAgree(t *testing.T) {
 			q.Join = oneOf(g, "auto", "auto", "auto", "shuffle", "broadcast")
 			q.Threads, q.Partitions = oneOf(g, 1, 2, 5), oneOf(g, 0, 0, 0, 3, 24)
 			q.MemoryLimit = oneOf[int64](g, 16<<20, 64<<20, 4<<30)
-			tuning := local.Tuning{CheckPlans: true, BatchRows: oneOf(g, 0, 0, 7), ForceSpill: g.IntN(12) == 0, Poison: true}
+			tuning := local.Tuning{
+				CheckPlans: true, BatchRows: oneOf(g, 0, 0, 7), ForceSpill: g.IntN(12) == 0, Poison: true,
+			}
 			got, run, err := sortedRows(tables, q, tuning)
 			if err != nil || !slices.Equal(got, want) {
-				t.Fatalf("seed %d, %+v, %+v:\ngot %d rows %.600v, error %v\nwant %d rows %.600v", seed, q, tuning, len(got), fmt.Sprint(got), err, len(want), fmt.Sprint(want))
+				t.Fatalf("seed %d, %+v, %+v:\ngot %d rows %.600v, error %v\nwant %d rows %.600v", seed, q, tuning,
+					len(got), fmt.Sprint(got), err, len(want), fmt.Sprint(want))
 			}
 			if mode == record.ModeStatic && len(run.Replans)+len(run.Samples) > 0 {
 				t.Fatalf("seed %d: static mode sampled or re-planned: %+v", seed, run.Replans)
@@ -86,7 +89,8 @@ func TestPlansAgree(t *testing.T) {
 }
 
 func TestSkewedPartitionIsSplit(t *testing.T) {
-	events, users := catalogtest.NewTable("events", "id BIGINT, who BIGINT"), catalogtest.NewTable("users", "id BIGINT, tier BIGINT")
+	events := catalogtest.NewTable("events", "id BIGINT, who BIGINT")
+	users := catalogtest.NewTable("users", "id BIGINT, tier BIGINT")
 	for i := range 40_000 {
 		events.Insert(i, max(7, i%4000-3500))
 	}
@@ -95,7 +99,8 @@ func TestSkewedPartitionIsSplit(t *testing.T) {
 	}
 	for _, sql := range []string{
 		"SELECT tier, count(*), sum(e.id * tier) FROM events e JOIN users u ON who = u.id GROUP BY tier",
-		"SELECT tier, count(*), sum(e.id * tier) FROM events e LEFT JOIN users u ON who = u.id AND e.id % 3 <> tier GROUP BY tier",
+		"SELECT tier, count(*), sum(e.id * tier) FROM events e LEFT JOIN users u ON who = u.id AND e.id % 3 <> " +
+			"tier GROUP BY tier",
 	} {
 		q := backend.Query{SQL: sql, Settings: backend.Settings{
 			Mode: record.ModeStatic, Join: "shuffle", Partitions: 8, Threads: 4, MemoryLimit: 1 << 30,
@@ -173,7 +178,8 @@ func (g *joinQueries) tables() catalog.Catalog {
 			if g.Float64() < hot {
 				a = 3
 			}
-			table.Insert(id, nullable(a), nullable((a+g.IntN(2))%12), nullable(g.IntN(10)), nullable(fmt.Sprint("s", a%7)))
+			table.Insert(id, nullable(a), nullable((a+g.IntN(2))%12), nullable(g.IntN(10)),
+				nullable(fmt.Sprint("s", a%7)))
 		}
 		if g.IntN(4) > 0 {
 			table.SetRows(oneOf[int64](g, 2, 3000, 60_000, 2_000_000, 50_000_000), false)
@@ -195,32 +201,40 @@ func (g *joinQueries) query() string {
 	x, y := oneOf(g, aliases...), oneOf(g, aliases...)
 	switch g.IntN(13) {
 	case 8: // A chain of inner joins that ends in a text key.
-		return fmt.Sprintf("SELECT z.s, count(*), sum(x.v) FROM %s x, %s y, %s z WHERE %s AND y.b = z.id AND %s GROUP BY 1",
+		return fmt.Sprintf("SELECT z.s, count(*), sum(x.v) FROM %s x, %s y, %s z WHERE %s AND y.b = z.id AND %s "+
+			"GROUP BY 1",
 			g.table(), g.table(), g.table(), g.key("x", "y"), g.condition([]string{"x", "y", "z"}, 0))
 	case 9: // Readers that each want some rows of a shared query.
 		return fmt.Sprintf("WITH u AS %s SELECT x.id, y.v FROM u x JOIN u y ON %s WHERE x.a %s AND y.a %s AND %s",
 			g.unshared(), g.key("x", "y"), g.comparison(), g.comparison(), g.condition([]string{"x"}, 0))
 	case 7:
-		return fmt.Sprintf("%sSELECT %[2]s.s, %[2]s.id, count(*), sum(%[3]s.v), count(DISTINCT %[3]s.a), count(DISTINCT %[3]s.b) %[4]s GROUP BY 1, 2", with, x, y, from)
+		return fmt.Sprintf("%sSELECT %[2]s.s, %[2]s.id, count(*), sum(%[3]s.v), count(DISTINCT %[3]s.a), "+
+			"count(DISTINCT %[3]s.b) %[4]s GROUP BY 1, 2", with, x, y, from)
 	case 4:
 		sets := oneOf(g, "ROLLUP (1, 2)", "CUBE (1, 2)", "GROUPING SETS ((1), (2))", "1, ROLLUP (2)")
 		other := oneOf(g, "min(%s.s)", "count(DISTINCT %s.id)", "sum(%s.v) FILTER (WHERE 3 < 4)", "count(%s.a)")
 		having := oneOf(g, "", "", " HAVING "+x+".b IS NULL", " HAVING "+x+".b > 2", " HAVING grouping("+x+".b) = 0")
-		return fmt.Sprintf("%sSELECT %[2]s.b, %[3]s.s, count(*), avg(%[3]s.v), %[4]s %[5]s GROUP BY %[6]s%[7]s", with, x, y, fmt.Sprintf(other, x), from, sets, having)
+		return fmt.Sprintf("%sSELECT %[2]s.b, %[3]s.s, count(*), avg(%[3]s.v), %[4]s %[5]s GROUP BY %[6]s%[7]s", with,
+			x, y, fmt.Sprintf(other, x), from, sets, having)
 	case 5:
-		return fmt.Sprintf("%sSELECT %[2]s.b %% 3, min(%[2]s.v), max(%[3]s.s), count(DISTINCT %[3]s.a) %[4]s GROUP BY 1", with, x, y, from)
+		return fmt.Sprintf("%sSELECT %[2]s.b %% 3, min(%[2]s.v), max(%[3]s.s), count(DISTINCT %[3]s.a) %[4]s GROUP "+
+			"BY 1", with, x, y, from)
 	case 6:
-		return fmt.Sprintf("%sSELECT coalesce(%[2]s.b, 0), count(*), avg(%[3]s.v) FILTER (WHERE %[3]s.b > 2), min(%[2]s.a) %[4]s GROUP BY 1", with, x, y, from)
+		return fmt.Sprintf("%sSELECT coalesce(%[2]s.b, 0), count(*), avg(%[3]s.v) FILTER (WHERE %[3]s.b > 2), "+
+			"min(%[2]s.a) %[4]s GROUP BY 1", with, x, y, from)
 	case 0:
 		return fmt.Sprintf("%sSELECT %[2]s.id, %[3]s.s, %[4]s %[5]s", with, x, y, g.condition(aliases, 1), from)
 	case 1:
-		return fmt.Sprintf("%sSELECT count(DISTINCT %[2]s.a), sum(DISTINCT %[3]s.v) FILTER (WHERE %[2]s.b > 2), avg(%[3]s.v), count(*) %[4]s", with, x, y, from)
+		return fmt.Sprintf("%sSELECT count(DISTINCT %[2]s.a), sum(DISTINCT %[3]s.v) FILTER (WHERE %[2]s.b > 2), "+
+			"avg(%[3]s.v), count(*) %[4]s", with, x, y, from)
 	case 2:
-		return fmt.Sprintf("%sSELECT %[2]s.b, count(DISTINCT %[3]s.s), count(%[3]s.a), max(%[3]s.v) %[4]s GROUP BY 1", with, x, y, from)
+		return fmt.Sprintf("%sSELECT %[2]s.b, count(DISTINCT %[3]s.s), count(%[3]s.a), max(%[3]s.v) %[4]s GROUP BY 1",
+			with, x, y, from)
 	case 3:
 		return fmt.Sprintf("%sSELECT %[2]s.a, %[3]s.v %[4]s ORDER BY 1, 2 DESC LIMIT 9 OFFSET 1", with, x, y, from)
 	}
-	return fmt.Sprintf("%sSELECT %[2]s.s, count(%[3]s.id), sum(%[3]s.v), min(%[3]s.s) %[4]s GROUP BY 1", with, x, y, from)
+	return fmt.Sprintf("%sSELECT %[2]s.s, count(%[3]s.id), sum(%[3]s.v), min(%[3]s.s) %[4]s GROUP BY 1", with, x, y,
+		from)
 }
 
 func (g *joinQueries) alias() string {
@@ -242,7 +256,9 @@ func (g *joinQueries) from(depth, relations int) (sql string, aliases []string) 
 		case 1:
 			on += " AND " + g.condition(aliases, 0)
 		}
-		sql += fmt.Sprintf(" %s %s %s ON %s", oneOf(g, "JOIN", "JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"), g.relation(depth), alias, on)
+		sql += fmt.Sprintf(" %s %s %s ON %s",
+			oneOf(g, "JOIN", "JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"),
+			g.relation(depth), alias, on)
 	}
 	terms := []string{"true"}
 	for range g.IntN(depth + 2) {
@@ -290,13 +306,17 @@ func (g *joinQueries) subquery(depth int) string {
 	x, y := aliases[0], aliases[len(aliases)-1]
 	switch g.IntN(7) {
 	case 0, 1:
-		return fmt.Sprintf("(SELECT %[1]s.a AS id, min(%[2]s.a) AS a, count(*) AS b, max(%[2]s.v) AS v, min(%[1]s.s) AS s %[3]s GROUP BY 1 HAVING sum(%[2]s.v) > %[4]d)", x, y, from, g.IntN(8))
+		return fmt.Sprintf("(SELECT %[1]s.a AS id, min(%[2]s.a) AS a, count(*) AS b, max(%[2]s.v) AS v, "+
+			"min(%[1]s.s) AS s %[3]s GROUP BY 1 HAVING sum(%[2]s.v) > %[4]d)", x, y, from, g.IntN(8))
 	case 2:
-		return fmt.Sprintf("(SELECT %[1]s.id, %[2]s.a, %[1]s.b, %[2]s.v, %[1]s.s %[3]s ORDER BY 4, 3, 2, 1, 5 LIMIT 15)", x, y, from)
+		return fmt.Sprintf("(SELECT %[1]s.id, %[2]s.a, %[1]s.b, %[2]s.v, %[1]s.s %[3]s ORDER BY 4, 3, 2, 1, 5 "+
+			"LIMIT 15)", x, y, from)
 	case 3:
-		return fmt.Sprintf("(SELECT %[1]s.id, %[2]s.a, %[1]s.b, count(*) OVER (PARTITION BY %[2]s.a) AS v, %[1]s.s %[3]s)", x, y, from)
+		return fmt.Sprintf("(SELECT %[1]s.id, %[2]s.a, %[1]s.b, count(*) OVER (PARTITION BY %[2]s.a) AS v, %[1]s.s "+
+			"%[3]s)", x, y, from)
 	case 4:
-		return fmt.Sprintf("(SELECT %[1]s.id, %[2]s.a, %[1]s.b, %[2]s.v, %[1]s.s %[3]s %[4]s SELECT a, a, b, 1, s FROM t0 WHERE v < 4)", x, y, from, oneOf(g, "UNION", "UNION ALL"))
+		return fmt.Sprintf("(SELECT %[1]s.id, %[2]s.a, %[1]s.b, %[2]s.v, %[1]s.s %[3]s %[4]s SELECT a, a, b, 1, s "+
+			"FROM t0 WHERE v < 4)", x, y, from, oneOf(g, "UNION", "UNION ALL"))
 	}
 	return fmt.Sprintf("(SELECT %[1]s.id, coalesce(%[2]s.a, 3) AS a, %[1]s.b, %[2]s.v, %[1]s.s %[3]s)", x, y, from)
 }
@@ -313,7 +333,8 @@ func (g *joinQueries) condition(aliases []string, depth int) string {
 		case 1:
 			return fmt.Sprintf("%s %sIN (SELECT %s.%s %s)", column, oneOf(g, "", "NOT "), z, oneOf(g, "id", "a"), from)
 		}
-		return fmt.Sprintf("%s >= (SELECT %s(%s.v) %s%s)", column, oneOf(g, "min", "count"), z, from, oneOf(g, "", " AND "+z+".a = "+y+".a"))
+		return fmt.Sprintf("%s >= (SELECT %s(%s.v) %s%s)", column, oneOf(g, "min", "count"), z, from,
+			oneOf(g, "", " AND "+z+".a = "+y+".a"))
 	}
 	switch g.IntN(9) {
 	case 0:
@@ -321,7 +342,8 @@ func (g *joinQueries) condition(aliases []string, depth int) string {
 	case 1:
 		return fmt.Sprintf("%s.s LIKE '%s'", x, oneOf(g, "s%", "s%", "%3", "x%"))
 	case 2:
-		return fmt.Sprintf("(%s AND %s OR %s)", g.condition(aliases, 0), g.condition(aliases, 0), g.condition(aliases, depth))
+		return fmt.Sprintf("(%s AND %s OR %s)", g.condition(aliases, 0), g.condition(aliases, 0),
+			g.condition(aliases, depth))
 	case 3:
 		return fmt.Sprintf("%s %sIN (1, 3, 4, 8%s)", column, oneOf(g, "", "NOT "), oneOf(g, "", "", ", NULL"))
 	case 4:

@@ -14,9 +14,11 @@ import (
 
 var heavyQueries = map[string]string{
 	"aggregate": "SELECT count(*), max(n) FROM (SELECT count(*) AS n FROM lineitem GROUP BY l_partkey, l_comment) g",
-	"join":      "SELECT count(*), max(a.l_comment || b.l_comment) FROM lineitem a JOIN lineitem b ON a.l_partkey = b.l_partkey AND a.l_shipdate = b.l_receiptdate",
-	"sort":      "SELECT l_orderkey, l_linenumber FROM lineitem ORDER BY l_comment, 1, 2 LIMIT 5 OFFSET 200000",
-	"window":    "SELECT max(least) FROM (SELECT min(l_comment) OVER (ORDER BY l_orderkey, l_linenumber ROWS BETWEEN CURRENT ROW AND 100000 FOLLOWING) AS least FROM lineitem) w",
+	"join": "SELECT count(*), max(a.l_comment || b.l_comment) FROM lineitem a JOIN lineitem b ON a.l_partkey " +
+		"= b.l_partkey AND a.l_shipdate = b.l_receiptdate",
+	"sort": "SELECT l_orderkey, l_linenumber FROM lineitem ORDER BY l_comment, 1, 2 LIMIT 5 OFFSET 200000",
+	"window": "SELECT max(least) FROM (SELECT min(l_comment) OVER (ORDER BY l_orderkey, l_linenumber ROWS " +
+		"BETWEEN CURRENT ROW AND 100000 FOLLOWING) AS least FROM lineitem) w",
 }
 
 func TestSpillChangesNoAnswerAndItsAdviceIsTrue(t *testing.T) {
@@ -33,12 +35,14 @@ func TestSpillChangesNoAnswerAndItsAdviceIsTrue(t *testing.T) {
 				byStage += *stage.SpilledBytes
 			}
 		}
-		if *run.PeakMemoryBytes > limit || *run.SpilledBytes == 0 || *run.ReadBackBytes == 0 || byStage != *run.SpilledBytes {
+		if *run.PeakMemoryBytes > limit || *run.SpilledBytes == 0 || *run.ReadBackBytes == 0 ||
+			byStage != *run.SpilledBytes {
 			t.Fatalf("%s: peak %d, spilled %d, by stage %d", name, *run.PeakMemoryBytes, *run.SpilledBytes, byStage)
 		}
 		want, roomy, err := r.run(t.Context(), r.query(sql, *run.NoSpillMemoryBytes))
 		if err != nil || *roomy.SpilledBytes != 0 || roomy.NoSpillMemoryBytes != nil || !slices.Equal(rows, want) {
-			t.Errorf("%s in %d bytes: %q, not %q; spilled %d; %v", name, *run.NoSpillMemoryBytes, want, rows, *roomy.SpilledBytes, err)
+			t.Errorf("%s in %d bytes: %q, not %q; spilled %d; %v", name, *run.NoSpillMemoryBytes, want, rows,
+				*roomy.SpilledBytes, err)
 		}
 	}
 }

@@ -25,7 +25,8 @@ func (j *joinRun) isWorthSpreading(buildRows int) bool {
 		return false
 	}
 	rows, known := j.mostRows(j.node.Probe)
-	return known && rows <= float64(fewRowsPerWorker*len(j.workers)) && rows*partners >= float64(leastBatches*j.query.tuning.BatchRows)
+	return known && rows <= float64(fewRowsPerWorker*len(j.workers)) &&
+		rows*partners >= float64(leastBatches*j.query.tuning.BatchRows)
 }
 
 // mostRows bounds the rows of a node, by what is known for certain.

@@ -43,7 +43,8 @@ type stageRun struct {
 	thresholds map[*stages.Scan]*catalog.Threshold
 	// extremes, if set, are for the stage's one scan.
 	extremes []catalog.Threshold
-	// tableRoom has the joins whose build side is one table for all workers, with the bytes that each may spare for its index.
+	// tableRoom has the joins whose build side is one table for all workers, with the bytes that each may spare for its
+	// index.
 	tableRoom map[*stages.Join]int64
 
 	// scanned has the scans that have ended. blocksWriters says that another needs a lock that keeps writers out.
@@ -61,13 +62,16 @@ func (x *stageRun) meter(node stages.Node) *meter { return x.log.meters[node.Inf
 
 func (x *stageRun) env(m *meter) operator.Env {
 	q := x.query
-	return operator.Env{Context: q.ctx, Store: q.store, Account: m.account, Allowance: x.allowance, BatchRows: q.tuning.BatchRows, Note: m.note}
+	return operator.Env{
+		Context: q.ctx, Store: q.store, Account: m.account, Allowance: x.allowance, BatchRows: q.tuning.BatchRows,
+		Note: m.note,
+	}
 }
 
 // input finds what a finished stage left, and says whether this is its last use.
 func (x *stageRun) input(stage int) (out *output, last bool, err error) {
 	if out = x.query.outputs[stage]; out == nil {
-		return nil, false, fmt.Errorf("internal error: stage %d reads stage %d, which has no rows to give", x.stage.ID, stage)
+		return nil, false, fmt.Errorf("internal error: stage %d reads stage %d, which left no rows", x.stage.ID, stage)
 	}
 	return out, !x.inRound && !x.query.agenda.isNeeded(stage) && x.reads[stage] == 1, nil
 }
@@ -124,7 +128,9 @@ func (x *stageRun) collect(node stages.Node, m *meter, options exchange.Options)
 }
 
 // repartition copies the columns of some pages that make up a side's schema into a new exchange.
-func (x *stageRun) repartition(m *meter, side join.Side, columns []int, options exchange.Options) (*exchange.Exchange, error) {
+func (x *stageRun) repartition(
+	m *meter, side join.Side, columns []int, options exchange.Options,
+) (*exchange.Exchange, error) {
 	rows := x.query.store.New(m.account, side.Schema, options)
 	writers, tasks := x.newWriters(rows, x.allowance), x.pageTasks(side.Pages)
 	err := x.parallel(m, len(tasks), func(w *worker, i int) error {

@@ -19,12 +19,13 @@ func (r *recorder) watch() (stop func()) {
 	stopping, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
-		for timer := time.NewTimer(firstInterval); ; timer.Reset(max(firstInterval, time.Since(r.started)/(maxPoints/4))) {
+		for timer := time.NewTimer(firstInterval); ; {
 			select {
 			case <-stopping:
 				return
 			case <-timer.C:
 				r.change(r.addPoint)
+				timer.Reset(max(firstInterval, time.Since(r.started)/(maxPoints/4)))
 			}
 		}
 	}()
@@ -41,7 +42,9 @@ func (r *recorder) addPoint() {
 	if n := len(r.logs); n > 0 {
 		log := r.logs[n-1]
 		log.peakMemory = max(log.peakMemory, memory)
-		point.Stage, point.Progress, point.Rows = record.Known(log.stage.ID), record.Known(log.progress()), record.Known(log.root.rows())
+		point.Stage = record.Known(log.stage.ID)
+		point.Progress = record.Known(log.progress())
+		point.Rows = record.Known(log.root.rows())
 	}
 	points := append(r.run.Timeline.Points, point)
 	if len(points) == maxPoints {

@@ -36,7 +36,9 @@ func (x *stageRun) produceWindow(n *stages.Window, out outlet) error {
 			alone = append(alone, func(emit operator.Emit) error { return rows.Emit(env, 0, emit) })
 			continue
 		}
-		err = x.source(m, out, nil, rows.Tasks(), func(_ *worker, i int, emit operator.Emit) error { return rows.Emit(env, i, emit) })
+		err = x.source(m, out, nil, rows.Tasks(), func(_ *worker, i int, emit operator.Emit) error {
+			return rows.Emit(env, i, emit)
+		})
 		if rows.Free(); err != nil {
 			return err
 		}

@@ -33,7 +33,8 @@ func TestSharedWindowsAgreeWithOneWorker(t *testing.T) {
 		tuning := local.Tuning{BatchRows: oneOf(g, 1, 3, 7), ForceSpill: g.IntN(10) == 0, Poison: true}
 		got, run, err := sortedRows(tables, q, tuning)
 		if err != nil || !slices.Equal(got, want) {
-			t.Fatalf("seed %d, %+v, %+v: error %v\ngot  %.900v\nwant %.900v", seed, q, tuning, err, fmt.Sprint(got), fmt.Sprint(want))
+			t.Fatalf("seed %d, %+v, %+v: error %v\ngot  %.900v\nwant %.900v", seed, q, tuning, err, fmt.Sprint(got),
+				fmt.Sprint(want))
 		}
 		if hasNote(run, "shared a large partition among the workers") {
 			shared++
@@ -73,13 +74,16 @@ func (g *joinQueries) skewedTable() catalog.Catalog {
 
 // windowQuery has one answer: what hangs on the order of peers is ordered by id too.
 func (g *joinQueries) windowQuery() string {
-	partition, order := oneOf(g, "", "PARTITION BY p"), "ORDER BY k"+oneOf(g, "", " DESC")+oneOf(g, "", " NULLS FIRST", " NULLS LAST")
+	partition := oneOf(g, "", "PARTITION BY p")
+	order := "ORDER BY k" + oneOf(g, "", " DESC") + oneOf(g, "", " NULLS FIRST", " NULLS LAST")
 	filter := func() string { return oneOf(g, "", "", " FILTER (WHERE id % 3 = 0)", " FILTER (WHERE k > 40)") }
 	aggregate := func() string {
-		return oneOf(g, "sum(v)", "count(*)", "count(s)", "min(s)", "max(v)", "avg(v)", "bit_xor(v)", "count(DISTINCT v)") + filter()
+		return oneOf(g, "sum(v)", "count(*)", "count(s)", "min(s)", "max(v)", "avg(v)", "bit_xor(v)",
+			"count(DISTINCT v)") + filter()
 	}
 	holistic := func() string {
-		return oneOf(g, "median(v)", "quantile_cont(v, 0.3)", "quantile_disc(v, 0.9)", "quantile_disc(s, 0.5)", "quantile_disc(s, 0)", "quantile_disc(s, 1)", "mode(v)") + filter()
+		return oneOf(g, "median(v)", "quantile_cont(v, 0.3)", "quantile_disc(v, 0.9)", "quantile_disc(s, 0.5)",
+			"quantile_disc(s, 0)", "quantile_disc(s, 1)", "mode(v)") + filter()
 	}
 	var calls []string
 	for range 1 + g.IntN(3) {
@@ -90,7 +94,8 @@ func (g *joinQueries) windowQuery() string {
 		case 1:
 			call, rest = oneOf(g, "row_number()", "ntile(7)", "lag(s, 40)", "lead(v)"), order+", id"
 		case 2:
-			call, rest = oneOf(g, aggregate(), aggregate(), "first_value(v)", "nth_value(s, 30)", "string_agg(s, ',')"), order+", id "+g.frame("ROWS")
+			call = oneOf(g, aggregate(), aggregate(), "first_value(v)", "nth_value(s, 30)", "string_agg(s, ',')")
+			rest = order + ", id " + g.frame("ROWS")
 		case 3, 4:
 			call, rest = aggregate(), order+" "+g.frame(oneOf(g, "RANGE", "GROUPS"))
 		case 5:
@@ -104,8 +109,10 @@ func (g *joinQueries) windowQuery() string {
 }
 
 func (g *joinQueries) frame(unit string) string {
-	bounds := []string{"UNBOUNDED PRECEDING", "70 PRECEDING", "2 PRECEDING", "CURRENT ROW", "1 FOLLOWING", "45 FOLLOWING", "UNBOUNDED FOLLOWING"}
+	bounds := []string{"UNBOUNDED PRECEDING", "70 PRECEDING", "2 PRECEDING", "CURRENT ROW", "1 FOLLOWING",
+		"45 FOLLOWING", "UNBOUNDED FOLLOWING"}
 	start := g.IntN(len(bounds) - 1)
 	end := max(start+g.IntN(len(bounds)-start), 1)
-	return fmt.Sprintf("%s BETWEEN %s AND %s%s", unit, bounds[start], bounds[end], oneOf(g, "", "", "", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES"))
+	return fmt.Sprintf("%s BETWEEN %s AND %s%s", unit, bounds[start], bounds[end],
+		oneOf(g, "", "", "", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES"))
 }

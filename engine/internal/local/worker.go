@@ -109,7 +109,9 @@ func (x *stageRun) parallel(m *meter, tasks int, task func(w *worker, i int) err
 	return context.Cause(ctx)
 }
 
-func (x *stageRun) onWorkers(ctx context.Context, m *meter, workers []*worker, fail func(error), work func(*worker) error) {
+func (x *stageRun) onWorkers(
+	ctx context.Context, m *meter, workers []*worker, fail func(error), work func(*worker) error,
+) {
 	run := func(w *worker) {
 		start := x.query.recorder.now()
 		w.ctx = ctx

@@ -57,7 +57,9 @@ func (env Env) Each(pages []*exchange.Page, columns []int, emit Emit) error {
 }
 
 // Repartition copies pages into a new exchange. With consume it frees each page once copied.
-func (env Env) Repartition(schema []types.Type, pages []*exchange.Page, options exchange.Options, consume bool) (*exchange.Exchange, error) {
+func (env Env) Repartition(
+	schema []types.Type, pages []*exchange.Page, options exchange.Options, consume bool,
+) (*exchange.Exchange, error) {
 	parts := env.Store.New(env.Account, schema, options)
 	writer, done := parts.NewWriter(env.Allowance/2), 0
 	err := env.Each(pages, exchange.AllColumns(len(schema)), func(b *vector.Batch) error {

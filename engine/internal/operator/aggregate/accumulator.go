@@ -22,7 +22,9 @@ func newAccumulator(account *memory.Account, s state) accumulator {
 	case s.kind == sumState && s.input != types.Interval:
 		return &exactSum{newNullable[types.Int128](account)}
 	case layout == types.LayoutString:
-		return &textChoice{column: column[keptText]{account: account}, kind: s.kind, arena: operator.Arena{Account: account}}
+		return &textChoice{
+			column: column[keptText]{account: account}, kind: s.kind, arena: operator.Arena{Account: account},
+		}
 	case layout == types.LayoutInt64 && (s.kind == minState || s.kind == maxState):
 		return &integerExtreme{newNullable[int64](account), s.kind == maxState}
 	}

@@ -16,7 +16,9 @@ import (
 )
 
 func run(env operator.Env, spec *Spec, batches []*vector.Batch, emit operator.Emit) error {
-	states := env.Store.New(env.Account, spec.Schema, exchange.Options{Partitions: min(1+15*len(spec.keys), 16), Keys: exchange.AllColumns(len(spec.keys))})
+	states := env.Store.New(env.Account, spec.Schema, exchange.Options{
+		Partitions: min(1+15*len(spec.keys), 16), Keys: exchange.AllColumns(len(spec.keys)),
+	})
 	writer := states.NewWriter(env.Allowance)
 	partial, err := NewPartial(env, spec, float64(len(batches)*vector.BatchRows), writer.Push)
 	if err != nil {
@@ -96,11 +98,15 @@ func check(t interface{ Fatalf(string, ...any) }, env operator.Env, schema []typ
 	spec, err := NewSpec(input, input[:keys], calls)
 	var got []string
 	if err == nil {
-		err = run(env, spec, batches, func(b *vector.Batch) error { got = append(got, vectortest.Lines(b)...); return nil })
+		err = run(env, spec, batches, func(b *vector.Batch) error {
+			got = append(got, vectortest.Lines(b)...)
+			return nil
+		})
 	}
 	want, wantErr := byFolding(keys, calls, batches)
 	if err != nil || wantErr != nil || len(got) != len(want) || env.Account.Budget().Used() != 0 {
-		t.Fatalf("%d groups (%v), not %d (%v); %d bytes left reserved", len(got), err, len(want), wantErr, env.Account.Budget().Used())
+		t.Fatalf("%d groups (%v), not %d (%v); %d bytes left reserved", len(got), err, len(want), wantErr,
+			env.Account.Budget().Used())
 	}
 	slices.Sort(got)
 	slices.Sort(want)
@@ -113,7 +119,8 @@ func check(t interface{ Fatalf(string, ...any) }, env operator.Env, schema []typ
 
 func TestGroupsAgreeWithFoldingRowByRow(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		env, free := operatortest.Env(t, rapid.SampledFrom([]int64{4 << 10, 64 << 10, 8 << 20}).Draw(r, "allowance"), rapid.SampledFrom([]int{5, 4096}).Draw(r, "batch"))
+		env, free := operatortest.Env(t, rapid.SampledFrom([]int64{4 << 10, 64 << 10, 8 << 20}).Draw(r, "allowance"),
+			rapid.SampledFrom([]int{5, 4096}).Draw(r, "batch"))
 		defer free()
 		schema := vectortest.Schema().Draw(r, "schema")
 		check(r, env, schema, rapid.SliceOfN(vectortest.Batch(schema, 300), 0, 8).Draw(r, "batches"))
@@ -134,7 +141,8 @@ func TestEveryShapeOfKey(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			env, free := operatortest.Env(t, 16<<20, vector.BatchRows)
 			defer free()
-			check(t, env, []types.Type{types.BigInt, types.BigInt}, operatortest.Integers(80_000, key, operatortest.Scattered(1<<62)))
+			check(t, env, []types.Type{types.BigInt, types.BigInt},
+				operatortest.Integers(80_000, key, operatortest.Scattered(1<<62)))
 		})
 	}
 }

@@ -166,7 +166,8 @@ func (c *textChoice) add(rows *assignment, inputs []*vector.Vector) (err error) 
 	input := inputs[0]
 	for row, id := range rows.ids {
 		kept, text := c.values[id], input.Str[row]
-		better := kept == nil || (c.kind == minState && text < operator.Text(kept)) || (c.kind == maxState && text > operator.Text(kept))
+		better := kept == nil || (c.kind == minState && text < operator.Text(kept)) ||
+			(c.kind == maxState && text > operator.Text(kept))
 		if !better || input.IsNull(row) {
 			continue
 		}

@@ -29,7 +29,10 @@ type Final struct {
 
 // NewFinal makes a step that emits to next.
 func NewFinal(env operator.Env, spec *Spec, next operator.Emit) *Final {
-	return &Final{env: env, spec: spec, next: next, table: newTable(env.Account, spec, spec.mergers), results: make([]vector.Vector, len(spec.results))}
+	return &Final{
+		env: env, spec: spec, next: next, table: newTable(env.Account, spec, spec.mergers),
+		results: make([]vector.Vector, len(spec.results)),
+	}
 }
 
 // Merge finishes the groups in pages, which hold all states of those groups. If
@@ -81,7 +84,9 @@ func (f *Final) presize(rows int) error {
 func (f *Final) split(pages []*exchange.Page, consume bool, level int, size int64) error {
 	f.env.Note("split partitions that did not fit")
 	f.table.free()
-	options := exchange.Options{Partitions: f.env.FanOut(size), Keys: exchange.AllColumns(len(f.spec.keys)), Level: level}
+	options := exchange.Options{
+		Partitions: f.env.FanOut(size), Keys: exchange.AllColumns(len(f.spec.keys)), Level: level,
+	}
 	parts, err := f.env.Repartition(f.spec.Schema, pages, options, consume)
 	if err != nil {
 		return err

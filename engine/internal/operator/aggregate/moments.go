@@ -33,7 +33,9 @@ func (m *moments) merge(other moments) {
 		dx, dy, weight := other.meanX-m.meanX, other.meanY-m.meanY, m.n*share
 		*m = moments{
 			n: m.n + other.n, meanX: m.meanX + float64(dx*share), meanY: m.meanY + float64(dy*share),
-			xx: m.xx + other.xx + float64(dx*dx*weight), yy: m.yy + other.yy + float64(dy*dy*weight), xy: m.xy + other.xy + float64(dx*dy*weight),
+			xx: m.xx + other.xx + float64(dx*dx*weight),
+			yy: m.yy + other.yy + float64(dy*dy*weight),
+			xy: m.xy + other.xy + float64(dx*dy*weight),
 		}
 	}
 }

@@ -14,7 +14,8 @@ func TestWithinAnEraACodeHasOneValue(t *testing.T) {
 		var n numbering
 		meanings := map[[2]uint64]string{}
 		for range 8 {
-			values, first := make([]string, rapid.SampledFrom([]int{1, 5, 100, 5000}).Draw(r, "size")), rapid.IntRange(0, 200).Draw(r, "first")
+			values := make([]string, rapid.SampledFrom([]int{1, 5, 100, 5000}).Draw(r, "size"))
+			first := rapid.IntRange(0, 200).Draw(r, "first")
 			for i := range values {
 				values[i] = strconv.Itoa(first + i/2)
 			}

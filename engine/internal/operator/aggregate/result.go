@@ -77,7 +77,8 @@ func averageInterval(sum types.Int128, count int64) types.Int128 {
 	months, days, micros := types.UnpackInterval(sum)
 	allDays := int64(days) + int64(months)%count*daysInMonth
 	carried := (float64(float64(allDays%count)*types.MicrosPerDay) + float64(micros%count)) / float64(count)
-	return types.PackInterval(int32(int64(months)/count), int32(allDays/count), micros/count+int64(math.RoundToEven(carried)))
+	return types.PackInterval(int32(int64(months)/count), int32(allDays/count),
+		micros/count+int64(math.RoundToEven(carried)))
 }
 
 func addIntervals(a, b types.Int128) (types.Int128, error) {

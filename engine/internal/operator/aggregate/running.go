@@ -49,7 +49,9 @@ func NewFolder(name string, input, output types.Type) (Folder, bool) {
 	if accumulator == function.AccumulatesLast { // Only a frame has a last row.
 		kind, found = anyState, true
 	}
-	return Folder{accumulator: accumulator, statistic: statistics[name], kind: kind, input: input, output: output}, found
+	return Folder{
+		accumulator: accumulator, statistic: statistics[name], kind: kind, input: input, output: output,
+	}, found
 }
 
 // Of is the aggregate of one row of the arguments. Reread knows their first row by the number base.

@@ -144,7 +144,9 @@ func Filtered(args []*expr.Expr, filter *expr.Expr) []*expr.Expr {
 	}
 	filtered := make([]*expr.Expr, len(args))
 	for i, arg := range args {
-		filtered[i] = &expr.Expr{Op: expr.OpCase, Type: arg.Type, Args: []*expr.Expr{filter, arg, expr.Const(types.NullOf(arg.Type))}}
+		filtered[i] = &expr.Expr{
+			Op: expr.OpCase, Type: arg.Type, Args: []*expr.Expr{filter, arg, expr.Const(types.NullOf(arg.Type))},
+		}
 	}
 	return filtered
 }
@@ -159,7 +161,9 @@ func (s *Spec) share(kind stateKind, args []*expr.Expr) []int {
 		}
 		wanted.inputs, wanted.input = append(wanted.inputs, at), args[0].Type
 	}
-	at := slices.IndexFunc(s.states, func(known state) bool { return known.kind == kind && slices.Equal(known.inputs, wanted.inputs) })
+	at := slices.IndexFunc(s.states, func(known state) bool {
+		return known.kind == kind && slices.Equal(known.inputs, wanted.inputs)
+	})
 	if at < 0 {
 		at, s.states = len(s.states), append(s.states, wanted)
 		s.mergers = append(s.mergers, wanted.merger(len(s.Schema)-len(s.keys)))

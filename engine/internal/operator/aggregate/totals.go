@@ -45,7 +45,8 @@ func (t *Totals) Add(b *vector.Batch, ids []int32) (fit bool, err error) {
 // MergeTotals adds up totals of other rows. For each, it gives the number that each of its
 // groups has in the sum, or nil for all if that would outgrow the allowance.
 func MergeTotals(env operator.Env, spec *Spec, parts []*Totals) (sum *Totals, numbers [][]int32, err error) {
-	sum, numbers = &Totals{env: env, spec: spec, table: newTable(env.Account, spec, spec.mergers)}, make([][]int32, len(parts))
+	sum = &Totals{env: env, spec: spec, table: newTable(env.Account, spec, spec.mergers)}
+	numbers = make([][]int32, len(parts))
 	t, keys := sum.table, len(spec.keys)
 	for i := 0; i < len(parts) && err == nil; i++ {
 		err = parts[i].table.each(env.BatchRows, func(b *vector.Batch) error {

@@ -28,7 +28,8 @@ func (s *Spec) findAlternatives() []alternative {
 		for _, branch := range branches {
 			var a alternative
 			for _, test := range branch.Conjuncts() {
-				if build, probe, _ := s.sidesOf(test); test.Op == expr.OpEq && build != nil && build.Type.Layout() == probe.Type.Layout() {
+				build, probe, _ := s.sidesOf(test)
+				if test.Op == expr.OpEq && build != nil && build.Type.Layout() == probe.Type.Layout() {
 					a.build, a.probe = append(a.build, build), append(a.probe, probe)
 				}
 			}
@@ -161,7 +162,8 @@ func (p *Prober) dropProposed(candidates pairs) pairs {
 		p.flags = vector.Resize(p.flags, len(candidates.probe))
 		for k, row := range candidates.probe {
 			partner := int(candidates.build[k])
-			p.flags[k] = isCurrent == (probe.I64[row] == build.I64[partner] && !probe.IsNull(int(row)) && !build.IsNull(partner))
+			proposed := probe.I64[row] == build.I64[partner] && !probe.IsNull(int(row)) && !build.IsNull(partner)
+			p.flags[k] = isCurrent == proposed
 		}
 		candidates = candidates.keep(p.flags)
 	}

@@ -14,7 +14,10 @@ type assembler struct {
 }
 
 func newAssembler(origins []origin) assembler {
-	return assembler{origins: origins, own: make([]vector.Vector, len(origins)), mark: &vector.Vector{}, batch: vector.NewBatch(len(origins))}
+	return assembler{
+		origins: origins, own: make([]vector.Vector, len(origins)), mark: &vector.Vector{},
+		batch: vector.NewBatch(len(origins)),
+	}
 }
 
 func (a *assembler) setMark(matched []bool) *vector.Vector {

@@ -31,7 +31,8 @@ func (t *Table) codeColumns(spare int64) (int64, error) {
 		case column.Layout != types.LayoutString:
 		case t.size <= maxDictionaryRows:
 			t.coded[i].dictionary = vector.NewDictionary(column.Str)
-		case isOutput && t.spec.RepeatsBuildRows && 2*size < spare && numberValues(column.Str[:maxDictionaryRows], make([]uint32, maxDictionaryRows)) != nil:
+		case isOutput && t.spec.RepeatsBuildRows && 2*size < spare &&
+			numberValues(column.Str[:maxDictionaryRows], make([]uint32, maxDictionaryRows)) != nil:
 			spare -= size
 			if err := t.codeColumn(&t.coded[i], column.Str); err != nil {
 				return 0, err

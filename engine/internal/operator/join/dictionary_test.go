@@ -16,9 +16,11 @@ func TestTextWithFewValuesComesOutCoded(t *testing.T) {
 		label func(key int64) int64
 		coded bool
 	}{
-		"few values":         {func(key int64) int64 { return key%7 + key/50_000 }, true},
-		"many":               {func(key int64) int64 { return key }, false},
-		"many only later on": {func(key int64) int64 { return min(max(key, leastCodedRows), leastCodedRows+400) }, false},
+		"few values": {func(key int64) int64 { return key%7 + key/50_000 }, true},
+		"many":       {func(key int64) int64 { return key }, false},
+		"many only later on": {func(key int64) int64 {
+			return min(max(key, leastCodedRows), leastCodedRows+400)
+		}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			env, free := operatortest.Env(t, 256<<20, vector.BatchRows)
@@ -36,13 +38,20 @@ func TestTextWithFewValuesComesOutCoded(t *testing.T) {
 					b.Columns[1].Set(row, want(key))
 				}
 			}
-			spec := Spec{Pairs: true, RepeatsBuildRows: true, Probe: operatortest.Columns(1, types.BigInt, types.Text), Build: operatortest.Columns(3, types.BigInt, types.Text)}
-			spec.Output, spec.ProbeKeys, spec.BuildKeys, spec.NullsMatch = []expr.Column{spec.Probe[0], spec.Build[1]}, []int{0}, []int{0}, []bool{false}
+			spec := Spec{
+				Pairs: true, RepeatsBuildRows: true, Probe: operatortest.Columns(1, types.BigInt, types.Text),
+				Build: operatortest.Columns(3, types.BigInt, types.Text),
+			}
+			spec.Output = []expr.Column{spec.Probe[0], spec.Build[1]}
+			spec.ProbeKeys = []int{0}
+			spec.BuildKeys = []int{0}
+			spec.NullsMatch = []bool{false}
 			seen := 0
 			err := run(env, &spec, batches, batches, func(b *vector.Batch) error {
 				text := b.Columns[1]
 				for row, key := range b.Columns[0].I64 {
-					if text.Value(row) != want(key) || (text.Dict != nil) != c.coded || c.coded && text.Dict.Values[text.Codes[row]] != text.Str[row] {
+					if text.Value(row) != want(key) || (text.Dict != nil) != c.coded ||
+						c.coded && text.Dict.Values[text.Codes[row]] != text.Str[row] {
 						t.Fatalf("key %d has %v, with dictionary %v", key, text.Value(row), text.Dict)
 					}
 				}

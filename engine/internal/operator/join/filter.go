@@ -14,7 +14,9 @@ import (
 const leastPages = 4
 
 // Summarize describes a column from the exchange's sketch, or else by reading it.
-func Summarize(env operator.Env, source *exchange.Exchange, column int, parallel exchange.Parallel) (kernel.Summary, error) {
+func Summarize(
+	env operator.Env, source *exchange.Exchange, column int, parallel exchange.Parallel,
+) (kernel.Summary, error) {
 	if s := source.Sketch(column); s != nil {
 		return s.Summary, nil
 	}
@@ -37,7 +39,9 @@ func Summarize(env operator.Env, source *exchange.Exchange, column int, parallel
 
 // NewRuntimeFilter makes the filter of a column's values within env's allowance:
 // an exact bitmap if they are dense, else a Bloom filter, else only their range.
-func NewRuntimeFilter(env operator.Env, source *exchange.Exchange, column int, parallel exchange.Parallel) (*kernel.RuntimeFilter, error) {
+func NewRuntimeFilter(
+	env operator.Env, source *exchange.Exchange, column int, parallel exchange.Parallel,
+) (*kernel.RuntimeFilter, error) {
 	const cachedBits, bitsPerKey, keysPerBloomWord, maxBloomKeys = 16 << 20, 256, 6, 16 << 20
 	summary, err := Summarize(env, source, column, parallel)
 	if err != nil {

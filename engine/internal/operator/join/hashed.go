@@ -21,7 +21,9 @@ type hashScratch struct {
 
 // start hashes n rows and finds the first bucket of each.
 func (s *hashScratch) start(keys []*vector.Vector, n, buckets int) {
-	s.hashes, s.places, s.pending = kernel.Hash(keys, n, s.hashes), vector.Resize(s.places, n), vector.Resize(s.pending, n)
+	s.hashes = kernel.Hash(keys, n, s.hashes)
+	s.places = vector.Resize(s.places, n)
+	s.pending = vector.Resize(s.pending, n)
 	for i, hash := range s.hashes {
 		s.places[i] = uint32(uint64(uint32(hash)) * uint64(buckets) >> 32)
 	}
@@ -102,7 +104,9 @@ func (s *hashScratch) step(buckets []uint64, rows, heads []int32) (left int) {
 	}
 	for i, row := range rows {
 		bucket, place := met[i], places[row]+1
-		heads[row], places[row], pending[left] = int32(bucket)-1, place&-uint32(types.BoolToInt(int(place) < len(buckets))), row
+		heads[row] = int32(bucket) - 1
+		places[row] = place & -uint32(types.BoolToInt(int(place) < len(buckets)))
+		pending[left] = row
 		left += types.BoolToInt(bucket != 0) & types.BoolToInt((bucket^hashes[row])>>32 != 0)
 	}
 	return left

@@ -38,7 +38,8 @@ func run(env operator.Env, spec *Spec, probe, build []*vector.Batch, emit operat
 	return prober.JoinPartition(sides[0], sides[1])
 }
 
-var orders = map[expr.Op][]int{expr.OpLt: {-1}, expr.OpLe: {-1, 0}, expr.OpGt: {1}, expr.OpGe: {0, 1}, expr.OpNe: {-1, 1}, expr.OpEq: {0}}
+var orders = map[expr.Op][]int{expr.OpLt: {-1}, expr.OpLe: {-1, 0}, expr.OpGt: {1}, expr.OpGe: {0, 1},
+	expr.OpNe: {-1, 1}, expr.OpEq: {0}}
 
 // nestedLoops is the join by its definition.
 func nestedLoops(spec *Spec, probe, build []*vector.Batch) (lines []string) {
@@ -97,17 +98,22 @@ func nestedLoops(spec *Spec, probe, build []*vector.Batch) (lines []string) {
 
 func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 	kinds := []Spec{
-		{Pairs: true}, {Pairs: true, ProbeRows: Unmatched}, {Pairs: true, BuildRows: Unmatched}, {Pairs: true, ProbeRows: Unmatched, BuildRows: Unmatched},
-		{ProbeRows: Matched}, {ProbeRows: Unmatched}, {ProbeRows: Marked}, {BuildRows: Matched}, {BuildRows: Unmatched}, {BuildRows: Marked},
+		{Pairs: true}, {Pairs: true, ProbeRows: Unmatched}, {Pairs: true, BuildRows: Unmatched}, {
+			Pairs: true, ProbeRows: Unmatched, BuildRows: Unmatched,
+		},
+		{ProbeRows: Matched}, {ProbeRows: Unmatched}, {ProbeRows: Marked}, {BuildRows: Matched}, {BuildRows: Unmatched},
+		{BuildRows: Marked},
 	}
 	property := func(r *rapid.T) {
-		env, free := operatortest.Env(t, rapid.SampledFrom([]int64{1 << 10, 8 << 20}).Draw(r, "allowance"), rapid.SampledFrom([]int{5, 4096}).Draw(r, "batch"))
+		env, free := operatortest.Env(t, rapid.SampledFrom([]int64{1 << 10, 8 << 20}).Draw(r, "allowance"),
+			rapid.SampledFrom([]int{5, 4096}).Draw(r, "batch"))
 		defer free()
 		keys := vectortest.Schema().Draw(r, "keys")
 		if keys = keys[:min(len(keys), rapid.IntRange(0, 2).Draw(r, "count"))]; rapid.Bool().Draw(r, "integer") {
 			keys = []types.Type{types.BigInt}
 		}
-		spec, schema := rapid.SampledFrom(kinds).Draw(r, "kind"), append(keys, slices.Repeat(vectortest.Schema().Draw(r, "compared")[:1], 2)...)
+		spec := rapid.SampledFrom(kinds).Draw(r, "kind")
+		schema := append(keys, slices.Repeat(vectortest.Schema().Draw(r, "compared")[:1], 2)...)
 		spec.Probe, spec.Build, spec.Mark = operatortest.Columns(1, schema...), operatortest.Columns(11, schema...), 99
 		spec.Output = slices.Concat(spec.Probe, spec.Build)
 		if spec.ProbeRows == Marked || spec.BuildRows == Marked {
@@ -128,12 +134,16 @@ func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 			spec.Residual = expr.And(spec.Residual, test(anyOp...))
 		}
 		if rapid.Bool().Draw(r, "alternatives") {
-			spec.Residual = expr.And(expr.Or(test(expr.OpEq), expr.And(test(anyOp...), test(expr.OpEq)), test(expr.OpEq)), spec.Residual)
+			spec.Residual = expr.And(expr.Or(test(expr.OpEq), expr.And(test(anyOp...), test(expr.OpEq)),
+				test(expr.OpEq)), spec.Residual)
 		}
 		batches := rapid.SliceOfN(vectortest.Batch(schema, 40), 0, 3)
 		probe, build := batches.Draw(r, "probe"), batches.Draw(r, "build")
 		var got []string
-		err := run(env, &spec, probe, build, func(b *vector.Batch) error { got = append(got, vectortest.Lines(b)...); return nil })
+		err := run(env, &spec, probe, build, func(b *vector.Batch) error {
+			got = append(got, vectortest.Lines(b)...)
+			return nil
+		})
 		want := nestedLoops(&spec, probe, build)
 		slices.Sort(got)
 		if slices.Sort(want); err != nil || !slices.Equal(got, want) || env.Account.Budget().Used() != 0 {
@@ -147,15 +157,19 @@ func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 
 func TestWorkersShareTheBuildOfEveryIndex(t *testing.T) {
 	const keys, rows = 30_011, 60_022
-	for note, step := range map[string]int64{"array index on dense keys": 1, "bitmap index on dense keys": 100, "hash index": 1 << 30, "hash index for each branch of the OR": 7} {
+	for note, step := range map[string]int64{"array index on dense keys": 1, "bitmap index on dense keys": 100,
+		"hash index": 1 << 30, "hash index for each branch of the OR": 7} {
 		env, free := operatortest.Env(t, 64<<20, vector.BatchRows)
 		defer free()
 		var noted string
 		env.Note = func(text string) { noted = text }
 		key := func(row int64) int64 { return operatortest.Scattered(keys)(row) * step }
-		spec := &Spec{Pairs: true, Probe: operatortest.Columns(1, types.BigInt), Build: operatortest.Columns(2, types.BigInt)}
+		spec := &Spec{
+			Pairs: true, Probe: operatortest.Columns(1, types.BigInt), Build: operatortest.Columns(2, types.BigInt),
+		}
 		spec.Output = slices.Concat(spec.Probe, spec.Build)
-		if equal := expr.Test(expr.OpEq, expr.Ref(spec.Probe[0]), expr.Ref(spec.Build[0])); strings.HasSuffix(note, "OR") {
+		if equal := expr.Test(expr.OpEq, expr.Ref(spec.Probe[0]), expr.Ref(spec.Build[0])); strings.HasSuffix(note,
+			"OR") {
 			spec.Residual = expr.Or(equal, equal)
 		} else {
 			spec.ProbeKeys, spec.BuildKeys, spec.NullsMatch = []int{0}, []int{0}, []bool{false}
@@ -165,7 +179,9 @@ func TestWorkersShareTheBuildOfEveryIndex(t *testing.T) {
 		if err = errors.Join(err, spec.Prepare()); err != nil {
 			t.Fatal(err)
 		}
-		table, err := NewTable(env, spec, Side{Schema: expr.Types(spec.Build), Pages: pages, Columns: []int{0}}, 0, operatortest.Workers(4))
+		table, err := NewTable(env, spec, Side{
+			Schema: expr.Types(spec.Build), Pages: pages, Columns: []int{0},
+		}, 0, operatortest.Workers(4))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -190,8 +206,14 @@ func BenchmarkInnerJoin(b *testing.B) {
 			defer free()
 			key := func(row int64) int64 { return operatortest.Scattered(buildRows)(row) * step }
 			probe, build := operatortest.Integers(probeRows, key, key), operatortest.Integers(buildRows, key, key)
-			spec := Spec{Pairs: true, Probe: operatortest.Columns(1, types.BigInt, types.BigInt), Build: operatortest.Columns(3, types.BigInt, types.BigInt)}
-			spec.Output, spec.ProbeKeys, spec.BuildKeys, spec.NullsMatch = []expr.Column{spec.Probe[1], spec.Build[1]}, []int{0}, []int{0}, []bool{false}
+			spec := Spec{
+				Pairs: true, Probe: operatortest.Columns(1, types.BigInt, types.BigInt),
+				Build: operatortest.Columns(3, types.BigInt, types.BigInt),
+			}
+			spec.Output = []expr.Column{spec.Probe[1], spec.Build[1]}
+			spec.ProbeKeys = []int{0}
+			spec.BuildKeys = []int{0}
+			spec.NullsMatch = []bool{false}
 			b.SetBytes(probeRows)
 			for b.Loop() {
 				if err := run(env, &spec, probe, build, func(*vector.Batch) error { return nil }); err != nil {
@@ -205,10 +227,17 @@ func BenchmarkInnerJoin(b *testing.B) {
 // Row i of the build side covers i to i+2, in an order that fills several segments.
 func intervalJoin(rows int) (*Spec, []*vector.Batch, []*vector.Batch) {
 	key := operatortest.Scattered(int64(rows))
-	spec := &Spec{Pairs: true, Probe: operatortest.Columns(1, types.BigInt, types.BigInt), Build: operatortest.Columns(3, types.BigInt, types.BigInt)}
+	spec := &Spec{
+		Pairs: true, Probe: operatortest.Columns(1, types.BigInt, types.BigInt),
+		Build: operatortest.Columns(3, types.BigInt, types.BigInt),
+	}
 	point := expr.Ref(spec.Probe[0])
-	spec.Output, spec.Residual = spec.Probe[:1], expr.And(expr.Test(expr.OpGe, point, expr.Ref(spec.Build[0])), expr.Test(expr.OpLe, point, expr.Ref(spec.Build[1])))
-	return spec, operatortest.Integers(rows, key, key), operatortest.Integers(rows, key, func(row int64) int64 { return key(row) + 2 })
+	spec.Output = spec.Probe[:1]
+	spec.Residual = expr.And(expr.Test(expr.OpGe, point, expr.Ref(spec.Build[0])),
+		expr.Test(expr.OpLe, point, expr.Ref(spec.Build[1])))
+	return spec, operatortest.Integers(rows, key, key), operatortest.Integers(rows, key, func(row int64) int64 {
+		return key(row) + 2
+	})
 }
 
 func TestIntervalsAcrossSegments(t *testing.T) {
@@ -217,7 +246,10 @@ func TestIntervalsAcrossSegments(t *testing.T) {
 	defer free()
 	spec, probe, build := intervalJoin(rows)
 	pairs := 0
-	if err := run(env, spec, probe, build, func(b *vector.Batch) error { pairs += b.Rows; return nil }); err != nil || pairs != 3*rows-3 {
+	if err := run(env, spec, probe, build, func(b *vector.Batch) error {
+		pairs += b.Rows
+		return nil
+	}); err != nil || pairs != 3*rows-3 {
 		t.Fatalf("%d pairs (%v), want %d", pairs, err, 3*rows-3)
 	}
 }

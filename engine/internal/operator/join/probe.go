@@ -39,7 +39,9 @@ type Prober struct {
 
 // NewProber makes a prober that emits to next.
 func NewProber(env operator.Env, spec *Spec, next operator.Emit) (*Prober, error) {
-	p := &Prober{env: env, spec: spec, next: next, output: newAssembler(spec.output), tested: newAssembler(spec.residual)}
+	p := &Prober{
+		env: env, spec: spec, next: next, output: newAssembler(spec.output), tested: newAssembler(spec.residual),
+	}
 	var err error
 	if spec.Residual != nil {
 		p.residual, err = expr.NewPredicate(env.Account, spec.Residual, spec.residualColumns)
@@ -194,7 +196,8 @@ func (p *Prober) accept(candidates pairs, whole bool) error {
 		candidates = candidates.keep(p.sameKeys(candidates))
 	}
 	if candidates = p.dropProposed(candidates); p.residual != nil && len(candidates.probe) > 0 {
-		kept, err := p.residual.Select(p.tested.pairs(p.batch, p.table, candidates, whole && len(candidates.probe) == p.batch.Rows))
+		tested := p.tested.pairs(p.batch, p.table, candidates, whole && len(candidates.probe) == p.batch.Rows)
+		kept, err := p.residual.Select(tested)
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,8 @@ func (s *Spec) findBounds() []bound {
 	var bounds []bound
 	for _, term := range s.Residual.Conjuncts() {
 		greater := term.Op == expr.OpGt || term.Op == expr.OpGe
-		if build, probe, swapped := s.sidesOf(term); build != nil && (greater || term.Op == expr.OpLt || term.Op == expr.OpLe) {
+		build, probe, swapped := s.sidesOf(term)
+		if build != nil && (greater || term.Op == expr.OpLt || term.Op == expr.OpLe) {
 			bounds = append(bounds, bound{build, probe, greater != swapped})
 		}
 	}

@@ -68,7 +68,9 @@ func (s *Spec) AddKey(probe, build expr.ColumnID, nullsMatch bool) error {
 		return err
 	}
 	buildKey, err := operator.Positions(s.Build, []expr.ColumnID{build})
-	s.ProbeKeys, s.BuildKeys, s.NullsMatch = append(s.ProbeKeys, probeKey...), append(s.BuildKeys, buildKey...), append(s.NullsMatch, nullsMatch)
+	s.ProbeKeys = append(s.ProbeKeys, probeKey...)
+	s.BuildKeys = append(s.BuildKeys, buildKey...)
+	s.NullsMatch = append(s.NullsMatch, nullsMatch)
 	return err
 }
 
@@ -101,7 +103,9 @@ func (s *Spec) Prepare() error {
 func (s *Spec) sidesOf(test *expr.Expr) (build, probe *expr.Expr, swapped bool) {
 	isOver := func(e *expr.Expr, side []expr.Column) bool {
 		ids := e.Columns()
-		return len(ids) > 0 && !e.Volatile() && !slices.ContainsFunc(ids, func(id expr.ColumnID) bool { return expr.Position(side, id) < 0 })
+		return len(ids) > 0 && !e.Volatile() && !slices.ContainsFunc(ids, func(id expr.ColumnID) bool {
+			return expr.Position(side, id) < 0
+		})
 	}
 	switch args := test.Args; {
 	case len(args) != 2:

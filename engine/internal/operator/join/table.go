@@ -27,7 +27,8 @@ func (s *Spec) TableBytes(build Side) int64 {
 	if rows > exchange.MaxTableRows {
 		return 1 << 62
 	}
-	return exchange.TableBytes(build.Pages, build.Columns) + rows*int64(indexBytesPerRow+len(s.alternatives)*alternativeBytesPerRow)
+	return exchange.TableBytes(build.Pages, build.Columns) +
+		rows*int64(indexBytesPerRow+len(s.alternatives)*alternativeBytesPerRow)
 }
 
 func (s Side) release() {

@@ -19,7 +19,10 @@ import (
 func Env(t testing.TB, allowance int64, batchRows int) (operator.Env, func()) {
 	budget := memory.NewBudget(2 << 30)
 	store := exchange.NewStore(budget, exchange.Config{BatchRows: batchRows})
-	return operator.Env{Context: t.Context(), Store: store, Account: budget.NewAccount(), Allowance: allowance, BatchRows: batchRows, Note: func(string) {}}, budget.Close
+	return operator.Env{
+		Context: t.Context(), Store: store, Account: budget.NewAccount(), Allowance: allowance, BatchRows: batchRows,
+		Note: func(string) {},
+	}, budget.Close
 }
 
 // Workers runs tasks on so many goroutines.

@@ -86,11 +86,15 @@ func merge(env operator.Env, l *layout, columns int, runs []Run, within Range, e
 	defer mergers.Put(m)
 	m.keys = l.keys
 	for len(m.step.Columns) < len(l.schema) {
-		m.step.Columns, m.out.Columns = append(m.step.Columns, &vector.Vector{}), append(m.out.Columns, &vector.Vector{})
+		m.step.Columns = append(m.step.Columns, &vector.Vector{})
+		m.out.Columns = append(m.out.Columns, &vector.Vector{})
 	}
 	var cursors []*cursor
 	for i := range runs {
-		c := &cursor{run: &runs[i], number: i, reader: exchange.NewReader(env.Account, exchange.AllColumns(len(l.schema))), isLast: len(runs[i].Pages) == 0}
+		c := &cursor{
+			run: &runs[i], number: i, reader: exchange.NewReader(env.Account, exchange.AllColumns(len(l.schema))),
+			isLast: len(runs[i].Pages) == 0,
+		}
 		defer c.reader.Close()
 		if cursors = append(cursors, c); within.low != nil {
 			c.next = within.low.pageBefore(l.keys, c.run, i)
@@ -140,7 +144,9 @@ func chooseStep(keys []Key, cursors []*cursor, most int) {
 }
 
 // emitStep passes on the rows that the cursors have taken, before the page of any is let go.
-func (m *merger) emitStep(env operator.Env, schema []types.Type, columns int, cursors []*cursor, emit operator.Emit) error {
+func (m *merger) emitStep(
+	env operator.Env, schema []types.Type, columns int, cursors []*cursor, emit operator.Emit,
+) error {
 	n := 0
 	for _, c := range cursors {
 		n += c.taken
@@ -163,7 +169,9 @@ func (m *merger) emitStep(env operator.Env, schema []types.Type, columns int, cu
 }
 
 // emitInOrder gathers rows of columns into out, a batch at a time.
-func emitInOrder(env operator.Env, columns []*vector.Vector, order orderedRows, rows *[]int32, out *vector.Batch, emit operator.Emit) error {
+func emitInOrder(
+	env operator.Env, columns []*vector.Vector, order orderedRows, rows *[]int32, out *vector.Batch, emit operator.Emit,
+) error {
 	for first, n := 0, len(order.entries); first < n; first += env.BatchRows {
 		if err := env.Context.Err(); err != nil {
 			return err

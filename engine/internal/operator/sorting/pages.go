@@ -29,7 +29,9 @@ func Pages(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, 
 }
 
 // Runs sorts some columns of pages, on several workers, into runs that Merge can read.
-func Runs(env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, parallel exchange.Parallel) ([]Run, error) {
+func Runs(
+	env operator.Env, spec *Spec, pages []*exchange.Page, columns []int, parallel exchange.Parallel,
+) ([]Run, error) {
 	const leastRunBatches = 4
 	shares := cutPages(pages, parallel.Workers, leastRunBatches*env.BatchRows)
 	runs := make([][]Run, len(shares))

@@ -16,7 +16,8 @@ const mostRuns = 512
 func Reduce(env operator.Env, spec *Spec, runs []Run, parallel exchange.Parallel) (_ []Run, err error) {
 	for fanIn := fanIn(env, runs); len(runs) > fanIn && err == nil; {
 		env.Note("merged in several passes")
-		runs, err = mergeGroups(env, spec, slices.Collect(slices.Chunk(runs, min(fanIn, (len(runs)+fanIn-1)/fanIn))), parallel)
+		groups := slices.Collect(slices.Chunk(runs, min(fanIn, (len(runs)+fanIn-1)/fanIn)))
+		runs, err = mergeGroups(env, spec, groups, parallel)
 	}
 	return runs, err
 }

@@ -22,7 +22,8 @@ type Sorter struct {
 	buffer   *operator.Buffer
 	runs     []Run
 
-	// cutoff has the keys of a row at or past which none can be within the limit. It is nil until that many rows have come.
+	// cutoff has the keys of a row at or past which none can be within the limit. It is nil until that many rows have
+	// come.
 	cutoff []*vector.Vector
 
 	words          []uint64
@@ -33,7 +34,10 @@ type Sorter struct {
 // NewSorter makes a sorter.
 func NewSorter(env operator.Env, spec *Spec) *Sorter {
 	l := &spec.layout
-	s := &Sorter{env: env, spec: spec, layout: l, buffer: operator.NewBuffer(env.Account, l.schema), sorted: *vector.NewBatch(len(l.schema))}
+	s := &Sorter{
+		env: env, spec: spec, layout: l, buffer: operator.NewBuffer(env.Account, l.schema),
+		sorted: *vector.NewBatch(len(l.schema)),
+	}
 	s.ordering.keys = l.keys
 	return s
 }
@@ -145,7 +149,8 @@ func (s *Sorter) drain(columns int, emit operator.Emit) error {
 		s.setCutoff(order.at(int(limit) - 1))
 	}
 	var rows []int32 // Not the sorter's own, which may hold those of a batch that waits for room.
-	return emitInOrder(s.env, s.buffer.Columns[:columns], order, &rows, &vector.Batch{Columns: s.sorted.Columns[:columns]}, emit)
+	out := &vector.Batch{Columns: s.sorted.Columns[:columns]}
+	return emitInOrder(s.env, s.buffer.Columns[:columns], order, &rows, out, emit)
 }
 
 func (s *Sorter) setCutoff(row int) {

@@ -56,7 +56,9 @@ func newSpec(t rapid.TB, schema []types.Type, kept int, keys []Key, limit int64)
 	input := operatortest.Columns(1, schema...)
 	var sortKeys []expr.SortKey
 	for _, key := range keys {
-		sortKeys = append(sortKeys, expr.SortKey{Column: input[key.Column], Descending: key.Descending, NullsFirst: key.NullsFirst})
+		sortKeys = append(sortKeys, expr.SortKey{
+			Column: input[key.Column], Descending: key.Descending, NullsFirst: key.NullsFirst,
+		})
 	}
 	spec, err := NewSpec(input, input[len(input)-kept:], sortKeys, limit)
 	if err != nil {
@@ -88,14 +90,16 @@ func longTexts(r *rapid.T, batches []*vector.Batch) {
 
 func TestOrderIsThatOfAStableComparisonSort(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		env, free := operatortest.Env(t, rapid.SampledFrom([]int64{1 << 10, 64 << 10, 8 << 20}).Draw(r, "allowance"), rapid.SampledFrom([]int{5, 64, 4096}).Draw(r, "batch"))
+		env, free := operatortest.Env(t, rapid.SampledFrom([]int64{1 << 10, 64 << 10, 8 << 20}).Draw(r, "allowance"),
+			rapid.SampledFrom([]int{5, 64, 4096}).Draw(r, "batch"))
 		defer free()
 		schema := vectortest.Schema().Draw(r, "schema")
 		var keys []Key
 		for column := range rapid.IntRange(1, len(schema)).Draw(r, "keys") {
 			keys = append(keys, Key{column, rapid.Bool().Draw(r, "descending"), rapid.Bool().Draw(r, "nulls first")})
 		}
-		kept, workers := rapid.IntRange(1, len(schema)).Draw(r, "kept"), rapid.SampledFrom([]int{1, 2, 64}).Draw(r, "workers")
+		kept := rapid.IntRange(1, len(schema)).Draw(r, "kept")
+		workers := rapid.SampledFrom([]int{1, 2, 64}).Draw(r, "workers")
 		spec := newSpec(r, schema, kept, keys, rapid.SampledFrom([]int64{0, 0, 1, 7, 100}).Draw(r, "limit"))
 		if first := spec.Keys[0]; kernel.HasThreshold(schema[0]) {
 			spec.Threshold = &kernel.Threshold{Descending: first.Descending, NullsFirst: first.NullsFirst}
@@ -110,7 +114,10 @@ func TestOrderIsThatOfAStableComparisonSort(t *testing.T) {
 		}
 		slices.SortStableFunc(rows, func(a, b []types.Value) int { return compareValues(spec.Keys, a, b) })
 		var got []string
-		if err := sortByRanges(env, spec, batches, workers, func(b *vector.Batch) error { got = append(got, vectortest.Lines(b)...); return nil }); err != nil {
+		if err := sortByRanges(env, spec, batches, workers, func(b *vector.Batch) error {
+			got = append(got, vectortest.Lines(b)...)
+			return nil
+		}); err != nil {
 			r.Fatal(err)
 		}
 		if spec.Limit > 0 {
@@ -136,7 +143,9 @@ func TestEqualKeysAreSharedOutEvenly(t *testing.T) {
 	defer free()
 	spec := newSpec(t, []types.Type{types.BigInt, types.BigInt}, 1, []Key{{}}, 0)
 	sorter := NewSorter(env, spec)
-	for _, b := range operatortest.Integers(rows, func(int64) int64 { return 7 }, func(row int64) int64 { return row }) {
+	for _, b := range operatortest.Integers(rows, func(int64) int64 {
+		return 7
+	}, func(row int64) int64 { return row }) {
 		if err := sorter.Push(b); err != nil {
 			t.Fatal(err)
 		}

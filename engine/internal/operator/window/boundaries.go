@@ -28,7 +28,9 @@ type boundaries struct {
 }
 
 func newBoundaries(spec *Spec) *boundaries {
-	return &boundaries{keys: spec.sort.Keys, partitionBy: spec.partitionBy, flags: vector.NewBatch(len(allFlags)).Columns}
+	return &boundaries{
+		keys: spec.sort.Keys, partitionBy: spec.partitionBy, flags: vector.NewBatch(len(allFlags)).Columns,
+	}
 }
 
 // find lends the two flags of each row of the next batch.
@@ -42,7 +44,8 @@ func (f *boundaries) find(b *vector.Batch) []*vector.Vector {
 			column := b.Columns[f.keys[k].Column]
 			kernel.MatchPairs(column, rows[1:], column, rows, f.same[1:])
 			value := column.Value(0)
-			f.same[0] = f.same[0] && value.Null == f.last[k].Null && (value.Null || types.Compare(value, f.last[k]) == 0)
+			f.same[0] = f.same[0] && value.Null == f.last[k].Null &&
+				(value.Null || types.Compare(value, f.last[k]) == 0)
 		}
 		first = end
 		f.flags[i].Reset(types.Boolean, b.Rows)

@@ -114,7 +114,8 @@ func (c *call) totalFolder(schema []types.Type) (folder aggregate.Folder, column
 	return folder, c.args, found
 }
 
-// needsOnePass reports whether a call must see every row before the current one, so that no task can begin within a partition.
+// needsOnePass reports whether a call must see every row before the current one, so that no task can begin within a
+// partition.
 func (c call) needsOnePass() bool {
 	traits := c.Traits()
 	return c.Distinct || traits.Holistic != function.NotHolistic && !traits.IsPercentile()

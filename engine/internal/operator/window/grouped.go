@@ -46,7 +46,9 @@ func (s share) cut(parts [][]*exchange.Page) (shares []share) {
 	return shares
 }
 
-func (u *unsorted) prepare(env operator.Env, spec *Spec, input *Input, parallel exchange.Parallel) (_ *grouped, err error) {
+func (u *unsorted) prepare(
+	env operator.Env, spec *Spec, input *Input, parallel exchange.Parallel,
+) (_ *grouped, err error) {
 	g := &grouped{spec: spec, input: input, account: env.Account}
 	defer func() {
 		if err != nil {

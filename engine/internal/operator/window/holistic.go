@@ -18,7 +18,8 @@ func values(c *call, at *place, args *cursor, passOver func(count float64) bool)
 		last := types.Value{Null: true}
 		for row := at.partition.start; row < at.partition.end; row++ {
 			if row == at.partition.start || row <= args.first || row >= args.end {
-				if total, end := at.rows.totalFrom(c, row, at.partition.end); total != nil && passOver(float64(total.Count())) {
+				total, end := at.rows.totalFrom(c, row, at.partition.end)
+				if total != nil && passOver(float64(total.Count())) {
 					row = end - 1
 					continue
 				}

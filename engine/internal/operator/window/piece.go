@@ -20,9 +20,11 @@ type piece struct {
 
 	// The rest is set only where there are several pieces.
 	surveyed bool
-	// first and last are the rows with each flag set, or none; next is the first past the piece, or the end of all rows.
+	// first and last are the rows with each flag set, or none; next is the first past the piece, or the end of all
+	// rows.
 	first, last, next [len(allFlags)]int64
-	// tail is the first row of the last partition that lies in the piece, and tailGroups counts the groups of peers that begin from there on.
+	// tail is the first row of the last partition that lies in the piece, and tailGroups counts the groups of peers
+	// that begin from there on.
 	tail, tailGroups int64
 	// totals has each call's aggregate over the tail, or nil.
 	totals []*aggregate.Running
@@ -40,7 +42,8 @@ func (s *sorted) survey(env operator.Env, parallel exchange.Parallel) error {
 	if s.Tasks() <= 1 {
 		return nil
 	}
-	if err := parallel.Run(len(s.pieces), func(i int) error { return s.pieces[i].survey(newSequence(env, s)) }); err != nil {
+	err := parallel.Run(len(s.pieces), func(i int) error { return s.pieces[i].survey(newSequence(env, s)) })
+	if err != nil {
 		return err
 	}
 	var at standing
@@ -121,7 +124,7 @@ func (s *sorted) pieceOf(row int64) *piece {
 	return &s.pieces[sort.Search(len(s.pieces)-1, func(i int) bool { return s.pieces[i].end > row })]
 }
 
-// totalFrom gives a call's aggregate of the rows from one on, and their end, if a piece has it for no more than the rows up to limit.
+// totalFrom gives a piece's total of a call, and the piece's end, if that total begins at row and ends by limit.
 func (s *sorted) totalFrom(c *call, row, limit int64) (total *aggregate.Running, end int64) {
 	if p := s.pieceOf(row); p.surveyed && p.tail == row && p.end <= limit {
 		return p.totals[c.number], p.end
@@ -129,11 +132,12 @@ func (s *sorted) totalFrom(c *call, row, limit int64) (total *aggregate.Running,
 	return nil, row
 }
 
-// groupUpTo finds the start of a group of peers in a partition, as near to the wanted one as the pieces tell, and not after it.
+// groupUpTo finds the last group of peers, up to the wanted one, whose start in a partition the pieces have noted.
 func (s *sorted) groupUpTo(partition span, wanted int64) (row, group int64) {
 	row = partition.start
 	for i := range s.pieces {
-		if p := &s.pieces[i]; p.surveyed && p.start > partition.start && p.start < partition.end && p.before.group <= wanted {
+		p := &s.pieces[i]
+		if p.surveyed && p.start > partition.start && p.start < partition.end && p.before.group <= wanted {
 			row, group = p.before.peers, p.before.group
 		}
 	}

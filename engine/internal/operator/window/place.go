@@ -18,7 +18,10 @@ type place struct {
 
 // newPlace stands on the row before a piece.
 func newPlace(rows *sequence, from *piece) *place {
-	p := &place{rows: rows, first: from.start, row: from.start - 1, partitionStarts: rows.flagCursor(beginsPartition), peerStarts: rows.flagCursor(beginsPeers)}
+	p := &place{
+		rows: rows, first: from.start, row: from.start - 1, partitionStarts: rows.flagCursor(beginsPartition),
+		peerStarts: rows.flagCursor(beginsPeers),
+	}
 	if from.start > 0 {
 		p.partition = span{from.before.partition, p.partitionStarts.nextSet(p.row)}
 		p.peers, p.group = span{from.before.peers, p.peerStarts.nextSet(p.row)}, from.before.group

@@ -101,7 +101,9 @@ func rangeEdge(spec *Spec, stored int, isFollowing, isEnd bool, at *place) edge 
 		switch {
 		case !hasLast || isBeyond(bound) != isBeyond(last):
 			row = at.partition.start
-			row += int64(sort.Search(int(at.partition.size()), func(i int) bool { return !isBefore(row+int64(i), bound) }))
+			row += int64(sort.Search(int(at.partition.size()), func(i int) bool {
+				return !isBefore(row+int64(i), bound)
+			}))
 		case !isBeyond(bound) && types.Compare(bound, last) != 0 && (types.Compare(bound, last) > 0) == key.Descending:
 			for row > at.partition.start && !isBefore(row-1, bound) {
 				row--

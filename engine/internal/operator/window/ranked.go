@@ -105,7 +105,9 @@ func (c *rankedCall) result(pair []uint64, count int, t types.Type) types.Value 
 
 // collect orders the rows' words by partition, with the greatest word for a NULL. It gives
 // where each partition starts, and how many values it has.
-func (c *rankedCall) collect(env operator.Env, g *grouped, parallel exchange.Parallel, words []uint64, partitions int) (starts, counts []int, err error) {
+func (c *rankedCall) collect(
+	env operator.Env, g *grouped, parallel exchange.Parallel, words []uint64, partitions int,
+) (starts, counts []int, err error) {
 	// Both are by a share's own numbers for the partitions.
 	places, nulls := make([][]int, len(g.shares)), make([][]int, len(g.shares))
 	err = parallel.Run(len(g.shares), func(i int) error {

@@ -39,7 +39,9 @@ func selectPair(env operator.Env, words []uint64, rank int, parallel exchange.Pa
 }
 
 // narrow moves to the front the few words that a sample puts near a rank, and counts the smaller ones.
-func narrow(env operator.Env, words []uint64, rank int, parallel exchange.Parallel) (near []uint64, below int, err error) {
+func narrow(
+	env operator.Env, words []uint64, rank int, parallel exchange.Parallel,
+) (near []uint64, below int, err error) {
 	const wordsPerSample, mostSamples, stretchWords = 64, 32 << 10, 64 << 10
 	sample := make([]uint64, min(len(words)/wordsPerSample, mostSamples))
 	for i := range sample {

@@ -32,7 +32,10 @@ type slider struct {
 }
 
 func newSlider(c *call, at *place, folder aggregate.Folder) *slider {
-	return &slider{rows: at.rows, call: c, folder: folder, ahead: at.rows.cursor(c.args...), behind: at.rows.cursor(c.args...), frame: span{-1, -1}, middle: -1}
+	return &slider{
+		rows: at.rows, call: c, folder: folder, ahead: at.rows.cursor(c.args...), behind: at.rows.cursor(c.args...),
+		frame: span{-1, -1}, middle: -1,
+	}
 }
 
 // sliding aggregates a frame with a slider for each of its pieces.

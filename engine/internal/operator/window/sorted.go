@@ -30,7 +30,8 @@ func sortRows(env operator.Env, spec *Spec, input *Input, parallel exchange.Para
 	if err != nil {
 		return nil, err
 	}
-	s, stretches := &sorted{spec: spec, schema: spec.schema(), starts: []int64{0}}, make([][]*exchange.Page, len(sources))
+	s := &sorted{spec: spec, schema: spec.schema(), starts: []int64{0}}
+	stretches := make([][]*exchange.Page, len(sources))
 	err = parallel.Run(len(sources), func(i int) (err error) {
 		stretches[i], err = s.write(env, sources[i], i > 0)
 		return err
@@ -48,21 +49,27 @@ func sortRows(env operator.Env, spec *Spec, input *Input, parallel exchange.Para
 }
 
 // inOrder gives sources that one after another emit the input in order, and the runs that they read.
-func (in *Input) inOrder(env operator.Env, spec *Spec, parallel exchange.Parallel) (sources []source, runs []sorting.Run, err error) {
+func (in *Input) inOrder(
+	env operator.Env, spec *Spec, parallel exchange.Parallel,
+) (sources []source, runs []sorting.Run, err error) {
 	switch {
 	case len(spec.sort.Keys) == 0:
 		for _, pages := range cutPages(in.Pages, parallel.Workers) {
 			sources = append(sources, func(emit operator.Emit) error { return env.Each(pages, in.Columns, emit) })
 		}
 	case parallel.Workers == 1:
-		sources = []source{func(emit operator.Emit) error { return sorting.Pages(env, spec.sort, in.Pages, in.Columns, emit) }}
+		sources = []source{func(emit operator.Emit) error {
+			return sorting.Pages(env, spec.sort, in.Pages, in.Columns, emit)
+		}}
 	default:
 		if runs, err = sorting.Runs(env, spec.sort, in.Pages, in.Columns, parallel); err != nil {
 			return nil, nil, err
 		}
 		in.release()
 		for _, within := range sorting.Ranges(spec.sort, runs, parallel.Workers) {
-			sources = append(sources, func(emit operator.Emit) error { return sorting.Merge(env, spec.sort, runs, within, emit) })
+			sources = append(sources, func(emit operator.Emit) error {
+				return sorting.Merge(env, spec.sort, runs, within, emit)
+			})
 		}
 	}
 	return sources, runs, nil
@@ -145,13 +152,15 @@ func (s *sorted) appendPiece(env operator.Env, pages []*exchange.Page) (err erro
 func (s *sorted) withTrueFlags(env operator.Env, page *exchange.Page) (*exchange.Page, error) {
 	var mended []*exchange.Page
 	bounds, isAfter := newBoundaries(s.spec), false
-	err := env.Each([]*exchange.Page{s.pages[len(s.pages)-1], page}, exchange.AllColumns(len(s.schema)-len(allFlags)), func(b *vector.Batch) (err error) {
+	pages, columns := []*exchange.Page{s.pages[len(s.pages)-1], page}, exchange.AllColumns(len(s.schema)-len(allFlags))
+	err := env.Each(pages, columns, func(b *vector.Batch) (err error) {
 		if !isAfter {
 			bounds.follow(b)
 			isAfter = true
 			return nil
 		}
-		mended, err = takeAfter(s.newWriter(env), &vector.Batch{Columns: slices.Concat(b.Columns, bounds.find(b)), Rows: 1})
+		row := &vector.Batch{Columns: slices.Concat(b.Columns, bounds.find(b)), Rows: 1}
+		mended, err = takeAfter(s.newWriter(env), row)
 		return err
 	})
 	if exchange.Free([]*exchange.Page{page}); err != nil {

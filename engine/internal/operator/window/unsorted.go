@@ -31,7 +31,9 @@ func newUnsorted(input, partitionBy []expr.Column, orderBy []expr.SortKey, calls
 		if needsOrder || !seesWholePartition(c.Frame, len(orderBy) > 0) {
 			return nil
 		}
-		aggregates = append(aggregates, expr.Aggregate{Func: c.Func, Args: c.Args, Distinct: c.Distinct, Filter: c.Filter, Output: c.Output})
+		aggregates = append(aggregates, expr.Aggregate{
+			Func: c.Func, Args: c.Args, Distinct: c.Distinct, Filter: c.Filter, Output: c.Output,
+		})
 	}
 	var err error
 	if u.totals, err = aggregate.NewSpec(input, partitionBy, aggregates); err != nil {
@@ -44,7 +46,8 @@ func seesWholePartition(f expr.Frame, ordered bool) bool {
 	reaches := func(bound expr.FrameBound, end expr.BoundKind) bool {
 		return bound.Kind == end || bound.Kind == expr.CurrentRow && f.Unit != expr.FrameRows && !ordered
 	}
-	return f.Exclude == expr.ExcludeNothing && reaches(f.Start, expr.UnboundedPreceding) && reaches(f.End, expr.UnboundedFollowing)
+	return f.Exclude == expr.ExcludeNothing && reaches(f.Start, expr.UnboundedPreceding) &&
+		reaches(f.End, expr.UnboundedFollowing)
 }
 
 // bytesFor is what so many rows take, apart from their partitions.

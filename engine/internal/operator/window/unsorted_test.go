@@ -22,19 +22,29 @@ func TestHashingAgreesWithSorting(t *testing.T) {
 		defer free()
 		typ := rapid.SampledFrom([]types.Type{types.BigInt, types.Double}).Draw(r, "type")
 		input := operatortest.Columns(1, vectortest.Schema().Draw(r, "key")[0], typ)
-		value, fraction := expr.Ref(input[1]), expr.Const(types.DoubleValue(rapid.SampledFrom([]float64{0, 0.3, 0.5, 1}).Draw(r, "fraction")))
-		whole := expr.Frame{Start: expr.FrameBound{Kind: expr.UnboundedPreceding}, End: expr.FrameBound{Kind: expr.UnboundedFollowing}}
+		value := expr.Ref(input[1])
+		fraction := expr.Const(types.DoubleValue(rapid.SampledFrom([]float64{0, 0.3, 0.5, 1}).Draw(r, "fraction")))
+		whole := expr.Frame{
+			Start: expr.FrameBound{Kind: expr.UnboundedPreceding}, End: expr.FrameBound{Kind: expr.UnboundedFollowing},
+		}
 		calls := []expr.WindowCall{
-			{Func: "percentile_disc", Args: []*expr.Expr{value, fraction}, Frame: whole, Output: expr.Column{Type: typ}},
+			{
+				Func: "percentile_disc", Args: []*expr.Expr{value, fraction}, Frame: whole,
+				Output: expr.Column{Type: typ},
+			},
 			{Func: "count", Args: []*expr.Expr{value}, Frame: whole, Output: expr.Column{Type: types.BigInt}},
-			{Func: "percentile_cont", Args: []*expr.Expr{value, fraction}, Frame: whole, Output: expr.Column{Type: typ}},
+			{
+				Func: "percentile_cont", Args: []*expr.Expr{value, fraction}, Frame: whole,
+				Output: expr.Column{Type: typ},
+			},
 		}[:2+types.BoolToInt(typ == types.Double)]
 		order := []expr.SortKey{{Column: input[1], Descending: rapid.Bool().Draw(r, "descending")}}
 		spec, err := NewSpec(input, input[:rapid.IntRange(0, 1).Draw(r, "keys")], order, calls)
 		if err != nil || spec.unsorted == nil {
 			r.Fatalf("not computed by hashing: %v", err)
 		}
-		pages, err := operatortest.Pages(env, expr.Types(input), rapid.SliceOfN(vectortest.Batch(expr.Types(input), 200), 1, 5).Draw(r, "batches")...)
+		pages, err := operatortest.Pages(env, expr.Types(input),
+			rapid.SliceOfN(vectortest.Batch(expr.Types(input), 200), 1, 5).Draw(r, "batches")...)
 		if err != nil {
 			r.Fatal(err)
 		}

@@ -48,7 +48,10 @@ func NewSpec(input, partitionBy []expr.Column, orderBy []expr.SortKey, calls []e
 	if err != nil {
 		return nil, err
 	}
-	s := &Spec{input: input, sort: sort, partitionBy: len(partitionBy), unsorted: newUnsorted(input, partitionBy, orderBy, calls)}
+	s := &Spec{
+		input: input, sort: sort, partitionBy: len(partitionBy),
+		unsorted: newUnsorted(input, partitionBy, orderBy, calls),
+	}
 	for i, written := range calls {
 		c := call{WindowCall: written, number: i}
 		for _, arg := range aggregate.Filtered(c.Args, c.Filter) {
