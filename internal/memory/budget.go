@@ -81,10 +81,10 @@ const MostScratch = 2 << 20
 // Scratch is how much text one step of one worker may keep on the Go heap without reserving it.
 func (b *Budget) Scratch() int { return b.scratch }
 
-// ShareScratch lowers Scratch so that it stays small in total with so many workers.
-func (b *Budget) ShareScratch(workers int) {
-	const total, least = 16 << 20, 256 << 10
-	b.scratch = min(max(total/max(workers, 1), least), MostScratch)
+// ShareScratch sets Scratch so that the total stays small when so many steps keep text. No worker may be running.
+func (b *Budget) ShareScratch(steps int) {
+	const total, least = 16 << 20, 128 << 10
+	b.scratch = min(max(total/steps, least), MostScratch)
 }
 
 // Poison is a mode for tests, set before the first allocation. Every block is overwritten when it is freed, and

@@ -17,10 +17,19 @@ const longRows = `(SELECT i, repeat('x', 200000) || (100 + i * 7919 % 800) AS s 
 const sharedRows = `(SELECT i, s FROM range(800) r(i)
 	JOIN (SELECT j, repeat('x', 200002) || j AS s FROM range(3) r(j)) d ON j = i % 3)`
 
+// manyFilters each make a little text for a row, and 1.5 MB for a batch.
+func manyFilters() (sql string) {
+	for i := range 90 {
+		sql += fmt.Sprintf(" AND length(repeat('x', 10000 + c_custkey)) > %d", i)
+	}
+	return sql
+}
+
 var longTextCases = []struct{ name, sql, want string }{
 	{"a projection", `SELECT sum(length(s)) FROM ` + longRows + ` t`, "160002400"},
 	{"a filter", `SELECT count(*) FROM range(800) r(i) WHERE length(repeat('x', 200000) || i) > 200002`, "700"},
 	{"a scan's filter", `SELECT count(*) FROM customer WHERE length(repeat('x', 999999) || c_custkey) > 1000001`, "51"},
+	{"many filters", `SELECT count(*) FROM customer WHERE c_custkey > 0` + manyFilters(), "150"},
 	{"a join's condition", `SELECT count(*) FROM range(30) a(i) JOIN range(30) b(j)
 		ON length(repeat('x', 200000 + i) || j) % 2 = 0`, "450"},
 	{"a join on an inequality", `SELECT count(*) FROM range(800) a(i) JOIN range(3) b(j)

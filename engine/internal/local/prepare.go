@@ -20,7 +20,6 @@ const (
 
 func newBudget(settings backend.Query, tuning Tuning) *memory.Budget {
 	budget := memory.NewBudget(settings.MemoryLimit)
-	budget.ShareScratch(settings.Threads)
 	if tuning.Poison {
 		budget.Poison()
 	}
@@ -72,7 +71,7 @@ func (x *stageRun) prepare() error {
 
 	x.readerBytes += x.longRowBytes()
 	room := x.limit - x.limit/16 - x.filterBytes() - tableBytes
-	least, vectors := x.readerBytes+int64(holders)*leastAllowance, x.vectorBytes()
+	least, vectors := x.readerBytes+int64(holders)*leastAllowance, x.shareScratch(threads)
 	workers := int(max(min(room/least, (room+freeVectorBytes)/(least+vectors), int64(threads)), 1))
 	if x.workers = x.workers[:workers]; workers < threads {
 		x.log.root.note(fmt.Sprintf("ran %d of %d workers, to fit the memory limit", workers, threads))

@@ -2,6 +2,7 @@ package local
 
 import (
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/stages"
 )
 
@@ -22,7 +23,7 @@ func shortenBatches(rows int, plan []*stages.Stage, memoryLimit int64) int {
 	const leastRows, leastBytes, mostBytes = 64, 4 << 20, 16 << 20
 	vectors := 0
 	for _, stage := range plan {
-		vectors = max(vectors, countVectors(stage))
+		vectors = max(vectors, scratchOf(stage).vectors)
 	}
 	for rows > leastRows && int64(rows*vectors*vectorValueBytes) > min(max(memoryLimit/8, leastBytes), mostBytes) {
 		rows /= 2
@@ -30,12 +31,15 @@ func shortenBatches(rows int, plan []*stages.Stage, memoryLimit int64) int {
 	return rows
 }
 
-// vectorBytes is about what one worker's vectors take. Those of a recursion's rounds count in the stage around them.
-func (x *stageRun) vectorBytes() int64 {
+// shareScratch divides the room for text among the stage's evaluators, and gives about what one worker's vectors take.
+// The rounds of a recursion count in the stage around them.
+func (x *stageRun) shareScratch(workers int) (vectorBytes int64) {
 	if x.inRound {
 		return 0
 	}
-	return int64(x.query.tuning.BatchRows * countVectors(x.stage) * vectorValueBytes)
+	s := scratchOf(x.stage)
+	x.query.budget.ShareScratch(workers * max(s.textMakers, 1))
+	return int64(x.query.tuning.BatchRows * s.vectors * vectorValueBytes)
 }
 
 func (x *stageRun) reserveVectors(bytes int64) error {
@@ -51,49 +55,69 @@ func (x *stageRun) reserveVectors(bytes int64) error {
 
 func (x *stageRun) releaseVectors() { x.log.root.account.Release(x.reserved) }
 
-// countVectors counts the vectors that one worker keeps in a stage.
-func countVectors(stage *stages.Stage) int {
-	vectors, seen := 0, map[*expr.Expr]bool{}
-	var count func(...*expr.Expr)
-	count = func(exprs ...*expr.Expr) {
-		for _, e := range exprs {
-			if e != nil && len(e.Args) > 0 && !seen[e] {
-				seen[e] = true
-				count(e.Args...)
-			}
+// scratch counts what one worker keeps in a stage: vectors, and evaluators or windows that may make text.
+type scratch struct {
+	vectors, textMakers int
+	// makesText has every computed expression that has been counted.
+	makesText map[*expr.Expr]bool
+}
+
+func scratchOf(stage *stages.Stage) *scratch {
+	s := &scratch{makesText: map[*expr.Expr]bool{}}
+	walkStage(stage, s.addNode)
+	s.vectors += len(s.makesText)
+	return s
+}
+
+func (s *scratch) addNode(node stages.Node) {
+	s.vectors += len(node.Info().Columns)
+	var arguments []*expr.Expr
+	switch n := node.(type) {
+	case *stages.Scan:
+		for _, filter := range n.Request.Filters {
+			s.addEvaluator(filter)
 		}
+	case *stages.Filter:
+		s.addEvaluator(n.Predicate)
+	case *stages.Project:
+		s.addEvaluator(n.Exprs...)
+	case *stages.Expand:
+		for _, row := range n.Rows {
+			s.addEvaluator(row...)
+			s.vectors += len(row)
+		}
+	case *stages.Join:
+		const listsOfRows = 4
+		s.addEvaluator(n.Residual)
+		s.vectors += listsOfRows
+	case *stages.PartialAggregate:
+		for _, call := range n.Calls {
+			arguments = append(append(arguments, call.Args...), call.Filter)
+		}
+		s.vectors += len(n.Keys) + len(n.Calls)
+	case *stages.Window:
+		for _, call := range n.Calls {
+			arguments = append(append(arguments, call.Args...), call.Filter)
+			s.vectors += 2 * len(call.Args) // They are sorted, and read by cursors.
+		}
+		s.textMakers++
 	}
-	walkStage(stage, func(node stages.Node) {
-		vectors += len(node.Info().Columns)
-		switch n := node.(type) {
-		case *stages.Scan:
-			count(n.Request.Filters...)
-		case *stages.Filter:
-			count(n.Predicate)
-		case *stages.Project:
-			count(n.Exprs...)
-		case *stages.Expand:
-			for _, row := range n.Rows {
-				count(row...)
-				vectors += len(row)
-			}
-		case *stages.Join:
-			const listsOfRows = 4
-			count(n.Residual)
-			vectors += listsOfRows
-		case *stages.PartialAggregate:
-			for _, call := range n.Calls {
-				count(call.Args...)
-				count(call.Filter)
-			}
-			vectors += len(n.Keys) + len(n.Calls)
-		case *stages.Window:
-			for _, call := range n.Calls {
-				count(call.Args...)
-				count(call.Filter)
-				vectors += 2 * len(call.Args) // They are sorted, and read by cursors.
-			}
+	s.addEvaluator(arguments...)
+}
+
+func (s *scratch) addEvaluator(exprs ...*expr.Expr) {
+	s.textMakers += types.BoolToInt(s.addExprs(exprs))
+}
+
+func (s *scratch) addExprs(exprs []*expr.Expr) (makesText bool) {
+	for _, e := range exprs {
+		if e == nil || len(e.Args) == 0 {
+			continue
 		}
-	})
-	return vectors + len(seen)
+		if _, counted := s.makesText[e]; !counted {
+			s.makesText[e] = s.addExprs(e.Args) || e.Type.Layout() == types.LayoutString
+		}
+		makesText = makesText || s.makesText[e]
+	}
+	return makesText
 }
