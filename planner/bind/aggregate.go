@@ -5,103 +5,113 @@ import (
 	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/bind/internal/typing"
+	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/planner/syntax"
 )
 
 // aggregateCall is a call of an aggregate function.
 type aggregateCall struct {
 	expr.Aggregate
-	// holistic calls need their group's rows all at once, in order, and so run as windows.
-	holistic bool
-	order    []ordering
+	// order is that in which a holistic call needs its group's rows. Such a call runs as a window.
+	order []build.Ordering
+	place syntax.Place
 }
 
-func (c *aggregateCall) rewrite(r rewriter) {
-	c.Aggregate, c.order = r.aggregate(c.Aggregate), mapped(c.order, r.ordering)
-}
+func (c *aggregateCall) holistic() bool { return c.Traits().Holistic != function.NotHolistic }
+
+func (c *aggregateCall) hash() uint64 { return build.Hash(append(slices.Clip(c.Args), c.Filter)...) }
 
 func (c *aggregateCall) same(other *aggregateCall) bool {
 	return c.Func == other.Func && c.Distinct == other.Distinct && expr.Equal(c.Filter, other.Filter) &&
-		slices.EqualFunc(c.Args, other.Args, expr.Equal) && slices.EqualFunc(c.order, other.order, sameOrdering)
+		slices.EqualFunc(c.Args, other.Args, expr.Equal) && slices.EqualFunc(c.order, other.order, build.Ordering.Equal)
+}
+
+func (c *aggregateCall) over(frame expr.Frame, output expr.Column) expr.WindowCall {
+	return expr.WindowCall{Func: c.Func, Args: c.Args, Distinct: c.Distinct, Filter: c.Filter, Frame: frame, Output: output}
 }
 
 // derivedAggregates are spelled in terms of the registry's own.
-var derivedAggregates = []string{"total", "count_if", "countif", "arg_max", "arg_min", "max_by", "min_by", "first", "last", "approx_count_distinct"}
-
-func isAggregate(name string, args int) bool {
-	if (name == "min" || name == "max") && args > 1 {
-		return false
-	}
-	return function.KindOf(name) == function.KindAggregate || slices.Contains(derivedAggregates, name)
+var derivedAggregates = []string{
+	"total", "count_if", "countif", "arg_max", "arg_min", "max_by", "min_by", "first", "last", "approx_count_distinct",
 }
 
-// aggregateFunction binds an aggregate without OVER. It belongs to the
-// innermost query whose columns it reads, which may be an outer one.
-func (b *binder) aggregateFunction(n *parse.Node, s *scope) *expr.Expr {
-	noAggregates, noWindows, series := s.noAggregates, s.noWindows, s.admitsSeries
-	s.noAggregates, s.noWindows, s.admitsSeries = "the arguments of an aggregate", "the arguments of an aggregate", false
-	call := b.resolveAggregate(n, s)
-	s.noAggregates, s.noWindows, s.admitsSeries = noAggregates, noWindows, series
+func (s *scope) isAggregate(n *syntax.Call) bool {
+	if (n.Name == "min" || n.Name == "max") && len(n.Args) > 1 {
+		return false
+	}
+	return s.dialect.Functions.KindOf(n.Name) == function.KindAggregate || slices.Contains(derivedAggregates, n.Name)
+}
 
-	owner := b.ownerOf(call, s)
+// aggregateFunction binds an aggregate without OVER, and gives the column that stands in for it.
+func (s *scope) aggregateFunction(n *syntax.Call) *expr.Expr {
+	before := s.rules
+	s.rules = forbidding("the arguments of an aggregate")
+	call := s.resolveAggregate(n)
+	s.rules = before
+
+	owner := s.ownerOf(call)
 	if owner.noAggregates != "" {
-		fault := sqlerr.At(n.Location(), "aggregate functions are not allowed in %s", owner.noAggregates)
+		err := sqlerr.At(n.At, "aggregate functions are not allowed in %s", owner.noAggregates)
 		if owner.noAggregates == "WHERE" {
-			return b.fail(fault.WithHint("filter groups with HAVING, or compare with a subquery"))
+			return s.Fail(err.WithHint("filter groups with HAVING, or compare with a subquery"))
 		}
-		return b.fail(fault.WithHint("compute %s in a subquery", functionName(n)))
+		return s.Fail(err.WithHint("compute %s in a subquery", n.Name))
 	}
-	if b.err != nil {
-		return null(types.Null)
+	if s.Failed() {
+		return build.Null(types.Null)
 	}
-	if i := slices.IndexFunc(owner.aggregates, call.same); i >= 0 {
-		call = owner.aggregates[i]
-	} else {
+	call, isNew := owner.aggregates.add(call)
+	if isNew {
 		name, args, filter := call.Func, call.Args, call.Filter
-		if call.holistic {
-			name, args = functionName(n), args[:1]
+		if call.holistic() {
+			name, args = n.Name, args[:1]
 		} else if ranked := rankedArgs(args); ranked != nil {
-			name, args, filter = functionName(n), ranked, nil
+			name, args, filter = n.Name, ranked, nil
 		}
-		call.Output = b.ids.Column(label(logical.DescribeCall(name, args, call.Distinct, filter)), call.Output.Type)
-		owner.aggregates = append(owner.aggregates, call)
+		label := build.Label(logical.DescribeCall(name, args, call.Distinct, filter))
+		call.Output = owner.standIn(label, call.Output.Type)
 	}
 	return finishAggregate(n, call.Args, expr.Ref(call.Output))
 }
 
 // rankedArgs gives the value and the keys of a call that pickFirst made, and nil for any other.
 func rankedArgs(args []*expr.Expr) []*expr.Expr {
-	if len(args) != 1 || args[0].Op != expr.OpCall || args[0].Func.Name != function.RankedName {
+	if len(args) != 1 || args[0].Op != expr.OpCall || !args[0].Func.PacksValue {
 		return nil
 	}
 	return args[0].Args[:len(args[0].Args)-1]
 }
 
-func finishAggregate(n *parse.Node, args []*expr.Expr, result *expr.Expr) *expr.Expr {
+// finishAggregate turns the result of a registered aggregate into that of the derived one that was called.
+func finishAggregate(n *syntax.Call, args []*expr.Expr, result *expr.Expr) *expr.Expr {
 	if ranked := rankedArgs(args); ranked != nil {
 		return expr.Call(function.Unranked(ranked[0].Type), result)
 	}
-	if functionName(n) == "total" {
-		return coalesce(result, expr.Const(types.DoubleValue(0)))
+	if n.Name == "total" {
+		return build.Coalesce(result, expr.Const(types.DoubleValue(0)))
 	}
 	return result
 }
 
-func (b *binder) ownerOf(call *aggregateCall, s *scope) *scope {
+// ownerOf finds the query that computes an aggregate: the innermost one whose columns it reads.
+func (s *scope) ownerOf(call *aggregateCall) *scope {
 	var read []expr.ColumnID
-	call.rewrite(onExpressions(func(e *expr.Expr) *expr.Expr {
-		read = append(read, e.Columns()...)
+	hasSubquery := false
+	note := build.OnExprs(func(e *expr.Expr) *expr.Expr {
+		read, hasSubquery = append(read, e.Columns()...), hasSubquery || s.subqueries.In(e)
 		return e
-	}))
-	if slices.ContainsFunc(read, func(id expr.ColumnID) bool { return b.subqueries[id] != nil }) {
-		return s
-	}
-	for level := s; level != nil; level = level.outer {
-		if slices.ContainsFunc(read, level.owns) {
+	})
+	note.Aggregate(call.Aggregate)
+	note.Orderings(call.order)
+	for level := s; level != nil && !hasSubquery; level = level.outer {
+		if slices.ContainsFunc(read, level.columns.Has) {
 			return level
 		}
 	}
@@ -109,169 +119,145 @@ func (b *binder) ownerOf(call *aggregateCall, s *scope) *scope {
 }
 
 // resolveAggregate gives a call whose Output has only its type.
-func (b *binder) resolveAggregate(n *parse.Node, s *scope) *aggregateCall {
-	at := n.Location()
-	call := &aggregateCall{order: b.orderings(n.List("agg_order"), s)}
-	call.Func, call.Distinct = functionName(n), n.Flag("agg_distinct")
-	if args := n.List("args"); call.Func == "count" && call.Distinct && len(args) == 1 && len(rowItems(args[0])) > 1 {
-		call.Args = []*expr.Expr{b.rowKey(at, b.expressionList(rowItems(args[0]), s))}
+func (s *scope) resolveAggregate(n *syntax.Call) *aggregateCall {
+	call := &aggregateCall{order: s.orderings(n.OrderBy), place: n.Place}
+	call.Func, call.Distinct = n.Name, n.Distinct
+	counts := function.TraitsOf(n.Name).Counts()
+	if counts && n.Distinct && len(n.Args) == 1 && len(syntax.RowItems(n.Args[0])) > 1 {
+		call.Args = []*expr.Expr{s.typer.RowKey(n.At, s.row(n.Args[0]))}
 	} else {
-		call.Args = b.expressionList(args, s)
+		call.Args = s.expressions(n.Args)
 	}
-	call.Filter = b.optionalCondition(n.Child("agg_filter"), "FILTER", s)
-	if n.Flag("agg_star") && call.Func != "count" {
-		b.fail(sqlerr.At(at, "%s(*) does not exist", call.Func).WithHint("name a column: only count takes *"))
+	if n.IgnoreNulls != nil {
+		s.Fail(parse.MisplacedIgnoreNulls(n.IgnoreNulls.At))
 	}
-	if b.canonicalize(n, call); b.err != nil {
+	if n.Filter != nil {
+		call.Filter = s.condition(n.Filter, "FILTER")
+	}
+	if n.Star && !counts {
+		s.Fail(sqlerr.At(n.At, "%s(*) does not exist", n.Name).WithHint("name a column: only count takes *"))
+	}
+	call.applyWithinGroup(s.typer, n)
+	if call.derive(s.typer, n); s.Failed() {
 		return call
 	}
-	resolved, args := b.resolveCall(at, call.Func, call.Args)
-	call.Func, call.Args, call.Output.Type, call.holistic = resolved.Name, args, resolved.Result, resolved.Holistic
-	switch call.Func {
-	case "percentile_cont", "percentile_disc", "mode":
-		descending := n.Flag("agg_within_group") && call.order[0].descending
-		call.order = []ordering{{value: call.Args[0], descending: descending}}
-		if call.Func != "mode" {
-			call.Args[1] = b.fraction(at, call.Args[1])
+	resolved, args := s.typer.Aggregate(n.At, call.Func, call.Args)
+	call.Func, call.Args, call.Output.Type = resolved.Name, args, resolved.Result
+	switch traits := call.Traits(); {
+	case traits.IsPercentile() || traits.Holistic == function.HolisticMode:
+		call.order = []build.Ordering{{Value: call.Args[0], Descending: n.WithinGroup && call.order[0].Descending}}
+		if traits.IsPercentile() {
+			call.Args[1] = fraction(s.typer, n.At, call.Args[1])
 		}
-	case "string_agg":
-		b.orderStringAgg(at, call)
+	case traits.Holistic == function.HolisticConcatenation:
+		call.sortDistinct(s.typer, n.At)
 	default:
 		call.order = nil
 	}
 	return call
 }
 
-// canonicalize turns other spellings into calls that the registry knows.
-func (b *binder) canonicalize(n *parse.Node, call *aggregateCall) {
-	name, args, at := call.Func, call.Args, n.Location()
-	switch within := n.Flag("agg_within_group"); {
-	case !within && len(args) == 1 && (name == "percentile_cont" || name == "percentile_disc"):
-		b.fail(sqlerr.At(at, "%s needs the values to rank", name).WithHint("write %s(0.5) WITHIN GROUP (ORDER BY column)", name))
-	case !within || name == "listagg" || name == "string_agg":
-	case len(call.order) == 1 && (name == "percentile_cont" || name == "percentile_disc" || name == "mode"):
-		call.Args = slices.Insert(args, 0, call.order[0].value)
+// applyWithinGroup makes the key of WITHIN GROUP the first argument.
+func (c *aggregateCall) applyWithinGroup(t *typing.Typer, n *syntax.Call) {
+	switch percentile := n.Name == "percentile_cont" || n.Name == "percentile_disc"; {
+	case !n.WithinGroup && len(c.Args) == 1 && percentile:
+		t.Fail(sqlerr.At(n.At, "%s needs the values to rank", n.Name).
+			WithHint("write %s(0.5) WITHIN GROUP (ORDER BY column)", n.Name))
+	case !n.WithinGroup || n.Name == "listagg" || n.Name == "string_agg":
+	case len(c.order) == 1 && (percentile || n.Name == "mode"):
+		c.Args = slices.Insert(c.Args, 0, c.order[0].Value)
 	default:
-		b.fail(sqlerr.At(at, "%s cannot take this WITHIN GROUP", name).WithHint("percentile_cont, percentile_disc and mode take it, with one key"))
+		t.Fail(sqlerr.At(n.At, "%s cannot take this WITHIN GROUP", n.Name).
+			WithHint("percentile_cont, percentile_disc and mode take it, with one key"))
 	}
+}
+
+// derive turns a derived aggregate into a call that the registry knows.
+func (c *aggregateCall) derive(t *typing.Typer, n *syntax.Call) {
+	args := c.Args
 	takes := func(count int) bool {
 		if len(args) != count {
-			b.fail(sqlerr.At(at, "%s takes %s, not %d", name, plural(count, "argument"), len(args)))
+			t.Fail(sqlerr.At(n.At, "%s takes %s, not %d", n.Name, figure.Plural(count, "argument"), len(args)))
 		}
 		return len(args) == count
 	}
-	switch name {
+	notNull := func(e *expr.Expr) *expr.Expr { return build.Not(build.IsNull(e)) }
+	switch n.Name {
 	case "total":
 		if takes(1) {
-			call.Func, args[0] = "sum", b.convertTo(at, args[0], types.Double)
+			c.Func, args[0] = "sum", t.Convert(n.At, args[0], types.Double)
 		}
 	case "count_if", "countif":
 		if takes(1) {
-			call.Func, call.Args, call.Distinct, call.Filter = "count", nil, false, allOf(call.Filter, b.truth(at, name, args[0]))
+			c.Aggregate = expr.Aggregate{Func: "count", Filter: build.AllOf(c.Filter, t.Truth(n.At, n.Name, args[0]))}
 		}
 	case "approx_count_distinct":
-		call.Func, call.Distinct = "count", true
+		c.Func, c.Distinct = "count", true
 	case "any_value", "arbitrary":
-		if len(call.order) > 0 && takes(1) {
-			call.pickFirst(allOf(call.Filter, not(isNull(args[0]))), false)
+		if len(c.order) > 0 && takes(1) {
+			c.pickFirst(build.AllOf(c.Filter, notNull(args[0])), false)
 		}
 	case "first", "last":
-		if len(call.order) == 0 {
-			b.fail(sqlerr.At(at, "%s needs an order, as rows have none of their own", name).
-				WithHint("write %s(x ORDER BY key), any_value(x), or %[1]s_value(x) OVER (...)", name))
+		if len(c.order) == 0 {
+			t.Fail(sqlerr.At(n.At, "%s needs an order, as rows have none of their own", n.Name).
+				WithHint("write %s(x ORDER BY key), any_value(x), or %[1]s_value(x) OVER (...)", n.Name))
 		} else if takes(1) {
-			call.pickFirst(call.Filter, name == "last")
+			c.pickFirst(c.Filter, n.Name == "last")
 		}
 	case "arg_max", "max_by", "arg_min", "min_by":
 		if takes(2) {
-			call.order = []ordering{{value: args[1]}}
-			call.pickFirst(allOf(call.Filter, not(isNull(args[0])), not(isNull(args[1]))), name == "arg_max" || name == "max_by")
+			c.order = []build.Ordering{{Value: args[1]}}
+			c.pickFirst(build.AllOf(c.Filter, notNull(args[0]), notNull(args[1])), n.Name == "arg_max" || n.Name == "max_by")
 		}
 	}
 }
 
-// pickFirst makes the call give its argument in the first of the rows that count, in its order or the reverse.
-func (c *aggregateCall) pickFirst(counts *expr.Expr, reverse bool) {
+// pickFirst makes the call give its argument in the first row that passes a filter, in its order or the reverse.
+// The sort keys and the value are packed into one value that sorts like the keys, and min picks among those.
+func (c *aggregateCall) pickFirst(filter *expr.Expr, reverse bool) {
 	args, names := []*expr.Expr{c.Args[0]}, []string{}
 	var directions []function.Direction
 	for _, o := range c.order {
-		d := function.Direction{Descending: o.descending != reverse, NullsFirst: o.nullsFirst != reverse}
+		d := function.Direction{Descending: o.Descending != reverse, NullsFirst: o.NullsFirst != reverse}
 		name := [...]string{"ASC", "DESC"}[types.BoolToInt(d.Descending)]
 		if d.NullsFirst != d.Descending {
 			name += [...]string{" NULLS LAST", " NULLS FIRST"}[types.BoolToInt(d.NullsFirst)]
 		}
-		args, directions, names = append(args, o.value), append(directions, d), append(names, name)
+		args, directions, names = append(args, o.Value), append(directions, d), append(names, name)
 	}
-	args = append(args, text(strings.Join(names, ", ")))
-	c.Aggregate = expr.Aggregate{Func: "min", Args: []*expr.Expr{expr.Call(function.Ranked(typesOf(args), directions), args...)}, Filter: counts}
+	args = append(args, build.Text(strings.Join(names, ", ")))
+	packed := expr.Call(function.Ranked(typing.Types(args), directions), args...)
+	c.Aggregate = expr.Aggregate{Func: "min", Args: []*expr.Expr{packed}, Filter: filter}
 }
 
-// rowKey is a text that is equal for two rows unless they are distinct.
-func (b *binder) rowKey(at int, row []*expr.Expr) *expr.Expr {
-	var parts []*expr.Expr
-	for _, e := range row {
-		switch {
-		case e.Type.IsFloat(): // the two zeros
-			e = b.call(at, "+", e, integer(0))
-		case e.Type == types.Interval:
-			e = b.call(at, "justify_interval", e)
-		case e.Type == types.Text:
-			e = b.call(at, "quote_literal", e)
-		}
-		parts = append(parts, e, text(","))
+func fraction(t *typing.Typer, at int, e *expr.Expr) *expr.Expr {
+	if !build.IsConstant(e) {
+		return t.Fail(sqlerr.At(at, "the fraction of a percentile must be a constant"))
 	}
-	return b.call(at, "concat", parts...)
-}
-
-func (b *binder) fraction(at int, e *expr.Expr) *expr.Expr {
-	if !isConstant(e) {
-		return b.fail(sqlerr.At(at, "the fraction of a percentile must be a constant"))
-	}
-	value := b.fold(at, e)
+	value := t.Fold(at, e)
 	if !(value.F64 >= 0 && value.F64 <= 1) {
-		return b.fail(sqlerr.At(at, "the fraction of a percentile must lie between 0 and 1, and is %s", value.SQL()))
+		return t.Fail(sqlerr.At(at, "the fraction of a percentile must lie between 0 and 1, and is %s", value.SQL()))
 	}
 	return expr.Const(value)
 }
 
-// orderStringAgg sorts distinct values, so that equal ones lie together.
-func (b *binder) orderStringAgg(at int, call *aggregateCall) {
-	if !call.Distinct {
+// sortDistinct sorts the values of string_agg(DISTINCT ...), so that equal ones lie together.
+func (c *aggregateCall) sortDistinct(t *typing.Typer, at int) {
+	if !c.Distinct {
 		return
 	}
-	value := call.Args[0]
-	for _, o := range call.order {
-		if !expr.Equal(o.value, value) && (value.Op != expr.OpCast || !expr.Equal(o.value, value.Args[0])) {
-			b.fail(sqlerr.At(at, "with DISTINCT, an aggregate can be ordered only by its own argument"))
+	value := c.Args[0]
+	for _, o := range c.order {
+		if !expr.Equal(o.Value, value) && (value.Op != expr.OpCast || !expr.Equal(o.Value, value.Args[0])) {
+			t.Fail(sqlerr.At(at, "with DISTINCT, an aggregate can be ordered only by its own argument"))
 		}
 	}
-	if len(call.order) == 0 {
-		call.order = []ordering{{value: value}}
+	if len(c.order) == 0 {
+		c.order = []build.Ordering{{Value: value}}
 	}
-}
-
-// aggregate groups the input. A holistic call runs first as a window over each group, and any row then has its result.
-func (b *binder) aggregate(input logical.Node, keys []expr.Column, calls []*aggregateCall) logical.Node {
-	node := &logical.Aggregate{Keys: keys}
-	var windows []*windowCall
-	for _, call := range calls {
-		if !call.holistic || call.isPlainMode() {
-			node.Calls = append(node.Calls, call.Aggregate)
-			continue
-		}
-		result := b.ids.Column(call.Func, call.Output.Type)
-		windows = append(windows, &windowCall{WindowCall: call.over(wholeFrame, result), partition: refs(keys), order: call.order})
-		node.Calls = append(node.Calls, expr.Aggregate{Func: "any_value", Args: []*expr.Expr{expr.Ref(result)}, Output: call.Output})
-	}
-	node.Input = b.computeWindows(input, windows)
-	return node
 }
 
 // isPlainMode reports whether the optimizer can find a call's result by counting.
 func (c *aggregateCall) isPlainMode() bool {
-	return c.Func == "mode" && !c.Distinct && !c.order[0].descending
-}
-
-func (c *aggregateCall) over(frame expr.Frame, output expr.Column) expr.WindowCall {
-	return expr.WindowCall{Func: c.Func, Args: c.Args, Distinct: c.Distinct, Filter: c.Filter, Frame: frame, Output: output}
+	return c.Traits().Holistic == function.HolisticMode && !c.Distinct && !c.order[0].Descending
 }

@@ -1,35 +1,54 @@
-// Package bind turns SQL into a logical plan: it resolves names and types, and
-// rewrites subqueries as joins so that no correlation is left.
-// It is not offered to other programs.
+// Package bind turns SQL into a logical plan. It resolves names and types, gives each node and condition its
+// origin in the text, and has subqueries rewritten as joins. It is not offered to other programs.
+//
+// The work is divided so:
+//
+//   - A binder binds queries and FROM clauses to relations.
+//   - A scope is the names that one SELECT can see, and binds expressions.
+//   - A block is one SELECT, and stacks its clauses in the order in which SQL evaluates them.
+//   - Package typing picks functions and adds casts, and package names finds columns.
+//   - Package decorrelate joins subqueries, and package build makes the nodes.
 package bind
 
 import (
 	"context"
-	"errors"
-	"time"
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/origin"
-	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/bind/internal/fault"
+	"github.com/daftui/daftui/planner/bind/internal/typing"
+	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/planner/decorrelate"
+	"github.com/daftui/daftui/planner/dialect"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/planner/syntax"
 )
 
-// Query binds the one query in sql. A fault in it is a *sqlerr.Error.
+// Query parses the one query in sql, and binds it with PostgreSQL's meaning. A fault in it is a *sqlerr.Error.
 func Query(ctx context.Context, sql string, cat catalog.Catalog) (*logical.Plan, error) {
 	statement, err := parse.Query(sql)
 	if err != nil {
 		return nil, err
 	}
+	return Statement(ctx, statement, cat, dialect.Postgres)
+}
+
+// Statement binds a parsed query with a dialect's meaning. It ends early once ctx is done.
+func Statement(
+	ctx context.Context, statement *parse.Statement, cat catalog.Catalog, d *dialect.Dialect,
+) (*logical.Plan, error) {
+	faults, ids := fault.NewKeeper(ctx, statement), &logical.IDs{}
 	b := &binder{
-		ctx: ctx, catalog: cat, statement: statement, ids: &logical.IDs{}, now: time.Now(),
-		places: map[*expr.Expr]int{}, subqueries: map[expr.ColumnID]*subquery{}, rowOfKey: map[expr.ColumnID][]expr.ColumnID{},
+		Keeper: faults, catalog: cat, dialect: d, ids: ids,
+		typer: typing.New(faults, d), subqueries: decorrelate.New(ctx, ids),
+		rowOfKey: map[expr.ColumnID][]expr.ColumnID{},
 	}
-	result := b.query(statement.Select, &scope{})
-	if b.err != nil {
-		return nil, b.err
+	result := b.query(statement.Query, &scope{binder: b})
+	if b.Stopped() {
+		return nil, b.Err()
 	}
 	// As in PostgreSQL, a result column of bare NULLs is text.
 	resultTypes := expr.Types(result.columns)
@@ -38,32 +57,47 @@ func Query(ctx context.Context, sql string, cat catalog.Catalog) (*logical.Plan,
 			resultTypes[i] = types.Text
 		}
 	}
-	result = b.convert(result, resultTypes)
-	whole := b.ids.Origins.Add(origin.Origin{Spans: []origin.Span{{Length: len(sql)}}})
-	logical.FillOrigins(result.node, whole, &b.ids.Origins)
-	return &logical.Plan{Root: result.node, Output: result.columns, IDs: b.ids}, nil
+	result = result.converted(b.at(statement.Query.Place), resultTypes)
+	return &logical.Plan{Root: result.node, Output: result.columns, IDs: ids}, nil
 }
 
-// binder keeps the first fault and goes on: a method that fails gives a NULL or
-// an empty relation, so only callers that index into a result need to look at err.
+// binder holds what all parts of one query share.
 type binder struct {
-	ctx       context.Context
-	catalog   catalog.Catalog
-	statement *parse.Statement
-	ids       *logical.IDs
-	now       time.Time
-	err       error
+	*fault.Keeper
+	catalog    catalog.Catalog
+	dialect    *dialect.Dialect
+	ids        *logical.IDs
+	typer      *typing.Typer
+	subqueries *decorrelate.Subqueries
+	aliases    aliasTable
 
-	// places has where each column reference and string literal was written.
-	places map[*expr.Expr]int
-	// subqueries are keyed by the column that stands in for each until it is joined.
-	subqueries map[expr.ColumnID]*subquery
+	// inside has the CTE and the subquery in FROM whose text is being bound.
+	inside origin.Origin
 	// rowOfKey has, for a column that identifies its table's rows, all the columns of that table.
 	rowOfKey map[expr.ColumnID][]expr.ColumnID
-	// expressions counts those bound, which aliases can multiply.
-	expressions int
+	// work counts the nodes of all expressions so far, which aliases can multiply.
+	work int
 	// recursing counts the steps of recursive CTEs that are being bound.
 	recursing int
+}
+
+// at gives a builder for nodes that do the work of some places in the text.
+func (b *binder) at(places ...syntax.Place) build.Builder { return b.named(b.inside.Alias, places...) }
+
+// named is at for a table that the query calls by a name.
+func (b *binder) named(alias string, places ...syntax.Place) build.Builder {
+	spans := build.Map(places, func(p syntax.Place) origin.Span {
+		return origin.Span{Offset: p.Start, Length: p.End - p.Start}
+	})
+	id := b.ids.Origins.Add(origin.Origin{Spans: spans, CTE: b.inside.CTE, Alias: alias})
+	return build.Builder{IDs: b.ids, Origin: id}
+}
+
+// enter makes origins lie in a CTE and a subquery in FROM, until the function that it gives is called.
+func (b *binder) enter(cte, alias string) (leave func()) {
+	before := b.inside
+	b.inside = origin.Origin{CTE: cte, Alias: alias}
+	return func() { b.inside = before }
 }
 
 // relation is a bound query.
@@ -75,52 +109,15 @@ type relation struct {
 	untyped []bool
 }
 
-// oneRow is the input of a SELECT without FROM.
-func oneRow() logical.Node { return &logical.Values{Rows: [][]*expr.Expr{{}}} }
+// noRelation is what binding goes on with after an error.
+func noRelation() relation { return relation{node: &logical.Values{}} }
 
-func noRelation() relation { return relation{node: oneRow()} }
-
-func null(t types.Type) *expr.Expr { return expr.Const(types.NullOf(t)) }
-
-func boolean(value bool) *expr.Expr { return expr.Const(types.BoolValue(value)) }
-
-func bigint(value int64) *expr.Expr { return expr.Const(types.IntValue(value)) }
-
-func integer(value int) *expr.Expr {
-	return expr.Const(types.Value{Type: types.Integer, I64: int64(value)})
-}
-
-func text(value string) *expr.Expr { return expr.Const(types.TextValue(value)) }
-
-// fail records a fault, and gives an expression to go on with.
-func (b *binder) fail(fault *sqlerr.Error) *expr.Expr {
-	if b.err == nil {
-		fault.Length = b.statement.Extent(fault.Offset)
-		b.err = fault
+// converted casts each column to a type.
+func (r relation) converted(at build.Builder, to []types.Type) relation {
+	p, columns := at.Project(r.node), make([]expr.Column, len(r.columns))
+	for i, column := range r.columns {
+		columns[i] = p.Column(expr.Cast(expr.Ref(column), to[i]), column.Name)
+		columns[i].Name = column.Name
 	}
-	return null(types.Null)
-}
-
-// failWith records another package's error at a place. Cancellation stays as it is.
-func (b *binder) failWith(at int, err error) *expr.Expr {
-	if b.err == nil && b.ctx.Err() != nil {
-		b.err = b.ctx.Err()
-	}
-	if fault := (*sqlerr.Error)(nil); errors.As(err, &fault) && fault.Error() == err.Error() {
-		return b.fail(&sqlerr.Error{Message: fault.Message, Hint: fault.Hint, Offset: at})
-	}
-	return b.fail(sqlerr.At(at, "%v", err))
-}
-
-// unsupported refuses a construct by name.
-func (b *binder) unsupported(at int, what, instead string) *expr.Expr {
-	return b.fail(sqlerr.At(at, "%s is not supported", what).WithHint("%s", instead))
-}
-
-// stopped reports whether there is no point in binding more.
-func (b *binder) stopped() bool {
-	if b.err == nil {
-		b.err = b.ctx.Err()
-	}
-	return b.err != nil
+	return relation{node: p.Finish(), columns: columns}
 }

@@ -24,8 +24,8 @@ func testCatalog() *catalogtest.Catalog {
 	return c
 }
 
-// TestFiles runs testdata. "plan" prints the plan, "columns" the result's names
-// and types, and both print a fault with the text that it points at.
+// TestFiles runs testdata. "plan" prints the plan, "origins" where its nodes came from, and "columns"
+// the result's names and types. All print a fault with the text that it points at.
 func TestFiles(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
@@ -56,11 +56,48 @@ func describe(t *testing.T, sql, command string) string {
 	if command == "plan" {
 		return logical.Format(plan.Root)
 	}
+	if command == "origins" {
+		return formatOrigins(sql, plan)
+	}
 	var columns []string
 	for _, column := range plan.Output {
 		columns = append(columns, column.Name+" "+column.Type.String())
 	}
 	return strings.Join(columns, ", ")
+}
+
+// formatOrigins prints each node with the text that it came from, then that of its conditions and values.
+func formatOrigins(sql string, plan *logical.Plan) string {
+	var out strings.Builder
+	var print func(n logical.Node, indent string)
+	print = func(n logical.Node, indent string) {
+		own := plan.IDs.Origins.Get(logical.OriginOf(n))
+		fmt.Fprintf(&out, "%s%s", indent, strings.TrimPrefix(fmt.Sprintf("%T", n), "*logical."))
+		if with, isWith := n.(*logical.With); isWith && with.Materialized {
+			out.WriteString(" materialized")
+		}
+		if own.CTE != "" {
+			out.WriteString(" in " + own.CTE)
+		}
+		if own.Alias != "" {
+			out.WriteString(" as " + own.Alias)
+		}
+		for i, id := range logical.Origins(n) {
+			if i > 0 && id == logical.OriginOf(n) {
+				continue
+			}
+			out.WriteString([]string{":", " +"}[min(i, 1)])
+			for _, span := range plan.IDs.Origins.Get(id).Spans {
+				out.WriteString(" «" + strings.ReplaceAll(sql[span.Offset:span.End()], "\n", " ") + "»")
+			}
+		}
+		out.WriteString("\n")
+		for _, child := range n.Children() {
+			print(child, indent+"  ")
+		}
+	}
+	print(plan.Root, "")
+	return out.String()
 }
 
 // checkPlan demands that each column is made once, and that each node reads only its inputs' columns.

@@ -1,280 +1,262 @@
 package bind
 
 import (
-	"encoding/hex"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
-	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/planner/bind/internal/typing"
+	"github.com/daftui/daftui/planner/build"
+	"github.com/daftui/daftui/planner/decorrelate"
+	"github.com/daftui/daftui/planner/syntax"
 )
 
-// Aliases, BETWEEN, NULLIF and the like repeat an expression, so that nesting
-// them makes a tree grow exponentially. These limits end that.
-const (
-	maxExpressions  = parse.MaxBytes / 2
-	maxRepeatedSize = 50_000
-)
-
-func (b *binder) expression(n *parse.Node, s *scope) *expr.Expr {
-	if b.expressions++; b.expressions > maxExpressions {
-		return b.fail(tooLarge(n.Location()))
+func (s *scope) expression(node syntax.Expr) *expr.Expr {
+	const workPerLook = 1024
+	if s.work++; s.work > maxWork {
+		return s.Fail(tooLarge(node.Span().At))
 	}
-	if b.err != nil {
-		return null(types.Null)
+	if s.Failed() || s.work%workPerLook == 0 && s.Stopped() {
+		return build.Null(types.Null)
 	}
-	switch n.Kind() {
-	case "ColumnRef":
-		return b.columnRef(n, s)
-	case "A_Const":
-		return b.literal(n)
-	case "A_Expr":
-		return b.operation(n, s)
-	case "BoolExpr":
-		return b.connective(n, s)
-	case "FuncCall":
-		return b.function(n, s)
-	case "TypeCast", "TryCast":
-		return b.typeCast(n, s)
-	case "SubLink":
-		return b.subLink(n, s)
-	case "CaseExpr":
-		return b.caseExpression(n, s)
-	case "NullTest":
-		return b.nullTest(n, s)
-	case "BooleanTest":
-		return b.booleanTest(n, s)
-	case "CoalesceExpr":
-		return coalesce(b.merge(n.Location(), "COALESCE", b.expressionList(n.List("args"), s))...)
-	case "MinMaxExpr":
-		name := outputName(n, s)
-		return b.call(n.Location(), name, b.merge(n.Location(), strings.ToUpper(name), b.expressionList(n.List("args"), s))...)
-	case "GroupingFunc":
-		return b.grouping(n, s)
-	case "SQLValueFunction":
-		return b.valueFunction(n, s)
-	case "CollateClause":
-		return b.collate(n, s)
-	}
-	return b.refuse(n)
-}
-
-func (b *binder) refuse(n *parse.Node) *expr.Expr {
-	at := n.Location()
-	switch kind := n.Kind(); {
-	case kind == "RowExpr":
-		return b.unsupported(at, "a row as a value", "remove the parentheses: a row may only be compared")
-	case kind == "A_ArrayExpr":
-		return b.unsupported(at, "ARRAY", "use IN (...), VALUES or string_agg")
-	case kind == "A_Indirection":
-		return b.unsupported(at, "a subscript or a field of a nested value", "a nested value is JSON text: write x ->> 'field' or x ->> 0; for part of a text, use substring")
-	case kind == "NamedArgExpr":
-		return b.unsupported(at, "a named argument to this function", "pass arguments by position")
-	case kind == "SetToDefault":
-		return b.unsupported(at, "DEFAULT", `if that is a column, write it as "default"`)
-	case strings.HasPrefix(kind, "Json"):
-		return b.unsupported(at, "the standard's JSON syntax", "use ->, ->> or json_extract on the text")
-	case strings.HasPrefix(kind, "Xml"):
-		return b.unsupported(at, "XML", "treat it as text")
-	}
-	return b.unsupported(at, n.Kind(), "docs/sql.md lists what is")
-}
-
-func tooLarge(at int) *sqlerr.Error {
-	return sqlerr.At(at, "the expression is nested too deeply: its repeated parts grow too large").
-		WithHint("compute the inner part in a subquery")
-}
-
-// repeatable checks an expression that is about to be used more than once.
-func (b *binder) repeatable(at int, e *expr.Expr) *expr.Expr {
-	left := maxRepeatedSize
-	var count func(e *expr.Expr)
-	count = func(e *expr.Expr) {
-		left--
-		for i := 0; i < len(e.Args) && left > 0; i++ {
-			count(e.Args[i])
+	switch n := node.(type) {
+	case *syntax.ColumnRef:
+		return s.columnRef(n)
+	case *syntax.Literal:
+		return s.typer.Literal(n)
+	case *syntax.Unary:
+		return s.typer.Unary(n.At, n.Operator, s.expression(n.Operand))
+	case *syntax.Binary:
+		operand := s.operands(n.At, n.Operator, n.Left, n.Right)
+		return s.typer.Binary(n.At, n.Operator, operand(n.Left), operand(n.Right))
+	case *syntax.IsDistinct:
+		operand := s.operands(n.At, typing.NotDistinct, n.Left, n.Right)
+		return notIf(!n.Negated, s.typer.Binary(n.At, typing.NotDistinct, operand(n.Left), operand(n.Right)))
+	case *syntax.Between:
+		operand := s.operands(n.At, "<=", n.Subject)
+		return s.typer.Between(n.At, operand(n.Subject), operand(n.Low), operand(n.High), n.Negated, n.Symmetric)
+	case *syntax.InList:
+		operand := s.operands(n.At, "=", n.Subject)
+		return notIf(n.Negated, s.typer.In(n.At, operand(n.Subject), build.Map(n.Items, operand)))
+	case *syntax.QuantifiedList:
+		operand := s.operands(n.At, n.Operator, n.Subject)
+		return s.typer.Quantified(n.At, n.Operator, n.All, operand(n.Subject), build.Map(n.Items, operand))
+	case *syntax.And:
+		return expr.And(s.conditions(n.Terms, "AND")...)
+	case *syntax.Or:
+		return expr.Or(s.conditions(n.Terms, "OR")...)
+	case *syntax.Not:
+		operand := s.condition(n.Operand, "NOT")
+		if operand.Op == expr.OpNot {
+			return operand.Args[0]
 		}
+		return build.Not(operand)
+	case *syntax.IsNull:
+		test := func(e *expr.Expr) *expr.Expr { return notIf(n.Negated, build.IsNull(e)) }
+		return expr.And(build.Map(s.row(n.Operand), test)...)
+	case *syntax.IsTruth:
+		return s.isTruth(n)
+	case *syntax.Case:
+		return s.caseExpression(n)
+	case *syntax.Cast:
+		return s.typer.ExplicitCast(n, s.expression(n.Value))
+	case *syntax.Collate:
+		return s.collate(n)
+	case *syntax.Call:
+		return s.call(n)
+	case *syntax.ValueFunction:
+		return s.valueFunction(n)
+	case *syntax.Grouping:
+		return s.grouping(n)
+	case *syntax.Subquery:
+		return s.subquery(decorrelate.Scalar, n.Place, n.Query, nil)
+	case *syntax.Exists:
+		return s.subquery(decorrelate.Exists, n.Place, n.Query, nil)
+	case *syntax.QuantifiedSubquery:
+		return notIf(n.All, s.subquery(decorrelate.Any, n.Place, n.Query, n))
 	}
-	if count(e); left <= 0 {
-		return b.fail(tooLarge(at))
+	return s.misplaced(node)
+}
+
+// misplaced refuses a construct that is not a value by itself.
+func (s *scope) misplaced(node syntax.Expr) *expr.Expr {
+	at := node.Span().At
+	switch node.(type) {
+	case *syntax.Star:
+		return s.Fail(sqlerr.At(at, "* cannot be used inside an expression").WithHint("name a column, or write count(*)"))
+	case *syntax.Row:
+		return s.Unsupported(at, "a row as a value", "remove the parentheses: a row may only be compared")
+	case *syntax.Array:
+		return s.Unsupported(at, "ARRAY", "use IN (...), VALUES or string_agg")
+	case *syntax.NamedArg:
+		return s.Unsupported(at, "a named argument to this function", "pass arguments by position")
+	}
+	return s.Unsupported(at, "ALL or a grouping set in this place", "name the keys")
+}
+
+func notIf(negated bool, e *expr.Expr) *expr.Expr {
+	if negated {
+		return build.Not(e)
 	}
 	return e
 }
 
-func (b *binder) expressionList(items []*parse.Node, s *scope) []*expr.Expr {
-	return mapped(items, func(item *parse.Node) *expr.Expr { return b.expression(item, s) })
+func (s *scope) expressions(items []syntax.Expr) []*expr.Expr { return build.Map(items, s.expression) }
+
+func (s *scope) row(n syntax.Expr) typing.Row { return s.expressions(syntax.RowItems(n)) }
+
+func (s *scope) condition(n syntax.Expr, clause string) *expr.Expr {
+	return s.typer.Truth(n.Span().At, clause, s.expression(n))
 }
 
-// rowItems lists the parts of (a, b), or else the expression alone.
-func rowItems(n *parse.Node) []*parse.Node {
-	if n.Kind() == "RowExpr" && len(n.List("args")) > 0 {
-		return n.List("args")
-	}
-	return []*parse.Node{n}
+func (s *scope) conditions(terms []syntax.Expr, clause string) []*expr.Expr {
+	return build.Map(terms, func(term syntax.Expr) *expr.Expr { return s.condition(term, clause) })
 }
 
-func (b *binder) condition(n *parse.Node, clause string, s *scope) *expr.Expr {
-	return b.truth(n.Location(), clause, b.expression(n, s))
-}
-
-func (b *binder) optionalCondition(n *parse.Node, clause string, s *scope) *expr.Expr {
-	if n == nil {
+// clause binds the condition of WHERE, ON or the like, which may be nil. Each term of its AND gets an origin.
+func (s *scope) clause(n syntax.Expr, name string) *expr.Expr {
+	switch n := n.(type) {
+	case nil:
 		return nil
+	case *syntax.And:
+		return expr.And(build.Map(n.Terms, func(term syntax.Expr) *expr.Expr { return s.clause(term, "AND") })...)
 	}
-	return b.condition(n, clause, s)
+	id := s.at(n.Span()).Origin
+	terms := s.condition(n, name).Conjuncts()
+	return expr.And(build.Map(terms, func(term *expr.Expr) *expr.Expr { return s.typer.From(id, term) })...)
 }
 
-// truth takes a value as a condition. As in SQLite and DuckDB, an integer is true unless it is zero.
-func (b *binder) truth(at int, clause string, e *expr.Expr) *expr.Expr {
-	switch {
-	case e.Type.IsInteger() && e.Op == expr.OpConst:
-		return b.cast(e, types.Boolean)
-	case e.Type.IsInteger():
-		return expr.Test(expr.OpNe, e, expr.Const(types.Value{Type: e.Type}))
-	case e.Type == types.Boolean, e.Type == types.Null, b.isLiteral(e):
-		return b.cast(e, types.Boolean)
+// constant computes an expression that must not depend on a row. If t is Null, it keeps its own type.
+func (s *scope) constant(n syntax.Expr, t types.Type, what string) types.Value {
+	e, at := s.expression(n), n.Span().At
+	if !build.IsConstant(e) {
+		s.Fail(sqlerr.At(at, "%s must be a constant", what).WithHint("write its value, without columns or subqueries"))
+		return types.NullOf(t)
 	}
-	b.fail(sqlerr.At(at, "%s needs a BOOLEAN condition, and %s is of type %s", clause, label(e.String()), e.Type).WithHint("compare it with something"))
-	return null(types.Boolean)
+	if t != types.Null {
+		e = s.typer.Convert(at, e, t)
+	}
+	return s.typer.Fold(at, e)
 }
 
-func (b *binder) literal(n *parse.Node) *expr.Expr {
-	switch {
-	case n.Child("ival") != nil:
-		return integer(n.Child("ival").Int("ival"))
-	case n.Child("fval") != nil:
-		return b.number(n.Location(), n.Child("fval").Text("fval"))
-	case n.Child("sval") != nil:
-		e := text(n.Child("sval").Text("sval"))
-		b.places[e] = n.Location()
-		return e
-	case n.Child("boolval") != nil:
-		return boolean(n.Child("boolval").Flag("boolval"))
-	case n.Child("bsval") != nil:
-		digits, isHex := strings.CutPrefix(n.Child("bsval").Text("bsval"), "x")
-		bytes, err := hex.DecodeString(digits)
-		if !isHex || err != nil {
-			return b.unsupported(n.Location(), "a bit string", "write a blob as x'0aff', with two digits to a byte")
-		}
-		return expr.Const(types.Value{Type: types.Blob, Str: string(bytes)})
-	}
-	return null(types.Null)
-}
-
-// number reads a literal that is not a 32-bit integer.
-func (b *binder) number(at int, digits string) *expr.Expr {
-	digits = strings.ReplaceAll(digits, "_", "")
-	if strings.ContainsAny(digits, "xXoObB") {
-		if i, err := strconv.ParseInt(digits, 0, 64); err == nil {
-			return bigint(i)
-		}
-		return b.fail(sqlerr.At(at, "overflow: %s does not fit a BIGINT", digits))
-	}
-	value, err := types.ParseNumber(digits)
-	if err != nil {
-		return b.failWith(at, types.CastError(types.TextValue(digits), types.Double, types.ErrRange))
-	}
-	return expr.Const(value)
-}
-
-func (b *binder) connective(n *parse.Node, s *scope) *expr.Expr {
-	name := strings.TrimSuffix(n.Text("boolop"), "_EXPR")
-	terms := mapped(n.List("args"), func(arg *parse.Node) *expr.Expr { return b.condition(arg, name, s) })
-	switch name {
-	case "AND":
-		return expr.And(terms...)
-	case "OR":
-		return expr.Or(terms...)
-	}
-	if terms[0].Op == expr.OpNot {
-		return terms[0].Args[0]
-	}
-	return not(terms[0])
-}
-
-func (b *binder) caseExpression(n *parse.Node, s *scope) *expr.Expr {
+func (s *scope) caseExpression(n *syntax.Case) *expr.Expr {
 	var subject *expr.Expr
-	if arg := n.Child("arg"); arg != nil {
-		subject = b.repeatable(n.Location(), b.expression(arg, s))
+	if n.Subject != nil {
+		subject = s.expression(n.Subject)
 	}
 	var conditions, results []*expr.Expr
-	for _, when := range n.List("args") {
-		if test := when.Child("expr"); subject == nil {
-			conditions = append(conditions, b.condition(test, "WHEN", s))
+	for _, when := range n.Whens {
+		if subject == nil {
+			conditions = append(conditions, s.condition(when.Test, "WHEN"))
 		} else {
-			conditions = append(conditions, b.compare(test.Location(), expr.OpEq, subject, b.expression(test, s)))
+			conditions = append(conditions, s.typer.Compare(when.Test.Span().At, expr.OpEq, subject, s.expression(when.Test)))
 		}
-		results = append(results, b.expression(when.Child("result"), s))
+		results = append(results, s.expression(when.Result))
 	}
-	otherwise := null(types.Null)
-	if last := n.Child("defresult"); last != nil {
-		otherwise = b.expression(last, s)
+	otherwise := build.Null(types.Null)
+	if n.Else != nil {
+		otherwise = s.expression(n.Else)
 	}
-	return b.choice(n.Location(), "CASE", conditions, append(results, otherwise))
+	if subject != nil {
+		return s.typer.SimpleCase(n.At, subject, conditions, append(results, otherwise))
+	}
+	return s.typer.SearchedCase(n.At, "CASE", conditions, append(results, otherwise))
 }
 
-// choice takes one more result than conditions.
-func (b *binder) choice(at int, name string, conditions, results []*expr.Expr) *expr.Expr {
-	results = b.merge(at, name, results)
-	var args []*expr.Expr
-	for i, condition := range conditions {
-		args = append(args, condition, results[i])
+func (s *scope) isTruth(n *syntax.IsTruth) *expr.Expr {
+	name := "IS " + string(n.Truth)
+	if n.Negated {
+		name = "IS NOT " + string(n.Truth)
 	}
-	return caseOf(append(args, results[len(conditions)])...)
+	value := s.condition(n.Operand, name)
+	if n.Truth == syntax.Unknown {
+		return notIf(n.Negated, build.IsNull(value))
+	}
+	return notIf(n.Negated, expr.Test(expr.OpNotDistinct, value, build.Boolean(n.Truth == syntax.True)))
 }
 
-func (b *binder) nullTest(n *parse.Node, s *scope) *expr.Expr {
-	tests := mapped(b.expressionList(rowItems(n.Child("arg")), s), isNull)
-	if n.Text("nulltesttype") == "IS_NOT_NULL" {
-		tests = mapped(tests, not)
-	}
-	return expr.And(tests...)
-}
+func collationName(n *syntax.Collate) string { return strings.ToLower(strings.Join(n.Name, ".")) }
 
-func (b *binder) booleanTest(n *parse.Node, s *scope) *expr.Expr {
-	kind := n.Text("booltesttype")
-	value := b.condition(n.Child("arg"), strings.ReplaceAll(kind, "_", " "), s)
-	test := isNull(value)
-	if !strings.HasSuffix(kind, "UNKNOWN") {
-		test = expr.Test(expr.OpNotDistinct, value, boolean(strings.HasSuffix(kind, "TRUE")))
+// collate binds COLLATE outside a comparison or a sort key, where only comparison by bytes has a meaning.
+func (s *scope) collate(n *syntax.Collate) *expr.Expr {
+	key, known := s.dialect.Collations[collationName(n)]
+	if known && key == "" {
+		return s.expression(n.Operand)
 	}
-	if strings.HasPrefix(kind, "IS_NOT") {
-		return not(test)
-	}
-	return test
-}
-
-// collate accepts the names of the one collation that there is.
-func (b *binder) collate(n *parse.Node, s *scope) *expr.Expr {
-	name := strings.Join(n.Names("collname"), ".")
-	switch strings.ToLower(name) {
-	case "c", "posix", "ucs_basic", "default", "pg_catalog.default":
-		return b.expression(n.Child("arg"), s)
-	}
-	what := "COLLATE " + strings.ToUpper(name)
-	if isCaseless(n) {
+	what := "COLLATE " + strings.ToUpper(collationName(n))
+	if known {
 		what += " outside a comparison or ORDER BY"
 	}
-	return b.unsupported(n.Location(), what, "text compares by bytes: to ignore case, use lower(...) or ILIKE")
+	return s.Unsupported(n.At, what, "text compares by bytes: to ignore case, use lower(...) or ILIKE")
 }
 
-func isCaseless(n *parse.Node) bool {
-	return n.Kind() == "CollateClause" && strings.EqualFold(lastName(n, "collname"), "nocase")
-}
-
-func withoutCaseless(n *parse.Node) *parse.Node {
-	if isCaseless(n) {
-		return n.Child("arg")
+// collated takes apart "operand COLLATE name" for a collation that compares the results of a function.
+// For any other expression the function is "".
+func (s *scope) collated(n syntax.Expr) (operand syntax.Expr, function string) {
+	if collate, is := n.(*syntax.Collate); is && s.dialect.Collations[collationName(collate)] != "" {
+		return collate.Operand, s.dialect.Collations[collationName(collate)]
 	}
-	return n
+	return n, ""
 }
 
-// caseless is the value by which COLLATE NOCASE compares.
-func (b *binder) caseless(at int, e *expr.Expr) *expr.Expr {
-	if e.Type != types.Text {
+// collationKey is the value by which a collation compares e.
+func (s *scope) collationKey(at int, function string, e *expr.Expr) *expr.Expr {
+	if function == "" || e.Type != types.Text {
 		return e
 	}
-	return b.call(at, "lower", e)
+	return s.typer.Call(at, function, e)
+}
+
+// operands gives the way to bind an operator's operands. If it is a comparison, a collation on one of
+// the deciding operands applies to all.
+func (s *scope) operands(at int, operator string, deciding ...syntax.Expr) func(syntax.Expr) typing.Row {
+	_, compares := typing.Comparison(operator)
+	for _, n := range slices.Backward(deciding) {
+		if _, function := s.collated(n); function != "" && compares {
+			return func(n syntax.Expr) typing.Row {
+				operand, _ := s.collated(n)
+				return typing.Row{s.collationKey(at, function, s.expression(operand))}
+			}
+		}
+	}
+	return s.row
+}
+
+// subquery binds a query within an expression, and gives its stand-in. quantified is nil unless kind is Any.
+func (s *scope) subquery(
+	kind decorrelate.Kind, place syntax.Place, query *syntax.Query, quantified *syntax.QuantifiedSubquery,
+) *expr.Expr {
+	var operand typing.Row
+	if quantified != nil {
+		operand = s.row(quantified.Subject)
+	}
+	if s.subqueries.Count() >= maxSubqueries {
+		return s.Fail(tooManySubqueries(place.At))
+	}
+	series := s.admitsSeries
+	s.admitsSeries = false
+	r := s.query(query, s)
+	s.admitsSeries = series
+	q := &decorrelate.Subquery{Kind: kind, Plan: r.node, At: place.At, Origin: s.at(place).Origin}
+	switch want := max(len(operand), 1); {
+	case s.Failed():
+		return build.Null(types.Null)
+	case kind == decorrelate.Exists:
+	case len(r.columns) != want:
+		given := figure.Plural(len(r.columns), "column")
+		return s.Fail(sqlerr.At(place.At, "the subquery gives %s where it must give %d", given, want).
+			WithHint("for several values, join to it in FROM"))
+	case kind == decorrelate.Scalar:
+		own := r.node.Columns()
+		q.Column = own[expr.Position(own, r.columns[0].ID)]
+	default:
+		test := s.typer.Binary(place.At, quantified.Operator, operand, build.Refs(r.columns))
+		if q.Test = s.typer.Truth(place.At, "ANY or ALL", test); quantified.All {
+			q.Test = typing.Negation(q.Test)
+		}
+	}
+	return s.subqueries.Add(q)
 }

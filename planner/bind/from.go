@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -9,114 +10,142 @@ import (
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/bind/internal/fault"
+	"github.com/daftui/daftui/planner/bind/internal/names"
+	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/planner/syntax"
 )
 
-// maxTables bounds one FROM clause, as parse.MaxDepth does a chain of JOINs.
-const maxTables = parse.MaxDepth
-
-func (b *binder) from(items []*parse.Node, outer *scope) (logical.Node, []binding) {
-	if len(items) == 0 {
-		return oneRow(), nil
-	}
-	if len(items) > maxTables {
-		b.fail(sqlerr.At(items[maxTables].Location(), "the query is nested too deeply: FROM has more than %d tables", maxTables))
-	}
-	node, bindings := b.fromItem(items[0], nil, outer)
-	for _, item := range items[1:] {
-		right, more := b.fromItem(item, bindings, outer)
-		b.checkTableNames(item, bindings, more)
-		if b.err != nil {
-			break
-		}
-		node, bindings = b.apply(logical.Inner, node, right, nil), append(bindings, more...)
-	}
-	return node, bindings
+// source is a bound item of FROM: its rows, and the names of their columns.
+type source struct {
+	node     logical.Node
+	bindings []names.Binding
 }
 
-func (b *binder) checkTableNames(item *parse.Node, left, right []binding) {
+// noSource is what binding goes on with after an error.
+func noSource() source { return source{node: noRelation().node} }
+
+func (b *binder) from(n *syntax.Select, outer *scope) (logical.Node, []names.Binding) {
+	if len(n.From) == 0 {
+		return b.at(n.Place).OneRow(), nil
+	}
+	if tables := joinedTables(nil, n.From...); len(tables) > maxTables {
+		b.Fail(tooManyTables(tables[maxTables].Span().At))
+	}
+	all := b.fromItem(n.From[0], nil, outer)
+	for _, item := range n.From[1:] {
+		right := b.fromItem(item, all.bindings, outer)
+		if b.checkTableNames(item, all.bindings, right.bindings); b.Failed() {
+			break
+		}
+		all.node, _ = b.subqueries.Join(b.at(item.Span()), logical.Inner, all.node, right.node, nil)
+		all.bindings = append(all.bindings, right.bindings...)
+	}
+	return all.node, all.bindings
+}
+
+// joinedTables appends the tables that some items join.
+func joinedTables(tables []syntax.Table, items ...syntax.Table) []syntax.Table {
+	for _, item := range items {
+		if join, isJoin := item.(*syntax.Join); isJoin {
+			tables = joinedTables(tables, join.Left, join.Right)
+		} else {
+			tables = append(tables, item)
+		}
+	}
+	return tables
+}
+
+func (b *binder) checkTableNames(item syntax.Table, left, right []names.Binding) {
 	for i, c := range right {
-		if c.table == "" || i > 0 && c.table == right[i-1].table {
+		if c.Table == "" || i > 0 && c.Table == right[i-1].Table {
 			continue
 		}
-		if slices.ContainsFunc(left, func(l binding) bool {
-			return strings.EqualFold(l.table, c.table) && strings.EqualFold(l.schema, c.schema)
-		}) {
-			b.fail(sqlerr.At(item.Location(), "the table name %q is ambiguous: FROM has it more than once", c.table).
-				WithHint("give each an alias, as in %s AS a", parse.Quote(c.table)))
+		if names.HasTable(left, []string{c.Schema, c.Table}) {
+			b.Fail(sqlerr.At(item.Span().At, "the table name %q is ambiguous: FROM has it more than once", c.Table).
+				WithHint("give each an alias, as in %s AS a", parse.Quote(c.Table)))
 		}
 	}
 }
 
 // fromItem binds a table, subquery, function or join. With LATERAL it sees the items before it.
-func (b *binder) fromItem(n *parse.Node, before []binding, outer *scope) (logical.Node, []binding) {
-	if b.stopped() {
-		return oneRow(), nil
+func (b *binder) fromItem(item syntax.Table, before []names.Binding, outer *scope) source {
+	if b.Stopped() {
+		return noSource()
 	}
-	switch n.Kind() {
-	case "RangeVar":
-		return b.table(n, outer)
-	case "JoinExpr":
-		return b.join(n, before, outer)
-	case "RangeFunction":
-		return b.tableFunction(n, outer.within("FROM", before))
-	case "RangeSubselect":
+	switch n := item.(type) {
+	case *syntax.NamedTable:
+		return b.sampled(n.Sample, b.namedTable(n, outer), outer)
+	case *syntax.File:
+		base := filepath.Base(n.Path)
+		table := b.openFunction(n.At, "read_parquet", []types.Value{types.TextValue(n.Path)}, map[string]types.Value{})
+		return b.scanFunction(n.Place, table, strings.TrimSuffix(base, filepath.Ext(base)), n.Alias)
+	case *syntax.TableFunction:
+		return outer.within("FROM", before).tableFunction(n)
+	case *syntax.DerivedTable:
 		s := outer.within("FROM", before)
-		if !n.Flag("lateral") {
-			s.bindings, s.unreachable = nil, before
+		if !n.Lateral {
+			s.columns.All, s.unreachable = nil, before
 		}
-		r := b.query(n.Child("subquery"), s)
-		return r.node, b.aliased(n, "", r.columns)
-	case "RangeTableSample":
-		return b.tableSample(n, outer)
+		defer b.enter(b.inside.CTE, n.Alias.Name)()
+		r := b.query(n.Query, s)
+		return source{r.node, b.aliased(n.At, n.Alias, "", r.columns)}
+	case *syntax.Join:
+		return b.join(n, before, outer)
 	}
-	b.unsupported(n.Location(), "JSON_TABLE or XMLTABLE", "read a table, a subquery, read_parquet or read_sql")
-	return oneRow(), nil
+	return noSource()
 }
 
 // aliased names an item's columns under its alias, or else under its own name.
-func (b *binder) aliased(item *parse.Node, name string, columns []expr.Column) []binding {
-	alias := item.Child("alias")
-	if alias != nil {
-		name = alias.Text("aliasname")
-	}
-	return bindingsOf(name, b.renamed(item.Location(), name, columns, alias.Names("colnames")))
+func (b *binder) aliased(at int, alias syntax.Alias, name string, columns []expr.Column) []names.Binding {
+	name = cmp.Or(alias.Name, name)
+	return names.Of(name, b.renamed(at, name, columns, alias.Columns))
 }
 
-func (b *binder) table(n *parse.Node, s *scope) (logical.Node, []binding) {
-	schema, name := n.Text("schemaname"), n.Text("relname")
-	if c := s.cte(name); c != nil && schema == "" {
-		r := b.readCTE(c)
-		return r.node, b.aliased(n, c.name, r.columns)
+func isDefaultSchema(name string) bool {
+	return strings.EqualFold(name, "main") || strings.EqualFold(name, "public")
+}
+
+func (b *binder) namedTable(n *syntax.NamedTable, s *scope) source {
+	if c := s.cte(n.Name); c != nil && n.Schema == "" {
+		c.ReadInLoop = c.ReadInLoop || b.recursing > c.recursing
+		at := b.named(cmp.Or(n.Alias.Name, n.Name), n.Place)
+		columns := at.Fresh(c.columns)
+		return source{at.Read(c.Shared, columns), b.aliased(n.At, n.Alias, c.Name, columns)}
 	}
-	table, err := b.catalog.Table(b.ctx, schema, name)
-	if table == nil && err == nil && (strings.EqualFold(schema, "main") || strings.EqualFold(schema, "public")) {
-		table, err = b.catalog.Table(b.ctx, "", name)
+	table, err := b.catalog.Table(b.Ctx, n.Schema, n.Name)
+	if table == nil && err == nil && isDefaultSchema(n.Schema) {
+		table, err = b.catalog.Table(b.Ctx, "", n.Name)
 	}
 	switch {
 	case err != nil:
-		b.failWith(n.Location(), err)
-	case table == nil || n.Text("catalogname") != "":
-		b.fail(b.unknownTable(n.Location(), strings.TrimLeft(n.Text("catalogname")+"."+schema+"."+name, "."), s))
+		b.FailWith(n.At, err)
+	case table == nil || n.Catalog != "":
+		b.Fail(s.unknownTable(n))
 	}
-	if b.err != nil {
-		return oneRow(), nil
+	if b.Failed() {
+		return noSource()
 	}
-	scan := b.scan(table, n.Child("alias").Text("aliasname"))
-	bindings := b.aliased(n, name, scan.Read)
-	if n.Child("alias") == nil {
-		for i := range bindings {
-			bindings[i].schema = schema
-		}
-	}
-	return scan, bindings
+	return b.scanAs(n.Place, table, n.Schema, n.Name, n.Alias)
 }
 
-func (b *binder) scan(table catalog.Table, alias string) *logical.Scan {
+// scanAs reads a table that is known by its alias, or else as schema.name.
+func (b *binder) scanAs(place syntax.Place, table catalog.Table, schema, name string, alias syntax.Alias) source {
+	scan := b.scan(b.named(cmp.Or(alias.Name, name), place), table)
+	scan.Alias = alias.Name
+	bindings := b.aliased(place.At, alias, name, scan.Read)
+	for i := 0; i < len(bindings) && alias.Name == ""; i++ {
+		bindings[i].Schema = schema
+	}
+	return source{scan, bindings}
+}
+
+func (b *binder) scan(at build.Builder, table catalog.Table) *logical.Scan {
 	fields := table.Fields()
-	scan := &logical.Scan{Table: table, Alias: alias, Output: len(fields)}
+	scan := &logical.Scan{Table: table, Output: len(fields), Origin: at.LeafOrigin()}
 	for i, field := range fields {
 		scan.Read, scan.Fields = append(scan.Read, b.ids.Column(field.Name, field.Type)), append(scan.Fields, i)
 	}
@@ -124,79 +153,96 @@ func (b *binder) scan(table catalog.Table, alias string) *logical.Scan {
 	return scan
 }
 
-func (b *binder) tableSample(n *parse.Node, outer *scope) (logical.Node, []binding) {
-	node, bindings := b.table(n.Child("relation"), outer)
-	method, args := strings.Join(n.Names("method"), "."), n.List("args")
-	if method != "bernoulli" && method != "system" || len(args) != 1 || n.Child("repeatable") != nil {
-		b.unsupported(n.Location(), "this form of TABLESAMPLE", "write TABLESAMPLE BERNOULLI (percent), without REPEATABLE")
-		return node, bindings
+// sampled applies a TABLESAMPLE clause, which may be nil.
+func (b *binder) sampled(n *syntax.Sample, table source, outer *scope) source {
+	if n == nil {
+		return table
 	}
-	percent := b.constant(args[0], types.Double, "TABLESAMPLE", outer.within("TABLESAMPLE", nil))
+	percent := outer.within("TABLESAMPLE", nil).constant(n.Percent, types.Double, "TABLESAMPLE")
 	if percent.Null || !(percent.F64 >= 0 && percent.F64 <= 100) {
-		b.fail(sqlerr.At(args[0].Location(), "TABLESAMPLE takes a percentage from 0 to 100, not %s", percent.SQL()))
+		b.Fail(sqlerr.At(n.Percent.Span().At, "TABLESAMPLE takes a percentage from 0 to 100, not %s", percent.SQL()))
 	}
-	return filtered(node, expr.Test(expr.OpLt, b.call(n.Location(), "random"), expr.Const(types.DoubleValue(percent.F64/100)))), bindings
+	drawn := expr.Test(expr.OpLt, b.typer.Call(n.At, "random"), expr.Const(types.DoubleValue(percent.F64/100)))
+	return source{b.at(n.Place).Filter(table.node, drawn), table.bindings}
 }
 
-func (b *binder) tableFunction(n *parse.Node, s *scope) (logical.Node, []binding) {
-	call := n.List("functions")[0].List("items")[0]
+func (s *scope) tableFunction(n *syntax.TableFunction) source {
+	name := n.Call.Name
 	switch {
-	case call.Kind() != "FuncCall":
-		b.fail(sqlerr.At(call.Location(), "syntax error: FROM needs a table here, not a value").WithHint("write FROM (SELECT ...)"))
-	case len(n.List("functions")) > 1 || n.List("coldeflist") != nil:
-		b.unsupported(n.Location(), "ROWS FROM or a list of column types", "call one function, and cast its columns")
-	case isSeries(functionName(call)):
-		return b.seriesItem(n, call, s)
-	case n.Flag("ordinality"):
-		b.unsupported(n.Location(), "WITH ORDINALITY on "+functionName(call), "number the rows with row_number() OVER (ORDER BY ...)")
-	default:
-		if table, name := b.openFunction(call, s); table != nil {
-			scan := b.scan(table, n.Child("alias").Text("aliasname"))
-			bindings := b.aliased(n, name, scan.Read)
-			if n.Child("alias") == nil {
-				// Two calls need no aliases, so long as their names are not used.
-				for i := range bindings {
-					bindings[i].schema = strconv.Itoa(n.Location())
-				}
-			}
-			return scan, bindings
-		}
+	case isSeries(name):
+		return s.seriesItem(n)
+	case n.Ordinality:
+		s.Unsupported(n.At, "WITH ORDINALITY on "+name, "number the rows with row_number() OVER (ORDER BY ...)")
+		return noSource()
 	}
-	return oneRow(), nil
-}
-
-// openFunction asks the catalog for a table function, and gives the name that its table goes by.
-func (b *binder) openFunction(call *parse.Node, s *scope) (catalog.Table, string) {
-	name := functionName(call)
 	var args []types.Value
 	named := map[string]types.Value{}
-	for _, arg := range call.List("args") {
-		what := "an argument of " + name
-		switch {
-		case arg.Kind() == "NamedArgExpr":
-			named[strings.ToLower(arg.Text("name"))] = b.constant(arg.Child("arg"), types.Null, what, s)
-		case arg.Kind() == "A_Expr" && operatorName(arg) == "=" && bareName(arg.Child("lexpr")) != "":
-			named[strings.ToLower(bareName(arg.Child("lexpr")))] = b.constant(arg.Child("rexpr"), types.Null, what, s)
-		default:
-			args = append(args, b.constant(arg, types.Null, what, s))
+	for _, arg := range n.Call.Args {
+		key, written := namedArgument(arg)
+		if value := s.constant(written, types.Null, "an argument of "+name); key != "" {
+			named[strings.ToLower(key)] = value
+		} else {
+			args = append(args, value)
 		}
 	}
-	if b.err != nil {
-		return nil, ""
+	return s.scanFunction(n.Place, s.openFunction(n.At, name, args, named), name, n.Alias)
+}
+
+// namedArgument takes apart "name => value" and "name = value". Any other argument has no name.
+func namedArgument(arg syntax.Expr) (name string, value syntax.Expr) {
+	switch n := arg.(type) {
+	case *syntax.NamedArg:
+		return n.Name, n.Value
+	case *syntax.Binary:
+		if n.Operator == "=" && syntax.BareName(n.Left) != "" {
+			return syntax.BareName(n.Left), n.Right
+		}
 	}
-	alias := name
-	if name == parse.File {
-		base := filepath.Base(args[0].Str)
-		name, alias = "read_parquet", strings.TrimSuffix(base, filepath.Ext(base))
+	return "", arg
+}
+
+// openFunction asks the catalog for a table function. It gives nil after an error.
+func (b *binder) openFunction(at int, name string, args []types.Value, named map[string]types.Value) catalog.Table {
+	if b.Failed() {
+		return nil
 	}
-	table, err := b.catalog.Function(b.ctx, name, args, named)
+	table, err := b.catalog.Function(b.Ctx, name, args, named)
 	switch {
 	case err != nil:
-		b.failWith(call.Location(), err)
-		return nil, ""
+		b.FailWith(at, err)
+		return nil
 	case table == nil:
-		b.fail(sqlerr.At(call.Location(), "table function %q does not exist", name).
+		b.Fail(sqlerr.At(at, "table function %q does not exist", name).
 			WithHint("there are read_parquet, read_sql, generate_series, range, unnest and string_to_table"))
 	}
-	return table, alias
+	return table
+}
+
+func (b *binder) scanFunction(place syntax.Place, table catalog.Table, name string, alias syntax.Alias) source {
+	if table == nil {
+		return noSource()
+	}
+	// Each call gets a schema of its own, so that two need no aliases as long as their names are not used.
+	return b.scanAs(place, table, strconv.Itoa(place.At), name, alias)
+}
+
+func (s *scope) unknownTable(n *syntax.NamedTable) *sqlerr.Error {
+	var known []string
+	for level := s; level != nil; level = level.outer {
+		for _, c := range level.ctes {
+			known = append(known, c.Name)
+		}
+	}
+	known = slices.Concat(known, s.catalog.Names())
+	name := strings.TrimLeft(n.Catalog+"."+n.Schema+"."+n.Name, ".")
+	err := sqlerr.At(n.At, "table %q does not exist", name)
+	switch lower := strings.ToLower(name); {
+	case strings.HasSuffix(lower, ".parquet"):
+		return err.WithHint("to read a file, put its path in single quotes: FROM '%s'", name)
+	case lower == "sqlite_master" || lower == "sqlite_schema" || strings.HasPrefix(lower, "information_schema."):
+		return err.WithHint("daftui tables SOURCE lists tables, columns and types")
+	case len(known) == 0:
+		return err.WithHint("no source is open: name a Parquet or SQLite file, or tpch:0.1, before the query")
+	}
+	return fault.Suggest(err, name[strings.LastIndexByte(name, '.')+1:], known, "the tables are")
 }

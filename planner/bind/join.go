@@ -2,154 +2,129 @@ package bind
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/planner/bind/internal/fault"
+	"github.com/daftui/daftui/planner/bind/internal/names"
+	"github.com/daftui/daftui/planner/build"
+	"github.com/daftui/daftui/planner/decorrelate"
 	"github.com/daftui/daftui/planner/logical"
-	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/planner/syntax"
 )
 
-// filteringJoins give only the left side's rows.
-var filteringJoins = map[string]logical.JoinKind{parse.Semi: logical.Semi, parse.Anti: logical.Anti}
+// joinKinds lacks a right join, which is a left join with its sides swapped.
+var joinKinds = [...]logical.JoinKind{
+	syntax.InnerJoin: logical.Inner, syntax.LeftJoin: logical.Left, syntax.RightJoin: logical.Left,
+	syntax.FullJoin: logical.Full, syntax.SemiJoin: logical.Semi, syntax.AntiJoin: logical.Anti,
+}
 
-func (b *binder) join(n *parse.Node, before []binding, outer *scope) (logical.Node, []binding) {
-	leftItem := n.Child("larg")
-	filterKind, filters := filteringJoins[leftItem.Child("rarg").Text("relname")]
-	if filters {
-		leftItem = leftItem.Child("larg")
+func (b *binder) join(n *syntax.Join, before []names.Binding, outer *scope) source {
+	left := b.fromItem(n.Left, before, outer)
+	visible := left.bindings
+	if len(before) > 0 {
+		visible = slices.Concat(before, left.bindings)
 	}
-	left, leftNames := b.fromItem(leftItem, before, outer)
-	right, rightNames := b.fromItem(n.Child("rarg"), slices.Concat(before, leftNames), outer)
-	b.checkTableNames(n.Child("rarg"), leftNames, rightNames)
-	kind, at := n.Text("jointype"), n.Child("rarg").Location()
-	if (kind == "JOIN_RIGHT" || kind == "JOIN_FULL") && len(correlation(left, right)) > 0 {
-		b.fail(sqlerr.At(at, "the LATERAL side of a RIGHT or FULL JOIN cannot use the other side").WithHint("use an inner or a LEFT JOIN"))
+	right, rightAt := b.fromItem(n.Right, visible, outer), n.Right.Span().At
+	b.checkTableNames(n.Right, left.bindings, right.bindings)
+	keepsRight := n.Kind == syntax.RightJoin || n.Kind == syntax.FullJoin
+	if keepsRight && len(decorrelate.Correlation(left.node, right.node)) > 0 {
+		b.Fail(sqlerr.At(rightAt, "the LATERAL side of a RIGHT or FULL JOIN cannot use the other side").
+			WithHint("use an inner or a LEFT JOIN"))
 	}
-	pairs := b.usingPairs(n, leftNames, rightNames)
-	s := outer.within("JOIN conditions", slices.Concat(leftNames, rightNames))
+	pairs := b.usingPairs(n, left.bindings, right.bindings)
+	s := outer.within("JOIN conditions", slices.Concat(left.bindings, right.bindings))
 	s.unreachable = before
-	condition := b.optionalCondition(n.Child("quals"), "ON", s)
+	terms := []*expr.Expr{s.clause(n.On, "ON")}
 	for _, pair := range pairs {
-		condition = allOf(condition, b.compare(at, expr.OpEq, pair[0].ref(), pair[1].ref()))
+		terms = append(terms, b.typer.Compare(rightAt, expr.OpEq, pair[0].Ref(), pair[1].Ref()))
 	}
+	condition := build.AllOf(terms...)
 	if condition != nil && condition.Op == expr.OpConst && condition.Value.Bool {
 		condition = nil
 	}
-	if b.err != nil {
-		return oneRow(), nil
+	if b.Failed() {
+		return noSource()
 	}
-	if filters {
-		return b.keep(b.outerJoin(at, filterKind, left, right, condition), left.Columns()), leftNames
-	}
-	var node logical.Node
-	switch kind {
-	case "JOIN_LEFT":
-		node = b.outerJoin(at, logical.Left, left, right, condition)
-	case "JOIN_RIGHT":
-		node = b.outerJoin(at, logical.Left, right, left, condition)
-	case "JOIN_FULL":
-		node = b.outerJoin(at, logical.Full, left, right, condition)
-	default:
-		plain, nested := b.splitBySubqueries(condition)
-		node = b.filter(b.apply(logical.Inner, left, right, allOf(plain...)), allOf(nested...))
-	}
-	node, bindings := b.mergeColumns(n, node, pairs, s.bindings)
-	if n.Child("alias") != nil {
-		visible := slices.DeleteFunc(bindings, func(c binding) bool { return c.merged || c.synonym })
-		bindings = b.aliased(n, "", mapped(visible, func(c binding) expr.Column { return c.column }))
-	}
-	return node, bindings
-}
 
-func (c binding) ref() *expr.Expr {
-	e := expr.Ref(c.column)
-	if c.table != "" {
-		e.Name = c.table + "." + e.Name
+	at, first, second := b.at(n.Clause), left.node, right.node
+	if n.Kind == syntax.RightJoin {
+		first, second = second, first
 	}
-	return e
-}
-
-// outerJoin joins each subquery of the condition to the side that it depends on.
-func (b *binder) outerJoin(at int, kind logical.JoinKind, left, right logical.Node, condition *expr.Expr) logical.Node {
-	needsBoth := false
-	condition = condition.Rewrite(func(e *expr.Expr) *expr.Expr {
-		switch q := b.subqueries[e.Column]; {
-		case q == nil:
-		case !b.dependsOn(q, logical.SetOf(left.Columns())):
-			return b.attach(&right, e)
-		case !b.dependsOn(q, logical.SetOf(right.Columns())):
-			return b.attach(&left, e)
-		default:
-			needsBoth = true
-		}
-		return e
-	})
-	switch {
-	case !needsBoth:
-		return b.apply(kind, left, right, condition)
-	case kind == logical.Full:
-		b.unsupported(at, "a subquery that uses both sides of a FULL JOIN", "write a LEFT JOIN, and add the unmatched right rows with UNION ALL")
-		return left
+	node, possible := b.subqueries.Join(at, joinKinds[n.Kind], first, second, condition)
+	if !possible {
+		b.Unsupported(rightAt, "a subquery that uses both sides of a FULL JOIN",
+			"write a LEFT JOIN, and add the unmatched right rows with UNION ALL")
 	}
-	return b.apply(kind, left, b.filter(right, condition), nil)
+	if n.Kind == syntax.SemiJoin || n.Kind == syntax.AntiJoin {
+		return source{at.Keep(node, left.node.Columns()), left.bindings}
+	}
+	joined := b.mergeColumns(n, at, source{node, s.columns.All}, pairs)
+	if n.Alias.Name != "" {
+		visible := slices.DeleteFunc(joined.bindings, func(c names.Binding) bool { return c.Merged || c.Synonym })
+		columns := build.Map(visible, func(c names.Binding) expr.Column { return c.Column })
+		joined.bindings = b.aliased(n.At, n.Alias, "", columns)
+	}
+	return joined
 }
 
 // usingPairs gives the left and the right column of each name in USING, or of each that a NATURAL join shares.
-func (b *binder) usingPairs(n *parse.Node, left, right []binding) [][2]binding {
-	names, at := n.Names("usingClause"), n.Child("rarg").Location()
-	if n.Flag("isNatural") {
-		for _, c := range left {
-			if found := lookup(right, nil, c.column.Name); !c.merged && !c.synonym && len(found) > 0 && !found[0].synonym {
-				names = append(names, c.column.Name)
-			}
+func (b *binder) usingPairs(n *syntax.Join, leftColumns, rightColumns []names.Binding) (pairs [][2]names.Binding) {
+	left, right := &names.Set{All: leftColumns}, &names.Set{All: rightColumns}
+	shared, at := slices.Clip(n.Using), n.Right.Span().At
+	for i := 0; n.Natural && i < len(left.All); i++ {
+		c := left.All[i]
+		if found := right.Lookup(nil, c.Name()); !c.Merged && !c.Synonym && len(found) > 0 && !found[0].Synonym {
+			shared = append(shared, c.Name())
 		}
 	}
-	find := func(bindings []binding, side, name string) binding {
-		found := lookup(bindings, nil, name)
-		switch len(found) {
-		case 1:
+	find := func(columns *names.Set, side, name string) names.Binding {
+		switch found := columns.Lookup(nil, name); {
+		case len(found) == 1:
 			return found[0]
-		case 0:
-			columns := mapped(bindings, func(c binding) string { return c.column.Name })
-			b.fail(suggest(sqlerr.At(at, "column %q of USING does not exist on the %s side", name, side), name, columns, "it has"))
+		case b.Failed():
+		case len(found) == 0:
+			err := sqlerr.At(at, "column %q of USING does not exist on the %s side", name, side)
+			b.Fail(fault.Suggest(err, name, build.Map(columns.All, names.Binding.Name), "it has"))
 		default:
-			b.fail(sqlerr.At(at, "column %q is ambiguous on the %s side of the join", name, side).WithHint("join with ON"))
+			b.Fail(sqlerr.At(at, "column %q is ambiguous on the %s side of the join", name, side).WithHint("join with ON"))
 		}
-		return binding{}
+		return names.Binding{}
 	}
-	var pairs [][2]binding
-	for i, name := range names {
-		pairs = append(pairs, [2]binding{find(left, "left", name), find(right, "right", name)})
-		if slices.ContainsFunc(names[:i], func(earlier string) bool { return strings.EqualFold(earlier, name) }) {
-			b.fail(sqlerr.At(at, "USING names column %q more than once", name))
+	seen := map[string]bool{}
+	for _, name := range shared {
+		pairs = append(pairs, [2]names.Binding{find(left, "left", name), find(right, "right", name)})
+		if seen[names.Fold(name)] {
+			b.Fail(sqlerr.At(at, "USING names column %q more than once", name))
 		}
+		seen[names.Fold(name)] = true
 	}
 	return pairs
 }
 
 // mergeColumns puts one column for each pair in front, and hides the pair behind their tables' names.
-func (b *binder) mergeColumns(n *parse.Node, join logical.Node, pairs [][2]binding, bindings []binding) (logical.Node, []binding) {
+func (b *binder) mergeColumns(n *syntax.Join, at build.Builder, joined source, pairs [][2]names.Binding) source {
 	if len(pairs) == 0 {
-		return join, bindings
+		return joined
 	}
-	p := b.extend(join)
+	p, hidden := at.Extend(joined.node), map[names.Binding]bool{}
 	var merged []expr.Column
 	for _, pair := range pairs {
-		sides := b.merge(n.Location(), "USING", []*expr.Expr{pair[0].ref(), pair[1].ref()})
+		sides := b.typer.Merge(n.At, "USING", []*expr.Expr{pair[0].Ref(), pair[1].Ref()})
 		value := sides[0]
-		switch n.Text("jointype") {
-		case "JOIN_RIGHT":
+		switch n.Kind {
+		case syntax.RightJoin:
 			value = sides[1]
-		case "JOIN_FULL":
-			value = coalesce(sides...)
+		case syntax.FullJoin:
+			value = build.Coalesce(sides...)
+		default:
 		}
-		column := p.column(value, pair[0].column.Name)
-		column.Name = pair[0].column.Name
-		merged = append(merged, column)
-		for i, c := range bindings {
-			bindings[i].merged = c.merged || c == pair[0] || c == pair[1]
-		}
+		column := p.Column(value, pair[0].Name())
+		column.Name = pair[0].Name()
+		merged, hidden[pair[0]], hidden[pair[1]] = append(merged, column), true, true
 	}
-	return p.finish(), append(bindingsOf(n.Child("join_using_alias").Text("aliasname"), merged), bindings...)
+	for i, c := range joined.bindings {
+		joined.bindings[i].Merged = c.Merged || hidden[c]
+	}
+	return source{p.Finish(), append(names.Of(n.UsingAlias, merged), joined.bindings...)}
 }

@@ -1,9 +1,8 @@
 package bind
 
 import (
-	"slices"
-
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/logical"
 )
 
@@ -23,11 +22,12 @@ func (b *binder) noteKeys(scan *logical.Scan) {
 // determinedBy finds the columns that have one value in each group because the groups
 // fix a key of their table: as a key of their own, or through the equalities of joins.
 func (b *binder) determinedBy(g *groups, input logical.Node) map[expr.ColumnID]bool {
-	if len(b.rowOfKey) == 0 || len(g.sets) != 1 || len(g.keys) == 0 {
+	if len(b.rowOfKey) == 0 || len(g.sets) != 1 || len(g.keys.Exprs) == 0 {
 		return nil
 	}
 	fixes, fixed, determined := equalities(input), map[expr.ColumnID]bool{}, map[expr.ColumnID]bool{}
-	for waiting := mapped(g.keys, func(key *expr.Expr) expr.ColumnID { return key.Column }); len(waiting) > 0; waiting = waiting[1:] {
+	waiting := build.Map(g.keys.Exprs, func(key *expr.Expr) expr.ColumnID { return key.Column })
+	for ; len(waiting) > 0; waiting = waiting[1:] {
 		if column := waiting[0]; !fixed[column] {
 			fixed[column], waiting = true, append(append(waiting, fixes[column]...), b.rowOfKey[column]...)
 			for _, other := range b.rowOfKey[column] {
@@ -42,7 +42,7 @@ func (b *binder) determinedBy(g *groups, input logical.Node) map[expr.ColumnID]b
 func equalities(plan logical.Node) map[expr.ColumnID][]expr.ColumnID {
 	fixes := map[expr.ColumnID][]expr.ColumnID{}
 	add := func(term *expr.Expr, follows func(from, to expr.ColumnID) bool) {
-		if term.Op != expr.OpEq || slices.ContainsFunc(term.Args, func(e *expr.Expr) bool { return e.Op != expr.OpColumn }) {
+		if term.Op != expr.OpEq || term.Args[0].Op != expr.OpColumn || term.Args[1].Op != expr.OpColumn {
 			return
 		}
 		for side, from := range term.Args {

@@ -1,241 +1,276 @@
 package bind
 
 import (
-	"context"
-	"math"
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
-	"github.com/daftui/daftui/internal/vector"
-	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/planner/bind/internal/typing"
+	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/catalog/generated"
+	"github.com/daftui/daftui/planner/decorrelate"
 	"github.com/daftui/daftui/planner/logical"
-	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/planner/syntax"
 )
 
-// isSeries is true of the functions that make rows of one value. DuckDB's range stops before its end.
+// isSeries is true of the functions that make rows of one value.
 func isSeries(name string) bool {
 	return name == "generate_series" || name == "range" || name == "unnest" || name == "string_to_table"
 }
 
-func (b *binder) seriesItem(item, call *parse.Node, s *scope) (logical.Node, []binding) {
-	name := functionName(call)
-	r := b.series(call, s)
-	if b.err != nil {
-		return oneRow(), nil
+func (s *scope) seriesItem(n *syntax.TableFunction) source {
+	if n.Alias.Name != "" {
+		defer s.enter(s.inside.CTE, n.Alias.Name)()
 	}
-	if alias := item.Child("alias"); alias != nil {
-		r.columns[0].Name = alias.Text("aliasname")
+	r := s.series(n.Call)
+	if s.Failed() {
+		return noSource()
 	}
-	if !item.Flag("ordinality") {
+	if n.Alias.Name != "" {
+		r.columns[0].Name = n.Alias.Name
+	}
+	if !n.Ordinality {
 		r.columns = r.columns[:1]
 	}
-	bindings := b.aliased(item, name, r.columns)
+	bindings := s.aliased(n.At, n.Alias, n.Call.Name, r.columns)
 	// DuckDB names the column after the function, and SQLite calls it value.
-	for _, name := range []string{name, "value"} {
+	for _, name := range []string{n.Call.Name, "value"} {
 		synonym := bindings[0]
-		synonym.column.Name, synonym.synonym = name, true
+		synonym.Column.Name, synonym.Synonym = name, true
 		bindings = append(bindings, synonym)
 	}
-	return r.node, bindings
+	return source{r.node, bindings}
+}
+
+func (s *scope) seriesInSelect(n *syntax.Call) *expr.Expr {
+	if !s.admitsSeries {
+		return s.Unsupported(n.At, n.Name+" in this place", "put it in FROM; it may also appear once in a select list")
+	}
+	s.admitsSeries = false
+	r := s.series(n)
+	if s.Failed() {
+		return build.Null(types.Null)
+	}
+	return s.subqueries.Add(&decorrelate.Subquery{
+		Kind: decorrelate.Series, Plan: r.node, Column: r.columns[0], At: n.At, Origin: s.at(n.Place).Origin,
+	})
 }
 
 // series gives the columns value and ordinality.
-func (b *binder) series(call *parse.Node, s *scope) relation {
-	name, at := functionName(call), call.Location()
-	if name == "unnest" || name == "string_to_table" {
-		return b.listRows(call, s)
+func (s *scope) series(n *syntax.Call) relation {
+	c := seriesCall{Call: n, scope: s, typer: s.typer, b: s.at(n.Place)}
+	if n.Name == "unnest" || n.Name == "string_to_table" {
+		return c.list()
 	}
-	args := b.expressionList(call.List("args"), s)
-	if len(args) == 1 && name == "range" {
-		args = slices.Insert(args, 0, integer(0))
+	return c.progression()
+}
+
+// seriesCall makes the plan of one call of such a function.
+type seriesCall struct {
+	*syntax.Call
+	scope *scope
+	typer *typing.Typer
+	b     build.Builder
+}
+
+func (c seriesCall) call(name string, args ...*expr.Expr) *expr.Expr {
+	return c.typer.Call(c.At, name, args...)
+}
+
+// includesEnd is false for DuckDB's range, which stops before its end.
+func (c seriesCall) includesEnd() bool { return c.Name != "range" }
+
+// progression binds generate_series and range.
+func (c seriesCall) progression() relation {
+	args := c.scope.expressions(c.Args)
+	if len(args) == 1 && c.Name == "range" {
+		args = slices.Insert(args, 0, build.Integer(0))
 	}
 	if len(args) == 2 {
-		args = append(args, integer(1))
+		args = append(args, build.Integer(1))
 		if t := args[0].Type; t == types.Date || t.IsTimestamp() {
 			args[2] = expr.Const(types.Value{Type: types.Interval, I128: types.PackInterval(0, 1, 0)})
 		}
 	}
 	if len(args) != 3 {
-		b.fail(sqlerr.At(at, "%s takes a start, an end and perhaps a step, not %s", name, plural(len(args), "argument")))
+		count := figure.Plural(len(args), "argument")
+		c.scope.Fail(sqlerr.At(c.At, "%s takes a start, an end and perhaps a step, not %s", c.Name, count))
 		return noRelation()
 	}
-	if b.typeSeries(at, name, args); b.err != nil {
+	if c.castBounds(args); c.scope.Failed() {
 		return noRelation()
 	}
-	if !slices.ContainsFunc(args, func(e *expr.Expr) bool { return !isConstant(e) }) && args[0].Type.Layout() == types.LayoutInt64 {
-		values := mapped(args, func(e *expr.Expr) types.Value { return b.fold(at, e) })
-		scan := b.scan(b.newSeries(at, name, values[0], values[1], values[2]), "")
-		return relation{node: scan, columns: slices.Clone(scan.Read)}
+	varies := func(e *expr.Expr) bool { return !build.IsConstant(e) }
+	if slices.ContainsFunc(args, varies) || args[0].Type.Layout() != types.LayoutInt64 {
+		return c.recursive(args)
 	}
-	return b.recursiveSeries(at, name, args)
+	values := build.Map(args, func(e *expr.Expr) types.Value { return c.typer.Fold(c.At, e) })
+	table, err := generated.NewSeries(c.Name, values[0], values[1], values[2], c.includesEnd())
+	if err != nil {
+		c.scope.FailWith(c.At, err)
+		return noRelation()
+	}
+	scan := c.scope.scan(c.b, table)
+	return relation{node: scan, columns: slices.Clone(scan.Read)}
 }
 
-// typeSeries casts the start, the end and the step.
-func (b *binder) typeSeries(at int, name string, args []*expr.Expr) {
+// castBounds casts the start, the end and the step.
+func (c seriesCall) castBounds(args []*expr.Expr) {
+	t := c.typer
 	temporal := func(e *expr.Expr) bool {
 		return e.Type == types.Date || e.Type.IsTimestamp() || e.Type == types.Interval
 	}
-	if !slices.ContainsFunc(args, temporal) && !b.isLiteral(args[2]) {
-		copy(args, b.merge(at, name, append(args, integer(0))))
+	if !slices.ContainsFunc(args, temporal) && !t.IsLiteral(args[2]) {
+		copy(args, t.Merge(c.At, c.Name, append(args, build.Integer(0))))
 		if !args[0].Type.IsNumeric() {
-			b.fail(sqlerr.At(at, "%s takes numbers, dates or timestamps, not %s", name, args[0].Type))
+			t.Fail(sqlerr.At(c.At, "%s takes numbers, dates or timestamps, not %s", c.Name, args[0].Type))
 		}
-		if args[0].Type.IsInteger() {
-			copy(args, mapped(args, func(e *expr.Expr) *expr.Expr { return b.cast(e, types.BigInt) }))
+		wide := args[0].Type
+		if wide.IsInteger() {
+			wide = types.BigInt
+		} else if wide.IsFloat() {
+			wide = types.Double
 		}
+		copy(args, build.Map(args, func(e *expr.Expr) *expr.Expr { return t.Cast(e, wide) }))
 		return
 	}
-	copy(args, b.merge(at, name, []*expr.Expr{args[0], args[1], null(types.Timestamp)})[:2])
-	if args[2].Type != types.Interval && !b.isLiteral(args[2]) {
-		b.fail(sqlerr.At(at, "the step of %s over time must be an interval, not %s", name, args[2].Type).WithHint("write INTERVAL '1 day'"))
+	copy(args, t.Merge(c.At, c.Name, []*expr.Expr{args[0], args[1], build.Null(types.Timestamp)})[:2])
+	if args[2].Type != types.Interval && !t.IsLiteral(args[2]) {
+		t.Fail(sqlerr.At(c.At, "the step of %s over time must be an interval, not %s", c.Name, args[2].Type).
+			WithHint("write INTERVAL '1 day'"))
 	}
-	args[2] = b.cast(args[2], types.Interval)
+	args[2] = t.Cast(args[2], types.Interval)
 }
 
-// recursiveSeries serves bounds that are not known until the query runs.
-func (b *binder) recursiveSeries(at int, name string, args []*expr.Expr) relation {
-	input := oneRow()
-	args = b.attacher(&input).exprs(args)
+// settled gives one row, and the arguments over it with their subqueries joined. Each argument will be used
+// several times, so a volatile one becomes a column of that row.
+func (c seriesCall) settled(args []*expr.Expr) (logical.Node, []*expr.Expr) {
+	joiner := c.scope.subqueries.JoinTo(c.b.OneRow())
+	args = joiner.Rewriter().Exprs(args)
+	p := c.b.Extend(joiner.Plan())
+	for i, arg := range args {
+		if arg.Volatile() {
+			args[i] = expr.Ref(p.Column(arg, ""))
+		}
+	}
+	return p.Finish(), args
+}
+
+// recursive counts from a start to an end that are not known until the query runs. Each round makes the
+// successors of the last round's rows.
+func (c seriesCall) recursive(args []*expr.Expr) relation {
+	input, args := c.settled(args)
 	up, down := expr.OpLe, expr.OpGe
-	if name == "range" {
+	if !c.includesEnd() {
 		up, down = expr.OpLt, expr.OpGt
 	}
-	zero := expr.Const(types.Value{Type: args[2].Type})
-	round := func(input logical.Node, value, number, end, step *expr.Expr) (logical.Node, []expr.Column) {
+	valueType, zero := args[0].Type, expr.Const(types.Value{Type: args[2].Type})
+	// round keeps the values that lie before the end. rest is the end and the step.
+	round := func(input logical.Node, value, number *expr.Expr, rest []*expr.Expr) *logical.Project {
 		inRange := expr.Or(
-			expr.And(expr.Test(expr.OpGt, step, zero), b.compare(at, up, value, end)),
-			expr.And(expr.Test(expr.OpLt, step, zero), b.compare(at, down, value, end)))
-		columns := []expr.Column{
-			b.ids.Column(name, args[0].Type), b.ids.Column("ordinality", types.BigInt),
-			b.ids.Column("end", end.Type), b.ids.Column("step", step.Type),
+			expr.And(expr.Test(expr.OpGt, rest[1], zero), c.typer.Compare(c.At, up, value, rest[0])),
+			expr.And(expr.Test(expr.OpLt, rest[1], zero), c.typer.Compare(c.At, down, value, rest[0])))
+		p := &logical.Project{Input: c.b.Filter(input, inRange), Origin: c.b.Origin}
+		p.Exprs = slices.Concat([]*expr.Expr{c.typer.Cast(value, valueType), number}, rest)
+		for i, e := range p.Exprs {
+			p.Output = append(p.Output, c.b.IDs.Column([]string{c.Name, "ordinality", "end", "step"}[i], e.Type))
 		}
-		exprs := []*expr.Expr{b.cast(value, args[0].Type), number, end, step}
-		return &logical.Project{Input: filtered(input, inRange), Output: columns, Exprs: exprs}, columns
+		return p
 	}
-	anchor, first := round(input, args[0], bigint(1), args[1], args[2])
-	output, last := b.fresh(first), b.fresh(first)
-	previous, was := shared{id: b.ids.Shared(), name: name, sources: expr.IDs(output)}, refs(last)
-	rows, jump, distance := previous.read(last), bigint(1), was[3]
-	if args[0].Type == types.BigInt {
-		rows, jump = b.branchOut(at, rows, was[1])
-		distance = b.call(at, "*", jump, distance)
+	anchor := round(input, args[0], build.BigInt(1), args[1:])
+	output, last := c.b.Fresh(anchor.Output), c.b.Fresh(anchor.Output)
+	previous, was := c.b.Shared(c.Name, nil, output), build.Refs(last)
+	rows, jump, distance := logical.Node(c.b.Read(previous, last)), build.BigInt(1), was[3]
+	if valueType == types.BigInt {
+		rows, jump = c.branchOut(rows, was[1])
+		distance = c.call("*", jump, distance)
 	}
-	step, next := round(rows, b.call(at, "+", was[0], distance), b.call(at, "+", was[1], jump), was[2], was[3])
-	node := &logical.Recursive{ID: previous.id, Name: name, Anchor: anchor, Step: step, AnchorSources: expr.IDs(first), StepSources: expr.IDs(next), Output: output}
-	return relation{node: &logical.Sort{Input: node, Keys: []expr.SortKey{{Column: output[1]}}}, columns: slices.Clone(output[:2])}
+	step := round(rows, c.call("+", was[0], distance), c.call("+", was[1], jump), was[2:])
+	node := &logical.Recursive{
+		ID: previous.ID, Name: c.Name, Output: output, Origin: c.b.Origin,
+		Anchor: anchor, AnchorSources: expr.IDs(anchor.Output),
+		Step: step, StepSources: expr.IDs(step.Output),
+	}
+	sorted := &logical.Sort{Input: node, Keys: []expr.SortKey{{Column: output[1]}}, Origin: c.b.Origin}
+	return relation{node: sorted, columns: slices.Clone(output[:2])}
 }
 
-// branchOut gives each row of a series the numbers of places from it to its successors. The first
-// rows have one. Each later row has two, as in a heap, so that a long series takes few rounds.
-func (b *binder) branchOut(at int, rows logical.Node, number *expr.Expr) (logical.Node, *expr.Expr) {
-	const singleFile = 64
-	beyond := b.call(at, "greatest", b.call(at, "-", number, bigint(singleFile)), bigint(0))
-	second := onlyIf(expr.Test(expr.OpGe, number, bigint(singleFile)), b.call(at, "+", beyond, bigint(2)))
-	columns, jump := rows.Columns(), b.ids.Column("jump", types.BigInt)
-	read := b.fresh(columns)
-	expand := &logical.Expand{Input: renaming(columns, read).tree(rows), Output: append(slices.Clip(columns), jump)}
-	for _, places := range []*expr.Expr{b.call(at, "+", beyond, bigint(1)), second} {
-		expand.Rows = append(expand.Rows, append(refs(read), places.Substitute(substitution(columns, read))))
-	}
-	return expand, expr.Ref(jump)
+// branchOut gives each row of a series the numbers of places from it to its successors. The first rows have
+// one successor. Each later row has two, as in a heap, so that a long series takes few rounds.
+func (c seriesCall) branchOut(rows logical.Node, number *expr.Expr) (logical.Node, *expr.Expr) {
+	singleFile := build.BigInt(64)
+	beyond := c.call("greatest", c.call("-", number, singleFile), build.BigInt(0))
+	first := c.call("+", beyond, build.BigInt(1))
+	second := build.OnlyIf(expr.Test(expr.OpGe, number, singleFile), c.call("+", beyond, build.BigInt(2)))
+	columns, jump := rows.Columns(), c.b.IDs.Column("jump", types.BigInt)
+	read := c.b.Fresh(columns)
+	rename := build.Renaming(columns, read)
+	jumps := build.Map([]*expr.Expr{first, second}, func(places *expr.Expr) []*expr.Expr {
+		return append(build.Refs(read), rename.Expr(places))
+	})
+	return c.b.Expand(rename.Tree(rows), append(slices.Clip(columns), jump), jumps), expr.Ref(jump)
 }
 
-// seriesTable is a series with constant bounds, of any type that is held as an int64.
-type seriesTable struct {
-	name              string
-	valueType         types.Type
-	start, step, rows int64
-	// listed has the values when the step has months, which differ in length.
-	listed []int64
-}
-
-func (b *binder) newSeries(at int, name string, start, end, step types.Value) *seriesTable {
-	t := &seriesTable{name: name, valueType: start.Type, start: start.I64, step: step.I64}
-	if start.Null || end.Null || step.Null {
-		return t
+// list binds unnest and string_to_table, for the lists that need no type of their own: one that is written out,
+// and the pieces of a text.
+func (c seriesCall) list() relation {
+	if c.Name == "string_to_table" {
+		return c.pieces(c.scope.expressions(c.Args))
 	}
-	months, days, micros := types.UnpackInterval(step.I128)
-	if step.Type == types.Interval {
-		span := types.IntervalSpan(step.I128)
-		if t.step = int64(span.Lo); !span.FitsInt64() {
-			t.step = math.MaxInt64 * int64(span.Sign())
-		}
-	}
-	if t.step == 0 {
-		b.fail(sqlerr.At(at, "the step of %s must not be zero", name))
-		return t
-	}
-	within := func(v int64) bool {
-		return v != end.I64 && v < end.I64 == (t.step > 0) || v == end.I64 && name != "range"
-	}
-	if months != 0 {
-		if months > 0 != (t.step > 0) || (days != 0 || micros != 0) && (days < 0 || micros < 0) != (months < 0) {
-			b.unsupported(at, "a step whose parts differ in sign", "give months and days the same sign")
-			return t
-		}
-		for v := start.I64; within(v) && v >= types.MinTimestamp && v <= types.MaxTimestamp; {
-			t.listed = append(t.listed, v)
-			v = addMonths(v, int(months)) + int64(days)*types.MicrosPerDay + micros
-		}
-		t.rows = int64(len(t.listed))
-	} else if within(start.I64) {
-		steps, rest := types.Widen(end.I64).Sub(types.Widen(start.I64)).QuoRem(types.Widen(t.step))
-		if t.rows = int64(steps.Lo); rest.Sign() != 0 || name != "range" {
-			t.rows++
-		}
-		if !steps.FitsInt64() || t.rows < 0 {
-			b.fail(sqlerr.At(at, "overflow: %s would have more than %d rows", name, int64(math.MaxInt64)))
+	if len(c.Args) == 1 {
+		switch n := c.Args[0].(type) {
+		case *syntax.Array:
+			if len(n.Items) > 0 {
+				return c.elements(c.typer.Merge(c.At, c.Name, c.scope.expressions(n.Items)))
+			}
+		case *syntax.Call:
+			if slices.Contains([]string{"string_to_array", "string_split", "str_split", "split"}, n.Name) {
+				return c.pieces(c.scope.expressions(n.Args))
+			}
 		}
 	}
-	return t
+	c.scope.Unsupported(c.At, "unnest of this value", "it takes ARRAY[...] or string_to_array(text, separator)")
+	return noRelation()
 }
 
-func addMonths(timestamp int64, months int) int64 {
-	days, micros := types.SplitTimestamp(timestamp)
-	year, month, day := types.CivilFromDays(days)
-	total := min(max(year*12+month-1+months, 0), 10_000*12)
-	year, month = total/12, total%12+1
-	return types.DaysFromCivil(year, month, min(day, types.DaysInMonth(year, month)))*types.MicrosPerDay + micros
-}
-
-func (t *seriesTable) Name() string { return t.name }
-
-func (t *seriesTable) Format() string { return "series" }
-
-func (t *seriesTable) Fields() []catalog.Field {
-	return []catalog.Field{{Name: t.name, Type: t.valueType}, {Name: "ordinality", Type: types.BigInt}}
-}
-
-func (t *seriesTable) Rows() catalog.RowCount { return catalog.RowCount{Rows: t.rows, Exact: true} }
-
-func (t *seriesTable) value(field int, row int64) int64 {
-	switch {
-	case field == 1:
-		return row + 1
-	case t.listed != nil:
-		return t.listed[row]
+func (c seriesCall) elements(elements []*expr.Expr) relation {
+	if c.scope.Failed() {
+		return noRelation()
 	}
-	return t.start + row*t.step
-}
-
-func (t *seriesTable) Statistics(field int) catalog.Statistics {
-	statistics := catalog.Statistics{NoNulls: true, Distinct: float64(t.rows)}
-	if t.rows > 0 {
-		first, last, fieldType := t.value(field, 0), t.value(field, t.rows-1), t.Fields()[field].Type
-		statistics.Min, statistics.Max = &types.Value{Type: fieldType, I64: min(first, last)}, &types.Value{Type: fieldType, I64: max(first, last)}
-		statistics.Sorted = first <= last
+	rows := make([][]*expr.Expr, len(elements))
+	for i, e := range elements {
+		rows[i] = []*expr.Expr{e, build.BigInt(int64(i + 1))}
 	}
-	return statistics
+	columns := []expr.Column{c.b.IDs.Column("unnest", elements[0].Type), c.b.IDs.Column("ordinality", types.BigInt)}
+	return relation{node: c.scope.computedRows(c.b, columns, rows), columns: slices.Clone(columns)}
 }
 
-func (t *seriesTable) Scan(_ context.Context, request catalog.ScanRequest) (catalog.Scan, error) {
-	const taskRows = 1 << 17
-	return generated.Scan(request, t.rows, taskRows, func(v *vector.Vector, field int, first int64) {
-		for i := range v.I64 {
-			v.I64[i] = t.value(field, first+int64(i))
-		}
-	}), nil
+// pieces counts the separators in a text, and takes split_part for each number up to that count.
+func (c seriesCall) pieces(args []*expr.Expr) relation {
+	constant := len(args) == 2 && build.IsConstant(args[1]) && c.typer.Fold(c.At, args[1]).Str != ""
+	if !constant || c.scope.subqueries.In(args[0]) {
+		c.scope.Unsupported(c.At, "this way of splitting a text",
+			"give a column or an expression without subqueries, and a constant separator")
+		return noRelation()
+	}
+	whole, separator := c.typer.Convert(c.At, args[0], types.Text), args[1]
+	drawn, texts := c.settled([]*expr.Expr{whole})
+	text := texts[0]
+	size := func(e *expr.Expr) *expr.Expr { return c.call("octet_length", e) }
+	removed := c.call("-", size(text), size(c.call("replace", text, separator, build.Text(""))))
+	// As in PostgreSQL, the empty text has no pieces.
+	count := c.call("+", c.call("/", removed, size(separator)), c.call("sign", size(text)))
+	if c.scope.Failed() {
+		return noRelation()
+	}
+	numbers := c.recursive([]*expr.Expr{build.BigInt(1), c.typer.Cast(count, types.BigInt), build.BigInt(1)})
+	if text != whole {
+		numbers.node, _ = c.scope.subqueries.Join(c.b, logical.Inner, drawn, numbers.node, nil)
+	}
+	p := c.b.Project(numbers.node)
+	piece := p.Column(c.call("split_part", text, separator, expr.Ref(numbers.columns[0])), c.Name)
+	p.Pass(numbers.columns[1])
+	return relation{node: p.Finish(), columns: []expr.Column{piece, numbers.columns[1]}}
 }

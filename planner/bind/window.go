@@ -8,281 +8,255 @@ import (
 	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/bind/internal/fault"
+	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/planner/syntax"
 )
 
 // windowCall is a call with OVER.
 type windowCall struct {
 	expr.WindowCall
 	partition []*expr.Expr
-	order     []ordering
+	order     []build.Ordering
+	place     syntax.Place
 }
 
-func (c *windowCall) rewrite(r rewriter) {
-	c.WindowCall, c.partition, c.order = r.windowCall(c.WindowCall), r.exprs(c.partition), mapped(c.order, r.ordering)
+func (c *windowCall) rewrite(r build.Rewriter) {
+	c.WindowCall, c.partition, c.order = r.WindowCall(c.WindowCall), r.Exprs(c.partition), r.Orderings(c.order)
 }
 
 func (c *windowCall) sameWindow(other *windowCall) bool {
-	return slices.EqualFunc(c.partition, other.partition, expr.Equal) && slices.EqualFunc(c.order, other.order, sameOrdering)
+	return slices.EqualFunc(c.partition, other.partition, expr.Equal) &&
+		slices.EqualFunc(c.order, other.order, build.Ordering.Equal)
+}
+
+func (c *windowCall) hash() uint64 {
+	return build.Hash(append(slices.Concat(c.Args, c.partition), c.Filter, c.Frame.Start.Offset, c.Frame.End.Offset)...)
 }
 
 func (c *windowCall) same(other *windowCall) bool {
 	sameBound := func(a, b expr.FrameBound) bool { return a.Kind == b.Kind && expr.Equal(a.Offset, b.Offset) }
 	return c.Func == other.Func && c.Distinct == other.Distinct && expr.Equal(c.Filter, other.Filter) &&
-		slices.EqualFunc(c.Args, other.Args, expr.Equal) && c.sameWindow(other) && c.Frame.Unit == other.Frame.Unit &&
-		sameBound(c.Frame.Start, other.Frame.Start) && sameBound(c.Frame.End, other.Frame.End) && c.Frame.Exclude == other.Frame.Exclude
+		slices.EqualFunc(c.Args, other.Args, expr.Equal) && c.sameWindow(other) &&
+		c.Frame.Unit == other.Frame.Unit && c.Frame.Exclude == other.Frame.Exclude &&
+		sameBound(c.Frame.Start, other.Frame.Start) && sameBound(c.Frame.End, other.Frame.End)
 }
 
 // computeWindows adds one Window for each distinct partitioning and order.
-func (b *binder) computeWindows(input logical.Node, calls []*windowCall) logical.Node {
-	for _, call := range calls {
-		call.rewrite(b.attacher(&input))
-	}
-	for waiting := slices.Clone(calls); len(waiting) > 0; {
-		first, p := waiting[0], b.extend(input)
-		window := &logical.Window{PartitionBy: p.columns(first.partition), OrderBy: p.sortKeys(first.order)}
+func (k *block) computeWindows(calls []*windowCall) {
+	k.attach(func(r build.Rewriter) {
+		for _, call := range calls {
+			call.rewrite(r)
+		}
+	})
+	for waiting := slices.Clone(calls); len(waiting) > 0 && !k.scope.Stopped(); {
+		first, window := waiting[0], &logical.Window{}
+		var places []syntax.Place
 		waiting = slices.DeleteFunc(waiting, func(call *windowCall) bool {
 			if !call.sameWindow(first) {
 				return false
 			}
-			window.Calls = append(window.Calls, call.WindowCall)
+			window.Calls, places = append(window.Calls, call.WindowCall), append(places, call.place)
 			return true
 		})
-		window.Input, input = p.finish(), window
+		at := k.scope.at(places...)
+		p := at.Extend(k.rows)
+		window.PartitionBy, window.OrderBy = p.Columns(first.partition), p.SortKeys(first.order)
+		window.Input, window.Origin, k.rows = p.Finish(), at.Origin, window
 	}
-	return input
 }
 
-func (b *binder) windowFunction(n *parse.Node, s *scope) *expr.Expr {
+// windowFunction binds a call with OVER, and gives the column that stands in for it.
+func (s *scope) windowFunction(n *syntax.Call) *expr.Expr {
 	if s.noWindows != "" {
-		fault := sqlerr.At(n.Location(), "window functions are not allowed in %s", s.noWindows)
+		err := sqlerr.At(n.At, "window functions are not allowed in %s", s.noWindows)
 		if s.noWindows == "WHERE" || s.noWindows == "HAVING" {
-			return b.fail(fault.WithHint("filter on one with QUALIFY, or in an outer query"))
+			return s.Fail(err.WithHint("filter on one with QUALIFY, or in an outer query"))
 		}
-		return b.fail(fault.WithHint("compute %s in a subquery", functionName(n)))
+		return s.Fail(err.WithHint("compute %s in a subquery", n.Name))
 	}
-	series := s.admitsSeries
+	before := s.rules
 	s.noWindows, s.admitsSeries = "another window function", false
-	partition, order, framed := b.windowClauses(n.Child("over"), s.windowDefinitions)
-	call := &windowCall{partition: b.expressionList(partition, s), order: b.orderings(order, s)}
-	frame := b.frame(n.Location(), framed, call.order, s)
-	if isAggregate(functionName(n), len(n.List("args"))) {
-		if b.aggregateOver(n, frame, call, s); call.Frame.Exclude != frame.Exclude {
-			b.unsupported(n.Location(), functionName(n)+" with EXCLUDE", "run it in a correlated subquery that selects the frame's rows")
-		}
+	over := s.completeWindow(*n.Over)
+	call := &windowCall{partition: s.expressions(over.PartitionBy), order: s.orderings(over.OrderBy), place: n.Place}
+	frame := s.frame(n.At, over.Frame, call.order)
+	if s.isAggregate(n) {
+		s.aggregateOver(n, frame, call)
 	} else {
-		call.WindowCall = b.resolveWindow(n, frame, s)
+		call.WindowCall = s.resolveWindow(n, frame)
 	}
-	s.noWindows, s.admitsSeries = "", series
-	if b.err != nil {
-		return null(types.Null)
+	if s.rules = before; s.Failed() {
+		return build.Null(types.Null)
 	}
-	if i := slices.IndexFunc(s.windows, call.same); i >= 0 {
-		call = s.windows[i]
-	} else {
-		call.Output = b.ids.Column(label(logical.DescribeCall(call.Func, call.Args, call.Distinct, call.Filter)), call.Output.Type)
-		s.windows = append(s.windows, call)
+	call, isNew := s.windows.add(call)
+	if isNew {
+		name := logical.DescribeCall(call.Func, call.Args, call.Distinct, call.Filter)
+		call.Output = s.standIn(build.Label(name), call.Output.Type)
 	}
 	return finishAggregate(n, call.Args, expr.Ref(call.Output))
 }
 
-func (b *binder) aggregateOver(n *parse.Node, frame expr.Frame, call *windowCall, s *scope) {
-	aggregate := b.resolveAggregate(n, s)
-	// string_agg alone can follow a frame, in the window's own order.
-	if aggregate.holistic && len(aggregate.order) > 0 {
+func (s *scope) aggregateOver(n *syntax.Call, frame expr.Frame, call *windowCall) {
+	aggregate := s.resolveAggregate(n)
+	// Of the holistic aggregates, only string_agg can follow a moving frame, and only in the window's own order.
+	if aggregate.holistic() && len(aggregate.order) > 0 {
+		const instead = "in a correlated subquery that selects the frame's rows"
 		unordered := len(call.order) == 0 && frame.Unit != expr.FrameRows
 		if !unordered && (frame.Start.Kind != expr.UnboundedPreceding || frame.End.Kind != expr.UnboundedFollowing) {
-			b.unsupported(n.Location(), functionName(n)+" over a moving frame",
-				"run it over the whole partition, or in a correlated subquery that selects the frame's rows")
+			s.Unsupported(n.At, n.Name+" over a moving frame", "run it over the whole partition, or "+instead)
 		}
-		frame, call.order = wholeFrame, aggregate.order
+		if frame.Exclude != expr.ExcludeNothing {
+			s.Unsupported(n.At, n.Name+" with EXCLUDE", "run it "+instead)
+		}
+		frame, call.order = build.WholeFrame, aggregate.order
 	}
 	call.WindowCall = aggregate.over(frame, aggregate.Output)
 }
 
-func (b *binder) resolveWindow(n *parse.Node, frame expr.Frame, s *scope) expr.WindowCall {
-	name, at := functionName(n), n.Location()
-	if function.KindOf(name) != function.KindWindow {
-		b.fail(sqlerr.At(at, "%s is neither an aggregate nor a window function, so it cannot take OVER", name).
-			WithHint("put OVER straight after the aggregate, inside the call of %s", name))
+func (s *scope) resolveWindow(n *syntax.Call, frame expr.Frame) expr.WindowCall {
+	if s.dialect.Functions.KindOf(n.Name) != function.KindWindow {
+		s.Fail(sqlerr.At(n.At, "%s is neither an aggregate nor a window function, so it cannot take OVER", n.Name).
+			WithHint("put OVER straight after the aggregate, inside the call of %s", n.Name))
 	}
-	b.refuseAggregateSyntax(n)
-	items := n.List("args")
-	ignoreNulls := len(items) > 0 && bareName(items[len(items)-1]) == parse.IgnoreNulls
-	args := b.expressionList(items[:len(items)-types.BoolToInt(ignoreNulls)], s)
-	if (name == "lag" || name == "lead") && len(args) == 3 {
-		values := b.merge(at, name, []*expr.Expr{args[0], args[2]})
+	s.refuseAggregateSyntax(n)
+	args, picks := s.expressions(n.Args), function.TraitsOf(n.Name).Picks
+	byOffset := picks == function.PicksPreceding || picks == function.PicksFollowing
+	if byOffset && len(args) == 3 {
+		values := s.typer.Merge(n.At, n.Name, []*expr.Expr{args[0], args[2]})
 		args[0], args[2] = values[0], values[1]
 	}
-	resolved, args := b.resolveCall(at, name, args)
-	if !strings.HasSuffix(resolved.Name, "_value") {
-		frame = defaultFrame
+	resolved, args := s.typer.Aggregate(n.At, n.Name, args)
+	if picks == function.PicksNothing || byOffset {
+		frame = build.DefaultFrame
 	}
 	call := expr.WindowCall{Func: resolved.Name, Args: args, Frame: frame, Output: expr.Column{Type: resolved.Result}}
-	if ignoreNulls && b.err == nil {
-		b.skipNulls(at, &call)
+	if n.IgnoreNulls != nil && !s.Failed() && !skipNulls(&call) {
+		s.Fail(parse.MisplacedIgnoreNulls(n.At))
 	}
 	return call
 }
 
-// skipNulls applies IGNORE NULLS. Over a frame, any_value is the first value that is not NULL, and last_non_null the last.
-func (b *binder) skipNulls(at int, call *expr.WindowCall) {
-	args, next := call.Args, expr.FrameBound{Kind: expr.Following, Offset: bigint(1)}
-	adjacent := len(args) == 3 && expr.Equal(args[1], bigint(1)) && expr.Equal(args[2], null(args[2].Type))
-	switch {
-	case call.Func == "first_value":
+// skipNulls applies IGNORE NULLS, if the call can take it. Over a frame, any_value is the first value that
+// is not NULL, and LastNonNull is the last.
+func skipNulls(call *expr.WindowCall) bool {
+	args, next := call.Args, expr.FrameBound{Kind: expr.Following, Offset: build.BigInt(1)}
+	adjacent := len(args) == 3 && expr.Equal(args[1], build.BigInt(1)) && expr.Equal(args[2], build.Null(args[2].Type))
+	switch picks := call.Traits().Picks; {
+	case picks == function.PicksFirstInFrame:
 		call.Func = "any_value"
-	case call.Func == "last_value":
-		call.Func = "last_non_null"
-	case call.Func == "lead" && adjacent:
-		call.Func, call.Frame = "any_value", expr.Frame{Unit: expr.FrameRows, Start: next, End: wholeFrame.End}
-	case call.Func == "lag" && adjacent:
+	case picks == function.PicksLastInFrame:
+		call.Func = function.LastNonNull
+	case picks == function.PicksFollowing && adjacent:
+		call.Func, call.Frame = "any_value", expr.Frame{Unit: expr.FrameRows, Start: next, End: build.WholeFrame.End}
+	case picks == function.PicksPreceding && adjacent:
 		next.Kind = expr.Preceding
-		call.Func, call.Frame = "last_non_null", expr.Frame{Unit: expr.FrameRows, End: next}
+		call.Func, call.Frame = function.LastNonNull, expr.Frame{Unit: expr.FrameRows, End: next}
 	default:
-		b.fail(misplacedIgnoreNulls(at))
-		return
+		return false
 	}
 	call.Args = args[:1]
+	return true
 }
 
-func misplacedIgnoreNulls(at int) *sqlerr.Error {
-	return sqlerr.At(at, "IGNORE NULLS is not supported in this call").
-		WithHint("first_value(x), last_value(x), lag(x) and lead(x) take it; aggregates always skip NULLs")
-}
-
-func (s *scope) windowDefinition(name string) *parse.Node {
-	if i := definitionNamed(s.windowDefinitions, name); i >= 0 {
-		return s.windowDefinitions[i]
-	}
-	return nil
-}
-
-func definitionNamed(definitions []*parse.Node, name string) int {
-	return slices.IndexFunc(definitions, func(d *parse.Node) bool { return strings.EqualFold(d.Text("name"), name) })
-}
-
-// windowClauses follows an OVER clause through the named windows that it builds on.
-// framed is the definition that holds the frame.
-func (b *binder) windowClauses(over *parse.Node, definitions []*parse.Node) (partition, order []*parse.Node, framed *parse.Node) {
-	partition, order, framed = over.List("partitionClause"), over.List("orderClause"), over
-	for name := over.Text("name") + over.Text("refname"); name != ""; {
-		i := definitionNamed(definitions, name)
+// completeWindow fills an OVER clause in from the named windows that it builds on.
+func (s *scope) completeWindow(over syntax.Window) syntax.Window {
+	definitions := s.windowDefinitions
+	for name := over.Base; name != ""; {
+		i := slices.IndexFunc(definitions, func(d *syntax.Window) bool { return strings.EqualFold(d.Name, name) })
 		if i < 0 {
-			names := mapped(definitions, func(d *parse.Node) string { return d.Text("name") })
-			b.fail(suggest(sqlerr.At(over.Location(), "window %q does not exist", name), name, names, ""))
+			known := build.Map(definitions, func(d *syntax.Window) string { return d.Name })
+			s.Fail(fault.Suggest(sqlerr.At(over.At, "window %q does not exist", name), name, known, ""))
 			break
 		}
 		base := definitions[i]
-		if partition != nil || order != nil && base.List("orderClause") != nil {
-			b.fail(sqlerr.At(over.Location(), "the PARTITION BY and ORDER BY of window %q cannot be replaced", name))
+		if over.PartitionBy != nil || over.OrderBy != nil && base.OrderBy != nil {
+			s.Fail(sqlerr.At(over.At, "the PARTITION BY and ORDER BY of window %q cannot be replaced", name))
 		}
-		if partition = base.List("partitionClause"); order == nil {
-			order = base.List("orderClause")
+		if over.PartitionBy = base.PartitionBy; over.OrderBy == nil {
+			over.OrderBy = base.OrderBy
 		}
-		if framed.Int("frameOptions")&frameWritten == 0 {
-			framed = base
+		if over.Frame == nil {
+			over.Frame = base.Frame
 		}
-		name, definitions = base.Text("refname"), definitions[:i]
+		name, definitions = base.Base, definitions[:i]
 	}
-	return partition, order, framed
+	return over
 }
 
-// The bits of PostgreSQL's frameOptions. Each bit for a frame's end is the next after that for its start.
-const (
-	frameWritten            = 0x1
-	frameRows               = 0x4
-	frameGroups             = 0x8
-	frameUnboundedPreceding = 0x20
-	frameUnboundedFollowing = 0x80
-	frameCurrentRow         = 0x200
-	framePreceding          = 0x800
-	frameExcludeCurrentRow  = 0x8000
-	frameExcludeGroup       = 0x10000
-	frameExcludeTies        = 0x20000
+var (
+	frameUnits = [...]expr.FrameUnit{
+		syntax.Range: expr.FrameRange, syntax.Rows: expr.FrameRows, syntax.Groups: expr.FrameGroups,
+	}
+	boundKinds = [...]expr.BoundKind{
+		syntax.UnboundedPreceding: expr.UnboundedPreceding, syntax.Preceding: expr.Preceding,
+		syntax.CurrentRow: expr.CurrentRow,
+		syntax.Following:  expr.Following, syntax.UnboundedFollowing: expr.UnboundedFollowing,
+	}
+	exclusions = [...]expr.Exclusion{
+		syntax.ExcludeNothing: expr.ExcludeNothing, syntax.ExcludeCurrentRow: expr.ExcludeCurrentRow,
+		syntax.ExcludeGroup: expr.ExcludeGroup, syntax.ExcludeTies: expr.ExcludeTies,
+	}
 )
 
-func (b *binder) frame(at int, definition *parse.Node, order []ordering, s *scope) expr.Frame {
-	options := definition.Int("frameOptions")
-	if options&frameWritten == 0 {
-		return defaultFrame
+// frame binds a frame clause, which may be nil. For RANGE with an offset, it may change the type of the sort key.
+func (s *scope) frame(at int, n *syntax.Frame, order []build.Ordering) expr.Frame {
+	if n == nil {
+		return build.DefaultFrame
 	}
-	frame := expr.Frame{Start: expr.FrameBound{Kind: boundKind(options)}, End: expr.FrameBound{Kind: boundKind(options >> 1)}}
-	switch {
-	case options&frameRows != 0:
-		frame.Unit = expr.FrameRows
-	case options&frameGroups != 0:
-		frame.Unit = expr.FrameGroups
-	}
-	switch {
-	case options&frameExcludeCurrentRow != 0:
-		frame.Exclude = expr.ExcludeCurrentRow
-	case options&frameExcludeGroup != 0:
-		frame.Exclude = expr.ExcludeGroup
-	case options&frameExcludeTies != 0:
-		frame.Exclude = expr.ExcludeTies
-	}
+	frame := expr.Frame{Unit: frameUnits[n.Unit], Exclude: exclusions[n.Exclude]}
 	var values []*expr.FrameBound
-	for i, bound := range []*expr.FrameBound{&frame.Start, &frame.End} {
-		switch offset := definition.Child([]string{"startOffset", "endOffset"}[i]); {
-		case offset == nil:
+	bind := func(written syntax.Bound, bound *expr.FrameBound) {
+		switch bound.Kind = boundKinds[written.Kind]; {
+		case written.Offset == nil:
 		case frame.Unit != expr.FrameRange:
-			bound.Offset = b.frameOffset(offset, types.BigInt, s)
+			bound.Offset = s.frameOffset(written.Offset, types.BigInt)
 		case len(order) != 1:
-			b.fail(sqlerr.At(offset.Location(), "RANGE with an offset needs exactly one ORDER BY key").WithHint("use ROWS to count rows"))
+			s.Fail(sqlerr.At(written.Offset.Span().At, "RANGE with an offset needs exactly one ORDER BY key").
+				WithHint("use ROWS to count rows"))
 		default:
-			bound.Offset, values = b.rangeBound(offset, bound.Kind, order[0], s), append(values, bound)
+			bound.Offset, values = s.rangeBound(written, order[0]), append(values, bound)
 		}
 	}
+	bind(n.Start, &frame.Start)
+	bind(n.End, &frame.End)
 	if len(values) > 0 {
 		// The key is compared with the bounding values, so all take one type.
-		same := b.merge(at, "RANGE", append(mapped(values, func(v *expr.FrameBound) *expr.Expr { return v.Offset }), order[0].value))
+		offsets := build.Map(values, func(v *expr.FrameBound) *expr.Expr { return v.Offset })
+		same := s.typer.Merge(at, "RANGE", append(offsets, order[0].Value))
 		for i, bound := range values {
 			bound.Offset = same[i]
 		}
-		order[0].value = same[len(values)]
+		order[0].Value = same[len(values)]
 	}
 	return frame
 }
 
-func boundKind(options int) expr.BoundKind {
-	switch {
-	case options&frameUnboundedPreceding != 0:
-		return expr.UnboundedPreceding
-	case options&frameUnboundedFollowing != 0:
-		return expr.UnboundedFollowing
-	case options&frameCurrentRow != 0:
-		return expr.CurrentRow
-	case options&framePreceding != 0:
-		return expr.Preceding
-	}
-	return expr.Following
-}
-
-func (b *binder) frameOffset(n *parse.Node, t types.Type, s *scope) *expr.Expr {
-	offset := b.constant(n, t, "the offset of a frame", s)
+func (s *scope) frameOffset(n syntax.Expr, t types.Type) *expr.Expr {
+	offset := s.constant(n, t, "the offset of a frame")
 	if offset.Null || types.Compare(offset, types.Value{Type: offset.Type}) < 0 {
-		return b.fail(sqlerr.At(n.Location(), "the offset of a frame must not be negative or NULL, and is %s", offset.SQL()))
+		return s.Fail(sqlerr.At(n.Span().At, "the offset of a frame must not be negative or NULL, and is %s", offset.SQL()))
 	}
 	return expr.Const(offset)
 }
 
 // rangeBound is the value of the key at which a RANGE frame starts or ends.
-func (b *binder) rangeBound(n *parse.Node, kind expr.BoundKind, key ordering, s *scope) *expr.Expr {
-	value, offsetType := key.value, types.Null
+func (s *scope) rangeBound(bound syntax.Bound, key build.Ordering) *expr.Expr {
+	value, offsetType, at := key.Value, types.Null, bound.Offset.Span().At
+	literal, isLiteral := bound.Offset.(*syntax.Literal)
 	switch t := value.Type; {
 	case t.IsInteger():
-		value = b.cast(value, types.BigInt)
+		value = s.typer.Cast(value, types.BigInt)
 	case t != types.Date && !t.IsTimestamp() && t != types.Interval && !t.IsNumeric():
-		return b.fail(sqlerr.At(n.Location(), "RANGE with an offset needs a number, date, timestamp or interval as its key, not %s", t).
+		return s.Fail(sqlerr.At(at, "RANGE with an offset needs a number, date, timestamp or interval as its key, not %s", t).
 			WithHint("cast the key, or use ROWS"))
-	case !t.IsNumeric() && n.Child("sval") != nil:
+	case !t.IsNumeric() && isLiteral && literal.Kind == syntax.String:
 		offsetType = types.Interval
 	}
 	operator := "+"
-	if kind == expr.Preceding != key.descending {
+	if bound.Kind == syntax.Preceding != key.Descending {
 		operator = "-"
 	}
-	return b.call(n.Location(), operator, value, b.frameOffset(n, offsetType, s))
+	return s.typer.Call(at, operator, value, s.frameOffset(bound.Offset, offsetType))
 }

@@ -11,9 +11,9 @@ func (t *translation) replaceWord(i int) string {
 	case "try_cast":
 		return choose(t.is(i+1, "("), "CAST")
 	case "all":
-		return choose(t.is(i-1, "by") && (t.endsList(i+1) || t.is(i+1, "asc", "desc", "nulls")), doubleQuoted(All))
+		return choose(t.is(i-1, "by") && (t.endsList(i+1) || t.is(i+1, "asc", "desc", "nulls")), doubleQuoted(markAll))
 	case "glob", "regexp", "rlike":
-		// restore gives the operator its meaning back.
+		// The lowering gives the operator its meaning back.
 		return choose(t.isPatternOperator(i), "LIKE")
 	case "not":
 		return choose(t.is(i+1, "null") && t.endsOperand(i-1), "IS NOT")
@@ -73,7 +73,7 @@ func (t *translation) replaceMark(i int) string {
 
 func (t *translation) nullTreatment(i int) string {
 	if t.is(i, "ignore") {
-		return ", " + doubleQuoted(IgnoreNulls)
+		return ", " + doubleQuoted(markIgnoreNulls)
 	}
 	return " "
 }
@@ -85,8 +85,9 @@ func (t *translation) starModifiers(star int) {
 	}
 	for i := star + 1; ; i = t.closer(i+1) + 1 {
 		switch listed := t.is(i+1, "("); {
-		case t.is(i, "exclude"), t.is(i, "except") && listed && !t.is(i+2, "select", "values", "with", "table", "from", "("):
-			t.planned[i] = ", " + doubleQuoted(Exclude)
+		case t.is(i, "exclude"), t.is(i, "except") && listed &&
+			!t.is(i+2, "select", "values", "with", "table", "from", "("):
+			t.planned[i] = ", " + doubleQuoted(markExclude)
 			if !listed {
 				if t.isName(i + 1) {
 					t.planned[i+1] = "(" + t.quoted(t.name(i+1)) + ")"
@@ -107,8 +108,10 @@ func (t *translation) isPatternOperator(i int) bool {
 	if t.is(left, "not") {
 		left--
 	}
-	return t.is(i, "glob", "regexp", "rlike") && t.endsOperand(left) &&
-		(t.kind(i+1) == String || t.kind(i+1) == Identifier || t.kind(i+1) == QuotedIdentifier || t.is(i+1, "(") && t.clause() != "with")
+	next := t.kind(i + 1)
+	startsOperand := next == String || next == Identifier || next == QuotedIdentifier ||
+		t.is(i+1, "(") && t.clause() != "with"
+	return t.is(i, "glob", "regexp", "rlike") && t.endsOperand(left) && startsOperand
 }
 
 // isBareAlias recognizes a unit of time as an alias without AS, which PostgreSQL leaves to intervals.
@@ -179,7 +182,7 @@ func (t *translation) qualify(i int) string {
 		return ""
 	}
 	t.closing[t.skipTo(i+1, t.endsClause)-1]++
-	definition := doubleQuoted(Qualify) + " AS (PARTITION BY"
+	definition := doubleQuoted(markQualify) + " AS (PARTITION BY"
 	if t.clause() == "window" {
 		return ", " + definition
 	}

@@ -15,13 +15,13 @@ type treeReader struct {
 	at   int
 	// fields is a stack of those of the objects being read.
 	fields []field
-	// finish sees each node once it is complete, with its location as in the JSON.
-	finish func(*Node)
+	// finish sees each node once it is complete, with its offset as in the JSON.
+	finish func(*node)
 }
 
 // object reads {"Kind":{fields}} or {fields}. Only kinds start with a capital.
-func (r *treeReader) object() *Node {
-	n := &Node{location: -1}
+func (r *treeReader) object() *node {
+	n := &node{at: noToken}
 	wrapped := r.json[r.at+1] == '"' && 'A' <= r.json[r.at+2] && r.json[r.at+2] <= 'Z'
 	if wrapped {
 		r.at++
@@ -32,7 +32,8 @@ func (r *treeReader) object() *Node {
 		f := field{name: r.key()}
 		r.value(&f)
 		if f.name == "location" {
-			n.location, _ = strconv.Atoi(f.text)
+			offset, _ := strconv.Atoi(f.text)
+			n.at = int32(offset)
 		} else {
 			r.fields = append(r.fields, f)
 		}

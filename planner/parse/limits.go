@@ -9,12 +9,22 @@ import (
 const (
 	// MaxBytes bounds the text.
 	MaxBytes = 16 << 20
+	// MaxTokens bounds the names, values and signs in it. Planning takes some hundred bytes for each.
+	MaxTokens = 500_000
 	// MaxDepth bounds the depth of the tree: parentheses, CASE, chained
 	// operators and chained joins each add a level. Lists, AND and OR add none.
 	MaxDepth = 1000
 	// MaxSetOperations bounds the UNIONs, INTERSECTs and EXCEPTs of a query.
 	MaxSetOperations = 5000
 )
+
+func (s *source) checkSize() *sqlerr.Error {
+	if len(s.tokens) <= MaxTokens {
+		return nil
+	}
+	return s.errorAt(MaxTokens, "the query is too large: it has more than %d names, values and signs", MaxTokens).
+		WithHint("put long lists of values in a file, and join to it")
+}
 
 // nest is an open parenthesis, bracket or CASE. Its depth is an upper bound,
 // since it takes every operator of an item to apply to the item's deepest part.
@@ -93,6 +103,6 @@ func (s *source) checkDepth() *sqlerr.Error {
 }
 
 func tooDeep(offset int) *sqlerr.Error {
-	return sqlerr.At(offset, "the query is nested too deeply: the limit is %d levels of parentheses, operators and joins", MaxDepth).
-		WithHint("split it into steps with WITH")
+	const message = "the query is nested too deeply: the limit is %d levels of parentheses, operators and joins"
+	return sqlerr.At(offset, message, MaxDepth).WithHint("split it into steps with WITH")
 }

@@ -2,55 +2,32 @@ package parse
 
 import "strconv"
 
-// Node is a node of PostgreSQL's raw parse tree, with the kinds and field names
-// of libpg_query's JSON. A field that is absent reads as its zero value, and so
-// does every field of a nil Node.
-type Node struct {
-	kind     string
-	location int
-	fields   []field
+// node is a node of PostgreSQL's raw parse tree, with the kinds and field names of libpg_query's JSON.
+// A field that is absent reads as its zero value, and so does every field of a nil node.
+type node struct {
+	// kind is the node's type, such as "ColumnRef". It is empty where a field can hold only one type.
+	kind   string
+	fields []field
+	// at is the node's own token, or else that of the first node below it that has one, or else noToken.
+	// While the node is being read, it is the offset in the translation.
+	at int32
+	// first and last are the tokens at which the construct starts and ends.
+	first, last int32
 }
+
+const noToken = -1
 
 type field struct {
 	name string
 	// text is a string, or the digits of a number, or "true".
 	text string
-	node *Node
-	list []*Node
+	node *node
+	list []*node
 }
 
-// Kind is the node's type, such as "ColumnRef". It is empty where a field can
-// hold only one type. TRY_CAST is "TryCast", with the fields of a "TypeCast".
-func (n *Node) Kind() string {
-	if n == nil {
-		return ""
-	}
-	return n.kind
-}
+func (n *node) is(kind string) bool { return n != nil && n.kind == kind }
 
-// Location is the offset in the user's text of the node's own token, or else of
-// that of the first node below it that has one, or else -1.
-func (n *Node) Location() int {
-	if n == nil {
-		return -1
-	}
-	if n.location >= 0 {
-		return n.location
-	}
-	for _, f := range n.fields {
-		if at := f.node.Location(); at >= 0 {
-			return at
-		}
-		for _, item := range f.list {
-			if at := item.Location(); at >= 0 {
-				return at
-			}
-		}
-	}
-	return -1
-}
-
-func (n *Node) field(name string) *field {
+func (n *node) field(name string) *field {
 	if n != nil {
 		for i := range n.fields {
 			if n.fields[i].name == name {
@@ -61,82 +38,55 @@ func (n *Node) field(name string) *field {
 	return nil
 }
 
-// Child reads a field that holds a node.
-func (n *Node) Child(name string) *Node {
+func (n *node) child(name string) *node {
 	if f := n.field(name); f != nil {
 		return f.node
 	}
 	return nil
 }
 
-// List reads a field that holds nodes.
-func (n *Node) List(name string) []*Node {
+func (n *node) list(name string) []*node {
 	if f := n.field(name); f != nil {
 		return f.list
 	}
 	return nil
 }
 
-// Text reads a field that holds a string or the name of an enumeration's value.
-func (n *Node) Text(name string) string {
+// text reads a field that holds a string or the name of an enumeration's value.
+func (n *node) text(name string) string {
 	if f := n.field(name); f != nil {
 		return f.text
 	}
 	return ""
 }
 
-// Flag reads a boolean field.
-func (n *Node) Flag(name string) bool { return n.Text(name) == "true" }
+func (n *node) flag(name string) bool { return n.text(name) == "true" }
 
-// Int reads an integer field.
-func (n *Node) Int(name string) int {
-	text := n.Text(name)
-	if text == "" {
-		return 0
-	}
-	i, _ := strconv.Atoi(text) // libpg_query wrote it from a C int
+func (n *node) number(name string) int {
+	i, _ := strconv.Atoi(n.text(name)) // libpg_query leaves out a zero
 	return i
 }
 
-// Names reads a list of names, such as the parts of a.b.c. A star is the empty name.
-func (n *Node) Names(name string) []string {
-	list := n.List(name)
-	names := make([]string, len(list))
+// names reads a list of names, such as the parts of a.b.c. A star is the empty name.
+func (n *node) names(name string) []string {
+	return each(n.list(name), func(item *node) string { return item.text("sval") })
+}
+
+func (n *node) lastName(name string) string {
+	if list := n.list(name); len(list) > 0 {
+		return list[len(list)-1].text("sval")
+	}
+	return ""
+}
+
+// each converts the nodes of a list, and gives nil for an empty one.
+func each[T any](list []*node, convert func(*node) T) []T {
+	if len(list) == 0 {
+		return nil
+	}
+	converted := make([]T, len(list))
 	for i, item := range list {
-		names[i] = item.Text("sval")
+		converted[i] = convert(item)
 	}
-	return names
-}
-
-// Walk visits n and the nodes below it, parents first. It skips what lies below
-// a node for which visit gives false.
-func (n *Node) Walk(visit func(*Node) bool) {
-	if n == nil || !visit(n) {
-		return
-	}
-	for _, f := range n.fields {
-		f.node.Walk(visit)
-		for _, item := range f.list {
-			item.Walk(visit)
-		}
-	}
-}
-
-// Same reports whether two trees say the same, wherever they stand in the text.
-func Same(a, b *Node) bool {
-	if a == nil || b == nil || a.kind != b.kind || len(a.fields) != len(b.fields) {
-		return a == b
-	}
-	for i, f := range a.fields {
-		g := b.fields[i]
-		if f.name != g.name || f.text != g.text || len(f.list) != len(g.list) || !Same(f.node, g.node) {
-			return false
-		}
-		for j := range f.list {
-			if !Same(f.list[j], g.list[j]) {
-				return false
-			}
-		}
-	}
-	return true
+	return converted
 }

@@ -1,6 +1,12 @@
-// Package parse turns SQL text into PostgreSQL's parse tree. A pass over the
-// tokens comes first: it enforces the limits, admits other dialects' spellings,
-// and keeps the way back to the user's text. It is not offered to other programs.
+// Package parse turns SQL text into a syntax tree. It is not offered to other programs.
+//
+// There are three steps:
+//
+//  1. The text is cut into tokens, checked against the limits, and translated: other dialects' spellings
+//     become PostgreSQL's, and constructs that its grammar lacks become marks that it accepts.
+//  2. PostgreSQL's own parser reads the translation, and gives its tree as JSON.
+//  3. That tree is lowered to package syntax, with the places and spellings of the user's text. Neither
+//     PostgreSQL's tree nor a mark leaves this package.
 package parse
 
 import (
@@ -12,12 +18,12 @@ import (
 	"github.com/pganalyze/pg_query_go/v6/parser"
 
 	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/planner/syntax"
 )
 
 // Statement is one parsed query.
 type Statement struct {
-	// Select is a "SelectStmt".
-	Select *Node
+	Query  *syntax.Query
 	source *source
 }
 
@@ -28,7 +34,7 @@ func Query(sql string) (*Statement, error) {
 			WithHint("put long lists of values in a file, and join to it")
 	}
 	s := newSource(sql)
-	for _, check := range []func() *sqlerr.Error{s.checkCharacters, s.checkStatements, s.checkDepth} {
+	for _, check := range []func() *sqlerr.Error{s.checkSize, s.checkCharacters, s.checkStatements, s.checkDepth} {
 		if fault := check(); fault != nil {
 			return nil, fault
 		}
@@ -44,32 +50,34 @@ func Query(sql string) (*Statement, error) {
 		return nil, fmt.Errorf("parsing the query: %w", err)
 	}
 	reader := treeReader{json: json, finish: t.restore}
-	root := reader.object().List("stmts")[0].Child("stmt")
-	if root.Kind() != "SelectStmt" {
-		return nil, ReadOnly(s.tokens[0].Start, strings.ToUpper(strings.TrimSuffix(root.Kind(), "Stmt")))
+	root := reader.object().list("stmts")[0].child("stmt")
+	if !isQuery(root) {
+		return nil, readOnly(s.tokens[0].Start, statementName(root))
 	}
-	return &Statement{Select: root, source: s}, nil
+	l := &lowering{translation: t}
+	query := l.query(root)
+	if l.refused != nil {
+		return nil, l.refused
+	}
+	return &Statement{Query: query, source: s}, nil
 }
 
 // Extent is the length of the token at an offset, or of the whole dotted name that starts there.
-func (s *Statement) Extent(offset int) int {
-	i := s.source.at(offset)
-	if offset < 0 || i >= len(s.source.tokens) {
-		return 0
-	}
-	for s.source.text(i+1) == "." && i+2 < len(s.source.tokens) {
-		i += 2
-	}
-	return s.source.tokens[i].End - offset
+func (s *Statement) Extent(offset int) int { return s.source.extent(offset) }
+
+// Unsupported refuses a construct by name, and says what to write instead.
+func Unsupported(offset int, what, instead string) *sqlerr.Error {
+	return sqlerr.At(offset, "%s is not supported", what).WithHint("%s", instead)
 }
 
-// DoubleQuoted reports whether the token at an offset is in double quotes.
-func (s *Statement) DoubleQuoted(offset int) bool {
-	return strings.HasPrefix(s.source.text(s.source.at(offset)), `"`)
+// MisplacedIgnoreNulls refuses IGNORE NULLS in a call that cannot take it.
+func MisplacedIgnoreNulls(offset int) *sqlerr.Error {
+	return sqlerr.At(offset, "IGNORE NULLS is not supported in this call").
+		WithHint("first_value(x), last_value(x), lag(x) and lead(x) take it; aggregates always skip NULLs")
 }
 
-// ReadOnly refuses a statement that would write.
-func ReadOnly(offset int, statement string) *sqlerr.Error {
+// readOnly refuses a statement that would write.
+func readOnly(offset int, statement string) *sqlerr.Error {
 	return sqlerr.At(offset, "%s is refused: sources are read-only", statement).
 		WithHint("write a SELECT, and save its rows with -o FILE")
 }
@@ -92,7 +100,7 @@ func (s *source) checkCharacters() *sqlerr.Error {
 		}
 		if r == utf8.RuneError && !strings.HasPrefix(s.sql[at:], "\ufffd") {
 			return sqlerr.At(at, "syntax error: the byte %#x is not valid UTF-8", s.sql[at]).
-				WithHint("put the query in a file and pass it with -f, which also reads other encodings")
+				WithHint("save the query as UTF-8")
 		}
 	}
 	for i, token := range s.tokens {
@@ -138,13 +146,14 @@ func (s *source) checkStatements() *sqlerr.Error {
 		switch s.word(i) {
 		case "insert", "update", "delete", "merge", "replace", "truncate", "create", "drop", "alter", "copy",
 			"vacuum", "reindex", "analyze", "grant", "revoke", "comment":
-			fault := ReadOnly(s.tokens[i].Start, name)
+			fault := readOnly(s.tokens[i].Start, name)
 			fault.Length = len(name)
 			return fault
 		case "show", "describe", "desc", "summarize", "pragma":
 			return s.errorAt(i, "%s is not supported: only queries run, and sources are read-only", name).
 				WithHint("daftui tables SOURCE lists tables, columns and types")
-		case "attach", "detach", "use", "set", "reset", "begin", "start", "commit", "rollback", "call", "do", "install", "load":
+		case "attach", "detach", "use", "set", "reset", "begin", "start", "commit", "rollback",
+			"call", "do", "install", "load":
 			return s.errorAt(i, "%s is not supported: only queries run, and sources are read-only", name).
 				WithHint("give sources and settings on the command line")
 		case "explain":

@@ -9,11 +9,15 @@ import (
 	"github.com/cockroachdb/datadriven"
 
 	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/planner/syntax"
 )
 
 // TestFiles runs each line of each block of testdata through the block's command.
 func TestFiles(t *testing.T) {
-	commands := map[string]func(string) string{"tokens": showTokens, "translate": showTranslation, "parse": showFault, "explain": showExplain}
+	commands := map[string]func(string) string{
+		"tokens": showTokens, "translate": showTranslation, "parse": showFault, "explain": showExplain,
+		"spans": showSpans,
+	}
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
 		datadriven.RunTest(t, path, func(_ *testing.T, d *datadriven.TestData) string {
 			var out strings.Builder
@@ -51,6 +55,25 @@ func showFault(sql string) string {
 		return fault.Error()
 	}
 	return fmt.Sprintf("at %d «%s»: %v", fault.Offset, sql[fault.Offset:fault.Offset+fault.Length], fault)
+}
+
+// showSpans prints the text of each node, but for names, literals and nodes with the same text as their parent.
+func showSpans(sql string) string {
+	statement, err := Query(sql)
+	if err != nil {
+		return showFault(sql)
+	}
+	var parts []string
+	last := sql
+	syntax.Walk(statement.Query, func(n syntax.Node) bool {
+		text := sql[n.Span().Start:n.Span().End]
+		if text != last && len(Tokens(text)) > 1 {
+			parts = append(parts, "«"+text+"»")
+		}
+		last = text
+		return true
+	})
+	return strings.Join(parts, "\n  ")
 }
 
 func showExplain(sql string) string {
@@ -108,7 +131,7 @@ func TestStringsSurviveTheTree(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := statement.Select.List("targetList")[0].Child("val").Child("sval").Text("sval"); got != want {
+	if got := statement.Query.Body.(*syntax.Select).Items[0].Value.(*syntax.Literal).Text; got != want {
 		t.Errorf("got %q", got)
 	}
 }

@@ -13,6 +13,8 @@ type source struct {
 	tokens []Token
 	// open is the string, name or comment that is never closed, if any.
 	open *Token
+	// partners has the other half of each parenthesis, and enclosers the open parenthesis around each token.
+	partners, enclosers []int32
 }
 
 func newSource(sql string) *source {
@@ -23,6 +25,7 @@ func newSource(sql string) *source {
 		s.open = &last
 	}
 	s.tokens = slices.DeleteFunc(tokens, func(t Token) bool { return t.Kind == Comment })
+	s.matchParentheses()
 	return s
 }
 
@@ -102,29 +105,43 @@ func (s *source) skipTo(i int, stop func(int) bool) int {
 	return min(i, len(s.tokens))
 }
 
-// opener finds the parenthesis that the one at i closes, or -1.
-func (s *source) opener(i int) int {
-	for i--; i >= 0 && s.text(i) != "("; i-- {
-		if s.text(i) == ")" {
-			i = s.opener(i)
+func (s *source) opens(i int) bool { return s.text(i) == "(" || s.text(i) == "[" }
+
+func (s *source) closes(i int) bool { return s.text(i) == ")" || s.text(i) == "]" }
+
+// matchParentheses fills in partners and enclosers. Brackets count as parentheses.
+func (s *source) matchParentheses() {
+	s.partners, s.enclosers = make([]int32, len(s.tokens)), make([]int32, len(s.tokens))
+	open := int32(noToken)
+	for i := range s.tokens {
+		if s.partners[i] = noToken; s.closes(i) && open != noToken {
+			s.partners[i], s.partners[open], open = open, int32(i), s.enclosers[open]
+		}
+		if s.enclosers[i] = open; s.opens(i) {
+			s.partners[i], open = int32(len(s.tokens)), int32(i)
 		}
 	}
-	return max(i, -1)
 }
 
+// opener finds the parenthesis that the one at i closes, or noToken.
+func (s *source) opener(i int) int { return int(s.partners[i]) }
+
 // closer finds the parenthesis that closes the one at i, or the end.
-func (s *source) closer(i int) int {
-	for depth := 0; i < len(s.tokens); i++ {
-		switch s.text(i) {
-		case "(":
-			depth++
-		case ")":
-			if depth--; depth == 0 {
-				return i
-			}
-		}
+func (s *source) closer(i int) int { return int(s.partners[i]) }
+
+// enclosing finds the innermost open parenthesis around a token, or noToken.
+func (s *source) enclosing(i int) int { return int(s.enclosers[min(i, len(s.tokens)-1)]) }
+
+// extent is the length of the token at an offset, or of the whole dotted name that starts there.
+func (s *source) extent(offset int) int {
+	i := s.at(offset)
+	if offset < 0 || i >= len(s.tokens) {
+		return 0
 	}
-	return i
+	for s.text(i+1) == "." && i+2 < len(s.tokens) {
+		i += 2
+	}
+	return s.tokens[i].End - offset
 }
 
 // at finds the token that holds a byte, or else the next one.

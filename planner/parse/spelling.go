@@ -1,64 +1,45 @@
 package parse
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 )
 
-// restore puts the user's text back into a node: its place in that text, and
-// names as they were spelled, where the parser folded or never saw them.
-func (t *translation) restore(n *Node) {
-	first := -1
-	if n.location >= 0 {
-		first = t.token(n.location)
-		n.location = t.tokens[first].Start
+// restore puts the user's text back into a node: its place in that text, and its names as they were spelled,
+// where the parser folded them to lower case or never saw them.
+func (t *translation) restore(n *node) {
+	own := noToken
+	if n.at >= 0 {
+		own = t.token(int(n.at))
 	}
+	t.locate(n, own)
 	if len(t.longNames) > 0 {
 		t.restoreLongNames(n)
 	}
 	switch n.kind {
-	case "TypeCast":
-		if t.is(first, "try_cast") {
-			n.kind = "TryCast"
-		}
-	case "A_Expr":
-		t.restorePatternOperator(n, first)
 	case "ColumnRef":
-		for i, part := range n.List("fields") {
-			t.respell(part.field("sval"), first+2*i)
+		for i, part := range n.list("fields") {
+			t.respell(part.field("sval"), own+2*i)
 		}
 	case "RangeVar":
 		for _, part := range []string{"catalogname", "schemaname", "relname"} {
 			if f := n.field(part); f != nil {
-				t.respell(f, first)
-				first += 2
+				t.respell(f, own)
+				t.cover(n, own, own)
+				own += 2
 			}
 		}
-		t.respellAlias(n.Child("alias"), "aliasname", "colnames", first-1)
+		t.respellAlias(n, n.child("alias"), "aliasname", "colnames", own-1)
 	case "ResTarget":
-		t.respellLabel(n.field("name"), first)
+		t.respellLabel(n, own)
 	case "CommonTableExpr":
-		t.respellAlias(n, "ctename", "aliascolnames", first)
+		t.respellAlias(n, n, "ctename", "aliascolnames", own)
 	case "RangeSubselect", "RangeFunction", "JoinExpr":
-		if alias := n.Child("alias"); alias != nil {
-			t.respellAlias(alias, "aliasname", "colnames", t.at(n.Location()))
-		}
+		t.respellAlias(n, n.child("alias"), "aliasname", "colnames", int(n.last)+1)
 	}
 }
 
-// restorePatternOperator gives the LIKE that stood in for GLOB or REGEXP the name of their operator: ~~~ or ~.
-func (t *translation) restorePatternOperator(n *Node, i int) {
-	negation := ""
-	if t.is(i, "not") {
-		negation, i = "!", i+1
-	}
-	if n.Text("kind") == "AEXPR_LIKE" && t.isPatternOperator(i) {
-		n.List("name")[0].field("sval").text = negation + cmp.Or(choose(t.is(i, "glob"), "~~~"), "~")
-	}
-}
-
-func (t *translation) restoreLongNames(n *Node) {
+func (t *translation) restoreLongNames(n *node) {
 	for i := range n.fields {
 		if digits, found := strings.CutPrefix(n.fields[i].text, marker); found {
 			if index, err := strconv.Atoi(digits); err == nil && index >= 0 && index < len(t.longNames) {
@@ -79,20 +60,23 @@ func (t *translation) respell(f *field, i int) {
 }
 
 // respellLabel finds the alias that ends the select item starting at a token.
-func (t *translation) respellLabel(f *field, i int) {
-	for ; f != nil && i < len(t.tokens); i++ {
-		if t.text(i) == "(" {
+func (t *translation) respellLabel(item *node, i int) {
+	for f := item.field("name"); f != nil && i < len(t.tokens); i++ {
+		ends := t.is(i+1, ",") || t.endsList(i+1)
+		switch {
+		case t.text(i) == "(":
 			i = t.closer(i)
-		} else if t.spells(f, i) && (t.is(i+1, ",") || t.endsList(i+1)) {
-			f.text = t.name(i)
+		case ends && (t.spells(f, i) || t.kind(i) == String && t.is(i-1, "as")):
+			t.respell(f, i)
+			t.cover(item, i, i)
 			return
 		}
 	}
 }
 
-// respellAlias finds name(column, ...) from a token on.
-func (t *translation) respellAlias(alias *Node, nameField, columnsField string, i int) {
-	name, columns := alias.field(nameField), alias.List(columnsField)
+// respellAlias finds name(column, ...) from a token on, and makes it part of its owner.
+func (t *translation) respellAlias(owner, alias *node, nameField, columnsField string, i int) {
+	name, columns := alias.field(nameField), alias.list(columnsField)
 	matches := func(i int) bool {
 		for c, column := range columns {
 			if !t.spells(column.field("sval"), i+2+2*c) {
@@ -102,10 +86,13 @@ func (t *translation) respellAlias(alias *Node, nameField, columnsField string, 
 		return len(columns) == 0 || t.text(i+1) == "("
 	}
 	for ; name != nil && i < len(t.tokens); i++ {
-		if t.spells(name, i) && matches(i) {
-			name.text = t.name(i)
+		if t.spells(name, i) && matches(i) || t.kind(i) == String && t.is(i-1, "as") {
+			t.respell(name, i)
 			for c, column := range columns {
 				t.respell(column.field("sval"), i+2+2*c)
+			}
+			if owner.at != noToken {
+				t.cover(owner, i, i+2*len(columns))
 			}
 			return
 		}

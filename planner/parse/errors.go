@@ -83,7 +83,8 @@ func (t *translation) explain(i int, fault *sqlerr.Error) *sqlerr.Error {
 	word := t.text(i)
 	switch {
 	case t.is(i, "by") && t.is(i+1, "name"):
-		return t.errorAt(i, "syntax error: UNION BY NAME is not supported").WithHint("list the columns in the same order on each side")
+		return t.errorAt(i, "syntax error: UNION BY NAME is not supported").
+			WithHint("list the columns in the same order on each side")
 	case t.is(i, "with") && t.is(i+1, "rollup", "cube"):
 		return fault.WithHint("write GROUP BY %s (a, b)", strings.ToUpper(t.text(i+1)))
 	case t.is(i, "on") && joinsWithoutOn < 0:
@@ -110,7 +111,8 @@ func (t *translation) explain(i int, fault *sqlerr.Error) *sqlerr.Error {
 		return fault.WithHint("as an alias, this word needs AS before it")
 	case i == 0:
 		return fault.WithHint("a query starts with SELECT, WITH, VALUES or FROM")
-	case keywordClass(word) == reserved && t.is(i-1, "select", ",", "from", "join", "by", "(", "where", "as") && !t.is(i+1, "by") && !t.is(i, "from", "where", "select"):
+	case keywordClass(word) == reserved && t.is(i-1, "select", ",", "from", "join", "by", "(", "where", "as") &&
+		!t.is(i+1, "by") && !t.is(i, "from", "where", "select"):
 		return fault.WithHint("%s is a reserved word: as a name, write it as %s", strings.ToUpper(word), doubleQuoted(word))
 	case t.kind(i-1) == Identifier && misspeltClause(t.word(i-1)) != "":
 		return fault.WithHint("did you mean %s for %s?", misspeltClause(t.word(i-1)), t.text(i-1))
@@ -124,5 +126,5 @@ func misspeltClause(word string) string {
 	if len(word) < 4 {
 		return ""
 	}
-	return Nearest(word, []string{"SELECT", "FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "JOIN", "UNION", "DISTINCT", "BETWEEN"})
+	return Nearest(word, strings.Fields("SELECT FROM WHERE GROUP HAVING ORDER LIMIT JOIN UNION DISTINCT BETWEEN"))
 }

@@ -9,24 +9,24 @@ import (
 	"github.com/daftui/daftui/internal/sqlerr"
 )
 
-// Names under which constructs that PostgreSQL's grammar lacks reach the tree.
-// No name of the user's can hold their first byte.
+// The marks under which constructs that PostgreSQL's grammar lacks pass through its parser. The lowering takes
+// them out again. No name of the user's can hold their first byte.
 const (
-	// Qualify is a window definition whose one partition key is QUALIFY's condition.
-	Qualify = marker + "qualify"
-	// All is the column that stands for ALL in GROUP BY ALL and ORDER BY ALL.
-	All = marker + "all"
-	// Exclude is a function of the columns in EXCLUDE (...), as the item after its star.
-	Exclude = marker + "exclude"
-	// Replace and Rename start the select list of a subquery, the rest of which
+	// markQualify is a window definition whose one partition key is QUALIFY's condition.
+	markQualify = marker + "qualify"
+	// markAll is the column that stands for ALL in GROUP BY ALL and ORDER BY ALL.
+	markAll = marker + "all"
+	// markExclude is a function of the columns in EXCLUDE (...), as the item after its star.
+	markExclude = marker + "exclude"
+	// markReplace and markRename start the select list of a subquery, the rest of which
 	// is what REPLACE (...) or RENAME (...) lists. It too is an item after its star.
-	Replace, Rename = marker + "replace", marker + "rename"
-	// Semi and Anti are tables, cross joined to the left side of such a join.
-	Semi, Anti = marker + "semi", marker + "anti"
-	// IgnoreNulls is a column, as the last argument of a call with IGNORE NULLS.
-	IgnoreNulls = marker + "ignore nulls"
-	// File is a table function of the path in FROM 'path'.
-	File = marker + "file"
+	markReplace, markRename = marker + "replace", marker + "rename"
+	// markSemi and markAnti are tables, cross joined to the left side of such a join.
+	markSemi, markAnti = marker + "semi", marker + "anti"
+	// markIgnoreNulls is a column, as the last argument of a call with IGNORE NULLS.
+	markIgnoreNulls = marker + "ignore nulls"
+	// markFile is a table function of the path in FROM 'path'.
+	markFile = marker + "file"
 
 	marker = "\x01"
 	// maxNameBytes is where PostgreSQL cuts a name.
@@ -61,7 +61,7 @@ func translate(s *source) *translation {
 func (t *translation) writeTokens(from, to int) {
 	for i := from; i < to; i++ {
 		if len(t.clauses) == 1 && t.text(i) == ")" {
-			// The parser stops here. Each search for a parenthesis that is not there would read the whole text.
+			// This parenthesis closes nothing, so the parser stops here.
 			t.write(i)
 			return
 		}
@@ -88,13 +88,18 @@ func (t *translation) writeTokens(from, to int) {
 }
 
 func (t *translation) startsWithFrom(i int) bool {
-	return t.kind(i) == Keyword && t.is(i, "from") && (i == 0 || t.clause() == "with" || t.is(i-1, "(") && !t.is(i-2, "trim") ||
-		t.is(i-1, "union", "intersect", "except") || t.is(i-1, "all") && t.is(i-2, "union", "intersect", "except"))
+	if t.kind(i) != Keyword || !t.is(i, "from") {
+		return false
+	}
+	setOperator := func(i int) bool { return t.is(i, "union", "intersect", "except") }
+	return i == 0 || t.clause() == "with" || t.is(i-1, "(") && !t.is(i-2, "trim") ||
+		setOperator(i-1) || t.is(i-1, "all") && setOperator(i-2)
 }
 
 func (t *translation) write(i int) {
 	// Two strings are one if a line break parts them.
-	if t.kind(i) == String && t.kind(i-1) == String && strings.ContainsAny(t.sql[t.tokens[i-1].End:t.tokens[i].Start], "\r\n") {
+	if t.kind(i) == String && t.kind(i-1) == String &&
+		strings.ContainsAny(t.sql[t.tokens[i-1].End:t.tokens[i].Start], "\r\n") {
 		t.out.WriteByte('\n')
 	}
 	t.written, t.starts = append(t.written, i), append(t.starts, t.out.Len())
@@ -157,7 +162,7 @@ func (t *translation) replacement(i int) string {
 		return t.quoted(t.name(i))
 	case String:
 		if text[0] == '\'' && t.startsTable(i) {
-			return doubleQuoted(File) + "(" + text + ")"
+			return doubleQuoted(markFile) + "(" + text + ")"
 		}
 		if text[0] == '\'' && len(text) > 2 && t.is(i-1, "as") {
 			return t.quoted(strings.ReplaceAll(text[1:len(text)-1], "''", "'"))

@@ -1,0 +1,159 @@
+// Package typing builds typed expressions from operands that are already bound. It picks functions, adds
+// casts, and spells out the constructs that the evaluator lacks. It knows nothing of names or of queries.
+package typing
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/origin"
+	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/bind/internal/fault"
+	"github.com/daftui/daftui/planner/build"
+	"github.com/daftui/daftui/planner/dialect"
+	"github.com/daftui/daftui/planner/syntax"
+)
+
+// Typer serves one query. Its methods take the offset in the text at which to report an error.
+type Typer struct {
+	*fault.Keeper
+	dialect *dialect.Dialect
+	now     time.Time
+	// written has the offset of each column reference and string literal.
+	written map[*expr.Expr]int
+}
+
+// New makes a Typer. All clocks of the query show the moment of this call.
+func New(faults *fault.Keeper, d *dialect.Dialect) *Typer {
+	return &Typer{Keeper: faults, dialect: d, now: time.Now(), written: map[*expr.Expr]int{}}
+}
+
+// WrittenAt notes the offset at which e was written.
+func (t *Typer) WrittenAt(at int, e *expr.Expr) *expr.Expr {
+	t.written[e] = at
+	return e
+}
+
+// Offset gives what WrittenAt noted, or else sqlerr.NoPlace.
+func (t *Typer) Offset(e *expr.Expr) int {
+	if at, found := t.written[e]; found {
+		return at
+	}
+	return sqlerr.NoPlace
+}
+
+// From is e.From, for an expression whose offset may still be needed.
+func (t *Typer) From(id origin.ID, e *expr.Expr) *expr.Expr {
+	if at, found := t.written[e]; found {
+		return t.WrittenAt(at, e.From(id))
+	}
+	return e.From(id)
+}
+
+// IsLiteral reports whether e is a quoted string as written, which takes its type from its surroundings.
+func (t *Typer) IsLiteral(e *expr.Expr) bool {
+	return e.Op == expr.OpConst && e.Type == types.Text && t.Offset(e) != sqlerr.NoPlace
+}
+
+// Literal gives the value of a literal.
+func (t *Typer) Literal(n *syntax.Literal) *expr.Expr {
+	switch n.Kind {
+	case syntax.Integer, syntax.Number:
+		return t.number(n)
+	case syntax.String:
+		return t.WrittenAt(n.At, build.Text(n.Text))
+	case syntax.Boolean:
+		return build.Boolean(n.Text == "true")
+	case syntax.Blob:
+		return expr.Const(types.Value{Type: types.Blob, Str: n.Text})
+	default:
+		return build.Null(types.Null)
+	}
+}
+
+// Fold computes a constant expression.
+func (t *Typer) Fold(at int, e *expr.Expr) types.Value {
+	if e.Op == expr.OpConst {
+		return e.Value
+	}
+	if !t.Failed() {
+		value, err := expr.Fold(e)
+		if err == nil {
+			return value
+		}
+		t.FailWith(at, err)
+	}
+	return types.NullOf(e.Type)
+}
+
+// Truth takes a value as a condition. As in SQLite and DuckDB, an integer is true unless it is zero.
+func (t *Typer) Truth(at int, clause string, e *expr.Expr) *expr.Expr {
+	switch {
+	case e.Type.IsInteger() && e.Op == expr.OpConst:
+		return t.Cast(e, types.Boolean)
+	case e.Type.IsInteger():
+		return expr.Test(expr.OpNe, e, expr.Const(types.Value{Type: e.Type}))
+	case e.Type == types.Boolean, e.Type == types.Null, t.IsLiteral(e):
+		return t.Cast(e, types.Boolean)
+	}
+	t.Fail(sqlerr.At(at, "%s needs a BOOLEAN condition, and %s is of type %s", clause, build.Label(e.String()), e.Type).
+		WithHint("compare it with something"))
+	return build.Null(types.Boolean)
+}
+
+// Types lists the types of expressions.
+func Types(exprs []*expr.Expr) []types.Type {
+	return build.Map(exprs, func(e *expr.Expr) types.Type { return e.Type })
+}
+
+// CopyBudget is how many nodes may be added to an expression by writing a value out more than once.
+// The optimizer sees through a copy, as it must for x BETWEEN a AND b, and does not see through a Let.
+const CopyBudget = 32
+
+// once is body, with each of the values that it repeats computed a single time. A small value that gives the
+// same result each time is left as copies. The Let uses negative slots, which leaves the positive ones to aliases.
+func once(body *expr.Expr, values ...*expr.Expr) *expr.Expr {
+	values = slices.DeleteFunc(slices.Clone(values), func(e *expr.Expr) bool { return len(e.Args) == 0 && !e.Volatile() })
+	if len(values) == 0 {
+		return body
+	}
+	uses, locals := map[*expr.Expr]int{}, map[*expr.Expr]*expr.Expr{}
+	for _, value := range values {
+		uses[value] = 0
+	}
+	replace(body, func(e *expr.Expr) *expr.Expr {
+		if _, isValue := uses[e]; !isValue {
+			return nil
+		}
+		uses[e]++
+		return e
+	})
+	var definitions []expr.Definition
+	for _, value := range values {
+		copies := uses[value] - 1
+		if copies > 0 && locals[value] == nil && (copies*build.Size(value, CopyBudget) > CopyBudget || value.Volatile()) {
+			number := len(definitions) + 1
+			locals[value] = expr.Local(int32(-number), "v"+strconv.Itoa(number), value.Type)
+			definitions = append(definitions, expr.Definition{Local: locals[value], Value: value})
+		}
+	}
+	if len(definitions) == 0 {
+		return body
+	}
+	return expr.Let(definitions, replace(body, func(e *expr.Expr) *expr.Expr { return locals[e] }))
+}
+
+// replace changes the topmost nodes for which change gives an expression. It does not enter a Let,
+// whose slots would hide those of the Let being made.
+func replace(e *expr.Expr, change func(*expr.Expr) *expr.Expr) *expr.Expr {
+	if changed := change(e); changed != nil {
+		return changed
+	}
+	if e.Op == expr.OpLet {
+		return e
+	}
+	return build.MapArgs(e, func(arg *expr.Expr) *expr.Expr { return replace(arg, change) })
+}

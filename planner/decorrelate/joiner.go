@@ -1,0 +1,146 @@
+package decorrelate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/build"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+// Joiner joins subqueries to some rows, one after another.
+type Joiner struct {
+	subqueries *Subqueries
+	// b is at the place of the subquery that is being joined.
+	b    build.Builder
+	rows logical.Node
+	// shared has the subplans that rows reads, and that Plan has yet to define.
+	shared []*build.Shared
+	// base is nil until a subquery needs a domain.
+	base *base
+	// guard, if not nil, is a column of rows that says whether the row reaches the subquery being joined.
+	// risky says that the subquery can fail for a row that does not.
+	guard *expr.Expr
+	risky bool
+}
+
+// base is the outer rows as a shared subplan. Joining a subquery keeps each outer row, so the domains of all
+// later subqueries can be taken from here, and the plan grows by the same amount with each.
+type base struct {
+	*build.Shared
+	// sources has the column of the definition behind each outer column.
+	sources map[expr.ColumnID]expr.ColumnID
+	// domains are keyed by the ids of their outer columns.
+	domains map[string]*build.Shared
+}
+
+// JoinTo starts to join subqueries to an input.
+func (s *Subqueries) JoinTo(input logical.Node) *Joiner {
+	return &Joiner{subqueries: s, b: build.Builder{IDs: s.ids}, rows: input}
+}
+
+// Plan gives the input with all that has been joined to it.
+func (j *Joiner) Plan() logical.Node { return build.Define(j.rows, j.shared) }
+
+// Rewriter applies Attach.
+func (j *Joiner) Rewriter() build.Rewriter { return build.OnExprs(j.Attach) }
+
+// Attach joins the subqueries that e uses, and gives e without stand-ins.
+func (j *Joiner) Attach(e *expr.Expr) *expr.Expr { return j.attach(e, nil) }
+
+// AttachWhere is Attach for an expression that is evaluated only where a condition holds, which may be nil.
+func (j *Joiner) AttachWhere(condition, e *expr.Expr) *expr.Expr {
+	if condition == nil {
+		return j.Attach(e)
+	}
+	return j.attach(e, &guard{test: is(condition, true)})
+}
+
+// join gives the value of a subquery, and joins it if that is still to do.
+func (j *Joiner) join(q *Subquery, g *guard) *expr.Expr {
+	if q.value != nil {
+		return q.value
+	}
+	if j.subqueries.ctx.Err() != nil {
+		return build.Boolean(false)
+	}
+	q.Test = j.attach(q.Test, g)
+	j.b = j.b.At(q.Origin)
+	j.prepare(q, g)
+	switch q.Kind {
+	case Scalar:
+		q.value = j.joinScalar(q)
+	case Series:
+		j.apply(logical.Inner, q.Plan, nil)
+		q.value, j.base = expr.Ref(q.Column), nil // An empty series drops its row.
+	default:
+		q.value = j.joinMark(q)
+	}
+	j.guard, j.risky = nil, false
+	return q.value
+}
+
+// apply joins a right side that may read the columns of the rows so far.
+func (j *Joiner) apply(kind logical.JoinKind, right logical.Node, condition *expr.Expr) {
+	if n, isProject := right.(*logical.Project); isProject && kind == logical.Inner && readAt(n, logical.Given(j.rows)) {
+		columns := j.rows.Columns()
+		j.apply(kind, n.Input, nil)
+		j.rows = j.b.Filter(build.Passing(n, j.rows, columns), condition)
+		return
+	}
+	right, belongs := j.decorrelate(right)
+	j.rows = j.b.Join(kind, j.rows, right, belongs, condition)
+}
+
+// decorrelate gives a plan that reads no column of j.rows, and the condition under which one of its rows
+// belongs to one of j.rows. It may replace j.rows by a plan with the same columns.
+func (j *Joiner) decorrelate(right logical.Node) (logical.Node, *expr.Expr) {
+	outer := Correlation(j.rows, right)
+	if len(outer) == 0 && !j.risky || j.subqueries.ctx.Err() != nil {
+		return right, nil
+	}
+	if !j.risky {
+		if pulled, conditions, ok := (puller{logical.SetOf(outer), j.b}).pull(right); ok {
+			return pulled, build.AllOf(j.guard, build.AllOf(conditions...))
+		}
+	}
+	p := &pusher{b: j.b, outer: outer, outerSet: logical.SetOf(outer), carriers: map[int][]expr.Column{}}
+	if j.guard != nil {
+		// The guard is one more key. The domain also goes below what reads a query further out.
+		p.outer, p.outerSet = append(outer, logical.ReferredColumn(j.guard)), freeColumns(right)
+	}
+	p.domain = j.domain(p.outer)
+	pushed, keys := p.push(right)
+	return pushed, build.SameValues(p.outer, keys)
+}
+
+// domain gives the distinct values of some columns, among the rows that pass the guard.
+func (j *Joiner) domain(read []expr.Column) *build.Shared {
+	if j.base == nil || slices.ContainsFunc(read, func(c expr.Column) bool { return j.base.sources[c.ID] == 0 }) {
+		j.shareRows()
+	}
+	key := fmt.Sprint(expr.IDs(read))
+	if j.base.domains[key] == nil {
+		columns := j.b.Fresh(read)
+		ref := j.b.Read(j.base.Shared, columns)
+		ref.Sources = build.Map(read, func(c expr.Column) expr.ColumnID { return j.base.sources[c.ID] })
+		reached := j.b.Filter(ref, build.Substituting(read, columns).Expr(j.guard))
+		domain := j.b.Shared("outer values", j.b.Distinct(reached, columns), columns)
+		j.base.domains[key], j.shared = domain, append(j.shared, domain)
+	}
+	return j.base.domains[key]
+}
+
+func (j *Joiner) shareRows() {
+	columns := j.rows.Columns()
+	j.base = &base{
+		Shared:  j.b.Share("outer rows", j.rows),
+		sources: map[expr.ColumnID]expr.ColumnID{},
+		domains: map[string]*build.Shared{},
+	}
+	for i, column := range columns {
+		j.base.sources[column.ID] = j.base.Sources[i]
+	}
+	j.rows, j.shared = j.b.Read(j.base.Shared, columns), append(j.shared, j.base.Shared)
+}
