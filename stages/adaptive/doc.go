@@ -12,28 +12,22 @@
 //
 // There are three moments. Static mode skips all three, and differs in nothing else.
 //
-// After a stage (Report; observe.go, replan.go), what it measured replaces the estimate. Then:
-//
-//	if the stage                                   the planner                          recorded as
-//	left no rows                                   drops the work that needs them       empty_input
-//	gave 1.5 times more or fewer rows than
-//	expected, 4 times more or fewer distinct
-//	keys, or one very frequent key;                orders the remaining joins again,    join_order, build_side
-//	or was run first in order to be measured;      and splits the plan again            join_strategy, stage_order
-//	or built a table near the memory budget
+// After a stage (Report; observe.go, replan.go), what it measured replaces the estimate. The kind of each decision
+// is in brackets.
+//   - If it left no rows, the joins and scans that need them are dropped (empty_input).
+//   - If it was a surprise, the remaining joins are ordered again (join_order, build_side) and the plan is split
+//     again (join_strategy, stage_order). A surprise is 1.5 times more or fewer rows than expected, 4 times more or
+//     fewer distinct join keys, or a hot key. The same happens after a stage that ran first in order to be measured,
+//     and after a build side that is near the memory allowed for hash tables.
 //
 // Before a costly stage (Next; uncertain.go, sample.go), the planner takes each estimate that rests on a guess at
 // its lowest and at its highest, and asks whether another plan would then be much cheaper. If so:
+//   - A scan of a large table is sampled. If the sample is a surprise, the plan changes as above.
+//   - Any other input runs first, as a stage of its own, if that is cheap enough (stage_order).
 //
-//	if the uncertain input is                      the planner                          recorded as
-//	a scan of a large table                        samples it, and goes on as above     the same kinds
-//	anything else that is cheap to store           runs it first, as its own stage      stage_order
-//
-// As a stage starts (Next; tasks.go), the sizes of the partitions that it reads are known:
-//
-//	if                                             the planner                          recorded as
-//	many partitions are tiny                       merges them into fewer tasks         coalesce
-//	one holds far more rows than the rest          shares it among the workers          skew_split
+// As a stage starts (Next; tasks.go), the sizes of the partitions that it reads are known.
+//   - Many tiny partitions are merged into fewer tasks (coalesce).
+//   - A partition with far more rows than the rest is shared among the workers (skew_split).
 //
 // # When it does not
 //

@@ -115,7 +115,7 @@ type Operator struct {
 
 // Origin is the part of the query whose work an operator does.
 type Origin struct {
-	// CTE names the innermost WITH query that holds the first span, if any does.
+	// CTE names the innermost WITH query that the operator belongs to, if any.
 	CTE string `json:"cte,omitempty"`
 	// Spans are in the order of the text, and do not overlap.
 	Spans []TextSpan `json:"spans"`

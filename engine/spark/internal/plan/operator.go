@@ -31,10 +31,15 @@ func Tree(root *Node, tables Tables) *record.Operator {
 // Tables gives the name of the table at a path, or "" to name it after the path.
 type Tables func(location string) string
 
+// arguments is what Spark prints after a node's name.
+func (n *Node) arguments(known names) string {
+	return strings.TrimSpace(known.tidy(strings.TrimPrefix(n.Text, ClassName(n.Text))))
+}
+
 // describeNode leaves out the children and the figures.
 func describeNode(n *Node, known names, tables Tables) *record.Operator {
 	operator := &record.Operator{Kind: n.Name}
-	arguments := strings.TrimSpace(known.tidy(strings.TrimPrefix(n.Text, ClassName(n.Text))))
+	arguments := n.arguments(known)
 	parts := splitList(arguments)
 	switch {
 	case n.isScan():

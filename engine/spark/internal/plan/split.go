@@ -191,7 +191,10 @@ func (s *Stages) exchange(st *stage) *record.Exchange {
 		return exchange
 	}
 	// The text reads "Exchange hashpartitioning(a, b, 200), ENSURE_REQUIREMENTS".
-	scheme := describeNode(st.output, s.known, nil).Detail
+	scheme := ""
+	if parts := splitList(st.output.arguments(s.known)); len(parts) > 0 {
+		scheme = parts[0]
+	}
 	arguments := splitList(unwrap(strings.TrimPrefix(scheme, ClassName(scheme))))
 	if last := len(arguments) - 1; last >= 0 {
 		if partitions, err := strconv.Atoi(arguments[last]); err == nil {
