@@ -121,7 +121,7 @@ func (o *observation) observeColumn(
 ) {
 	expected := min(c.Distinct, rows)
 	// A sample of a sorted column sees only a few runs of its values.
-	saturated := m.Distinct > 0 && m.Distinct*saturatingRepeats <= rows && !(o.isSample() && c.Sorted)
+	saturated := m.Distinct > 0 && m.Distinct*saturatingRepeats <= rows && (!o.isSample() || !c.Sorted)
 	if saturated && !c.Known && len(c.Within) == 0 {
 		c.Domain, c.Distinct, c.Known = m.Distinct, m.Distinct, true
 	}
