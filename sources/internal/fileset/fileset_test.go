@@ -131,6 +131,18 @@ func TestCopyOfAPartitionIsRefused(t *testing.T) {
 	expect(t, "t/day=?", "t/day=1/a.parquet")
 }
 
+func TestFolderWithPartsMissingIsRefused(t *testing.T) {
+	const first, second = "/part-00001-of-00002.parquet", "/part-00002-of-00002.parquet"
+	enter(t, "done/big"+first+" done/big"+second+" done/small"+first+" done/late"+second+
+		" begun/big"+first+" begun/small"+first+" zero/part-0-of-2 zero/part-1-of-2")
+	expect(t, "done/big", "done/big"+first+" done/big"+second)
+	expect(t, "done/small", "done/small"+first)
+	expect(t, "done/late", "error: done/late holds 1 of the 2 parts…")
+	expect(t, "begun", "error: begun/big holds 1 of the 2 parts…")
+	expect(t, "begun/big/*", "begun/big"+first)
+	expect(t, "zero", "zero/part-0-of-2 zero/part-1-of-2")
+}
+
 func TestLinksDoNotMultiplyTheWork(t *testing.T) {
 	entries := "level40/a.parquet"
 	for i := range 30 {

@@ -20,7 +20,11 @@ func Folder(ctx context.Context, path string, format Format) (*Set, error) {
 	if err := w.start(place{File: File{Path: path}, isFolder: true}); err != nil {
 		return nil, err
 	}
-	return w.finish()
+	set, err := w.finish()
+	if err != nil {
+		return nil, err
+	}
+	return set, refuseMissingParts(set.Files)
 }
 
 // HasFiles reports whether Folder would give a file or an error. It stops at the first of either.
