@@ -23,7 +23,6 @@ require (
 	github.com/spf13/pflag v1.0.9
 	github.com/tidwall/gjson v1.21.3
 	github.com/zeebo/xxh3 v1.1.0
-	golang.org/x/image v0.21.0
 	golang.org/x/sync v0.8.0
 	golang.org/x/sys v0.38.0
 	golang.org/x/text v0.19.0

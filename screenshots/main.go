@@ -3,8 +3,8 @@
 //
 //	go run ./screenshots [-spark RUN | -spark sc://HOST:PORT -spark-ui URL]
 //
-// It needs tmux, fontconfig and the DejaVu fonts, and uses JetBrains Mono if
-// that is installed. TPC-H data is generated into the cache on first use.
+// It needs tmux, Sakura, Xvfb, ImageMagick, and the JetBrains Mono and DejaVu fonts.
+// TPC-H data is generated into the cache on first use.
 package main
 
 import (
@@ -12,12 +12,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 )
 
 func main() {
 	out := flag.String("out", "screenshots", "the `folder` to write to")
-	spark := flag.String("spark", "", "make spark.png too, from Spark's `run` record, event log or server (sc://HOST:PORT)")
+	spark := flag.String("spark", "", "make spark.png too, from a `run` record, an event log or a server")
 	sparkUI := flag.String("spark-ui", "", "with a server, the `URL` of its web UI, which has the stages' times")
 	only := flag.String("only", "", "shoot one `scene`: tour, live, compare or spark")
 	paint := flag.String("paint", "", "only draw the output of tmux capture-pane -peN, from stdin, into this `file`")
@@ -25,7 +24,7 @@ func main() {
 	flag.Parse()
 	var err error
 	if *paint != "" {
-		err = paintCapture(*paint, map[bool]scheme{false: dark, true: light}[*onLight])
+		err = paintCapture(*paint, map[bool]string{false: "dark", true: "light"}[*onLight])
 	} else {
 		err = shootAll(*out, *spark, *sparkUI, *only)
 	}
@@ -35,20 +34,12 @@ func main() {
 	}
 }
 
-func paintCapture(path string, colours scheme) error {
+func paintCapture(path, theme string) error {
 	capture, err := io.ReadAll(os.Stdin)
 	if err != nil {
 		return err
 	}
-	p, err := newPainter(9)
-	if err != nil {
-		return err
-	}
-	cells, widest := parse(string(capture), colours), 0
-	for _, row := range cells {
-		widest = max(widest, len(row))
-	}
-	return writePNG(path, p.paint(cells, widest, "daftui", colours))
+	return picture{string(capture), "daftui", theme}.paint(path, filmFont)
 }
 
 func shootAll(out, spark, sparkUI, only string) error {
@@ -58,14 +49,8 @@ func shootAll(out, spark, sparkUI, only string) error {
 	}
 	defer func() { _ = os.RemoveAll(work) }()
 	s := &studio{work: work, out: out}
-	if s.still, err = newPainter(12); err != nil {
+	if err := execute("go", "build", "-o", s.binary(), "./cmd/daftui"); err != nil {
 		return err
-	}
-	if s.movie, err = newPainter(9); err != nil {
-		return err
-	}
-	if output, err := exec.Command("go", "build", "-o", s.binary(), "./cmd/daftui").CombinedOutput(); err != nil {
-		return fmt.Errorf("building daftui: %w\n%s", err, output)
 	}
 	s.tmux("new-session", "-d", "cat")
 	defer (&studio{work: work}).tmux("kill-server")

@@ -18,7 +18,7 @@ var spillingQuery = []string{"tpch:1", "--tpch", "18", "--memory-limit", "32MiB"
 
 // tourScene shoots one run on most screens, and films the tour on the way.
 func (s *studio) tourScene() {
-	var tour animation
+	var tour []frame
 	hold := func(seconds float64) { s.film(&tour, s.capture(), time.Duration(seconds*float64(time.Second))) }
 
 	s.start(usual, spillingQuery...)
@@ -49,7 +49,7 @@ func (s *studio) tourScene() {
 	s.await(`rows agree`)
 	hold(3)
 	if s.err == nil {
-		s.err = tour.write(filepath.Join(s.out, "tour.gif"))
+		s.err = animate(filepath.Join(s.out, "tour.gif"), tour, s.work)
 	}
 
 	s.start(terminal{80, 24, "light"}, spillingQuery...)
@@ -108,8 +108,10 @@ func (s *studio) sparkScene(runOrServer, webUI string) {
 	} else {
 		// The first run warms the server and its web UI up.
 		for round := 0; round < 2 && s.err == nil; round++ {
-			run := exec.Command(s.binary(), "run", "tpch:1", "--tpch", "8", "--engine", runOrServer, "--spark-ui", webUI, "--record", filepath.Join(s.work, name))
-			if output, err := run.CombinedOutput(); err != nil || round == 1 && strings.Contains(string(output), "warning") {
+			run := exec.Command(s.binary(), "run", "tpch:1", "--tpch", "8", "--engine", runOrServer,
+				"--spark-ui", webUI, "--record", filepath.Join(s.work, name))
+			output, err := run.CombinedOutput()
+			if err != nil || round == 1 && strings.Contains(string(output), "warning") {
 				s.err = fmt.Errorf("the run on Spark failed, or gave a warning:\n%s", output)
 			}
 		}

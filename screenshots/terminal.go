@@ -27,19 +27,18 @@ var usual = terminal{120, 36, "dark"}
 // studio runs daftui in a tmux server of its own. After an error, its methods do nothing.
 type studio struct {
 	// work holds the binary, the socket, and the settings and history.
-	work, out    string
-	still, movie *painter
-	title        string
-	colours      scheme
-	columns      int
-	err          error
+	work, out string
+	// command and theme are those of the daftui that is running.
+	command, theme string
+	err            error
 }
 
 func (s *studio) tmux(args ...string) string {
 	if s.err != nil {
 		return ""
 	}
-	output, err := exec.Command("tmux", append([]string{"-u", "-f", "/dev/null", "-S", filepath.Join(s.work, "socket")}, args...)...).CombinedOutput()
+	server := []string{"-u", "-f", "/dev/null", "-S", filepath.Join(s.work, "socket")}
+	output, err := exec.Command("tmux", append(server, args...)...).CombinedOutput()
 	if err != nil {
 		s.err = fmt.Errorf("tmux %s: %w: %s", args[0], err, output)
 	}
@@ -50,11 +49,14 @@ func (s *studio) binary() string { return filepath.Join(s.work, "daftui") }
 
 // start replaces the running daftui by one with other arguments.
 func (s *studio) start(t terminal, args ...string) {
-	s.columns = t.columns
-	s.title, s.colours = "daftui "+strings.Join(args, " "), map[string]scheme{"dark": dark, "light": light}[t.theme]
+	s.command, s.theme = "daftui "+strings.Join(args, " "), t.theme
 	s.tmux("resize-window", "-x", strconv.Itoa(t.columns), "-y", strconv.Itoa(t.rows))
-	s.tmux(append([]string{"respawn-pane", "-k", "-c", s.work, "env", "-u", "NO_COLOR", "TERM=xterm-256color", "COLORTERM=truecolor", "DAFTUI_THEME=" + t.theme,
-		"XDG_CONFIG_HOME=" + filepath.Join(s.work, "config"), "XDG_STATE_HOME=" + filepath.Join(s.work, "state"), s.binary()}, args...)...)
+	s.tmux(append([]string{
+		"respawn-pane", "-k", "-c", s.work, "env", "-u", "NO_COLOR",
+		"TERM=xterm-256color", "COLORTERM=truecolor", "DAFTUI_THEME=" + t.theme,
+		"XDG_CONFIG_HOME=" + filepath.Join(s.work, "config"), "XDG_STATE_HOME=" + filepath.Join(s.work, "state"),
+		s.binary(),
+	}, args...)...)
 	s.await(`^.*(planned|done)`)
 	time.Sleep(300 * time.Millisecond) // The tables and the history arrive a little later.
 }
@@ -110,13 +112,13 @@ func (s *studio) shoot(name string) { s.save(name, s.capture()) }
 func (s *studio) save(name, screen string) {
 	if s.check(screen) {
 		path := filepath.Join(s.out, name+".png")
-		s.err = writePNG(path, s.still.paint(parse(screen, s.colours), s.columns, s.title, s.colours))
+		s.err = picture{screen, s.command, s.theme}.paint(path, stillFont)
 		fmt.Println(path)
 	}
 }
 
-func (s *studio) film(a *animation, screen string, shown time.Duration) {
+func (s *studio) film(frames *[]frame, screen string, shown time.Duration) {
 	if s.check(screen) {
-		a.add(s.movie.paint(parse(screen, s.colours), s.columns, s.title, s.colours), shown)
+		*frames = append(*frames, frame{picture{screen, s.command, s.theme}, shown})
 	}
 }
