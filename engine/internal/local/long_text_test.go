@@ -53,6 +53,7 @@ var longTextCases = []struct{ name, sql, want string }{
 	{"long partition keys", `SELECT sum(n) FROM (SELECT count(*) OVER (PARTITION BY s) AS n FROM ` + longRows + ` t) t`,
 		"800"},
 	{"a constant too long for the planner", `SELECT length(s) FROM (VALUES (repeat('x', 5000000))) v(s)`, "5000000"},
+	{"a number made from one", `SELECT sum(n) FROM (VALUES (1), (length(repeat('x', 5000000))), (2)) v(n)`, "5000003"},
 }
 
 // The budget bounds what is off the Go heap. So a query that gives the right answer, and whose live heap stays far

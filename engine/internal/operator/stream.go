@@ -1,11 +1,9 @@
 package operator
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"sync/atomic"
 
 	"github.com/daftui/daftui/internal/expr"
@@ -72,40 +70,42 @@ func Project(env Env, lists [][]*expr.Expr, input []expr.Column, next Emit) (Emi
 	}, nil
 }
 
-// Values emits literal rows. A row whose text is still to be computed may be long, so it goes in a batch of its own.
-func Values(env Env, rows [][]*expr.Expr, columns []expr.Column, emit Emit) error {
-	isComputed := func(row []*expr.Expr) bool {
-		return slices.ContainsFunc(row, func(e *expr.Expr) bool {
-			return e.Op != expr.OpConst && e.Type.Layout() == types.LayoutString
-		})
-	}
+// Values emits literal rows. A row that still has text to compute may be long, so it goes in a batch of its own.
+func Values(env Env, rows [][]*expr.Expr, columns []expr.Column, emit Emit) (err error) {
 	b := vector.NewBatch(len(columns))
-	for ; len(rows) > 0; rows = rows[b.Rows:] {
-		b.Rows = min(len(rows), env.BatchRows)
-		if computed := slices.IndexFunc(rows[:b.Rows], isComputed); computed >= 0 {
-			b.Rows = cmp.Or(computed, 1)
-		}
-		if isComputed(rows[0]) {
-			if err := computeRow(env, rows[0], columns, emit); err != nil {
-				return err
-			}
-			continue
-		}
+	for ; len(rows) > 0 && err == nil; rows = rows[max(b.Rows, 1):] {
+		most := min(len(rows), env.BatchRows)
 		for c, column := range b.Columns {
-			column.Reset(columns[c].Type, b.Rows)
-			for i, row := range rows[:b.Rows] {
-				value, err := expr.Fold(row[c])
-				if err != nil {
-					return err
-				}
-				column.Set(i, value)
-			}
+			column.Reset(columns[c].Type, most)
 		}
-		if err := emit(b); err != nil {
-			return err
+		for b.Rows = 0; b.Rows < most && foldRow(b, rows[b.Rows]); {
+			b.Rows++
+		}
+		for _, column := range b.Columns {
+			column.Truncate(b.Rows)
+		}
+		if b.Rows > 0 {
+			err = emit(b)
+		} else {
+			err = computeRow(env, rows[0], columns, emit)
 		}
 	}
-	return nil
+	return err
+}
+
+// foldRow writes a row after those of b. It reports false for one that computes text, or that Fold refuses.
+func foldRow(b *vector.Batch, row []*expr.Expr) bool {
+	for c, e := range row {
+		if e.Op != expr.OpConst && e.Type.Layout() == types.LayoutString {
+			return false
+		}
+		value, err := expr.Fold(e)
+		if err != nil {
+			return false
+		}
+		b.Columns[c].Set(b.Rows, value)
+	}
+	return true
 }
 
 func computeRow(env Env, row []*expr.Expr, columns []expr.Column, emit Emit) error {
