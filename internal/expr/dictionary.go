@@ -80,7 +80,8 @@ func (d *dayDomain) follow(column *vector.Vector) (size int, changed bool) {
 		return 0, false
 	}
 	low, end := low&^(step-1), high|(step-1)+1
-	if wideLow, wideEnd := min(low, d.first), max(end, d.first+int64(d.size)); d.size > 0 && wideEnd-wideLow <= largestDictionary {
+	wideLow, wideEnd := min(low, d.first), max(end, d.first+int64(d.size))
+	if d.size > 0 && wideEnd-wideLow <= largestDictionary {
 		low, end = wideLow, wideEnd
 	}
 	d.first, d.size = low, int(end-low)

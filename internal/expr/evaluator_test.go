@@ -30,7 +30,8 @@ func salesBatch() *vector.Batch {
 		noise := int64(uint32(i) * 2654435761 >> 8)
 		b.Columns[0].I64[i], b.Columns[1].I64[i], b.Columns[2].I64[i] = int64(i), noise%1_000_000, noise%11
 		modes.Codes, modes.Str[i] = append(modes.Codes, uint32(noise%4)), modes.Dict.Values[noise%4]
-		b.Columns[4].Str[i] = "a parcel with some " + []string{"special", "plain", "spare"}[noise%3] + " packing, on request " + strconv.Itoa(i)
+		b.Columns[4].Str[i] = "a parcel with some " + []string{"special", "plain", "spare"}[noise%3] +
+			" packing, on request " + strconv.Itoa(i)
 	}
 	return b
 }
@@ -67,7 +68,8 @@ func TestLetComputesAValueOnceForTheRowsThatReachIt(t *testing.T) {
 	first := &Expr{Op: OpCase, Type: types.Text, Args: []*Expr{below(10), v, word("")}}
 	second := &Expr{Op: OpCase, Type: types.Text, Args: []*Expr{below(30), call("||", v, v), word("")}}
 	definitions := []Definition{{v, counted(Ref(note), &computed)}}
-	b, evaluator := salesBatch(), must(NewEvaluator(nil, []*Expr{Let(definitions, first), Let(definitions, second)}, sales))
+	b := salesBatch()
+	evaluator := must(NewEvaluator(nil, []*Expr{Let(definitions, first), Let(definitions, second)}, sales))
 	got, want := must(evaluator.Eval(b))[1].Str[3], b.Columns[4].Str[3]
 	if computed != 30 || got != want+want {
 		t.Errorf("computed %d rows, and got %q", computed, got)
@@ -89,12 +91,14 @@ func TestWideDecimalsStayNarrowWhileTheyFit(t *testing.T) {
 func TestWorkIsNotRepeated(t *testing.T) {
 	var byDictionary, byRow int
 	evaluator := must(NewEvaluator(nil, []*Expr{
-		counted(Ref(mode), &byDictionary), call("upper", counted(Ref(note), &byRow)), call("length", counted(Ref(note), &byRow)),
+		counted(Ref(mode), &byDictionary), call("upper", counted(Ref(note), &byRow)),
+		call("length", counted(Ref(note), &byRow)),
 	}, sales))
 	b := salesBatch()
 	must(evaluator.Eval(b))
 	if out := must(evaluator.Eval(b)); byDictionary != 5 || byRow != 2*b.Rows || out[0].Dict == nil {
-		t.Errorf("computed %d values of a dictionary of 4 and NULL, and %d of %d rows; the result's dictionary is %v", byDictionary, byRow, 2*b.Rows, out[0].Dict)
+		t.Errorf("computed %d values of a dictionary of 4 and NULL, and %d of %d rows; the result's dictionary is %v",
+			byDictionary, byRow, 2*b.Rows, out[0].Dict)
 	}
 }
 
@@ -105,13 +109,16 @@ func TestHugeExpressions(t *testing.T) {
 	for i := range int64(size) {
 		list.List = append(list.List, types.IntValue(2+i*1_000_003))
 		if i < size/10 {
-			chain, alternatives = call("+", chain, number("1")), append(alternatives, Test(OpEq, Ref(id), Const(types.IntValue(2+i))))
+			chain = call("+", chain, number("1"))
+			alternatives = append(alternatives, Test(OpEq, Ref(id), Const(types.IntValue(2+i))))
 		}
 		if i < 60 {
 			doubled = call("+", doubled, doubled)
 		}
 	}
-	b := &vector.Batch{Rows: 2, Columns: []*vector.Vector{vector.FromValues(types.BigInt, types.IntValue(1), types.IntValue(2))}}
+	b := &vector.Batch{
+		Rows: 2, Columns: []*vector.Vector{vector.FromValues(types.BigInt, types.IntValue(1), types.IntValue(2))},
+	}
 	out := must(must(NewEvaluator(nil, []*Expr{chain, doubled}, sales[:1])).Eval(b))
 	if out[0].I64[1] != size/10+2 || out[1].I64[1] != 1<<61 {
 		t.Errorf("got %v and %v", out[0].I64, out[1].I64)
@@ -124,15 +131,22 @@ func TestHugeExpressions(t *testing.T) {
 }
 
 func TestString(t *testing.T) {
-	in := &Expr{Op: OpIn, Type: types.Boolean, Args: []*Expr{Ref(mode)}, List: []types.Value{types.TextValue("it's"), types.NullOf(types.Text)}}
+	in := &Expr{
+		Op: OpIn, Type: types.Boolean, Args: []*Expr{Ref(mode)},
+		List: []types.Value{types.TextValue("it's"), types.NullOf(types.Text)},
+	}
 	like := call("like", Ref(note), word("%a"))
 	for want, e := range map[string]*Expr{
-		"price * (1 - discount)":                              revenue(),
-		"id - (id - 1) - -(-id)":                              call("-", call("-", Ref(id), call("-", Ref(id), number("1"))), call("-", call("-", Ref(id)))),
+		"price * (1 - discount)": revenue(),
+		"id - (id - 1) - -(-id)": call("-",
+			call("-", Ref(id), call("-", Ref(id), number("1"))), call("-", call("-", Ref(id)))),
 		"(mode NOT IN ('it''s', NULL) OR FALSE) AND NOT TRUE": And(Or(Test(OpNot, in), Or()), Test(OpNot, And())),
 		"(note NOT LIKE '%a') IS NOT NULL":                    Test(OpNot, Test(OpIsNull, Test(OpNot, like))),
-		"NOT (id IS DISTINCT FROM CAST(note AS BIGINT))":      Test(OpNot, Test(OpNot, Test(OpNotDistinct, Ref(id), Cast(Ref(note), types.BigInt)))),
-		"CASE WHEN note LIKE '%a' THEN upper(mode) END":       {Op: OpCase, Args: []*Expr{like, call("upper", Ref(mode)), Const(types.NullOf(types.Text))}},
+		"NOT (id IS DISTINCT FROM CAST(note AS BIGINT))": Test(OpNot,
+			Test(OpNot, Test(OpNotDistinct, Ref(id), Cast(Ref(note), types.BigInt)))),
+		"CASE WHEN note LIKE '%a' THEN upper(mode) END": {
+			Op: OpCase, Args: []*Expr{like, call("upper", Ref(mode)), Const(types.NullOf(types.Text))},
+		},
 	} {
 		if got := e.String(); got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -159,14 +173,19 @@ func TestFallible(t *testing.T) {
 
 func BenchmarkExpressions(b *testing.B) {
 	batch := salesBatch()
-	between := And(Test(OpGe, Ref(discount), Cast(number("0.03"), discount.Type)), Test(OpLe, Ref(discount), Cast(number("0.07"), discount.Type)))
+	between := And(Test(OpGe, Ref(discount), Cast(number("0.03"), discount.Type)),
+		Test(OpLe, Ref(discount), Cast(number("0.07"), discount.Type)))
 	conditions := map[string]*Expr{
 		"between": between, "columns": Test(OpLt, Ref(id), Ref(discount)),
-		"like": call("like", Ref(note), word("%special%request%")), "coded": Or(Test(OpEq, Ref(mode), word("air")), Test(OpEq, Ref(mode), word("rail"))),
+		"like":  call("like", Ref(note), word("%special%request%")),
+		"coded": Or(Test(OpEq, Ref(mode), word("air")), Test(OpEq, Ref(mode), word("rail"))),
 	}
 	values := map[string]*Expr{
-		"decimals": revenue(), "year": call("year", call("+", Cast(word("1990-01-01"), types.Date), Ref(id))), "substring": call("substring", Ref(note), number("1"), number("2")),
-		"case": {Op: OpCase, Type: revenue().Type, Args: []*Expr{between, revenue(), Cast(number("0"), revenue().Type)}},
+		"decimals": revenue(), "year": call("year", call("+", Cast(word("1990-01-01"), types.Date), Ref(id))),
+		"substring": call("substring", Ref(note), number("1"), number("2")),
+		"case": {
+			Op: OpCase, Type: revenue().Type, Args: []*Expr{between, revenue(), Cast(number("0"), revenue().Type)},
+		},
 	}
 	run := func(name string, once func()) {
 		b.Run(name, func(b *testing.B) {

@@ -104,7 +104,10 @@ func (t *factTable) of(e *Expr) *facts {
 		t.byNode, t.byShape = map[*Expr]*facts{}, map[shape]*facts{}
 	}
 	f := &facts{column: e.Column, cheap: e.Op == OpColumn || e.Op == OpConst}
-	key := shape{op: e.Op, result: e.Type, column: e.Column, value: e.Value, floatBits: math.Float64bits(e.Value.F64), listLength: len(e.List)}
+	key := shape{
+		op: e.Op, result: e.Type, column: e.Column, value: e.Value, floatBits: math.Float64bits(e.Value.F64),
+		listLength: len(e.List),
+	}
 	key.value.F64, key.slot = 0, e.Slot
 	if len(e.List) > 0 {
 		key.list = &e.List[0]

@@ -43,7 +43,8 @@ func (w *writer) text(parts ...string) {
 
 // visible skips the casts that change no value.
 func (e *Expr) visible() *Expr {
-	for e.Op == OpCast && e.Type.IsExact() && e.Args[0].Type.IsExact() && e.Type.Scale >= e.Args[0].Type.Scale && !e.failsItself() {
+	for e.Op == OpCast && e.Type.IsExact() && e.Args[0].Type.IsExact() && e.Type.Scale >= e.Args[0].Type.Scale &&
+		!e.failsItself() {
 		e = e.Args[0]
 	}
 	return e

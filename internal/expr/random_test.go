@@ -13,7 +13,8 @@ import (
 )
 
 var (
-	exactTypes  = []types.Type{types.SmallInt, types.Integer, types.BigInt, types.Decimal(4, 2), types.Decimal(15, 2), types.Decimal(25, 4), types.Decimal(38, 0), types.Decimal(38, 18)}
+	exactTypes = []types.Type{types.SmallInt, types.Integer, types.BigInt, types.Decimal(4, 2), types.Decimal(15, 2),
+		types.Decimal(25, 4), types.Decimal(38, 0), types.Decimal(38, 18)}
 	columnTypes = append([]types.Type{types.Boolean, types.Text, types.Double, types.Interval}, exactTypes...)
 )
 
@@ -49,14 +50,17 @@ func (g *generator) value(t types.Type, nulls int) types.Value {
 		case t == types.Boolean:
 			source = oneOf(g, "true", "false")
 		case t == types.Text:
-			source = oneOf(g, "", "a", "ab", "AB", "abab", "éb", "aéb", "1", "2", "a%", "%b", "%a%b%", "_b", "a_%", "%_b_%", "%a_b")
+			source = oneOf(g, "", "a", "ab", "AB", "abab", "éb", "aéb", "1", "2", "a%", "%b", "%a%b%", "_b", "a_%",
+				"%_b_%", "%a_b")
 		case t == types.Double:
 			source = oneOf(g, source, "NaN", "-0", "Infinity", "0.5")
 		case t == types.Interval:
 			source = oneOf(g, "1 month", "30 days", "720 hours", "-1 day", "0")
 		case g.IntN(100) < g.extremes:
-			source = oneOf(g, "", "-") + oneOf(g, "32767", "2147483647", "2147483648", "3037000500", "4611686018427387904", "9223372036854775807",
-				"9223372036854775808", strings.Repeat("9", 1+g.IntN(38)))
+			source = oneOf(g, "", "-") +
+				oneOf(g, "32767", "2147483647", "2147483648", "3037000500", "4611686018427387904",
+					"9223372036854775807",
+					"9223372036854775808", strings.Repeat("9", 1+g.IntN(38)))
 		case t.Scale > 0:
 			source += oneOf(g, "", ".5", ".25")
 		}
@@ -157,7 +161,10 @@ func (g *generator) compound(t types.Type, below func(types.Type) *Expr) *Expr {
 	case t == types.Text:
 		return oneOf(g, call("upper", below(t)), call("||", below(t), below(t)))
 	case roll == 3:
-		return &Expr{Op: oneOf(g, OpCast, OpTryCast, OpTryCast), Type: t, Args: []*Expr{oneOf(g, below(types.Text), call("length", below(types.Text)))}}
+		return &Expr{
+			Op: oneOf(g, OpCast, OpTryCast, OpTryCast), Type: t,
+			Args: []*Expr{oneOf(g, below(types.Text), call("length", below(types.Text)))},
+		}
 	}
 	result := call(oneOf(g, "+", "-", "*"), below(t), below(oneOf(g, t, oneOf(g, exactTypes...))))
 	if result.Type != t && g.IntN(2) == 0 {
@@ -174,7 +181,8 @@ func (g *generator) condition(below func(types.Type) *Expr) *Expr {
 		return Test(oneOf(g, OpAnd, OpOr), below(types.Boolean), below(types.Boolean), below(types.Boolean))
 	case 2:
 		x := below(t)
-		return Test(oneOf(g, OpAnd, OpOr), Test(comparison(), x, Const(g.value(t, 5))), Test(comparison(), Const(g.value(t, 5)), x))
+		return Test(oneOf(g, OpAnd, OpOr), Test(comparison(), x, Const(g.value(t, 5))),
+			Test(comparison(), Const(g.value(t, 5)), x))
 	case 3:
 		return Test(OpNot, below(types.Boolean))
 	case 4:
@@ -221,7 +229,8 @@ func TestRandomExpressionsAgreeWithTheReference(t *testing.T) {
 		if e.Type == types.Boolean {
 			predicate, _ = NewPredicate(nil, e, g.columns)
 		}
-		dictionaries := []*vector.Dictionary{nil, vector.NewDictionary([]string{"", "1", "2", "1"}), vector.NewDictionary([]string{"", "ab", "éb", "a%", "2", "AB"})}
+		dictionaries := []*vector.Dictionary{nil, vector.NewDictionary([]string{"", "1", "2", "1"}),
+			vector.NewDictionary([]string{"", "ab", "éb", "a%", "2", "AB"})}
 		for range 4 {
 			b := g.batch(dictionaries)
 			want, wantErr := g.expected(e, b)
@@ -238,7 +247,9 @@ func TestRandomExpressionsAgreeWithTheReference(t *testing.T) {
 				t.Fatalf("seed %d: %s\n%s", seed, e, fault)
 			}
 			if predicate != nil {
-				wantRows := slices.DeleteFunc(slices.Clone(vector.AllRows(b.Rows)), func(row int32) bool { return !want[row].Bool })
+				wantRows := slices.DeleteFunc(slices.Clone(vector.AllRows(b.Rows)), func(row int32) bool {
+					return !want[row].Bool
+				})
 				if rows, err := predicate.Select(b); err != nil || !slices.Equal(rows, wantRows) {
 					t.Fatalf("seed %d: %s\nselected %v (%v), want %v", seed, e, rows, err, wantRows)
 				}
@@ -264,7 +275,8 @@ func difference(got *vector.Vector, want []types.Value) string {
 	}
 	for i, w := range want {
 		v := got.Value(i)
-		if v.SQL() != w.SQL() || v.Null && v != types.NullOf(v.Type) || got.Dict != nil && got.Dict.Values[got.Codes[i]] != v.Str {
+		if v.SQL() != w.SQL() || v.Null && v != types.NullOf(v.Type) ||
+			got.Dict != nil && got.Dict.Values[got.Codes[i]] != v.Str {
 			return "row " + strconv.Itoa(i) + ": got " + v.SQL() + ", want " + w.SQL()
 		}
 	}

@@ -95,7 +95,9 @@ func referenceStrict(e *Expr, args []types.Value) (types.Value, error) {
 		return referenceCall(e, args)
 	}
 	order := types.Compare(args[0], args[1])
-	return types.BoolValue(map[Op]bool{OpEq: order == 0, OpNe: order != 0, OpLt: order < 0, OpLe: order <= 0, OpGt: order > 0, OpGe: order >= 0}[e.Op]), nil
+	return types.BoolValue(map[Op]bool{
+		OpEq: order == 0, OpNe: order != 0, OpLt: order < 0, OpLe: order <= 0, OpGt: order > 0, OpGe: order >= 0,
+	}[e.Op]), nil
 }
 
 func rational(v types.Value) *big.Rat {
@@ -112,13 +114,16 @@ func referenceCall(e *Expr, args []types.Value) (types.Value, error) {
 	case "length":
 		return types.Value{Type: e.Type, I64: int64(len([]rune(args[0].Str)))}, nil
 	case "like":
-		return types.BoolValue(regexp.MustCompile("^" + strings.NewReplacer("%", ".*", "_", ".").Replace(args[1].Str) + "$").MatchString(args[0].Str)), nil
+		return types.BoolValue(regexp.MustCompile("^" + strings.NewReplacer("%", ".*", "_", ".").Replace(args[1].Str) +
+			"$").MatchString(args[0].Str)), nil
 	}
-	operate := map[string]func(z, x, y *big.Rat) *big.Rat{"+": (*big.Rat).Add, "-": (*big.Rat).Sub, "*": (*big.Rat).Mul}[e.Func.Name]
+	operate := map[string]func(z, x, y *big.Rat) *big.Rat{"+": (*big.Rat).Add, "-": (*big.Rat).Sub,
+		"*": (*big.Rat).Mul}[e.Func.Name]
 	if operate == nil {
 		return types.Value{}, errors.New("the reference lacks " + e.Func.Name)
 	}
-	return types.Parse(e.Type, operate(new(big.Rat), rational(args[0]), rational(args[1])).FloatString(int(e.Type.Scale)))
+	return types.Parse(e.Type,
+		operate(new(big.Rat), rational(args[0]), rational(args[1])).FloatString(int(e.Type.Scale)))
 }
 
 // writtenOut puts the values of a Let in place of its Locals. There is no other Let within it.

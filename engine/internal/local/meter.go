@@ -92,7 +92,9 @@ func (m *meter) fill(o *record.Operator) {
 	for i, log := range m.filters {
 		if log != nil && i < len(o.Scan.JoinFilters) {
 			filter := &o.Scan.JoinFilters[i]
-			filter.Kind, filter.RowsIn, filter.RowsKept = log.kind, record.Known(log.counts.In.Load()), record.Known(log.counts.Kept.Load())
+			filter.Kind = log.kind
+			filter.RowsIn = record.Known(log.counts.In.Load())
+			filter.RowsKept = record.Known(log.counts.Kept.Load())
 		}
 	}
 }
@@ -118,7 +120,8 @@ func describeScan(into *record.Scan, scan catalog.Scan, started, allTasks bool) 
 	hasFiles := summary.Files > 0 || summary.FilesSkipped > 0
 	if hasFiles {
 		into.Files, into.FileBytes = record.Known(summary.Files), record.Known(summary.FileBytes)
-		into.FilesSkipped, into.RowGroupsSkipped = record.Known(summary.FilesSkipped), record.Known(summary.RowGroupsSkipped)
+		into.FilesSkipped = record.Known(summary.FilesSkipped)
+		into.RowGroupsSkipped = record.Known(summary.RowGroupsSkipped)
 	}
 	if started {
 		into.RowsRead = record.Known(summary.RowsRead)

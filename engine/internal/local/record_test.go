@@ -95,7 +95,8 @@ func TestARunCancelledWhileReplanningHasAWholeRecord(t *testing.T) {
 		if run, err = record.Read(&text); err != nil {
 			t.Fatal(err)
 		}
-		if run.Status != record.Cancelled || run.Plans.Optimized == nil || run.Stages[len(run.Stages)-1].Exchange != nil {
+		if run.Status != record.Cancelled || run.Plans.Optimized == nil ||
+			run.Stages[len(run.Stages)-1].Exchange != nil {
 			t.Errorf("cancelled at operation %d: %s, with %d stages", at, run.Status, len(run.Stages))
 		}
 		for _, stage := range run.Stages {
