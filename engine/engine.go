@@ -45,12 +45,13 @@ func (o Options) Validate() error {
 
 func (o Options) isSpark() bool { return strings.HasPrefix(o.Address, "sc://") }
 
-// site is a place where queries run, with its own idea of what a path means.
+// site is where queries run: this machine or a Spark cluster. Each resolves the paths of sources in its own way.
 type site interface {
 	add(ctx context.Context, arg string) (record.Source, error)
 	tables(ctx context.Context, settings Settings) ([]Table, error)
 	reads(path string) bool
-	backend(ctx context.Context) (backend.Backend, error)
+	// backend gives what will run the SQL.
+	backend(ctx context.Context, sql string) (backend.Backend, error)
 	close() error
 }
 
@@ -152,6 +153,7 @@ func (e *Engine) TablesWithin(ctx context.Context, settings Settings) ([]Table, 
 
 // Reads reports whether writing a file at path would change a source, or
 // anything that a query so far has named in read_parquet or read_sql.
+// It follows links, and compares files by their identity.
 func (e *Engine) Reads(path string) bool { return e.site.reads(path) }
 
 // Close frees the engine. Every Result must have been closed before.

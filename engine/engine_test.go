@@ -193,3 +193,18 @@ func TestExtremesAreReadFromFewRowGroups(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathInSparksSQLIsASource(t *testing.T) {
+	e, err := engine.Open(t.Context(), engine.Options{Address: "sc://127.0.0.1:1"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	folder := t.TempDir()
+	if _, err := e.Explain(t.Context(), engine.Query{SQL: "SELECT * FROM PARQUET.`file://" + folder + "`"}); err == nil {
+		t.Fatal("there is no server, and yet a plan")
+	}
+	if !e.Reads(folder+"/new.parquet") || e.Reads(folder+"/notes.csv") {
+		t.Error("the folder is not protected as a source is")
+	}
+}

@@ -23,7 +23,7 @@ type generated struct {
 	scale                  float64
 }
 
-// splitSource parts [NAME=]PATH. An existing path is never split.
+// splitSource splits [NAME=]PATH. An existing path is never split.
 func splitSource(source string) (name, path string) {
 	name, path, named := strings.Cut(source, "=")
 	if !named || strings.ContainsAny(name, `/:*?`) || exists(source) {

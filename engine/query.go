@@ -15,7 +15,6 @@ import (
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/internal/redact"
 	"github.com/daftui/daftui/internal/setting"
-	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -83,7 +82,7 @@ func submit[T any](
 	if err := cmp.Or(ctx.Err(), query.Settings.Validate()); err != nil {
 		return answer, err
 	}
-	runner, err := e.site.backend(ctx)
+	runner, err := e.site.backend(ctx, query.SQL)
 	if err != nil {
 		return answer, err
 	}
@@ -95,11 +94,11 @@ func submit[T any](
 func (e *Engine) refusal(ctx context.Context, query Query, cause error) *Error {
 	run := &record.Run{
 		Format: record.Format, Version: record.Version, SQL: query.SQL, Label: query.Label,
-		Engine: e.name, Status: record.Failed, Sources: e.Sources(), Error: describeError(cause),
+		Engine: e.name, Status: record.Failed, Sources: e.Sources(), Error: backend.DescribeError(cause),
 	}
 	setting.Record(setting.Resolve(query.Settings), run)
 	if ctx.Err() != nil {
-		cause, run.Status, run.Error = ctx.Err(), record.Cancelled, describeError(ctx.Err())
+		cause, run.Status, run.Error = ctx.Err(), record.Cancelled, backend.DescribeError(ctx.Err())
 	}
 	maskCredentials(run)
 	return &Error{Record: run, cause: cause}
@@ -114,18 +113,6 @@ func maskCredentials(run *record.Run) {
 		run.SQL = sql
 	}
 	redact.All(run.Error)
-}
-
-func describeError(cause error) *record.Error {
-	fault, inSQL := errors.AsType[*sqlerr.Error](cause)
-	if !inSQL {
-		return &record.Error{Message: cause.Error()}
-	}
-	described := &record.Error{Message: fault.Message, Hint: fault.Hint}
-	if fault.Offset != sqlerr.NoPlace {
-		described.Offset, described.Length = record.Known(fault.Offset), fault.Length
-	}
-	return described
 }
 
 // Result is a running query. Record and Close may be called from any
@@ -173,7 +160,7 @@ func (r *Result) Next() (arrow.Record, error) {
 func (r *Result) failure(cause error) *Error {
 	run := r.Record()
 	if run.Error == nil {
-		run.Error = describeError(cause)
+		run.Error = backend.DescribeError(cause)
 		redact.All(run.Error)
 	}
 	if errors.Is(cause, io.EOF) { // No caller may take a failure for the end of the rows.

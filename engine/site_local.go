@@ -43,7 +43,7 @@ func (s *localSite) add(ctx context.Context, arg string) (record.Source, error) 
 	return record.Source{Name: added.Name, Path: added.Path, Format: added.Format}, nil
 }
 
-func (s *localSite) backend(context.Context) (backend.Backend, error) { return s.runner, nil }
+func (s *localSite) backend(context.Context, string) (backend.Backend, error) { return s.runner, nil }
 
 func (s *localSite) begin(ctx context.Context, query backend.Query) (catalog.Catalog, error) {
 	tables, err := s.set.Begin(ctx, sources.Options{Splits: query.Splits, TextColumns: query.TextColumns, Threads: query.Threads})
@@ -82,7 +82,8 @@ func (s *localSite) tables(ctx context.Context, settings Settings) ([]Table, err
 	return tables, ctx.Err()
 }
 
-// areUnrelated reports that a folder holds tables of several kinds, so that nobody looks for the one of all its files.
+// areUnrelated reports that a folder's children have few columns in common. The table of all its files is then of no
+// use, and is not listed.
 func areUnrelated(children []Table, whole Table) bool {
 	return len(children) > 1 && slices.ContainsFunc(children, func(child Table) bool {
 		return whole.Err != nil || child.Err == nil && 2*len(child.Columns) <= len(whole.Columns)

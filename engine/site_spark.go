@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,8 +21,8 @@ import (
 
 var errSQLiteOnSpark = errors.New("a Spark cluster cannot read SQLite; use the local engine, or write the tables to Parquet first")
 
-// sparkSite runs queries on a Spark Connect server. A path that exists here is
-// taken to be the same there, and any other is passed on as it is.
+// sparkSite runs queries on a Spark Connect server. A path that exists on this machine is assumed to lead to the same
+// files on the cluster. Any other path is passed on as it is.
 type sparkSite struct {
 	options Options
 
@@ -29,6 +30,8 @@ type sparkSite struct {
 	views []spark.View
 	// onDisk holds the sources that this machine sees too.
 	onDisk []*sources.Set
+	// protected are the paths in onDisk that came from a URL or from SQL.
+	protected []string
 	// session is nil until a query needs it, and again after a source is added.
 	session  backend.Backend
 	sessions []backend.Backend
@@ -55,9 +58,38 @@ func (s *sparkSite) add(ctx context.Context, arg string) (record.Source, error) 
 		}
 	} else if !strings.Contains(path, ":/") && !filepath.IsAbs(path) {
 		return source, fmt.Errorf("%s: no such file or folder; give a path that only the cluster sees in full, or as a URL", path)
+	} else {
+		s.protect(ctx, path)
 	}
 	s.views, s.session = append(s.views, parquetViews(ctx, source.Name, path)...), nil
 	return source, nil
+}
+
+// protect notes that Spark reads a path or a file: URL, if this machine has files there. The caller holds the lock.
+func (s *sparkSite) protect(ctx context.Context, path string) {
+	if rest, isURL := strings.CutPrefix(path, "file:"); isURL {
+		path = filepath.Clean(strings.TrimPrefix(rest, "//localhost"))
+		if unescaped, err := url.PathUnescape(path); err == nil && !exists(path) {
+			path = unescaped
+		}
+	}
+	if slices.Contains(s.protected, path) {
+		return
+	}
+	if set, err := sources.Open(ctx, []string{path}); err == nil {
+		s.onDisk, s.protected = append(s.onDisk, set), append(s.protected, path)
+	}
+}
+
+// pathsInSQL gives the paths that Spark's SQL reads directly, as in FROM parquet.`/data/events`.
+func pathsInSQL(sql string) (paths []string) {
+	parts := strings.Split(sql, "`")
+	for i := 1; i < len(parts); i++ {
+		if strings.HasSuffix(strings.ToLower(parts[i-1]), "parquet.") {
+			paths = append(paths, parts[i])
+		}
+	}
+	return paths
 }
 
 // matchesHere reports whether a glob finds anything on this machine, be it files or a fault.
@@ -93,9 +125,12 @@ func parquetViews(ctx context.Context, name, path string) []spark.View {
 	return append(views, spark.View{Name: name, Path: path})
 }
 
-func (s *sparkSite) backend(ctx context.Context) (backend.Backend, error) {
+func (s *sparkSite) backend(ctx context.Context, sql string) (backend.Backend, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for _, path := range pathsInSQL(sql) {
+		s.protect(ctx, path)
+	}
 	if s.session == nil {
 		session, err := spark.Connect(ctx, s.options.Address, slices.Clone(s.views), spark.Options{UI: s.options.SparkUI})
 		if err != nil {
@@ -107,7 +142,7 @@ func (s *sparkSite) backend(ctx context.Context) (backend.Backend, error) {
 }
 
 func (s *sparkSite) tables(ctx context.Context, _ Settings) ([]Table, error) {
-	session, err := s.backend(ctx)
+	session, err := s.backend(ctx, "")
 	if err != nil {
 		return nil, err
 	}

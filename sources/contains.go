@@ -103,8 +103,8 @@ func (src source) reaches(path string) bool {
 	})
 }
 
-// containsAsChild is contains for a child of a folder. It looks no deeper than the child's own table, which is all that
-// a query can name, and so ends on a loop of links.
+// containsAsChild is contains for a child of a folder. A query cannot name the child's own children, so they are not
+// tried, and a loop of links ends here.
 func (src source) containsAsChild(path string) bool {
 	if _, err := src.list(context.Background()); err != nil {
 		return false

@@ -101,7 +101,7 @@ func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (e
 	return errors.Join(err, written, suiteFaults(suite))
 }
 
-// openDataSets makes a set of each source that has all the tables, and one of all the others.
+// openDataSets makes a data set of each source that has all eight tables, and one of the other sources together.
 func (a *app) openDataSets(ctx context.Context, options engine.Options, sources []string) (sets []workbench.DataSet, closeAll func(), err error) {
 	var engines []*engine.Engine
 	closeAll = func() {

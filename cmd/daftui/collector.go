@@ -7,9 +7,9 @@ import (
 	"runtime/metrics"
 )
 
-// The Go heap may reach quietHeap before any collection, so a short query sees
-// none. Rows live off the heap, and quietHeap fits in what the process may use
-// beyond the memory limit. A larger heap grows by minGrowthPercent between collections.
+// No garbage collection runs until the Go heap reaches quietHeap, so a short query has none. That is safe because rows
+// live off the heap, and quietHeap fits in what the process may use beyond the memory limit.
+// A larger heap grows by minGrowthPercent between collections.
 const (
 	quietHeap        = 32 << 20
 	minGrowthPercent = 60

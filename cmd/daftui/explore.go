@@ -84,7 +84,7 @@ func mistypedCommand(root *cobra.Command, args []string) error {
 	return usagef("%q is neither a command nor a file", args[0])
 }
 
-// scaleOfSources leaves a source that fails for the explorer to report.
+// scaleOfSources gives the scale factor of the sources' TPC-H tables. The explorer reports a source that fails.
 func (a *app) scaleOfSources(ctx context.Context, flags *queryFlags, sources []string) float64 {
 	e, err := a.openEngine(ctx, flags.options, sources)
 	if err != nil {

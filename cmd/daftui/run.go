@@ -214,6 +214,7 @@ func (a *app) streamRows(out io.Writer, result *engine.Result, flags *runFlags) 
 		EscapeFormulas: flags.escapeFormulas,
 		Workers:        cmp.Or(flags.settings.Threads, runtime.GOMAXPROCS(0)),
 		MemoryLimit:    flags.settings.MemoryLimit,
+		SpillDir:       flags.settings.SpillDir,
 	})
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/daftui/daftui/engine/spark/internal/connect"
 	"github.com/daftui/daftui/internal/sqlerr"
-	"github.com/daftui/daftui/stages/record"
 )
 
 // placePattern matches "line 1 pos 7" and "(line 1, pos 7)", which count from 0, and "(line 1, position 8)".
@@ -85,16 +84,4 @@ func byteOffset(sql string, line, column int) int {
 		}
 	}
 	return sqlerr.NoPlace
-}
-
-func describeError(err error) *record.Error {
-	fault, inSQL := errors.AsType[*sqlerr.Error](err)
-	if !inSQL {
-		return &record.Error{Message: err.Error()}
-	}
-	described := &record.Error{Message: fault.Message, Hint: fault.Hint}
-	if fault.Offset != sqlerr.NoPlace {
-		described.Offset, described.Length = record.Known(fault.Offset), fault.Length
-	}
-	return described
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 
+	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/spark/internal/connect"
 	"github.com/daftui/daftui/engine/spark/internal/plan"
 	"github.com/daftui/daftui/stages/record"
@@ -85,7 +86,7 @@ func (h *handle) interrupt() {
 
 func (h *handle) finish(run *record.Run) {
 	if h.err != nil {
-		run.Error = describeError(h.err)
+		run.Error = backend.DescribeError(h.err)
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -5,8 +5,13 @@ package parquetfile
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
+	"context"
 	"encoding/binary"
+	"errors"
 	"io"
+	"math"
 
 	"github.com/apache/arrow/go/v17/arrow/memory"
 	"github.com/apache/arrow/go/v17/parquet"
@@ -14,14 +19,25 @@ import (
 	"github.com/apache/arrow/go/v17/parquet/file"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
 	"github.com/apache/arrow/go/v17/parquet/schema"
+	"github.com/apache/thrift/lib/go/thrift"
 )
 
 const magic = "PAR1"
 
 // File is a file that is being written. What it is given may wait in a buffer until Close.
 type File struct {
-	out    countingWriter
-	footer *metadata.FileMetaDataBuilder
+	// RowGroups holds the encoded metadata of the row groups until Close copies it into the footer. It grows with the
+	// file, so a caller with a memory limit replaces it, before the first row group, with one that spills.
+	RowGroups interface {
+		io.Writer
+		io.WriterTo
+	}
+
+	out        countingWriter
+	schema     *schema.Schema
+	properties *parquet.WriterProperties
+	groups     int
+	rows       int64
 }
 
 type countingWriter struct {
@@ -43,10 +59,12 @@ func New(out io.Writer, name string, fields schema.FieldList, createdBy string) 
 	if err != nil {
 		return nil, err
 	}
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithCreatedBy(createdBy))
 	f := &File{
-		out:    countingWriter{buffer: bufio.NewWriterSize(out, 256<<10)},
-		footer: metadata.NewFileMetadataBuilder(schema.NewSchema(root), properties, nil),
+		RowGroups: &bytes.Buffer{},
+		out:       countingWriter{buffer: bufio.NewWriterSize(out, 256<<10)},
+		schema:    schema.NewSchema(root),
+		properties: parquet.NewWriterProperties(
+			parquet.WithCompression(compress.Codecs.Snappy), parquet.WithCreatedBy(createdBy)),
 	}
 	_, err = f.out.Write([]byte(magic))
 	return f, err
@@ -54,7 +72,8 @@ func New(out io.Writer, name string, fields schema.FieldList, createdBy string) 
 
 // WriteRowGroup takes a chunk for each column.
 func (f *File) WriteRowGroup(rows int, chunks []Chunk) error {
-	group := f.footer.AppendRowGroup()
+	builder := metadata.NewFileMetadataBuilder(f.schema, f.properties, nil)
+	group := builder.AppendRowGroup()
 	group.SetNumRows(rows)
 	var size int64
 	for i := range chunks {
@@ -64,7 +83,21 @@ func (f *File) WriteRowGroup(rows int, chunks []Chunk) error {
 		}
 		size += column.Contents().MetaData.TotalUncompressedSize
 	}
-	return group.Finish(size, 0)
+	if err := group.Finish(size, 0); err != nil {
+		return err
+	}
+	own, err := builder.Finish()
+	if err != nil {
+		return err
+	}
+	f.groups, f.rows = f.groups+1, f.rows+int64(rows)
+	own.RowGroups[0].Ordinal = nil // It is optional, and its 16 bits are too few for a large table.
+	encoded := thrift.NewTMemoryBuffer()
+	if err := own.RowGroups[0].Write(context.Background(), thrift.NewTCompactProtocolConf(encoded, nil)); err != nil {
+		return err
+	}
+	_, err = encoded.WriteTo(f.RowGroups)
+	return err
 }
 
 func (f *File) writeChunk(c *Chunk, column *metadata.ColumnChunkMetaDataBuilder) error {
@@ -96,19 +129,52 @@ func (f *File) writeChunk(c *Chunk, column *metadata.ColumnChunkMetaDataBuilder)
 
 // Close writes the footer.
 func (f *File) Close() error {
-	footer, err := f.footer.Finish()
-	if err != nil {
+	start := f.out.written
+	if err := f.writeFooter(); err != nil {
 		return err
 	}
-	for _, group := range footer.RowGroups {
-		group.Ordinal = nil // It is optional, and its 16 bits are too few for a large table.
-	}
-	length, err := footer.WriteTo(&f.out, nil)
-	if err != nil {
-		return err
+	length := f.out.written - start
+	if length > math.MaxInt32 {
+		return errors.New("the Parquet footer would be over 2 GiB; a higher memory limit makes fewer row groups")
 	}
 	if _, err := f.out.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(length)), magic...)); err != nil {
 		return err
 	}
 	return f.out.buffer.Flush()
+}
+
+// writeFooter writes the Thrift struct FileMetaData field by field, around the row groups that are already encoded.
+func (f *File) writeFooter() error {
+	footer, err := metadata.NewFileMetadataBuilder(f.schema, f.properties, nil).Finish()
+	if err != nil {
+		return err
+	}
+	ctx, encoded := context.Background(), thrift.NewTMemoryBuffer()
+	p := thrift.NewTCompactProtocolConf(encoded, nil)
+	note := func(more ...error) { err = cmp.Or(err, cmp.Or(more...)) }
+	beginList := func(name string, id int16, length int) {
+		note(p.WriteFieldBegin(ctx, name, thrift.LIST, id), p.WriteListBegin(ctx, thrift.STRUCT, length))
+	}
+	send := func(from io.WriterTo) {
+		_, err := from.WriteTo(&f.out)
+		note(err)
+	}
+	note(p.WriteStructBegin(ctx, "FileMetaData"))
+	note(p.WriteFieldBegin(ctx, "version", thrift.I32, 1), p.WriteI32(ctx, footer.FileMetaData.Version))
+	beginList("schema", 2, len(footer.FileMetaData.Schema))
+	for _, element := range footer.FileMetaData.Schema {
+		note(element.Write(ctx, p))
+	}
+	note(p.WriteFieldBegin(ctx, "num_rows", thrift.I64, 3), p.WriteI64(ctx, f.rows))
+	beginList("row_groups", 4, f.groups)
+	send(encoded)
+	send(f.RowGroups)
+	note(p.WriteFieldBegin(ctx, "created_by", thrift.STRING, 6), p.WriteString(ctx, footer.GetCreatedBy()))
+	beginList("column_orders", 7, len(footer.ColumnOrders))
+	for _, order := range footer.ColumnOrders {
+		note(order.Write(ctx, p))
+	}
+	note(p.WriteFieldStop(ctx))
+	send(encoded)
+	return err
 }

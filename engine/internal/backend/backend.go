@@ -3,10 +3,12 @@ package backend
 
 import (
 	"context"
+	"errors"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/daftui/daftui/internal/setting"
+	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -43,4 +45,17 @@ type Handle interface {
 	Warnings() []string
 	// Close cancels the query if it still runs, and waits until it has freed everything.
 	Close() error
+}
+
+// DescribeError gives an error as a record holds it, with its hint and its place in the SQL if it has them.
+func DescribeError(err error) *record.Error {
+	fault, inSQL := errors.AsType[*sqlerr.Error](err)
+	if !inSQL {
+		return &record.Error{Message: err.Error()}
+	}
+	described := &record.Error{Message: fault.Message, Hint: fault.Hint}
+	if fault.Offset != sqlerr.NoPlace {
+		described.Offset, described.Length = new(fault.Offset), fault.Length
+	}
+	return described
 }

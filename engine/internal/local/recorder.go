@@ -1,7 +1,6 @@
 package local
 
 import (
-	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -10,7 +9,6 @@ import (
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/setting"
-	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/stages"
 	"github.com/daftui/daftui/stages/adaptive"
@@ -120,7 +118,7 @@ func (r *recorder) end(status record.Status, err error, warnings []string, deman
 		log.status, log.end = status, *r.run.Seconds
 	}
 	if status == record.Failed {
-		r.run.Error = describeError(err)
+		r.run.Error = backend.DescribeError(err)
 	}
 	if spilled, _ := r.spill(); spilled > 0 && status == record.Done && !r.sqliteSpilled.Load() {
 		r.run.NoSpillMemoryBytes = record.Known(enoughMemory(demand, r.budget.Limit()))
@@ -135,17 +133,6 @@ func enoughMemory(demand, limit int64) int64 {
 		enough *= 2
 	}
 	return enough
-}
-
-func describeError(err error) *record.Error {
-	described := &record.Error{Message: err.Error()}
-	if fault := (*sqlerr.Error)(nil); errors.As(err, &fault) {
-		described.Message, described.Hint, described.Length = fault.Message, fault.Hint, fault.Length
-		if fault.Offset != sqlerr.NoPlace {
-			described.Offset = record.Known(fault.Offset)
-		}
-	}
-	return described
 }
 
 func (r *recorder) running() *stageLog {

@@ -44,13 +44,13 @@ var mayImport = map[string]string{
 
 	"engine/internal/exchange": expressions,
 	"engine/internal/operator": expressions + "engine/internal/exchange",
-	"engine/internal/backend":  settings,
+	"engine/internal/backend":  settings + "internal/sqlerr",
 	"engine/internal/local":    expressions + settings + "planner stages engine/internal/exchange engine/internal/operator engine/internal/backend",
 	"engine/spark":             values + records + "planner/parse sources engine/internal/backend",
 	"engine":                   values + settings + "internal/machine planner/catalog sources tpch",
 
 	"ui":                  settings,
-	"cmd/daftui/internal": settings + "internal/machine internal/parquetfile internal/types planner/parse engine tpch ui",
+	"cmd/daftui/internal": settings + "internal/redact internal/machine internal/parquetfile internal/types planner/parse engine tpch ui",
 	"cmd/daftui":          "*",
 	"screenshots":         "*",
 }

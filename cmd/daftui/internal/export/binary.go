@@ -11,8 +11,8 @@ import (
 
 const writeBufferBytes = 256 << 10
 
-// sink stands between Arrow's IPC writers and the output. It keeps write errors
-// from them, as some are dropped and some become panics, and tells its position without seeking.
+// sink stands between Arrow's IPC writers and the output. Those writers drop some write errors and panic on others, so
+// the sink hides errors from them and reports them itself. It also tells its position, which a pipe cannot.
 type sink struct {
 	out      *bufio.Writer
 	position int64

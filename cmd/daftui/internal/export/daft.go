@@ -22,6 +22,9 @@ var daftNames = map[string]string{
 // daftDetails names the field that holds an operator's detail.
 var daftDetails = map[string]string{record.OpFilter: "predicate", record.OpProject: "projection", record.OpSort: "sort_by"}
 
+// daftKeys holds the properties whose released key is not made from their name.
+var daftKeys = map[string]string{"runtime filter": "join_filter"}
+
 // daftPlan joins stages into one tree. A stage is spelled out where it is first read.
 type daftPlan struct{ unread map[int]*record.Stage }
 
@@ -42,7 +45,15 @@ func DaftJSON(out io.Writer, run *record.Run) error {
 	}
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	// Indentation grows with the square of a plan's depth, so a plan of very many operators gets none.
+	const mostIndented = 300
+	operators := 0
+	for _, stage := range run.Stages {
+		stage.Root.Walk(func(*record.Operator) { operators++ })
+	}
+	if operators <= mostIndented {
+		encoder.SetIndent("", "  ")
+	}
 	return encoder.Encode(plan.stage(last))
 }
 
@@ -86,8 +97,11 @@ func (p daftPlan) operator(operator *record.Operator) object {
 		inputs = append(inputs, p.operator(child))
 	}
 	fields := object{"id": operator.ID, "columns": list(operator.Columns), "estimated_rows": operator.EstimatedRows}
+	if operator.ColumnCount > 0 {
+		fields["column_count"] = operator.ColumnCount
+	}
 	for _, property := range operator.Properties {
-		if key := strings.ReplaceAll(property.Name, " ", "_"); fields[key] == nil {
+		if key := cmp.Or(daftKeys[property.Name], strings.ReplaceAll(property.Name, " ", "_")); fields[key] == nil {
 			fields[key] = property.Value
 		}
 	}
@@ -106,7 +120,8 @@ func (p daftPlan) operator(operator *record.Operator) object {
 	switch {
 	case operator.Scan != nil:
 		name = "TabularScan"
-		fields["table"], fields["num_scan_tasks"], fields["scan_tasks"] = operator.Scan.Table, operator.Scan.TaskCount, scanTasks(operator)
+		fields["table"], fields["num_scan_tasks"] = operator.Scan.Table, operator.Scan.TaskCount
+		fields["scan_tasks"] = scanTasks(operator)
 	case operator.Kind == record.OpJoin && len(inputs) == 2 && inputs[1]["Broadcast"] != nil:
 		name, fields["receiver"], fields["broadcaster"] = "BroadcastJoin", inputs[0], inputs[1]
 	case operator.Kind == record.OpJoin && len(inputs) == 2:

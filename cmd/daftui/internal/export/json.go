@@ -1,7 +1,7 @@
 package export
 
 import (
-	"fmt"
+	"encoding/hex"
 	"unicode"
 	"unicode/utf8"
 
@@ -76,7 +76,7 @@ func appendJSON(dst []byte, text string) []byte {
 		case r == '\n':
 			dst = append(dst, `\n`...)
 		case unicode.IsControl(r) || r == '\u2028' || r == '\u2029':
-			dst = fmt.Appendf(dst, `\u%04x`, r)
+			dst = hex.AppendEncode(append(dst, `\u`...), []byte{byte(r >> 8), byte(r)})
 		default:
 			dst = utf8.AppendRune(dst, r)
 		}

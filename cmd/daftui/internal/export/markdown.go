@@ -3,7 +3,6 @@ package export
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,7 +13,7 @@ import (
 
 const unknown = "–"
 
-// document is Markdown in the making. Its methods escape the text of cells and items.
+// document builds Markdown. Its methods escape the text of cells and items.
 type document struct{ strings.Builder }
 
 func (d *document) paragraph(format string, args ...any) {
@@ -82,7 +81,7 @@ func ComparisonMarkdown(out io.Writer, c *record.Comparison) error {
 func sideRow(side record.Side) []string {
 	rows := unknown
 	if side.Run.Rows != nil {
-		rows = grouped(*side.Run.Rows)
+		rows = figure.Exact(*side.Run.Rows)
 	}
 	return []string{
 		side.Name, milliseconds(side.Timing.Median), milliseconds(side.Timing.Min) + " – " + milliseconds(side.Timing.Max),
@@ -112,7 +111,7 @@ func (d *document) planDiff(c *record.Comparison) {
 			text += " → " + line.Exchange
 		}
 		if line.Rows != nil {
-			text += " (" + grouped(*line.Rows) + " rows)"
+			text += " (" + figure.Exact(*line.Rows) + " rows)"
 		}
 		lines = append(lines, text)
 	}
@@ -162,7 +161,8 @@ func SuiteMarkdown(out io.Writer, suite *record.Suite) error {
 		d.table(alignments, head, rows)
 	}
 	m := suite.Machine
-	d.paragraph("Medians of %d runs after a warm-up, with daftui %s on %s (%d cores, %s, %s/%s)%s. These timings are not comparable to official TPC results.",
+	d.paragraph("Medians of %d runs after a warm-up, with daftui %s on %s (%d cores, %s, %s/%s)%s. "+
+		"These timings are not comparable to official TPC results.",
 		suite.Repeat, markdownText(m.Program), markdownText(m.CPU), m.Cores, figure.Of(m.MemoryBytes, figure.Bytes), m.OS, m.Arch, settingsClause(suite.Settings))
 	return d.writeTo(out)
 }
@@ -235,13 +235,4 @@ func milliseconds(seconds *float64) string {
 		return unknown
 	}
 	return strconv.FormatFloat(*seconds*1000, 'f', 1, 64)
-}
-
-// grouped spells a count with commas between thousands.
-func grouped(count int64) string {
-	digits := strconv.AppendInt(nil, count, 10)
-	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
-		digits = slices.Insert(digits, at, ',')
-	}
-	return string(digits)
 }

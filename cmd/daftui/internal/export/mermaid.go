@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -63,10 +64,10 @@ func (c *chart) addOperator(operator *record.Operator) (node string) {
 func figures(operator *record.Operator) string {
 	var parts []string
 	if operator.Rows != nil {
-		parts = append(parts, grouped(*operator.Rows)+" rows")
+		parts = append(parts, figure.Exact(*operator.Rows)+" rows")
 	}
 	if operator.EstimatedRows != nil {
-		parts = append(parts, "estimated "+grouped(*operator.EstimatedRows))
+		parts = append(parts, "estimated "+figure.Exact(*operator.EstimatedRows))
 	}
 	if operator.Seconds != nil {
 		parts = append(parts, milliseconds(operator.Seconds)+" ms")

@@ -2,12 +2,14 @@ package export
 
 import (
 	"io"
+	"sync/atomic"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/schema"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
 	"github.com/daftui/daftui/internal/parquetfile"
 	"github.com/daftui/daftui/internal/types"
 )
@@ -26,11 +28,12 @@ type parquetWriter struct {
 	file  *parquetfile.File
 	open  *rowGroup
 	bytes int64
-	// encoding has the groups that are not yet written, oldest first: at most mostEncoding, of about groupBytes each.
+	// encoding has the groups that are not yet written, oldest first.
+	// There are at most mostEncoding of them, of about groupBytes each.
 	encoding     []*rowGroup
 	mostEncoding int
 	groupBytes   int64
-	// encoders has the idle ones, one for each worker.
+	// encoders holds the idle encoders. There is one for each worker.
 	encoders chan *chunkEncoder
 }
 
@@ -46,6 +49,9 @@ func writeParquet(out io.Writer, rows Rows, options Options) error {
 	if err != nil {
 		return err
 	}
+	rowGroups := &safefile.Spool{Dir: options.SpillDir}
+	defer rowGroups.Close()
+	file.RowGroups = rowGroups
 	workers := max(options.Workers, 1)
 	w := &parquetWriter{
 		file: file, open: &rowGroup{}, encoders: make(chan *chunkEncoder, workers),
@@ -86,7 +92,8 @@ func newParquetFile(out io.Writer, columns *arrow.Schema) (*parquetfile.File, er
 	return parquetfile.New(out, "schema", fields, "daftui")
 }
 
-// parquetType makes text of what Parquet cannot hold exactly: its own interval has no sign and no microseconds.
+// parquetType gives the type that a column has in the file. An interval is written as text, because Parquet's own
+// INTERVAL has no sign and no microseconds.
 func parquetType(kind arrow.DataType) (schema.LogicalType, parquet.Type) {
 	physical, plain := parquet.Types, schema.NoLogicalType{}
 	switch kind := kind.(type) {
@@ -139,17 +146,22 @@ func (w *parquetWriter) encodeOpen() {
 	}
 	w.encoding, w.open, w.bytes = append(w.encoding, group), &rowGroup{}, 0
 	group.chunks = make([]parquetfile.Chunk, group.batches[0].NumCols())
-	for i := range group.chunks {
+	// A goroutine for each column would take many MiB of stacks in a wide result.
+	var next atomic.Int64
+	for range min(len(group.chunks), cap(w.encoders)) {
 		group.columns.Go(func() (err error) {
 			defer recoverAs(&err)
 			encoder := <-w.encoders
 			defer func() { w.encoders <- encoder }()
-			return encoder.encode(&group.chunks[i], group.batches, i)
+			for i := int(next.Add(1)) - 1; i < len(group.chunks) && err == nil; i = int(next.Add(1)) - 1 {
+				err = encoder.encode(&group.chunks[i], group.batches, i)
+			}
+			return err
 		})
 	}
 }
 
-// writeUntil writes the oldest groups until so many are left.
+// writeUntil writes the oldest groups until at most left of them are unwritten.
 func (w *parquetWriter) writeUntil(left int) error {
 	for len(w.encoding) > left {
 		group := w.encoding[0]
@@ -172,7 +184,7 @@ func (w *parquetWriter) release() {
 }
 
 func (g *rowGroup) release() {
-	_ = g.columns.Wait() // Its error has been given, or follows another.
+	_ = g.columns.Wait() // An error here has been reported, or comes after one that was.
 	for _, batch := range g.batches {
 		batch.Release()
 	}

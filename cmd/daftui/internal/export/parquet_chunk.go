@@ -18,7 +18,7 @@ const (
 	pageRows        = 16 << 10
 	pageBytes       = 256 << 10
 	dictionaryBytes = 1 << 20
-	// A dictionary pays if each entry stands for this many values.
+	// A dictionary is used if its entries stand for at least this many values each, on average.
 	leastRepeats = 5
 )
 
@@ -66,7 +66,7 @@ func plainBytes(physical parquet.Type) plain[string] {
 	}}
 }
 
-// plainWords has no hash for flags, which take no dictionary.
+// plainWords gives no hash for BOOLEAN, which never has a dictionary.
 func (e *chunkEncoder) plainWords(physical parquet.Type) plain[uint64] {
 	const goldenRatio = 0x9e3779b97f4a7c15
 	width := physical.ByteSize()
@@ -129,7 +129,7 @@ func appendLevels(dst []byte, levels []uint32, present int) []byte {
 	return dst
 }
 
-// dictionaryOf leaves each value's code in e.codes and gives the entries, or nil if they would not pay.
+// dictionaryOf leaves each value's code in e.codes and gives the entries, or nil if a dictionary would save no space.
 func dictionaryOf[T comparable](e *chunkEncoder, values []T, p plain[T]) (entries []T) {
 	most, room := len(values)/leastRepeats, dictionaryBytes
 	if p.hash == nil || most == 0 {

@@ -26,7 +26,7 @@ func (v *storedValues) reset() {
 	v.levels, v.words, v.texts = v.levels[:0], v.words[:0], v.texts[:0]
 }
 
-// add takes in a batch's column, whose text it goes on pointing into.
+// add appends a batch's column. Text is not copied, so the batch must outlive the chunk's encoding.
 func (v *storedValues) add(column arrow.Array) {
 	first := len(v.levels)
 	v.levels = slices.Grow(v.levels, column.Len())[:first+column.Len()]

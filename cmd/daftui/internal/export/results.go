@@ -65,6 +65,8 @@ type Options struct {
 	Workers int
 	// MemoryLimit, if set, makes Parquet row groups smaller to stay near it.
 	MemoryLimit int64
+	// SpillDir takes the footer of a large Parquet file until its end. Empty means the default.
+	SpillDir string
 }
 
 // Result streams all rows to out. Nothing is written before the first rows have arrived, and a stream that fails is

@@ -1,16 +1,20 @@
 package export
 
 import (
+	"context"
 	"io"
 
 	"github.com/apache/arrow/go/v17/arrow"
+	"golang.org/x/sync/semaphore"
 )
 
-// Text waits to be written outside the query's memory limit. So only maxTextWorkers chunks are encoded at once, and
-// each comes from about chunkBytes of input. Its text is at most six times as large, if every byte needs an escape.
+// Text waits to be written outside the query's memory limit, and can be six times as large as its input if every byte
+// needs an escape. So batches are cut into chunks of about chunkBytes, or of one row if that is larger, and the chunks
+// that are in flight have at most flightBytes of input together.
 const (
 	maxTextWorkers = 8
-	chunkBytes     = 512 << 10
+	chunkBytes     = 256 << 10
+	flightBytes    = maxTextWorkers * chunkBytes
 )
 
 // textFormat is a format whose batches can be encoded independently.
@@ -23,9 +27,11 @@ type textFormat struct {
 }
 
 type chunk struct {
-	text  []byte
-	err   error
-	ready chan struct{}
+	text []byte
+	// weight is the share of flightBytes that the chunk holds until it is written.
+	weight int64
+	err    error
+	ready  chan struct{}
 }
 
 // writeText encodes batches on several goroutines, and writes each as soon as those before it are out.
@@ -35,6 +41,7 @@ func writeText(out io.Writer, rows Rows, format textFormat, workers int) error {
 	for range cap(idle) {
 		idle <- &chunk{ready: make(chan struct{}, 1)}
 	}
+	flight := semaphore.NewWeighted(flightBytes)
 	written := make(chan error, 1)
 	go func() {
 		var err error
@@ -45,7 +52,10 @@ func writeText(out io.Writer, rows Rows, format textFormat, workers int) error {
 			if err == nil {
 				err = c.err
 			}
-			c.err = err
+			if c.err = err; cap(c.text) > flightBytes {
+				c.text = nil
+			}
+			flight.Release(c.weight)
 			idle <- c
 		}
 		written <- err
@@ -53,13 +63,14 @@ func writeText(out io.Writer, rows Rows, format textFormat, workers int) error {
 
 	head, first := format.head, true
 	err := Each(rows, func(batch arrow.Record) error {
-		step := format.chunkRows(batch)
+		step, weight := format.chunkSize(batch)
 		for start := int64(0); start < batch.NumRows(); start += step {
 			c := <-idle
 			if c.err != nil {
 				return c.err
 			}
-			c.text = append(c.text[:0], head...)
+			_ = flight.Acquire(context.Background(), weight) // It fails only if the context ends.
+			c.text, c.weight = append(c.text[:0], head...), weight
 			go c.fill(format, batch.NewSlice(start, min(start+step, batch.NumRows())), first)
 			inOrder <- c
 			head, first = nil, false
@@ -76,12 +87,12 @@ func writeText(out io.Writer, rows Rows, format textFormat, workers int) error {
 	return err
 }
 
-// chunkRows says how many rows of a batch make one chunk.
-func (f textFormat) chunkRows(batch arrow.Record) int64 {
+// chunkSize says how many rows of a batch make one chunk, and about how many bytes of input that is.
+func (f textFormat) chunkSize(batch arrow.Record) (rows, bytes int64) {
 	// A BOOLEAN or a NULL takes a bit in a batch, and several bytes as text.
-	size := Size(batch) + batch.NumRows()*(batch.NumCols()+int64(f.keyBytes))
-	chunks := size/chunkBytes + 1
-	return (batch.NumRows() + chunks - 1) / chunks
+	rowBytes := Size(batch)/max(batch.NumRows(), 1) + batch.NumCols() + int64(f.keyBytes) + 1
+	rows = max(chunkBytes/rowBytes, 1)
+	return rows, min(rows*rowBytes, flightBytes)
 }
 
 func (c *chunk) fill(format textFormat, batch arrow.Record, first bool) {

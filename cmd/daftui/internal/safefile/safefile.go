@@ -37,11 +37,17 @@ func Create(path string) (*File, error) {
 			return nil, f.failed(err)
 		}
 		return f, nil
+	case err == nil && earlier.Mode().Perm()&0o222 == 0: // A rename would not heed the protection.
+		return nil, f.failed(fs.ErrPermission)
 	}
 	f.target = followLinks(path)
 	folder, _ := filepath.Split(f.target)
 	// The leading dot hides it from a query that reads the folder meanwhile.
-	if f.file, err = os.OpenFile(folder+".daftui-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	hidden, mode := folder+".daftui-"+rand.Text(), fs.FileMode(0o666)
+	if earlier != nil { // It is never open to more people than the file that it replaces.
+		mode = earlier.Mode().Perm()
+	}
+	if f.file, err = os.OpenFile(hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
 		return nil, f.failed(err)
 	}
 	if earlier != nil {

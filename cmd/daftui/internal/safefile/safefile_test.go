@@ -70,3 +70,13 @@ func TestSame(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteProtectedFileIsKept(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "kept.csv")
+	if err := os.WriteFile(path, []byte("earlier"), 0o444); err != nil {
+		t.Fatal(err)
+	}
+	if err := Probe(path); !errors.Is(err, os.ErrPermission) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -13,7 +13,7 @@ import (
 	"github.com/daftui/daftui/ui"
 )
 
-// DefaultSuiteRepeat is the fewest runs from which a verdict can know their spread.
+// DefaultSuiteRepeat is the fewest timed runs for which a verdict takes the spread of the times into account.
 const DefaultSuiteRepeat = 3
 
 // Bench compares the modes on TPC-H queries.
@@ -112,7 +112,7 @@ func (b Bench) measure(ctx context.Context, data DataSet, text ui.Query, query *
 	}
 }
 
-// publish copies only the lists that Run goes on changing.
+// publish gives Progress a copy of the suite. Only the lists that Run goes on changing need copying.
 func (b Bench) publish(suite *record.Suite) {
 	if b.Progress == nil {
 		return

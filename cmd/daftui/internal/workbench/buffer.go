@@ -17,6 +17,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
+	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
 )
 
 // A result is kept on the heap up to heapBytes, and then on disk up to diskBytes. A page on disk holds about
@@ -140,7 +141,7 @@ func (b *buffer) spill(batch arrow.Record, to *page) (err error) {
 		return fmt.Errorf("it is over %d MiB", b.diskLimit>>20)
 	}
 	if b.file == nil {
-		if b.file, err = unnamedFile(b.dir); err != nil {
+		if b.file, err = safefile.Unnamed(b.dir); err != nil {
 			return err
 		}
 	}
@@ -150,21 +151,6 @@ func (b *buffer) spill(batch arrow.Record, to *page) (err error) {
 	to.offset, to.length, to.checksum = b.diskUsed, len(b.compressed), crc32.ChecksumIEEE(b.compressed)
 	b.diskUsed += int64(to.length)
 	return nil
-}
-
-// unnamedFile is private to the user, and goes with the process.
-func unnamedFile(dir string) (*os.File, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	file, err := os.CreateTemp(dir, "daftui-result-")
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
 }
 
 func (b *buffer) shortfall() error {

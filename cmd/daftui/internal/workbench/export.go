@@ -58,6 +58,7 @@ func (w *Workbench) writeRows(ctx context.Context, out io.Writer, finished *job,
 		return "", err
 	}
 	options := export.Options{Workers: runtime.GOMAXPROCS(0), EscapeFormulas: !w.config.ExactCSV}
+	options.SpillDir = finished.rows.dir
 	if limit := finished.Record().Settings.MemoryLimitBytes; limit != nil {
 		options.MemoryLimit = *limit
 	}

@@ -46,7 +46,7 @@ func newHistory(stateDir string) *history {
 	return h
 }
 
-// remember adds a run to the history, or a warning to the run.
+// remember adds a run to the history. If that fails, it adds a warning to the run.
 func (w *Workbench) remember(run *record.Run) {
 	if err := w.history.add(run); err != nil {
 		run.Warnings = append(run.Warnings, "the run was not kept in the history: "+err.Error())
@@ -80,7 +80,7 @@ func (h *history) add(run *record.Run) error {
 	return err
 }
 
-// files lists the runs, newest first, and no file that the history did not name.
+// files lists the runs, newest first. It leaves out other files in the folder, so that they are never deleted.
 func (h *history) files() ([]fs.DirEntry, error) {
 	files, err := os.ReadDir(h.dir)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -10,6 +10,7 @@ import (
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/internal/machine"
+	"github.com/daftui/daftui/internal/redact"
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/ui"
 )
@@ -31,7 +32,7 @@ func (w *Workbench) Start(ctx context.Context, query ui.Query, settings ui.Setti
 	j := &job{rows: newBuffer(cmp.Or(request.Settings.SpillDir, machine.SpillDir())), done: make(chan struct{})}
 	ctx, j.cancel = context.WithCancel(ctx)
 	standIn := &record.Run{
-		Format: record.Format, Version: record.Version, SQL: request.SQL, Label: request.Label,
+		Format: record.Format, Version: record.Version, SQL: redact.SQL(request.SQL), Label: request.Label,
 		Mode: cmp.Or(request.Settings.Mode, record.ModeAdaptive), Status: record.Running, Sources: w.engine.Sources(),
 	}
 	j.show(standIn.Clone)

@@ -131,7 +131,8 @@ func FindDataSet(ctx context.Context, e *engine.Engine) (DataSet, error) {
 	return data, nil
 }
 
-// find also asks for a table that is not listed, as a folder that only a cluster sees has no list.
+// find looks a table up by name. If it is not listed, a query is tried: the children of a folder that only a cluster
+// sees cannot be listed.
 func (d DataSet) find(ctx context.Context, listed []engine.Table, name string) engine.Table {
 	if at := slices.IndexFunc(listed, func(table engine.Table) bool { return strings.EqualFold(table.Name, name) }); at >= 0 {
 		return listed[at]

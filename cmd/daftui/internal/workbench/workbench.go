@@ -16,7 +16,7 @@ import (
 	"github.com/daftui/daftui/ui"
 )
 
-// explorerCountTime is all that the explorer spends on counting the rows of tables.
+// explorerCountTime bounds the time that the explorer spends on counting the rows of all tables.
 const explorerCountTime = 500 * time.Millisecond
 
 // Config is what the command line fixes for a whole session.
@@ -46,7 +46,7 @@ type Workbench struct {
 	// scale is that of the sources' TPC-H tables, if they have any.
 	scale atomic.Pointer[float64]
 
-	// closing ends all work, and working waits for it.
+	// closing is cancelled by Close, which then waits on working for the calls in progress.
 	closing  context.Context
 	stopWork context.CancelFunc
 	mu       sync.Mutex
@@ -163,7 +163,7 @@ func (w *Workbench) request(query ui.Query, settings ui.Settings) (request engin
 	return engine.Query{SQL: sql, Label: query.Label, Settings: w.engineSettings(settings)}, explain && !analyze
 }
 
-// StripExplain blanks out a leading EXPLAIN [ANALYZE], so that places in the rest stay where they are.
+// StripExplain blanks out a leading EXPLAIN [ANALYZE], so that offsets in the query stay valid.
 func StripExplain(sql string) (query string, explain, analyze bool) {
 	rest, explain, analyze := parse.StripExplain(sql)
 	blanks := []byte(sql[:len(sql)-len(rest)])
