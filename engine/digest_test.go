@@ -14,7 +14,8 @@ import (
 // digestOf takes the rows of each batch as JSON objects with the fields a and b.
 func digestOf(t *testing.T, a, b arrow.DataType, batches ...string) *record.Run {
 	t.Helper()
-	schema := arrow.NewSchema([]arrow.Field{{Name: "a", Type: a, Nullable: true}, {Name: "b", Type: b, Nullable: true}}, nil)
+	schema := arrow.NewSchema([]arrow.Field{{Name: "a", Type: a, Nullable: true}, {Name: "b", Type: b, Nullable: true}},
+		nil)
 	d := newDigester(schema)
 	for _, rows := range batches {
 		batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader("["+rows+"]"))
@@ -34,19 +35,47 @@ func TestDigests(t *testing.T) {
 		one, other *record.Run
 		want       record.Agreement
 	}{
-		"order and batches":       {digestOf(t, text, double, x1+","+y2), digestOf(t, text, double, y2, x1), record.Agree},
-		"width and scale":         {digestOf(t, text, integer, x1), digestOf(t, text, decimal(20), `{"a":"x","b":"1"}`), record.Agree},
-		"last digits":             {digestOf(t, text, double, x1), digestOf(t, text, double, `{"a":"x","b":1.0000000000001}`), record.Agree},
-		"integers change rows":    {digestOf(t, text, integer, x1, y2), digestOf(t, text, integer, x2, y1), record.Differ},
-		"doubles change rows":     {digestOf(t, text, double, x1, y2), digestOf(t, text, double, x2, y1), record.Differ},
-		"values change columns":   {digestOf(t, integer, integer, `{"a":1,"b":2}`), digestOf(t, integer, integer, `{"a":2,"b":1}`), record.Differ},
-		"duplicates":              {digestOf(t, text, integer, x1, x1), digestOf(t, text, integer, y2, y2), record.Differ},
-		"NULL is not zero":        {digestOf(t, text, double, `{"b":0}`), digestOf(t, text, double, `{}`), record.Differ},
-		"NULL is not empty":       {digestOf(t, text, double, `{"a":""}`), digestOf(t, text, double, `{}`), record.Differ},
-		"sign":                    {digestOf(t, text, integer, `{"b":-1}`), digestOf(t, text, integer, `{"b":1}`), record.Differ},
-		"scale is not dropped":    {digestOf(t, text, decimal(1), `{"b":"1.5"}`), digestOf(t, text, integer, `{"b":15}`), record.Differ},
-		"NaN is not infinity":     {digestOf(t, text, double, `{"b":"NaN"}`), digestOf(t, text, double, `{"b":"+Inf"}`), record.Differ},
-		"huge values stay finite": {digestOf(t, text, double, `{"b":1.7e308}`, `{"b":1.7e308}`), digestOf(t, text, double, `{"b":1.7e308},{"b":1.7e308}`), record.Agree},
+		"order and batches": {
+			digestOf(t, text, double, x1+","+y2), digestOf(t, text, double, y2, x1), record.Agree,
+		},
+		"width and scale": {
+			digestOf(t, text, integer, x1), digestOf(t, text, decimal(20), `{"a":"x","b":"1"}`), record.Agree,
+		},
+		"last digits": {
+			digestOf(t, text, double, x1), digestOf(t, text, double, `{"a":"x","b":1.0000000000001}`), record.Agree,
+		},
+		"integers change rows": {
+			digestOf(t, text, integer, x1, y2), digestOf(t, text, integer, x2, y1), record.Differ,
+		},
+		"doubles change rows": {
+			digestOf(t, text, double, x1, y2), digestOf(t, text, double, x2, y1), record.Differ,
+		},
+		"values change columns": {
+			digestOf(t, integer, integer, `{"a":1,"b":2}`), digestOf(t, integer, integer, `{"a":2,"b":1}`),
+			record.Differ,
+		},
+		"duplicates": {
+			digestOf(t, text, integer, x1, x1), digestOf(t, text, integer, y2, y2), record.Differ,
+		},
+		"NULL is not zero": {
+			digestOf(t, text, double, `{"b":0}`), digestOf(t, text, double, `{}`), record.Differ,
+		},
+		"NULL is not empty": {
+			digestOf(t, text, double, `{"a":""}`), digestOf(t, text, double, `{}`), record.Differ,
+		},
+		"sign": {
+			digestOf(t, text, integer, `{"b":-1}`), digestOf(t, text, integer, `{"b":1}`), record.Differ,
+		},
+		"scale is not dropped": {
+			digestOf(t, text, decimal(1), `{"b":"1.5"}`), digestOf(t, text, integer, `{"b":15}`), record.Differ,
+		},
+		"NaN is not infinity": {
+			digestOf(t, text, double, `{"b":"NaN"}`), digestOf(t, text, double, `{"b":"+Inf"}`), record.Differ,
+		},
+		"huge values stay finite": {
+			digestOf(t, text, double, `{"b":1.7e308}`, `{"b":1.7e308}`),
+			digestOf(t, text, double, `{"b":1.7e308},{"b":1.7e308}`), record.Agree,
+		},
 	} {
 		if got := record.SameRows(test.one, test.other); got != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)

@@ -70,7 +70,8 @@ func TestFormatsAndModesAgreeAtOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if source := (record.Source{Name: "tpch:0.001", Path: "tpch:0.001", Format: "parquet"}); want.Label != "priorities" || !slices.Equal(want.Sources, []record.Source{source}) {
+	if source := (record.Source{Name: "tpch:0.001", Path: "tpch:0.001",
+		Format: "parquet"}); want.Label != "priorities" || !slices.Equal(want.Sources, []record.Source{source}) {
 		t.Errorf("the record names %q and %v", want.Label, want.Sources)
 	}
 	if *want.Settings.MemoryLimitBytes <= 0 || *want.Settings.Threads <= 0 || want.Mode != record.ModeAdaptive {
@@ -78,7 +79,8 @@ func TestFormatsAndModesAgreeAtOnce(t *testing.T) {
 	}
 	var all sync.WaitGroup
 	for _, e := range []*engine.Engine{parquet, sqlite} {
-		for _, settings := range []engine.Settings{{}, {Mode: record.ModeStatic, Join: "shuffle", Partitions: 3, Threads: 3}} {
+		for _, settings := range []engine.Settings{{},
+			{Mode: record.ModeStatic, Join: "shuffle", Partitions: 3, Threads: 3}} {
 			all.Go(func() {
 				got, err := finish(t.Context(), e, engine.Query{SQL: joined, Settings: settings, Digest: true})
 				if err != nil || record.SameRows(want, got) != record.Agree {
@@ -122,7 +124,8 @@ func TestEveryFailureHasARecord(t *testing.T) {
 	} {
 		_, err := finish(t.Context(), e, query)
 		failure, ok := errors.AsType[*engine.Error](err)
-		if !ok || failure.Record.Status != record.Failed || failure.Record.Digest != nil || !strings.Contains(failure.Record.Error.Message, want) {
+		if !ok || failure.Record.Status != record.Failed || failure.Record.Digest != nil ||
+			!strings.Contains(failure.Record.Error.Message, want) {
 			t.Errorf("want a failed record that names %s, got %v", want, err)
 		}
 	}
@@ -131,7 +134,9 @@ func TestEveryFailureHasARecord(t *testing.T) {
 func TestCancellingIsNoShortResult(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	result, err := open(t, "tpch:0.001").Run(ctx, engine.Query{SQL: "SELECT a.l_orderkey FROM lineitem a, lineitem b, lineitem c"})
+	result, err := open(t, "tpch:0.001").Run(ctx, engine.Query{
+		SQL: "SELECT a.l_orderkey FROM lineitem a, lineitem b, lineitem c",
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -159,12 +164,15 @@ func TestTablesOfOneNameGetASchema(t *testing.T) {
 }
 
 func TestOpenRefusals(t *testing.T) {
-	for source, want := range map[string]string{"tpch:big": "must be a number", "tpch:0": "out of range", "nowhere.db": "nowhere.db"} {
-		if _, err := engine.Open(t.Context(), engine.Options{}, source); err == nil || !strings.Contains(err.Error(), want) {
+	for source, want := range map[string]string{"tpch:big": "must be a number", "tpch:0": "out of range",
+		"nowhere.db": "nowhere.db"} {
+		if _, err := engine.Open(t.Context(), engine.Options{}, source); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", source, err, want)
 		}
 	}
-	if _, err := engine.Open(t.Context(), engine.Options{Address: "spark://127.0.0.1/;token=secret"}); err == nil || strings.Contains(err.Error(), "secret") {
+	if _, err := engine.Open(t.Context(), engine.Options{Address: "spark://127.0.0.1/;token=secret"}); err == nil ||
+		strings.Contains(err.Error(), "secret") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -181,13 +189,17 @@ func TestExtremesAreReadFromFewRowGroups(t *testing.T) {
 		var runs [2]*record.Run
 		for i, hiding := range []string{"", " + l_linenumber - l_linenumber"} {
 			var err error
-			query := engine.Query{SQL: strings.ReplaceAll(template, "@", hiding), Settings: engine.Settings{Threads: 1}, Digest: true}
+			query := engine.Query{
+				SQL: strings.ReplaceAll(template, "@", hiding), Settings: engine.Settings{Threads: 1}, Digest: true,
+			}
 			if runs[i], err = finish(t.Context(), e, query); err != nil {
 				t.Fatal(err)
 			}
 		}
 		skipped := false
-		runs[0].Stages[0].Root.Walk(func(o *record.Operator) { skipped = skipped || o.Scan != nil && *o.Scan.RowGroupsSkipped > 0 })
+		runs[0].Stages[0].Root.Walk(func(o *record.Operator) {
+			skipped = skipped || o.Scan != nil && *o.Scan.RowGroupsSkipped > 0
+		})
 		if skipped != skips || runs[0].Digest.Hash != runs[1].Digest.Hash {
 			t.Errorf("%s: skipped row groups: %t; digests %v and %v", template, skipped, runs[0].Digest, runs[1].Digest)
 		}
@@ -201,7 +213,8 @@ func TestAPathInSparksSQLIsASource(t *testing.T) {
 	}
 	defer e.Close()
 	folder := t.TempDir()
-	if _, err := e.Explain(t.Context(), engine.Query{SQL: "SELECT * FROM PARQUET.`file://" + folder + "`"}); err == nil {
+	if _, err := e.Explain(t.Context(),
+		engine.Query{SQL: "SELECT * FROM PARQUET.`file://" + folder + "`"}); err == nil {
 		t.Fatal("there is no server, and yet a plan")
 	}
 	if !e.Reads(folder+"/new.parquet") || e.Reads(folder+"/notes.csv") {

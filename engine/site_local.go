@@ -46,7 +46,9 @@ func (s *localSite) add(ctx context.Context, arg string) (record.Source, error) 
 func (s *localSite) backend(context.Context, string) (backend.Backend, error) { return s.runner, nil }
 
 func (s *localSite) begin(ctx context.Context, query backend.Query) (catalog.Catalog, error) {
-	tables, err := s.set.Begin(ctx, sources.Options{Splits: query.Splits, TextColumns: query.TextColumns, Threads: query.Threads})
+	tables, err := s.set.Begin(ctx, sources.Options{
+		Splits: query.Splits, TextColumns: query.TextColumns, Threads: query.Threads,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +76,8 @@ func (s *localSite) tables(ctx context.Context, settings Settings) ([]Table, err
 				snapshot.KeepOnly(slices.Values([]catalog.Table{}))
 			}
 		}
-		if entry.Source.Format == formatParquet && table.Path == entry.Source.Path && areUnrelated(children[entry.Source], table) {
+		if entry.Source.Format == formatParquet && table.Path == entry.Source.Path &&
+			areUnrelated(children[entry.Source], table) {
 			continue
 		}
 		tables, children[entry.Source] = append(tables, table), append(children[entry.Source], table)

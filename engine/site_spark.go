@@ -19,7 +19,8 @@ import (
 	"github.com/daftui/daftui/stages/record"
 )
 
-var errSQLiteOnSpark = errors.New("a Spark cluster cannot read SQLite; use the local engine, or write the tables to Parquet first")
+var errSQLiteOnSpark = errors.New("a Spark cluster cannot read SQLite; " +
+	"use the local engine, or write the tables to Parquet first")
 
 // sparkSite runs queries on a Spark Connect server. A path that exists on this machine is assumed to lead to the same
 // files on the cluster. Any other path is passed on as it is.
@@ -57,7 +58,8 @@ func (s *sparkSite) add(ctx context.Context, arg string) (record.Source, error) 
 			return source, err
 		}
 	} else if !strings.Contains(path, ":/") && !filepath.IsAbs(path) {
-		return source, fmt.Errorf("%s: no such file or folder; give a path that only the cluster sees in full, or as a URL", path)
+		return source, fmt.Errorf("%s: no such file or folder; "+
+			"give a path that only the cluster sees in full, or as a URL", path)
 	} else {
 		s.protect(ctx, path)
 	}
@@ -132,7 +134,8 @@ func (s *sparkSite) backend(ctx context.Context, sql string) (backend.Backend, e
 		s.protect(ctx, path)
 	}
 	if s.session == nil {
-		session, err := spark.Connect(ctx, s.options.Address, slices.Clone(s.views), spark.Options{UI: s.options.SparkUI})
+		session, err := spark.Connect(ctx, s.options.Address, slices.Clone(s.views),
+			spark.Options{UI: s.options.SparkUI})
 		if err != nil {
 			return nil, err
 		}

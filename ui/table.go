@@ -169,7 +169,8 @@ func tableList(tables []Table) []text.Line {
 		if table.Rows != nil {
 			count = figure.Plural(*table.Rows, "row")
 		}
-		lines = append(lines, text.Dotted((text.Accent|text.Bold).Text(table.Name), text.Dim.Text(table.Format), text.Dim.Text(count)))
+		lines = append(lines, text.Dotted((text.Accent|text.Bold).Text(table.Name), text.Dim.Text(table.Format),
+			text.Dim.Text(count)))
 		if table.Problem != "" {
 			lines = append(lines, text.Warn.Text("  ! "+table.Problem))
 		}
@@ -178,7 +179,8 @@ func tableList(tables []Table) []text.Line {
 			widest = max(widest, text.Plain.Text(column.Name).Width())
 		}
 		for _, column := range table.Columns {
-			lines = append(lines, text.Cat(text.Gap(2), text.Plain.Text(column.Name).Fit(widest+2), text.Dim.Text(column.Type)))
+			lines = append(lines, text.Cat(text.Gap(2), text.Plain.Text(column.Name).Fit(widest+2),
+				text.Dim.Text(column.Type)))
 		}
 	}
 	return lines

@@ -75,7 +75,10 @@ func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (e
 	if err := flags.finish(sources); err != nil {
 		return err
 	}
-	bench := workbench.Bench{Queries: flags.queries, Repeat: flags.repeat, Settings: flags.settings.Engine, Version: version(), Progress: a.showSuiteProgress}
+	bench := workbench.Bench{
+		Queries: flags.queries, Repeat: flags.repeat, Settings: flags.settings.Engine, Version: version(),
+		Progress: a.showSuiteProgress,
+	}
 	if flags.peer != "" {
 		if flags.options.Address != record.EngineLocal {
 			return usagef("--peer runs on this machine, so it needs --engine local")
@@ -102,7 +105,9 @@ func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (e
 }
 
 // openDataSets makes a data set of each source that has all eight tables, and one of the other sources together.
-func (a *app) openDataSets(ctx context.Context, options engine.Options, sources []string) (sets []workbench.DataSet, closeAll func(), err error) {
+func (a *app) openDataSets(
+	ctx context.Context, options engine.Options, sources []string,
+) (sets []workbench.DataSet, closeAll func(), err error) {
 	var engines []*engine.Engine
 	closeAll = func() {
 		for _, e := range engines {

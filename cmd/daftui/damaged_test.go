@@ -27,7 +27,8 @@ func places(t *rapid.T, value any, replace func(any)) []func() {
 	case float64:
 		return with(-1, 0, 1, 2, 3, 1e-300, 1<<31, int64(1)<<62)
 	case string:
-		return with("", "\x1b[2J\n", "running", "skipped", record.OpRead, record.OpJoin, record.OpScan, record.ExchangeShared)
+		return with("", "\x1b[2J\n", "running", "skipped", record.OpRead, record.OpJoin, record.OpScan,
+			record.ExchangeShared)
 	case []any:
 		inside = with([]any{}, slices.Concat(value, value))
 		for i := range value {
@@ -71,7 +72,8 @@ func TestAnyRecordThatIsReadCanBeShown(t *testing.T) {
 		_ = writePlan(&out, run, formatDaftJSON) // It refuses a run without operators.
 		err = errors.Join(
 			writePlan(&out, run, formatText), writePlan(&out, run, formatMermaid), run.Write(io.Discard),
-			ui.NewPrinter(&out).Comparison(comparison), export.ComparisonMarkdown(&out, comparison), comparison.Write(io.Discard))
+			ui.NewPrinter(&out).Comparison(comparison), export.ComparisonMarkdown(&out, comparison),
+			comparison.Write(io.Discard))
 		if err != nil || bytes.ContainsRune(out.Bytes(), '\x1b') {
 			t.Fatalf("got %v, and\n%q", err, &out)
 		}

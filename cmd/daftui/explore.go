@@ -47,12 +47,15 @@ planning changed. Without a command it opens the explorer; with no arguments at 
 	return command
 }
 
-func (a *app) explorerOptions(command *cobra.Command, flags *queryFlags, sources []string) (options ui.Options, err error) {
+func (a *app) explorerOptions(
+	command *cobra.Command, flags *queryFlags, sources []string,
+) (options ui.Options, err error) {
 	if err := mistypedCommand(command, sources); err != nil {
 		return options, err
 	}
 	if !isTerminal(os.Stdout) {
-		return options, usagef("the explorer needs a terminal; use `daftui run` for a query's rows, or `daftui explain` for its plan")
+		return options, usagef("the explorer needs a terminal; " +
+			"use `daftui run` for a query's rows, or `daftui explain` for its plan")
 	}
 	if flags.given() > 1 {
 		return options, flags.check(sources)
@@ -67,7 +70,9 @@ func (a *app) explorerOptions(command *cobra.Command, flags *queryFlags, sources
 		sources = []string{demoSource()}
 	}
 	options.Sources = sources
-	options.Query, err = flags.text(command.Context(), func() float64 { return a.scaleOfSources(command.Context(), flags, sources) })
+	options.Query, err = flags.text(command.Context(), func() float64 {
+		return a.scaleOfSources(command.Context(), flags, sources)
+	})
 	return options, err
 }
 

@@ -30,7 +30,8 @@ func (s *pty) check(err error) {
 
 // ownFolders keeps a program's data, history and settings out of the user's.
 func ownFolders(home string) []string {
-	return append(os.Environ(), "HOME="+home, "XDG_CACHE_HOME=", "XDG_STATE_HOME=", "XDG_CONFIG_HOME=", "TERM=xterm-256color", "DAFTUI_THEME=dark")
+	return append(os.Environ(), "HOME="+home, "XDG_CACHE_HOME=", "XDG_STATE_HOME=", "XDG_CONFIG_HOME=",
+		"TERM=xterm-256color", "DAFTUI_THEME=dark")
 }
 
 func startExplorer(t testing.TB, environment []string, args ...string) *pty {
@@ -85,7 +86,8 @@ const busyQuery = "SELECT count(*) FROM lineitem a, lineitem b, lineitem c WHERE
 
 func TestTheExplorerGivesTheTerminalBack(t *testing.T) {
 	environment := ownFolders(t.TempDir())
-	for signal, status := range map[syscall.Signal]int{0: 0, syscall.SIGINT: exitInterrupted, syscall.SIGTERM: exitInterrupted} {
+	for signal, status := range map[syscall.Signal]int{0: 0, syscall.SIGINT: exitInterrupted,
+		syscall.SIGTERM: exitInterrupted} {
 		s := startExplorer(t, environment, "tpch:0.001", "-q", busyQuery)
 		if s.press("r", "running"); !s.isRaw() {
 			t.Fatal("the explorer did not take the terminal")
@@ -120,7 +122,9 @@ func BenchmarkKeyWhileRunning(b *testing.B) {
 // and reports by how much the median of its own times is longer when it is watched.
 func BenchmarkCostOfWatching(b *testing.B) {
 	environment := ownFolders(b.TempDir())
-	query := []string{"tpch:1", "-q", "SELECT count(*) FROM lineitem, region WHERE (l_extendedprice + r_regionkey) % 7 < l_tax"}
+	query := []string{
+		"tpch:1", "-q", "SELECT count(*) FROM lineitem, region WHERE (l_extendedprice + r_regionkey) % 7 < l_tax",
+	}
 	const done = `✓ done ([\d.]+) (m?)s`
 	seconds := func(match []string) float64 {
 		value, _ := strconv.ParseFloat(match[1], 64)

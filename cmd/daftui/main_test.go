@@ -106,7 +106,8 @@ func TestEveryCommandHasExamplesAndDocs(t *testing.T) {
 			t.Errorf("%s has no example", command.CommandPath())
 		}
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
-			documented := strings.Contains(string(docs), "`--"+flag.Name) || flag.Shorthand != "" && strings.Contains(string(docs), "`-"+flag.Shorthand+" ")
+			documented := strings.Contains(string(docs), "`--"+flag.Name) ||
+				flag.Shorthand != "" && strings.Contains(string(docs), "`-"+flag.Shorthand+" ")
 			if !documented && !flag.Hidden {
 				t.Errorf("docs/commands.md lacks --%s of %s", flag.Name, command.CommandPath())
 			}
@@ -133,7 +134,8 @@ func TestNoControlCharacterReachesATerminal(t *testing.T) {
 	if _, err := fmt.Fprint(visibleWriter{&out}, "a,é\n\x1b[2J\u009b\r\n"); err != nil {
 		t.Fatal(err)
 	}
-	if got := out.String(); !strings.HasPrefix(got, "a,é\n") || !strings.Contains(got, "[2J") || strings.ContainsAny(got, "\x1b\u009b\r") {
+	if got := out.String(); !strings.HasPrefix(got, "a,é\n") || !strings.Contains(got, "[2J") ||
+		strings.ContainsAny(got, "\x1b\u009b\r") {
 		t.Errorf("got %q", got)
 	}
 }

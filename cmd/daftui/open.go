@@ -91,7 +91,8 @@ func loadRuns(args []string) (picked, all []*record.Run, err error) {
 			number = len(runs)
 		}
 		if number < 1 || number > len(runs) {
-			return nil, nil, fmt.Errorf("%s has no query %d: it holds %d; `daftui open --list` shows them", path, number, len(runs))
+			return nil, nil, fmt.Errorf("%s has no query %d: it holds %d; `daftui open --list` shows them", path,
+				number, len(runs))
 		}
 		picked = append(picked, runs[number-1])
 	}
@@ -118,7 +119,8 @@ func readRuns(path string) ([]*record.Run, error) {
 		}
 		return runs, err
 	}
-	const advice = "a saved run is a Spark event log, or the file that `daftui run --record FILE` writes; to query data, add -q SQL"
+	const advice = "a saved run is a Spark event log, or the file that `daftui run --record FILE` writes; " +
+		"to query data, add -q SQL"
 	if err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder without an event log; %s", path, advice)
 	}
@@ -143,7 +145,8 @@ func (a *app) listRuns(runs []*record.Run) error {
 		}
 		rows[i] = []ui.Cell{
 			{Text: strconv.Itoa(i + 1)}, {Text: run.Label}, {Text: string(run.Status)}, seconds,
-			{Text: strconv.Itoa(len(run.Stages))}, {Text: fmt.Sprintf("%.*s", maxSQLRunes, strings.Join(strings.Fields(run.SQL), " "))},
+			{Text: strconv.Itoa(len(run.Stages))},
+			{Text: fmt.Sprintf("%.*s", maxSQLRunes, strings.Join(strings.Fields(run.SQL), " "))},
 		}
 	}
 	return a.out.Result(columns, ui.RowsOf(rows), int64(len(rows)))

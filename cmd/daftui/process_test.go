@@ -20,7 +20,8 @@ const endless = "SELECT a.l_comment, b.l_comment FROM lineitem a, lineitem b, li
 
 // endlessRun is a command that writes rows for hours, and its record into the folder that it runs in.
 func endlessRun(t *testing.T, flags ...string) (*exec.Cmd, *strings.Builder) {
-	command := exec.CommandContext(t.Context(), "daftui", append([]string{"run", "tpch:0.001", "-q", endless, "--record", "run.json"}, flags...)...)
+	command := exec.CommandContext(t.Context(), "daftui",
+		append([]string{"run", "tpch:0.001", "-q", endless, "--record", "run.json"}, flags...)...)
 	complaints, home := &strings.Builder{}, t.TempDir()
 	command.Dir, command.Stderr = t.TempDir(), complaints
 	command.Env = append(os.Environ(), "HOME="+home, "XDG_CACHE_HOME="+home)
@@ -32,7 +33,8 @@ func expectCancelled(t *testing.T, command *exec.Cmd, status int) {
 	if err := command.Wait(); command.ProcessState.ExitCode() != status {
 		t.Errorf("it ended with %v, want status %d", err, status)
 	}
-	if run, err := workbench.ReadRecord(filepath.Join(command.Dir, "run.json")); err != nil || run.Status != record.Cancelled {
+	if run, err := workbench.ReadRecord(filepath.Join(command.Dir, "run.json")); err != nil ||
+		run.Status != record.Cancelled {
 		t.Errorf("the record is not that of a cancelled run: %v", err)
 	}
 }
@@ -69,7 +71,8 @@ func TestASignalKeepsTheEarlierOutput(t *testing.T) {
 		}
 		expectCancelled(t, command, exitInterrupted)
 		kept, _ := os.ReadFile(output)
-		if files, _ := os.ReadDir(command.Dir); string(kept) != "earlier" || len(files) != 2 || complaints.String() != "interrupted\n" {
+		if files, _ := os.ReadDir(command.Dir); string(kept) != "earlier" || len(files) != 2 ||
+			complaints.String() != "interrupted\n" {
 			t.Errorf("%v: left %.20q among %v, and said %q", signal, kept, files, complaints)
 		}
 	}
@@ -97,10 +100,12 @@ func TestWaitingForStdinCanBeInterrupted(t *testing.T) {
 		t.Fatal("cannot start", err)
 	}
 	// More than a pipe holds, so the program is reading by the time that this returns.
-	if _, err := query.Write([]byte(strings.Repeat(" ", 256<<10))); err != nil || command.Process.Signal(syscall.SIGINT) != nil {
+	if _, err := query.Write([]byte(strings.Repeat(" ", 256<<10))); err != nil ||
+		command.Process.Signal(syscall.SIGINT) != nil {
 		t.Fatal("cannot interrupt", err)
 	}
-	if _ = command.Wait(); command.ProcessState.ExitCode() != exitInterrupted || complaints.String() != "interrupted\n" {
+	if _ = command.Wait(); command.ProcessState.ExitCode() != exitInterrupted ||
+		complaints.String() != "interrupted\n" {
 		t.Errorf("it ended with %v, and said %q", command.ProcessState, &complaints)
 	}
 }

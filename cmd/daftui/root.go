@@ -62,7 +62,8 @@ func (a *app) rootCommand() *cobra.Command {
 func completeOnlyPaths(command *cobra.Command) {
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		if kind, _ := pflag.UnquoteUsage(flag); kind != "" && kind != "FILE" && kind != "DIR" && kind != "PATH" {
-			_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.NoFileCompletions) // A flag with choices keeps them.
+			// A flag with choices keeps them.
+			_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.NoFileCompletions)
 		}
 	})
 	for _, child := range command.Commands() {

@@ -62,7 +62,8 @@ func (a *app) genCommand() *cobra.Command {
 	}
 	command.Flags().SortFlags = false
 	scaleFlag(command, &options.Scale, "scale factor; 1 is about 1 GB as text")
-	choiceFlag(command, &options.Format, "format", "the tables as", tpch.FormatParquet, tpch.FormatSQLite, tpch.FormatTbl)
+	choiceFlag(command, &options.Format, "format", "the tables as", tpch.FormatParquet, tpch.FormatSQLite,
+		tpch.FormatTbl)
 	command.Flags().StringVarP(&options.Path, "output", "o", "", "`PATH` of the folder, or of the SQLite file")
 	command.Flags().Var(&checked{kind: "K/N", accept: func(text string) error {
 		part, parts, _ := strings.Cut(text, "/")

@@ -117,7 +117,8 @@ func (f *File) writeChunk(c *Chunk, column *metadata.ColumnChunkMetaDataBuilder)
 	data := c.data
 	for _, p := range c.pages {
 		levels := parquet.Encodings.RLE
-		page := file.NewDataPageV1(memory.NewBufferBytes(data[:p.compressed]), int32(p.rows), encoding, levels, levels, int32(p.uncompressed))
+		page := file.NewDataPageV1(memory.NewBufferBytes(data[:p.compressed]), int32(p.rows), encoding, levels, levels,
+			int32(p.uncompressed))
 		if _, err := pages.WriteDataPage(page); err != nil {
 			return err
 		}

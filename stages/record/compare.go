@@ -13,7 +13,9 @@ import (
 // Compare sets two runs side by side. Each list holds the repetitions of one
 // run, at least one. The result points to those runs, and does not change them.
 func Compare(baseline, candidate []*Run) *Comparison {
-	c := &Comparison{Format: ComparisonFormat, Version: Version, Baseline: newSide(baseline), Candidate: newSide(candidate)}
+	c := &Comparison{
+		Format: ComparisonFormat, Version: Version, Baseline: newSide(baseline), Candidate: newSide(candidate),
+	}
 	a, b := c.Baseline.Run, c.Candidate.Run
 	if a.Label == b.Label {
 		c.Label = a.Label
@@ -33,7 +35,9 @@ func Compare(baseline, candidate []*Run) *Comparison {
 }
 
 func newSide(runs []*Run) Side {
-	timed := slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool { return run.Status != Done || run.Seconds == nil })
+	timed := slices.DeleteFunc(slices.Clone(runs), func(run *Run) bool {
+		return run.Status != Done || run.Seconds == nil
+	})
 	seconds := make([]float64, len(timed))
 	for i, run := range timed {
 		seconds[i] = *run.Seconds

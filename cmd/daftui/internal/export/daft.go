@@ -20,7 +20,9 @@ var daftNames = map[string]string{
 }
 
 // daftDetails names the field that holds an operator's detail.
-var daftDetails = map[string]string{record.OpFilter: "predicate", record.OpProject: "projection", record.OpSort: "sort_by"}
+var daftDetails = map[string]string{
+	record.OpFilter: "predicate", record.OpProject: "projection", record.OpSort: "sort_by",
+}
 
 // daftKeys holds the properties whose released key is not made from their name.
 var daftKeys = map[string]string{"runtime filter": "join_filter"}
@@ -81,7 +83,10 @@ func (p daftPlan) stage(stage *record.Stage) object {
 	switch exchange.Kind {
 	case record.ExchangeHash, record.ExchangeRange:
 		fields["num_partitions"], fields["partition_by"] = partitionCount(exchange), list(exchange.Keys)
-		fanout := map[string]string{record.ExchangeHash: "FanoutByHash", record.ExchangeRange: "FanoutByRange"}[exchange.Kind]
+		fanout := "FanoutByHash"
+		if exchange.Kind == record.ExchangeRange {
+			fanout = "FanoutByRange"
+		}
 		return object{"ReduceMerge": object{"input": object{fanout: fields}}}
 	case record.ExchangeBroadcast:
 		return object{"Broadcast": fields}

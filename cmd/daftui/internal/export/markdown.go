@@ -68,7 +68,8 @@ func ComparisonMarkdown(out io.Writer, c *record.Comparison) error {
 		if len(side.Run.Replans) > 0 {
 			d.paragraph("### Decisions in %s", markdownText(side.Name))
 			for i, replan := range side.Run.Replans {
-				fmt.Fprintf(&d, "%d. %s: %s\n", i+1, markdownText(strings.ReplaceAll(replan.Kind, "_", " ")), markdownText(replan.Reason))
+				fmt.Fprintf(&d, "%d. %s: %s\n", i+1, markdownText(strings.ReplaceAll(replan.Kind, "_", " ")),
+					markdownText(replan.Reason))
 			}
 			d.WriteByte('\n')
 		}
@@ -84,8 +85,10 @@ func sideRow(side record.Side) []string {
 		rows = figure.Exact(*side.Run.Rows)
 	}
 	return []string{
-		side.Name, milliseconds(side.Timing.Median), milliseconds(side.Timing.Min) + " – " + milliseconds(side.Timing.Max),
-		strconv.Itoa(len(side.Timing.Seconds)), rows, figure.Of(side.Run.PeakMemoryBytes, figure.Bytes), figure.Of(side.Run.SpilledBytes, figure.Bytes),
+		side.Name, milliseconds(side.Timing.Median),
+		milliseconds(side.Timing.Min) + " – " + milliseconds(side.Timing.Max),
+		strconv.Itoa(len(side.Timing.Seconds)), rows, figure.Of(side.Run.PeakMemoryBytes, figure.Bytes),
+		figure.Of(side.Run.SpilledBytes, figure.Bytes),
 		strconv.Itoa(len(side.Run.Replans)),
 	}
 }
@@ -106,7 +109,8 @@ func (d *document) planDiff(c *record.Comparison) {
 		if line == nil {
 			return
 		}
-		text := fmt.Sprintf("%s %s#%d %s", mark, strings.Repeat("  ", line.Depth), line.Operator, strings.TrimSpace(line.Kind+" "+line.Detail))
+		text := fmt.Sprintf("%s %s#%d %s", mark, strings.Repeat("  ", line.Depth), line.Operator,
+			strings.TrimSpace(line.Kind+" "+line.Detail))
 		if line.Exchange != "" {
 			text += " → " + line.Exchange
 		}
@@ -141,14 +145,18 @@ func SuiteMarkdown(out io.Writer, suite *record.Suite) error {
 	for _, set := range suite.Sets {
 		d.paragraph("## TPC-H on %s (%s)", markdownText(set.Name), markdownText(set.Format))
 		alignments := "lrrlrrrl"
-		head := []string{"query", "static ms", "adaptive ms", "adaptive is", "static spilled", "adaptive spilled", "re-plans", "rows"}
+		head := []string{
+			"query", "static ms", "adaptive ms", "adaptive is", "static spilled", "adaptive spilled", "re-plans",
+			"rows",
+		}
 		var rows [][]string
 		for _, query := range set.Queries {
 			rows = append(rows, queryRow(query))
 		}
 		t := set.Total
 		rows = append(rows, []string{
-			fmt.Sprintf("total of %d", t.Queries), milliseconds(t.StaticSeconds), milliseconds(t.AdaptiveSeconds), t.Summary(),
+			fmt.Sprintf("total of %d", t.Queries), milliseconds(t.StaticSeconds), milliseconds(t.AdaptiveSeconds),
+			t.Summary(),
 			figure.Of(t.StaticSpilledBytes, figure.Bytes), figure.Of(t.AdaptiveSpilledBytes, figure.Bytes), "", "",
 		})
 		if suite.Peer != "" {
@@ -163,18 +171,23 @@ func SuiteMarkdown(out io.Writer, suite *record.Suite) error {
 	m := suite.Machine
 	d.paragraph("Medians of %d runs after a warm-up, with daftui %s on %s (%d cores, %s, %s/%s)%s. "+
 		"These timings are not comparable to official TPC results.",
-		suite.Repeat, markdownText(m.Program), markdownText(m.CPU), m.Cores, figure.Of(m.MemoryBytes, figure.Bytes), m.OS, m.Arch, settingsClause(suite.Settings))
+		suite.Repeat, markdownText(m.Program), markdownText(m.CPU), m.Cores, figure.Of(m.MemoryBytes, figure.Bytes),
+		m.OS, m.Arch, settingsClause(suite.Settings))
 	return d.writeTo(out)
 }
 
 func queryRow(query record.SuiteQuery) []string {
 	c := query.Comparison
 	if c == nil {
-		return []string{query.Label, unknown, unknown, strings.TrimSuffix(string(query.Status)+": "+query.Error, ": "), unknown, unknown, unknown, unknown}
+		return []string{
+			query.Label, unknown, unknown, strings.TrimSuffix(string(query.Status)+": "+query.Error, ": "), unknown,
+			unknown, unknown, unknown,
+		}
 	}
 	return []string{
 		query.Label, milliseconds(c.Baseline.Timing.Median), milliseconds(c.Candidate.Timing.Median), c.Summary(),
-		figure.Of(c.Baseline.Run.SpilledBytes, figure.Bytes), figure.Of(c.Candidate.Run.SpilledBytes, figure.Bytes), strconv.Itoa(len(c.Candidate.Run.Replans)), string(c.Rows),
+		figure.Of(c.Baseline.Run.SpilledBytes, figure.Bytes), figure.Of(c.Candidate.Run.SpilledBytes, figure.Bytes),
+		strconv.Itoa(len(c.Candidate.Run.Replans)), string(c.Rows),
 	}
 }
 

@@ -29,7 +29,8 @@ func Mermaid(out io.Writer, run *record.Run) error {
 		if stage.Root == nil || stage.Status == record.Skipped {
 			continue
 		}
-		fmt.Fprintf(&c.nodes, "  subgraph stage%d[\"%s\"]\n", i+1, mermaidText(fmt.Sprintf("Stage %d: %s", stage.ID, stage.Name)))
+		fmt.Fprintf(&c.nodes, "  subgraph stage%d[\"%s\"]\n", i+1,
+			mermaidText(fmt.Sprintf("Stage %d: %s", stage.ID, stage.Name)))
 		root := c.addOperator(stage.Root)
 		c.nodes.WriteString("  end\n")
 		c.stages[stage.ID], c.roots[stage.ID] = stage, root
@@ -55,7 +56,8 @@ func (c *chart) addOperator(operator *record.Operator) (node string) {
 	}
 	if operator.Stage != nil {
 		if input := c.stages[*operator.Stage]; input != nil {
-			fmt.Fprintf(&c.edges, "  %s ==>|\"%s\"| %s\n", c.roots[input.ID], mermaidText(exchangeLabel(input.Exchange)), node)
+			fmt.Fprintf(&c.edges, "  %s ==>|\"%s\"| %s\n", c.roots[input.ID],
+				mermaidText(exchangeLabel(input.Exchange)), node)
 		}
 	}
 	return node

@@ -26,7 +26,8 @@ func boundBytes(s *metadata.EncodedStatistics, physical parquet.Type, values []s
 			return strings.Compare(a, b)
 		}
 	}
-	if low, high := slices.MinFunc(values, compare), slices.MaxFunc(values, compare); max(len(low), len(high)) <= longestBound {
+	low, high := slices.MinFunc(values, compare), slices.MaxFunc(values, compare)
+	if max(len(low), len(high)) <= longestBound {
 		s.SetMin([]byte(low)).SetMax([]byte(high))
 	}
 }
@@ -39,7 +40,9 @@ func boundWords(s *metadata.EncodedStatistics, physical parquet.Type, words []ui
 	var low, high uint64
 	switch physical {
 	case parquet.Types.Float:
-		least, greatest := floatRange(words, func(word uint64) float64 { return float64(math.Float32frombits(uint32(word))) })
+		least, greatest := floatRange(words, func(word uint64) float64 {
+			return float64(math.Float32frombits(uint32(word)))
+		})
 		if math.IsNaN(least) {
 			return
 		}
@@ -58,7 +61,8 @@ func boundWords(s *metadata.EncodedStatistics, physical parquet.Type, words []ui
 		low, high = uint64(least), uint64(greatest)
 	}
 	s.Signed = true
-	s.SetMin(binary.LittleEndian.AppendUint64(nil, low)[:physical.ByteSize()]).SetMax(binary.LittleEndian.AppendUint64(nil, high)[:physical.ByteSize()])
+	s.SetMin(binary.LittleEndian.AppendUint64(nil, low)[:physical.ByteSize()])
+	s.SetMax(binary.LittleEndian.AppendUint64(nil, high)[:physical.ByteSize()])
 }
 
 // floatRange has -0 for a least value of zero and +0 for a greatest, as the format asks.

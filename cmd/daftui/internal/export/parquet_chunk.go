@@ -55,15 +55,19 @@ func (e *chunkEncoder) encode(c *parquetfile.Chunk, batches []arrow.Record, colu
 }
 
 func plainBytes(physical parquet.Type) plain[string] {
-	return plain[string]{hash: xxh3.HashString, size: func(text string) int { return 4 + len(text) }, append: func(dst []byte, texts []string) []byte {
-		for _, text := range texts {
-			if physical == parquet.Types.ByteArray {
-				dst = binary.LittleEndian.AppendUint32(dst, uint32(len(text)))
+	return plain[string]{
+		hash: xxh3.HashString,
+		size: func(text string) int { return 4 + len(text) },
+		append: func(dst []byte, texts []string) []byte {
+			for _, text := range texts {
+				if physical == parquet.Types.ByteArray {
+					dst = binary.LittleEndian.AppendUint32(dst, uint32(len(text)))
+				}
+				dst = append(dst, text...)
 			}
-			dst = append(dst, text...)
-		}
-		return dst
-	}}
+			return dst
+		},
+	}
 }
 
 // plainWords gives no hash for BOOLEAN, which never has a dictionary.
@@ -105,7 +109,8 @@ func encodeValues[T comparable](e *chunkEncoder, c *parquetfile.Chunk, values []
 			}
 		}
 		if size > math.MaxInt32/2 {
-			return nil, fmt.Errorf("a value of %d bytes is too long for Parquet, where the most is 1 GiB", p.size(values[end-1]))
+			return nil, fmt.Errorf("a value of %d bytes is too long for Parquet, where the most is 1 GiB",
+				p.size(values[end-1]))
 		}
 		if e.page = appendLevels(e.page[:0], levels[:rows], end-first); c.Entries > 0 {
 			e.page = c.AppendCodes(e.page, e.codes[first:end])
@@ -137,7 +142,8 @@ func dictionaryOf[T comparable](e *chunkEncoder, values []T, p plain[T]) (entrie
 	}
 	// A slot holds a code plus one. At most half are ever in use.
 	slotBits := bits.Len(uint(2 * most))
-	e.slots, e.codes = slices.Grow(e.slots[:0], 1<<slotBits)[:1<<slotBits], slices.Grow(e.codes[:0], len(values))[:len(values)]
+	e.slots = slices.Grow(e.slots[:0], 1<<slotBits)[:1<<slotBits]
+	e.codes = slices.Grow(e.codes[:0], len(values))[:len(values)]
 	slots, codes := e.slots, e.codes
 	clear(slots)
 	for i, value := range values {

@@ -52,25 +52,31 @@ func columnOf(kind arrow.DataType, numbers []int64) arrow.Array {
 
 func TestArrowReadsParquetBack(t *testing.T) {
 	kinds := []arrow.DataType{
-		arrow.FixedWidthTypes.Boolean, arrow.PrimitiveTypes.Int16, arrow.PrimitiveTypes.Int64, arrow.FixedWidthTypes.Date32, arrow.PrimitiveTypes.Float32,
-		arrow.PrimitiveTypes.Float64, &arrow.Decimal128Type{Precision: 12, Scale: 2}, &arrow.Decimal128Type{Precision: 38, Scale: 2}, arrow.BinaryTypes.String,
+		arrow.FixedWidthTypes.Boolean, arrow.PrimitiveTypes.Int16, arrow.PrimitiveTypes.Int64,
+		arrow.FixedWidthTypes.Date32, arrow.PrimitiveTypes.Float32,
+		arrow.PrimitiveTypes.Float64, &arrow.Decimal128Type{Precision: 12, Scale: 2},
+		&arrow.Decimal128Type{Precision: 38, Scale: 2}, arrow.BinaryTypes.String,
 	}
 	for seed := range uint64(120) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		kind, rows := kinds[int(seed)%len(kinds)], []int{1, 9, 1000, pageRows + 7, 2*rowGroupRows + 1}[random.IntN(5)]
-		numbers, distinct, nulls := make([]int64, rows), []int64{1, 3, 300, 1 << 30}[random.IntN(4)], []float64{0, 0, 0.3, 1}[random.IntN(4)]
+		numbers, distinct, nulls := make([]int64, rows), []int64{1, 3, 300, 1 << 30}[random.IntN(4)],
+			[]float64{0, 0, 0.3, 1}[random.IntN(4)]
 		for i := range numbers {
-			if numbers[i] = random.Int64N(distinct) - distinct/2; random.Float64() < nulls || seed%7 == 0 && i < pageRows {
+			if numbers[i] = random.Int64N(distinct) - distinct/2; random.Float64() < nulls ||
+				seed%7 == 0 && i < pageRows {
 				numbers[i] = math.MinInt64
 			}
 		}
 		want := columnOf(kind, numbers)
 		written := exported(t, streamOf("v", want, 1+random.IntN(5000)), Parquet, Options{Workers: random.IntN(5)})
-		table, err := pqarrow.ReadTable(context.Background(), strings.NewReader(written), nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
+		table, err := pqarrow.ReadTable(context.Background(), strings.NewReader(written), nil,
+			pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		if got, err := array.Concatenate(table.Column(0).Data().Chunks(), memory.DefaultAllocator); err != nil || !array.Equal(got, want) {
+		if got, err := array.Concatenate(table.Column(0).Data().Chunks(), memory.DefaultAllocator); err != nil ||
+			!array.Equal(got, want) {
 			t.Fatalf("seed %d: %d rows of %s came back otherwise (%v)", seed, rows, kind, err)
 		}
 	}
@@ -121,7 +127,8 @@ func TestParquetBounds(t *testing.T) {
 		"0 NULL":             doubles(1, math.NaN()),
 		"2 NULL":             columnOf(arrow.BinaryTypes.String, []int64{math.MinInt64, math.MinInt64}),
 	} {
-		reader, err := file.NewParquetReader(strings.NewReader(exported(t, streamOf("v", column, 2), Parquet, Options{})))
+		reader, err := file.NewParquetReader(strings.NewReader(exported(t, streamOf("v", column, 2), Parquet,
+			Options{})))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -132,7 +139,8 @@ func TestParquetBounds(t *testing.T) {
 		}
 		got := fmt.Sprint(statistics.NullCount(), " NULL")
 		if statistics.HasMinMax() {
-			low, high := metadata.GetStatValue(chunk.Type(), statistics.EncodeMin()), metadata.GetStatValue(chunk.Type(), statistics.EncodeMax())
+			low, high := metadata.GetStatValue(chunk.Type(), statistics.EncodeMin()),
+				metadata.GetStatValue(chunk.Type(), statistics.EncodeMax())
 			if _, isBytes := low.([]byte); isBytes {
 				got += fmt.Sprintf(", %x to %x", low, high)
 			} else {

@@ -42,7 +42,9 @@ func (v *storedValues) add(column arrow.Array) {
 	}
 	switch column := column.(type) {
 	case *array.Boolean:
-		v.words = appendPresent(v.words, levels, func(row int) uint64 { return uint64(types.BoolToInt(column.Value(row))) })
+		v.words = appendPresent(v.words, levels, func(row int) uint64 {
+			return uint64(types.BoolToInt(column.Value(row)))
+		})
 	case *array.Int8:
 		v.words = appendIntegers(v.words, levels, column.Int8Values())
 	case *array.Int16:
@@ -54,15 +56,21 @@ func (v *storedValues) add(column arrow.Array) {
 	case *array.Date32:
 		v.words = appendIntegers(v.words, levels, column.Date32Values())
 	case *array.Float32:
-		v.words = appendPresent(v.words, levels, func(row int) uint64 { return uint64(math.Float32bits(column.Value(row))) })
+		v.words = appendPresent(v.words, levels, func(row int) uint64 {
+			return uint64(math.Float32bits(column.Value(row)))
+		})
 	case *array.Float64:
 		v.words = appendPresent(v.words, levels, func(row int) uint64 { return math.Float64bits(column.Value(row)) })
 	case *array.Time64:
 		unit := column.DataType().(*arrow.Time64Type).Unit
-		v.words = appendPresent(v.words, levels, func(row int) uint64 { return uint64(micros(int64(column.Value(row)), unit)) })
+		v.words = appendPresent(v.words, levels, func(row int) uint64 {
+			return uint64(micros(int64(column.Value(row)), unit))
+		})
 	case *array.Timestamp:
 		unit := column.DataType().(*arrow.TimestampType).Unit
-		v.words = appendPresent(v.words, levels, func(row int) uint64 { return uint64(micros(int64(column.Value(row)), unit)) })
+		v.words = appendPresent(v.words, levels, func(row int) uint64 {
+			return uint64(micros(int64(column.Value(row)), unit))
+		})
 	case *array.Decimal128:
 		v.addDecimals(levels, column.Values(), column.DataType().(*arrow.Decimal128Type).Precision)
 	case *array.String:
@@ -80,7 +88,8 @@ func (v *storedValues) addDecimals(levels []uint32, values []decimal128.Num, pre
 		return
 	}
 	v.addSpelled(levels, func(dst []byte, row int) []byte {
-		return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, uint64(values[row].HighBits())), values[row].LowBits())
+		return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, uint64(values[row].HighBits())),
+			values[row].LowBits())
 	})
 }
 

@@ -15,10 +15,22 @@ func sharedPlan() *record.Run {
 	read := func(id int) *record.Operator {
 		return &record.Operator{ID: id, Kind: record.OpRead, Detail: "stage 1", Stage: new(1)}
 	}
-	scan := &record.Operator{ID: 1, Kind: record.OpScan, Detail: awkward, Rows: new(int64(12345)), Scan: &record.Scan{Tasks: []record.ScanTask{{SQL: "SELECT 1"}}}}
+	scan := &record.Operator{
+		ID: 1, Kind: record.OpScan, Detail: awkward, Rows: new(int64(12345)), Scan: &record.Scan{
+			Tasks: []record.ScanTask{{SQL: "SELECT 1"}},
+		},
+	}
 	return &record.Run{Label: awkward, Mode: record.ModeStatic, Stages: []record.Stage{
-		{ID: 1, Name: "t", Root: scan, Exchange: &record.Exchange{Kind: record.ExchangeHash, Keys: []string{"k"}, PlannedPartitions: new(4)}},
-		{ID: 2, Name: "1 ⋈ 1", Inputs: []int{1}, Root: &record.Operator{ID: 4, Kind: record.OpJoin, Detail: "k = k", Children: []*record.Operator{read(2), read(3)}}},
+		{
+			ID: 1, Name: "t", Root: scan, Exchange: &record.Exchange{
+				Kind: record.ExchangeHash, Keys: []string{"k"}, PlannedPartitions: new(4),
+			},
+		},
+		{
+			ID: 2, Name: "1 ⋈ 1", Inputs: []int{1}, Root: &record.Operator{
+				ID: 4, Kind: record.OpJoin, Detail: "k = k", Children: []*record.Operator{read(2), read(3)},
+			},
+		},
 	}}
 }
 
@@ -73,10 +85,12 @@ func TestDaftJSONSpellsOutAStageOnce(t *testing.T) {
 
 func TestMarkdownKeepsTextAsText(t *testing.T) {
 	var out bytes.Buffer
-	if err := ComparisonMarkdown(&out, record.Compare([]*record.Run{sharedPlan()}, []*record.Run{sharedPlan()})); err != nil {
+	if err := ComparisonMarkdown(&out,
+		record.Compare([]*record.Run{sharedPlan()}, []*record.Run{sharedPlan()})); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"## a\"\\]--\\>b\\|\\<i\\>\\`\\`\\` %%x: first beside second\n", "\n````diff\n", "not timed", "| first | – |"} {
+	for _, want := range []string{"## a\"\\]--\\>b\\|\\<i\\>\\`\\`\\` %%x: first beside second\n", "\n````diff\n",
+		"not timed", "| first | – |"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("no %q in\n%s", want, &out)
 		}

@@ -43,7 +43,9 @@ func (s *stream) Next() (arrow.Record, error) {
 
 // streamOf cuts one column into batches of size rows.
 func streamOf(name string, column arrow.Array, size int) *stream {
-	s := &stream{schema: arrow.NewSchema([]arrow.Field{{Name: name, Type: column.DataType(), Nullable: true}}, nil), end: io.EOF}
+	s := &stream{
+		schema: arrow.NewSchema([]arrow.Field{{Name: name, Type: column.DataType(), Nullable: true}}, nil), end: io.EOF,
+	}
 	whole := array.NewRecord(s.schema, []arrow.Array{column}, int64(column.Len()))
 	for at := 0; at < column.Len(); at += size {
 		s.batches = append(s.batches, whole.NewSlice(int64(at), int64(min(at+size, column.Len()))))
@@ -67,16 +69,21 @@ func exported(t interface{ Fatal(...any) }, rows Rows, format string, options Op
 
 func TestTextSurvivesOtherReaders(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		values := rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("a ,\"\n\\\x00\x1b\u009b\u2028é漢🙂")))).Draw(t, "values")
-		size, options := rapid.IntRange(1, 4).Draw(t, "batch"), Options{Workers: rapid.IntRange(0, 4).Draw(t, "workers")}
+		values := rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("a ,\"\n\\\x00\x1b\u009b\u2028é漢🙂")))).Draw(t,
+			"values")
+		size, options := rapid.IntRange(1, 4).Draw(t, "batch"), Options{
+			Workers: rapid.IntRange(0, 4).Draw(t, "workers"),
+		}
 
-		lines, err := csv.NewReader(strings.NewReader(exported(t, streamOf("v", texts(values...), size), CSV, options))).ReadAll()
+		lines, err := csv.NewReader(strings.NewReader(exported(t, streamOf("v", texts(values...), size), CSV,
+			options))).ReadAll()
 		if got := slices.Concat(lines...); err != nil || !slices.Equal(got, append([]string{"v"}, values...)) {
 			t.Fatalf("CSV gave %q, %v", got, err)
 		}
 		var objects []struct{ V string }
 		text := exported(t, streamOf("v", texts(values...), size), JSON, options)
-		if err := json.Unmarshal([]byte(text), &objects); err != nil || len(objects) != len(values) || strings.ContainsAny(text, "\x00\x1b\u009b") {
+		if err := json.Unmarshal([]byte(text), &objects); err != nil || len(objects) != len(values) ||
+			strings.ContainsAny(text, "\x00\x1b\u009b") {
 			t.Fatalf("JSON gave %q, %v", text, err)
 		}
 		for i, object := range objects {
@@ -169,7 +176,8 @@ func TestTextIsEncodedInSmallChunks(t *testing.T) {
 }
 
 func TestArrowReadsBack(t *testing.T) {
-	file, err := ipc.NewFileReader(strings.NewReader(exported(t, streamOf("v", texts("a", "b", "c"), 2), Arrow, Options{})))
+	file, err := ipc.NewFileReader(strings.NewReader(exported(t, streamOf("v", texts("a", "b", "c"), 2), Arrow,
+		Options{})))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -208,7 +216,8 @@ func TestAFullDiskIsAnErrorWhereverItStrikes(t *testing.T) {
 	for _, format := range allFormats {
 		size := len(exported(t, streamOf("v", texts(values...), 4), format, Options{}))
 		for _, room := range []int{0, size / 2, size - 1} {
-			if _, err := Result(&fullDisk{room}, streamOf("v", texts(values...), 4), format, Options{Workers: 2}); !errors.Is(err, io.ErrShortWrite) {
+			if _, err := Result(&fullDisk{room}, streamOf("v", texts(values...), 4), format,
+				Options{Workers: 2}); !errors.Is(err, io.ErrShortWrite) {
 				t.Errorf("%s with %d of %d bytes: got %v", format, room, size, err)
 			}
 		}

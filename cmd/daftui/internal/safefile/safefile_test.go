@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -41,7 +42,8 @@ func TestAFailureKeepsTheEarlierFile(t *testing.T) {
 
 func TestReplacingKeepsPermissionsAndLinks(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(t, os.WriteFile("private", []byte("earlier"), 0o600), os.Symlink("private", "link"), Write("link", writing("new", nil)))
+	must(t, os.WriteFile("private", []byte("earlier"), 0o600), os.Symlink("private", "link"),
+		Write("link", writing("new", nil)))
 	expectOnly(t, 2, "private", "new")
 	if info, _ := os.Stat("private"); info.Mode().Perm() != 0o600 {
 		t.Errorf("the mode became %v", info.Mode())
@@ -51,7 +53,8 @@ func TestReplacingKeepsPermissionsAndLinks(t *testing.T) {
 func TestErrorsNameTheUsersPath(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, os.Mkdir("folder", 0o700))
-	for path, want := range map[string]string{"nowhere/out": "cannot write nowhere/out: no such file", "folder": "it is a folder", "new/": "it is a folder"} {
+	for path, want := range map[string]string{"nowhere/out": "cannot write nowhere/out: no such file",
+		"folder": "it is a folder", "new/": "it is a folder"} {
 		if err := Probe(path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}

@@ -65,8 +65,12 @@ func (b Bench) Run(ctx context.Context, sets []DataSet) (*record.Suite, error) {
 
 func (b Bench) plan(ctx context.Context, sets []DataSet) (*record.Suite, [][]ui.Query, error) {
 	suite := &record.Suite{
-		Format: record.SuiteFormat, Version: record.Version, Status: record.Running, StartedAt: new(time.Now().UTC()), Repeat: b.Repeat,
-		Machine: record.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: machine.CPU(), Cores: cmp.Or(b.Cores, runtime.GOMAXPROCS(0)), Program: b.Version},
+		Format: record.SuiteFormat, Version: record.Version, Status: record.Running, StartedAt: new(time.Now().UTC()),
+		Repeat: b.Repeat,
+		Machine: record.Machine{
+			OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: machine.CPU(), Cores: cmp.Or(b.Cores, runtime.GOMAXPROCS(0)),
+			Program: b.Version,
+		},
 	}
 	if memory := machine.Memory(); memory > 0 {
 		suite.Machine.MemoryBytes = &memory
@@ -86,7 +90,9 @@ func (b Bench) plan(ctx context.Context, sets []DataSet) (*record.Suite, [][]ui.
 				return nil, nil, cmp.Or(ctx.Err(), err)
 			}
 			texts[s] = append(texts[s], text)
-			set.Queries = append(set.Queries, record.SuiteQuery{Label: text.Label, Title: text.Title, Status: record.Planned})
+			set.Queries = append(set.Queries, record.SuiteQuery{
+				Label: text.Label, Title: text.Title, Status: record.Planned,
+			})
 		}
 		suite.Sets = append(suite.Sets, set)
 	}
@@ -100,7 +106,8 @@ func (b Bench) measure(ctx context.Context, data DataSet, text ui.Query, query *
 	})
 	var peer *record.PeerResult
 	if err == nil && b.Peer != nil {
-		peer = b.Peer.measure(ctx, data.tables, comparison.Candidate.Run, b.Repeat, cmp.Or(b.Settings.SpillDir, machine.SpillDir()))
+		peer = b.Peer.measure(ctx, data.tables, comparison.Candidate.Run, b.Repeat,
+			cmp.Or(b.Settings.SpillDir, machine.SpillDir()))
 	}
 	switch {
 	case ctx.Err() != nil:

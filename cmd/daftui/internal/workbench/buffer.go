@@ -159,7 +159,8 @@ func (b *buffer) shortfall() error {
 	if b.stopped == nil {
 		return nil
 	}
-	return fmt.Errorf("only the first %d rows of the result were kept (%w); `daftui run -o FILE` writes them all", b.count.Load(), b.stopped)
+	return fmt.Errorf("only the first %d rows of the result were kept (%w); `daftui run -o FILE` writes them all",
+		b.count.Load(), b.stopped)
 }
 
 // from gives the rest of the page that holds a row, which the caller releases, or io.EOF.

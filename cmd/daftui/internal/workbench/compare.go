@@ -18,7 +18,9 @@ const DefaultRepeat = 5
 // CompareModes runs a query once in each mode to warm up and to digest its
 // rows, and then repeat times in each, taking turns at going first. The timed
 // runs hash nothing, and only their row counts are checked.
-func CompareModes(ctx context.Context, e *engine.Engine, query engine.Query, repeat int, progress func(done, total int)) (*record.Comparison, error) {
+func CompareModes(
+	ctx context.Context, e *engine.Engine, query engine.Query, repeat int, progress func(done, total int),
+) (*record.Comparison, error) {
 	modes := [2]string{record.ModeStatic, record.ModeAdaptive}
 	rounds := 1 + cmp.Or(repeat, DefaultRepeat)
 	var digests [2]*record.Digest

@@ -37,7 +37,9 @@ func FindDuckDB(ctx context.Context) (*DuckDB, error) {
 
 // measure treats DuckDB as our own engine is treated: one process, the same
 // threads and memory, an untimed first run whose rows are checked, and its own clock.
-func (d *DuckDB) measure(ctx context.Context, tables []engine.Table, ours *record.Run, repeat int, spillDir string) *record.PeerResult {
+func (d *DuckDB) measure(
+	ctx context.Context, tables []engine.Table, ours *record.Run, repeat int, spillDir string,
+) *record.PeerResult {
 	result := &record.PeerResult{Timing: record.NewTiming(nil), Rows: record.Unchecked}
 	if err := d.fill(ctx, result, tables, ours, repeat, spillDir); err != nil {
 		result.Error = err.Error()
@@ -45,7 +47,9 @@ func (d *DuckDB) measure(ctx context.Context, tables []engine.Table, ours *recor
 	return result
 }
 
-func (d *DuckDB) fill(ctx context.Context, result *record.PeerResult, tables []engine.Table, ours *record.Run, repeat int, spillDir string) error {
+func (d *DuckDB) fill(
+	ctx context.Context, result *record.PeerResult, tables []engine.Table, ours *record.Run, repeat int, spillDir string,
+) error {
 	if err := os.MkdirAll(spillDir, 0o700); err != nil {
 		return err
 	}
@@ -56,7 +60,8 @@ func (d *DuckDB) fill(ctx context.Context, result *record.PeerResult, tables []e
 	defer func() { _ = os.RemoveAll(scratch) }()
 	answer := filepath.Join(scratch, "answer.parquet")
 	setup := duckDBSetup(tables, ours.Settings, scratch)
-	seconds, err := d.time(ctx, setup+copyAnswer(ours, answer)+".mode trash\n.timer on\n"+strings.Repeat(ours.SQL+"\n;\n", repeat))
+	timed := ".mode trash\n.timer on\n" + strings.Repeat(ours.SQL+"\n;\n", repeat)
+	seconds, err := d.time(ctx, setup+copyAnswer(ours, answer)+timed)
 	if err != nil {
 		return err
 	}
@@ -79,9 +84,11 @@ func (d *DuckDB) fill(ctx context.Context, result *record.PeerResult, tables []e
 
 func duckDBSetup(tables []engine.Table, settings record.Settings, scratch string) string {
 	var script strings.Builder
-	fmt.Fprintf(&script, "SET autoinstall_known_extensions = false;\nSET temp_directory = %s;\n", quoted(filepath.Join(scratch, "spill"), "'"))
+	fmt.Fprintf(&script, "SET autoinstall_known_extensions = false;\nSET temp_directory = %s;\n",
+		quoted(filepath.Join(scratch, "spill"), "'"))
 	if settings.Threads != nil && settings.MemoryLimitBytes != nil {
-		fmt.Fprintf(&script, "SET threads = %d;\nSET memory_limit = '%dB';\n", *settings.Threads, *settings.MemoryLimitBytes)
+		fmt.Fprintf(&script, "SET threads = %d;\nSET memory_limit = '%dB';\n", *settings.Threads,
+			*settings.MemoryLimitBytes)
 	}
 	for _, table := range tables {
 		var from string

@@ -19,7 +19,8 @@ func TestLongValuesAreReadInPartAndSearchedWhole(t *testing.T) {
 		t.Fatalf("got %.80v, %v", rows, err)
 	}
 	for from, backwards := range map[int64]bool{0: false, 17: false, 24: true} {
-		if at, err := done.Find(t.Context(), "Éperu", from, backwards); at == nil || *at != (ui.Place{Row: 17, Column: 1}) {
+		if at, err := done.Find(t.Context(), "Éperu", from, backwards); at == nil ||
+			*at != (ui.Place{Row: 17, Column: 1}) {
 			t.Errorf("from row %d: found %v, %v", from, at, err)
 		}
 	}

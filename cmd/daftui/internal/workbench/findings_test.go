@@ -42,7 +42,8 @@ func TestFindingsInRealRuns(t *testing.T) {
 	split := func(column string) string {
 		return fmt.Sprintf("SELECT * FROM read_sql('SELECT * FROM log', '%s', partition_col => '%s', num_partitions => 3)", database, column)
 	}
-	must(t, exportErr(t, w, ui.Export{Kind: ui.ExportResults, Path: filepath.Join(dir, "0.parquet"), Job: finished(t, w, "SELECT 1 AS n")}))
+	must(t, exportErr(t, w, ui.Export{Kind: ui.ExportResults, Path: filepath.Join(dir, "0.parquet"),
+		Job: finished(t, w, "SELECT 1 AS n")}))
 	for i := 1; i < 120; i++ {
 		must(t, os.Link(filepath.Join(dir, "0.parquet"), filepath.Join(dir, fmt.Sprint(i, ".parquet"))))
 	}
@@ -50,7 +51,8 @@ func TestFindingsInRealRuns(t *testing.T) {
 		return fmt.Sprintf("SELECT sum(n) FROM read_parquet('%s')", filepath.Join(dir, glob))
 	}
 	ranked := func(key string) string {
-		return "SELECT max(n) FROM (SELECT row_number() OVER (PARTITION BY " + key + " ORDER BY l_tax) AS n FROM lineitem) ranked"
+		return "SELECT max(n) FROM (SELECT row_number() OVER (PARTITION BY " + key +
+			" ORDER BY l_tax) AS n FROM lineitem) ranked"
 	}
 	settings := settingsOf(w)
 	settings.Partitions = 16
@@ -86,7 +88,8 @@ func TestTheMemoryThatAFindingNamesAvoidsTheSpill(t *testing.T) {
 		"SELECT l_comment, l_shipinstruct FROM lineitem ORDER BY l_partkey OFFSET 299000",
 	} {
 		settings := settingsOf(w)
-		settings.Mode, settings.Threads, settings.MemoryLimit = []string{record.ModeStatic, record.ModeAdaptive}[i%2], 2, 16<<20
+		settings.Mode, settings.Threads, settings.MemoryLimit = []string{record.ModeStatic, record.ModeAdaptive}[i%2],
+			2, 16<<20
 		spill := finding(t, w, query, settings, record.FindingSpill)
 		if spill == nil {
 			t.Fatalf("no spill in %s", query)

@@ -108,7 +108,10 @@ func (w *Workbench) History(ctx context.Context) ([]ui.HistoryEntry, error) {
 	}
 	var entries []ui.HistoryEntry
 	for i, run := range slices.Backward(w.config.Opened) {
-		entry := ui.HistoryEntry{ID: strconv.Itoa(i), Label: run.Label, SQL: run.SQL, Mode: run.Mode, Status: run.Status, Seconds: run.Seconds, Rows: run.Rows}
+		entry := ui.HistoryEntry{
+			ID: strconv.Itoa(i), Label: run.Label, SQL: run.SQL, Mode: run.Mode, Status: run.Status,
+			Seconds: run.Seconds, Rows: run.Rows,
+		}
 		if run.StartedAt != nil {
 			entry.StartedAt = *run.StartedAt
 		}

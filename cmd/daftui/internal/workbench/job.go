@@ -57,7 +57,9 @@ func (w *Workbench) Start(ctx context.Context, query ui.Query, settings ui.Setti
 	return j, nil
 }
 
-func (j *job) execute(ctx context.Context, e *engine.Engine, query engine.Query, onlyPlan bool) (run *record.Run, err error) {
+func (j *job) execute(
+	ctx context.Context, e *engine.Engine, query engine.Query, onlyPlan bool,
+) (run *record.Run, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("internal error: %v; please report it with the query", fault)

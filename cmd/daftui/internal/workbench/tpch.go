@@ -81,7 +81,9 @@ func (w *Workbench) currentScale() float64 {
 }
 
 // Suite compares the modes on the sources' TPC-H tables if they are in format, else on generated ones.
-func (w *Workbench) Suite(ctx context.Context, format string, settings ui.Settings, progress func(*record.Suite)) (*record.Suite, error) {
+func (w *Workbench) Suite(
+	ctx context.Context, format string, settings ui.Settings, progress func(*record.Suite),
+) (*record.Suite, error) {
 	ctx, end := w.begin(ctx)
 	defer end()
 	merged := w.engineSettings(settings)
@@ -97,7 +99,10 @@ func (w *Workbench) Suite(ctx context.Context, format string, settings ui.Settin
 		}
 		merged.Splits, merged.TextColumns = nil, nil // They name tables of the user's sources.
 	}
-	bench := Bench{Queries: AllTPCHQueries(), Repeat: settings.Repeat, Settings: merged, Cores: w.config.Cores, Version: w.config.Version, Progress: progress}
+	bench := Bench{
+		Queries: AllTPCHQueries(), Repeat: settings.Repeat, Settings: merged, Cores: w.config.Cores,
+		Version: w.config.Version, Progress: progress,
+	}
 	return bench.Run(ctx, []DataSet{data})
 }
 
@@ -134,7 +139,8 @@ func FindDataSet(ctx context.Context, e *engine.Engine) (DataSet, error) {
 // find looks a table up by name. If it is not listed, a query is tried: the children of a folder that only a cluster
 // sees cannot be listed.
 func (d DataSet) find(ctx context.Context, listed []engine.Table, name string) engine.Table {
-	if at := slices.IndexFunc(listed, func(table engine.Table) bool { return strings.EqualFold(table.Name, name) }); at >= 0 {
+	hasName := func(table engine.Table) bool { return strings.EqualFold(table.Name, name) }
+	if at := slices.IndexFunc(listed, hasName); at >= 0 {
 		return listed[at]
 	}
 	_, err := d.engine.Explain(ctx, engine.Query{SQL: "SELECT * FROM " + name})

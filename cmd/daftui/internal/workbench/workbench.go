@@ -141,7 +141,9 @@ func (w *Workbench) Explain(ctx context.Context, query ui.Query, settings ui.Set
 }
 
 // Compare runs a query in both modes, and keeps the middle run of each in the history.
-func (w *Workbench) Compare(ctx context.Context, query ui.Query, settings ui.Settings, progress func(done, total int)) (*record.Comparison, error) {
+func (w *Workbench) Compare(
+	ctx context.Context, query ui.Query, settings ui.Settings, progress func(done, total int),
+) (*record.Comparison, error) {
 	ctx, end := w.begin(ctx)
 	defer end()
 	request, _ := w.request(query, settings)

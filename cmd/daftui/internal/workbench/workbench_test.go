@@ -111,7 +111,8 @@ func TestAResultThatCannotBeKeptSaysSo(t *testing.T) {
 	w := benchIn(t, dir, "tpch:0.001")
 	done := finished(t, w, "SELECT o_comment FROM orders, customer")
 	run := done.Record()
-	if run.Status != record.Done || done.RowCount() >= *run.Rows || !strings.Contains(strings.Join(run.Warnings, ""), "only the first") {
+	if run.Status != record.Done || done.RowCount() >= *run.Rows ||
+		!strings.Contains(strings.Join(run.Warnings, ""), "only the first") {
 		t.Errorf("kept %d rows of a %s run, with the warnings %q", done.RowCount(), run.Status, run.Warnings)
 	}
 	path := filepath.Join(dir, "rows.csv")
@@ -135,7 +136,8 @@ func TestEveryOutcomeIsInTheHistoryAfterARestart(t *testing.T) {
 
 	w = benchIn(t, dir)
 	entries, err := w.History(t.Context())
-	if err != nil || len(entries) != 3 || entries[0].Status != record.Cancelled || entries[1].Status != record.Failed || *entries[2].Rows != 5 {
+	if err != nil || len(entries) != 3 || entries[0].Status != record.Cancelled || entries[1].Status != record.Failed ||
+		*entries[2].Rows != 5 {
 		t.Fatalf("got %+v, %v", entries, err)
 	}
 	if run, err := w.LoadRun(t.Context(), entries[2].ID); err != nil || run.SQL != entries[2].SQL || run.Digest == nil {
@@ -164,7 +166,8 @@ func TestTheHistoryIsBoundedAndLeavesOtherFilesAlone(t *testing.T) {
 	w := benchIn(t, t.TempDir())
 	version1, err := ReadRecord("../../../../stages/record/testdata/version1.json")
 	must(t, err, w.history.add(version1))
-	damaged, foreign := filepath.Join(w.history.dir, "20200101T000000.000000000Z-1.json"), filepath.Join(w.history.dir, "0-mine.json")
+	damaged, foreign := filepath.Join(w.history.dir, "20200101T000000.000000000Z-1.json"),
+		filepath.Join(w.history.dir, "0-mine.json")
 	must(t, os.WriteFile(damaged, []byte(`{"format": "daftui.run", "ver`), 0o600), os.WriteFile(foreign, nil, 0o600))
 	labels := func() (all string) {
 		entries, err := w.History(t.Context())
@@ -207,7 +210,8 @@ func TestTheSuiteGeneratesTheOtherFormatAndCanBeCancelled(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || suite.Status != record.Cancelled {
 		t.Fatalf("got %+v, %v", suite, err)
 	}
-	if set := suite.Sets[0]; set.Name != "tpch-sqlite:0.001" || set.Queries[1].Comparison.Rows != record.Agree || set.Queries[21].Status != record.Planned {
+	if set := suite.Sets[0]; set.Name != "tpch-sqlite:0.001" || set.Queries[1].Comparison.Rows != record.Agree ||
+		set.Queries[21].Status != record.Planned {
 		t.Errorf("got %+v", set)
 	}
 	if first.Sets[0].Queries[0].Status != record.Running {
