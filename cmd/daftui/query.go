@@ -138,7 +138,7 @@ func (s *session) start(ctx context.Context) (*engine.Result, error) {
 func (s *session) interruptedRecord(ctx context.Context, began time.Time) *record.Run {
 	result := s.started.Load()
 	if result == nil {
-		// The query is still being planned. With an ended context, Run gives the record of a cancelled query at once.
+		// Planning has not ended. With an ended context, Run gives the record of a cancelled query at once.
 		_, err := s.Run(ctx, s.query)
 		failure, _ := errors.AsType[*engine.Error](err)
 		failure.Record.StartedAt, failure.Record.Seconds = new(began.UTC()), new(time.Since(began).Seconds())

@@ -116,14 +116,17 @@ func (a *app) run(ctx context.Context, flags *runFlags, sources []string) error 
 			return err
 		}
 	}
+	began := time.Now()
 	files, err := createOutputs(ctx, s.Engine, flags)
+	if errors.Is(err, context.Canceled) {
+		return files.finish(s.interruptedRecord(ctx, began), err)
+	}
 	if err != nil {
 		return err
 	}
 	defer files.discard()
 
 	s.query.Digest = flags.record != ""
-	began := time.Now()
 	done, err := workbench.Interruptible(ctx, func() (outcome, error) {
 		if s.explain {
 			return a.runExplain(ctx, s, flags.format, files)

@@ -44,8 +44,10 @@ func TestFindingsInRealRuns(t *testing.T) {
 	}
 	must(t, exportErr(t, w, ui.Export{Kind: ui.ExportResults, Path: filepath.Join(dir, "0.parquet"),
 		Job: finished(t, w, "SELECT 1 AS n")}))
+	tiny, err := os.ReadFile(filepath.Join(dir, "0.parquet"))
+	must(t, err)
 	for i := 1; i < 120; i++ {
-		must(t, os.Link(filepath.Join(dir, "0.parquet"), filepath.Join(dir, fmt.Sprint(i, ".parquet"))))
+		must(t, os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".parquet")), tiny, 0o600))
 	}
 	files := func(glob string) string {
 		return fmt.Sprintf("SELECT sum(n) FROM read_parquet('%s')", filepath.Join(dir, glob))
