@@ -40,7 +40,8 @@ func (w *workspace) chooseExport() {
 		d.choices = append(d.choices, exportChoice{name, about, export, editor.New(export.Path)})
 	}
 	if w.hasStages() {
-		offer(w.active == onStages, "Run record", "The whole run as JSON. daftui open shows it again, without the data.",
+		offer(w.active == onStages, "Run record",
+			"The whole run as JSON. daftui open shows it again, without the data.",
 			Export{Kind: ExportRecord, Path: "run.json", Run: w.run})
 		offer(w.active == onPlan, "Mermaid", "The stages and their operators as a diagram.",
 			Export{Kind: ExportMermaid, Path: "plan.mmd", Run: w.run})

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
@@ -83,7 +84,10 @@ func newPlayback(t testing.TB) *playback {
 	return &playback{
 		planned: recorded(t, "planned"), adaptive: recorded(t, "adaptive"), static: recorded(t, "static"),
 		tables: []Table{
-			{Name: "lineitem", Rows: record.Known[int64](6_001_215), Columns: []record.Column{{Name: "l_orderkey", Type: "BIGINT"}, {Name: "l_ship date", Type: "DATE"}}},
+			{Name: "lineitem", Rows: record.Known[int64](6_001_215),
+				Columns: []record.Column{
+					{Name: "l_orderkey", Type: "BIGINT"}, {Name: "l_ship date", Type: "DATE"},
+				}},
 			{Name: "broken", Problem: "the footer is cut short"},
 		},
 		rowCount: 3_000_000, files: map[string]ExportKind{},
@@ -114,9 +118,20 @@ func (p *playback) Tokens(sql string) (tokens []Token) {
 	return tokens
 }
 
+func (p *playback) Decode(content []byte, _ string) (string, error) {
+	if !utf8.Valid(content) {
+		return "", errors.New("it is not UTF-8")
+	}
+	return string(content), nil
+}
+
+func (p *playback) EscapeFormula(value string) string { return strings.Replace(value, "=", "'=", 1) }
+
 func (p *playback) TPCHQueries() (queries []Query) {
 	for n := 1; n <= 22; n++ {
-		queries = append(queries, Query{SQL: fmt.Sprintf("select %d", n), Label: fmt.Sprintf("Q%d", n), Title: "A title"})
+		queries = append(queries, Query{
+			SQL: fmt.Sprintf("select %d", n), Label: fmt.Sprintf("Q%d", n), Title: "A title",
+		})
 	}
 	return queries
 }
@@ -158,12 +173,17 @@ func (p *playback) Suite(_ context.Context, format string, _ Settings, _ func(*r
 		{Label: "Q3", Title: "A title", Status: record.Failed, Error: "the disk is full"},
 	}
 	set := record.SuiteSet{Name: "tpch:1", Format: format, Queries: queries, Total: record.Total(queries)}
-	return &record.Suite{Status: record.Done, Repeat: 1, Machine: record.Machine{OS: "linux", Arch: "amd64", Cores: 2}, Sets: []record.SuiteSet{set}}, nil
+	return &record.Suite{
+		Status: record.Done, Repeat: 1, Machine: record.Machine{OS: "linux", Arch: "amd64", Cores: 2},
+		Sets: []record.SuiteSet{set},
+	}, nil
 }
 
 func (p *playback) History(context.Context) (entries []HistoryEntry, _ error) {
 	for _, run := range []*record.Run{p.adaptive, p.static} {
-		entries = append(entries, HistoryEntry{ID: run.Mode, Label: run.Label, SQL: run.SQL, Mode: run.Mode, Status: run.Status, Seconds: run.Seconds})
+		entries = append(entries, HistoryEntry{
+			ID: run.Mode, Label: run.Label, SQL: run.SQL, Mode: run.Mode, Status: run.Status, Seconds: run.Seconds,
+		})
 	}
 	return entries, nil
 }
@@ -281,7 +301,8 @@ func drive(t testing.TB, bench Workbench, options Options, width, height int) *d
 
 // explore opens the explorer on the recorded query.
 func explore(t testing.TB, bench *playback, width, height int) *driver {
-	return drive(t, bench, Options{Sources: []string{"tpch:1"}, Query: Query{SQL: bench.planned.SQL, Label: bench.planned.Label}}, width, height)
+	query := Query{SQL: bench.planned.SQL, Label: bench.planned.Label}
+	return drive(t, bench, Options{Sources: []string{"tpch:1"}, Query: query}, width, height)
 }
 
 func (d *driver) dispatch(command tea.Cmd) {

@@ -56,7 +56,8 @@ func TestResultsArePaged(t *testing.T) {
 	if read := bench.rowsRead.Load(); read > 1000 {
 		t.Errorf("%d rows were read", read)
 	}
-	d.do("g / 54321 enter").expect("row 18,108 of .* column 4").do("n").expect("row 54,322 of").do("N").do("N").expect("No further match")
+	d.do("g / 54321 enter").expect("row 18,108 of .* column 4").do("n").expect("row 54,322 of").
+		do("N").do("N").expect("No further match")
 	d.do("y")
 	if got := d.sent.String(); got != ansi.SetSystemClipboard("54321") {
 		t.Errorf("copying sent %q", got)
@@ -87,7 +88,8 @@ func TestAPasteIsNeverTakenForKeys(t *testing.T) {
 func TestAFindingLeadsToItsOperator(t *testing.T) {
 	bench := newPlayback(t)
 	finding := bench.adaptive.Findings()[0]
-	explore(t, bench, 120, 36).do("r f enter").expect(fmt.Sprintf("Stage %d ", *finding.Stage), fmt.Sprintf("Operator #%d ", *finding.Operator))
+	explore(t, bench, 120, 36).do("r f enter").
+		expect(fmt.Sprintf("Stage %d ", *finding.Stage), fmt.Sprintf("Operator #%d ", *finding.Operator))
 }
 
 func TestHistoryOpensAndCompares(t *testing.T) {
@@ -97,7 +99,8 @@ func TestHistoryOpensAndCompares(t *testing.T) {
 }
 
 func TestTheSuiteOpensAComparison(t *testing.T) {
-	explore(t, newPlayback(t), 120, 36).do("7 b").expect(`\[SQLite\]`, "disk is full").do("enter").expect("▸5 Compare").do("esc").expect("▸7 TPC-H")
+	explore(t, newPlayback(t), 120, 36).do("7 b").expect(`\[SQLite\]`, "disk is full").
+		do("enter").expect("▸5 Compare").do("esc").expect("▸7 TPC-H")
 }
 
 func TestExportAsksBeforeOverwriting(t *testing.T) {
@@ -127,7 +130,8 @@ func TestSettingsAreCheckedBeforeTheyHold(t *testing.T) {
 
 func TestSources(t *testing.T) {
 	bench := newPlayback(t)
-	explore(t, bench, 100, 30).do("a missing.db enter").expect("Add a source", "no such file").do("ctrl+u shop.db enter").expect("Added shop.db")
+	explore(t, bench, 100, 30).do("a missing.db enter").expect("Add a source", "no such file").
+		do("ctrl+u shop.db enter").expect("Added shop.db")
 	if d := drive(t, bench, Options{Sources: []string{"missing.db"}}, 100, 30); !d.quit || d.fatal == nil {
 		t.Error("a source that cannot be opened did not end the explorer")
 	}
@@ -138,7 +142,8 @@ func TestMouse(t *testing.T) {
 	d.clickOn("r run", tea.MouseButtonLeft).expect("done")
 	d.clickOn("Results", tea.MouseButtonLeft).clickOn("東京", tea.MouseButtonLeft).expect("row 2 of")
 	d.clickOn("PERU", tea.MouseButtonWheelDown).expect("row 3 of")
-	d.do("1").clickOn("+ lineitem", tea.MouseButtonLeft).clickOn("+ lineitem", tea.MouseButtonLeft).expect("l_ship date")
+	d.do("1").clickOn("+ lineitem", tea.MouseButtonLeft).clickOn("+ lineitem", tea.MouseButtonLeft).
+		expect("l_ship date")
 	d.do("s up right enter").clickOn("Plan", tea.MouseButtonLeft).expect("▸1 Query")
 }
 
@@ -179,7 +184,8 @@ func TestPrintedViews(t *testing.T) {
 		"tables":     func(p *Printer) error { return p.Tables(bench.tables) },
 		"error": func(p *Printer) error {
 			p.Progress("progress is not printed into a pipe", 1, 2)
-			return p.Error(sql, &record.Error{Message: "no such column", Hint: "try name", Offset: record.Known(strings.Index(sql, "nmae"))})
+			return p.Error(sql, &record.Error{Message: "no such column", Hint: "try name",
+				Offset: record.Known(strings.Index(sql, "nmae"))})
 		},
 	} {
 		var out strings.Builder
@@ -191,7 +197,9 @@ func TestPrintedViews(t *testing.T) {
 }
 
 func TestAResultTableFitsTheTerminal(t *testing.T) {
-	columns := []record.Column{{Name: "note", Type: "TEXT"}, {Name: "total", Type: "DECIMAL(38,2)"}, {Name: "more", Type: "TEXT"}}
+	columns := []record.Column{
+		{Name: "note", Type: "TEXT"}, {Name: "total", Type: "DECIMAL(38,2)"}, {Name: "more", Type: "TEXT"},
+	}
 	rows := [][]Cell{{{Text: strings.Repeat("long ", 50)}, {Text: "12345678901234567.89"}, {Text: "x"}}}
 	for cells, want := range map[int]string{60: "│ x    │", 40: "1 more column did not fit"} {
 		var lines []text.Line
@@ -199,20 +207,26 @@ func TestAResultTableFitsTheTerminal(t *testing.T) {
 			lines = append(lines, more...)
 			return nil
 		})
-		if got := plainText(lines); lines[0].Width() > cells || !strings.Contains(got, want) || !strings.Contains(got, "12345678901234567.89") {
+		got := plainText(lines)
+		if lines[0].Width() > cells || !strings.Contains(got, want) || !strings.Contains(got, "12345678901234567.89") {
 			t.Errorf("at %d cells:\n%s", cells, got)
 		}
 	}
 }
 
 func TestAfterADotColumnsComeFirst(t *testing.T) {
-	d := drive(t, newPlayback(t), Options{}, 100, 30).do("enter l tab tab space x.l tab tab").expect(`lineitem x\.l_orderkey`)
+	d := drive(t, newPlayback(t), Options{}, 100, 30).do("enter l tab tab space x.l tab tab").
+		expect(`lineitem x\.l_orderkey`)
 	d.expectWellFormed()
 }
 
 func TestASQLiteTaskShowsItsStatement(t *testing.T) {
-	scan := &record.Scan{Table: "t", TaskCount: 1, Tasks: []record.ScanTask{{Paths: []string{"shop.db"}, SQL: "SELECT a FROM t WHERE id < 34"}}}
-	run := &record.Run{Status: record.Planned, Stages: []record.Stage{{ID: 1, Status: record.Planned, Root: &record.Operator{ID: 1, Kind: record.OpScan, Scan: scan}}}}
+	scan := &record.Scan{Table: "t", TaskCount: 1, Tasks: []record.ScanTask{
+		{Paths: []string{"shop.db"}, SQL: "SELECT a FROM t WHERE id < 34"},
+	}}
+	run := &record.Run{Status: record.Planned, Stages: []record.Stage{
+		{ID: 1, Status: record.Planned, Root: &record.Operator{ID: 1, Kind: record.OpScan, Scan: scan}},
+	}}
 	drive(t, newPlayback(t), Options{Runs: []*record.Run{run}}, 100, 30).do("enter").expect("WHERE id < 34")
 }
 

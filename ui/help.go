@@ -27,7 +27,8 @@ func (m *model) openHelp() {
 	var own []text.Line
 	for i := range m.screens {
 		id := screenID(around(int(m.active)+i, len(m.screens)))
-		own = append(own, helpSection(id.key()+" "+screenTable[id].name, helpOf(m.screens[id].actions(), everywhere))...)
+		title := id.key() + " " + screenTable[id].name
+		own = append(own, helpSection(title, helpOf(m.screens[id].actions(), everywhere))...)
 	}
 	help := newReader(m.workspace, text.Plain.Text("Help"), func(cells int) []text.Line {
 		if cells < 90 {

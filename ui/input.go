@@ -111,7 +111,10 @@ func (m *model) everywhere() []action {
 			copyKey(func() tea.Cmd { return m.copy("", "") }), m.searchKey(),
 		},
 		m.matchKeys(),
-		[]action{m.numberKeys(), bindPair("shift+tab tab", "", "previous and next screen", nextScreen).labelled("⇧tab tab")},
+		[]action{
+			m.numberKeys(),
+			bindPair("shift+tab tab", "", "previous and next screen", nextScreen).labelled("⇧tab tab"),
+		},
 		moves,
 		[]action{
 			m.escapeKey(), m.interruptKey(),

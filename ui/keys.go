@@ -36,8 +36,8 @@ var arrows = strings.NewReplacer(
 
 func newAction(keys, hint, help string, do func(index int) tea.Cmd) action {
 	shown, hidden, _ := strings.Cut(keys, "|")
-	binding := key.NewBinding(key.WithKeys(strings.Fields(shown+" "+hidden)...), key.WithHelp(arrows.Replace(shown), help))
-	return action{binding, hint, do}
+	all := strings.Fields(shown + " " + hidden)
+	return action{key.NewBinding(key.WithKeys(all...), key.WithHelp(arrows.Replace(shown), help)), hint, do}
 }
 
 // bind makes an action with its wording in the footer and in the help. Either may be empty.

@@ -13,7 +13,8 @@ import (
 )
 
 func TestCtrlCLeavesTheEditorAndKeepsItsText(t *testing.T) {
-	d := drive(t, newPlayback(t), Options{}, 100, 30).do("enter select space 42 ctrl+c").expect("select 42", "not editing")
+	d := drive(t, newPlayback(t), Options{}, 100, 30).do("enter select space 42 ctrl+c").
+		expect("select 42", "not editing")
 	if d.quit {
 		t.Error("the explorer quit")
 	}
@@ -27,7 +28,9 @@ func TestNoWayOfLeavingLosesAnEdit(t *testing.T) {
 		"a TPC-H query": func(d *driver) { d.do("esc h enter enter x") },
 		"a past run":    func(d *driver) { d.do("esc l l enter") },
 		"a peek":        func(d *driver) { d.do("esc l p") },
-		"a paste":       func(d *driver) { d.do("esc").send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("x"), Paste: true}) },
+		"a paste": func(d *driver) {
+			d.do("esc").send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("x"), Paste: true})
+		},
 	} {
 		bench := newPlayback(t)
 		d := drive(t, bench, Options{}, 100, 30).do("enter select space 42")
@@ -91,12 +94,24 @@ func TestLongValuesAreReadInPartAndNeverCopiedInPart(t *testing.T) {
 	}
 }
 
-func TestACopiedRowKeepsItsColumns(t *testing.T) {
+func TestACopiedRowKeepsItsColumnsAndHoldsNoFormula(t *testing.T) {
 	bench := newPlayback(t)
-	bench.cell = func(_ int64, column int) Cell { return Cell{Text: []string{"a\tb", "c"}[min(column, 1)]} }
-	d := explore(t, bench, 100, 30).do("r 6 Y")
-	want := "\"a\tb\"" + strings.Repeat("\tc", len(bench.adaptive.Columns)-1)
-	if d.sent.String() != ansi.SetSystemClipboard(want) {
+	bench.cell = func(_ int64, column int) Cell { return Cell{Text: []string{"=1+1", "a\tb", "c"}[min(column, 2)]} }
+	d := explore(t, bench, 100, 30).do("r 6 Y").expect("before 1 formula").do("y")
+	row := "'=1+1\t\"a\tb\"" + strings.Repeat("\tc", len(bench.adaptive.Columns)-2)
+	if d.sent.String() != ansi.SetSystemClipboard(row)+ansi.SetSystemClipboard("=1+1") {
 		t.Errorf("sent %q", d.sent.String())
+	}
+}
+
+func TestAnEditInAnUnknownEncodingStaysInItsFile(t *testing.T) {
+	d, path := explore(t, newPlayback(t), 100, 30), filepath.Join(t.TempDir(), "query.sql")
+	if err := os.WriteFile(path, []byte("select 'caf\xe9'"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	d.send(resume(func() tea.Cmd { return d.takeEdited(path, "vi", nil) }))
+	d.expect("the edit is left in", "UTF-8")
+	if _, err := os.Stat(path); err != nil || strings.Contains(d.query.SQL, "caf") {
+		t.Errorf("the query is %q, and the file: %v", d.query.SQL, err)
 	}
 }

@@ -104,11 +104,18 @@ func (w *workspace) editOutside() tea.Cmd {
 
 // takeEdited takes what the external editor saved, even if it then failed. Undo brings back the old text.
 func (w *workspace) takeEdited(path, program string, failure error) tea.Cmd {
-	if edited, err := os.ReadFile(path); w.succeeded(err) {
-		w.buffer.Replace(string(edited))
-		_ = os.Remove(path)
-	}
 	w.outside = ""
+	var sql string
+	content, err := os.ReadFile(path)
+	if err == nil {
+		sql, err = w.bench.Decode(content, path)
+	}
+	if err != nil {
+		w.fail(fmt.Errorf("the edit is left in %s: %w", path, err))
+		return w.mouseMode()
+	}
+	w.buffer.Replace(sql)
+	_ = os.Remove(path)
 	if failure != nil {
 		const advice = "what it saved is kept. Set $EDITOR to another, or press 1 and enter to edit here"
 		w.fail(fmt.Errorf("the editor %q failed (%w); %s", program, failure, advice))

@@ -95,7 +95,8 @@ func (s *compareScreen) actions() []action {
 
 // differenceDetail is both sides of a line in full, and the re-plans behind it.
 func differenceDetail(c *record.Comparison, change record.PlanChange, cells int) []text.Line {
-	lines := slices.Concat(sideDetail(c.Baseline, change.Baseline, cells), sideDetail(c.Candidate, change.Candidate, cells))
+	lines := sideDetail(c.Baseline, change.Baseline, cells)
+	lines = append(lines, sideDetail(c.Candidate, change.Candidate, cells)...)
 	for _, index := range change.Replans {
 		replan := &c.Candidate.Run.Replans[index]
 		lines = append(lines, view.ReplanTitle(replan))

@@ -109,7 +109,8 @@ func (s *resultsScreen) layout(cells, height int) block {
 		s.height = 0
 		return w.withoutPlan("Results", cells, height)
 	case w.run.Status == record.Planned:
-		return placeholder("Results", cells, height, text.Bold.Text("No rows yet"), nil, w.runKey().line("run the query"))
+		return placeholder("Results", cells, height, text.Bold.Text("No rows yet"), nil,
+			w.runKey().line("run the query"))
 	case w.job == nil:
 		return placeholder("Results", cells, height, text.Bold.Text("A run record keeps no rows"),
 			text.Dim.Text("Rows returned: "+figure.Of(w.run.Rows, figure.Exact)), nil,
@@ -231,7 +232,7 @@ func (s *resultsScreen) actions() []action {
 	w := s.work
 	down := func(rows int64) { s.row = clamp(s.row+rows, w.job.RowCount()) }
 	right := func(columns int) { s.column = clamp(s.column+columns, len(s.widths)) }
-	copyValue := copyKey(func() tea.Cmd { return s.copyCells("the value", s.column, 1) })
+	copyValue := copyKey(s.copyValue)
 	copyValue.hint = "copy value"
 	return append(when(w.job != nil && s.height > 0,
 		bindPair(leftRight, "move", "", right).labelled("←↑↓→"),
@@ -240,7 +241,7 @@ func (s *resultsScreen) actions() []action {
 		bindPair("0 $", "", "first and last column", func(step int) { right(step * len(s.widths)) }),
 		bind("enter", "whole row", "show the whole row", s.openRow),
 		w.searchKey(), w.exportKey(), copyValue,
-		bind("Y", "copy row", "copy the row", func() tea.Cmd { return s.copyCells("the row", 0, len(s.widths)) }),
+		bind("Y", "copy row", "copy the row", s.copyRow),
 		bindPair(endKeys, "first, last row", "", func(step int) { down(int64(step) * w.job.RowCount()) }),
 	), w.runKey())
 }
@@ -262,7 +263,7 @@ func (s *resultsScreen) openRow() tea.Cmd {
 	return s.readRow(0, len(columns), valueBytes, func(values []Cell) tea.Cmd {
 		row := newReader(s.work, title, func(cells int) []text.Line { return rowDetail(columns, values, cells) })
 		// The text on show may be cut, so the row is read again for copying.
-		row.copy = func() tea.Cmd { return s.copyCells("the row", 0, len(columns)) }
+		row.copy = s.copyRow
 		s.work.dialog = row
 		return nil
 	})
@@ -281,20 +282,40 @@ func rowDetail(columns []record.Column, values []Cell, cells int) []text.Line {
 	return lines
 }
 
-// copyCells copies one value as it is, or several as a line of tab-separated values.
-func (s *resultsScreen) copyCells(what string, column, columns int) tea.Cmd {
-	return s.readRow(column, columns, clipboardBytes, func(values []Cell) tea.Cmd {
-		size, fields := 0, make([]string, len(values))
+func (s *resultsScreen) copyValue() tea.Cmd {
+	return s.readToCopy(s.column, 1, func(values []Cell) tea.Cmd { return s.work.copy("the value", values[0].Text) })
+}
+
+// copyRow copies tab-separated values, which are meant for a spreadsheet and so hold no formula.
+func (s *resultsScreen) copyRow() tea.Cmd {
+	return s.readToCopy(0, len(s.widths), func(values []Cell) tea.Cmd {
+		what, escaped, fields := "the row", 0, make([]string, len(values))
 		for i, value := range values {
-			fields[i], size = value.Text, size+len(value.Text)+value.Omitted
-			if columns > 1 && strings.ContainsAny(value.Text, "\t\r\n\"") {
-				fields[i] = quoted(value.Text)
+			if fields[i] = s.work.bench.EscapeFormula(value.Text); fields[i] != value.Text {
+				escaped++
+			}
+			if strings.ContainsAny(fields[i], "\t\r\n\"") {
+				fields[i] = quoted(fields[i])
 			}
 		}
-		if !s.work.fitsClipboard(size) {
-			return nil
+		if escaped > 0 {
+			what += " with ' before " + figure.Plural(escaped, "formula")
 		}
 		return s.work.copy(what, strings.Join(fields, "\t"))
+	})
+}
+
+// readToCopy reads some values of the cursor's row whole, unless they are too large to copy.
+func (s *resultsScreen) readToCopy(column, columns int, then func([]Cell) tea.Cmd) tea.Cmd {
+	return s.readRow(column, columns, clipboardBytes, func(values []Cell) tea.Cmd {
+		size := 0
+		for _, value := range values {
+			size += len(value.Text) + value.Omitted
+		}
+		if len(values) == 0 || !s.work.fitsClipboard(size) {
+			return nil
+		}
+		return then(values)
 	})
 }
 

@@ -220,7 +220,10 @@ func (s *stagesScreen) layoutInside(run *record.Run, stage *record.Stage, cells,
 		detail.title, detail.items = operatorTitle(node), singles(view.OperatorDetail(node, detailWidth-paneMargin))
 	}
 	if listWidth < cells {
-		return beside(s.place(&s.operators, operators, listWidth, height), s.place(&s.detail, detail, detailWidth, height))
+		return beside(
+			s.place(&s.operators, operators, listWidth, height),
+			s.place(&s.detail, detail, detailWidth, height),
+		)
 	}
 	top := min(lineCount(items)+len(operators.foot)+3, height*3/5)
 	if s.on == &s.detail && len(detail.items)+2 > height-top {

@@ -41,7 +41,8 @@ func (s *suiteScreen) set() *record.SuiteSet {
 	}
 	set := &record.SuiteSet{}
 	for _, query := range s.work.bench.TPCHQueries() {
-		set.Queries = append(set.Queries, record.SuiteQuery{Label: query.Label, Title: query.Title, Status: record.Planned})
+		planned := record.SuiteQuery{Label: query.Label, Title: query.Title, Status: record.Planned}
+		set.Queries = append(set.Queries, planned)
 	}
 	return set
 }
@@ -99,7 +100,8 @@ func (s *suiteScreen) actions() []action {
 	copyReport := func() tea.Cmd { return w.copyLines("the suite", view.SuiteReport(w.suite, pipedCells)) }
 	return []action{
 		s.runAllKey(),
-		bind("enter", "comparison", "open a query, or its comparison", just(openComparison)).when(query.Comparison != nil),
+		bind("enter", "comparison", "open a query, or its comparison", just(openComparison)).
+			when(query.Comparison != nil),
 		bind("enter", "open the query", "", s.openQuery),
 		s.formatKey(), s.runBothKey(), w.settingsKey(), w.exportKey(), copyKey(copyReport).when(w.suite != nil),
 	}

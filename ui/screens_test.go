@@ -61,7 +61,8 @@ func (d *driver) expectWellFormed() {
 	screen := d.shown()
 	lines := strings.Split(screen, "\n")
 	for _, line := range lines {
-		if len(lines) != d.height || ansi.StringWidth(line) != d.width || strings.ContainsFunc(line, unicode.IsControl) {
+		if len(lines) != d.height || ansi.StringWidth(line) != d.width ||
+			strings.ContainsFunc(line, unicode.IsControl) {
 			d.t.Fatalf("%d lines at %dx%d, and %q in\n%s", len(lines), d.width, d.height, line, screen)
 		}
 	}
@@ -71,7 +72,8 @@ func (d *driver) expectWellFormed() {
 }
 
 // tour visits every screen and dialog.
-const tour = "1 l enter l l l 2 enter esc [ [ G r enter enter esc esc f enter 4 H ] enter esc 6 enter esc c enter esc 7 r ? esc x esc s esc a esc"
+const tour = "1 l enter l l l 2 enter esc [ [ G r enter enter esc esc f enter " +
+	"4 H ] enter esc 6 enter esc c enter esc 7 r ? esc x esc s esc a esc"
 
 func (d *driver) takeTour() {
 	d.t.Helper()
@@ -136,7 +138,8 @@ func TestUsersTextStaysText(t *testing.T) {
 	var out strings.Builder
 	printer := NewPrinter(&out)
 	for _, err := range []error{
-		printer.Plan(bench.planned), printer.Analyzed(bench.adaptive), printer.Comparison(d.comparison), printer.Tables(bench.tables), printer.Warning(hostile),
+		printer.Plan(bench.planned), printer.Analyzed(bench.adaptive), printer.Comparison(d.comparison),
+		printer.Tables(bench.tables), printer.Warning(hostile),
 		printer.Result(bench.adaptive.Columns[:1], RowsOf([][]Cell{{{Text: hostile}}}), 1),
 		printer.Error(hostile, &record.Error{Message: hostile, Hint: hostile, Offset: record.Known(2)}),
 	} {
@@ -169,9 +172,11 @@ func deepRun() *record.Run {
 	plan := &record.Operator{ID: 1, Kind: record.OpScan, Detail: "t0"}
 	for i := 1; i <= 64; i++ {
 		table := &record.Operator{ID: 2 * i, Kind: record.OpScan, Detail: fmt.Sprintf("t%d", i)}
-		plan = &record.Operator{ID: 2*i + 1, Kind: record.OpJoin, Detail: fmt.Sprintf("k = k%d", i), Children: []*record.Operator{plan, table}}
+		plan = &record.Operator{ID: 2*i + 1, Kind: record.OpJoin, Detail: fmt.Sprintf("k = k%d", i),
+			Children: []*record.Operator{plan, table}}
 	}
-	return &record.Run{Status: record.Planned, Plans: record.Plans{Bound: plan}, Stages: []record.Stage{{ID: 1, Status: record.Planned, Root: plan}}}
+	return &record.Run{Status: record.Planned, Plans: record.Plans{Bound: plan},
+		Stages: []record.Stage{{ID: 1, Status: record.Planned, Root: plan}}}
 }
 
 func TestSixtyFourJoinsFitASmallScreen(t *testing.T) {
@@ -183,7 +188,8 @@ func TestSixtyFourJoinsFitASmallScreen(t *testing.T) {
 
 func TestRandomUse(t *testing.T) {
 	bench := newPlayback(t)
-	keys := rapid.SampledFrom(strings.Fields("1 2 3 4 5 6 7 tab enter enter esc up down left right pgdown G g [ ] r c m f z o O p b H / n N x s a y ? i backspace 東"))
+	keys := rapid.SampledFrom(strings.Fields("1 2 3 4 5 6 7 tab enter enter esc up down left right pgdown G g " +
+		"[ ] r c m f z o O p b H / n N x s a y ? i backspace 東"))
 	rapid.Check(t, func(rt *rapid.T) {
 		bench.rowCount = rapid.Int64Range(0, 700).Draw(rt, "rows")
 		d := explore(t, bench, 80, 24)
@@ -191,11 +197,14 @@ func TestRandomUse(t *testing.T) {
 		for range 25 {
 			switch rapid.IntRange(0, 9).Draw(rt, "action") {
 			case 0:
-				d.send(tea.WindowSizeMsg{Width: rapid.IntRange(1, 200).Draw(rt, "width"), Height: rapid.IntRange(2, 50).Draw(rt, "height")})
+				d.send(tea.WindowSizeMsg{Width: rapid.IntRange(1, 200).Draw(rt, "width"),
+					Height: rapid.IntRange(2, 50).Draw(rt, "height")})
 			case 1:
-				button := rapid.SampledFrom([]tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelDown}).Draw(rt, "button")
+				button := rapid.SampledFrom([]tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelDown}).
+					Draw(rt, "button")
 				// The last line is left out: a click there can start $EDITOR or a replay.
-				d.send(tea.MouseMsg{X: rapid.IntRange(0, d.width).Draw(rt, "x"), Y: rapid.IntRange(0, d.height-2).Draw(rt, "y"), Button: button})
+				d.send(tea.MouseMsg{X: rapid.IntRange(0, d.width).Draw(rt, "x"),
+					Y: rapid.IntRange(0, d.height-2).Draw(rt, "y"), Button: button})
 			default:
 				d.do(keys.Draw(rt, "key"))
 			}

@@ -22,6 +22,10 @@ type Workbench interface {
 	Tables(ctx context.Context, settings Settings) ([]Table, error)
 	// Tokens splits SQL for highlighting. Text between tokens is drawn plain.
 	Tokens(sql string) []Token
+	// Decode gives the text of a query's file, or an error if its encoding is not known for certain.
+	Decode(content []byte, path string) (string, error)
+	// EscapeFormula changes a value that a spreadsheet would execute into one that it shows.
+	EscapeFormula(value string) string
 	// TPCHQueries returns the 22 queries, Q1 first.
 	TPCHQueries() []Query
 
@@ -32,7 +36,9 @@ type Workbench interface {
 	// and then adds it to the history. A fault in the query fails the job's record.
 	Start(ctx context.Context, query Query, settings Settings) (Job, error)
 	// Compare runs a query in static and adaptive mode by turns.
-	Compare(ctx context.Context, query Query, settings Settings, progress func(done, total int)) (*record.Comparison, error)
+	Compare(
+		ctx context.Context, query Query, settings Settings, progress func(done, total int),
+	) (*record.Comparison, error)
 	// CompareRuns sets two saved runs side by side.
 	CompareRuns(left, right *record.Run) *record.Comparison
 	// Suite compares the modes on each TPC-H query over data in one format,

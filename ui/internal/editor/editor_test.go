@@ -42,10 +42,12 @@ func TestKeys(t *testing.T) {
 }
 
 func TestTheCursorStaysInSightAndUndoRestoresEverything(t *testing.T) {
-	keys := rapid.SampledFrom(strings.Split("left right up down home end pgup pgdown ctrl+left ctrl+right enter backspace delete ctrl+w ctrl+u ctrl+k x 東 \t \x1b a_long_name_that_must_wrap", " "))
+	keys := rapid.SampledFrom(strings.Split("left right up down home end pgup pgdown ctrl+left ctrl+right "+
+		"enter backspace delete ctrl+w ctrl+u ctrl+k x 東 \t \x1b a_long_name_that_must_wrap", " "))
 	rapid.Check(t, func(t *rapid.T) {
 		const original = "SELECT 'é',\r\n\tb\n\nFROM t"
-		e, cells, height := New(original), rapid.IntRange(14, 40).Draw(t, "cells"), rapid.IntRange(1, 6).Draw(t, "height")
+		e := New(original)
+		cells, height := rapid.IntRange(14, 40).Draw(t, "cells"), rapid.IntRange(1, 6).Draw(t, "height")
 		for _, key := range rapid.SliceOfN(keys, 0, 60).Draw(t, "keys") {
 			act(e, key)
 			e.Layout(cells, height)

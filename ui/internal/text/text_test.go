@@ -25,7 +25,8 @@ func TestSafe(t *testing.T) {
 }
 
 func awkwardLine() *rapid.Generator[Line] {
-	pieces := rapid.SampledFrom([]string{"a", "word", " ", "東", "京都", "e\u0301", "🙂", "👩‍🔬", "\x1b[31m", "\n", "\xff", "İ"})
+	pieces := rapid.SampledFrom([]string{"a", "word", " ", "東", "京都", "e\u0301",
+		"🙂", "👩‍🔬", "\x1b[31m", "\n", "\xff", "İ"})
 	return rapid.Custom(func(t *rapid.T) Line {
 		var line Line
 		for i, words := range rapid.SliceOfN(rapid.SliceOfN(pieces, 0, 6), 0, 5).Draw(t, "spans") {
@@ -44,7 +45,8 @@ func TestLinesKeepTheirWidthOnTheTerminal(t *testing.T) {
 			"Put": line.Fit(cells+1).Put(cells/2, Plain.Text("|")).Cut(1, cells+1),
 		} {
 			shown := ansi.Strip(theme.Render(fitted))
-			if ansi.StringWidth(shown) != cells || shown != fitted.String() || strings.ContainsFunc(shown, unicode.IsControl) {
+			if ansi.StringWidth(shown) != cells || shown != fitted.String() ||
+				strings.ContainsFunc(shown, unicode.IsControl) {
 				t.Fatalf("%s to %d cells gives %q", name, cells, shown)
 			}
 		}

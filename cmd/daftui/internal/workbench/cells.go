@@ -40,6 +40,14 @@ func (b *buffer) cells(window ui.Window) (rows [][]ui.Cell, err error) {
 	return rows, nil
 }
 
+// EscapeFormula puts a quote before a value that a spreadsheet would execute, as exported CSV does.
+func (w *Workbench) EscapeFormula(value string) string {
+	if !w.config.ExactCSV && export.IsFormula(value) {
+		return "'" + value
+	}
+	return value
+}
+
 // cutCell keeps at most limit bytes of a value, and cuts no character in two.
 func cutCell(value []byte, limit int) ui.Cell {
 	end := min(len(value), limit)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
+	"github.com/daftui/daftui/planner/parse"
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/ui"
 )
@@ -19,6 +20,11 @@ import (
 // A draft is a query that was edited and not run. Each is a plain SQL file, and none is removed for its age.
 
 func (w *Workbench) draftsDir() string { return filepath.Join(w.config.StateDir, "drafts") }
+
+// Decode gives the text of a file that an external editor has saved.
+func (w *Workbench) Decode(content []byte, path string) (string, error) {
+	return parse.Decode(content, path)
+}
 
 // NewDraft gives a name that no other draft has.
 func (w *Workbench) NewDraft() string {
