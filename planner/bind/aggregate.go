@@ -34,7 +34,9 @@ func (c *aggregateCall) same(other *aggregateCall) bool {
 }
 
 func (c *aggregateCall) over(frame expr.Frame, output expr.Column) expr.WindowCall {
-	return expr.WindowCall{Func: c.Func, Args: c.Args, Distinct: c.Distinct, Filter: c.Filter, Frame: frame, Output: output}
+	return expr.WindowCall{
+		Func: c.Func, Args: c.Args, Distinct: c.Distinct, Filter: c.Filter, Frame: frame, Output: output,
+	}
 }
 
 // derivedAggregates are spelled in terms of the registry's own.
@@ -207,7 +209,8 @@ func (c *aggregateCall) derive(t *typing.Typer, n *syntax.Call) {
 	case "arg_max", "max_by", "arg_min", "min_by":
 		if takes(2) {
 			c.order = []build.Ordering{{Value: args[1]}}
-			c.pickFirst(build.AllOf(c.Filter, notNull(args[0]), notNull(args[1])), n.Name == "arg_max" || n.Name == "max_by")
+			greatest := n.Name == "arg_max" || n.Name == "max_by"
+			c.pickFirst(build.AllOf(c.Filter, notNull(args[0]), notNull(args[1])), greatest)
 		}
 	}
 }

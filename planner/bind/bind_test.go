@@ -32,7 +32,8 @@ func TestFiles(t *testing.T) {
 			if d.Cmd == "each" {
 				var out strings.Builder
 				for sql := range strings.Lines(d.Input) {
-					fmt.Fprintf(&out, "%s\n  %s\n", strings.TrimSpace(sql), describe(t, strings.TrimSpace(sql), "columns"))
+					sql = strings.TrimSpace(sql)
+					fmt.Fprintf(&out, "%s\n  %s\n", sql, describe(t, sql, "columns"))
 				}
 				return out.String()
 			}

@@ -77,7 +77,7 @@ func (s *scope) arguments(function string, items []syntax.Expr) (args []*expr.Ex
 }
 
 func takesUnit(function string) bool {
-	return slices.Contains([]string{"date_diff", "datediff", "date_part", "datepart", "date_trunc", "datetrunc"}, function)
+	return slices.Contains(strings.Fields("date_diff datediff date_part datepart date_trunc datetrunc"), function)
 }
 
 func isUnit(word string) bool {
@@ -120,7 +120,8 @@ var substitutes = [...]struct{ names, instead string }{
 	{"explode string_to_array string_split str_split regexp_split_to_table regexp_split_to_array split",
 		"lists are not supported: split_part gives one piece, " +
 			"and unnest(string_to_array(text, separator)) a row for each"},
-	{"regexp_match regexp_extract_all", "lists are not supported: regexp_extract(text, pattern, group) gives one group"},
+	{"regexp_match regexp_extract_all",
+		"lists are not supported: regexp_extract(text, pattern, group) gives one group"},
 	{"overlaps", "write start1 < end2 AND start2 < end1"},
 	{"date_sub timediff timestampdiff", "subtract with -, or count units with date_diff('day', from, to)"},
 	{"product", "use exp(sum(ln(x)))"},

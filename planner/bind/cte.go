@@ -51,6 +51,10 @@ func (s *scope) defineCTEs(body logical.Node) logical.Node {
 // with gives a scope that holds the CTEs of a query.
 func (b *binder) with(query *syntax.Query, outer *scope) *scope {
 	s := outer.within("WITH", nil)
+	if len(query.With) > maxCTEs {
+		b.Fail(tooManyCTEs(query.With[maxCTEs].At))
+		return s
+	}
 	for _, n := range query.With {
 		if s.ctesByName[names.Fold(n.Name)] != nil {
 			b.Fail(sqlerr.At(n.At, "WITH defines %q more than once", n.Name))

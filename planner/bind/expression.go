@@ -86,7 +86,8 @@ func (s *scope) misplaced(node syntax.Expr) *expr.Expr {
 	at := node.Span().At
 	switch node.(type) {
 	case *syntax.Star:
-		return s.Fail(sqlerr.At(at, "* cannot be used inside an expression").WithHint("name a column, or write count(*)"))
+		return s.Fail(sqlerr.At(at, "* cannot be used inside an expression").
+			WithHint("name a column, or write count(*)"))
 	case *syntax.Row:
 		return s.Unsupported(at, "a row as a value", "remove the parentheses: a row may only be compared")
 	case *syntax.Array:
@@ -152,7 +153,8 @@ func (s *scope) caseExpression(n *syntax.Case) *expr.Expr {
 		if subject == nil {
 			conditions = append(conditions, s.condition(when.Test, "WHEN"))
 		} else {
-			conditions = append(conditions, s.typer.Compare(when.Test.Span().At, expr.OpEq, subject, s.expression(when.Test)))
+			equal := s.typer.Compare(when.Test.Span().At, expr.OpEq, subject, s.expression(when.Test))
+			conditions = append(conditions, equal)
 		}
 		results = append(results, s.expression(when.Result))
 	}
@@ -233,7 +235,7 @@ func (s *scope) subquery(
 	if quantified != nil {
 		operand = s.row(quantified.Subject)
 	}
-	if s.subqueries.Count() >= maxSubqueries {
+	if s.subqueryCount++; s.subqueryCount > maxSubqueries {
 		return s.Fail(tooManySubqueries(place.At))
 	}
 	series := s.admitsSeries

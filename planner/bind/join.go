@@ -87,7 +87,8 @@ func (b *binder) usingPairs(n *syntax.Join, leftColumns, rightColumns []names.Bi
 			err := sqlerr.At(at, "column %q of USING does not exist on the %s side", name, side)
 			b.Fail(fault.Suggest(err, name, build.Map(columns.All, names.Binding.Name), "it has"))
 		default:
-			b.Fail(sqlerr.At(at, "column %q is ambiguous on the %s side of the join", name, side).WithHint("join with ON"))
+			b.Fail(sqlerr.At(at, "column %q is ambiguous on the %s side of the join", name, side).
+				WithHint("join with ON"))
 		}
 		return names.Binding{}
 	}

@@ -5,9 +5,11 @@ import "github.com/daftui/daftui/internal/sqlerr"
 // The limits that only binding can check. docs/sql.md lists them with those of the parser.
 const (
 	// maxTables bounds the tables that one FROM clause joins, with commas or with JOIN.
-	maxTables = 1000
-	// maxSubqueries bounds the subqueries in the expressions of one query. Each adds a join.
-	maxSubqueries = 1000
+	maxTables = 500
+	// maxSubqueries bounds the subqueries in the expressions of one SELECT. Each adds a join.
+	maxSubqueries = 500
+	// maxCTEs bounds one WITH clause.
+	maxCTEs = 2000
 	// maxGroupingSets is PostgreSQL's limit too.
 	maxGroupingSets = 4096
 	// maxWork bounds the nodes of all expressions, where each use of an alias counts the nodes behind it.
@@ -23,7 +25,11 @@ func tooManyTables(at int) *sqlerr.Error {
 	return sqlerr.At(at, "the query is nested too deeply: FROM has more than %d tables", maxTables)
 }
 
+func tooManyCTEs(at int) *sqlerr.Error {
+	return sqlerr.At(at, "the query is too large: WITH has more than %d queries", maxCTEs)
+}
+
 func tooManySubqueries(at int) *sqlerr.Error {
-	return sqlerr.At(at, "the query is too large: its expressions have more than %d subqueries", maxSubqueries).
+	return sqlerr.At(at, "the query is too large: one SELECT has more than %d subqueries", maxSubqueries).
 		WithHint("compute several values in one subquery in FROM, with FILTER (WHERE ...)")
 }

@@ -129,7 +129,8 @@ func (b *binder) commonTypes(operator syntax.SetOperator, branches []*syntax.Que
 	literals := make([]bool, len(common))
 	for i, input := range inputs {
 		if len(input.columns) != len(common) {
-			const message = "each side of %s must have the same number of columns: this one has %d, and the first has %d"
+			const message = "each side of %s must have the same number of columns: " +
+				"this one has %d, and the first has %d"
 			b.Fail(sqlerr.At(branches[i].At, message, operator, len(input.columns), len(common)))
 			return nil
 		}
@@ -141,7 +142,8 @@ func (b *binder) commonTypes(operator syntax.SetOperator, branches []*syntax.Que
 			t, ok := types.Common(common[c], column.Type)
 			if !ok {
 				const message = "%s types %s and %s cannot be matched in column %d, %q"
-				b.Fail(sqlerr.At(branches[i].At, message, operator, common[c], column.Type, c+1, inputs[0].columns[c].Name).
+				name := inputs[0].columns[c].Name
+				b.Fail(sqlerr.At(branches[i].At, message, operator, common[c], column.Type, c+1, name).
 					WithHint("convert one side with CAST(... AS %s)", common[c]))
 				return nil
 			}

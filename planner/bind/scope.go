@@ -39,7 +39,8 @@ type scope struct {
 	groupings  []*groupingCall
 	windows    calls[*windowCall]
 	// computed has the columns that stand in for all those calls.
-	computed map[expr.ColumnID]bool
+	computed      map[expr.ColumnID]bool
+	subqueryCount int
 }
 
 // rules says what the place being bound admits.
@@ -97,7 +98,8 @@ func (s *scope) afterGrouping() bool {
 // groupedAway reports whether grouping has removed a column, so that it cannot be meant here.
 // An alias of its name then takes its place: SELECT sum(x) AS x ... HAVING x > 1.
 func (s *scope) groupedAway(column expr.Column) bool {
-	return s.afterGrouping() && s.columns.Has(column.ID) && !s.groups.read.Has(column.ID) && !s.groups.determined[column.ID]
+	return s.afterGrouping() && s.columns.Has(column.ID) &&
+		!s.groups.read.Has(column.ID) && !s.groups.determined[column.ID]
 }
 
 // standIn makes the column that stands in for a call of the scope.

@@ -109,7 +109,8 @@ func (k *block) inheritOrder() {
 	for _, call := range k.scope.aggregates.all {
 		if lacksOrder(call) {
 			call.order = build.Map(keys, func(key expr.SortKey) build.Ordering {
-				return build.Ordering{Value: expr.Ref(key.Column), Descending: key.Descending, NullsFirst: key.NullsFirst}
+				value := expr.Ref(key.Column)
+				return build.Ordering{Value: value, Descending: key.Descending, NullsFirst: key.NullsFirst}
 			})
 		}
 	}
@@ -127,7 +128,8 @@ func (k *block) output() relation {
 	for _, t := range k.targets.all {
 		column := p.ColumnFrom(t.origin, t.value, t.alias())
 		column.Name = t.name
-		result.columns, result.untyped = append(result.columns, column), append(result.untyped, s.typer.IsLiteral(t.value))
+		result.columns = append(result.columns, column)
+		result.untyped = append(result.untyped, s.typer.IsLiteral(t.value))
 	}
 	keys, on := p.SortKeys(k.order), p.Columns(k.distinctOn)
 	rows := p.Finish()

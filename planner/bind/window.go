@@ -236,7 +236,8 @@ func (s *scope) frame(at int, n *syntax.Frame, order []build.Ordering) expr.Fram
 func (s *scope) frameOffset(n syntax.Expr, t types.Type) *expr.Expr {
 	offset := s.constant(n, t, "the offset of a frame")
 	if offset.Null || types.Compare(offset, types.Value{Type: offset.Type}) < 0 {
-		return s.Fail(sqlerr.At(n.Span().At, "the offset of a frame must not be negative or NULL, and is %s", offset.SQL()))
+		const message = "the offset of a frame must not be negative or NULL, and is %s"
+		return s.Fail(sqlerr.At(n.Span().At, message, offset.SQL()))
 	}
 	return expr.Const(offset)
 }
@@ -249,8 +250,8 @@ func (s *scope) rangeBound(bound syntax.Bound, key build.Ordering) *expr.Expr {
 	case t.IsInteger():
 		value = s.typer.Cast(value, types.BigInt)
 	case t != types.Date && !t.IsTimestamp() && t != types.Interval && !t.IsNumeric():
-		return s.Fail(sqlerr.At(at, "RANGE with an offset needs a number, date, timestamp or interval as its key, not %s", t).
-			WithHint("cast the key, or use ROWS"))
+		const message = "RANGE with an offset needs a number, date, timestamp or interval as its key, not %s"
+		return s.Fail(sqlerr.At(at, message, t).WithHint("cast the key, or use ROWS"))
 	case !t.IsNumeric() && isLiteral && literal.Kind == syntax.String:
 		offsetType = types.Interval
 	}

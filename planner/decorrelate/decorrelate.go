@@ -120,9 +120,6 @@ func (s *Subqueries) Add(q *Subquery) *expr.Expr {
 	return expr.Ref(column)
 }
 
-// Count is the number of subqueries so far.
-func (s *Subqueries) Count() int { return len(s.byStandIn) }
-
 // Of gives the subquery that an expression stands in for, or nil.
 func (s *Subqueries) Of(e *expr.Expr) *Subquery { return s.byStandIn[e.Column] }
 

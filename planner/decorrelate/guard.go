@@ -136,22 +136,31 @@ func (j *Joiner) joinRepeated(e *expr.Expr, g *guard) {
 	}
 }
 
-// prepare computes, as columns of the outer rows, what joining a subquery must not compute for itself:
-// the guard, if the subquery needs it, and the operands of ANY that are volatile or need the guard.
+// prepare sets the Joiner's guard if the subquery needs one: if it is correlated, and can fail by an expression
+// or by giving a second row.
 func (j *Joiner) prepare(q *Subquery, g *guard) {
 	var condition *expr.Expr
-	guardsPlan := false
 	if g != nil {
 		risky := canFail(q.Plan)
 		_, most := rowBounds(q.Plan)
-		guardsPlan = q.Kind != Series && risky && len(freeColumns(q.Plan)) > 0 ||
+		guardsPlan := q.Kind != Series && risky && len(freeColumns(q.Plan)) > 0 ||
 			q.Kind == Scalar && most > 1 && len(Correlation(j.rows, q.Plan)) > 0
 		if guardsPlan || q.Test.Fallible() {
 			condition = g.condition()
 		}
-		j.risky = risky && guardsPlan && condition != nil
+		if guardsPlan && condition != nil {
+			j.guard, j.risky = condition, risky
+		}
 	}
-	if condition == nil && !q.Test.Volatile() {
+	if q.Test.Volatile() || condition != nil && q.Test.Fallible() {
+		j.computeOperands(q, condition)
+	}
+}
+
+// computeOperands makes columns of the outer operands of ANY that are volatile, or that can fail where a
+// condition does not hold. A join would compute them for all rows, and perhaps for each pair.
+func (j *Joiner) computeOperands(q *Subquery, condition *expr.Expr) {
+	if !logical.Given(q.Plan).Touches(q.Test) {
 		return
 	}
 	p, inner := j.b.Extend(j.rows), logical.Given(q.Plan)
@@ -172,12 +181,7 @@ func (j *Joiner) prepare(q *Subquery, g *guard) {
 		}
 		return &changed
 	}
-	if q.Test != nil && inner.Touches(q.Test) {
-		q.Test = precompute(q.Test)
-	}
-	if guardsPlan && condition != nil {
-		j.guard = expr.Ref(p.Column(condition, "reached"))
-	}
+	q.Test = precompute(q.Test)
 	j.rows = p.Finish()
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/logical"
 )
@@ -19,7 +20,7 @@ type Joiner struct {
 	shared []*build.Shared
 	// base is nil until a subquery needs a domain.
 	base *base
-	// guard, if not nil, is a column of rows that says whether the row reaches the subquery being joined.
+	// guard, if not nil, says whether a row reaches the subquery being joined.
 	// risky says that the subquery can fail for a row that does not.
 	guard *expr.Expr
 	risky bool
@@ -83,7 +84,8 @@ func (j *Joiner) join(q *Subquery, g *guard) *expr.Expr {
 
 // apply joins a right side that may read the columns of the rows so far.
 func (j *Joiner) apply(kind logical.JoinKind, right logical.Node, condition *expr.Expr) {
-	if n, isProject := right.(*logical.Project); isProject && kind == logical.Inner && readAt(n, logical.Given(j.rows)) {
+	n, isProject := right.(*logical.Project)
+	if isProject && kind == logical.Inner && readAt(n, logical.Given(j.rows)) {
 		columns := j.rows.Columns()
 		j.apply(kind, n.Input, nil)
 		j.rows = j.b.Filter(build.Passing(n, j.rows, columns), condition)
@@ -107,29 +109,43 @@ func (j *Joiner) decorrelate(right logical.Node) (logical.Node, *expr.Expr) {
 	}
 	p := &pusher{b: j.b, outer: outer, outerSet: logical.SetOf(outer), carriers: map[int][]expr.Column{}}
 	if j.guard != nil {
-		// The guard is one more key. The domain also goes below what reads a query further out.
-		p.outer, p.outerSet = append(outer, logical.ReferredColumn(j.guard)), freeColumns(right)
+		// The domain also goes below what reads a query further out. The join needs no guard: a row that fails it
+		// may find the result for another row's values, but never reads that.
+		p.outerSet = freeColumns(right)
 	}
-	p.domain = j.domain(p.outer)
+	if len(outer) == 0 {
+		p.outer = []expr.Column{j.b.IDs.Column("reached", types.Boolean)}
+	}
+	p.domain = j.domain(outer)
 	pushed, keys := p.push(right)
-	return pushed, build.SameValues(p.outer, keys)
+	return pushed, build.SameValues(outer, keys)
 }
 
-// domain gives the distinct values of some columns, among the rows that pass the guard.
-func (j *Joiner) domain(read []expr.Column) *build.Shared {
+// domain gives the distinct values of some columns. Under a guard it has only the values of the rows that pass.
+// The domain of no columns is one row if any row passes, and holds TRUE.
+func (j *Joiner) domain(outer []expr.Column) *build.Shared {
+	guardReads := logical.ColumnSet{}.WithReads(j.guard).Keep(j.rows.Columns())
+	read := build.AppendNew(outer, guardReads...)
 	if j.base == nil || slices.ContainsFunc(read, func(c expr.Column) bool { return j.base.sources[c.ID] == 0 }) {
 		j.shareRows()
 	}
-	key := fmt.Sprint(expr.IDs(read))
-	if j.base.domains[key] == nil {
-		columns := j.b.Fresh(read)
-		ref := j.b.Read(j.base.Shared, columns)
-		ref.Sources = build.Map(read, func(c expr.Column) expr.ColumnID { return j.base.sources[c.ID] })
-		reached := j.b.Filter(ref, build.Substituting(read, columns).Expr(j.guard))
-		domain := j.b.Shared("outer values", j.b.Distinct(reached, columns), columns)
-		j.base.domains[key], j.shared = domain, append(j.shared, domain)
+	key := fmt.Sprint(expr.IDs(outer))
+	if j.guard == nil && j.base.domains[key] != nil {
+		return j.base.domains[key]
 	}
-	return j.base.domains[key]
+	columns := j.b.Fresh(read)
+	ref := j.b.Read(j.base.Shared, columns)
+	ref.Sources = build.Map(read, func(c expr.Column) expr.ColumnID { return j.base.sources[c.ID] })
+	p := j.b.Extend(j.b.Filter(ref, build.Substituting(read, columns).Expr(j.guard)))
+	keys := slices.Clip(columns[:len(outer)])
+	if len(keys) == 0 {
+		keys = append(keys, p.Column(build.Boolean(true), "reached"))
+	}
+	domain := j.b.Shared("outer values", j.b.Distinct(p.Finish(), keys), keys)
+	if j.shared = append(j.shared, domain); j.guard == nil {
+		j.base.domains[key] = domain
+	}
+	return domain
 }
 
 func (j *Joiner) shareRows() {

@@ -113,7 +113,8 @@ func (t *translation) explain(i int, fault *sqlerr.Error) *sqlerr.Error {
 		return fault.WithHint("a query starts with SELECT, WITH, VALUES or FROM")
 	case keywordClass(word) == reserved && t.is(i-1, "select", ",", "from", "join", "by", "(", "where", "as") &&
 		!t.is(i+1, "by") && !t.is(i, "from", "where", "select"):
-		return fault.WithHint("%s is a reserved word: as a name, write it as %s", strings.ToUpper(word), doubleQuoted(word))
+		return fault.WithHint("%s is a reserved word: as a name, write it as %s",
+			strings.ToUpper(word), doubleQuoted(word))
 	case t.kind(i-1) == Identifier && misspeltClause(t.word(i-1)) != "":
 		return fault.WithHint("did you mean %s for %s?", misspeltClause(t.word(i-1)), t.text(i-1))
 	case t.kind(i) == Identifier && misspeltClause(t.word(i)) != "":

@@ -158,7 +158,8 @@ func (t *translation) isOperator(i int) string {
 	if t.is(next, "not") {
 		next, replaced = i+2, "IS DISTINCT FROM"
 	}
-	if t.endsList(next) || t.is(next, "null", "true", "false", "unknown", "distinct", "json", "document", "normalized") {
+	if t.endsList(next) ||
+		t.is(next, "null", "true", "false", "unknown", "distinct", "json", "document", "normalized") {
 		return ""
 	}
 	if next > i+1 {

@@ -71,7 +71,8 @@ func (s *source) checkDepth() *sqlerr.Error {
 		case "union", "intersect", "except":
 			*top = nest{isCase: top.isCase, earlier: top.depth()}
 			if setOperations++; setOperations > MaxSetOperations {
-				return s.errorAt(i, "the query is nested too deeply: it has more than %d set operations", MaxSetOperations).
+				const message = "the query is nested too deeply: it has more than %d set operations"
+				return s.errorAt(i, message, MaxSetOperations).
 					WithHint("write rows as one VALUES list, or read them from a file")
 			}
 		case "join":

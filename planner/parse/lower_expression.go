@@ -41,7 +41,8 @@ func (l *lowering) expr(n *node) syntax.Expr {
 		return &syntax.IsNull{Place: place, Operand: l.expr(n.child("arg")), Negated: negated}
 	case "BooleanTest":
 		truth, negated := strings.CutPrefix(strings.TrimPrefix(n.text("booltesttype"), "IS_"), "NOT_")
-		return &syntax.IsTruth{Place: place, Operand: l.expr(n.child("arg")), Negated: negated, Truth: syntax.Truth(truth)}
+		operand := l.expr(n.child("arg"))
+		return &syntax.IsTruth{Place: place, Operand: operand, Negated: negated, Truth: syntax.Truth(truth)}
 	case "CoalesceExpr":
 		return &syntax.Call{Place: place, Name: "coalesce", Keyword: true, Args: l.exprs(n.list("args"))}
 	case "MinMaxExpr":
@@ -129,7 +130,8 @@ func (l *lowering) operation(n *node) syntax.Expr {
 	case "AEXPR_NULLIF":
 		return &syntax.Call{Place: place, Name: "nullif", Keyword: true, Args: []syntax.Expr{left, l.expr(right)}}
 	case "AEXPR_IN":
-		return &syntax.InList{Place: place, Subject: left, Negated: operator == "<>", Items: l.exprs(right.list("items"))}
+		items := l.exprs(right.list("items"))
+		return &syntax.InList{Place: place, Subject: left, Negated: operator == "<>", Items: items}
 	case "AEXPR_OP_ANY", "AEXPR_OP_ALL":
 		if !right.is("A_ArrayExpr") {
 			l.unsupported(n, "ANY or ALL over an array value", "write IN (...), ANY (ARRAY[...]) or ANY (SELECT ...)")

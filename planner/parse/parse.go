@@ -111,7 +111,8 @@ func (s *source) checkCharacters() *sqlerr.Error {
 			return s.errorAt(i, "syntax error at the typographic quote %s", text).
 				WithHint(`use straight quotes: 'text' for a string, "name" for a name`)
 		case r == '$' || r == '?':
-			return s.errorAt(i, "parameters such as %s are not supported", text).WithHint("write the value in its place")
+			return s.errorAt(i, "parameters such as %s are not supported", text).
+				WithHint("write the value in its place")
 		default:
 			return s.errorAt(i, "syntax error at the character %q", text)
 		}

@@ -117,7 +117,8 @@ func TestLargeQueriesParse(t *testing.T) {
 		"case":       "SELECT CASE" + repeat(" WHEN a = 1 THEN a + 1", 10_000) + " END",
 		"sum":        "SELECT 1" + repeat(" + 1", MaxDepth-1),
 		"subqueries": repeat("SELECT (", MaxDepth-1) + "1" + repeat(")", MaxDepth-1),
-		"unions":     "SELECT 1 FROM t JOIN u ON true" + repeat(" UNION ALL SELECT 1 FROM t JOIN u ON true", MaxSetOperations),
+		"unions": "SELECT 1 FROM t JOIN u ON true" +
+			repeat(" UNION ALL SELECT 1 FROM t JOIN u ON true", MaxSetOperations),
 	} {
 		if _, err := Query(sql); err != nil {
 			t.Errorf("%s: %v", name, err)

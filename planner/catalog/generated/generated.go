@@ -47,7 +47,10 @@ func (s *scan) Summary() catalog.ScanSummary {
 }
 
 func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader, error) {
-	r := &reader{scan: s, batchRows: int64(batchRows), all: vector.NewBatch(len(s.request.Columns)), kept: vector.NewBatch(s.request.Output)}
+	r := &reader{
+		scan: s, batchRows: int64(batchRows),
+		all: vector.NewBatch(len(s.request.Columns)), kept: vector.NewBatch(s.request.Output),
+	}
 	if len(s.request.Filters) == 0 {
 		return r, nil
 	}

@@ -93,7 +93,8 @@ func Nearest(name string, candidates []string) string {
 	}
 	name = strings.ToLower(name)
 	for _, candidate := range candidates {
-		if lower := strings.ToLower(candidate); strings.HasSuffix(lower, "_"+name) || strings.HasPrefix(lower, name+"_") {
+		lower := strings.ToLower(candidate)
+		if strings.HasSuffix(lower, "_"+name) || strings.HasPrefix(lower, name+"_") {
 			return candidate
 		}
 	}

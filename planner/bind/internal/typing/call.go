@@ -15,7 +15,8 @@ import (
 // Macros are the functions that are not in the registry, because they become CASE, COALESCE or a constant.
 var Macros = []string{
 	"coalesce", "ifnull", "nvl", "nullif", "iif", "if", "typeof", "pg_typeof", "now", "today",
-	"transaction_timestamp", "statement_timestamp", "clock_timestamp", "likely", "unlikely", "num_nulls", "num_nonnulls",
+	"transaction_timestamp", "statement_timestamp", "clock_timestamp",
+	"likely", "unlikely", "num_nulls", "num_nonnulls",
 }
 
 // Function applies a scalar function that the query names.

@@ -116,7 +116,8 @@ const CopyBudget = 32
 // once is body, with each of the values that it repeats computed a single time. A small value that gives the
 // same result each time is left as copies. The Let uses negative slots, which leaves the positive ones to aliases.
 func once(body *expr.Expr, values ...*expr.Expr) *expr.Expr {
-	values = slices.DeleteFunc(slices.Clone(values), func(e *expr.Expr) bool { return len(e.Args) == 0 && !e.Volatile() })
+	isLeaf := func(e *expr.Expr) bool { return len(e.Args) == 0 && !e.Volatile() }
+	values = slices.DeleteFunc(slices.Clone(values), isLeaf)
 	if len(values) == 0 {
 		return body
 	}
@@ -134,7 +135,8 @@ func once(body *expr.Expr, values ...*expr.Expr) *expr.Expr {
 	var definitions []expr.Definition
 	for _, value := range values {
 		copies := uses[value] - 1
-		if copies > 0 && locals[value] == nil && (copies*build.Size(value, CopyBudget) > CopyBudget || value.Volatile()) {
+		large := copies*build.Size(value, CopyBudget) > CopyBudget
+		if copies > 0 && locals[value] == nil && (large || value.Volatile()) {
 			number := len(definitions) + 1
 			locals[value] = expr.Local(int32(-number), "v"+strconv.Itoa(number), value.Type)
 			definitions = append(definitions, expr.Definition{Local: locals[value], Value: value})
