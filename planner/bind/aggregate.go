@@ -26,9 +26,9 @@ type aggregateCall struct {
 
 func (c *aggregateCall) holistic() bool { return c.Traits().Holistic != function.NotHolistic }
 
-func (c *aggregateCall) hash() uint64 { return build.Hash(append(slices.Clip(c.Args), c.Filter)...) }
+func (c *aggregateCall) Hash() uint64 { return build.Hash(append(slices.Clip(c.Args), c.Filter)...) }
 
-func (c *aggregateCall) same(other *aggregateCall) bool {
+func (c *aggregateCall) Equal(other *aggregateCall) bool {
 	return c.Func == other.Func && c.Distinct == other.Distinct && expr.Equal(c.Filter, other.Filter) &&
 		slices.EqualFunc(c.Args, other.Args, expr.Equal) && slices.EqualFunc(c.order, other.order, build.Ordering.Equal)
 }

@@ -71,7 +71,7 @@ func (s *scope) itemValue(i int, forSubquery bool) *expr.Expr {
 	table.uses++
 	use, uses := aliasUse{item: items[i], rules: s.rules, afterGrouping: s.afterGrouping(), scope: s}, table.uses
 	// A subquery is joined once, to the rows of one query. Another query needs a copy of its own.
-	if e := table.values[use]; e != nil && !(s.forSubquery && s.subqueries.In(e)) {
+	if e := table.values[use]; e != nil && (!s.forSubquery || !s.subqueries.In(e)) {
 		return e
 	}
 	e := s.expression(items[i].Value)

@@ -119,8 +119,8 @@ func (s *scope) usesCall(e *expr.Expr) bool {
 
 // calls is a list in which equal calls appear once.
 type calls[C interface {
-	hash() uint64
-	same(C) bool
+	Hash() uint64
+	Equal(C) bool
 }] struct {
 	all    []C
 	byHash map[uint64][]C
@@ -128,8 +128,8 @@ type calls[C interface {
 
 // add gives an earlier call that equals this one, or else appends this one.
 func (c *calls[C]) add(call C) (_ C, isNew bool) {
-	hash := call.hash()
-	if i := slices.IndexFunc(c.byHash[hash], call.same); i >= 0 {
+	hash := call.Hash()
+	if i := slices.IndexFunc(c.byHash[hash], call.Equal); i >= 0 {
 		return c.byHash[hash][i], false
 	}
 	if c.byHash == nil {

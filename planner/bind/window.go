@@ -32,11 +32,11 @@ func (c *windowCall) sameWindow(other *windowCall) bool {
 		slices.EqualFunc(c.order, other.order, build.Ordering.Equal)
 }
 
-func (c *windowCall) hash() uint64 {
+func (c *windowCall) Hash() uint64 {
 	return build.Hash(append(slices.Concat(c.Args, c.partition), c.Filter, c.Frame.Start.Offset, c.Frame.End.Offset)...)
 }
 
-func (c *windowCall) same(other *windowCall) bool {
+func (c *windowCall) Equal(other *windowCall) bool {
 	sameBound := func(a, b expr.FrameBound) bool { return a.Kind == b.Kind && expr.Equal(a.Offset, b.Offset) }
 	return c.Func == other.Func && c.Distinct == other.Distinct && expr.Equal(c.Filter, other.Filter) &&
 		slices.EqualFunc(c.Args, other.Args, expr.Equal) && c.sameWindow(other) &&
