@@ -29,13 +29,17 @@ const (
 	Skipped   Status = "skipped"
 )
 
-// The planning modes and the engines.
+// The planning modes, the engines and the dialects.
 const (
 	ModeAdaptive = "adaptive"
 	ModeStatic   = "static"
 
-	EngineLocal = "local"
-	EngineSpark = "spark"
+	EngineLocal  = "local"
+	EngineSpark  = "spark"
+	EngineSQLite = "sqlite"
+
+	DialectPostgres = "postgres"
+	DialectSQLite   = "sqlite"
 )
 
 // Run describes one query. Until it has run it holds nothing that depends on
@@ -48,7 +52,12 @@ type Run struct {
 	Label  string `json:"label,omitempty"`
 	Mode   string `json:"mode"`
 	Engine string `json:"engine"`
-	Status Status `json:"status"`
+	// Dialect says whose meaning the SQL has. It is empty where Spark ran the query, in a query that failed before
+	// one was chosen, and in records from early releases.
+	Dialect string `json:"dialect,omitempty"`
+	// Handover is set where the local engine was asked, and passed the query on to SQLite.
+	Handover *Handover `json:"handover,omitempty"`
+	Status   Status    `json:"status"`
 
 	StartedAt *time.Time `json:"started_at"`
 	Seconds   *float64   `json:"seconds"`
@@ -81,6 +90,16 @@ type Run struct {
 
 	Warnings []string `json:"warnings"`
 	Error    *Error   `json:"error"`
+}
+
+// Handover says why SQLite ran a query that the local engine was given.
+type Handover struct {
+	// Reason is "syntax", "construct", "function", "full_text", "mixed_types", "overflow" or "value".
+	Reason string `json:"reason"`
+	// Detail completes "SQLite ran the query, because ...".
+	Detail string `json:"detail"`
+	// Seconds is the time that the local engine had spent on the query. It is nil in a plan that has not run.
+	Seconds *float64 `json:"seconds"`
 }
 
 // Settings are the options that the query ran under, with defaults resolved.
