@@ -66,7 +66,7 @@ func bound(t testing.TB, sql string) *logical.Plan {
 
 func TestPlansGrowWithTheQuery(t *testing.T) {
 	for name, sql := range longQueries {
-		size := func(n int) int { return len(logical.Format(optimized(t, sql(n), Options{JoinFilters: true}))) }
+		size := func(n int) int { return len(logical.Format(optimized(t, sql(n), Options{RuntimeFilters: true}))) }
 		// Indentation alone grows by the square of the depth.
 		if small, large := size(15), size(45); large > 10*small {
 			t.Errorf("%s: a plan of %d bytes becomes one of %d at three times the length", name, small, large)
@@ -90,7 +90,7 @@ func BenchmarkOptimizeLongQueries(b *testing.B) {
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
 				plan := bound(b, sql(n))
 				for b.Loop() {
-					if _, err := New(plan, Options{JoinFilters: true}).Optimize(b.Context()); err != nil {
+					if _, err := New(plan, Options{RuntimeFilters: true}).Optimize(b.Context()); err != nil {
 						b.Fatal(err)
 					}
 				}

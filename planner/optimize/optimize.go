@@ -64,8 +64,8 @@ type Options struct {
 	Minimal bool
 	// Check validates the plan after each rule.
 	Check bool
-	// JoinFilters says that scans will be filtered by the keys of joins.
-	JoinFilters bool
+	// RuntimeFilters says that scans will be filtered by the keys of joins.
+	RuntimeFilters bool
 	// TableBytes, if positive, is the most that one hash table can take unshuffled.
 	TableBytes float64
 	// Observe, if set, sees the plan after each rule that changed it.
@@ -139,7 +139,7 @@ func (o *Optimizer) Reorder(
 	}
 	return joinorder.Reorder(root, o.output, joinorder.Options{
 		Estimator: estimator, Movable: o.movable,
-		RuntimeFilters: o.options.JoinFilters, TableBytes: o.options.TableBytes,
+		RuntimeFilters: o.options.RuntimeFilters, TableBytes: o.options.TableBytes,
 		LeastShare: share, LeastSaving: saving, Effort: &o.Effort, Cancelled: o.cancelled,
 	})
 }

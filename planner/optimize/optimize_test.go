@@ -52,7 +52,7 @@ func TestRules(t *testing.T) {
 			seen := map[string]bool{}
 			datadriven.RunTest(t, filepath.Join("testdata", "rules", rule.Name), func(t *testing.T, d *datadriven.TestData) string {
 				var after logical.Node
-				final := optimized(t, d.Input, Options{JoinFilters: true, Observe: func(fired *Rule, root logical.Node) {
+				final := optimized(t, d.Input, Options{RuntimeFilters: true, Observe: func(fired *Rule, root logical.Node) {
 					if fired == rule {
 						after = root
 					}

@@ -16,7 +16,7 @@ import (
 // TestJoinOrder shows plans with their estimates. A join builds its second input, unless it says otherwise.
 func TestJoinOrder(t *testing.T) {
 	datadriven.RunTest(t, "testdata/join_order", func(t *testing.T, d *datadriven.TestData) string {
-		root := optimized(t, d.Input, Options{JoinFilters: true})
+		root := optimized(t, d.Input, Options{RuntimeFilters: true})
 		estimator := estimate.New(root)
 		return draw(root, func(node logical.Node) string { return fmt.Sprintf("  ~%.0f", estimator.Of(node).Rows) })
 	})
@@ -62,7 +62,7 @@ func manyJoins(t testing.TB, count int, conditions func(int) []string) *logical.
 func TestManyTablesAreJoinedByKeys(t *testing.T) {
 	for _, shape := range joinShapes {
 		for _, count := range []int{13, 20, 64} {
-			root, err := New(manyJoins(t, count, shape.conditions), Options{JoinFilters: true, Check: count <= 20}).Optimize(t.Context())
+			root, err := New(manyJoins(t, count, shape.conditions), Options{RuntimeFilters: true, Check: count <= 20}).Optimize(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -87,7 +87,7 @@ func BenchmarkOptimizeJoins(b *testing.B) {
 			b.Run(fmt.Sprint(shape.name, "/", count), func(b *testing.B) {
 				plan := manyJoins(b, count, shape.conditions)
 				for b.Loop() {
-					if _, err := New(plan, Options{JoinFilters: true}).Optimize(b.Context()); err != nil {
+					if _, err := New(plan, Options{RuntimeFilters: true}).Optimize(b.Context()); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -71,7 +71,7 @@ func New(ctx context.Context, plan *logical.Plan, options Options) (*Planner, er
 	var steps []ruleStep
 	optimizer := optimize.New(plan, optimize.Options{
 		Minimal: options.Minimal, Check: options.CheckPlans,
-		JoinFilters: options.RuntimeFilters, TableBytes: options.TableBudget(),
+		RuntimeFilters: options.RuntimeFilters, TableBytes: options.TableBudget(),
 		Observe: func(rule *optimize.Rule, root logical.Node) { steps = append(steps, ruleStep{rule, root}) },
 	})
 	root, err := optimizer.Optimize(ctx)
