@@ -22,7 +22,8 @@ func Cached(ctx context.Context, scale float64, format string, progress func(don
 	}
 	root, err := os.UserCacheDir()
 	if err != nil {
-		return "", fmt.Errorf("no cache folder for the TPC-H tables (%w): set XDG_CACHE_HOME, or use daftui tpch gen", err)
+		return "", fmt.Errorf("no cache folder for the TPC-H tables (%w): "+
+			"set XDG_CACHE_HOME, or use daftui tpch gen", err)
 	}
 	root = filepath.Join(root, "daftui", "tpch", cacheVersion)
 	options := Options{Scale: scale, Format: format, Path: root, Part: 1, Parts: 1, Progress: progress}

@@ -63,8 +63,10 @@ func checkSameSplit(folder, suffix string) error {
 	entries, _ := os.ReadDir(folder) // It need not exist yet.
 	for _, entry := range entries {
 		name := entry.Name()
-		if strings.HasPrefix(name, "part-") && filepath.Ext(name) == filepath.Ext(suffix) && !strings.HasSuffix(name, suffix) {
-			return fmt.Errorf("%s belongs to another split of the table: remove it, or choose another path", filepath.Join(folder, name))
+		isPart := strings.HasPrefix(name, "part-") && filepath.Ext(name) == filepath.Ext(suffix)
+		if isPart && !strings.HasSuffix(name, suffix) {
+			return fmt.Errorf("%s belongs to another split of the table: remove it, or choose another path",
+				filepath.Join(folder, name))
 		}
 	}
 	return nil

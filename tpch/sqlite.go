@@ -99,7 +99,8 @@ func (d *database) write(b *batch) error {
 // insert stores the rows from start up to end, step rows to a statement.
 func (d *database) insert(b *batch, start, end, step int) error {
 	row := "(?" + strings.Repeat(",?", len(b.columns)-1) + ")"
-	prepared, err := d.connection.Prepare("INSERT INTO " + b.table.name + " VALUES " + row + strings.Repeat(","+row, step-1))
+	rows := row + strings.Repeat(","+row, step-1)
+	prepared, err := d.connection.Prepare("INSERT INTO " + b.table.name + " VALUES " + rows)
 	if err != nil {
 		return err
 	}

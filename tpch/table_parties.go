@@ -4,8 +4,10 @@ import "strconv"
 
 func regionTable() *table {
 	return &table{
-		name:        "region",
-		columns:     []column{{name: "r_regionkey", kind: integer}, oneOf("r_name", regions), {name: "r_comment", kind: freeText}},
+		name: "region",
+		columns: []column{
+			{name: "r_regionkey", kind: integer}, oneOf("r_name", regions), {name: "r_comment", kind: freeText},
+		},
 		primaryKey:  "r_regionkey",
 		units:       func(size) int64 { return int64(len(regions)) },
 		rowsPerUnit: 1,

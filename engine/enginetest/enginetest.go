@@ -27,9 +27,12 @@ type Tuning = local.Tuning
 
 // Run hands each batch of the result to take, which may not keep it.
 // The run record costs more than a small query, so it is made only when asked for.
-func Run(ctx context.Context, set *sources.Set, query Query, tuning Tuning, take func(arrow.Record)) (run func() *record.Run, err error) {
+func Run(
+	ctx context.Context, set *sources.Set, query Query, tuning Tuning, take func(arrow.Record),
+) (run func() *record.Run, err error) {
 	runner := local.New(func(ctx context.Context, query Query) (catalog.Catalog, error) {
-		return set.Begin(ctx, sources.Options{Splits: query.Splits, TextColumns: query.TextColumns, Threads: query.Threads})
+		options := sources.Options{Splits: query.Splits, TextColumns: query.TextColumns, Threads: query.Threads}
+		return set.Begin(ctx, options)
 	})
 	runner.Tuning = tuning
 	handle, err := runner.Start(ctx, query)

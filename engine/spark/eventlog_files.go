@@ -55,7 +55,8 @@ func ReadEventLog(path string) ([]*record.Run, error) {
 	log := newEventLog()
 	for i, file := range files {
 		if codec := unreadCodec(file); codec != "" {
-			return nil, fmt.Errorf("%s is compressed with Spark's %s codec, which daftui does not read; set spark.eventLog.compression.codec=zstd", file, codec)
+			return nil, fmt.Errorf("%s is compressed with Spark's %s codec, which daftui does not read; "+
+				"set spark.eventLog.compression.codec=zstd", file, codec)
 		}
 		err := withContent(file, func(content io.Reader) error { return readEvents(content, log.add) })
 		if errors.Is(err, io.ErrUnexpectedEOF) && i == len(files)-1 {
@@ -87,7 +88,8 @@ func logFiles(path string) ([]string, error) {
 	case 1:
 		return logFiles(logs[0])
 	default:
-		return nil, fmt.Errorf("%s holds the logs of %d applications; open one of them, such as %s", path, len(logs), logs[len(logs)-1])
+		return nil, fmt.Errorf("%s holds the logs of %d applications; open one of them, such as %s",
+			path, len(logs), logs[len(logs)-1])
 	}
 }
 
@@ -140,7 +142,8 @@ func head(path string, length int64) []byte {
 // unreadCodec names the codec of a file in one of the framings that only the JVM's libraries write.
 func unreadCodec(path string) string {
 	start := string(head(path, 8))
-	for magic, codec := range map[string]string{"LZ4Block": "lz4", "\x82SNAPPY\x00": "snappy", "ZV\x00": "lzf", "ZV\x01": "lzf"} {
+	codecs := map[string]string{"LZ4Block": "lz4", "\x82SNAPPY\x00": "snappy", "ZV\x00": "lzf", "ZV\x01": "lzf"}
+	for magic, codec := range codecs {
 		if strings.HasPrefix(start, magic) {
 			return codec
 		}

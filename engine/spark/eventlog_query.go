@@ -36,12 +36,16 @@ type loggedQuery struct {
 func newLoggedQuery(event *sqlEvent, facts, statements map[string]string) *loggedQuery {
 	q := &loggedQuery{
 		id: event.ExecutionID, began: event.Time, description: event.Description, facts: maps.Clone(facts),
-		initial: event.SparkPlanInfo, exchanges: map[int64]*planInfo{}, values: map[int64]int64{}, works: map[int]*plan.Work{},
+		initial:   event.SparkPlanInfo,
+		exchanges: map[int64]*planInfo{}, values: map[int64]int64{}, works: map[int]*plan.Work{},
 	}
 	copySettings(q.facts, event.ModifiedConfigs)
 	// Only under spark.sql.ui.explainMode=extended does the log have the logical plans.
 	if explained := plan.ParseExplain(event.PhysicalPlanDescription); explained.Optimized != nil {
-		q.logical = record.Plans{Bound: plan.Tree(explained.Analyzed, nil), Optimized: plan.Tree(explained.Optimized, nil)}
+		q.logical = record.Plans{
+			Bound:     plan.Tree(explained.Analyzed, nil),
+			Optimized: plan.Tree(explained.Optimized, nil),
+		}
 	}
 	requests := []string{event.Details}
 	for _, tag := range event.JobTags {
@@ -54,7 +58,8 @@ func newLoggedQuery(event *sqlEvent, facts, statements map[string]string) *logge
 	}
 	if strings.HasPrefix(q.description, "Spark Connect - ") {
 		q.description = "a DataFrame from Spark Connect"
-	} else if q.sql == "" && !strings.Contains(firstLine(q.description), " at ") && checkReadOnly(q.description) == nil {
+	} else if q.sql == "" && !strings.Contains(firstLine(q.description), " at ") &&
+		checkReadOnly(q.description) == nil {
 		q.sql = q.description
 	}
 	q.update(event, false)
@@ -128,7 +133,9 @@ func (q *loggedQuery) node(info *planInfo) *plan.Node {
 		n.Key = strconv.FormatInt(key, 10)
 	}
 	for _, m := range info.Metrics {
-		n.Metrics = append(n.Metrics, plan.Metric{Name: m.Name, Kind: m.MetricType, Value: q.values[m.AccumulatorID], Accumulator: m.AccumulatorID})
+		n.Metrics = append(n.Metrics, plan.Metric{
+			Name: m.Name, Kind: m.MetricType, Value: q.values[m.AccumulatorID], Accumulator: m.AccumulatorID,
+		})
 	}
 	for _, child := range info.Children {
 		if child != nil {
@@ -170,13 +177,15 @@ func (l *eventLog) runs() []*record.Run {
 func (q *loggedQuery) run() *record.Run {
 	run := &record.Run{
 		Format: record.Format, Version: record.Version, Engine: record.EngineSpark, Mode: record.ModeStatic,
-		SQL: q.sql, Label: fmt.Sprint("execution ", q.id), StartedAt: record.Known(time.UnixMilli(q.began).UTC()), Plans: q.logical,
+		SQL: q.sql, Label: fmt.Sprint("execution ", q.id),
+		StartedAt: record.Known(time.UnixMilli(q.began).UTC()), Plans: q.logical,
 	}
 	if q.sql == "" {
 		run.SQL = "-- " + strings.ReplaceAll(q.description, "\n", "\n-- ")
 	}
 	// Adaptive execution is on unless turned off, though a plan without an exchange does not show it.
-	if q.latest.mentions("AdaptiveSparkPlan") || len(q.exchanges) == 0 && !strings.EqualFold(q.facts[adaptiveSetting], "false") {
+	turnedOff := strings.EqualFold(q.facts[adaptiveSetting], "false")
+	if q.latest.mentions("AdaptiveSparkPlan") || len(q.exchanges) == 0 && !turnedOff {
 		run.Mode = record.ModeAdaptive
 	}
 	q.facts[partitionsSetting] = cmp.Or(q.facts[partitionsSetting], "200")
@@ -185,7 +194,8 @@ func (q *loggedQuery) run() *record.Run {
 
 	initial, final := plan.Simplify(q.node(q.initial)), plan.Simplify(q.node(q.latest))
 	if !plan.Align(final, initial) {
-		run.Warnings = append(run.Warnings, "the final plan differs too much from the first to say which joins Spark changed")
+		run.Warnings = append(run.Warnings,
+			"the final plan differs too much from the first to say which joins Spark changed")
 	}
 	works := slices.SortedFunc(maps.Values(q.works), func(a, b *plan.Work) int { return a.ID - b.ID })
 	stages := plan.Split(final, nil, q.startedExchanges()...)
@@ -204,7 +214,8 @@ func (q *loggedQuery) run() *record.Run {
 }
 
 func (info *planInfo) mentions(name string) bool {
-	return info != nil && (info.NodeName == name || slices.ContainsFunc(info.Children, func(child *planInfo) bool { return child.mentions(name) }))
+	mentions := func(child *planInfo) bool { return child.mentions(name) }
+	return info != nil && (info.NodeName == name || slices.ContainsFunc(info.Children, mentions))
 }
 
 func (q *loggedQuery) setOutcome(run *record.Run) {

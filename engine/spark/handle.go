@@ -53,7 +53,8 @@ func (h *handle) execute() {
 	defer close(h.batches)
 	defer func() {
 		if fault := recover(); fault != nil {
-			h.err = fmt.Errorf("internal error while reading Spark's answer: %v; please report it with the query", fault)
+			h.err = fmt.Errorf("internal error while reading Spark's answer: %v; "+
+				"please report it with the query", fault)
 			h.interrupt()
 			h.finish(h.snapshot(record.Failed))
 		}
@@ -173,7 +174,8 @@ func (h *handle) snapshot(status record.Status) *record.Run {
 
 // wholePlan is the last stage of a snapshot. It keeps the physical plan in view, as first made.
 func (h *handle) wholePlan(before []record.Stage, status record.Status) record.Stage {
-	stage := record.Stage{ID: len(before) + 1, Name: "the query as planned", Status: status, Root: plan.Tree(h.initial, h.tables)}
+	root := plan.Tree(h.initial, h.tables)
+	stage := record.Stage{ID: len(before) + 1, Name: "the query as planned", Status: status, Root: root}
 	if status == record.Running {
 		stage.Status = record.Planned
 	}
@@ -206,7 +208,8 @@ func (h *handle) complete(run *record.Run) {
 	if plan.Align(h.final, h.initial) {
 		plan.Complete(h.final)
 	} else {
-		run.Warnings = append(run.Warnings, "Spark changed the plan beyond recognition, so its operators have no details; its event log has them")
+		run.Warnings = append(run.Warnings,
+			"Spark changed the plan beyond recognition, so its operators have no details; its event log has them")
 	}
 	stages := plan.Split(h.final, h.tables)
 	stages.TieByElimination(works)

@@ -84,7 +84,8 @@ func leafText(column arrow.Array, row int) (text []byte, bare bool) {
 	case *array.Date32:
 		return types.AppendDate(nil, int64(column.Value(row))), false
 	case *array.Timestamp:
-		return types.AppendTimestamp(nil, int64(column.Value(row)), column.DataType().(*arrow.TimestampType).TimeZone != ""), false
+		zoned := column.DataType().(*arrow.TimestampType).TimeZone != ""
+		return types.AppendTimestamp(nil, int64(column.Value(row)), zoned), false
 	case interface{ Value(int) []byte }:
 		return types.AppendBlob(nil, string(column.Value(row))), false
 	}

@@ -89,7 +89,8 @@ func (p *progressWatch) stages(run record.Status, now float64) []record.Stage {
 		if w.End == nil {
 			w.End = &now
 		}
-		stage := record.Stage{ID: len(stages) + 1, Name: "Spark's stage " + strconv.Itoa(w.ID), Status: w.Status, Inputs: []int{}}
+		name := "Spark's stage " + strconv.Itoa(w.ID)
+		stage := record.Stage{ID: len(stages) + 1, Name: name, Status: w.Status, Inputs: []int{}}
 		plan.Summarize(&stage, w)
 		stages = append(stages, stage)
 	}

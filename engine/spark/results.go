@@ -21,7 +21,8 @@ func sqlType(column connect.Column) types.Type {
 	t, flat := map[string]types.Type{
 		"boolean": types.Boolean, "byte": types.SmallInt, "short": types.SmallInt, "integer": types.Integer,
 		"long": types.BigInt, "float": types.Real, "double": types.Double, "binary": types.Blob, "date": types.Date,
-		"time": types.Time, "timestamp": types.TimestampTZ, "timestamp_ntz": types.Timestamp, "interval": types.Interval,
+		"time": types.Time, "timestamp": types.TimestampTZ,
+		"timestamp_ntz": types.Timestamp, "interval": types.Interval,
 	}[column.Type]
 	if !flat {
 		return types.Text
@@ -88,12 +89,14 @@ func decodeRows(stream []byte, rows int64, schema *arrow.Schema) ([]arrow.Record
 
 func convertRecord(from arrow.Record, schema *arrow.Schema) (arrow.Record, error) {
 	if int(from.NumCols()) != schema.NumFields() {
-		return nil, fmt.Errorf("a batch from Spark has %d columns where the query has %d", from.NumCols(), schema.NumFields())
+		return nil, fmt.Errorf("a batch from Spark has %d columns where the query has %d",
+			from.NumCols(), schema.NumFields())
 	}
 	columns := make([]arrow.Array, schema.NumFields())
 	for i, field := range schema.Fields() {
 		if columns[i] = convertColumn(from.Column(i), field.Type); columns[i] == nil {
-			return nil, fmt.Errorf("column %s came from Spark as %s, which daftui cannot show; cast it to STRING", field.Name, from.Column(i).DataType())
+			return nil, fmt.Errorf("column %s came from Spark as %s, which daftui cannot show; cast it to STRING",
+				field.Name, from.Column(i).DataType())
 		}
 		defer columns[i].Release()
 	}
@@ -103,7 +106,8 @@ func convertRecord(from arrow.Record, schema *arrow.Schema) (arrow.Record, error
 // convertColumn returns nil if it knows no way.
 func convertColumn(from arrow.Array, to arrow.DataType) arrow.Array {
 	stamp, isStamp := from.DataType().(*arrow.TimestampType)
-	if arrow.TypeEqual(from.DataType(), to) || isStamp && stamp.Unit == arrow.Microsecond && to.ID() == arrow.TIMESTAMP {
+	if arrow.TypeEqual(from.DataType(), to) ||
+		isStamp && stamp.Unit == arrow.Microsecond && to.ID() == arrow.TIMESTAMP {
 		data := array.NewData(to, from.Len(), from.Data().Buffers(), nil, from.NullN(), from.Data().Offset())
 		defer data.Release()
 		return array.MakeFromData(data)
@@ -172,7 +176,8 @@ func intervals(column arrow.Array) func(row int) arrow.MonthDayNanoInterval {
 	case *array.Duration:
 		return func(row int) arrow.MonthDayNanoInterval {
 			micros := int64(column.Value(row))
-			return arrow.MonthDayNanoInterval{Days: int32(micros / microsPerDay), Nanoseconds: micros % microsPerDay * 1000}
+			days, rest := micros/microsPerDay, micros%microsPerDay
+			return arrow.MonthDayNanoInterval{Days: int32(days), Nanoseconds: rest * 1000}
 		}
 	}
 	return nil

@@ -100,13 +100,17 @@ func (s *session) prepare(ctx context.Context, sql string) (*prepared, error) {
 		// Spark puts a failure to plan into the text.
 		return nil, &connect.ServerError{Message: "Spark gave no plan for the query: " + s.cluster.address.Scrub(text)}
 	}
-	p := &prepared{session: s, remote: s.remote, columns: columns, tables: tableNames(maps.Clone(s.made)), initial: explained.Physical}
+	tables := tableNames(maps.Clone(s.made))
+	p := &prepared{session: s, remote: s.remote, columns: columns, tables: tables, initial: explained.Physical}
 	p.run = &record.Run{
 		Format: record.Format, Version: record.Version, SQL: sql,
 		Mode: s.key.mode, Engine: record.EngineSpark, Status: record.Planned,
 		Settings: describeSettings(s.facts, s.key.join),
-		Plans:    record.Plans{Bound: plan.Tree(explained.Analyzed, nil), Optimized: plan.Tree(explained.Optimized, nil)},
-		Stages:   plan.Split(p.initial, p.tables).Planned(),
+		Plans: record.Plans{
+			Bound:     plan.Tree(explained.Analyzed, nil),
+			Optimized: plan.Tree(explained.Optimized, nil),
+		},
+		Stages: plan.Split(p.initial, p.tables).Planned(),
 	}
 	for _, column := range columns {
 		p.run.Columns = append(p.run.Columns, record.Column{Name: column.Name, Type: sqlType(column).String()})
@@ -128,7 +132,8 @@ func (s *session) greet(parent context.Context) error {
 		s.facts, err = s.askFacts(ctx)
 	}
 	if errors.Is(err, context.DeadlineExceeded) && parent.Err() == nil {
-		return fmt.Errorf("%s did not answer within %v; check that it is a Spark Connect server", s.cluster.address, greetingTimeout)
+		return fmt.Errorf("%s did not answer within %v; check that it is a Spark Connect server",
+			s.cluster.address, greetingTimeout)
 	}
 	return err
 }

@@ -116,7 +116,8 @@ func (u *webUI) works(ctx context.Context, operation string, began time.Time) ([
 		return nil, err
 	}
 	if len(applications) != 1 {
-		return nil, fmt.Errorf("%s is not the UI of one running application; give the driver's, usually on port 4040", u.base.Host)
+		return nil, fmt.Errorf("%s is not the UI of one running application; give the driver's, usually on port 4040",
+			u.base.Host)
 	}
 	application := url.PathEscape(applications[0].ID)
 	jobs, err := u.jobs(ctx, application, operation)
@@ -157,7 +158,8 @@ func (u *webUI) jobs(ctx context.Context, application, operation string) ([]uiJo
 		case len(jobs) > 0 && !slices.ContainsFunc(jobs, func(job uiJob) bool { return job.Status == "RUNNING" }):
 			return jobs, nil
 		case attempt == 20:
-			return nil, fmt.Errorf("%s shows no finished jobs for this query; is it the UI of the same driver?", u.base.Host)
+			return nil, fmt.Errorf("%s shows no finished jobs for this query; is it the UI of the same driver?",
+				u.base.Host)
 		}
 		time.Sleep(50 * time.Millisecond)
 	}
@@ -166,8 +168,10 @@ func (u *webUI) jobs(ctx context.Context, application, operation string) ([]uiJo
 // driverStart gives the query's start on the driver's clock. Where the two
 // clocks disagree, the last job is taken to have ended when the query did.
 func driverStart(jobs []uiJob, began, ended time.Time) time.Time {
-	first := slices.MinFunc(jobs, func(a, b uiJob) int { return a.SubmissionTime.Compare(b.SubmissionTime.Time) }).SubmissionTime
-	last := slices.MaxFunc(jobs, func(a, b uiJob) int { return a.CompletionTime.Compare(b.CompletionTime.Time) }).CompletionTime
+	bySubmission := func(a, b uiJob) int { return a.SubmissionTime.Compare(b.SubmissionTime.Time) }
+	first := slices.MinFunc(jobs, bySubmission).SubmissionTime
+	byCompletion := func(a, b uiJob) int { return a.CompletionTime.Compare(b.CompletionTime.Time) }
+	last := slices.MaxFunc(jobs, byCompletion).CompletionTime
 	if first.Before(began) || last.After(ended) {
 		return last.Add(-ended.Sub(began))
 	}

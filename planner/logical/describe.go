@@ -216,7 +216,8 @@ func describeFrame(frame expr.Frame, ordered bool) string {
 		return ""
 	}
 	bound := func(b expr.FrameBound) string {
-		word := [...]string{"UNBOUNDED PRECEDING", "PRECEDING", "CURRENT ROW", "FOLLOWING", "UNBOUNDED FOLLOWING"}[b.Kind]
+		words := [...]string{"UNBOUNDED PRECEDING", "PRECEDING", "CURRENT ROW", "FOLLOWING", "UNBOUNDED FOLLOWING"}
+		word := words[b.Kind]
 		switch {
 		case b.Offset == nil:
 			return word

@@ -141,7 +141,8 @@ func (n *Join) HashKeys() (keys []HashKey, rest []*expr.Expr) {
 
 // ComparedColumns takes apart "a = b" or "a IS NOT DISTINCT FROM b" over two plain columns.
 func ComparedColumns(e *expr.Expr) (a, b expr.Column, ok bool) {
-	if e.Op != expr.OpEq && e.Op != expr.OpNotDistinct || e.Args[0].Op != expr.OpColumn || e.Args[1].Op != expr.OpColumn {
+	isEquality := e.Op == expr.OpEq || e.Op == expr.OpNotDistinct
+	if !isEquality || e.Args[0].Op != expr.OpColumn || e.Args[1].Op != expr.OpColumn {
 		return a, b, false
 	}
 	return ReferredColumn(e.Args[0]), ReferredColumn(e.Args[1]), true

@@ -151,7 +151,9 @@ func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr
 		return added
 	}
 	arguments := mapSlice(argumentSets, func(set []*expr.Expr) []expr.Column {
-		needsCounts := func(call expr.Aggregate) bool { return isMode(call) && slices.EqualFunc(call.Args, set, expr.Equal) }
+		needsCounts := func(call expr.Aggregate) bool {
+			return isMode(call) && slices.EqualFunc(call.Args, set, expr.Equal)
+		}
 		if slices.ContainsFunc(n.Calls, needsCounts) {
 			return branch(set, []expr.Aggregate{countOfRows})
 		}

@@ -199,7 +199,8 @@ func widens(e *expr.Expr) bool {
 	case from.Kind == types.KindSmallInt || from.Kind == types.KindInteger:
 		return to.Kind == types.KindDouble || to.Kind == types.KindDecimal
 	}
-	return (from.IsInteger() || from.Kind == types.KindDecimal) && to.Kind == types.KindDecimal && to.Scale >= from.Scale
+	exact := from.IsInteger() || from.Kind == types.KindDecimal
+	return exact && to.Kind == types.KindDecimal && to.Scale >= from.Scale
 }
 
 // narrowed gives a value of a narrower type next to v, and says how it compares with v.

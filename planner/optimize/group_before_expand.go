@@ -120,7 +120,8 @@ func (o *Optimizer) expandParts(
 	finest := &logical.Aggregate{Input: n.Input, Keys: keys, Calls: calls, Origin: n.Origin}
 	parts := refs(finest.Columns()[len(keys):])
 	rows = mapSlice(rows, func(row []*expr.Expr) []*expr.Expr { return append(row, parts...) })
-	return &logical.Expand{Input: finest, Output: append(pick(n.Output, kept), outputs...), Rows: rows, Origin: n.Origin}
+	output := append(pick(n.Output, kept), outputs...)
+	return &logical.Expand{Input: finest, Output: output, Rows: rows, Origin: n.Origin}
 }
 
 // callsOver restates calls of one of columns as calls of its value, with new outputs.

@@ -89,5 +89,7 @@ func withoutInput(node, input logical.Node, columns logical.ColumnSet) logical.N
 		return filter(n.Left, others)
 	}
 	left, right := withoutInput(n.Left, input, columns), withoutInput(n.Right, input, columns)
-	return &logical.Join{Kind: logical.Inner, Left: left, Right: right, Condition: conjunction(others), Origin: n.Origin}
+	return &logical.Join{
+		Kind: logical.Inner, Left: left, Right: right, Condition: conjunction(others), Origin: n.Origin,
+	}
 }

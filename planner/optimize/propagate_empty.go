@@ -92,5 +92,7 @@ func unionWithoutEmpty(n *logical.Union) logical.Node {
 	case 1:
 		return rename(n.Inputs[kept[0]], n.Sources[kept[0]], n.Output, n.Origin)
 	}
-	return &logical.Union{Inputs: pick(n.Inputs, kept), Sources: pick(n.Sources, kept), Output: n.Output, Origin: n.Origin}
+	return &logical.Union{
+		Inputs: pick(n.Inputs, kept), Sources: pick(n.Sources, kept), Output: n.Output, Origin: n.Origin,
+	}
 }

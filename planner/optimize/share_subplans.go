@@ -148,7 +148,8 @@ func (o *Optimizer) share(root, definition logical.Node, uses map[logical.Node]t
 		if !found {
 			return logical.MapChildren(node, replace)
 		}
-		sources := mapSlice(refs(node.Columns()), func(ref *expr.Expr) expr.ColumnID { return ref.Substitute(pairs).Column })
+		source := func(ref *expr.Expr) expr.ColumnID { return ref.Substitute(pairs).Column }
+		sources := mapSlice(refs(node.Columns()), source)
 		from := o.plan.IDs.Origins.Copy(logical.OriginOf(node))
 		return &logical.SharedRef{ID: with.ID, Name: with.Name, Sources: sources, Output: node.Columns(), Origin: from}
 	}

@@ -101,7 +101,8 @@ func (e *Estimator) OwnWork(node logical.Node) Work {
 		rows := e.Of(n.Input).Rows
 		cost := rows * termCost * float64(len(n.Calls))
 		if len(n.Keys) > 0 {
-			cost += ProbeCost(rows, r.Rows, false) + CopyCost(r.Rows, 8*float64(len(r.Columns))) + BuildCost(r.Rows, false)
+			cost += ProbeCost(rows, r.Rows, false) + CopyCost(r.Rows, 8*float64(len(r.Columns))) +
+				BuildCost(r.Rows, false)
 		}
 		return Work{Avoidable: cost}
 	case *logical.Sort, *logical.Window:

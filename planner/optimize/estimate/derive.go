@@ -39,7 +39,9 @@ func (e *Estimator) derive(node logical.Node) *Relation {
 	case *logical.Window:
 		input := e.Of(n.Input)
 		added := opaque(input.Rows, n.Columns()[len(n.Input.Columns()):])
-		return &Relation{Rows: input.Rows, Columns: slices.Concat(input.Columns, added.Columns), Restricted: input.Restricted}
+		return &Relation{
+			Rows: input.Rows, Columns: slices.Concat(input.Columns, added.Columns), Restricted: input.Restricted,
+		}
 	case *logical.Sort:
 		return e.Of(n.Input)
 	case *logical.Limit:

@@ -118,7 +118,9 @@ func (e *Estimator) Adopt(root logical.Node) {
 
 // Fork copies the estimator, so that the copy can be given facts that e does not get.
 func (e *Estimator) Fork() *Estimator {
-	return &Estimator{tables: e.tables, facts: maps.Clone(e.facts), memo: map[logical.Node]*Relation{}, shared: e.shared}
+	return &Estimator{
+		tables: e.tables, facts: maps.Clone(e.facts), memo: map[logical.Node]*Relation{}, shared: e.shared,
+	}
 }
 
 // Learn replaces a node's estimate by a fact, and forgets every estimate that may rest on the old one.

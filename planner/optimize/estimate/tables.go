@@ -41,7 +41,8 @@ func newTables(root logical.Node) *tables {
 	for changed := true; changed; {
 		changed = false
 		for _, equality := range equalities {
-			if a, b, ok := logical.ComparedColumns(equality); ok && t.origin[a.ID].table != nil && t.origin[b.ID].table != nil {
+			a, b, ok := logical.ComparedColumns(equality)
+			if ok && t.origin[a.ID].table != nil && t.origin[b.ID].table != nil {
 				x, y := t.column(t.origin[a.ID]), t.column(t.origin[b.ID])
 				changed = refersTo(x, y) || refersTo(y, x) || changed
 			}

@@ -55,7 +55,8 @@ func (g *graph) prepare(t *tree) {
 	} else {
 		for _, p := range g.predicates {
 			a, b := p.sides[0], p.sides[1]
-			if a != 0 && b != 0 && (t.left.set.has(a) && t.right.set.has(b) || t.left.set.has(b) && t.right.set.has(a)) {
+			if a != 0 && b != 0 &&
+				(t.left.set.has(a) && t.right.set.has(b) || t.left.set.has(b) && t.right.set.has(a)) {
 				others++
 			}
 		}

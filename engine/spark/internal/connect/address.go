@@ -49,7 +49,10 @@ func ParseAddress(text string) (Address, error) {
 	if match == nil {
 		return Address{}, errors.New("the Spark Connect address has no valid host and port; " + form)
 	}
-	a := Address{host: match[1] + match[2], port: defaultPort, user: os.Getenv("USER"), userAgent: "daftui", headers: http.Header{}}
+	a := Address{
+		host: match[1] + match[2], port: defaultPort,
+		user: os.Getenv("USER"), userAgent: "daftui", headers: http.Header{},
+	}
 	if match[3] != "" {
 		if port, err := strconv.ParseUint(match[3], 10, 16); err != nil || port == 0 {
 			return Address{}, errors.New("the port of the Spark Connect address must be from 1 to 65535")
@@ -64,7 +67,8 @@ func ParseAddress(text string) (Address, error) {
 		name, escaped, found := strings.Cut(part, "=")
 		value, err := url.PathUnescape(escaped)
 		if !found || err != nil || !headerPattern.MatchString(name) || !valuePattern.MatchString(value) {
-			return Address{}, fmt.Errorf("parameter %d of the Spark Connect address is not NAME=VALUE with a URL-encoded ASCII value", i+1)
+			return Address{}, fmt.Errorf("parameter %d of the Spark Connect address is not "+
+				"NAME=VALUE with a URL-encoded ASCII value", i+1)
 		}
 		parameters[strings.ToLower(name)] = value
 	}
@@ -83,7 +87,8 @@ func (a *Address) apply(parameters map[string]string) error {
 		case "user_agent":
 			a.userAgent = value
 		case "session_id":
-			return errors.New("remove session_id from the Spark Connect address: daftui changes settings and views, so it opens sessions of its own")
+			return errors.New("remove session_id from the Spark Connect address: " +
+				"daftui changes settings and views, so it opens sessions of its own")
 		default:
 			a.headers.Set(name, value)
 			// A header may hold a credential; a short value would blank out ordinary words.
@@ -99,7 +104,8 @@ func (a *Address) apply(parameters map[string]string) error {
 	// As in Spark's own clients, a token leaves this machine only under TLS.
 	a.tls = ssl == "true" || token != "" && !a.isLoopback()
 	if a.tls && ssl == "false" {
-		return errors.New("a token is sent to another machine only under TLS: remove use_ssl=false from the Spark Connect address")
+		return errors.New("a token is sent to another machine only under TLS: " +
+			"remove use_ssl=false from the Spark Connect address")
 	}
 	if token != "" {
 		a.headers.Set("Authorization", "Bearer "+token)

@@ -54,7 +54,8 @@ func (s *Session) Execute(ctx context.Context, sql, operation string, receiver R
 			return nil
 		}
 		if offset, present := batch.Number(startOffset); present && offset != rows {
-			return fmt.Errorf("rows from Spark are missing: a batch starts at row %d, and %d have arrived", offset, rows)
+			return fmt.Errorf("rows from Spark are missing: a batch starts at row %d, and %d have arrived",
+				offset, rows)
 		}
 		rows += batch.Int(rowCount)
 		return receiver.Rows(batch.Get(data), batch.Int(rowCount))
@@ -65,7 +66,9 @@ func readProgress(progress Message) []StageProgress {
 	const stages, id, tasks, completedTasks, done = 1, 1, 2, 3, 5
 	var all []StageProgress
 	for _, s := range progress.All(stages) {
-		all = append(all, StageProgress{int(s.Int(id)), int(s.Int(tasks)), int(s.Int(completedTasks)), s.Int(done) != 0})
+		all = append(all, StageProgress{
+			int(s.Int(id)), int(s.Int(tasks)), int(s.Int(completedTasks)), s.Int(done) != 0,
+		})
 	}
 	return all
 }

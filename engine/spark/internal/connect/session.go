@@ -44,7 +44,8 @@ func withPairs(m Message, field protowire.Number, pairs map[string]string) Messa
 // differs from the one before if the server has forgotten the session since.
 func (s *Session) Set(ctx context.Context, settings map[string]string) (serverID string, err error) {
 	const operation, set, pairs, serverSideSessionID = 3, 1, 1, 4
-	response, err := s.client.call(ctx, "Config", s.request(4).With(operation, nest(set, withPairs(nil, pairs, settings))))
+	request := s.request(4).With(operation, nest(set, withPairs(nil, pairs, settings)))
+	response, err := s.client.call(ctx, "Config", request)
 	return response.Text(serverSideSessionID), err
 }
 
@@ -109,7 +110,8 @@ func (s *Session) Columns(ctx context.Context, sql string) ([]Column, error) {
 		column := Column{Name: field.Text(name)}
 		for kind, typeName := range flatTypes {
 			if details := field.Get(dataType, protowire.Number(kind)); details != nil {
-				column.Type, column.Precision, column.Scale = typeName, int(details.Int(precision)), int(details.Int(scale))
+				column.Type = typeName
+				column.Precision, column.Scale = int(details.Int(precision)), int(details.Int(scale))
 			}
 		}
 		columns = append(columns, column)
@@ -147,7 +149,8 @@ func (s *Session) CreateParquetView(ctx context.Context, name string, files Parq
 // Interrupt cancels an operation's jobs.
 func (s *Session) Interrupt(ctx context.Context, operation string) error {
 	const interruptType, byOperation, operationID = 4, 3, 6
-	_, err := s.client.call(ctx, "Interrupt", s.request(3).WithNumber(interruptType, byOperation).WithText(operationID, operation))
+	request := s.request(3).WithNumber(interruptType, byOperation).WithText(operationID, operation)
+	_, err := s.client.call(ctx, "Interrupt", request)
 	return err
 }
 

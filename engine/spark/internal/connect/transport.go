@@ -76,14 +76,17 @@ func (c *Client) call(ctx context.Context, method string, request Message) (Mess
 func (c *Client) stream(ctx context.Context, method string, request Message, receive func(Message) error) error {
 	response, err := c.post(ctx, method, request)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return c.failure(ctx, "cannot trust the server at %s: %s; check the host's name, and name a private authority's certificate in SSL_CERT_FILE", err)
+		return c.failure(ctx, "cannot trust the server at %s: %s; "+
+			"check the host's name, and name a private authority's certificate in SSL_CERT_FILE", err)
 	}
 	if err != nil {
-		return c.failure(ctx, "cannot reach Spark at %s: %s; check the address, that the Connect server runs, and whether it needs use_ssl=true", err)
+		return c.failure(ctx, "cannot reach Spark at %s: %s; "+
+			"check the address, that the Connect server runs, and whether it needs use_ssl=true", err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return c.failure(ctx, "%s answered HTTP %s; check the token, and that this is the Spark Connect port", errors.New(response.Status))
+		return c.failure(ctx, "%s answered HTTP %s; check the token, and that this is the Spark Connect port",
+			errors.New(response.Status))
 	}
 	for {
 		message, err := readFrame(response.Body)
@@ -100,7 +103,8 @@ func (c *Client) stream(ctx context.Context, method string, request Message, rec
 }
 
 func (c *Client) post(ctx context.Context, method string, message Message) (*http.Response, error) {
-	target := url.URL{Scheme: "http", Host: net.JoinHostPort(c.address.host, c.address.port), Path: servicePath + method}
+	host := net.JoinHostPort(c.address.host, c.address.port)
+	target := url.URL{Scheme: "http", Host: host, Path: servicePath + method}
 	if c.address.tls {
 		target.Scheme = "https"
 	}
@@ -168,10 +172,12 @@ func (c *Client) status(ctx context.Context, response *http.Response) error {
 }
 
 func (c *Client) lost(ctx context.Context, cause error) error {
-	return c.failure(ctx, "lost the connection to Spark at %s: %s; any rows so far are incomplete, so run the query again", cause)
+	return c.failure(ctx, "lost the connection to Spark at %s: %s; "+
+		"any rows so far are incomplete, so run the query again", cause)
 }
 
-// failure fills format with the address and the cause. The cause is not wrapped, so that its text is seen only scrubbed.
+// failure fills format with the address and the cause.
+// The cause is not wrapped, so that its text is seen only scrubbed.
 func (c *Client) failure(ctx context.Context, format string, cause error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -39,7 +39,8 @@ func (a aligner) counterpart(final, initial *Node) *Node {
 	var candidates []*Node
 	alike := final.Name == initial.Name || len(final.Children) == 0 || final.isJoin() && initial.isJoin() ||
 		strings.HasSuffix(final.Name, "Aggregate") && strings.HasSuffix(initial.Name, "Aggregate")
-	if alike && slices.EqualFunc(final.Children, initial.Children, func(f, i *Node) bool { return a.counterpart(f, i) != nil }) {
+	paired := func(f, i *Node) bool { return a.counterpart(f, i) != nil }
+	if alike && slices.EqualFunc(final.Children, initial.Children, paired) {
 		candidates = append(candidates, initial)
 	}
 	for _, side := range initial.keptSides() {
@@ -192,7 +193,8 @@ func (n *Node) signature() string {
 // same words in any order, since to Spark "a OR b" is the same as "b OR a".
 func nearlyTheSame(planned *Node, kind string, nodes []*Node) *Node {
 	words := func(n *Node) []string {
-		return slices.Sorted(strings.FieldsFuncSeq(n.signature(), func(c rune) bool { return strings.ContainsRune(" ,()[]\n", c) }))
+		separates := func(c rune) bool { return strings.ContainsRune(" ,()[]\n", c) }
+		return slices.Sorted(strings.FieldsFuncSeq(n.signature(), separates))
 	}
 	want := words(planned)
 	var found []*Node

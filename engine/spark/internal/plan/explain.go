@@ -122,7 +122,8 @@ func namesIn(roots ...*Node) names {
 			text, _, _ := strings.Cut(n.Text, " Batched: ")
 			for _, at := range patterns().ids.FindAllStringIndex(text, -1) {
 				before := text[:at[0]]
-				compared := strings.HasSuffix(before, "= ") || strings.LastIndex(before, " IN (") > strings.LastIndex(before, ")")
+				compared := strings.HasSuffix(before, "= ") ||
+					strings.LastIndex(before, " IN (") > strings.LastIndex(before, ")")
 				if !filters && !compared {
 					known[stem(text[at[0]:at[1]])] = true
 				}

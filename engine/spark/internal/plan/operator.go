@@ -49,13 +49,15 @@ func describeNode(n *Node, known names, tables Tables) *record.Operator {
 	case n.is("HashAggregate", "ObjectHashAggregate", "SortAggregate"):
 		describeAggregate(operator, arguments)
 	case n.is("TakeOrderedAndProject") && arguments != "":
-		operator.Detail = fmt.Sprintf("first %s by %s", field(arguments, "limit="), sortKeys(field(arguments, "orderBy=")))
+		operator.Detail = fmt.Sprintf("first %s by %s",
+			field(arguments, "limit="), sortKeys(field(arguments, "orderBy=")))
 	case n.is("Sort") && len(parts) > 0:
 		operator.Detail = sortKeys(parts[0])
 	case n.is("Project"):
 		operator.Detail = unwrap(arguments)
 	case n.is("Filter"):
-		operator.Detail = strings.Join(conjuncts(strings.ReplaceAll(arguments, "Subquery subquery", "subquery")), " AND ")
+		condition := strings.ReplaceAll(arguments, "Subquery subquery", "subquery")
+		operator.Detail = strings.Join(conjuncts(condition), " AND ")
 	case n.is(broadcastExchange, subquery):
 	case n.is(shuffleExchange) && len(parts) > 0:
 		operator.Detail = parts[0]
@@ -114,7 +116,8 @@ func (n *Node) buildsLeft() bool {
 	if !n.isJoin() || n.is("SortMergeJoin") {
 		return false
 	}
-	if strings.HasPrefix(n.Name, "Broadcast") && n.Children[0].is(broadcastExchange) != n.Children[1].is(broadcastExchange) {
+	if strings.HasPrefix(n.Name, "Broadcast") &&
+		n.Children[0].is(broadcastExchange) != n.Children[1].is(broadcastExchange) {
 		return n.Children[0].is(broadcastExchange)
 	}
 	return strings.Contains(n.Text, " BuildLeft")
@@ -167,7 +170,8 @@ func describeJoin(operator *record.Operator, n *Node, parts []string) {
 	}
 	operator.Properties = []record.Property{{Name: "kind", Value: kind}}
 	if n.buildsLeft() {
-		operator.Properties = append(operator.Properties, record.Property{Name: "build side", Value: "left in the query"})
+		operator.Properties = append(operator.Properties,
+			record.Property{Name: "build side", Value: "left in the query"})
 	}
 }
 
@@ -206,9 +210,11 @@ func addFigures(operator *record.Operator, n *Node, runs int64) {
 		switch {
 		case m.Value <= 0:
 		case m.Kind == "timing":
-			figures = append(figures, record.Property{Name: m.Name, Value: (time.Duration(m.Value) * time.Millisecond).String()})
+			took := time.Duration(m.Value) * time.Millisecond
+			figures = append(figures, record.Property{Name: m.Name, Value: took.String()})
 		case m.Name == "peak memory":
-			figures = append(figures, record.Property{Name: "peak memory, summed over tasks", Value: figure.Bytes(m.Value)})
+			figures = append(figures,
+				record.Property{Name: "peak memory, summed over tasks", Value: figure.Bytes(m.Value)})
 		}
 	}
 	slices.SortFunc(figures, func(a, b record.Property) int { return strings.Compare(a.Name, b.Name) })

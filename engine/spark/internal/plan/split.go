@@ -162,7 +162,8 @@ func (s *Stages) operator(st *stage, n *Node, described []record.Stage, last *in
 	*last++
 	if boundary := n.boundary(); boundary != nil {
 		input := described[s.byKey[boundary.identity()].id-1]
-		operator := &record.Operator{ID: *last, Kind: record.OpRead, Detail: "stage " + strconv.Itoa(input.ID), Stage: &input.ID}
+		detail := "stage " + strconv.Itoa(input.ID)
+		operator := &record.Operator{ID: *last, Kind: record.OpRead, Detail: detail, Stage: &input.ID}
 		if ran && input.Rows != nil {
 			operator.Rows = record.Known(*input.Rows)
 		}

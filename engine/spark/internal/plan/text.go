@@ -60,7 +60,8 @@ func balanced(text string) string {
 
 // unwrap removes one pair of brackets from around the whole text.
 func unwrap(text string) string {
-	if len(text) >= 2 && strings.ContainsAny(text[:1], "([") && strings.ContainsAny(text[len(text)-1:], ")]") && balanced(text) == text {
+	if len(text) >= 2 && strings.ContainsAny(text[:1], "([") && strings.ContainsAny(text[len(text)-1:], ")]") &&
+		balanced(text) == text {
 		return text[1 : len(text)-1]
 	}
 	return text

@@ -68,7 +68,8 @@ func (s *Stages) tieUnfinished(w *Work) {
 	pending := func(st *stage) bool {
 		return st.output == nil || !st.wroteRows() && (len(st.works) == 0 || st.sampled())
 	}
-	ready := slices.DeleteFunc(slices.Clone(s.list), func(st *stage) bool { return !pending(st) || slices.ContainsFunc(st.inputs, pending) })
+	notReady := func(st *stage) bool { return !pending(st) || slices.ContainsFunc(st.inputs, pending) }
+	ready := slices.DeleteFunc(slices.Clone(s.list), notReady)
 	if len(ready) == 1 {
 		ready[0].works = append(ready[0].works, w)
 	}
@@ -107,7 +108,8 @@ func (s *Stages) TieByElimination(works []*Work) {
 		for _, st := range s.list {
 			// Works of a plan that was abandoned belong to no stage here, so only figures can tell.
 			// No rows written is no such figure: a broadcast writes none either.
-			if st.mayHaveRun(w, skipped) && (!abandoned || w.Totals != nil && w.Totals.WrittenRows > 0 && st.shuffles()) {
+			wroteRows := w.Totals != nil && w.Totals.WrittenRows > 0
+			if st.mayHaveRun(w, skipped) && (!abandoned || wroteRows && st.shuffles()) {
 				options[st] = append(options[st], w)
 			}
 		}
@@ -157,7 +159,8 @@ func (s *Stages) eliminate(options map[*stage][]*Work) (changed bool) {
 		// If as many stages as works share the same options, no other stage has any of those works.
 		mine := slices.Clone(options[st])
 		alike := func(other *stage) bool { return other.isMeasured() && slices.Equal(options[other], mine) }
-		if group := slices.DeleteFunc(slices.Clone(s.list), func(other *stage) bool { return !alike(other) }); len(group) == len(mine) {
+		group := slices.DeleteFunc(slices.Clone(s.list), func(other *stage) bool { return !alike(other) })
+		if len(group) == len(mine) {
 			for _, other := range s.list {
 				if !slices.Contains(group, other) {
 					strike(other, func(w *Work) bool { return slices.Contains(mine, w) })
@@ -166,7 +169,8 @@ func (s *Stages) eliminate(options map[*stage][]*Work) (changed bool) {
 		}
 		// A work that no other stage can have run is this one's, and for most stages its only one.
 		for _, w := range mine {
-			if !st.mayRepeat() && !slices.ContainsFunc(s.list, func(other *stage) bool { return other != st && slices.Contains(options[other], w) }) {
+			rival := func(other *stage) bool { return other != st && slices.Contains(options[other], w) }
+			if !st.mayRepeat() && !slices.ContainsFunc(s.list, rival) {
 				strike(st, func(other *Work) bool { return other != w })
 				break
 			}

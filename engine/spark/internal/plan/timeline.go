@@ -53,7 +53,8 @@ func spans(tasks []stageTask) []record.Span {
 			worker, lanes = len(lanes), append(lanes, nil)
 			lanesOf[task.Executor] = append(lanesOf[task.Executor], worker)
 		}
-		lanes[worker] = append(lanes[worker], record.Span{Stage: task.stage.id, Worker: worker, Start: task.Start, End: task.End})
+		span := record.Span{Stage: task.stage.id, Worker: worker, Start: task.Start, End: task.End}
+		lanes[worker] = append(lanes[worker], span)
 	}
 	all := slices.Concat(lanes...)
 	for gap := 0.001; len(all) > maxSpans; gap *= 4 {
@@ -66,7 +67,8 @@ func spans(tasks []stageTask) []record.Span {
 func joinSpans(spans []record.Span, gap float64) []record.Span {
 	joined := spans[:1]
 	for _, span := range spans[1:] {
-		if last := &joined[len(joined)-1]; last.Worker == span.Worker && last.Stage == span.Stage && span.Start-last.End <= gap {
+		last := &joined[len(joined)-1]
+		if last.Worker == span.Worker && last.Stage == span.Stage && span.Start-last.End <= gap {
 			last.End = max(last.End, span.End)
 		} else {
 			joined = append(joined, span)

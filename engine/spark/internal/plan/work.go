@@ -112,7 +112,8 @@ func (st *stage) addFigures(d *record.Stage) {
 			d.Root.Notes = append(d.Root.Notes, "ran twice, first to sample the keys; rows are those of one run")
 		}
 	}
-	if d.Rows == nil && st.shuffles() && len(st.works) == 1 && st.works[0].Totals != nil { // A subquery, for which Connect has no metrics.
+	// Connect has no metrics for a subquery.
+	if d.Rows == nil && st.shuffles() && len(st.works) == 1 && st.works[0].Totals != nil {
 		totals := *st.works[0].Totals
 		d.Rows, d.Exchange.Bytes = &totals.WrittenRows, &totals.WrittenBytes
 	}
@@ -131,7 +132,8 @@ func (st *stage) addFigures(d *record.Stage) {
 	for i, w := range st.works {
 		ids[i] = strconv.Itoa(w.ID)
 	}
-	d.Root.Properties = append(d.Root.Properties, record.Property{Name: "Spark's stage id", Value: strings.Join(ids, ", ")})
+	d.Root.Properties = append(d.Root.Properties,
+		record.Property{Name: "Spark's stage id", Value: strings.Join(ids, ", ")})
 }
 
 // startAfterInputs corrects times taken from progress reports, which list a
