@@ -41,6 +41,8 @@ func Common(a, b Type) (Type, bool) {
 	switch {
 	case a == b, a == Null, a.IsInteger() && b.IsInteger():
 		return b, true
+	case a.IsNested():
+		return commonNested(a, b)
 	case a.IsExact() && b.IsExact():
 		a = a.AsDecimal()
 		scale := int(max(a.Scale, b.Scale))

@@ -32,7 +32,9 @@ func (v Value) Append(dst []byte) []byte {
 		return AppendFloat(dst, v.F64, 32)
 	case KindDouble:
 		return AppendFloat(dst, v.F64, 64)
-	case KindText:
+	case KindList, KindStruct, KindMap:
+		return appendNestedJSON(dst, v.Type, v.Str)
+	case KindText, KindVariant:
 		return append(dst, v.Str...)
 	case KindBlob:
 		return AppendBlob(dst, v.Str)
@@ -57,7 +59,7 @@ func (v Value) SQL() string {
 		return v.String()
 	case v.Type == Text:
 		return quote(v.Str)
-	case v.Type.IsFloat(), v.Type == Blob:
+	case v.Type.IsFloat(), v.Type == Blob, v.Type.IsNested():
 		return "CAST(" + quote(v.String()) + " AS " + v.Type.String() + ")"
 	}
 	return v.Type.String() + " " + quote(v.String())
@@ -66,6 +68,9 @@ func (v Value) SQL() string {
 // Brief is SQL with a long text cut short, for messages.
 func (v Value) Brief() string {
 	const most = 80
+	if v.Type.IsNested() && !v.Null {
+		v = TextValue(v.String())
+	}
 	if len(v.Str) > most {
 		v.Str = strings.ToValidUTF8(v.Str[:most], "")
 		return v.SQL() + "..."

@@ -32,6 +32,7 @@ func CastError(v Value, to Type, reason error) error {
 	example := map[Kind]string{
 		KindBoolean: "true", KindDate: "2024-06-01", KindTime: "08:30:00", KindInterval: "1 month 2 days",
 		KindTimestamp: "2024-06-01 08:30:00", KindTimestampTZ: "2024-06-01 08:30:00+02", KindBlob: `\x0aff`,
+		KindList: `[1, "a"]`, KindStruct: `{"a": 1}`, KindMap: `{"a": 1}`,
 	}[to.Kind]
 	if example != "" {
 		return fmt.Errorf("cannot read %s as %s, which is written like '%s'", v.Brief(), to, example)
@@ -43,6 +44,8 @@ func CastError(v Value, to Type, reason error) error {
 func TryParse(t Type, text string) (v Value, err error) {
 	v.Type = t
 	switch trimmed := strings.TrimSpace(text); t.Kind {
+	case KindList, KindStruct, KindMap:
+		return parseNested(t, text)
 	case KindText:
 		v.Str = text
 	case KindBlob:

@@ -23,6 +23,14 @@ const (
 	KindTimestamp               // int64 microseconds since 1970-01-01
 	KindTimestampTZ             // the same, in UTC
 	KindInterval                // Int128: Lo is microseconds, Hi is months<<32 | uint32(days)
+
+	KindTimestampNS   // int64 nanoseconds since 1970-01-01
+	KindTimestampTZNS // the same, in UTC
+	KindUUID          // Int128 of its 16 bytes, big-endian, with the top bit flipped so that it sorts as they do
+	KindVariant       // string of JSON
+	KindList          // string, as package nested encodes it
+	KindStruct        // the same
+	KindMap           // the same
 )
 
 // The most digits of any decimal, and of one held as an int64.
@@ -35,6 +43,7 @@ const (
 type Type struct {
 	Kind             Kind
 	Precision, Scale uint8
+	children         *children
 }
 
 // The types without parameters.
@@ -53,6 +62,11 @@ var (
 	Timestamp   = Type{Kind: KindTimestamp}
 	TimestampTZ = Type{Kind: KindTimestampTZ}
 	Interval    = Type{Kind: KindInterval}
+
+	TimestampNS   = Type{Kind: KindTimestampNS}
+	TimestampTZNS = Type{Kind: KindTimestampTZNS}
+	UUID          = Type{Kind: KindUUID}
+	Variant       = Type{Kind: KindVariant}
 )
 
 // Decimal is DECIMAL(precision, scale).
@@ -76,20 +90,24 @@ const (
 // Layout says how values of the type are held.
 func (t Type) Layout() Layout {
 	switch t.Kind {
+	case KindNull, KindSmallInt, KindInteger, KindBigInt, KindDate, KindTime, KindTimestamp, KindTimestampTZ,
+		KindTimestampNS, KindTimestampTZNS:
+		return LayoutInt64
 	case KindBoolean:
 		return LayoutBool
 	case KindReal, KindDouble:
 		return LayoutFloat64
-	case KindText, KindBlob:
+	case KindText, KindBlob, KindVariant, KindList, KindStruct, KindMap:
 		return LayoutString
-	case KindInterval:
+	case KindInterval, KindUUID:
 		return LayoutInt128
 	case KindDecimal:
 		if t.Precision > MaxNarrowPrecision {
 			return LayoutInt128
 		}
+		return LayoutInt64
 	}
-	return LayoutInt64
+	panic("types: a kind has no layout")
 }
 
 // IsInteger reports whether t is SMALLINT, INTEGER or BIGINT.
@@ -104,10 +122,14 @@ func (t Type) IsNumeric() bool { return t.Kind >= KindSmallInt && t.Kind <= Kind
 var kindNames = [...]string{
 	"NULL", "BOOLEAN", "SMALLINT", "INTEGER", "BIGINT", "DECIMAL", "REAL", "DOUBLE",
 	"TEXT", "BLOB", "DATE", "TIME", "TIMESTAMP", "TIMESTAMPTZ", "INTERVAL",
+	"TIMESTAMP_NS", "TIMESTAMPTZ_NS", "UUID", "VARIANT", "LIST", "STRUCT", "MAP",
 }
 
 func (t Type) String() string {
-	if t.Kind == KindDecimal {
+	switch {
+	case t.IsNested():
+		return t.nestedName()
+	case t.Kind == KindDecimal:
 		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
 	}
 	return kindNames[t.Kind]
