@@ -69,7 +69,10 @@ func (s *localSite) tables(ctx context.Context, settings Settings) ([]Table, err
 		table := Table{Schema: entry.Schema, Name: entry.Name, Path: pathOf(ctx, entry), Err: entry.Err}
 		if table.Err == nil {
 			var opened catalog.Table
-			if opened, table.Err = snapshot.Table(ctx, entry.Schema, entry.Name); opened != nil && table.Err == nil {
+			if opened, table.Err = snapshot.Table(ctx, entry.Schema, entry.Name); table.Err == nil {
+				opened, table.Err = catalog.Typed(ctx, opened, catalog.Reading{})
+			}
+			if opened != nil && table.Err == nil {
 				table.describe(opened)
 			} else {
 				// A view that ran out of memory has ended its transaction, so the next table begins a new one.

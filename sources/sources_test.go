@@ -2,6 +2,7 @@ package sources
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -79,6 +80,9 @@ func begin(t *testing.T, args string) *Catalog {
 }
 
 func describe(table catalog.Table, err error) string {
+	if err == nil {
+		table, err = catalog.Typed(context.Background(), table, catalog.Reading{})
+	}
 	switch {
 	case err != nil:
 		return "error: " + err.Error()

@@ -45,6 +45,7 @@ func Statement(
 		Keeper: faults, catalog: cat, dialect: d, ids: ids,
 		typer: typing.New(faults, d), subqueries: decorrelate.New(ctx, ids),
 		rowOfKey: map[expr.ColumnID][]expr.ColumnID{},
+		reading:  catalog.Reading{Uses: usedNames(statement.Query)},
 	}
 	result := b.query(statement.Query, &scope{binder: b})
 	if b.Stopped() {
@@ -65,6 +66,7 @@ func Statement(
 type binder struct {
 	*fault.Keeper
 	catalog    catalog.Catalog
+	reading    catalog.Reading
 	dialect    *dialect.Dialect
 	ids        *logical.IDs
 	typer      *typing.Typer

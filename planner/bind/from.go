@@ -134,6 +134,11 @@ func (b *binder) namedTable(n *syntax.NamedTable, s *scope) source {
 
 // scanAs reads a table that is known by its alias, or else as schema.name.
 func (b *binder) scanAs(place syntax.Place, table catalog.Table, schema, name string, alias syntax.Alias) source {
+	table, err := catalog.Typed(b.Ctx, table, b.reading)
+	if err != nil {
+		b.FailWith(place.At, err)
+		return noSource()
+	}
 	scan := b.scan(b.named(cmp.Or(alias.Name, name), place), table)
 	scan.Alias = alias.Name
 	bindings := b.aliased(place.At, alias, name, scan.Read)

@@ -13,7 +13,7 @@ import (
 // database, and one listing of each folder, until Close.
 type Catalog interface {
 	// Table finds a table without regard to letter case; schema may be empty.
-	// It gives nil and no error if there is none.
+	// It gives nil and no error if there is none. A table is passed through Typed before it is read.
 	Table(ctx context.Context, schema, name string) (Table, error)
 	// Names lists the tables, for suggestions.
 	Names() []string
@@ -44,6 +44,17 @@ type Table interface {
 type Field struct {
 	Name string
 	Type types.Type
+
+	// The rest is set only for SQLite's columns.
+	Affinity Affinity
+	// Collation is the declared one in lower case, such as nocase. It is empty for comparison by bytes.
+	Collation string
+	// RowID marks the rowid. In a reading AsStored, a table that has no column for it gets one more field at the end,
+	// which is Hidden: * leaves it out.
+	RowID, Hidden bool
+	// WholeIsInteger marks a DOUBLE, read AsStored, that stands for both integers and reals, as in prices of 14 and
+	// 0.99. A value is stored as an integer exactly if it is whole.
+	WholeIsInteger bool
 }
 
 // RowCount is a number of rows, which may be a guess.

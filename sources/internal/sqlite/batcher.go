@@ -111,6 +111,9 @@ func (b *batcher) convert(cells *capi.Cells, column int) (err error) {
 	b.holds[column] = len(b.rows)
 	t := b.scan.table
 	c := t.columns[b.scan.request.Fields[column]]
+	if t.asStored && !c.asText {
+		return t.copyStored(b.all.Columns[column], c, cells, b.scan.slots[column], b.rows)
+	}
 	b.others, err = t.convert(b.all.Columns[column], c, cells, b.scan.slots[column], b.rows, b.others)
 	return t.snapshot.fail(err)
 }

@@ -7,24 +7,36 @@ import (
 
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
-	"github.com/daftui/daftui/sources/internal/sqlite/capi"
 )
 
-// column is a column of a table, a view or a statement's result.
-type column struct {
+const binaryCollation = "binary"
+
+// declaration is what the schema says about a column of a table, a view or a statement's result.
+type declaration struct {
 	name, declared string
 	// sql is the name as SQLite needs it.
-	sql string
-	typ types.Type
+	sql       string
+	affinity  catalog.Affinity
+	collation string
 	// asText says that the user asked for text, whatever the column holds.
 	asText bool
-	// regular says that every value is known to be NULL or of the type's usual storage class.
-	regular bool
 
-	// The rest is known only for a real table.
+	// inTable says that the column is that of a real table. The rest is known only then.
+	inTable                      bool
 	isRowid, notNull, hasDefault bool
 	indexed, unique, primary     bool
-	collation                    string
+	// hidden marks the rowid of a table that declares no column for it.
+	hidden bool
+}
+
+// column is a column as one query reads it.
+type column struct {
+	declaration
+	typ types.Type
+	// regular says that every value is known to be NULL or of the type's usual storage class.
+	regular bool
+	// wholeIsInteger is that of catalog.Field.
+	wholeIsInteger bool
 
 	// remarks has, as keys, what the user has been told about the values.
 	remarks sync.Map
@@ -55,26 +67,35 @@ func declaredType(declared string) (types.Type, bool) {
 	case "DECIMAL", "NUMERIC", "DEC", "NUMBER":
 		return decimalType(parameters), true
 	}
-	// From here on the order is that of SQLite's rules for affinity.
-	switch {
+	switch affinity := declaredAffinity(name); {
 	case has("POINT"), has("INTERVAL"):
-		return types.Type{}, false
-	case has("INT"):
+	case affinity == catalog.AffinityInteger:
 		return types.BigInt, true
-	case hasTextAffinity(declared):
+	case affinity == catalog.AffinityText:
 		return types.Text, true
-	case has("BLOB"):
+	case affinity == catalog.AffinityBlob:
 		return types.Blob, true
-	case has("REAL"), has("FLOA"), has("DOUB"):
+	case affinity == catalog.AffinityReal:
 		return types.Double, true
 	}
 	return types.Type{}, false
 }
 
-func hasTextAffinity(declared string) bool {
+// declaredAffinity follows the rules of https://www.sqlite.org/datatype3.html, in their order.
+func declaredAffinity(declared string) catalog.Affinity {
 	name := strings.ToUpper(declared)
-	return !strings.Contains(name, "INT") &&
-		(strings.Contains(name, "CHAR") || strings.Contains(name, "CLOB") || strings.Contains(name, "TEXT"))
+	has := func(part string) bool { return strings.Contains(name, part) }
+	switch {
+	case has("INT"):
+		return catalog.AffinityInteger
+	case has("CHAR"), has("CLOB"), has("TEXT"):
+		return catalog.AffinityText
+	case has("BLOB"), name == "":
+		return catalog.AffinityBlob
+	case has("REAL"), has("FLOA"), has("DOUB"):
+		return catalog.AffinityReal
+	}
+	return catalog.AffinityNumeric
 }
 
 // decimalType reads the "10, 2)" of a declaration. If it is missing or past our precision, the type is DOUBLE.
@@ -92,24 +113,9 @@ func decimalType(parameters string) types.Type {
 	return types.Decimal(precision, scale)
 }
 
-// inferredType gives the narrowest type that loses nothing of what a column holds.
-func inferredType(holds int64) (t types.Type, regular bool) {
-	const numbers = capi.HoldsInteger | capi.HoldsReal | capi.HoldsLongInteger
-	const texts = capi.HoldsText | capi.HoldsEmptyText
-	only := func(kinds int64) bool { return holds&^kinds == 0 }
-	switch {
-	case holds == 0:
-		return types.Null, true
-	case only(texts):
-		return types.Text, true
-	case only(capi.HoldsInteger | capi.HoldsLongInteger | capi.HoldsEmptyText):
-		return types.BigInt, only(numbers)
-	case only(capi.HoldsInteger | capi.HoldsReal | capi.HoldsEmptyText):
-		return types.Double, only(numbers)
-	case only(capi.HoldsBlob | capi.HoldsEmptyText):
-		return types.Blob, only(capi.HoldsBlob)
-	}
-	return types.Text, false
+func (c *column) markRowid() {
+	c.isRowid, c.indexed, c.unique, c.notNull, c.regular = true, true, true, true, true
+	c.affinity = catalog.AffinityInteger
 }
 
 func (c *column) isMoment() bool { return c.typ == types.Date || c.typ.IsTimestamp() }

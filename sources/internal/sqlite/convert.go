@@ -107,7 +107,7 @@ func storedFloat(kind capi.Kind, value int64) (float64, bool) {
 	if kind == capi.Real {
 		return math.Float64frombits(uint64(value)), true
 	}
-	return float64(value), kind == capi.Integer && uint64(value+1<<53) <= 1<<54
+	return float64(value), kind == capi.Integer && fitsDouble(value)
 }
 
 // convertOne converts any value but NULL, and reports whether it fits the column's type.

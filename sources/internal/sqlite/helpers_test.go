@@ -74,7 +74,20 @@ func openTable(t testing.TB, s *Snapshot, name string) catalog.Table {
 	if err != nil || table == nil {
 		t.Fatalf("table %s: %v", name, err)
 	}
-	return table
+	return typed(t, table)
+}
+
+func typed(t testing.TB, table catalog.Table) catalog.Table {
+	return must(catalog.Typed(t.Context(), table, catalog.Reading{}))
+}
+
+// openQuery opens a statement's result, with the types of all its columns.
+func openQuery(ctx context.Context, s *Snapshot, sql string, partitions Partitions) (catalog.Table, error) {
+	table, err := s.Query(ctx, sql, partitions)
+	if err != nil {
+		return nil, err
+	}
+	return catalog.Typed(ctx, table, catalog.Reading{})
 }
 
 // requestFor asks for some fields of a table, or for all.

@@ -7,7 +7,7 @@ import "github.com/daftui/daftui/internal/types"
 func (t *table) KeyFields() (fields []int) {
 	for i, c := range t.columns {
 		readAsStored := c.typ == types.BigInt || c.typ == types.Text && c.declared != "" && !c.asText
-		if c.unique && (c.notNull || c.primary) && readAsStored {
+		if !c.hidden && c.unique && (c.notNull || c.primary) && readAsStored {
 			fields = append(fields, i)
 		}
 	}

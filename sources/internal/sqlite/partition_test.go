@@ -22,7 +22,7 @@ func TestQueryRunsDaftsStatements(t *testing.T) {
 		for i := range want {
 			want[i] = "SELECT * FROM (SELECT * FROM test_data) AS subquery WHERE " + want[i]
 		}
-		table := must(s.Query(t.Context(), "SELECT * FROM test_data; -- all of it", partitions))
+		table := must(openQuery(t.Context(), s, "SELECT * FROM test_data; -- all of it", partitions))
 		if got := statements(t, table, requestFor(table)); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -54,7 +54,7 @@ func TestRangesLoseAndRepeatNoRow(t *testing.T) {
 		s := snapshot(t, create(t, script), Options{Splits: []Split{{"t:k", count}}})
 		for _, table := range []*table{
 			openTable(t, s, "t").(*table),
-			must(s.Query(t.Context(), "SELECT * FROM t -- end",
+			must(openQuery(t.Context(), s, "SELECT * FROM t -- end",
 				Partitions{Column: "k", Count: count, ByPercentile: r.IntN(2) == 0})).(*table),
 		} {
 			request := requestFor(table, 0)
@@ -83,9 +83,9 @@ func TestQueryRefusesWhatIsNotOneSelect(t *testing.T) {
 		"SELECT b FROM t": "no such column: b", "PRAGMA table_info(t)": "must be a SELECT",
 		"ATTACH 'other.db' AS o": "must be a SELECT",
 	} {
-		_, err := s.Query(t.Context(), sql, Partitions{})
+		_, err := openQuery(t.Context(), s, sql, Partitions{})
 		wantError(t, err, word, "test.db")
 	}
-	_, err := s.Query(t.Context(), "SELECT a FROM t", Partitions{Column: "b"})
+	_, err := openQuery(t.Context(), s, "SELECT a FROM t", Partitions{Column: "b"})
 	wantError(t, err, "partition_col", "no column b", "the columns are a")
 }

@@ -2,8 +2,12 @@ package sqlite
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/sqlite/capi"
 )
 
 // program is what SQLite's plan and bytecode for a statement tell about it, without running it.
@@ -19,13 +23,61 @@ type program struct {
 	orderSensitive bool
 }
 
+// The columns of EXPLAIN.
+const opcode, p2, p4, p5 = 1, 3, 5, 6
+
+// loadProgram describes a view or a statement.
+func (t *table) loadProgram(ctx context.Context) (err error) {
+	if t.program, err = t.snapshot.inspect(ctx, "SELECT * FROM "+t.from); err != nil {
+		return err
+	}
+	for some := range slices.Chunk(t.columns, columnsAtOnce) {
+		if t.loadComparisons(ctx, some) == nil {
+			continue
+		}
+		// SQLite refuses to compare in an application's own collation.
+		for i, c := range some {
+			if _, name, lacks := strings.Cut(fmt.Sprint(t.loadComparisons(ctx, some[i:i+1])), noCollation); lacks {
+				c.collation = strings.ToLower(name)
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+const noCollation = "no such collation sequence: "
+
+// loadComparisons finds the affinities and collations of a view's columns. No interface of SQLite gives them, but the
+// instruction that compares a column has both. The LIMIT and OFFSET keep the view's own instructions before those.
+func (t *table) loadComparisons(ctx context.Context, columns []*column) error {
+	list := make([]string, len(columns))
+	for i, c := range columns {
+		list[i] = c.sql + " < ?1"
+	}
+	probe := statement{list: strings.Join(list, ", "), from: "(SELECT * FROM " + t.from + " LIMIT 1 OFFSET 1)"}
+	instructions, err := t.snapshot.query(ctx, "EXPLAIN "+probe.String())
+	if err != nil {
+		return err
+	}
+	comparisons := slices.DeleteFunc(instructions, func(row []capi.Value) bool { return row[opcode].Text != "Lt" })
+	for i, comparison := range comparisons[max(len(comparisons)-len(columns), 0):] {
+		const affinityBits = 7 // They count from none to real, as catalog.Affinity does.
+		columns[i].affinity = catalog.Affinity(comparison[p5].Int & affinityBits)
+		if columns[i].affinity > catalog.AffinityReal { // That of a CAST in a UNION.
+			columns[i].affinity = catalog.AffinityNumeric
+		}
+		name, _, _ := strings.Cut(comparison[p4].Text, "-") // The encoding follows.
+		columns[i].collation = strings.ToLower(name)
+	}
+	return nil
+}
+
 func (s *Snapshot) inspect(ctx context.Context, sql string) (program, error) {
 	var p program
 	instructions, err := s.query(ctx, "EXPLAIN "+sql)
 	if err != nil {
 		return p, err
 	}
-	const opcode, p2, p4 = 1, 3, 5
 	for _, instruction := range instructions {
 		switch instruction[opcode].Text {
 		case "OpenRead":

@@ -2,14 +2,17 @@ package sqlite
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"math/bits"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/catalog"
 )
 
 // A condition given to SQLite only saves work. It must keep every row that the
@@ -64,7 +67,7 @@ func (c *column) irregular() string {
 }
 
 // storesOnlyText reports whether SQLite turns numbers into text on their way into the column.
-func (c *column) storesOnlyText() bool { return c.collation != "" && hasTextAffinity(c.declared) }
+func (c *column) storesOnlyText() bool { return c.inTable && c.affinity == catalog.AffinityText }
 
 // pushdown turns a scan's filters into conditions for SQLite.
 type pushdown struct {
@@ -233,6 +236,14 @@ func (p *pushdown) comparison(e *expr.Expr) (*column, expr.Op, types.Value) {
 }
 
 func (p *pushdown) compare(c *column, op expr.Op, value types.Value) string {
+	if c.typ == types.BigInt && p.table.asStored && !c.regular {
+		// The planner writes n > 2.5 as n >= 3 for integers. A stray 2.7 must still reach the scan.
+		if op == expr.OpGe && value.I64 > math.MinInt64 {
+			op, value = expr.OpGt, types.IntValue(value.I64-1)
+		} else if op == expr.OpLe && value.I64 < math.MaxInt64 {
+			op, value = expr.OpLt, types.IntValue(value.I64+1)
+		}
+	}
 	if exact := c.exactLiteral(value); exact != "" {
 		if c.typ != types.Text || op == expr.OpEq {
 			return c.sql + operators[op] + exact
@@ -258,9 +269,9 @@ func (p *pushdown) compare(c *column, op expr.Op, value types.Value) string {
 // if a DISTINCT there takes two texts as equal, the condition could change which of them is kept.
 func (p *pushdown) inByteOrder(c *column) string {
 	switch {
-	case !p.table.snapshot.isUTF8 || c.collation == "":
+	case !p.table.snapshot.isUTF8 || !c.inTable:
 		return ""
-	case c.collation == "BINARY":
+	case c.collation == binaryCollation:
 		return c.sql
 	}
 	return c.sql + " COLLATE BINARY"
@@ -277,11 +288,17 @@ func (c *column) exactLiteral(value types.Value) string {
 		return integerLiteral(int64(value.F64))
 	case c.typ == types.Text && isPlainText(value.Str):
 		// A column with another affinity would turn the literal into a number, if it looks like one.
-		if c.storesOnlyText() || strings.Trim(value.Str, "0123456789+-.eE \t\n\v\f\r") != "" {
+		if c.storesOnlyText() || !looksLikeNumber(value.Str) {
 			return quoteText(value.Str)
 		}
 	}
 	return ""
+}
+
+// looksLikeNumber reports whether a column's affinity might turn text into a number.
+func looksLikeNumber(text string) bool {
+	_, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return !errors.Is(err, strconv.ErrSyntax)
 }
 
 // around gives two literals: every stored value that is read as value is at least below, and less than above.

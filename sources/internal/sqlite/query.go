@@ -39,7 +39,7 @@ func (s *Snapshot) openQuery(ctx context.Context, sql string, partitions Partiti
 	if strings.Contains(sql[strings.LastIndexByte(sql, '\n')+1:], "--") {
 		sql += "\n"
 	}
-	t := &table{snapshot: s, name: QueryName, from: "(" + sql + ") AS subquery"}
+	t := &table{relation: &relation{snapshot: s, name: QueryName, from: "(" + sql + ") AS subquery"}}
 	if _, err := s.describe(ctx, "SELECT * FROM "+t.from); err != nil {
 		return nil, fmt.Errorf("the statement must be a SELECT (%w); for a pragma, select from pragma_NAME(...)", err)
 	}

@@ -26,14 +26,14 @@ func TestSQLitesMemoryIsCountedAndBounded(t *testing.T) {
 	tenMegabytes := series(10_000) + "SELECT length(group_concat(" + longText + ")) FROM n, t"
 
 	options, budget := confined(64<<20, createTemporary)
-	must(snapshot(t, path, options).Query(t.Context(), tenMegabytes, Partitions{}))
+	must(openQuery(t.Context(), snapshot(t, path, options), tenMegabytes, Partitions{}))
 	if budget.Peak() < 10e6-planningBytes || budget.Used() != 0 {
 		t.Errorf("%d bytes were counted, and %d are still held", budget.Peak(), budget.Used())
 	}
 
 	options, budget = confined(1<<20, createTemporary)
 	s := snapshot(t, path, options)
-	_, err := s.Query(t.Context(), tenMegabytes, Partitions{})
+	_, err := openQuery(t.Context(), s, tenMegabytes, Partitions{})
 	if _, refused := errors.AsType[*memory.LimitError](err); !refused || budget.Used() != 0 {
 		t.Errorf("got %v, and %d bytes are still held", err, budget.Used())
 	}
@@ -64,7 +64,7 @@ func TestTemporaryFilesAreTheQuerys(t *testing.T) {
 				"no space"},
 		} {
 			options, _ := confined(1<<20, test.createFile)
-			table := must(snapshot(t, path, options).Query(t.Context(), sql, Partitions{}))
+			table := must(openQuery(t.Context(), snapshot(t, path, options), sql, Partitions{}))
 			got, err := read(t.Context(), table, requestFor(table))
 			if test.wantError != "" {
 				wantError(t, err, test.wantError, "--spill-dir")
@@ -94,7 +94,7 @@ func TestRangesOfAStatementThatDoesNotRepeatItself(t *testing.T) {
 		// Asked only for k, SQLite takes the first rows of the index.
 		"SELECT id, k FROM t LIMIT 100": 100,
 	} {
-		table := must(s.Query(t.Context(), sql, Partitions{Column: "k", Count: 4}))
+		table := must(openQuery(t.Context(), s, sql, Partitions{Column: "k", Count: 4}))
 		ids := must(read(t.Context(), table, requestFor(table, 0)))
 		if slices.Sort(ids); len(ids) != want || len(slices.Compact(ids)) != want {
 			t.Errorf("%s: got %d rows, want %d different ones", sql, len(ids), want)

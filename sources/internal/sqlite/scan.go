@@ -86,10 +86,10 @@ func (t *table) fail(err error) error {
 }
 
 func (s *scan) selectList() string {
-	switch len(s.fields) {
-	case 0:
+	switch n := len(s.fields); {
+	case n == 0:
 		return "1"
-	case len(s.table.columns):
+	case n == len(s.table.columns) && !s.table.columns[n-1].hidden:
 		return "*"
 	}
 	names := make([]string, len(s.fields))
@@ -219,7 +219,7 @@ func (s *scan) planByKey(ctx context.Context, filtered statement) error {
 	t := s.table
 	key := t.key
 	if t.rowid != "" {
-		key = &column{name: strings.Trim(t.rowid, `"`), sql: t.rowid, indexed: true}
+		key = &column{declaration: declaration{name: strings.Trim(t.rowid, `"`), sql: t.rowid, indexed: true}}
 	}
 	const tasksPerWorker = 4
 	count := min(int(t.rows.Rows/taskRows), tasksPerWorker*s.request.Workers)

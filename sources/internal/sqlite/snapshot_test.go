@@ -136,7 +136,7 @@ func TestLockedDatabase(t *testing.T) {
 
 func TestCancellingEndsAnEndlessStatementAndNoOther(t *testing.T) {
 	s := snapshot(t, create(t, "CREATE TABLE t (a TEXT); INSERT INTO t VALUES (1)"), Options{})
-	endless := must(s.Query(t.Context(), "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "+
+	endless := must(openQuery(t.Context(), s, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "+
 		"SELECT t.a FROM n CROSS JOIN t WHERE i < 0", Partitions{}))
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()

@@ -13,26 +13,37 @@ import (
 	"github.com/daftui/daftui/sources/internal/sqlite/btree"
 )
 
-// table is a table, a view, or the result of a statement.
+// table is a table, a view, or the result of a statement. It is opened with the types that its columns declare.
+// Typed makes a copy with those that a query reads.
 type table struct {
-	snapshot *Snapshot
+	*relation
 	// ctx is that of the query, for Statistics, which is given none.
-	ctx  context.Context
-	name string
-	// from is what follows FROM.
-	from    string
+	ctx     context.Context
 	columns []*column
 	fields  []catalog.Field
 	rows    catalog.RowCount
+	// asStored says that values are not converted to the types that their columns declare.
+	asStored bool
+
+	statisticsMu sync.Mutex
+	// sampled counts the columns that were sampled on their own.
+	sampled int
+}
+
+// relation is what all readings of a table have in common.
+type relation struct {
+	snapshot *Snapshot
+	name     string
+	// from is what follows FROM.
+	from string
 	// split is how the user asked for the table to be cut, if they did.
 	split *partitioning
 
 	// program describes a view or a statement.
 	program program
 
-	statisticsMu sync.Mutex
-	// sampled counts the columns that were sampled on their own.
-	sampled int
+	readingsMu sync.Mutex
+	readings   map[string]*table
 
 	// root is zero unless this is a real table, which the rest describes.
 	root uint32
@@ -53,7 +64,7 @@ func (t *table) Fields() []catalog.Field { return t.fields }
 func (t *table) Rows() catalog.RowCount  { return t.rows }
 
 func (s *Snapshot) openTable(ctx context.Context, e entry) (*table, error) {
-	t := &table{snapshot: s, name: e.name, from: quoteName(e.name), root: e.root}
+	t := &table{relation: &relation{snapshot: s, name: e.name, from: quoteName(e.name), root: e.root}}
 	if err := t.load(ctx); err != nil {
 		return nil, err
 	}
@@ -69,15 +80,17 @@ func (s *Snapshot) openTable(ctx context.Context, e entry) (*table, error) {
 	return t, nil
 }
 
-// load finds the table's columns, their types and its size.
+// load finds the table's columns, their declared types and its size.
 func (t *table) load(ctx context.Context) error {
-	t.ctx = ctx
+	t.ctx, t.readings = ctx, map[string]*table{}
 	described, err := t.snapshot.describe(ctx, "SELECT * FROM "+t.from)
 	if err != nil {
 		return err
 	}
 	for _, c := range described {
-		t.columns = append(t.columns, &column{name: c.Name, declared: c.Declared, sql: quoteName(c.Name)})
+		declared := declaration{name: c.Name, declared: c.Declared, sql: quoteName(c.Name)}
+		declared.affinity = declaredAffinity(c.Declared)
+		t.columns = append(t.columns, &column{declaration: declared})
 	}
 	for _, target := range t.snapshot.options.TextColumns {
 		if name, matches := CutTable(target, t.name); matches {
@@ -91,17 +104,18 @@ func (t *table) load(ctx context.Context) error {
 	if t.root != 0 {
 		err = t.loadKeys(ctx)
 	} else {
-		t.program, err = t.snapshot.inspect(ctx, "SELECT * FROM "+t.from)
+		err = t.loadProgram(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	if err := t.settleTypes(ctx); err != nil {
-		return err
-	}
 	for _, c := range t.columns {
-		t.fields = append(t.fields, catalog.Field{Name: c.name, Type: c.typ})
+		if c.typ, _ = declaredType(c.declared); c.asText {
+			c.typ, c.regular = types.Text, false
+		}
 	}
+	t.listFields()
+	t.addRowid()
 	return t.measure(ctx)
 }
 
@@ -130,9 +144,11 @@ func (t *table) column(name string) (*column, error) {
 	if c := t.findColumn(name); c != nil {
 		return c, nil
 	}
-	names := make([]string, len(t.columns))
-	for i, c := range t.columns {
-		names[i] = c.sql
+	var names []string
+	for _, c := range t.columns {
+		if !c.hidden {
+			names = append(names, c.sql)
+		}
 	}
 	return nil, fmt.Errorf("there is no column %s; the columns are %s", quoteName(name), strings.Join(names, ", "))
 }
@@ -145,14 +161,22 @@ func (t *table) loadKeys(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	strict, err := s.query(ctx, "SELECT strict FROM pragma_table_list("+quoteText(t.name)+")")
+	if err != nil {
+		return err
+	}
 	var key *column
 	conn, release := s.acquire()
 	defer release()
 	for _, info := range infos {
 		t.generated = t.generated || info[4].Int != 0
 		if c := t.findColumn(info[0].Text); c != nil {
+			c.inTable = true
 			c.notNull, c.hasDefault = info[1].Int != 0, info[2].Int != 0
-			c.collation = strings.ToUpper(conn.Collation(t.name, c.name))
+			c.collation = strings.ToLower(conn.Collation(t.name, c.name))
+			if strict[0][0].Int != 0 && strings.EqualFold(c.declared, "ANY") {
+				c.affinity = catalog.AffinityBlob
+			}
 			if info[3].Int == 1 {
 				key, c.primary = c, true
 			}
@@ -172,7 +196,7 @@ func (t *table) loadKeys(ctx context.Context) error {
 	}
 	// A primary key that needs no index is the rowid itself.
 	if key != nil && !keyHasIndex {
-		key.isRowid, key.indexed, key.unique, key.notNull, key.regular = true, true, true, true, true
+		key.markRowid()
 		t.rowid = key.sql
 		return nil
 	}
@@ -189,52 +213,16 @@ func (t *table) loadKeys(ctx context.Context) error {
 	return nil
 }
 
-// settleTypes takes each column's type from its declaration, or else from all of its values.
-func (t *table) settleTypes(ctx context.Context) error {
-	var unknown []*column
-	for _, c := range t.columns {
-		var known bool
-		c.typ, known = declaredType(c.declared)
-		// SQLite reports the declaration of only one arm of a UNION.
-		plain := c.typ == types.BigInt || c.typ == types.Double
-		if c.asText {
-			c.typ, c.regular = types.Text, false
-		} else if !known || t.program.compound && plain {
-			unknown = append(unknown, c)
-		}
+// addRowid adds a hidden column for the rowid, unless the table declares one.
+func (t *table) addRowid() {
+	if t.rowid != "" && !slices.ContainsFunc(t.columns, func(c *column) bool { return c.isRowid }) {
+		c := &column{declaration: declaration{name: t.rowid, declared: "INTEGER", sql: t.rowid, hidden: true}}
+		c.markRowid()
+		t.columns = append(t.columns, c)
 	}
-	for some := range slices.Chunk(unknown, 2*columnsAtOnce) {
-		if err := t.inferTypes(ctx, some); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
-// inferTypes reads the whole table to find what some columns hold, and counts the rows on the way.
-func (t *table) inferTypes(ctx context.Context, columns []*column) error {
-	list := []string{"count(*)"}
-	for _, c := range columns {
-		list = append(list, "daftui_kinds("+c.sql+")")
-	}
-	rows, err := t.snapshot.query(ctx, statement{list: strings.Join(list, ", "), from: t.from}.String())
-	if err != nil {
-		return err
-	}
-	t.rows = catalog.RowCount{Rows: rows[0][0].Int, Exact: true}
-	for i, c := range columns {
-		inferred, regular := inferredType(rows[0][i+1].Int)
-		c.regular = regular
-		// A declared type stays if there are no values, or if it is DOUBLE and they all happen to be whole.
-		keepsDeclared := inferred == types.Null || c.typ == types.Double && inferred == types.BigInt
-		if c.typ == types.Null || !keepsDeclared {
-			c.typ = inferred
-		}
-	}
-	return nil
-}
-
-// measure finds the number of rows, if inferring the types has not.
+// measure finds the number of rows.
 func (t *table) measure(ctx context.Context) (err error) {
 	if t.rowid != "" {
 		if t.shape, err = t.snapshot.shapeOf(t.root); err != nil {
@@ -242,7 +230,6 @@ func (t *table) measure(ctx context.Context) (err error) {
 		}
 	}
 	switch {
-	case t.rows.Exact:
 	case t.shape != nil:
 		t.rows = catalog.RowCount{Rows: t.shape.Rows, Exact: t.shape.Exact}
 	case t.root != 0:
