@@ -64,6 +64,23 @@ func TestSampleLog(t *testing.T) {
 	}
 }
 
+func TestCredentialsInALogReachNoRecord(t *testing.T) {
+	const url = "s3a://KEY:se/cret@lake/nation.parquet?sig=cret"
+	events := bytes.ReplaceAll(sampleEvents(t), []byte("nation.parquet"), []byte(url))
+	runs, err := ReadEventLog(write(t, filepath.Join(t.TempDir(), "log"), events))
+	must(t, err)
+	var saved strings.Builder
+	for _, run := range runs {
+		must(t, run.Write(&saved))
+	}
+	if leak := regexp.MustCompile(`.*(KEY|cret).*`).FindString(saved.String()); leak != "" {
+		t.Errorf("a record holds %s", leak)
+	}
+	if !strings.Contains(saved.String(), "s3a://***********@lake/nation.parquet") {
+		t.Error("no record holds the masked URL")
+	}
+}
+
 func TestLayoutsOfALog(t *testing.T) {
 	events, folder := sampleEvents(t), t.TempDir()
 	var zipped bytes.Buffer

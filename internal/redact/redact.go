@@ -10,9 +10,9 @@ import (
 )
 
 // patterns are compiled on first use, to keep the program's start quick.
-var patterns = sync.OnceValue(func() (p struct{ url, password, user, parameter, sourceInSQL *regexp.Regexp }) {
-	// A URL that was cleaned as a path has only one slash after its scheme.
-	p.url = regexp.MustCompile(`[a-zA-Z][\w+.-]*://?[^\s/]\S*`)
+var patterns = sync.OnceValue(func() (p struct{ url, password, user, parameter, keyword *regexp.Regexp }) {
+	// A URL that was cleaned as a path has only one slash after its scheme, and SQLite's file: needs none.
+	p.url = regexp.MustCompile(`(?:[a-zA-Z][\w+.-]*://?|\bfile:/*)[^\s/]\S*`)
 	// A secret key can hold slashes, so a password runs to the last @. In a URL that was cut short it runs to the end.
 	// A colon before a port starts no password. \x60 is a backtick.
 	const scheme, notPort = `^[^/]*/+`, `[^\d/?;#'"\x60,)\]:]`
@@ -20,17 +20,28 @@ var patterns = sync.OnceValue(func() (p struct{ url, password, user, parameter, 
 		`|[^/\[:?;@]*:` + notPort + `[^@'"]*$)`)
 	p.user = regexp.MustCompile(scheme + `([^/?;]*@)`)
 	p.parameter = regexp.MustCompile(`[?&;][\w.-]+=([^&;'"\x60]*)`)
-	p.sourceInSQL = regexp.MustCompile(`(?i)\bread_\w+\s*\((?:[^')]|'[^']*')*(?:'[^']*$)?` +
-		`|\b(?:from|join)\s+['"\x60]\S*|\w\.\x60\S*`)
+	// A database's address can also be a list of keywords, as in host=db password=x.
+	p.keyword = regexp.MustCompile(`(?i)\b(?:password|pwd)=[^\s&;'"\x60]+`)
 	return p
 })
 
-// Text masks the user, the password and the values of the parameters in each URL.
+// Text masks the user, the password and the values of the parameters in each URL, and what follows password=.
 func Text(text string) string {
-	if !strings.Contains(text, ":/") {
+	if !mayHoldCredentials(text) {
 		return text
 	}
-	return patterns().url.ReplaceAllStringFunc(text, maskURL)
+	text = patterns().url.ReplaceAllStringFunc(text, maskURL)
+	return patterns().keyword.ReplaceAllStringFunc(text, func(pair string) string {
+		keyword, value, _ := strings.Cut(pair, "=")
+		return keyword + "=" + strings.Repeat("*", len(value))
+	})
+}
+
+// mayHoldCredentials spares most texts the patterns.
+func mayHoldCredentials(text string) bool {
+	text = strings.ToLower(text)
+	return strings.Contains(text, ":/") || strings.Contains(text, "file:") ||
+		strings.Contains(text, "password=") || strings.Contains(text, "pwd=")
 }
 
 func maskURL(url string) string {
@@ -48,22 +59,13 @@ func maskURL(url string) string {
 	if login == nil && !strings.HasPrefix(url, "abfs") && !strings.HasPrefix(url, "wasb") {
 		login = p.user.FindStringSubmatchIndex(url)
 	}
-	if login != nil {
+	if login != nil && !strings.HasPrefix(url, "file:") {
 		mask(login[2], len(strings.TrimSuffix(url[:login[3]], "@")))
 	}
 	for _, value := range p.parameter.FindAllStringSubmatchIndex(url, -1) {
 		mask(value[2], value[3])
 	}
 	return string(masked)
-}
-
-// SQL masks the URLs that a query reads from: in a call such as read_parquet, and after FROM or JOIN.
-// Other URLs are the query's own values, and stay, so that the query can be run again from its record.
-func SQL(sql string) string {
-	if !strings.Contains(sql, "://") {
-		return sql
-	}
-	return patterns().sourceInSQL.ReplaceAllStringFunc(sql, Text)
 }
 
 // Error gives an error whose message is masked, and which still wraps err.

@@ -1,6 +1,9 @@
 package redact
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestText(t *testing.T) {
 	for text, want := range map[string]string{
@@ -39,6 +42,47 @@ func TestSQL(t *testing.T) {
 		"FROM read_parquet('s3://a:b@h/t":                   "FROM read_parquet('s3://***@h/t",
 	} {
 		if got := SQL(sql); got != want {
+			t.Errorf("%s: got %s", sql, got)
+		}
+	}
+}
+
+func TestEveryWayToNameASourceIsMasked(t *testing.T) {
+	for _, sql := range []string{
+		"SELECT * FROM a, 'https://h/f?sig=SECRET'",
+		"SELECT * FROM a JOIN b ON f(x, y) = 1, 'https://h/f?sig=SECRET'",
+		"SELECT * FROM (SELECT 1) a, /* b */ 'https://h/f?sig=SECRET'",
+		"SELECT (SELECT 1 FROM('https://h/f?sig=SECRET'))",
+		"from'https://h/f?sig=SECRET'",
+		"SELECT * FROM https://h/f?sig=SECRET",
+		"SELECT * FROM parquet_scan(['a', 'https://h/f?sig=SECRET'])",
+		"SELECT read_parquet('https://h/f?sig=SECRET')",
+		"SELECT * FROM read_sql($$SELECT count(*) FROM t$$, 'postgresql://h/d?password=SECRET')",
+		"SELECT * FROM read_sql('SELECT 1', 'host=h password=SECRET')",
+		"SELECT * FROM read_sql('SELECT 1', 'Server=h;PWD=SECRET;')",
+		"SELECT * FROM read_sql('SELECT 1', 'file:a.db?key=SECRET')",
+		"SELECT * FROM read_sql('SELECT 1', 'file:///a.db?key=SECRET')",
+		"SELECT 1 -- it's in https://h/f?sig=SECRET",
+		"SELECT 1; ATTACH 'postgresql://h/d?password=SECRET'",
+		"COPY (SELECT 1) TO 'https://h/f?sig=SECRET'",
+		`SELECT 'it\'s' FROM 'https://h/f?sig=SECRET' WHERE a = 'it\'s'`,
+	} {
+		if got := SQL(sql); got != strings.ReplaceAll(sql, "SECRET", "******") {
+			t.Errorf("%s: got %s", sql, got)
+		}
+	}
+}
+
+// A query that is run again from the history must give the same rows.
+func TestValuesOfAQueryStay(t *testing.T) {
+	for _, sql := range []string{
+		"SELECT 'http://h?q=1', a IS DISTINCT FROM 'http://h?q=1' FROM t WHERE b LIKE '%password=1%'",
+		"SELECT substring(u FROM 'http://h?q=(.*)'), 'from ''http://h?q=1''' FROM t",
+		"SELECT * FROM a JOIN b ON u IN ('a', 'http://h?q=1') ORDER BY u = 'http://h?q=1'",
+		"SELECT * FROM (VALUES ('http://h?q=1')) v, unnest(ARRAY['http://h?q=1'])",
+		"SELECT * FROM read_sql('SELECT * FROM t WHERE u = ''http://h?q=1''', 'a.db')",
+	} {
+		if got := SQL(sql); got != sql {
 			t.Errorf("%s: got %s", sql, got)
 		}
 	}
