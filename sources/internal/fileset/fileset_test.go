@@ -131,6 +131,18 @@ func TestCopyOfAPartitionIsRefused(t *testing.T) {
 	expect(t, "t/day=?", "t/day=1/a.parquet")
 }
 
+func TestCopyOfAFileIsRefused(t *testing.T) {
+	for _, mark := range []string{"+copy", "+copy+2", "+-+Copy", "+-+Copy+(2)", "+(copy)", "+(1)", "(1)", ".bak"} {
+		enter(t, "t/a.parquet t/a"+mark+".parquet alone/a"+mark+".parquet")
+		name := "a" + strings.ReplaceAll(mark, "+", " ") + ".parquet"
+		expect(t, "t", "error: t/"+name+" looks like a copy of t/a.parquet…")
+		expect(t, "t/?.parquet", "t/a.parquet")
+		expect(t, "alone", "alone/"+name)
+	}
+	enter(t, "t/a.parquet: t/a+(1).parquet t/a.snappy.parquet")
+	expect(t, "t", "t/a (1).parquet t/a.parquet t/a.snappy.parquet")
+}
+
 func TestFolderWithPartsMissingIsRefused(t *testing.T) {
 	const first, second = "/part-00001-of-00002.parquet", "/part-00002-of-00002.parquet"
 	enter(t, "done/big"+first+" done/big"+second+" done/small"+first+" done/late"+second+

@@ -24,7 +24,7 @@ func Folder(ctx context.Context, path string, format Format) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return set, refuseMissingParts(set.Files)
+	return set, cmp.Or(refuseMissingParts(set.Files), refuseCopiedFiles(set.Files))
 }
 
 // HasFiles reports whether Folder would give a file or an error. It stops at the first of either.
