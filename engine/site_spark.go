@@ -107,13 +107,11 @@ func nameAfter(path string) string {
 	}
 	for _, part := range slices.Backward(strings.Split(path, "/")) {
 		if part != "" && !strings.ContainsAny(part, "*?[{") {
-			return withoutExtension(part)
+			return sources.TableName(part)
 		}
 	}
 	return path
 }
-
-func withoutExtension(file string) string { return strings.TrimSuffix(file, filepath.Ext(file)) }
 
 // parquetViews gives a source's own table and, for a folder, those of its children.
 func parquetViews(ctx context.Context, name, path string) []spark.View {

@@ -16,11 +16,18 @@ import (
 var parquetFiles = fileset.Format{
 	Named: parquet.HasName,
 	Sniff: func(path string) (bool, error) {
-		if sqlite.Owns(path) { // Opening it here could drop SQLite's locks on it.
+		if hasWholePages(path) && sqlite.Owns(path) { // Opening it here could drop SQLite's locks on it.
 			return false, nil
 		}
 		return parquet.IsFile(path)
 	},
+}
+
+// hasWholePages is true of every SQLite database and -shm file, and rules out most other files at little cost.
+func hasWholePages(path string) bool {
+	const smallestPage = 512
+	info, err := os.Stat(path)
+	return err != nil || info.Size() < smallestPage || info.Size()%smallestPage == 0
 }
 
 // isParquet reports whether a file is Parquet, or would be taken for it in a folder. It need not exist.
@@ -99,7 +106,7 @@ func listChildren(ctx context.Context, folder string) ([]child, error) {
 	found, err := fileset.Children(ctx, folder)
 	children := make([]child, len(found))
 	for i, one := range found {
-		children[i] = child{one, withoutExtension(filepath.Base(one.Path))}
+		children[i] = child{one, TableName(filepath.Base(one.Path))}
 	}
 	return children, err
 }

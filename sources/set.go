@@ -213,7 +213,7 @@ func defaultName(src source) string {
 		if end := strings.IndexAny(base, "*?["); end >= 0 {
 			base = base[:end]
 		}
-		if name := strings.TrimRight(withoutExtension(base), "_-.= "); name != "" {
+		if name := strings.TrimRight(TableName(base), "_-.= "); name != "" {
 			return name
 		}
 		path = globFolder(path)
@@ -226,11 +226,13 @@ func baseName(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	return withoutExtension(filepath.Base(path))
+	return TableName(filepath.Base(path))
 }
 
-func withoutExtension(name string) string {
-	if dot := strings.LastIndexByte(name, '.'); dot > 0 {
+// TableName gives the name of a file or folder without its extension. A dot between digits, as in sf0.01, starts none.
+func TableName(name string) string {
+	isDigit := func(i int) bool { return i < len(name) && '0' <= name[i] && name[i] <= '9' }
+	if dot := strings.LastIndexByte(name, '.'); dot > 0 && (!isDigit(dot-1) || !isDigit(dot+1)) {
 		return name[:dot]
 	}
 	return name

@@ -138,6 +138,16 @@ func TestWhatANameStandsFor(t *testing.T) {
 	}
 }
 
+func TestADecimalPointStartsNoExtension(t *testing.T) {
+	for file, want := range map[string]string{
+		"sf0.01": "sf0.01", "2024.01.15": "2024.01.15", "sf0.01.parquet": "sf0.01", "v2.db3": "v2", "v2.": "v2",
+	} {
+		if got := TableName(file); got != want {
+			t.Errorf("%s is named %s", file, got)
+		}
+	}
+}
+
 func TestListHasWhatAUserLooksFor(t *testing.T) {
 	enterSamples(t)
 	var got []string
