@@ -66,6 +66,19 @@ func (d *draft) write(bench Workbench) (path string, err error) {
 	return bench.KeepDraft(d.id, sql)
 }
 
+// discard deletes a draft of this or an earlier start. One whose text is still in the editor is written again.
+func (d *drafts) discard(id string) error {
+	for _, own := range d.all {
+		if own.id == id {
+			own.mu.Lock()
+			own.sql = ""
+			own.mu.Unlock()
+		}
+	}
+	_, err := d.bench.KeepDraft(id, "")
+	return err
+}
+
 // close writes every draft and says where it is. One that cannot be written is printed.
 func (d *drafts) close(out io.Writer) {
 	for _, draft := range d.all {

@@ -185,6 +185,13 @@ func (p *playback) History(context.Context) (entries []HistoryEntry, _ error) {
 			ID: run.Mode, Label: run.Label, SQL: run.SQL, Mode: run.Mode, Status: run.Status, Seconds: run.Seconds,
 		})
 	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for id, sql := range p.drafts {
+		if sql != "" {
+			entries = append(entries, HistoryEntry{ID: strconv.Itoa(id), SQL: sql, Draft: true})
+		}
+	}
 	return entries, nil
 }
 

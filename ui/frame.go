@@ -14,6 +14,8 @@ const (
 	leastWidth, leastHeight = 40, 10
 	// frameLines are those of the header and the footer.
 	frameLines = 3
+	// mostNoticeLines leaves some of the body on show at the least height.
+	mostNoticeLines = 5
 	// Below this width, the Stages screen gives a run's totals itself.
 	totalsInHeader = 120
 )
@@ -27,7 +29,8 @@ func (m *model) frame() []text.Line {
 	if m.overlay != nil {
 		body = text.Overlay(body, m.overlay())
 	}
-	return slices.Concat(m.header(), body, []text.Line{m.footer()})
+	footer := m.footer()
+	return slices.Concat(m.header(), body[:len(body)+1-len(footer)], footer)
 }
 
 func (m *model) header() []text.Line {
@@ -102,8 +105,8 @@ func (m *model) lastHints() text.Line {
 	return text.Cat(m.helpKey().line(""), text.Gap(2), quitKey().line(""), text.Gap(1))
 }
 
-// footer is a notice, or else as many hints as fit.
-func (m *model) footer() text.Line {
+// footer is a notice, or else as many hints as fit. A long notice takes more lines, which cover the body's last.
+func (m *model) footer() []text.Line {
 	hints, last := footerHints(m.actions()), m.lastHints()
 	switch {
 	case m.dialog != nil:
@@ -111,7 +114,7 @@ func (m *model) footer() text.Line {
 	case m.search.field != nil:
 		field := text.Cat(text.Accent.Text(" / "), m.search.field.DrawField(m.width/2))
 		last = text.Cat(text.Join(text.Gap(2), hints...), text.Gap(1))
-		return text.Spread(text.Join(text.Gap(2), field, m.notice), last, m.width)
+		return []text.Line{text.Spread(text.Join(text.Gap(2), field, m.notice), last, m.width)}
 	case m.editing:
 		last = text.Cat(text.Dim.Text("esc, then "), m.helpKey().line(""), text.Gap(1))
 	}
@@ -123,5 +126,14 @@ func (m *model) footer() text.Line {
 			}
 		}
 	}
-	return text.Spread(text.Cat(text.Gap(1), shown), last, m.width)
+	lines := shown.Wrap(m.width - last.Width() - 2)
+	lines = lines[:min(len(lines), mostNoticeLines)]
+	for i, line := range lines {
+		var right text.Line
+		if i == len(lines)-1 {
+			right = last
+		}
+		lines[i] = text.Spread(text.Cat(text.Gap(1), line), right, m.width)
+	}
+	return lines
 }

@@ -51,6 +51,24 @@ func TestAnUneditedQueryLeavesNoDraft(t *testing.T) {
 	}
 }
 
+func TestADraftIsDeletedOnlyByTwoKeysInARow(t *testing.T) {
+	bench := newPlayback(t)
+	bench.drafts = []string{"select 42"}
+	d := explore(t, bench, 100, 30).do("1 l l G d").expect("d again").do("k j d").expect("select 42", "d again")
+	if d.do("d").expect("not select 42"); bench.drafts[0] != "" {
+		t.Errorf("kept %q", bench.drafts)
+	}
+}
+
+func TestALongNoticeIsShownWhole(t *testing.T) {
+	d := explore(t, newPlayback(t), 60, 16)
+	d.send(resume(func() tea.Cmd {
+		d.warn("First %s last.", strings.Repeat("word ", 30))
+		return nil
+	}))
+	d.expect("First word", "last\\.", "quit")
+}
+
 func TestAnEditThatCannotBeWrittenIsPrinted(t *testing.T) {
 	bench := newPlayback(t)
 	bench.full = true

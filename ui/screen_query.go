@@ -26,6 +26,8 @@ type queryScreen struct {
 	expanded map[string]bool
 	// marked is the id of the run that another is to be compared with.
 	marked string
+	// doomed is the id of the draft that the notice on show offers to delete.
+	doomed string
 }
 
 const howToCompare = "Mark one run with space, then press c on the other."
@@ -46,6 +48,9 @@ func (s *queryScreen) notify(e event) {
 }
 
 func (s *queryScreen) layout(cells, height int) block {
+	if s.work.notice == nil {
+		s.doomed = ""
+	}
 	if cells < 76 {
 		if s.on == nil {
 			return s.layoutEditor(cells, height)
@@ -222,6 +227,8 @@ func (s *queryScreen) actions() []action {
 		),
 		[]action{s.openKey()},
 		when(inHistory && !run.Draft, bind("space", "mark", "mark a past run", just(func() { s.mark(run) }))),
+		when(inHistory && run.Draft,
+			bind("d", "delete", "delete a draft", func() tea.Cmd { return s.deleteDraft(run.ID) })),
 		when(inHistory,
 			bind("c", "compare with the marked", "compare a run with the marked",
 				func() tea.Cmd { return s.compare(run) }),
@@ -285,6 +292,21 @@ func (s *queryScreen) openRun(run HistoryEntry) tea.Cmd {
 		}
 		return w.visitRun(saved)
 	})
+}
+
+// deleteDraft asks first, as a draft may be the only copy of its text.
+func (s *queryScreen) deleteDraft(id string) tea.Cmd {
+	w := s.work
+	if s.doomed != id {
+		s.doomed = id
+		w.warn("Press d again to delete this draft.")
+		return nil
+	}
+	s.doomed = ""
+	if !w.succeeded(w.drafts.discard(id)) {
+		return nil
+	}
+	return w.loadHistory()
 }
 
 func (s *queryScreen) mark(run HistoryEntry) {

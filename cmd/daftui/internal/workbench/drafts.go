@@ -62,7 +62,8 @@ func (h *history) holds(sql string) bool {
 	})
 }
 
-// withDrafts adds the drafts to a list of runs, newest first. It leaves out a draft that has been run.
+// withDrafts adds the drafts to a list of runs, newest first. It removes a draft that has been run, which would
+// otherwise come back when that run leaves the history.
 func (w *Workbench) withDrafts(entries []ui.HistoryEntry) []ui.HistoryEntry {
 	if w.config.StateDir == "" {
 		return entries
@@ -73,8 +74,14 @@ func (w *Workbench) withDrafts(entries []ui.HistoryEntry) []ui.HistoryEntry {
 		if err != nil || filepath.Ext(file.Name()) != ".sql" {
 			continue
 		}
-		sql, err := os.ReadFile(filepath.Join(w.draftsDir(), file.Name()))
-		if err != nil || slices.ContainsFunc(entries, func(e ui.HistoryEntry) bool { return e.SQL == string(sql) }) {
+		path := filepath.Join(w.draftsDir(), file.Name())
+		sql, err := os.ReadFile(path)
+		if err != nil {
+			continue
+		}
+		ran := func(e ui.HistoryEntry) bool { return !e.Draft && e.SQL == string(sql) }
+		if slices.ContainsFunc(entries[len(w.config.Opened):], ran) {
+			_ = os.Remove(path) // One that stays does no harm.
 			continue
 		}
 		draft := ui.HistoryEntry{

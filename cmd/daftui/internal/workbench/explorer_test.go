@@ -46,11 +46,11 @@ func TestADraftIsKeptUntilItHasRun(t *testing.T) {
 	if entries, _ := w.History(t.Context()); len(entries) != 1 || entries[0].Draft {
 		t.Errorf("after the run the history is %+v", entries)
 	}
-	if again, err := w.KeepDraft(id, sql); again != "" || err != nil {
-		t.Errorf("after the run it is kept in %q, %v", again, err)
-	}
 	if _, err := os.Stat(path); err == nil {
 		t.Error("the file is still there")
+	}
+	if again, err := w.KeepDraft(id, sql); again != "" || err != nil {
+		t.Errorf("after the run it is kept in %q, %v", again, err)
 	}
 	if _, err := benchIn(t, "").KeepDraft(id, sql); err == nil {
 		t.Error("without a folder the draft was dropped in silence")
