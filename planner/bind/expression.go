@@ -27,6 +27,8 @@ func (s *scope) expression(node syntax.Expr) *expr.Expr {
 		return s.columnRef(n)
 	case *syntax.Literal:
 		return s.typer.Literal(n)
+	case *syntax.Parameter:
+		return s.typer.Parameter(n)
 	case *syntax.Unary:
 		return s.typer.Unary(n.At, n.Operator, s.expression(n.Operand))
 	case *syntax.Binary:

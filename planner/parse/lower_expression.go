@@ -23,6 +23,8 @@ func (l *lowering) expr(n *node) syntax.Expr {
 		return l.columnRef(n)
 	case "A_Const":
 		return l.literal(n)
+	case "ParamRef":
+		return &syntax.Parameter{Place: place, Name: l.parameters[place.At], Spelling: l.text(int(n.at))}
 	case "A_Expr":
 		return l.operation(n)
 	case "BoolExpr":

@@ -12,7 +12,9 @@ import (
 // refuses what the typed tree has no place for. It keeps the first fault and goes on.
 type lowering struct {
 	*translation
-	refused *sqlerr.Error
+	// parameters has the name of each parameter, by its offset.
+	parameters map[int]string
+	refused    *sqlerr.Error
 }
 
 func (l *lowering) fail(fault *sqlerr.Error) {

@@ -54,7 +54,7 @@ func Query(sql string) (*Statement, error) {
 	if !isQuery(root) {
 		return nil, readOnly(s.tokens[0].Start, statementName(root))
 	}
-	l := &lowering{translation: t}
+	l := &lowering{translation: t, parameters: parameterNames(sql, s.tokens)}
 	query := l.query(root)
 	if l.refused != nil {
 		return nil, l.refused
@@ -106,13 +106,10 @@ func (s *source) checkCharacters() *sqlerr.Error {
 	for i, token := range s.tokens {
 		text := s.text(i)
 		switch r, _ := utf8.DecodeRuneInString(text); {
-		case token.Kind != Invalid && text != "?":
+		case token.Kind != Invalid:
 		case isTypographicQuote(r):
 			return s.errorAt(i, "syntax error at the typographic quote %s", text).
 				WithHint(`use straight quotes: 'text' for a string, "name" for a name`)
-		case r == '$' || r == '?':
-			return s.errorAt(i, "parameters such as %s are not supported", text).
-				WithHint("write the value in its place")
 		default:
 			return s.errorAt(i, "syntax error at the character %q", text)
 		}

@@ -30,7 +30,9 @@ func TestFiles(t *testing.T) {
 }
 
 func showTokens(sql string) string {
-	kinds := [...]string{"name", "quoted", "keyword", "string", "number", "operator", "mark", "comment", "invalid"}
+	kinds := [...]string{
+		"name", "quoted", "keyword", "string", "number", "operator", "mark", "comment", "parameter", "invalid",
+	}
 	var parts []string
 	for _, token := range Tokens(sql) {
 		parts = append(parts, kinds[token.Kind]+"«"+sql[token.Start:token.End]+"»")

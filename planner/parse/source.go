@@ -75,7 +75,7 @@ func (s *source) name(i int) string {
 // endsOperand reports whether an expression or a table can end with the token.
 func (s *source) endsOperand(i int) bool {
 	switch s.kind(i) {
-	case Identifier, QuotedIdentifier, String, Number:
+	case Identifier, QuotedIdentifier, String, Number, Parameter:
 		return true
 	case Keyword:
 		return keywordClass(s.text(i)) == unreserved && !s.is(i, "by", "between") ||

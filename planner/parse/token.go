@@ -19,7 +19,8 @@ const (
 	Operator
 	Punctuation // ( ) [ ] , ; .
 	Comment
-	Invalid // a character that SQL has no use for, such as a typographic quote
+	Parameter // ?, ?1, $1, $name or :name
+	Invalid   // a character that SQL has no use for, such as a typographic quote
 )
 
 // Token is the bytes of the text from Start up to End.
@@ -80,13 +81,15 @@ func (s *scanner) next(at int, r rune, size int) (end int, kind Kind) {
 		return s.number(at), Number
 	case startsName(r):
 		return s.word(at)
+	case s.parameterEnd(at) > 0:
+		return s.parameterEnd(at), Parameter
 	case r == '$':
 		return s.dollar(at)
 	case r == '[' && s.bracketedName(at) > 0:
 		return s.bracketedName(at), QuotedIdentifier
 	case strings.ContainsRune("()[],;.", r):
 		return at + 1, Punctuation
-	case strings.ContainsRune("+-*/<>=~!@#%^&|?:", r):
+	case strings.ContainsRune("+-*/<>=~!@#%^&|:", r):
 		return at + operatorLength(rest), Operator
 	}
 	return at + size, Invalid
@@ -165,7 +168,10 @@ func (s *scanner) dollar(at int) (int, Kind) {
 	for end < len(s.sql) && s.sql[end] != '$' && (isDigit(s.sql[end]) || startsName(rune(s.sql[end]))) {
 		end++
 	}
-	if s.byteAt(end) != '$' || isDigit(s.byteAt(at+1)) {
+	switch closed := s.byteAt(end) == '$'; {
+	case !closed && end > at+1:
+		return end, Parameter
+	case !closed || isDigit(s.byteAt(at+1)):
 		return end, Invalid
 	}
 	tag := s.sql[at : end+1]

@@ -167,6 +167,8 @@ func (t *translation) replacement(i int) string {
 		if text[0] == '\'' && len(text) > 2 && t.is(i-1, "as") {
 			return t.quoted(strings.ReplaceAll(text[1:len(text)-1], "''", "'"))
 		}
+	case Parameter:
+		return "$1" // The lowering finds its name by its place.
 	case Punctuation:
 		return cmp.Or(t.replaceMark(i), text)
 	case Number:

@@ -52,6 +52,17 @@ type Literal struct {
 	Text string
 }
 
+// Parameter is ?, $1, :name or the like.
+type Parameter struct {
+	Place
+	// Name is its number or its name, without the mark that Spelling has.
+	Name, Spelling string
+	// Value is nil until the parameter is given one.
+	Value *Literal
+	// Typed is how the user typed a number or a boolean, which may have been meant as text.
+	Typed string
+}
+
 // Unary is operator operand.
 type Unary struct {
 	Place
@@ -272,6 +283,7 @@ type GroupingSets struct {
 func (*ColumnRef) expr()          {}
 func (*Star) expr()               {}
 func (*Literal) expr()            {}
+func (*Parameter) expr()          {}
 func (*Unary) expr()              {}
 func (*Binary) expr()             {}
 func (*And) expr()                {}

@@ -16,7 +16,7 @@ const (
 	module = "github.com/daftui/daftui/"
 	root   = "../../.."
 
-	values      = "internal/figure internal/types internal/memory internal/vector internal/sqlerr internal/redact internal/origin "
+	values      = "internal/figure internal/types internal/memory internal/vector internal/sqlerr internal/redact internal/origin internal/param "
 	expressions = values + "internal/kernel internal/function internal/expr "
 	records     = "internal/figure stages/record "
 	settings    = records + "internal/setting "
@@ -27,6 +27,7 @@ const (
 var mayImport = map[string]string{
 	"internal":          "",
 	"internal/memory":   "internal/figure",
+	"internal/param":    "internal/sqlerr",
 	"internal/vector":   values,
 	"internal/kernel":   values,
 	"internal/function": values + "internal/kernel",

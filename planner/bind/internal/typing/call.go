@@ -113,6 +113,9 @@ func (t *Typer) Call(at int, name string, args ...*expr.Expr) *expr.Expr {
 	})
 	bound, err := t.dialect.Functions.Scalar(name, Types(args), constants)
 	if err != nil {
+		if texts, changed := t.asTyped(args); changed {
+			return t.Call(at, name, texts...)
+		}
 		return t.FailWith(at, err)
 	}
 	bound.StopWhenDone(t.Ctx)

@@ -24,6 +24,8 @@ type Typer struct {
 	now     time.Time
 	// written has the offset of each column reference and string literal.
 	written map[*expr.Expr]int
+	// typed has the text of each parameter that was typed as a number or a boolean.
+	typed map[*expr.Expr]*expr.Expr
 }
 
 // New makes a Typer. All clocks of the query show the moment of this call.

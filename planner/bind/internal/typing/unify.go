@@ -13,7 +13,7 @@ import (
 // unify finds the type that values share, or else the value that clashes with those before it.
 // It gives the values too, with a quoted number among numbers read as the number that it spells.
 func (t *Typer) unify(exprs []*expr.Expr) (common types.Type, values []*expr.Expr, clash *expr.Expr) {
-	values = slices.Clone(exprs)
+	values = slices.Clone(t.besideText(exprs))
 	hasBoolean := slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type == types.Boolean })
 	hasText := slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type == types.Text && !t.IsLiteral(e) })
 	literals := false
