@@ -432,22 +432,7 @@ func floatKernel(op byte) Kernel {
 	return func(c *Call) error {
 		a, b, out := c.Args[0].F64, c.Args[1].F64, c.Out.F64
 		aMask, bMask := c.Args[0].mask(), c.Args[1].mask()
-		switch op {
-		case '+':
-			for i := range out {
-				out[i] = a[i&aMask] + b[i&bMask]
-			}
-		case '-':
-			for i := range out {
-				out[i] = a[i&aMask] - b[i&bMask]
-			}
-		case '*':
-			for i := range out {
-				out[i] = a[i&aMask] * b[i&bMask]
-			}
-		default:
-			divideFloats(c, op)
-		}
+		combineFloats(c, op)
 		if c.Out.Type == types.Real {
 			for i, x := range out {
 				out[i] = float64(float32(x))
@@ -462,6 +447,27 @@ func floatKernel(op byte) Kernel {
 			}
 		}
 		return c.err
+	}
+}
+
+func combineFloats(c *Call, op byte) {
+	a, b, out := c.Args[0].F64, c.Args[1].F64, c.Out.F64
+	aMask, bMask := c.Args[0].mask(), c.Args[1].mask()
+	switch op {
+	case '+':
+		for i := range out {
+			out[i] = a[i&aMask] + b[i&bMask]
+		}
+	case '-':
+		for i := range out {
+			out[i] = a[i&aMask] - b[i&bMask]
+		}
+	case '*':
+		for i := range out {
+			out[i] = a[i&aMask] * b[i&bMask]
+		}
+	default:
+		divideFloats(c, op)
 	}
 }
 

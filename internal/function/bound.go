@@ -33,6 +33,9 @@ type Bound struct {
 	DistinctValues int
 	// DaysPerValue is about how many consecutive dates in the last argument share a result. Zero means unknown.
 	DaysPerValue int
+	// IsNumber is set if SQLite's result is a number in some rows and text in others. The call then gives the value
+	// as text, and IsNumber, which takes the same arguments, tells whether it is a number.
+	IsNumber *Bound
 	// NewKernel makes the code for one place in one worker's expression.
 	NewKernel func() Kernel
 }

@@ -30,6 +30,9 @@ type likePattern struct {
 	middle         []string
 	// probe, if set, quickly rules out the texts of a batch that lack the longest literal.
 	probe *kernel.Probe
+	// For the SQLite dialect: folds means that the pattern has ASCII letters, which are in lower case, and
+	// countsCharacters that it has _ or more than ASCII.
+	folds, countsCharacters bool
 }
 
 var errDanglingEscape = errors.New(`a LIKE pattern must not end with its escape character; double it to match it`)
@@ -173,8 +176,7 @@ func (p *likePattern) sought() (longest string) {
 	return longest
 }
 
-// likeKernels makes the kernels of LIKE or ILIKE. A constant pattern is matched in one loop over the batch,
-// and only against the rows that pass its probe.
+// likeKernels makes the kernels of LIKE or ILIKE.
 func likeKernels(ignoreCase bool) func() Kernel {
 	compile := func(pattern string) (*likePattern, error) {
 		if ignoreCase {
@@ -192,6 +194,13 @@ func likeKernels(ignoreCase bool) func() Kernel {
 		}
 		return p.matches(c, s)
 	}
+	return matchingKernels(compile, match)
+}
+
+// matchingKernels matches a constant pattern in one loop over the batch, and only against the rows that pass its probe.
+func matchingKernels(
+	compile func(string) (*likePattern, error), match func(*Call, *likePattern, string) bool,
+) func() Kernel {
 	varying := prepared(1, compile, func(c *Call, p *likePattern) bool { return match(c, p, at[string](c, 0)) })
 	return func() Kernel {
 		var last memo[*likePattern]
@@ -214,7 +223,7 @@ func likeKernels(ignoreCase bool) func() Kernel {
 					out[i] = match(c, p, texts[i])
 				}
 			}
-			return true
+			return c.err == nil
 		}, varying)()
 	}
 }

@@ -63,9 +63,11 @@ type entry struct {
 }
 
 // registry is built on first use. An operator has an entry in each topic that it serves.
-var registry = sync.OnceValue(func() map[string][]entry {
+var registry = sync.OnceValue(func() map[string][]entry { return index(topics()) })
+
+func index(topics []topic) map[string][]entry {
 	entries := make(map[string][]entry, 512)
-	for _, t := range topics() {
+	for _, t := range topics {
 		for i := range t.definitions {
 			for name := range strings.FieldsSeq(t.definitions[i].names) {
 				entries[name] = append(entries[name], entry{&t.definitions[i], &t})
@@ -73,7 +75,7 @@ var registry = sync.OnceValue(func() map[string][]entry {
 		}
 	}
 	return entries
-})
+}
 
 // Prepare builds the registry ahead of its first use.
 func Prepare() { registry() }

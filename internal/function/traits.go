@@ -16,6 +16,10 @@ type Traits struct {
 	FormatsTime bool
 	// PacksValue marks a call made by Ranked.
 	PacksValue bool
+	// Collation names the collation for which a call made by CollationKey gives the key.
+	Collation string
+	// SeesStorageClass means that the result differs between an integer argument and an equal real.
+	SeesStorageClass bool
 }
 
 // Precedence is how tightly an operator holds its two operands, as in PostgreSQL.
