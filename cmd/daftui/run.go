@@ -162,7 +162,8 @@ type outcome struct {
 
 // checkExplain refuses the flags that are for rows, since a query that begins with EXPLAIN gives a plan.
 func (f *runFlags) checkExplain() error {
-	if export.IsBinary(f.format) || f.format == export.JSONLines {
+	askedForCSV := f.format == export.CSV && f.command.Flags().Changed("format")
+	if export.IsBinary(f.format) || f.format == export.JSONLines || askedForCSV {
 		return usagef("EXPLAIN gives text or JSON, not %s", f.format)
 	}
 	return refuseFlags(f.command, "for EXPLAIN, which gives no rows", "max-rows", "escape-formulas")
