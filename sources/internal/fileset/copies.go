@@ -12,8 +12,8 @@ import (
 // copyMark matches what file managers, browsers and people put before the extension of a copy:
 // "a copy 2", "a - Copy", "a (copy)" and "a.bak" in its first group, and "a (1)" in its second.
 var copyMark = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:( (?:- )?copy(?: \d+| \(\d+\))?| \(copy(?: \d+)?\)|\.(?:bak|backup|old|orig|tmp))` +
-		`|( ?\(\d+\)))$`)
+	return regexp.MustCompile(`(?i)(?:( (?:- )?copy(?: \d+| \(\d+\))?| \(copy(?: \d+)?\)|` +
+		`\.(?:bak|backup|old|orig|tmp))|( ?\(\d+\)))$`)
 })
 
 // refuseCopiedFiles gives an error for "a copy.parquet" beside a.parquet. It may be a copy or have rows of its own,
