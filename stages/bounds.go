@@ -18,6 +18,8 @@ const (
 	maxColumnNames   = 5000
 	fewColumnNames   = 8
 	shortDetailBytes = 400
+	// maxSpans bounds the spans of one origin. The last that is kept reaches to the end of all later ones.
+	maxSpans = 100
 )
 
 // Clip cuts text that is longer than so many bytes, and marks the cut.

@@ -165,10 +165,12 @@ func describeOrigin(o origin.Origin) *record.Origin {
 	if len(o.Spans) == 0 {
 		return nil
 	}
-	described := &record.Origin{CTE: o.CTE, Spans: make([]record.TextSpan, len(o.Spans))}
-	for i, span := range o.Spans {
-		described.Spans[i] = record.TextSpan(span)
+	described := &record.Origin{CTE: o.CTE, Spans: make([]record.TextSpan, min(len(o.Spans), maxSpans))}
+	for i := range described.Spans {
+		described.Spans[i] = record.TextSpan(o.Spans[i])
 	}
+	last := &described.Spans[len(described.Spans)-1]
+	last.Length = o.Spans[len(o.Spans)-1].End() - last.Offset
 	return described
 }
 

@@ -44,3 +44,14 @@ func TestClipKeepsCharactersWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestManySpansAreKeptAsFewThatCoverThem(t *testing.T) {
+	var many origin.Origin
+	for i := range 1000 {
+		many.Spans = append(many.Spans, origin.Span{Offset: 10 * i, Length: 5})
+	}
+	spans := describeOrigin(many).Spans
+	if last := spans[len(spans)-1]; len(spans) != maxSpans || spans[0].Length != 5 || last.Offset+last.Length != 9995 {
+		t.Errorf("%d spans, from %v to %v", len(spans), spans[0], last)
+	}
+}

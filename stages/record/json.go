@@ -187,7 +187,25 @@ func (r *Run) normalize() {
 	}
 }
 
+// maxDepth bounds a tree of operators. Each takes two levels of JSON, of which a decoder admits 10,000.
+const maxDepth = 4000
+
+// cutBelow drops the operators that are more than so many levels down.
+func (o *Operator) cutBelow(levels int) {
+	if o == nil {
+		return
+	}
+	if levels == 1 && len(o.Children) > 0 {
+		o.Children = nil
+		o.Properties = append(o.Properties, Property{Name: "inputs", Value: "too deep to record"})
+	}
+	for _, child := range o.Children {
+		child.cutBelow(levels - 1)
+	}
+}
+
 func (o *Operator) normalize() {
+	o.cutBelow(maxDepth)
 	o.Walk(func(each *Operator) {
 		each.Children = slices.DeleteFunc(each.Children, func(child *Operator) bool { return child == nil })
 		if each.Origin != nil {

@@ -174,3 +174,20 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestAVeryDeepPlanIsCutSoThatItsRecordOpens(t *testing.T) {
+	root := &Operator{Kind: OpScan}
+	for range 6000 {
+		root = &Operator{Kind: OpProject, Children: []*Operator{root}}
+	}
+	run := &Run{Plans: Plans{Bound: root}, Stages: []Stage{{ID: 1, Root: root}}}
+	read, err := Read(bytes.NewReader(written(t, run)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var kept []*Operator
+	read.Stages[0].Root.Walk(func(o *Operator) { kept = append(kept, o) })
+	if last := kept[len(kept)-1]; len(kept) != maxDepth || len(last.Properties) != 1 {
+		t.Errorf("%d operators are kept, and the last says %v", len(kept), last.Properties)
+	}
+}
