@@ -108,7 +108,7 @@ func (b *binder) setOperation(n *syntax.SetOperation, s *scope) relation {
 		inputs[i] = input.converted(b.at(branches[i].Place), common)
 	}
 	var result relation
-	at := b.at(n.Place)
+	at := b.at(n.Keywords)
 	switch n.Operator {
 	case syntax.Union:
 		result = unionAll(at, inputs)

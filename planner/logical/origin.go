@@ -50,16 +50,32 @@ func OriginOf(node Node) origin.ID { return *originField(node) }
 // SetOrigin changes the origin of a node that was just made.
 func SetOrigin(node Node, id origin.ID) { *originField(node) = id }
 
-// Origins lists all the places whose work a node does: its own origin first, then those of its
-// conditions and of the values that it computes. Rules move these from node to node.
+// Origins lists all the places whose work a node does, the main one first. Rules move conditions and values from
+// node to node, and substitute one into another, so each of those has an origin of its own.
+//
+// A Project that computes something is known by just those values. Its own origin may be that of any of the
+// projections that were merged into it.
 func Origins(node Node) []origin.ID {
-	ids := []origin.ID{OriginOf(node)}
-	exprs := Conditions(node)
-	if project, ok := node.(*Project); ok {
-		exprs = slices.DeleteFunc(slices.Clone(project.Exprs), func(e *expr.Expr) bool { return len(e.Args) == 0 })
+	var ids []origin.ID
+	collect := func(e *expr.Expr) {
+		if e.Origin != 0 && len(e.Args) > 0 {
+			ids = append(ids, e.Origin)
+		}
 	}
-	for _, e := range exprs {
-		ids = append(ids, e.Origin)
+	if project, ok := node.(*Project); ok {
+		for _, e := range project.Exprs {
+			e.Walk(collect)
+		}
+		if len(ids) > 0 {
+			return ids
+		}
+	}
+	ids = append(ids, OriginOf(node))
+	for _, term := range Conditions(node) {
+		ids = append(ids, term.Origin)
+		for _, arg := range term.Args {
+			arg.Walk(collect)
+		}
 	}
 	return ids
 }

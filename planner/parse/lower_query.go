@@ -78,6 +78,7 @@ func (l *lowering) body(n *node) syntax.Body {
 	case n.child("larg") != nil:
 		return &syntax.SetOperation{
 			Place:    place,
+			Keywords: l.setKeywords(n.child("rarg")),
 			Operator: syntax.SetOperator(strings.TrimPrefix(n.text("op"), "SETOP_")),
 			All:      n.flag("all"),
 			Left:     l.query(n.child("larg")),

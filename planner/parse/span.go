@@ -190,6 +190,15 @@ func (t *translation) endOfType(name *node, last, own int) int {
 	return last
 }
 
+// setKeywords gives the place of the set operator that stands before a right side.
+func (s *source) setKeywords(right *node) syntax.Place {
+	if right.at == noToken {
+		return s.place(right)
+	}
+	first := int32(s.backTo(int(right.first), "union", "intersect", "except"))
+	return s.place(&node{at: first, first: first, last: int32(s.over(int(first), "all", "distinct"))})
+}
+
 // place gives the bytes of a node in the user's text.
 func (s *source) place(n *node) syntax.Place {
 	if n == nil || n.at == noToken {

@@ -85,6 +85,8 @@ const (
 // SetOperation is left operator [ALL] right.
 type SetOperation struct {
 	Place
+	// Keywords is the operator, with its ALL or DISTINCT.
+	Keywords    Place
 	Operator    SetOperator
 	All         bool
 	Left, Right *Query
