@@ -87,6 +87,7 @@ func TestLimits(t *testing.T) {
 		{func(n int) string { return "SELECT 1 FROM " + each("t t%[1]d", n, ", ") }, 500, 501, "500 tables"},
 		{func(n int) string { return "SELECT 1 FROM " + each("t t%[1]d", n, " CROSS JOIN ") }, 500, 501, "500 tables"},
 		{manySubqueries, 500, 501, "500 subqueries"},
+		{func(n int) string { return "FROM t" + strings.Repeat(" EXCEPT FROM t", n) }, 1000, 1001, "1000 INTERSECTs"},
 		{manyCTEs, 2000, 2001, "2000 queries"},
 		{longList, 249_000, 250_000, "500000 names, values and signs"},
 		{aliasChain, 300, 1000, "grow too large"},

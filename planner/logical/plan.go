@@ -229,30 +229,33 @@ func (n *Recursive) Columns() []expr.Column { return n.Output }
 
 func (n *Join) Columns() []expr.Column { return slices.Clip(appendColumns(nil, n)) }
 
+func (n *Window) Columns() []expr.Column { return slices.Clip(appendColumns(nil, n)) }
+
+// appendColumns makes one list for a whole stack of the nodes that add to their input's columns.
 func appendColumns(columns []expr.Column, node Node) []expr.Column {
-	n, joins := node.(*Join)
-	if !joins {
-		return append(columns, node.Columns()...)
-	}
-	switch columns = appendColumns(columns, n.Left); n.Kind {
-	case Semi, Anti:
+	switch n := node.(type) {
+	case *Filter:
+		return appendColumns(columns, n.Input)
+	case *Window:
+		columns = appendColumns(columns, n.Input)
+		for _, call := range n.Calls {
+			columns = append(columns, call.Output)
+		}
 		return columns
-	case Mark:
-		return append(columns, n.Mark)
+	case *Join:
+		switch columns = appendColumns(columns, n.Left); n.Kind {
+		case Semi, Anti:
+			return columns
+		case Mark:
+			return append(columns, n.Mark)
+		}
+		return appendColumns(columns, n.Right)
 	}
-	return appendColumns(columns, n.Right)
+	return append(columns, node.Columns()...)
 }
 
 func (n *Aggregate) Columns() []expr.Column {
 	columns := slices.Clone(n.Keys)
-	for _, call := range n.Calls {
-		columns = append(columns, call.Output)
-	}
-	return columns
-}
-
-func (n *Window) Columns() []expr.Column {
-	columns := slices.Clone(n.Input.Columns())
 	for _, call := range n.Calls {
 		columns = append(columns, call.Output)
 	}

@@ -9,6 +9,9 @@ import (
 // that it is joined with. Without it, each link of a chain would get those of all the others.
 const maxImpliedTerms = 16
 
+// maxImpliedNodes bounds the size of each condition that a CTE takes from a reader.
+const maxImpliedNodes = 200
+
 // filterShared filters a CTE that has several readers by the OR of their conditions.
 //
 //	WITH c AS (SELECT … FROM t)                     WITH c AS (SELECT … FROM t WHERE y IN (1, 2))
@@ -38,7 +41,7 @@ var filterShared = Rule{
 				continue
 			}
 			for _, term := range o.factor(implied).Conjuncts() {
-				if nodesIn(term) <= maxInlinedNodes && len(terms.list) < maxImpliedTerms {
+				if nodesIn(term) <= maxImpliedNodes && len(terms.list) < maxImpliedTerms {
 					terms.add(term)
 				}
 			}

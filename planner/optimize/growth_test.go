@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -70,6 +71,29 @@ func TestPlansGrowWithTheQuery(t *testing.T) {
 		// Indentation alone grows by the square of the depth.
 		if small, large := size(15), size(45); large > 10*small {
 			t.Errorf("%s: a plan of %d bytes becomes one of %d at three times the length", name, small, large)
+		}
+	}
+}
+
+// Bytes allocated stand in for work, since they do not depend on the machine's load.
+func TestWorkGrowsWithALongChain(t *testing.T) {
+	for name, sql := range map[string]func(n int) string{
+		"filtered steps": func(n int) string { return cteChain(n, "SELECT a, b + 1 AS b FROM c@ WHERE b > 0") },
+		"EXCEPT ALL":     func(n int) string { return each(n, "SELECT k FROM u WHERE x = #", " EXCEPT ALL ") },
+	} {
+		allocated := func(n int) uint64 {
+			var before, after runtime.MemStats
+			optimizer := New(bound(t, sql(n)), Options{})
+			runtime.ReadMemStats(&before)
+			if _, err := optimizer.Optimize(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+			runtime.ReadMemStats(&after)
+			return after.TotalAlloc - before.TotalAlloc
+		}
+		// A cube would give 64 times as much.
+		if small, large := allocated(100), allocated(400); large > 20*small {
+			t.Errorf("%s: %d bytes become %d at four times the length", name, small, large)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 var inferFilters = Rule{
 	Name:        "infer_filters",
 	Description: "Apply a condition on a join key to the tables on the other side too.",
-	apply: func(_ *Optimizer, root logical.Node) logical.Node {
+	apply: func(o *Optimizer, root logical.Node) logical.Node {
 		inferred := map[logical.Node]*termSet{}
 		carry := func(from logical.Node, source expr.Column, to logical.Node, target expr.Column) {
 			bounds := boundsOn(from, source.ID)
@@ -39,7 +39,7 @@ var inferFilters = Rule{
 		}
 		logical.Visit(root, func(node logical.Node) {
 			n, ok := node.(*logical.Join)
-			if !ok || n.Kind == logical.Full || n.NullAware {
+			if !ok || n.Kind == logical.Full || n.NullAware || o.cancelled() {
 				return
 			}
 			keys, _ := n.HashKeys()

@@ -24,17 +24,27 @@ var outerToInnerJoin = Rule{
 func tightenJoins(node logical.Node, demands []*expr.Expr) logical.Node {
 	switch n := node.(type) {
 	case *logical.Filter:
-		demands = slices.Concat(demands, n.Predicate.Conjuncts())
+		demands = slices.Concat(n.Predicate.Conjuncts(), demands)
 	case *logical.Project:
-		defined := definitions(n)
-		demands = mapSlice(demands, func(demand *expr.Expr) *expr.Expr { return demand.Substitute(defined) })
-		demands = only(demands, func(demand *expr.Expr) bool { return nodesIn(demand) <= maxInlinedNodes })
+		demands = demandsBelow(n, demands)
 	case *logical.Join:
 		return tightenJoin(n, demands)
 	default:
 		demands = nil
 	}
 	return logical.MapChildren(node, func(child logical.Node) logical.Node { return tightenJoins(child, demands) })
+}
+
+// demandsBelow restates demands over a projection's input. Leaving one out loses only a chance to improve a join.
+func demandsBelow(n *logical.Project, demands []*expr.Expr) (below []*expr.Expr) {
+	const mostNodes = 400
+	defined, fits := definitions(n), growthLimit(mostNodes)
+	for _, demand := range demands {
+		if inlined := demand.Substitute(defined); fits(demand, inlined) {
+			below = append(below, inlined)
+		}
+	}
+	return below
 }
 
 func tightenJoin(n *logical.Join, demands []*expr.Expr) logical.Node {

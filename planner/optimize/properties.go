@@ -64,16 +64,18 @@ func neverNull(node logical.Node, e *expr.Expr) bool {
 }
 
 func columnNeverNull(node logical.Node, ref *expr.Expr) bool {
-	column := logical.ColumnSet(nil).With(ref.Column)
+	rejects := func(condition *expr.Expr) bool {
+		return rejectsNulls(condition, logical.ColumnSet(nil).With(ref.Column))
+	}
 	switch n := node.(type) {
 	case *logical.Scan:
 		field := n.Fields[expr.Position(n.Read, ref.Column)]
-		return rejectsNulls(conjunction(n.Filters), column) || n.Table.Statistics(field).NoNulls
+		return rejects(conjunction(n.Filters)) || n.Table.Statistics(field).NoNulls
 	case *logical.Values:
 		at := expr.Position(n.Output, ref.Column)
 		return all(n.Rows, func(row []*expr.Expr) bool { return neverNull(n, row[at]) })
 	case *logical.Filter:
-		return rejectsNulls(n.Predicate, column) || neverNull(n.Input, ref)
+		return rejects(n.Predicate) || neverNull(n.Input, ref)
 	case *logical.Project:
 		return neverNull(n.Input, n.Exprs[expr.Position(n.Output, ref.Column)])
 	case *logical.Sort, *logical.Limit:
@@ -86,7 +88,7 @@ func columnNeverNull(node logical.Node, ref *expr.Expr) bool {
 		}
 		return neverNull(n.Input, ref)
 	case *logical.Join:
-		if (n.Kind == logical.Inner || n.Kind == logical.Semi) && rejectsNulls(n.Condition, column) {
+		if (n.Kind == logical.Inner || n.Kind == logical.Semi) && rejects(n.Condition) {
 			return true
 		}
 		if logical.Gives(n.Left, ref.Column) {

@@ -29,11 +29,28 @@ func prune(node logical.Node, needed logical.ColumnSet) logical.Node {
 		return withChildren(pruned, prune(with.Definition, logical.NeededBelow(pruned, nil)), pruned.Body)
 	}
 	narrow, replaced := narrowOutput(node, needed)
+	if project, ok := node.(*logical.Project); ok && replaced {
+		return pruneIdle(project, needed)
+	}
 	if replaced {
 		return prune(narrow, needed)
 	}
 	below := logical.NeededBelow(narrow, needed)
 	return logical.MapChildren(narrow, func(child logical.Node) logical.Node { return prune(child, below) })
+}
+
+// pruneIdle drops a Project that only passes columns on, unless it hides very many. Without it, each step of a long
+// chain would give the working columns of all earlier steps, and be estimated with them.
+func pruneIdle(n *logical.Project, needed logical.ColumnSet) logical.Node {
+	const mostHidden = 32
+	input, output := prune(n.Input, needed), needed.Keep(n.Output)
+	switch {
+	case len(output) == 0 || len(input.Columns())-len(output) <= mostHidden:
+		return input
+	case len(output) == len(n.Output):
+		return withChildren(n, input)
+	}
+	return &logical.Project{Input: input, Output: output, Exprs: refs(output), Origin: n.Origin}
 }
 
 // narrowOutput drops the columns that a node makes and nobody needs. If the node then does nothing,

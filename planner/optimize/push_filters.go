@@ -34,6 +34,9 @@ var pushFilters = Rule{
 // push gives the rows of node for which terms, tested in order, are true. A term
 // that can fail never comes to see a row that it would not have seen.
 func (o *Optimizer) push(node logical.Node, terms []*expr.Expr) logical.Node {
+	if o.cancelled() {
+		return filter(node, terms)
+	}
 	switch n := node.(type) {
 	case *logical.Filter:
 		own := slices.DeleteFunc(slices.Clone(n.Predicate.Conjuncts()), isTrue)
@@ -128,16 +131,30 @@ func substituted(terms []*expr.Expr, with map[expr.ColumnID]*expr.Expr) (result 
 	return result
 }
 
-// maxInlinedNodes bounds a condition that is rewritten over a projection's
-// input, since nested projections can double it at each level.
-const maxInlinedNodes = 200
+// growthLimit gives a test of whether a term may be rewritten over one projection's input. Nested projections can
+// double a term at each level, and each step of a chain of CTEs would rewrite the terms of all later steps.
+// So a term may grow only by a little, and those that grow may have only so many nodes in all.
+func growthLimit(nodes int) func(term, inlined *expr.Expr) bool {
+	const mostGain = 200
+	return func(term, inlined *expr.Expr) bool {
+		before, after := nodesIn(term), nodesIn(inlined)
+		if after <= before {
+			return true
+		}
+		if after > min(before+mostGain, nodes) {
+			return false
+		}
+		nodes -= after
+		return true
+	}
+}
 
 func (o *Optimizer) pushThroughProject(n *logical.Project, terms []*expr.Expr) logical.Node {
-	defined := definitions(n)
+	const mostNodes = 1000
+	defined, fits := definitions(n), growthLimit(mostNodes)
 	down, stay := o.divide(terms, func(term *expr.Expr) bool {
 		inlined := term.Substitute(defined)
-		before, after := nodesIn(term), nodesIn(inlined)
-		return !inlined.Volatile() && after <= before+maxInlinedNodes && after <= max(before, 4*maxInlinedNodes)
+		return !inlined.Volatile() && fits(term, inlined)
 	})
 	return filter(withChildren(n, o.push(n.Input, substituted(down, defined))), stay)
 }

@@ -16,6 +16,8 @@ const (
 	MaxDepth = 1000
 	// MaxSetOperations bounds the UNIONs, INTERSECTs and EXCEPTs of a query.
 	MaxSetOperations = 5000
+	// MaxSetJoins bounds the INTERSECTs and EXCEPTs among them. Each is a join, while many UNIONs are one operator.
+	MaxSetJoins = 1000
 )
 
 func (s *source) checkSize() *sqlerr.Error {
@@ -47,7 +49,7 @@ func (n *nest) endItem() {
 }
 
 func (s *source) checkDepth() *sqlerr.Error {
-	nests, setOperations := []nest{{}}, 0
+	nests, setOperations, setJoins := []nest{{}}, 0, 0
 	pop := func() {
 		closed, outer := nests[len(nests)-1], &nests[len(nests)-2]
 		outer.inner, nests = max(outer.inner, closed.depth()+1), nests[:len(nests)-1]
@@ -74,6 +76,14 @@ func (s *source) checkDepth() *sqlerr.Error {
 				const message = "the query is nested too deeply: it has more than %d set operations"
 				return s.errorAt(i, message, MaxSetOperations).
 					WithHint("write rows as one VALUES list, or read them from a file")
+			}
+			if word == "union" {
+				break
+			}
+			if setJoins++; setJoins > MaxSetJoins {
+				const message = "the query is nested too deeply: it has more than %d INTERSECTs and EXCEPTs"
+				return s.errorAt(i, message, MaxSetJoins).
+					WithHint("write a EXCEPT b EXCEPT c as a EXCEPT (b UNION ALL c)")
 			}
 		case "join":
 			top.endItem()
