@@ -235,9 +235,16 @@ func TestAReplayShowsThePlanOfItsMoment(t *testing.T) {
 	d.do("4 g enter").expect("○ 3 orders", "not skipped", "not ↻")
 }
 
+func TestARecordWithoutFactsShowsItsStoredProse(t *testing.T) {
+	bench := newPlayback(t)
+	bench.adaptive = recorded(t, "version1")
+	explore(t, bench, 120, 36).do("r").
+		expect("lineitem ⋈ 10 ⋈ 5 · aggregate", "kept 57 rows, not 500,000: the hash table")
+}
+
 func TestAPipedReportKeepsEveryColumnOfLongStages(t *testing.T) {
 	run := recorded(t, "adaptive")
-	run.Stages[0].Name = strings.Repeat("a_long_table ⋈ ", 20)
+	run.Stages[0].SetName([]record.NamePart{{Text: strings.Repeat("a_long_table ⋈ ", 20)}}, nil)
 	var out strings.Builder
 	if err := NewPrinter(&out).Analyzed(run); err != nil {
 		t.Fatal(err)
