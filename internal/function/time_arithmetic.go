@@ -133,8 +133,8 @@ func (c *Call) checkTimestamp(name string, micros int64) int64 {
 	return micros
 }
 
-// addMonths moves a date by months. A day that the new month lacks becomes its last.
-func addMonths(days, months int64) int64 {
+// AddMonths moves a date by months. A day that the new month lacks becomes its last.
+func AddMonths(days, months int64) int64 {
 	year, month, day := types.CivilFromDays(days)
 	months += int64(year)*12 + int64(month) - 1
 	year, month = int(floorDiv(months, 12)), int(floorMod(months, 12))+1
@@ -152,7 +152,7 @@ func (c *Call) shift(name string, micros int64, by types.Int128, sign int64) int
 	months, days, rest := types.UnpackInterval(by)
 	day, time := types.SplitTimestamp(micros)
 	if months != 0 {
-		day = addMonths(day, sign*int64(months))
+		day = AddMonths(day, sign*int64(months))
 	}
 	day += sign * (int64(days) + rest/types.MicrosPerDay)
 	if day < types.MinDate-2 || day > types.MaxDate+2 {

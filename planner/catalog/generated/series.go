@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -43,7 +44,12 @@ func NewSeries(name string, start, end, step types.Value, includesEnd bool) (cat
 		}
 		for v := start.I64; within(v) && v >= types.MinTimestamp && v <= types.MaxTimestamp; {
 			t.listed = append(t.listed, v)
-			v = addMonths(v, int(months)) + int64(days)*types.MicrosPerDay + micros
+			day, time := types.SplitTimestamp(v)
+			day = function.AddMonths(day, int64(months)) + int64(days) + micros/types.MicrosPerDay
+			if day < types.MinDate-2 || day > types.MaxDate+2 {
+				break // The timestamp could overflow.
+			}
+			v = day*types.MicrosPerDay + time + micros%types.MicrosPerDay
 		}
 		t.rows = int64(len(t.listed))
 	case within(start.I64):
@@ -56,14 +62,6 @@ func NewSeries(name string, start, end, step types.Value, includesEnd bool) (cat
 		}
 	}
 	return t, nil
-}
-
-func addMonths(timestamp int64, months int) int64 {
-	days, micros := types.SplitTimestamp(timestamp)
-	year, month, day := types.CivilFromDays(days)
-	total := min(max(year*12+month-1+months, 0), 10_000*12)
-	year, month = total/12, total%12+1
-	return types.DaysFromCivil(year, month, min(day, types.DaysInMonth(year, month)))*types.MicrosPerDay + micros
 }
 
 func (t *series) Name() string { return t.name }
