@@ -15,7 +15,7 @@ func (s *Subqueries) Filter(b build.Builder, input logical.Node, condition *expr
 	input = b.Filter(input, plain...)
 	for _, term := range nested {
 		j := s.JoinTo(input)
-		if j.joinFilter(term) {
+		if j.semiJoin(term) {
 			input = j.Plan()
 			continue
 		}
@@ -87,9 +87,9 @@ func (s *Subqueries) apply(
 	return j.Plan()
 }
 
-// joinFilter makes a semi or an anti join of a term that is just EXISTS or ANY, or its negation.
+// semiJoin makes a semi or an anti join of a term that is just EXISTS or ANY, or its negation.
 // It gives false for any other term.
-func (j *Joiner) joinFilter(term *expr.Expr) bool {
+func (j *Joiner) semiJoin(term *expr.Expr) bool {
 	kind := logical.Semi
 	if term.Op == expr.OpNot {
 		kind, term = logical.Anti, term.Args[0]

@@ -187,19 +187,10 @@ func readIn(tree logical.Node, columns logical.ColumnSet) bool {
 	return anyNode(tree, func(n logical.Node) bool { return readAt(n, columns) })
 }
 
-// definitions maps the columns that a Project computes to their expressions.
-func definitions(p *logical.Project) map[expr.ColumnID]*expr.Expr {
-	with := make(map[expr.ColumnID]*expr.Expr, len(p.Output))
-	for i, column := range p.Output {
-		with[column.ID] = p.Exprs[i]
-	}
-	return with
-}
-
 // inlined puts a Project's expressions into e, or gives false if that would make e large. An expression that
 // is read twice is copied, so a stack of projections could otherwise double e at each level.
 func inlined(e *expr.Expr, p *logical.Project) (*expr.Expr, bool) {
 	const most = 1000
-	e = e.Substitute(definitions(p))
+	e = e.Substitute(p.Definitions())
 	return e, e == nil || build.Size(e, most) <= most
 }

@@ -105,6 +105,30 @@ func ColumnsByID(node Node, ids []expr.ColumnID) []expr.Column {
 	return columns
 }
 
+// Filtered puts terms above a node, if there are any.
+func Filtered(node Node, terms []*expr.Expr) Node {
+	if len(terms) == 0 {
+		return node
+	}
+	return &Filter{Input: node, Predicate: expr.And(terms...), Origin: terms[0].Origin}
+}
+
+// Passes reports whether a Project's column i comes through under its own id.
+func (n *Project) Passes(i int) bool {
+	return n.Exprs[i].Op == expr.OpColumn && n.Exprs[i].Column == n.Output[i].ID
+}
+
+// Definitions maps each column that a Project computes or renames to its expression.
+func (n *Project) Definitions() map[expr.ColumnID]*expr.Expr {
+	defined := map[expr.ColumnID]*expr.Expr{}
+	for i, column := range n.Output {
+		if !n.Passes(i) {
+			defined[column.ID] = n.Exprs[i]
+		}
+	}
+	return defined
+}
+
 // SourceOf gives the input column that a Project copies to an output column.
 func (n *Project) SourceOf(output expr.ColumnID) (expr.ColumnID, bool) {
 	if i := expr.Position(n.Output, output); i >= 0 && n.Exprs[i].Op == expr.OpColumn {

@@ -80,7 +80,7 @@ func (o *Optimizer) groupInputs(n *logical.Aggregate) logical.Node {
 		if slices.ContainsFunc(project.Exprs, (*expr.Expr).Volatile) {
 			return n
 		}
-		joins, computed = project.Input, definitions(project)
+		joins, computed = project.Input, project.Definitions()
 	}
 	inline := func(e *expr.Expr) *expr.Expr { return e.Substitute(computed) }
 	calls, keyValues := mapExprs(n, inline).(*logical.Aggregate).Calls, mapSlice(refs(n.Keys), inline)

@@ -25,7 +25,7 @@ var dropDerivedKeys = Rule{
 		if !ok {
 			return node
 		}
-		defined := definitions(project)
+		defined := project.Definitions()
 		// Floats and intervals can be equal and yet be told apart, as 0 and -0 are.
 		isPlainKey := func(id expr.ColumnID) bool {
 			at := expr.Position(n.Keys, id)

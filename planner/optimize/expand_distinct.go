@@ -134,7 +134,7 @@ func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr
 	branch := func(values []*expr.Expr, calls []expr.Aggregate) []expr.Column {
 		ref := &logical.SharedRef{ID: with.ID, Name: with.Name, Sources: expr.IDs(read), Output: o.renewed(read)}
 		ref.Origin = o.plan.IDs.Origins.Copy(n.Origin)
-		own := definitions(&logical.Project{Output: read, Exprs: refs(ref.Output)})
+		own := (&logical.Project{Output: read, Exprs: refs(ref.Output)}).Definitions()
 		restate := func(e *expr.Expr) *expr.Expr { return e.Substitute(own) }
 		ownKeys := mapSlice(refs(n.Keys), restate)
 		groups := &logical.Aggregate{Input: ref, Keys: mapSlice(ownKeys, logical.ReferredColumn), Origin: n.Origin}
@@ -147,7 +147,7 @@ func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr
 		added := o.renewed(mapSlice(values, logical.ReferredColumn))
 		union.Inputs, union.Output = append(union.Inputs, groups), append(union.Output, added...)
 		filled := &logical.Project{Output: slices.Concat(keys, added), Exprs: slices.Concat(ownKeys, values)}
-		given = append(given, definitions(filled))
+		given = append(given, filled.Definitions())
 		return added
 	}
 	arguments := mapSlice(argumentSets, func(set []*expr.Expr) []expr.Column {

@@ -84,9 +84,9 @@ func withoutInput(node, input logical.Node, columns logical.ColumnSet) logical.N
 	others := slices.DeleteFunc(slices.Clone(n.Condition.Conjuncts()), columns.Touches)
 	switch input {
 	case n.Left:
-		return filter(n.Right, others)
+		return logical.Filtered(n.Right, others)
 	case n.Right:
-		return filter(n.Left, others)
+		return logical.Filtered(n.Left, others)
 	}
 	left, right := withoutInput(n.Left, input, columns), withoutInput(n.Right, input, columns)
 	return &logical.Join{

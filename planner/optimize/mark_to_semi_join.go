@@ -31,7 +31,7 @@ var markToSemiJoin = Rule{
 		terms := above.Predicate.Conjuncts()
 		for i, term := range terms {
 			if replacement := existenceJoin(n, term); replacement != nil {
-				return filter(replacement, slices.Delete(slices.Clone(terms), i, i+1))
+				return logical.Filtered(replacement, slices.Delete(slices.Clone(terms), i, i+1))
 			}
 		}
 		return node

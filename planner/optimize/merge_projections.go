@@ -22,7 +22,7 @@ func mergeProjection(node logical.Node) logical.Node {
 	switch n := node.(type) {
 	case *logical.Project:
 		if below, ok := n.Input.(*logical.Project); ok && canInline(below, n.Exprs) {
-			defined := definitions(below)
+			defined := below.Definitions()
 			exprs := mapSlice(n.Exprs, func(e *expr.Expr) *expr.Expr { return e.Substitute(defined) })
 			return &logical.Project{Input: below.Input, Output: n.Output, Exprs: exprs, Origin: n.Origin}
 		}
@@ -39,7 +39,7 @@ func mergeProjection(node logical.Node) logical.Node {
 
 // canInline reports whether readers can take in a Project's expressions with none computed twice.
 func canInline(n *logical.Project, readers []*expr.Expr) bool {
-	defined, read := definitions(n), map[expr.ColumnID]bool{}
+	defined, read := n.Definitions(), map[expr.ColumnID]bool{}
 	once := true
 	for _, reader := range readers {
 		reader.Walk(func(e *expr.Expr) {
@@ -73,7 +73,7 @@ func canLift(n *logical.Project, condition *expr.Expr) bool {
 }
 
 func lift(n *logical.Join, side int, below *logical.Project) logical.Node {
-	defined := definitions(below)
+	defined := below.Definitions()
 	children := n.Children()
 	children[side] = below.Input
 	join := n.WithChildren(children).(*logical.Join)

@@ -18,14 +18,6 @@ func conjunction(terms []*expr.Expr) *expr.Expr {
 	return expr.And(terms...)
 }
 
-// filter puts terms above a node, if there are any.
-func filter(node logical.Node, terms []*expr.Expr) logical.Node {
-	if len(terms) == 0 {
-		return node
-	}
-	return &logical.Filter{Input: node, Predicate: expr.And(terms...), Origin: terms[0].Origin}
-}
-
 // extend passes a node's columns through and computes some more.
 func extend(node logical.Node, columns []expr.Column, exprs []*expr.Expr) *logical.Project {
 	passed, from := node.Columns(), logical.OriginOf(node)
@@ -48,23 +40,7 @@ func rename(node logical.Node, sources []expr.ColumnID, output []expr.Column, fr
 
 // renamings maps each of output to the column of a node that sources names in its place.
 func renamings(node logical.Node, sources []expr.ColumnID, output []expr.Column) map[expr.ColumnID]*expr.Expr {
-	return definitions(rename(node, sources, output, 0))
-}
-
-// definitions maps each column that a Project computes or renames to its expression.
-func definitions(n *logical.Project) map[expr.ColumnID]*expr.Expr {
-	defined := map[expr.ColumnID]*expr.Expr{}
-	for i, column := range n.Output {
-		if !passes(n, i) {
-			defined[column.ID] = n.Exprs[i]
-		}
-	}
-	return defined
-}
-
-// passes reports whether a Project's column i comes through under its own id.
-func passes(n *logical.Project, i int) bool {
-	return n.Exprs[i].Op == expr.OpColumn && n.Exprs[i].Column == n.Output[i].ID
+	return rename(node, sources, output, 0).Definitions()
 }
 
 func refs(columns []expr.Column) []*expr.Expr { return mapSlice(columns, expr.Ref) }

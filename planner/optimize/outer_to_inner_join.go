@@ -38,7 +38,7 @@ func tightenJoins(node logical.Node, demands []*expr.Expr) logical.Node {
 // demandsBelow restates demands over a projection's input. Leaving one out loses only a chance to improve a join.
 func demandsBelow(n *logical.Project, demands []*expr.Expr) (below []*expr.Expr) {
 	const mostNodes = 400
-	defined, fits := definitions(n), growthLimit(mostNodes)
+	defined, fits := n.Definitions(), growthLimit(mostNodes)
 	for _, demand := range demands {
 		if inlined := demand.Substitute(defined); fits(demand, inlined) {
 			below = append(below, inlined)

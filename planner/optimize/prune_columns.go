@@ -66,7 +66,7 @@ func narrowOutput(node logical.Node, needed logical.ColumnSet) (narrow logical.N
 	}
 	columns := node.Columns()
 	kept := positionsIn(columns, needed)
-	if n, ok := node.(*logical.Project); ok && all(kept, func(i int) bool { return passes(n, i) }) {
+	if n, ok := node.(*logical.Project); ok && all(kept, func(i int) bool { return n.Passes(i) }) {
 		return n.Input, true
 	}
 	if len(kept) == len(columns) {

@@ -35,7 +35,7 @@ var pushFilters = Rule{
 // that can fail never comes to see a row that it would not have seen.
 func (o *Optimizer) push(node logical.Node, terms []*expr.Expr) logical.Node {
 	if o.cancelled() {
-		return filter(node, terms)
+		return logical.Filtered(node, terms)
 	}
 	switch n := node.(type) {
 	case *logical.Filter:
@@ -66,7 +66,7 @@ func (o *Optimizer) push(node logical.Node, terms []*expr.Expr) logical.Node {
 		return withChildren(n, o.push(n.Definition, nil), o.push(n.Body, terms))
 	}
 	node = logical.MapChildren(node, func(child logical.Node) logical.Node { return o.push(child, nil) })
-	return filter(node, terms)
+	return logical.Filtered(node, terms)
 }
 
 // withChildren is node over the given children, copied only if they are new.
@@ -98,12 +98,12 @@ func (o *Optimizer) divide(terms []*expr.Expr, fits func(*expr.Expr) bool) (down
 
 func (o *Optimizer) pushBelow(node logical.Node, terms []*expr.Expr, fits func(*expr.Expr) bool) logical.Node {
 	down, stay := o.divide(terms, fits)
-	return filter(withChildren(node, o.push(node.Children()[0], down)), stay)
+	return logical.Filtered(withChildren(node, o.push(node.Children()[0], down)), stay)
 }
 
 func (o *Optimizer) pushIntoScan(n *logical.Scan, terms []*expr.Expr) logical.Node {
 	down, stay := o.divide(terms, func(term *expr.Expr) bool { return len(term.Columns()) > 0 && !term.Volatile() })
-	return filter(withFilters(n, down), stay)
+	return logical.Filtered(withFilters(n, down), stay)
 }
 
 // withFilters is a scan that also applies terms, after its own filters.
@@ -151,12 +151,12 @@ func growthLimit(nodes int) func(term, inlined *expr.Expr) bool {
 
 func (o *Optimizer) pushThroughProject(n *logical.Project, terms []*expr.Expr) logical.Node {
 	const mostNodes = 1000
-	defined, fits := definitions(n), growthLimit(mostNodes)
+	defined, fits := n.Definitions(), growthLimit(mostNodes)
 	down, stay := o.divide(terms, func(term *expr.Expr) bool {
 		inlined := term.Substitute(defined)
 		return !inlined.Volatile() && fits(term, inlined)
 	})
-	return filter(withChildren(n, o.push(n.Input, substituted(down, defined))), stay)
+	return logical.Filtered(withChildren(n, o.push(n.Input, substituted(down, defined))), stay)
 }
 
 func nodesIn(e *expr.Expr) (count int) {
@@ -213,9 +213,9 @@ func (o *Optimizer) pushIntoJoin(n *logical.Join, terms []*expr.Expr) logical.No
 		join.Condition = conjunction(on)
 	}
 	if join == *n {
-		return filter(n, stay)
+		return logical.Filtered(n, stay)
 	}
-	return filter(&join, stay)
+	return logical.Filtered(&join, stay)
 }
 
 // keepKeys moves an equality down although it can fail, if nothing else connects the two inputs.

@@ -227,7 +227,7 @@ func (t *translation) interval(i int) string {
 		}
 		return ""
 	default:
-		// With anything but a number in the string, the word is an alias.
+		// In INTERVAL '1 day' hour, the string has its own unit, so the word after it is an alias.
 		if number = strings.Trim(number, "'"); strings.Trim(number, "+-.0123456789") != "" {
 			return ""
 		}

@@ -32,7 +32,8 @@
 // # When it does not
 //
 // A new join order must save a fifth of the cost (split.LeastShare), because estimates are too rough to tell closer
-// plans apart. And planning must stay cheap beside the query, so budget.go bounds how often it is done.
+// plans apart. Scans that every order needs count for only a quarter in that cost. And planning must stay cheap
+// beside the query, so budget.go bounds how often it is done.
 //
 // Each decision is recorded as typed facts by explain.go. Package record turns them into a sentence.
 package adaptive

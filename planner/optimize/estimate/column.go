@@ -67,7 +67,7 @@ func (c *Column) addWithin(set KeySet) {
 	}
 }
 
-// LiesWithin reports whether c's values are known to be among those of a sealed column.
+// LiesWithin reports whether c's values are known to be among those of a stage's output column. See Sealed.
 func (c *Column) LiesWithin(sealed *Column) bool {
 	return len(sealed.Within) > 0 && c.find(sealed.Within[len(sealed.Within)-1]) >= 0
 }
@@ -84,7 +84,8 @@ func (c *Column) Universe() float64 {
 // CommonDomain is the number of values from which two equated columns are drawn.
 func CommonDomain(a, b *Column) float64 {
 	domain := max(a.Domain, b.Domain)
-	// An integer is likely to be a key, and to come near its upper bound. Other values are not.
+	// A domain without statistics is only an upper bound. It is trusted for integers, which are often keys that
+	// nearly fill it. For other types the side that has statistics decides.
 	switch {
 	case a.Known && !b.Known && !b.Dense:
 		domain = a.Domain

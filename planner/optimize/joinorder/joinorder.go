@@ -219,13 +219,13 @@ func (g *graph) assemble(t *tree) logical.Node {
 		}
 	}
 	if t.left == nil {
-		return filter(g.relations[t.set.first()].node, terms)
+		return logical.Filtered(g.relations[t.set.first()].node, terms)
 	}
 	left, right := g.assemble(t.left), g.assemble(t.right)
 	if r := g.attachedAt(t.right.set); r != nil {
 		join := *r.attached
 		join.Left, join.Right, join.BuildLeft = left, right, t.buildLeft
-		return filter(&join, terms)
+		return logical.Filtered(&join, terms)
 	}
 	var keys []*expr.Expr
 	for _, i := range t.keys {
@@ -269,11 +269,4 @@ func (g *graph) representative(c *class, s set) expr.Column {
 func (g *graph) appliesAt(p *predicate, t *tree) bool {
 	covers := func(t *tree) bool { return t != nil && t.set.has(p.relations) && g.attachedAt(t.set) == nil }
 	return covers(t) && !covers(t.left) && !covers(t.right)
-}
-
-func filter(node logical.Node, terms []*expr.Expr) logical.Node {
-	if len(terms) == 0 {
-		return node
-	}
-	return &logical.Filter{Input: node, Predicate: expr.And(terms...), Origin: terms[0].Origin}
 }

@@ -141,7 +141,7 @@ func isStoredMoment(e *expr.Expr) bool {
 
 func incomparable(at int, exprs []*expr.Expr, common types.Type, clash *expr.Expr) *sqlerr.Error {
 	err := sqlerr.At(at, "cannot compare values of types %s and %s", common, clash.Type)
-	// Of the two, text is the more likely to need the cast.
+	// If one operand is text, the hint casts that one, since text is the more likely to be of the wrong type.
 	from, to := clash, common
 	if common == types.Text {
 		from, to = exprs[0], clash.Type
