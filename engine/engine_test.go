@@ -26,7 +26,8 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-const joined = "SELECT o_orderpriority, sum(l_quantity), avg(l_discount) FROM orders JOIN lineitem ON l_orderkey = o_orderkey GROUP BY 1"
+const joined = "SELECT o_orderpriority, sum(l_quantity), avg(l_discount) FROM orders JOIN lineitem ON l_orderkey = " +
+	"o_orderkey GROUP BY 1"
 
 func open(t *testing.T, sources ...string) *engine.Engine {
 	t.Helper()

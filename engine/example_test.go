@@ -22,7 +22,8 @@ func Example() {
 	defer e.Close()
 
 	result, err := e.Run(ctx, engine.Query{
-		SQL:      "SELECT r_name, count(*) FROM region JOIN nation ON n_regionkey = r_regionkey GROUP BY 1 ORDER BY 1 LIMIT 2",
+		SQL: "SELECT r_name, count(*) FROM region JOIN nation ON n_regionkey = r_regionkey GROUP BY 1 ORDER " +
+			"BY 1 LIMIT 2",
 		Settings: engine.Settings{MemoryLimit: 256 << 20},
 	})
 	if err != nil {

@@ -32,12 +32,14 @@ func writeParquet(t *testing.T, path string, rows int) {
 	t.Helper()
 	column := schema.NewInt64Node("n", parquet.Repetitions.Required, -1)
 	var content bytes.Buffer
-	writer := file.NewParquetWriter(&content, schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, schema.FieldList{column}, -1)))
+	writer := file.NewParquetWriter(&content,
+		schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, schema.FieldList{column}, -1)))
 	group := writer.AppendRowGroup()
 	chunk, err := group.NextColumn()
 	check(t, err)
 	_, err = chunk.(*file.Int64ColumnChunkWriter).WriteBatch(make([]int64, rows), nil, nil)
-	check(t, errors.Join(err, group.Close(), writer.Close(), os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, content.Bytes(), 0o600)))
+	check(t, errors.Join(err, group.Close(), writer.Close(), os.MkdirAll(filepath.Dir(path), 0o700),
+		os.WriteFile(path, content.Bytes(), 0o600)))
 }
 
 func execute(path, script string) error {
@@ -63,10 +65,13 @@ func enterSamples(t *testing.T) {
 	} {
 		writeParquet(t, path, rows)
 	}
-	check(t, execute("app.sqlite3", `CREATE TABLE Users (id INTEGER PRIMARY KEY AUTOINCREMENT); INSERT INTO users VALUES (1), (2), (3), (4);
-		CREATE VIEW "odd ones" AS SELECT id + 0 AS id FROM users WHERE id % 2; CREATE VIEW broken AS SELECT * FROM gone`))
+	check(t, execute("app.sqlite3",
+		`CREATE TABLE Users (id INTEGER PRIMARY KEY AUTOINCREMENT); INSERT INTO users VALUES (1), (2), (3), (4);
+		CREATE VIEW "odd ones" AS SELECT id + 0 AS id FROM users WHERE id % 2;
+		CREATE VIEW broken AS SELECT * FROM gone`))
 	check(t, execute("sqlite.parquet", "CREATE TABLE notes (id INTEGER); INSERT INTO notes VALUES (1)"))
-	check(t, errors.Join(os.WriteFile("empty.db", nil, 0o600), os.WriteFile("rows.csv", []byte("a,b\n"), 0o600), os.Symlink("app.sqlite3", "link")))
+	check(t, errors.Join(os.WriteFile("empty.db", nil, 0o600), os.WriteFile("rows.csv", []byte("a,b\n"), 0o600),
+		os.Symlink("app.sqlite3", "link")))
 }
 
 func begin(t *testing.T, args string) *Catalog {
@@ -123,10 +128,13 @@ func TestWhatANameStandsFor(t *testing.T) {
 		{"app.sqlite3", "broken", "error: app.sqlite3: view broken cannot be read: no such table"},
 		{"app.sqlite3 link", "users", "sqlite of 4 rows"},
 		{"app.sqlite3 shop", "items", "parquet of 20 rows"},
-		{"app.sqlite3 shop", "users", `error: table name "users" is ambiguous: it is in app.sqlite3 and in shop/users.parquet; write app.users or shop.users`},
+		{"app.sqlite3 shop", "users",
+			`error: table name "users" is ambiguous: it is in app.sqlite3 and in shop/users.parquet; write ` +
+				`app.users or shop.users`},
 		{"app.sqlite3 shop", "shop.users", "parquet of 10 rows"},
 		{"db=app.sqlite3 shop", "DB.users", "sqlite of 4 rows"},
-		{"t=trips.parquet t=only", "t", `error: table name "t" is ambiguous: it is in trips.parquet and in only; give the sources names`},
+		{"t=trips.parquet t=only", "t",
+			`error: table name "t" is ambiguous: it is in trips.parquet and in only; give the sources names`},
 	} {
 		schema, name, isQualified := strings.Cut(test.name, ".")
 		if !isQualified {
@@ -155,7 +163,8 @@ func TestListHasWhatAUserLooksFor(t *testing.T) {
 		check(t, entry.Err)
 		got = append(got, strings.TrimPrefix(entry.Schema+"."+entry.Name, "."))
 	}
-	if want := []string{"app.Users", "broken", "odd ones", "items", "shop.users", "shop", "logs", "only"}; !slices.Equal(got, want) {
+	if want := []string{"app.Users", "broken", "odd ones", "items", "shop.users", "shop", "logs",
+		"only"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -204,21 +213,26 @@ func TestTableFunctions(t *testing.T) {
 		{[]string{"read_parquet", "year_*.parquet"}, nil, "parquet of 300 rows"},
 		{[]string{"read_parquet", "lake/delta"}, nil, "error: lake/delta is a Delta table"},
 		{[]string{"read_parquet", "app.sqlite3"}, nil, "error: app.sqlite3 is a SQLite database"},
-		{[]string{"READ_SQL", query, "app.sqlite3"}, named{"partition_col": types.TextValue("id"), "bounds": types.TextValue("percentile")}, "sqlite of 4 rows"},
+		{[]string{"READ_SQL", query, "app.sqlite3"},
+			named{"partition_col": types.TextValue("id"), "bounds": types.TextValue("percentile")}, "sqlite of 4 rows"},
 		{[]string{"read_sql", query, "sqlite:///app.sqlite3"}, nil, "sqlite of 4 rows"},
 		{[]string{"read_sql", query, "db"}, nil, "sqlite of 4 rows"},
 		{[]string{"read_sql", query, "trips.parquet"}, nil, "error: trips.parquet is not a SQLite database"},
 		{[]string{"read_sql", query}, nil, "error: read_sql takes a statement and a SQLite file"},
-		{[]string{"read_sql", query, "db"}, named{"num_partitions": types.IntValue(2)}, "error: read_sql: num_partitions and bounds need a partition_col"},
-		{[]string{"read_sql", query, "db"}, named{"num_partitions": types.IntValue(0)}, "error: read_sql: num_partitions must be a whole number from 1"},
-		{[]string{"read_sql", query, "db"}, named{"parts": types.IntValue(2)}, "error: read_sql: there is no option parts"},
+		{[]string{"read_sql", query, "db"}, named{"num_partitions": types.IntValue(2)},
+			"error: read_sql: num_partitions and bounds need a partition_col"},
+		{[]string{"read_sql", query, "db"}, named{"num_partitions": types.IntValue(0)},
+			"error: read_sql: num_partitions must be a whole number from 1"},
+		{[]string{"read_sql", query, "db"}, named{"parts": types.IntValue(2)},
+			"error: read_sql: there is no option parts"},
 		{[]string{"read_csv", "rows.csv"}, nil, "none"},
 	} {
 		var args []types.Value
 		for _, arg := range test.call[1:] {
 			args = append(args, types.TextValue(arg))
 		}
-		if got := describe(begin(t, "db=app.sqlite3").Function(t.Context(), test.call[0], args, test.named)); !strings.HasPrefix(got, test.want) {
+		if got := describe(begin(t, "db=app.sqlite3").Function(t.Context(), test.call[0], args,
+			test.named)); !strings.HasPrefix(got, test.want) {
 			t.Errorf("%q %v: got %s, want %s", test.call, test.named, got, test.want)
 		}
 	}
@@ -233,7 +247,8 @@ func TestContainsWhatWritingWouldChange(t *testing.T) {
 	for path, want := range map[string]bool{
 		"app.sqlite3": true, "shop/../app.sqlite3-wal": true, "link": true, "hard": true, "shop/users.parquet": true,
 		"shop/new/new.parquet": true, "year_2025.parquet": true, "only/only.parquet": true,
-		"app.sqlite3.csv": false, "shop/report.csv": false, "shop/_tmp/new.parquet": false, "shop.parquet": false, "trips.parquet": false,
+		"app.sqlite3.csv": false, "shop/report.csv": false, "shop/_tmp/new.parquet": false, "shop.parquet": false,
+		"trips.parquet": false,
 	} {
 		if got := c.set.Contains(path); got != want {
 			t.Errorf("Contains(%s) = %t", path, got)

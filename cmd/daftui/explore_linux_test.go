@@ -82,7 +82,8 @@ func (s *pty) isRaw() bool {
 }
 
 // busyQuery keeps every worker busy for hours, and returns no rows meanwhile.
-const busyQuery = "SELECT count(*) FROM lineitem a, lineitem b, lineitem c WHERE a.l_comment || b.l_comment < c.l_comment"
+const busyQuery = "SELECT count(*) FROM lineitem a, lineitem b, lineitem c WHERE a.l_comment || b.l_comment < " +
+	"c.l_comment"
 
 func TestTheExplorerGivesTheTerminalBack(t *testing.T) {
 	environment := ownFolders(t.TempDir())

@@ -36,7 +36,8 @@ func manyCTEs(n int) string {
 func longList(n int) string { return "SELECT 1 FROM t WHERE b IN (" + each("%[1]d", n, ", ") + ")" }
 
 func aliasChain(n int) string {
-	return "SELECT b AS m0, " + each("CASE WHEN m%[2]d < 0 THEN m%[2]d ELSE m%[2]d + 1 END AS m%[1]d", n, ", ") + " FROM t"
+	return "SELECT b AS m0, " + each("CASE WHEN m%[2]d < 0 THEN m%[2]d ELSE m%[2]d + 1 END AS m%[1]d", n, ", ") +
+		" FROM t"
 }
 
 // Bytes allocated stand in for work, since they do not depend on the machine's load.

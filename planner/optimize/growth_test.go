@@ -22,7 +22,8 @@ func each(n int, text, between string) string {
 }
 
 func cteChain(n int, next string) string {
-	return fmt.Sprintf("WITH c0 AS (SELECT a, b FROM t), %s SELECT count(*) FROM c%d", each(n, "c# AS ("+next+")", ", "), n)
+	return fmt.Sprintf("WITH c0 AS (SELECT a, b FROM t), %s SELECT count(*) FROM c%d",
+		each(n, "c# AS ("+next+")", ", "), n)
 }
 
 // longQueries are shapes of SQL that can be written at any length.
@@ -33,7 +34,9 @@ var longQueries = map[string]func(n int) string{
 	"readers with other filters": func(n int) string {
 		return cteChain(n, "SELECT * FROM c@ WHERE a % (# + 1) = 0 UNION ALL SELECT * FROM c@ WHERE a % 1# = 1")
 	},
-	"joined CTEs":          func(n int) string { return cteChain(n, "SELECT a, x AS b FROM c@ JOIN u ON a = k WHERE b > #") },
+	"joined CTEs": func(n int) string {
+		return cteChain(n, "SELECT a, x AS b FROM c@ JOIN u ON a = k WHERE b > #")
+	},
 	"doubling projections": func(n int) string { return cteChain(n, "SELECT a, b + b AS b FROM c@ WHERE b > #") },
 	"EXISTS": func(n int) string {
 		return "SELECT count(*) FROM t WHERE " + each(n, "EXISTS (SELECT 1 FROM u WHERE k = a AND x <> -#)", " AND ")
@@ -49,8 +52,10 @@ var longQueries = map[string]func(n int) string{
 	},
 	"left joins": func(n int) string { return "SELECT * FROM t " + each(n, "LEFT JOIN u u# ON u#.k = a + #", " ") },
 	"EXCEPT":     func(n int) string { return each(n, "SELECT k FROM u WHERE x = #", " EXCEPT ") },
-	"UNION ALL":  func(n int) string { return each(n, "SELECT c, sum(b) FROM t WHERE a = # GROUP BY c", " UNION ALL ") },
-	"AND":        func(n int) string { return "SELECT a FROM t WHERE " + each(10*n, "b + a <> #", " AND ") },
+	"UNION ALL": func(n int) string {
+		return each(n, "SELECT c, sum(b) FROM t WHERE a = # GROUP BY c", " UNION ALL ")
+	},
+	"AND": func(n int) string { return "SELECT a FROM t WHERE " + each(10*n, "b + a <> #", " AND ") },
 	"OR": func(n int) string {
 		return "SELECT a FROM t, u WHERE " + each(10*n, "(a = k AND b > # AND x = #)", " OR ")
 	},

@@ -50,26 +50,30 @@ func TestRules(t *testing.T) {
 		tested[rule] = true
 		t.Run(rule.Name, func(t *testing.T) {
 			seen := map[string]bool{}
-			datadriven.RunTest(t, filepath.Join("testdata", "rules", rule.Name), func(t *testing.T, d *datadriven.TestData) string {
-				var after logical.Node
-				final := optimized(t, d.Input, Options{RuntimeFilters: true, Observe: func(fired *Rule, root logical.Node) {
-					if fired == rule {
-						after = root
+			datadriven.RunTest(t, filepath.Join("testdata", "rules", rule.Name),
+				func(t *testing.T, d *datadriven.TestData) string {
+					var after logical.Node
+					final := optimized(t, d.Input,
+						Options{RuntimeFilters: true, Observe: func(fired *Rule, root logical.Node) {
+							if fired == rule {
+								after = root
+							}
+						}})
+					if seen[d.Cmd] = true; (after != nil) != (d.Cmd == "fires") {
+						t.Errorf("%s: expected that the rule %s, in\n%s", d.Pos, d.Cmd, d.Input)
 					}
-				}})
-				if seen[d.Cmd] = true; (after != nil) != (d.Cmd == "fires") {
-					t.Errorf("%s: expected that the rule %s, in\n%s", d.Pos, d.Cmd, d.Input)
-				}
-				if after == nil {
-					after = final
-				}
-				return draw(after, func(node logical.Node) string {
-					if scan, ok := node.(*logical.Scan); ok && d.HasArg("columns") {
-						return fmt.Sprint(" ", mapSlice(scan.Columns(), func(c expr.Column) string { return c.Name }))
+					if after == nil {
+						after = final
 					}
-					return ""
+					return draw(after, func(node logical.Node) string {
+						if scan, ok := node.(*logical.Scan); ok && d.HasArg("columns") {
+							return fmt.Sprint(" ", mapSlice(scan.Columns(), func(c expr.Column) string {
+								return c.Name
+							}))
+						}
+						return ""
+					})
 				})
-			})
 			if !seen["fires"] || !seen["rests"] {
 				t.Error("a rule needs a case where it fires, and one where it rests")
 			}

@@ -51,7 +51,8 @@ func manyJoins(t testing.TB, count int, conditions func(int) []string) *logical.
 			terms = append(terms, conditions(i)...)
 		}
 	}
-	sql := fmt.Sprintf("SELECT t0.k0 FROM %s WHERE %s", strings.Join(append(from[0], from[1]...), ", "), strings.Join(terms, " AND "))
+	sql := fmt.Sprintf("SELECT t0.k0 FROM %s WHERE %s", strings.Join(append(from[0], from[1]...), ", "),
+		strings.Join(terms, " AND "))
 	plan, err := bind.Query(t.Context(), sql, tables)
 	if err != nil {
 		t.Fatal(err)
@@ -62,7 +63,8 @@ func manyJoins(t testing.TB, count int, conditions func(int) []string) *logical.
 func TestManyTablesAreJoinedByKeys(t *testing.T) {
 	for _, shape := range joinShapes {
 		for _, count := range []int{13, 20, 64} {
-			root, err := New(manyJoins(t, count, shape.conditions), Options{RuntimeFilters: true, Check: count <= 20}).Optimize(t.Context())
+			root, err := New(manyJoins(t, count, shape.conditions),
+				Options{RuntimeFilters: true, Check: count <= 20}).Optimize(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -15,7 +15,8 @@ import (
 // It refuses other bytes, because a wrong guess at their encoding would change the query's literals.
 // The error names the line, and the command that converts the file at path, which is empty if there is no file.
 func Decode(content []byte, path string) (string, error) {
-	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), content)
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator),
+		content)
 	refuse := func(at int, likely string) (string, error) {
 		return "", fmt.Errorf("line %d of the query is not UTF-8; retype it, or if the whole query is in %s, run: %s",
 			1+bytes.Count(text[:at], []byte("\n")), likely, convertCommand(likely, path))

@@ -91,7 +91,8 @@ func TestGoodEstimatesChangeNothing(t *testing.T) {
 	}
 }
 
-// TestSearchesAreCheapAmongManyJoins has an uncertain estimate for each of many tables, and a surprise after each stage.
+// TestSearchesAreCheapAmongManyJoins has an uncertain estimate for each of many tables, and a surprise after each
+// stage.
 func TestSearchesAreCheapAmongManyJoins(t *testing.T) {
 	sql := "-- part: rows=3000 keys=3000\nSELECT l_tax FROM lineitem"
 	for i := range 16 {

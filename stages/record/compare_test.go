@@ -9,7 +9,8 @@ import (
 
 func timedRuns(mode string, seconds ...float64) (runs []*Run) {
 	for _, each := range seconds {
-		runs = append(runs, &Run{Mode: mode, Status: Done, Seconds: Known(each), Rows: Known[int64](1), SpilledBytes: Known[int64](10)})
+		runs = append(runs, &Run{Mode: mode, Status: Done, Seconds: Known(each), Rows: Known[int64](1),
+			SpilledBytes: Known[int64](10)})
 	}
 	return runs
 }
@@ -29,7 +30,8 @@ func TestVerdicts(t *testing.T) {
 		{"once each, close", []float64{1.2}, []float64{1}, "within noise"},
 		{"once each, far", []float64{3}, []float64{1}, "3.00× faster"},
 	} {
-		if got := Compare(timedRuns(ModeStatic, test.static...), timedRuns(ModeAdaptive, test.adaptive...)).Summary(); got != test.want {
+		if got := Compare(timedRuns(ModeStatic, test.static...),
+			timedRuns(ModeAdaptive, test.adaptive...)).Summary(); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
 		}
 	}
@@ -37,10 +39,12 @@ func TestVerdicts(t *testing.T) {
 
 func TestSidesShowTheMiddleRun(t *testing.T) {
 	c := Compare(timedRuns(ModeStatic, 3, 1, 2), timedRuns(ModeAdaptive, 4, 2))
-	if *c.Baseline.Run.Seconds != 2 || *c.Baseline.Timing.Min != 1 || *c.Baseline.Timing.Max != 3 || *c.Candidate.Timing.Median != 3 {
+	if *c.Baseline.Run.Seconds != 2 || *c.Baseline.Timing.Min != 1 || *c.Baseline.Timing.Max != 3 ||
+		*c.Candidate.Timing.Median != 3 {
 		t.Errorf("got %+v and %+v", c.Baseline, c.Candidate)
 	}
-	if want := []SettingChange{{"mode", "static", "adaptive"}}; !reflect.DeepEqual(c.Settings, want) || c.Baseline.Name != "static" {
+	if want := []SettingChange{{"mode", "static", "adaptive"}}; !reflect.DeepEqual(c.Settings, want) ||
+		c.Baseline.Name != "static" {
 		t.Errorf("got %v for %s", c.Settings, c.Baseline.Name)
 	}
 }
@@ -85,11 +89,13 @@ func TestSameRows(t *testing.T) {
 // joinOf builds probe ⋈ build, with stage ids from first.
 func joinOf(probe, build string, first int) *Run {
 	scan := func(table string) *Operator { return &Operator{Kind: OpScan, Detail: table, Scan: &Scan{Table: table}} }
-	join := &Operator{Kind: OpJoin, Detail: "k = k", Children: []*Operator{scan(probe), {Kind: OpRead, Detail: fmt.Sprint("stage ", first), Stage: Known(first)}}}
+	join := &Operator{Kind: OpJoin, Detail: "k = k",
+		Children: []*Operator{scan(probe), {Kind: OpRead, Detail: fmt.Sprint("stage ", first), Stage: Known(first)}}}
 	return &Run{Stages: []Stage{
 		{ID: first, Root: scan(build), Exchange: &Exchange{Kind: ExchangeBroadcast}},
 		{ID: first + 1, Status: Skipped, Root: scan("replaced"), Exchange: &Exchange{Kind: ExchangeHash}},
-		{ID: first + 2, Root: &Operator{Kind: OpSort, Detail: "k", Children: []*Operator{join}}, Exchange: &Exchange{Kind: ExchangeRange}},
+		{ID: first + 2, Root: &Operator{Kind: OpSort, Detail: "k", Children: []*Operator{join}},
+			Exchange: &Exchange{Kind: ExchangeRange}},
 		{ID: first + 3, Root: &Operator{Kind: OpMerge, Detail: fmt.Sprint("stage ", first+2), Stage: Known(first + 2)}},
 	}}
 }
@@ -101,7 +107,8 @@ func aligned(a, b *Run) string {
 		if line == nil {
 			line = change.Baseline
 		}
-		fmt.Fprintf(&out, "\n%-8s%s%s", change.Kind, strings.Repeat(" ", line.Depth), strings.Join(strings.Fields(line.Kind+" "+line.Detail+" "+line.Exchange), " "))
+		fmt.Fprintf(&out, "\n%-8s%s%s", change.Kind, strings.Repeat(" ", line.Depth),
+			strings.Join(strings.Fields(line.Kind+" "+line.Detail+" "+line.Exchange), " "))
 		if len(change.Replans) > 0 {
 			fmt.Fprint(&out, " ", change.Replans)
 		}
@@ -169,11 +176,13 @@ added    Scan a`
 }
 
 func TestTotalCountsOnlyWhatIsDone(t *testing.T) {
-	done := SuiteQuery{Status: Done, Comparison: Compare(timedRuns(ModeStatic, 2, 2, 2), timedRuns(ModeAdaptive, 1, 1, 1))}
+	done := SuiteQuery{Status: Done,
+		Comparison: Compare(timedRuns(ModeStatic, 2, 2, 2), timedRuns(ModeAdaptive, 1, 1, 1))}
 	withPeer := done
 	withPeer.Peer = &PeerResult{Timing: NewTiming([]float64{3})}
 	total := Total([]SuiteQuery{done, withPeer, {Status: Failed}, {Status: Planned}})
-	if total.Queries != 2 || *total.StaticSeconds != 4 || *total.AdaptiveSpilledBytes != 20 || total.Summary() != "2.00× faster" || total.PeerSeconds != nil {
+	if total.Queries != 2 || *total.StaticSeconds != 4 || *total.AdaptiveSpilledBytes != 20 ||
+		total.Summary() != "2.00× faster" || total.PeerSeconds != nil {
 		t.Errorf("got %+v", total)
 	}
 	if got := Total([]SuiteQuery{withPeer, withPeer}).PeerSeconds; *got != 6 {

@@ -60,14 +60,17 @@ func TestFindings(t *testing.T) {
 		{"sorted files would help a filter that drops rows", func(h healthy) {
 			*h.sales.Seconds, h.sales.Scan.Filters, h.sales.Scan.RowGroupsSkipped, h.sales.Scan.RowsRead = 0.06,
 				[]string{"day > 5"}, count(0), count(5_000_000)
-		}, "slow_operator: Scan sales #2 took 60% of the time. No row group was skipped: files sorted by the filtered column would let it read less."},
+		}, "slow_operator: Scan sales #2 took 60% of the time. No row group was skipped: files sorted by the " +
+			"filtered column would let it read less."},
 		{"but not one that keeps them", func(h healthy) {
 			*h.sales.Seconds, h.sales.Scan.Filters, h.sales.Scan.RowGroupsSkipped = 0.06, []string{"day > 5"}, count(0)
-		}, "slow_operator: Scan sales #2 took 60% of the time. Select fewer columns, or filter on a column by which the files are sorted."},
+		}, "slow_operator: Scan sales #2 took 60% of the time. Select fewer columns, or filter on a column by " +
+			"which the files are sorted."},
 		{"planning takes the time", func(h healthy) {
 			*h.join.Seconds, h.PlanningSeconds, h.Seconds = 0.06, record.Known(0.9), record.Known(1.0)
 		},
-			"slow_planning: Planning took 90% of the time. It grows with the number of joins, and with the files whose footers are read."},
+			"slow_planning: Planning took 90% of the time. It grows with the number of joins, and with the files " +
+				"whose footers are read."},
 		{"planning takes most of very little",
 			func(h healthy) { h.PlanningSeconds, h.Seconds = record.Known(0.009), record.Known(0.01) }, ""},
 		{"a quick run has no slow operator", func(h healthy) {
@@ -77,7 +80,8 @@ func TestFindings(t *testing.T) {
 		{"nor has one that still runs", func(h healthy) { *h.join.Seconds, h.Status = 1, record.Running }, ""},
 		{"few operators were timed",
 			func(h healthy) { h.result.Root.Walk(func(o *record.Operator) { o.Seconds = nil }) },
-			"slow_operator: Scan parts #1 took 100% of the time that was measured. Select fewer columns, or filter on a column by which the files are sorted."},
+			"slow_operator: Scan parts #1 took 100% of the time that was measured. Select fewer columns, or filter " +
+				"on a column by which the files are sorted."},
 
 		{"spill, with the limit rounded up", func(h healthy) {
 			h.SpilledBytes, h.build.SpilledBytes, h.NoSpillMemoryBytes = count(18<<20), count(18<<20), count(95<<20+1)
@@ -91,11 +95,13 @@ func TestFindings(t *testing.T) {
 		{"skew with its key", func(h healthy) {
 			h.partition(1000, 37_000, 1000, 1000)
 			h.build.Exchange.HotKey = &record.HotKey{Value: "-1", Share: 0.9}
-		}, "skew: Stage 1 is skewed: one of 4 partitions holds 92% of its rows, and the key -1 alone 90%. Filter that key out, or treat it apart: more partitions cannot split it."},
+		}, "skew: Stage 1 is skewed: one of 4 partitions holds 92% of its rows, and the key -1 alone 90%. Filter " +
+			"that key out, or treat it apart: more partitions cannot split it."},
 		{"a key of three values is not skew", func(h healthy) { h.partition(0, 30_000, 0, 0, 15_000, 0, 15_000, 0) },
 			""},
 		{"a key of one value is", func(h healthy) { h.partition(0, 40_000, 0, 0) },
-			"skew: Stage 1 is skewed: one of 4 partitions holds 100% of its rows. Look for a very common key, such as a placeholder, and filter it out or treat it apart."},
+			"skew: Stage 1 is skewed: one of 4 partitions holds 100% of its rows. Look for a very common key, such " +
+				"as a placeholder, and filter it out or treat it apart."},
 		{"a few groups are not skew", func(h healthy) { h.partition(0, 4, 0, 0) }, ""},
 		{"a broadcast has no skew", func(h healthy) {
 			h.partition(1000, 37_000, 1000, 1000)
@@ -104,7 +110,8 @@ func TestFindings(t *testing.T) {
 
 		{"a join multiplies rows",
 			func(h healthy) { h.join.Rows, h.join.EstimatedRows = count(2_000_000), count(2_000_000) },
-			"rows_multiplied: Join #4 multiplied rows: 500,000 and 40,000 went in, 2,000,000 came out. Rows match many on both sides: look for a missing condition, or aggregate one side first."},
+			"rows_multiplied: Join #4 multiplied rows: 500,000 and 40,000 went in, 2,000,000 came out. Rows match " +
+				"many on both sides: look for a missing condition, or aggregate one side first."},
 		{"one to many is not multiplying", func(h healthy) { h.read.Rows, h.read.EstimatedRows = count(5), count(5) },
 			""},
 
@@ -112,10 +119,12 @@ func TestFindings(t *testing.T) {
 			h.sales.EstimatedRows = count(5000)
 			h.join.EstimatedRows, h.result.Root.EstimatedRows = count(5000), count(5000)
 			h.result.Exchange = &record.Exchange{Kind: record.ExchangeGather}
-		}, "misestimate: Scan sales #2 gave 500,000 rows, 100× more than the 5,000 estimated. Try --mode adaptive, which plans the rest from the true count."},
+		}, "misestimate: Scan sales #2 gave 500,000 rows, 100× more than the 5,000 estimated. Try --mode adaptive, " +
+			"which plans the rest from the true count."},
 		{"an error is not blamed again in the next stage", func(h healthy) {
 			h.parts.EstimatedRows, h.read.EstimatedRows, h.join.EstimatedRows = count(400), count(400), count(5000)
-		}, "misestimate: Scan parts #1 gave 40,000 rows, 100× more than the 400 estimated. Try --mode adaptive, which plans the rest from the true count."},
+		}, "misestimate: Scan parts #1 gave 40,000 rows, 100× more than the 400 estimated. Try --mode adaptive, " +
+			"which plans the rest from the true count."},
 		{"nine times is near enough", func(h healthy) { h.parts.EstimatedRows = count(360_000) }, ""},
 		{"a runtime filter is not a wrong estimate", func(h healthy) {
 			h.sales.EstimatedRows = count(50_000_000)
@@ -130,18 +139,21 @@ func TestFindings(t *testing.T) {
 
 		{"a split without an index",
 			func(h healthy) { h.parts.Scan.SplitColumn, h.parts.Scan.SplitIndexed = "size", record.Known(false) },
-			"unindexed_split: Scan parts #1 is split by size, which has no index, so each of its 4 tasks reads the whole table. Create an index on that column, or split by one that has an index."},
+			"unindexed_split: Scan parts #1 is split by size, which has no index, so each of its 4 tasks reads the " +
+				"whole table. Create an index on that column, or split by one that has an index."},
 		{"a split with one",
 			func(h healthy) { h.parts.Scan.SplitColumn, h.parts.Scan.SplitIndexed = "size", record.Known(true) }, ""},
 
 		{"tiny files", func(h healthy) { h.parts.Scan.Files, h.parts.Scan.FileBytes = count(2000), count(2000*4096) },
-			"tiny_files: Scan parts #1 has 2,000 files of 4.0 KiB on average. Each costs an open and a footer: merge them into fewer, larger files."},
+			"tiny_files: Scan parts #1 has 2,000 files of 4.0 KiB on average. Each costs an open and a footer: " +
+				"merge them into fewer, larger files."},
 		{"many large files",
 			func(h healthy) { h.parts.Scan.Files, h.parts.Scan.FileBytes = count(2000), count(2000<<24) }, ""},
 
 		{"a filter that was not pushed down", func(h healthy) {
 			h.parts.Scan.Unpushed, h.parts.Scan.RowsRead = []string{"lower(name) = 'x'"}, count(4_000_000)
-		}, "unpushed_filter: Scan parts #1 read 4,000,000 rows to keep 40,000: lower(name) = 'x' could not be pushed down. A source can skip data only when a bare column is compared with a constant."},
+		}, "unpushed_filter: Scan parts #1 read 4,000,000 rows to keep 40,000: lower(name) = 'x' could not be " +
+			"pushed down. A source can skip data only when a bare column is compared with a constant."},
 		{"one in a stage that took little of the time", func(h healthy) {
 			h.parts.Scan.Unpushed, h.parts.Scan.RowsRead = []string{"lower(name) = 'x'"}, count(4_000_000)
 			h.build.Seconds, h.Seconds = record.Known(0.01), record.Known(1.0)

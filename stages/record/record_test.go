@@ -90,7 +90,8 @@ func TestReadRefusals(t *testing.T) {
 		`[1]`:                      "not a daftui run record",
 		`{"format": "other"}`:      `its format is "other"`,
 		`{"format": "daftui.run"}`: "no version",
-		`{"format": "daftui.run", "version": 2, "stages": "changed"}`:                  "version 2, and this daftui reads up to version 1; upgrade",
+		`{"format": "daftui.run", "version": 2, "stages": "changed"}`: "version 2, and this " +
+			"daftui reads up to version 1; upgrade",
 		`{"format": "daftui.run", "version": 1, "rows": "many"}`:                       "damaged",
 		`{"format": "daftui.run", "version": 1, "stages": [{"id": 1}, {"id": 1}]}`:     "stage 1 twice",
 		`{"format": "daftui.run", "version": 1, "stages": [{"id": 1, "inputs": [1]}]}`: "not listed before",
@@ -103,8 +104,10 @@ func TestReadRefusals(t *testing.T) {
 }
 
 func TestReadIgnoresWhatItDoesNotKnow(t *testing.T) {
-	run, err := Read(strings.NewReader("\ufeff" + `{"format": "daftui.run", "version": 1, "later": {"a": 1}, "status": "paused",
-		"stages": [{"id": 1, "root": {"kind": "Teleport", "children": [null, {"kind": "Scan"}]}}], "replans": [{"kind": "new"}]}`))
+	run, err := Read(strings.NewReader("\ufeff" +
+		`{"format": "daftui.run", "version": 1, "later": {"a": 1}, "status": "paused",
+		"stages": [{"id": 1, "root": {"kind": "Teleport", "children": [null, {"kind": "Scan"}]}}],
+		"replans": [{"kind": "new"}]}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -151,10 +154,14 @@ func TestCloneSharesNothing(t *testing.T) {
 
 // Whatever Read accepts can be written, read again, compared and examined.
 func FuzzRead(f *testing.F) {
-	f.Add([]byte(`{"format":"daftui.run","version":1,"status":"done","seconds":1e308,"stages":[{"id":1,"root":{"kind":"Read","stage":1,"children":[null]}}],"replans":[{"after_stage":7}]}`))
-	f.Add([]byte(`{"format":"daftui.run","version":1,"status":"done","seconds":1,"rows":3,"spilled_bytes":9,"digest":{"floats":[{"sum":1}]},"stages":[` +
-		`{"id":1,"rows":5,"estimated_rows":900,"exchange":{"kind":"hash","partitions":[{"rows":5},{}]},"root":{"kind":"Scan","seconds":1,"scan":{"files":900,"unpushed":["a"]}}},` +
-		`{"id":2,"inputs":[1],"root":{"kind":"Join","rows":9,"children":[{"kind":"Read","stage":1},{"kind":"Read","stage":2}]}}]}`))
+	f.Add([]byte(`{"format":"daftui.run","version":1,"status":"done","seconds":1e308,"stages":[{"id":1,` +
+		`"root":{"kind":"Read","stage":1,"children":[null]}}],"replans":[{"after_stage":7}]}`))
+	f.Add([]byte(`{"format":"daftui.run","version":1,"status":"done","seconds":1,"rows":3,"spilled_bytes":9,` +
+		`"digest":{"floats":[{"sum":1}]},"stages":[` +
+		`{"id":1,"rows":5,"estimated_rows":900,"exchange":{"kind":"hash","partitions":[{"rows":5},{}]},` +
+		`"root":{"kind":"Scan","seconds":1,"scan":{"files":900,"unpushed":["a"]}}},` +
+		`{"id":2,"inputs":[1],"root":{"kind":"Join","rows":9,"children":[{"kind":"Read","stage":1},{"kind":"Read",` +
+		`"stage":2}]}}]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		run, err := Read(bytes.NewReader(text))
 		if err != nil {

@@ -20,7 +20,8 @@ func New(tables ...*Table) *Catalog { return &Catalog{Tables: tables} }
 
 // Add adds a table, in place of any of the same name.
 func (c *Catalog) Add(table *Table) {
-	c.Tables = append(slices.DeleteFunc(c.Tables, func(t *Table) bool { return strings.EqualFold(t.name, table.name) }), table)
+	c.Tables = append(slices.DeleteFunc(c.Tables, func(t *Table) bool { return strings.EqualFold(t.name, table.name) }),
+		table)
 }
 
 // Get finds a table, or gives nil.

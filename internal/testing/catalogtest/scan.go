@@ -10,9 +10,10 @@ import (
 
 // Scan reads the rows that the table really holds. It ignores key filters.
 func (t *Table) Scan(_ context.Context, request catalog.ScanRequest) (catalog.Scan, error) {
-	return generated.Scan(request, int64(len(t.data)), int64(t.TaskRows), func(v *vector.Vector, field int, first int64) {
-		for i, row := range t.data[first:][:v.Len()] {
-			v.Set(i, row[field])
-		}
-	}), nil
+	return generated.Scan(request, int64(len(t.data)), int64(t.TaskRows),
+		func(v *vector.Vector, field int, first int64) {
+			for i, row := range t.data[first:][:v.Len()] {
+				v.Set(i, row[field])
+			}
+		}), nil
 }

@@ -29,7 +29,8 @@ func (g *generator) call(input scope, k kind, isWindow bool) *node {
 	case k == kindBoolean:
 		return either("bool_or(%s)", "max(%s)", x)
 	case k == kindText && !isWindow && g.oneIn(5):
-		return both("group_concat(%s%s ORDER BY %[2]s%s)", distinct, pick(g.dice, candidates...).sql, pick(g.dice, "", " DESC"))
+		return both("group_concat(%s%s ORDER BY %[2]s%s)", distinct, pick(g.dice, candidates...).sql,
+			pick(g.dice, "", " DESC"))
 	case (k == kindInteger || k == kindNumber) && g.oneIn(2):
 		return both("sum(%s%s)", distinct, x)
 	}
@@ -112,7 +113,8 @@ func (g *generator) window(s scope, k kind, identity []*node, mayCountRows bool)
 	return over(both("%s%s", g.call(s, k, true), g.filter(s)), g.frame("ROWS"))
 }
 
-var frameBounds = []string{"UNBOUNDED PRECEDING", "3 PRECEDING", "1 PRECEDING", "CURRENT ROW", "1 FOLLOWING", "2 FOLLOWING", "UNBOUNDED FOLLOWING"}
+var frameBounds = []string{"UNBOUNDED PRECEDING", "3 PRECEDING", "1 PRECEDING", "CURRENT ROW", "1 FOLLOWING",
+	"2 FOLLOWING", "UNBOUNDED FOLLOWING"}
 
 func (g *generator) frame(unit string) *node { return g.frameAmong(unit, frameBounds) }
 

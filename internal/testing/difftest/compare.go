@@ -39,19 +39,22 @@ func plainSettings() settings {
 func newSettings(seed uint64) settings {
 	d, s := newDice(seed, streamSettings), plainSettings()
 	s.source = pick(d, fromSQLite, fromSQLite, fromParquet, fromParquet, fromBoth)
-	s.query.Mode, s.query.Join = pick(d, record.ModeAdaptive, record.ModeStatic), pick(d, "auto", "auto", "shuffle", "broadcast")
+	s.query.Mode, s.query.Join = pick(d, record.ModeAdaptive, record.ModeStatic),
+		pick(d, "auto", "auto", "shuffle", "broadcast")
 	s.query.Threads, s.query.Partitions = pick(d, 1, 2, 3), pick(d, 0, 0, 0, 1, 5)
 	s.query.MemoryLimit, s.query.NoRuntimeFilters = pick[int64](d, 16<<20, 64<<20, 1<<30), d.oneIn(5)
 	if s.source != fromParquet && d.oneIn(6) {
 		s.query.Splits = []string{pick(d, "t0", "t2") + pick(d, ":id:3", ":i:2", ":i:4")}
 	}
-	s.tuning.BatchRows, s.tuning.ForceSpill, s.tuning.MinimalOptimizer = pick(d, 0, 0, 0, 3, 64), d.oneIn(10), d.oneIn(20)
+	s.tuning.BatchRows, s.tuning.ForceSpill, s.tuning.MinimalOptimizer = pick(d, 0, 0, 0, 3, 64), d.oneIn(10),
+		d.oneIn(20)
 	return s
 }
 
 func (s settings) String() string {
 	q := s.query
-	return fmt.Sprintf("from %s, --mode %s --join %s --threads %d --partitions %d --memory-limit %dMiB --runtime-filters=%t, splits %v, tuning %+v",
+	return fmt.Sprintf("from %s, --mode %s --join %s --threads %d --partitions %d --memory-limit %dMiB "+
+		"--runtime-filters=%t, splits %v, tuning %+v",
 		s.source, q.Mode, q.Join, q.Threads, q.Partitions, q.MemoryLimit>>20, !q.NoRuntimeFilters, q.Splits, s.tuning)
 }
 

@@ -56,7 +56,8 @@ const (
 )
 
 var (
-	words    = []string{"a", "b", "", "ab", "A", "abc", "Ab", "b a", " a", "ba ", "it's", "日本", "a%", "a_c", "10", "9", "a text too long to be held inline", "a text too long to be held in full"}
+	words = []string{"a", "b", "", "ab", "A", "abc", "Ab", "b a", " a", "ba ", "it's", "日本", "a%", "a_c", "10", "9",
+		"a text too long to be held inline", "a text too long to be held in full"}
 	firstDay = time.Date(2023, 12, 26, 0, 0, 0, 0, time.UTC)
 )
 
@@ -116,7 +117,8 @@ func newTable(d dice, name string, rows int) *table {
 		}
 	}
 	t.layout = layout{
-		key: pick(d, "", " NOT NULL", " PRIMARY KEY", " PRIMARY KEY"), index: pick(d, "", "", "i", "s", "i, s"), isView: d.oneIn(8),
+		key: pick(d, "", " NOT NULL", " PRIMARY KEY", " PRIMARY KEY"), index: pick(d, "", "", "i", "s", "i, s"),
+		isView:    d.oneIn(8),
 		groupRows: max(pick(d, 4, 10, 10_000), rows/5), files: pick(d, 1, 1, 3), dictionary: !d.oneIn(3),
 	}
 	if t.layout.key == " PRIMARY KEY" && d.oneIn(3) {

@@ -73,7 +73,8 @@ func TestAgainstSQLite(t *testing.T) {
 			spilled += uint64(min(*run.SpilledBytes, 1))
 		}
 	}
-	t.Logf("seeds %d to %d: %d queries compared, %d with rows, %d that SQLite did not answer; of every third, %d spilled and %d were re-planned",
+	t.Logf("seeds %d to %d: %d queries compared, %d with rows, %d that SQLite did not answer; of every third, %d "+
+		"spilled and %d were re-planned",
 		*firstSeed, seed-1, compared, withRows, skipped, spilled, replanned)
 	if !t.Failed() && (compared < count || count >= 200 && (withRows < count/2 || spilled == 0 || replanned == 0)) {
 		t.Error("the queries were too few or too dull to prove anything")
@@ -86,7 +87,8 @@ func TestDifferencesAreFoundAndShrunk(t *testing.T) {
 	defer closeBench(t, b)
 	needless, planted := text("r1.s IS NULL OR true"), either("r1.id = r1.id", "r1.id <> r1.id")
 	condition := both("(%s) AND %s", needless, planted).or(needless, planted)
-	d := difference{statement: statement{sql: both("SELECT r1.id FROM t0 AS r1 WHERE %s", condition)}, settings: newSettings(1)}
+	d := difference{statement: statement{sql: both("SELECT r1.id FROM t0 AS r1 WHERE %s", condition)},
+		settings: newSettings(1)}
 	if d.outcome = b.compare(t.Context(), d.statement, d.settings); !d.outcome.differs() {
 		t.Fatalf("no difference was seen: %+v", d.outcome)
 	}

@@ -36,7 +36,8 @@ func ofKind(terms []term, k kind) []term {
 }
 
 func (g *generator) anyKind() kind {
-	return pick(g.dice, kindInteger, kindInteger, kindInteger, kindInteger, kindNumber, kindNumber, kindText, kindText, kindDate, kindBoolean)
+	return pick(g.dice, kindInteger, kindInteger, kindInteger, kindInteger, kindNumber, kindNumber, kindText, kindText,
+		kindDate, kindBoolean)
 }
 
 // someKind favours the kinds that a scope has columns of.
@@ -49,7 +50,8 @@ func (g *generator) someKind(s scope) kind {
 
 func (g *generator) constant(k kind) *node {
 	if g.oneIn(25) {
-		return either("CAST(NULL AS %s)", "NULL%.0s", [...]string{"INTEGER", "DOUBLE PRECISION", "TEXT", "DATE", "BOOLEAN", "DOUBLE PRECISION"}[k])
+		return either("CAST(NULL AS %s)", "NULL%.0s",
+			[...]string{"INTEGER", "DOUBLE PRECISION", "TEXT", "DATE", "BOOLEAN", "DOUBLE PRECISION"}[k])
 	}
 	return constantOf(k, g.IntN(pick(g.dice, 4, 8, 14)))
 }
@@ -130,7 +132,8 @@ func (g *generator) conditional(s scope, k kind, x *node, depth int) *node {
 		return both("CASE WHEN %s THEN %s END", g.condition(s, depth), x)
 	case 4:
 		by := g.someKind(s)
-		return both("CASE %s WHEN %s THEN %s WHEN %s THEN %s END", g.expression(s, by, depth), g.constant(by), x, g.operand(s, by, 0), y).or(y)
+		return both("CASE %s WHEN %s THEN %s WHEN %s THEN %s END", g.expression(s, by, depth), g.constant(by), x,
+			g.operand(s, by, 0), y).or(y)
 	case 5:
 		return either("greatest(%s, %s)", "coalesce(max(%[1]s, %[2]s), %[1]s, %[2]s)", x, y).or(y)
 	}
@@ -148,7 +151,8 @@ func (g *generator) integer(s scope, x *node, depth int) *node {
 	case 3:
 		return both("instr(%s, %s)", g.expression(s, kindText, depth), g.operand(s, kindText, 0))
 	case 4:
-		return either("(%s - %s)", "CAST(julianday(%s) - julianday(%s) AS INTEGER)", g.expression(s, kindDate, depth), g.operand(s, kindDate, 0))
+		return either("(%s - %s)", "CAST(julianday(%s) - julianday(%s) AS INTEGER)", g.expression(s, kindDate, depth),
+			g.operand(s, kindDate, 0))
 	case 5:
 		return either("year(%s)", "CAST(strftime('%%Y', %s) AS INTEGER)", g.expression(s, kindDate, depth))
 	case 6:
@@ -168,7 +172,8 @@ func (g *generator) quotient(x, y *node) *node {
 
 func (g *generator) number(s scope, x *node, depth int) *node {
 	if g.oneIn(2) {
-		return both(pick(g.dice, "abs(%s)", "(- %s)", "round(%s)", "(%s * 1.5)", "(%s * -2)", "(%s / 2.0)", "CAST(%s AS DOUBLE PRECISION)"), x)
+		return both(pick(g.dice, "abs(%s)", "(- %s)", "round(%s)", "(%s * 1.5)", "(%s * -2)", "(%s / 2.0)",
+			"CAST(%s AS DOUBLE PRECISION)"), x)
 	}
 	y := g.operand(s, pick(g.dice, kindNumber, kindInteger), depth)
 	return both("(%s %s %s)", x, pick(g.dice, "+", "-"), y).or(y)
@@ -256,7 +261,8 @@ func (g *generator) anyCondition(s scope, depth int) *node {
 	case choice == 3:
 		return both("(%s IS %sDISTINCT FROM %s)", x, g.not(), g.operand(s, g.comparable(k), depth))
 	case choice < 8 && k == kindText:
-		pattern := pick(g.dice, "'a%'", "'%a'", "'%b%'", "'_'", "'a_%'", "'%'", "'a%c'", "'__'", "'A%'", "'%t%l%'", "'ab'")
+		pattern := pick(g.dice, "'a%'", "'%a'", "'%b%'", "'_'", "'a_%'", "'%'", "'a%c'", "'__'", "'A%'", "'%t%l%'",
+			"'ab'")
 		if g.oneIn(4) {
 			return either("(%s %sILIKE %s)", "(lower(%s) %sLIKE lower(%s))", x, g.not(), pattern)
 		}
@@ -265,7 +271,8 @@ func (g *generator) anyCondition(s scope, depth int) *node {
 		return both("%s", x)
 	case choice == 8 && g.oneIn(3):
 		other := g.someKind(s)
-		return both("((%s, %s) %s (%s, %s))", x, g.leaf(s, other), g.comparison(), g.operand(s, k, 0), g.operand(s, other, 0))
+		return both("((%s, %s) %s (%s, %s))", x, g.leaf(s, other), g.comparison(), g.operand(s, k, 0),
+			g.operand(s, other, 0))
 	}
 	return both("(%s %s %s)", x, g.comparison(), g.operand(s, g.comparable(k), depth))
 }

@@ -60,10 +60,12 @@ func (t *table) writeParquet(folder string) error {
 	var fields schema.FieldList
 	for _, c := range t.columns {
 		logical, physical := parquetType(c.declared)
-		fields = append(fields, schema.MustPrimitive(schema.NewPrimitiveNodeLogical(c.name, parquet.Repetitions.Optional, logical, physical, -1, -1)))
+		fields = append(fields, schema.MustPrimitive(schema.NewPrimitiveNodeLogical(c.name,
+			parquet.Repetitions.Optional, logical, physical, -1, -1)))
 	}
 	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1))
-	properties := parquet.NewWriterProperties(parquet.WithDictionaryDefault(t.layout.dictionary), parquet.WithDataPageSize(4096))
+	properties := parquet.NewWriterProperties(parquet.WithDictionaryDefault(t.layout.dictionary),
+		parquet.WithDataPageSize(4096))
 	if err := os.Mkdir(folder, 0o700); err != nil {
 		return err
 	}
@@ -78,7 +80,8 @@ func (t *table) writeParquet(folder string) error {
 		if err := writer.Close(); err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(folder, fmt.Sprintf("part-%d.parquet", i)), content.Bytes(), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(folder, fmt.Sprintf("part-%d.parquet", i)), content.Bytes(),
+			0o600); err != nil {
 			return err
 		}
 	}
@@ -132,7 +135,8 @@ func (t *table) writeRowGroup(group file.SerialRowGroupWriter, rows [][]any) err
 	return group.Close()
 }
 
-func writeColumn[Value, Stored any](chunk file.ColumnChunkWriter, rows [][]any, column int, store func(Value) Stored) error {
+func writeColumn[Value, Stored any](chunk file.ColumnChunkWriter, rows [][]any, column int,
+	store func(Value) Stored) error {
 	var values []Stored
 	levels := make([]int16, len(rows))
 	for i, row := range rows {

@@ -127,7 +127,8 @@ func (g *generator) link(left, right []term, operator string) *node {
 
 // linked is a join's condition, or the correlation of a subquery.
 func (g *generator) linked(left, right []term) *node {
-	first := g.link(left, right, pick(g.dice, "=", "=", "=", "=", "=", "=", "IS NOT DISTINCT FROM", g.comparison(), g.comparison()))
+	first := g.link(left, right,
+		pick(g.dice, "=", "=", "=", "=", "=", "=", "IS NOT DISTINCT FROM", g.comparison(), g.comparison()))
 	if !g.oneIn(4) {
 		return first
 	}
@@ -143,7 +144,8 @@ func product(left, right relation) relation {
 }
 
 func (g *generator) joinKind() *node {
-	return text(pick(g.dice, "JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN")).or(text("JOIN"))
+	return text(pick(g.dice, "JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN",
+		"FULL JOIN")).or(text("JOIN"))
 }
 
 // joins joins so many relations, mostly from left to right.
@@ -222,7 +224,8 @@ func (g *generator) filtered(s scope, depth int) (relation, scope) {
 		// SQLite's comma binds as tightly as JOIN, so the two are not mixed.
 		from = g.relation(s, depth)
 		for range count - 1 {
-			next := g.relation(scope{outer: s.outer, subqueries: s.subqueries, budget: s.budget / max(from.rows, 1)}, depth)
+			next := g.relation(scope{outer: s.outer, subqueries: s.subqueries, budget: s.budget / max(from.rows, 1)},
+				depth)
 			conditions = append(conditions, g.linked(from.columns, next.columns))
 			sql := both("%s, %s", from.sql, next.sql).or(from.sql, next.sql)
 			from = product(from, next)

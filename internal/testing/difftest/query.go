@@ -87,7 +87,8 @@ func (g *generator) with() *node {
 		} else {
 			body = g.query(scope{subqueries: g.IntN(2), budget: rowBudget / 100}, kinds, 1)
 		}
-		definitions = append(definitions, both("%s AS %s(%s)", name, pick(g.dice, "", "", "", "MATERIALIZED "), body.sql))
+		definitions = append(definitions,
+			both("%s AS %s(%s)", name, pick(g.dice, "", "", "", "MATERIALIZED "), body.sql))
 		g.shared = append(g.shared, stored{name: name, columns: numbered(kinds), rows: body.count})
 	}
 	return optional("WITH RECURSIVE %s ", list(", ", definitions).or(definitions...))
@@ -99,9 +100,11 @@ func (g *generator) recursive(name string) rows {
 	walked := g.named(stored{name: name, columns: numbered([]kind{kindInteger, kindInteger})})
 	step := scope{local: product(walked, edges).columns}
 	return rows{count: 60, sql: both(
-		"SELECT CAST(%s AS BIGINT) AS c0, 0 AS c1 FROM %s %s SELECT CAST(%s AS BIGINT), %s + 1 FROM %s %s %s ON %s WHERE %[5]s < %[10]s",
+		"SELECT CAST(%s AS BIGINT) AS c0, 0 AS c1 FROM %s %s SELECT CAST(%s AS BIGINT), %s + 1 FROM %s %s %s ON %s "+
+			"WHERE %[5]s < %[10]s",
 		g.expression(scope{local: start.columns}, kindInteger, 1), start.sql, pick(g.dice, "UNION", "UNION ALL"),
-		g.expression(step, kindInteger, 1), walked.columns[1].sql, walked.sql, pick(g.dice, "JOIN", "LEFT JOIN"), edges.sql,
+		g.expression(step, kindInteger, 1), walked.columns[1].sql, walked.sql, pick(g.dice, "JOIN", "LEFT JOIN"),
+		edges.sql,
 		g.link(walked.columns[:1], edges.columns, "="), 1+g.IntN(3))}
 }
 
@@ -146,7 +149,8 @@ func (g *generator) orderBy(kinds []kind) *node {
 }
 
 func (g *generator) limit() *node {
-	return optional(" LIMIT %s%s", pick(g.dice, 1, 1, 2, 3, 3, 5, 5, 10, 10, 40, 3000, 0), pick(g.dice, "", "", "", " OFFSET 1", " OFFSET 3"))
+	return optional(" LIMIT %s%s", pick(g.dice, 1, 1, 2, 3, 3, 5, 5, 10, 10, 40, 3000, 0),
+		pick(g.dice, "", "", "", " OFFSET 1", " OFFSET 3"))
 }
 
 func (g *generator) unsorted(s scope, kinds []kind, depth int) rows {
@@ -160,7 +164,8 @@ func (g *generator) unsorted(s scope, kinds []kind, depth int) rows {
 		combined.sql = withDuplicates(operator, left.sql, right.sql, kinds)
 	case operator != "INTERSECT" && g.oneIn(4): // Only in SQLite does INTERSECT bind as loosely as the others.
 		third := g.selection(s, kinds, 0)
-		combined.sql = both("%s %s %s %s %s", left.sql, operator, right.sql, pick(g.dice, "UNION", "UNION ALL", "EXCEPT"), third.sql).or(third.sql)
+		combined.sql = both("%s %s %s %s %s", left.sql, operator, right.sql,
+			pick(g.dice, "UNION", "UNION ALL", "EXCEPT"), third.sql).or(third.sql)
 	default:
 		combined.sql = both("%s %s %s", left.sql, operator, right.sql)
 	}
@@ -175,7 +180,8 @@ func withDuplicates(operator string, left, right *node, kinds []kind) *node {
 		names = append(names, text(c.name))
 	}
 	const copies = "SELECT *, row_number() OVER (PARTITION BY %[4]s) FROM "
-	return either("%[1]s %[2]s ALL %[3]s", "SELECT %[4]s FROM ("+copies+"(%[1]s) %[2]s "+copies+"(%[3]s))", left, operator, right, list(", ", names))
+	return either("%[1]s %[2]s ALL %[3]s", "SELECT %[4]s FROM ("+copies+"(%[1]s) %[2]s "+copies+"(%[3]s))", left,
+		operator, right, list(", ", names))
 }
 
 // selection is one SELECT.
@@ -197,7 +203,8 @@ func (g *generator) selection(s scope, kinds []kind, depth int) rows {
 		case hasWindows && g.oneIn(2):
 			windowed := s
 			if isGrouped {
-				windowed.local = append([]term{{sql: g.aggregate(s.input.flat(), kindInteger), kind: kindInteger}}, s.local...)
+				windowed.local = append([]term{{sql: g.aggregate(s.input.flat(), kindInteger), kind: kindInteger}},
+					s.local...)
 			}
 			item = g.window(windowed, k, from.identity, mayCountRows).or(constantOf(k, 2))
 			mayCountRows = from.isUnique

@@ -124,7 +124,9 @@ func (d *difference) shrinkRows(ctx context.Context, folder string, t *table) er
 
 func (d *difference) usedTables() []*table {
 	query := d.statement.sql.render(ours)
-	return slices.DeleteFunc(slices.Clone(d.tables), func(t *table) bool { return !strings.Contains(query, t.name+" AS ") })
+	return slices.DeleteFunc(slices.Clone(d.tables), func(t *table) bool {
+		return !strings.Contains(query, t.name+" AS ")
+	})
 }
 
 // String is all that it takes to see the difference with sqlite3 and daftui.

@@ -5,7 +5,8 @@ func (g *generator) scalarSubquery(s scope, k kind) *node {
 	switch g.IntN(6) {
 	case 0:
 		rows := g.query(g.inner(s), []kind{k}, 0)
-		return both("(SELECT * FROM (%s) AS %s ORDER BY %s LIMIT 1%s)", rows.sql, g.alias(), g.sortKey(text("1")), pick(g.dice, "", "", " OFFSET 1"))
+		return both("(SELECT * FROM (%s) AS %s ORDER BY %s LIMIT 1%s)", rows.sql, g.alias(), g.sortKey(text("1")),
+			pick(g.dice, "", "", " OFFSET 1"))
 	case 1:
 		inner := g.inner(s)
 		from := g.named(pick(g.dice, g.tables...))
@@ -32,12 +33,15 @@ func (g *generator) subqueryCondition(s scope) *node {
 	k := g.someKind(s)
 	switch choice := g.IntN(10); {
 	case choice < 3: // Straight under EXISTS, SQLite ignores DISTINCT even where an OFFSET makes it count.
-		return either("(%sEXISTS (%s))", "(%sEXISTS (SELECT 1 FROM (%s)))", g.not(), g.query(g.inner(s), []kind{k}, 1).sql)
+		return either("(%sEXISTS (%s))", "(%sEXISTS (SELECT 1 FROM (%s)))", g.not(),
+			g.query(g.inner(s), []kind{k}, 1).sql)
 	case choice < 6:
-		return both("(%s %sIN (%s))", g.expression(s, k, 1), g.not(), g.query(g.inner(s), []kind{g.comparable(k)}, 1).sql)
+		return both("(%s %sIN (%s))", g.expression(s, k, 1), g.not(),
+			g.query(g.inner(s), []kind{g.comparable(k)}, 1).sql)
 	case choice == 6:
 		other := g.someKind(s)
-		return both("((%s, %s) %sIN (%s))", g.leaf(s, k), g.leaf(s, other), g.not(), g.query(g.inner(s), []kind{k, other}, 1).sql)
+		return both("((%s, %s) %sIN (%s))", g.leaf(s, k), g.leaf(s, other), g.not(),
+			g.query(g.inner(s), []kind{k, other}, 1).sql)
 	case choice == 7 && s.input == nil:
 		inner := g.inner(s)
 		inner.budget = s.budget // SQLite goes through the rows for each comparison.
@@ -48,7 +52,8 @@ func (g *generator) subqueryCondition(s scope) *node {
 
 // quantified is a comparison with ANY or ALL, which SQLite gets by its definition.
 func (g *generator) quantified(x, rows *node) *node {
-	const definition = "(SELECT CASE WHEN sum(holds = %[5]s) > 0 THEN %[5]s WHEN count(*) = count(holds) THEN NOT %[5]s END " +
+	const definition = "(SELECT CASE WHEN sum(holds = %[5]s) > 0 THEN %[5]s WHEN count(*) = count(holds) THEN NOT " +
+		"%[5]s END " +
 		"FROM (SELECT %[1]s %[2]s c0 AS holds FROM (%[4]s)))"
 	quantifier, decisive := "ANY", 1
 	if g.oneIn(2) {

@@ -13,13 +13,16 @@ func (g *generator) unshared(s scope) relation {
 	switch g.IntN(3) {
 	case 0:
 		sql = either("(SELECT DISTINCT ON (%[1]s) %[1]s AS c0, %[2]s AS c1, 1 AS c2 FROM %[3]s ORDER BY %[1]s, %[4]s)",
-			"(SELECT * FROM (SELECT %[1]s AS c0, %[2]s AS c1, row_number() OVER (PARTITION BY %[1]s ORDER BY %[4]s) AS c2 FROM %[3]s) WHERE c2 = 1)",
+			"(SELECT * FROM (SELECT %[1]s AS c0, %[2]s AS c1, row_number() OVER (PARTITION BY %[1]s ORDER BY "+
+				"%[4]s) AS c2 FROM %[3]s) WHERE c2 = 1)",
 			first.sql, second.sql, from.sql, g.sortKey(second.sql))
 	case 1:
-		const ranked = "SELECT %[1]s AS c0, %[2]s AS c1, %[5]s OVER (PARTITION BY %[1]s ORDER BY %[4]s) AS c2 FROM %[3]s"
+		const ranked = "SELECT %[1]s AS c0, %[2]s AS c1, %[5]s OVER (PARTITION BY %[1]s ORDER BY %[4]s) AS c2 " +
+			"FROM %[3]s"
 		sql = either("("+ranked+" QUALIFY %[5]s OVER (PARTITION BY %[1]s ORDER BY %[4]s) %[6]s)",
 			"(SELECT * FROM ("+ranked+") WHERE c2 %[6]s)", first.sql, second.sql, from.sql,
-			g.sortKey(second.sql), pick(g.dice, "row_number()", "rank()", "dense_rank()"), pick(g.dice, "= 1", "<= 2", "< 4", "> 1"))
+			g.sortKey(second.sql), pick(g.dice, "row_number()", "rank()", "dense_rank()"),
+			pick(g.dice, "= 1", "<= 2", "< 4", "> 1"))
 	default:
 		sql = g.groupingSets(from, input, first, second)
 	}
@@ -30,16 +33,19 @@ func (g *generator) groupingSets(from relation, input scope, first, second term)
 	const (
 		bySecond = " UNION ALL SELECT NULL, %[2]s, %[3]s FROM %[4]s GROUP BY %[2]s"
 		rollup   = "(SELECT %[1]s AS c0, %[2]s AS c1, %[3]s AS c2 FROM %[4]s GROUP BY %[1]s, %[2]s" +
-			" UNION ALL SELECT %[1]s, NULL, %[3]s FROM %[4]s GROUP BY %[1]s UNION ALL SELECT NULL, NULL, %[3]s FROM %[4]s"
+			" UNION ALL SELECT %[1]s, NULL, %[3]s FROM %[4]s GROUP BY %[1]s UNION ALL SELECT NULL, NULL, %[3]s " +
+			"FROM %[4]s"
 	)
 	total := g.aggregate(input, kindInteger)
 	if first.sql.render(ours) == second.sql.render(ours) { // The sets would not be those of the definition.
-		return both("(SELECT %[1]s AS c0, %[1]s AS c1, %[2]s AS c2 FROM %[3]s GROUP BY 1, 2)", first.sql, total, from.sql)
+		return both("(SELECT %[1]s AS c0, %[1]s AS c1, %[2]s AS c2 FROM %[3]s GROUP BY 1, 2)", first.sql, total,
+			from.sql)
 	}
 	keyword, definition := "ROLLUP", rollup
 	if g.oneIn(2) {
 		keyword, definition = "CUBE", rollup+bySecond
 	}
-	return either("(SELECT %[1]s AS c0, %[2]s AS c1, %[3]s AS c2 FROM %[4]s GROUP BY "+keyword+" (%[1]s, %[2]s))", definition+")",
+	return either("(SELECT %[1]s AS c0, %[2]s AS c1, %[3]s AS c2 FROM %[4]s GROUP BY "+keyword+" (%[1]s, %[2]s))",
+		definition+")",
 		first.sql, second.sql, total, from.sql)
 }

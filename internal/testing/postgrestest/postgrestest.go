@@ -45,7 +45,8 @@ func findPostgres(t *testing.T) string {
 // Start gives a server that stops when the test ends. It skips the test if PostgreSQL is not installed.
 func Start(t *testing.T) *Server {
 	p := &Server{programs: findPostgres(t), pass: rand.Text()}
-	folder := check(os.MkdirTemp("", "daftui-postgres")) //nolint:usetesting // the server's user may not enter t.TempDir
+	folder := check(os.MkdirTemp("",
+		"daftui-postgres")) //nolint:usetesting // the server's user may not enter t.TempDir
 	t.Cleanup(func() { _ = os.RemoveAll(folder) })
 	attributes := &syscall.SysProcAttr{}
 	if os.Geteuid() == 0 { // PostgreSQL does not run as root
@@ -60,7 +61,8 @@ func Start(t *testing.T) *Server {
 		return c
 	}
 	check(0, os.WriteFile(filepath.Join(folder, "password"), []byte(p.pass), 0o644))
-	initdb := command("initdb", "--no-sync", "--username=test", "--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8", "--locale=C", "--lc-ctype=C.UTF-8")
+	initdb := command("initdb", "--no-sync", "--username=test", "--auth=scram-sha-256", "--pwfile=password",
+		"--encoding=UTF8", "--locale=C", "--lc-ctype=C.UTF-8")
 	if out, err := initdb.CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
@@ -84,7 +86,8 @@ func Start(t *testing.T) *Server {
 
 // Run gives what psql prints for a script, without headers or padding, in a session of its own.
 func (p *Server) Run(script string) ([]byte, error) {
-	c := exec.Command(filepath.Join(p.programs, "psql"), "-XAtq", "-v", "ON_ERROR_STOP=1", "-h", "127.0.0.1", "-p", p.port, "-U", "test", "postgres")
+	c := exec.Command(filepath.Join(p.programs, "psql"), "-XAtq", "-v", "ON_ERROR_STOP=1", "-h", "127.0.0.1", "-p",
+		p.port, "-U", "test", "postgres")
 	c.Env, c.Stdin = []string{"PGPASSWORD=" + p.pass, "PGCLIENTENCODING=UTF8"}, strings.NewReader(script)
 	return c.CombinedOutput()
 }

@@ -192,7 +192,8 @@ func TestGlobs(t *testing.T) {
 	if err != nil || fmt.Sprint(set.Files[0].Partition) != "[{y 2 false}]" {
 		t.Errorf("a key that the pattern spells: got %v, %v", set, err)
 	}
-	for path, want := range map[string]bool{"old [2]/y=3": true, "old [2]/y=3/new": true, "old [2]/z": false, "y=3": false} {
+	for path, want := range map[string]bool{"old [2]/y=3": true, "old [2]/y=3/new": true, "old [2]/z": false,
+		"y=3": false} {
 		if got := Covers("old [2]/y=*", path); got != want {
 			t.Errorf("Covers(%s) is %t", path, got)
 		}

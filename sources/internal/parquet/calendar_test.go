@@ -22,7 +22,8 @@ func sparkFile(k kind, value types.Value, marks string, options ...arrowparquet.
 		check(pairs.Append("org.apache.spark."+key, value))
 	}
 	var out bytes.Buffer
-	root := must(schema.NewGroupNode("schema", arrowparquet.Repetitions.Required, schema.FieldList{k.node("x", false)}, -1))
+	root := must(schema.NewGroupNode("schema", arrowparquet.Repetitions.Required, schema.FieldList{k.node("x", false)},
+		-1))
 	writer := arrowfile.NewParquetWriter(&out, root,
 		arrowfile.WithWriteMetadata(pairs), arrowfile.WithWriterProps(arrowparquet.NewWriterProperties(options...)))
 	group := writer.AppendRowGroup()
@@ -67,7 +68,8 @@ func TestSparksLegacyCalendar(t *testing.T) {
 		{timestamp(true, schema.TimeUnitMillis), integer(year1500 * day / 1000), legacyMarks, "1500-01-01 00:00:00+00"},
 		{timestamp(false, schema.TimeUnitMicros), integer(year1500 * day), legacyMarks, "1500-01-10 00:00:00"},
 		// Midnight in Los Angeles, whose clocks were 7:52:58 behind before there were time zones.
-		{micros, integer(year1500*day + 8*hour), legacyMarks + " timeZone=America/Los_Angeles", "1500-01-01 07:52:58+00"},
+		{micros, integer(year1500*day + 8*hour), legacyMarks + " timeZone=America/Los_Angeles",
+			"1500-01-01 07:52:58+00"},
 		{micros, integer(0), legacyMarks + " timeZone=America/Los_Angeles", "1970-01-01 00:00:00+00"},
 		{micros, integer(-141_427*day - hour), legacyMarks + " timeZone=GMT+08:00", "1582-10-14 23:00:00+00"},
 		{old, int96(1_721_424, 0), "version=3.0.1", "0001-01-01 00:00:00"},
@@ -76,7 +78,8 @@ func TestSparksLegacyCalendar(t *testing.T) {
 	} {
 		for _, dictionary := range []bool{false, true} {
 			t.Run(c.marks+" "+c.want, func(t *testing.T) {
-				table := tableOf(t, sparkFile(c.kind, c.stored, c.marks, arrowparquet.WithDictionaryDefault(dictionary)))
+				table := tableOf(t,
+					sparkFile(c.kind, c.stored, c.marks, arrowparquet.WithDictionaryDefault(dictionary)))
 				request := requestFor(table)
 				expectRows(t, table, request, c.want)
 				request.Filters = []*expr.Expr{compared(request.Columns[0], expr.OpEq, c.want)}

@@ -48,10 +48,12 @@ func TestAFileThatChangesMidQueryIsAnError(t *testing.T) {
 				return nil
 			})
 			// A file that is already open goes on being the old one.
-			if stillOpen := after > 0 && (name == "replaced" || name == "removed"); stillOpen && err == nil && rows == 40_000 {
+			if stillOpen := after > 0 && (name == "replaced" || name == "removed"); stillOpen && err == nil &&
+				rows == 40_000 {
 				continue
 			}
-			if err == nil || !strings.Contains(err.Error(), path) || name != "removed" && !strings.Contains(err.Error(), "changed") {
+			if err == nil || !strings.Contains(err.Error(), path) || name != "removed" &&
+				!strings.Contains(err.Error(), "changed") {
 				t.Errorf("%s after %d batches: %d rows, error %v", name, after, rows, err)
 			}
 		}
@@ -66,7 +68,8 @@ func smallFiles() (files [][]byte) {
 	for _, version := range []arrowparquet.DataPageVersion{arrowparquet.DataPageV1, arrowparquet.DataPageV2} {
 		files = append(files,
 			encodeRows(nestedFields, "["+nestedRows+","+nestedRows+"]", arrowparquet.WithDataPageVersion(version)),
-			eventsFile(200, 100, arrowparquet.WithDataPageVersion(version), arrowparquet.WithCompression(compress.Codecs.Zstd)))
+			eventsFile(200, 100, arrowparquet.WithDataPageVersion(version),
+				arrowparquet.WithCompression(compress.Codecs.Zstd)))
 	}
 	return files
 }
@@ -121,7 +124,8 @@ func TestDamagedFilesAreRefusedOrReadWhole(t *testing.T) {
 			content := bytes.Clone(whole)
 			for range 1 + random.IntN(3) {
 				at := random.IntN(len(content))
-				content[at] = oneOf(random, 0, 0xff, content[at]+1, content[at]-2, content[at]^0x80, byte(random.Uint32()))
+				content[at] = oneOf(random, 0, 0xff, content[at]+1, content[at]-2, content[at]^0x80,
+					byte(random.Uint32()))
 			}
 			checkDamaged(t, path, content)
 		}

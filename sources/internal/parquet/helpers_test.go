@@ -46,10 +46,12 @@ var (
 
 // encodeRows has Arrow write a file of the rows in a JSON array of objects.
 func encodeRows(fields []arrow.Field, rows string, options ...arrowparquet.WriterProperty) []byte {
-	record, _, err := array.RecordFromJSON(arrowmemory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader(rows), array.WithUseNumber())
+	record, _, err := array.RecordFromJSON(arrowmemory.DefaultAllocator, arrow.NewSchema(fields, nil),
+		strings.NewReader(rows), array.WithUseNumber())
 	check(err)
 	var out bytes.Buffer
-	writer := must(pqarrow.NewFileWriter(record.Schema(), &out, arrowparquet.NewWriterProperties(options...), pqarrow.DefaultWriterProps()))
+	writer := must(pqarrow.NewFileWriter(record.Schema(), &out, arrowparquet.NewWriterProperties(options...),
+		pqarrow.DefaultWriterProps()))
 	check(writer.Write(record))
 	check(writer.Close())
 	return out.Bytes()
@@ -95,7 +97,8 @@ func requestFor(table catalog.Table, names ...string) catalog.ScanRequest {
 	}
 	for i, name := range names {
 		at := slices.IndexFunc(fields, func(f catalog.Field) bool { return f.Name == name })
-		request.Columns = append(request.Columns, expr.Column{ID: expr.ColumnID(i + 1), Name: name, Type: fields[at].Type})
+		request.Columns = append(request.Columns,
+			expr.Column{ID: expr.ColumnID(i + 1), Name: name, Type: fields[at].Type})
 		request.Fields = append(request.Fields, at)
 	}
 	request.Output = len(names)
@@ -108,7 +111,8 @@ func compared(c expr.Column, op expr.Op, text string) *expr.Expr {
 }
 
 // readBatches runs all tasks in order on one reader, and holds it to the contracts of batches and accounts.
-func readBatches(t testing.TB, scan catalog.Scan, batchRows int, use func(*vector.Batch) error) (peak int64, err error) {
+func readBatches(t testing.TB, scan catalog.Scan, batchRows int, use func(*vector.Batch) error) (peak int64,
+	err error) {
 	budget := memory.NewBudget(64 << 20)
 	defer budget.Close()
 	reader, err := scan.NewReader(budget.NewAccount(), batchRows)
@@ -161,7 +165,9 @@ func rowText(columns []*vector.Vector, row int) string {
 	return string(line)
 }
 
-func readRows(t testing.TB, table catalog.Table, request catalog.ScanRequest, batchRows int) (rows []string, summary catalog.ScanSummary, err error) {
+func readRows(
+	t testing.TB, table catalog.Table, request catalog.ScanRequest, batchRows int,
+) (rows []string, summary catalog.ScanSummary, err error) {
 	scan, err := table.Scan(context.Background(), request)
 	if err != nil {
 		return nil, summary, err

@@ -22,7 +22,8 @@ func idFile(id int) []byte {
 func TestFolderSkipsWhatIsNotData(t *testing.T) {
 	folder := folderOf(t, map[string][]byte{
 		"a.parquet": idFile(1), "deep/er/000_0": idFile(2), "_batch=7/c.parquet": idFile(3),
-		"_SUCCESS": nil, ".a.parquet.crc": []byte("crc"), "_temporary/x.parquet": idFile(9), "notes.txt": []byte("hello"),
+		"_SUCCESS": nil, ".a.parquet.crc": []byte("crc"), "_temporary/x.parquet": idFile(9),
+		"notes.txt": []byte("hello"),
 	})
 	check(os.Symlink(folder, filepath.Join(folder, "deep", "loop")))
 	check(unix.Mkfifo(filepath.Join(folder, "pipe"), 0o600))
@@ -39,7 +40,8 @@ func TestUnreadableSourcesAreRefusedByName(t *testing.T) {
 		"longer than the file": []byte("PAR1....\xff\xff\xff\x7fPAR1"),
 		"damaged":              []byte("PAR1\xff\xff\xff\xff\x04\x00\x00\x00PAR1"),
 	} {
-		_, err := openFolder(t.Context(), "t", folderOf(t, map[string][]byte{"a.parquet": whole, "b.parquet": content}), nil)
+		_, err := openFolder(t.Context(), "t", folderOf(t, map[string][]byte{"a.parquet": whole, "b.parquet": content}),
+			nil)
 		expectError(t, err, "b.parquet", want)
 	}
 }
@@ -57,16 +59,20 @@ func TestColumnsAreMatchedByNameAndWidened(t *testing.T) {
 	var warnings []string
 	table := must(openFolder(t.Context(), "t", folderOf(t, map[string][]byte{
 		"1.parquet": encodeRows([]arrow.Field{
-			field("ID", int32Type), field("fee", &arrow.Decimal128Type{Precision: 4, Scale: 1}), field("note", arrow.Null),
+			field("ID", int32Type), field("fee", &arrow.Decimal128Type{Precision: 4, Scale: 1}),
+			field("note", arrow.Null),
 			field("at", arrow.FixedWidthTypes.Date32), field("code", int32Type), field("share", int32Type),
 		}, `[{"ID": 1, "fee": "1.5", "at": "2024-01-02", "code": 10, "share": 2}]`),
 		"2.parquet": encodeRows([]arrow.Field{
 			field("code", textType), field("late", textType), field("note", textType), field("id", int64Type),
-			field("fee", &arrow.Decimal128Type{Precision: 30, Scale: 3}), field("at", &arrow.TimestampType{Unit: arrow.Microsecond}),
+			field("fee", &arrow.Decimal128Type{Precision: 30, Scale: 3}),
+			field("at", &arrow.TimestampType{Unit: arrow.Microsecond}),
 			field("share", arrow.PrimitiveTypes.Float64),
-		}, `[{"id": 5000000000, "fee": "0.125", "note": "n", "late": "l", "at": "2024-01-03 04:05:06", "code": "9x", "share": 0.5}]`),
+		}, `[{"id": 5000000000, "fee": "0.125", "note": "n", "late": "l", "at": "2024-01-03 04:05:06", "code": `+
+			`"9x", "share": 0.5}]`),
 	}), func(w string) { warnings = append(warnings, w) }))
-	expectFields(t, table, "ID BIGINT", "fee DECIMAL(30,3)", "note TEXT", "at TIMESTAMP", "code TEXT", "share DOUBLE", "late TEXT")
+	expectFields(t, table, "ID BIGINT", "fee DECIMAL(30,3)", "note TEXT", "at TIMESTAMP", "code TEXT", "share DOUBLE",
+		"late TEXT")
 	if expectRows(t, table, requestFor(table, "ID"), "1", "5000000000"); len(warnings) > 0 {
 		t.Errorf("warned of a column that was not read: %q", warnings)
 	}
@@ -91,8 +97,10 @@ func TestColumnsAreMatchedByNameAndWidened(t *testing.T) {
 
 func TestNamesThatDifferOnlyInCaseWithinAFile(t *testing.T) {
 	table := must(openFolder(t.Context(), "t", folderOf(t, map[string][]byte{
-		"1.parquet": encodeRows([]arrow.Field{field("a", int32Type), field("A", int32Type), field("a_1", int32Type)}, `[{"a":1,"A":2,"a_1":3}]`),
-		"2.parquet": encodeRows([]arrow.Field{field("a_1", int32Type), field("A", int32Type), field("a", int32Type)}, `[{"a":4,"A":5,"a_1":6}]`),
+		"1.parquet": encodeRows([]arrow.Field{field("a", int32Type), field("A", int32Type), field("a_1", int32Type)},
+			`[{"a":1,"A":2,"a_1":3}]`),
+		"2.parquet": encodeRows([]arrow.Field{field("a_1", int32Type), field("A", int32Type), field("a", int32Type)},
+			`[{"a":4,"A":5,"a_1":6}]`),
 	}), nil))
 	expectFields(t, table, "a INTEGER", "A_2 INTEGER", "a_1 INTEGER")
 	expectRows(t, table, requestFor(table), "1|2|3", "4|5|6")
@@ -112,17 +120,22 @@ func TestPartitionFolders(t *testing.T) {
 
 	upper := must(function.Resolve("upper", []types.Type{types.Text}, []*types.Value{nil}))
 	for filter, want := range map[*expr.Expr]string{
-		compared(request.Columns[1], expr.OpLt, "2024-02-01"):                                                       rows[0],
-		compared(request.Columns[2], expr.OpNe, "-7"):                                                               rows[1],
-		expr.Test(expr.OpIsNull, expr.Ref(request.Columns[3])):                                                      rows[3],
-		expr.Test(expr.OpEq, expr.Call(upper, expr.Ref(request.Columns[3])), expr.Const(types.TextValue("IN/OUT"))): rows[0],
+		compared(request.Columns[1], expr.OpLt,
+			"2024-02-01"): rows[0],
+		compared(request.Columns[2], expr.OpNe,
+			"-7"): rows[1],
+		expr.Test(expr.OpIsNull,
+			expr.Ref(request.Columns[3])): rows[3],
+		expr.Test(expr.OpEq, expr.Call(upper, expr.Ref(request.Columns[3])),
+			expr.Const(types.TextValue("IN/OUT"))): rows[0],
 	} {
 		request.Filters = []*expr.Expr{filter}
 		if summary := expectRows(t, table, request, want); summary.FilesSkipped != 3 || len(summary.Unpushed) > 0 {
 			t.Errorf("%s skipped %d files, and left %v unpushed", filter, summary.FilesSkipped, summary.Unpushed)
 		}
 	}
-	if stats := table.Statistics(2); stats.Distinct != 2 || stats.NullFraction != 0.5 || stats.Min.I64 != -7 || stats.NoNulls {
+	if stats := table.Statistics(2); stats.Distinct != 2 || stats.NullFraction != 0.5 || stats.Min.I64 != -7 ||
+		stats.NoNulls {
 		t.Errorf("statistics are %+v", stats)
 	}
 }
@@ -144,7 +157,8 @@ func TestManyFilesNeedFewDescriptorsAndTasks(t *testing.T) {
 
 	table := must(openFolder(t.Context(), "t", folder, nil))
 	rows, _, err := readRows(t, table, requestFor(table), 100)
-	if tasks := must(table.Scan(t.Context(), requestFor(table))).Tasks(); err != nil || len(rows) != 600 || len(tasks) != 10 {
+	if tasks := must(table.Scan(t.Context(), requestFor(table))).Tasks(); err != nil || len(rows) != 600 ||
+		len(tasks) != 10 {
 		t.Errorf("got %d rows in %d tasks, error %v", len(rows), len(tasks), err)
 	}
 }

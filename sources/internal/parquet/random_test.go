@@ -33,7 +33,8 @@ type kind struct {
 var (
 	plainOnly        = []arrowparquet.Encoding{arrowparquet.Encodings.Plain}
 	integerEncodings = append(plainOnly, arrowparquet.Encodings.DeltaBinaryPacked)
-	textEncodings    = append(plainOnly, arrowparquet.Encodings.DeltaLengthByteArray, arrowparquet.Encodings.DeltaByteArray)
+	textEncodings    = append(plainOnly, arrowparquet.Encodings.DeltaLengthByteArray,
+		arrowparquet.Encodings.DeltaByteArray)
 )
 
 var kinds = []kind{
@@ -99,7 +100,8 @@ func writeChunk(writer arrowfile.ColumnChunkWriter, values []types.Value) {
 			if v.Type.Kind != types.KindDecimal {
 				return []byte(v.Str)
 			}
-			wide := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, uint64(v.Unscaled().Hi)), v.Unscaled().Lo)
+			wide := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, uint64(v.Unscaled().Hi)),
+				v.Unscaled().Lo)
 			return wide[16-w.Descr().TypeLength():]
 		})
 	}
@@ -107,10 +109,13 @@ func writeChunk(writer arrowfile.ColumnChunkWriter, values []types.Value) {
 }
 
 // encodeColumns has Arrow's column writers write a file.
-func encodeColumns(nodes schema.FieldList, columns [][]types.Value, groupRows int, options ...arrowparquet.WriterProperty) []byte {
+func encodeColumns(
+	nodes schema.FieldList, columns [][]types.Value, groupRows int, options ...arrowparquet.WriterProperty,
+) []byte {
 	var out bytes.Buffer
 	root := must(schema.NewGroupNode("schema", arrowparquet.Repetitions.Required, nodes, -1))
-	writer := arrowfile.NewParquetWriter(&out, root, arrowfile.WithWriterProps(arrowparquet.NewWriterProperties(options...)))
+	writer := arrowfile.NewParquetWriter(&out, root,
+		arrowfile.WithWriterProps(arrowparquet.NewWriterProperties(options...)))
 	for first := 0; first < len(columns[0]); first += groupRows {
 		group := writer.AppendRowGroup()
 		for _, values := range columns {
@@ -135,7 +140,8 @@ func oneOf[T any](random *rand.Rand, choices ...T) T { return choices[random.Int
 // randomFile makes a file with a random choice of types, encodings, sizes and spreads of values.
 func randomFile(random *rand.Rand, rows int) (content []byte, columns [][]types.Value) {
 	options := []arrowparquet.WriterProperty{
-		arrowparquet.WithCompression(oneOf(random, compress.Codecs.Uncompressed, compress.Codecs.Snappy, compress.Codecs.Snappy)),
+		arrowparquet.WithCompression(oneOf(random, compress.Codecs.Uncompressed, compress.Codecs.Snappy,
+			compress.Codecs.Snappy)),
 		arrowparquet.WithDataPageVersion(oneOf(random, arrowparquet.DataPageV1, arrowparquet.DataPageV2)),
 		arrowparquet.WithDataPageSize(oneOf[int64](random, 100, 3000, 1<<20)),
 		arrowparquet.WithBatchSize(oneOf[int64](random, 37, 1000)),
@@ -163,7 +169,8 @@ func randomFile(random *rand.Rand, rows int) (content []byte, columns [][]types.
 			// In these Arrow's writer carries state from one page to the next, and so writes invalid pages.
 			options = append(options, arrowparquet.WithDataPageSize(1<<20))
 		}
-		options = append(options, arrowparquet.WithEncodingFor(name, encoding), arrowparquet.WithDictionaryFor(name, random.IntN(2) == 0))
+		options = append(options, arrowparquet.WithEncodingFor(name, encoding),
+			arrowparquet.WithDictionaryFor(name, random.IntN(2) == 0))
 	}
 	return encodeColumns(nodes, columns, oneOf(random, rows, rows/2+50, rows/9+50), options...), columns
 }
@@ -182,11 +189,13 @@ func randomCondition(random *rand.Rand, request catalog.ScanRequest, columns [][
 	case choice == 5:
 		return expr.Test(expr.OpIsNull, ref)
 	case choice == 6:
-		return &expr.Expr{Op: expr.OpIn, Type: types.Boolean, Args: []*expr.Expr{ref}, List: []types.Value{value(), value(), value()}}
+		return &expr.Expr{Op: expr.OpIn, Type: types.Boolean, Args: []*expr.Expr{ref},
+			List: []types.Value{value(), value(), value()}}
 	case choice == 7 && ref.Type.IsNumeric():
 		return expr.Test(expr.OpLt, expr.Cast(expr.Const(value()), types.Double), expr.Cast(ref, types.Double))
 	}
-	return expr.Test(oneOf(random, expr.OpEq, expr.OpNe, expr.OpLt, expr.OpLe, expr.OpGt, expr.OpGe), ref, expr.Const(value()))
+	return expr.Test(oneOf(random, expr.OpEq, expr.OpNe, expr.OpLt, expr.OpLe, expr.OpGt, expr.OpGe), ref,
+		expr.Const(value()))
 }
 
 // passing is the oracle: the rows of the columns, as text, for which a condition holds.

@@ -35,14 +35,17 @@ const (
 func eventsFile(rows, groupRows int, options ...arrowparquet.WriterProperty) []byte {
 	random, columns := rand.New(rand.NewPCG(1, 2)), make([][]types.Value, 4)
 	for row := range rows {
-		colour := oneOf(random, types.TextValue("red"), types.TextValue("green"), types.TextValue("blue"), types.NullOf(types.Text))
-		for i, v := range []types.Value{types.IntValue(int64(row)), types.IntValue(random.Int64N(1000)), colour, types.TextValue(note(row))} {
+		colour := oneOf(random, types.TextValue("red"), types.TextValue("green"), types.TextValue("blue"),
+			types.NullOf(types.Text))
+		for i, v := range []types.Value{types.IntValue(int64(row)), types.IntValue(random.Int64N(1000)), colour,
+			types.TextValue(note(row))} {
 			columns[i] = append(columns[i], v)
 		}
 	}
 	integer := kind{physical: arrowparquet.Types.Int64, logical: schema.NoLogicalType{}}
 	text := kind{physical: arrowparquet.Types.ByteArray, logical: schema.StringLogicalType{}}
-	nodes := schema.FieldList{integer.node("id", true), integer.node("dice", false), text.node("colour", true), text.node("note", true)}
+	nodes := schema.FieldList{integer.node("id", true), integer.node("dice", false), text.node("colour", true),
+		text.node("note", true)}
 	return encodeColumns(nodes, columns, groupRows, append([]arrowparquet.WriterProperty{
 		arrowparquet.WithCompression(compress.Codecs.Snappy), arrowparquet.WithDataPageSize(16 << 10),
 		arrowparquet.WithDictionaryFor("id", false), arrowparquet.WithDictionaryFor("note", false),
@@ -77,7 +80,8 @@ func TestStatisticsSkipRowGroups(t *testing.T) {
 		{compared(id, expr.OpLe, "1000"), 1001, 2, 0},
 		{expr.Test(expr.OpNot, compared(id, expr.OpLt, "9000")), 1000, 1, 0},
 		{expr.Or(compared(id, expr.OpEq, "0"), compared(notes, expr.OpGe, note(9999))), 2, 2, 0},
-		{&expr.Expr{Op: expr.OpIn, Type: types.Boolean, Args: []*expr.Expr{expr.Ref(id)}, List: []types.Value{types.IntValue(9000), types.IntValue(5)}}, 2, 2, 0},
+		{&expr.Expr{Op: expr.OpIn, Type: types.Boolean, Args: []*expr.Expr{expr.Ref(id)},
+			List: []types.Value{types.IntValue(9000), types.IntValue(5)}}, 2, 2, 0},
 		{expr.Test(expr.OpGt, expr.Cast(expr.Ref(id), types.Double), expr.Const(types.DoubleValue(9998.5))), 1, 1, 0},
 		{expr.Test(expr.OpIsNull, expr.Ref(id)), 0, 0, 0},
 		{like("note 00042%"), 100, 1, 0},
@@ -87,7 +91,8 @@ func TestStatisticsSkipRowGroups(t *testing.T) {
 		rows, summary, err := readRows(t, table, request, vector.BatchRows)
 		got := []int{len(rows), int(summary.RowGroupsRead), int(10 - summary.RowGroupsSkipped), len(summary.Unpushed)}
 		if want := []int{c.rows, c.groups, c.groups, c.unpushed}; err != nil || !slices.Equal(got, want) {
-			t.Errorf("%s: rows, groups read, groups not skipped and unpushed filters are %v, want %v; error %v", c.filter, got, want, err)
+			t.Errorf("%s: rows, groups read, groups not skipped and unpushed filters are %v, want %v; error %v",
+				c.filter, got, want, err)
 		}
 	}
 }
@@ -142,8 +147,10 @@ func TestRuntimeFilters(t *testing.T) {
 	table := tableOf(t, eventsFile(60_000, 10_000))
 	request, counts := requestFor(table, "id"), &catalog.FilterCounts{}
 	request.RuntimeFilters = []catalog.RuntimeFilter{{Column: 0, Keys: keySet(7, 8, 55_555), Counts: counts}}
-	if summary := expectRows(t, table, request, "7", "8", "55555"); summary.RowGroupsSkipped != 4 || counts.In.Load() != 20_000 || counts.Kept.Load() != 3 {
-		t.Errorf("skipped %d row groups, and kept %d of %d rows", summary.RowGroupsSkipped, counts.Kept.Load(), counts.In.Load())
+	if summary := expectRows(t, table, request, "7", "8", "55555"); summary.RowGroupsSkipped != 4 ||
+		counts.In.Load() != 20_000 || counts.Kept.Load() != 3 {
+		t.Errorf("skipped %d row groups, and kept %d of %d rows", summary.RowGroupsSkipped, counts.Kept.Load(),
+			counts.In.Load())
 	}
 
 	var nearlyAll []int64
@@ -152,16 +159,19 @@ func TestRuntimeFilters(t *testing.T) {
 	}
 	request, counts = requestFor(table, "dice"), &catalog.FilterCounts{}
 	request.RuntimeFilters = []catalog.RuntimeFilter{{Column: 0, Keys: keySet(nearlyAll...), Counts: counts}}
-	if _, _, err := readRows(t, table, request, vector.BatchRows); err != nil || counts.In.Load() == 0 || counts.In.Load() > 30_000 {
+	if _, _, err := readRows(t, table, request, vector.BatchRows); err != nil || counts.In.Load() == 0 ||
+		counts.In.Load() > 30_000 {
 		t.Errorf("a filter that keeps nearly all was tried on %d rows; error %v", counts.In.Load(), err)
 	}
 }
 
 func TestAFilterThatCanFailSeesOnlyRowsThatPassedThoseBefore(t *testing.T) {
 	table := tableOf(t, encodeRows(append(nestedFields[:1:1], field("s", textType)),
-		"["+strings.Repeat(`{"id": 1, "s": "7"}, {"id": 2, "s": "seven"}, {"id": 1, "s": "8"},`, 20)+`{"id": 3, "s": "9"}]`))
+		"["+strings.Repeat(`{"id": 1, "s": "7"}, {"id": 2, "s": "seven"}, {"id": 1, "s": "8"},`,
+			20)+`{"id": 3, "s": "9"}]`))
 	request := requestFor(table)
-	isSeven := expr.Test(expr.OpEq, expr.Cast(expr.Ref(request.Columns[1]), types.BigInt), expr.Const(types.IntValue(7)))
+	isSeven := expr.Test(expr.OpEq, expr.Cast(expr.Ref(request.Columns[1]), types.BigInt),
+		expr.Const(types.IntValue(7)))
 	request.Filters = []*expr.Expr{compared(request.Columns[0], expr.OpNe, "2"), isSeven}
 	expectRows(t, table, request, slices.Repeat([]string{"1|7"}, 20)...)
 
@@ -188,12 +198,15 @@ func TestOneHugeRowGroupIsSplitAndStreamed(t *testing.T) {
 		if codec == compress.Codecs.Uncompressed {
 			pageBytes = 1 << 30
 		}
-		table := tableOf(t, eventsFile(rows, rows, arrowparquet.WithCompression(codec), arrowparquet.WithDataPageSize(pageBytes)))
+		table := tableOf(t, eventsFile(rows, rows, arrowparquet.WithCompression(codec),
+			arrowparquet.WithDataPageSize(pageBytes)))
 		scan := must(table.Scan(t.Context(), requestFor(table)))
 		ids, peak := readIDs(t, scan)
 		summary := scan.Summary()
-		if len(scan.Tasks()) != 2 || summary.RowGroupsRead != 1 || len(ids) != rows || len(slices.Compact(ids)) != rows || !slices.IsSorted(ids) {
-			t.Errorf("%s: %d tasks over %d row groups gave %d rows", codec, len(scan.Tasks()), summary.RowGroupsRead, len(ids))
+		if len(scan.Tasks()) != 2 || summary.RowGroupsRead != 1 || len(ids) != rows ||
+			len(slices.Compact(ids)) != rows || !slices.IsSorted(ids) {
+			t.Errorf("%s: %d tasks over %d row groups gave %d rows", codec, len(scan.Tasks()), summary.RowGroupsRead,
+				len(ids))
 		}
 		if peak > summary.ReaderBytes*11/10 || peak < summary.ReaderBytes/2 || peak > 6<<20 {
 			t.Errorf("%s: the reader held %d bytes, and was expected to hold %d", codec, peak, summary.ReaderBytes)
@@ -213,7 +226,8 @@ func TestSamplesComeFromSeveralPlaces(t *testing.T) {
 		for _, id := range ids {
 			quarters[id*4/rows] = true
 		}
-		if len(slices.Compact(ids)) != 4096 || !slices.IsSorted(ids) || len(quarters) != 4 || scan.Summary().RowsRead != 4096 {
+		if len(slices.Compact(ids)) != 4096 || !slices.IsSorted(ids) || len(quarters) != 4 ||
+			scan.Summary().RowsRead != 4096 {
 			t.Errorf("row groups of %d: %d rows from the quarters %v", groupRows, len(ids), quarters)
 		}
 	}
@@ -250,7 +264,8 @@ func TestStatisticsForThePlanner(t *testing.T) {
 		"note 0000000 of many to note 0019999 of many, no nulls true (0.00), distinct 0, sorted true, width 20",
 	})
 	bare := tableOf(t, eventsFile(100, 100, arrowparquet.WithStats(false)))
-	if id, dice := bare.Statistics(idColumn), bare.Statistics(diceColumn); id.NoNulls || id.Min != nil || !dice.NoNulls {
+	if id, dice := bare.Statistics(idColumn), bare.Statistics(diceColumn); id.NoNulls || id.Min != nil ||
+		!dice.NoNulls {
 		t.Errorf("without statistics: %+v and %+v", id, dice)
 	}
 }
@@ -263,7 +278,8 @@ func TestReadingStopsWhenAsked(t *testing.T) {
 	defer reader.Close()
 
 	enough := errors.New("enough")
-	if err := reader.Read(t.Context(), 0, func(*vector.Batch) error { return enough }); !errors.Is(err, enough) || err.Error() != "enough" {
+	if err := reader.Read(t.Context(), 0, func(*vector.Batch) error { return enough }); !errors.Is(err, enough) ||
+		err.Error() != "enough" {
 		t.Errorf("emit's error became %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -296,7 +312,8 @@ func TestTooLittleMemoryIsALimitError(t *testing.T) {
 func TestAReaderGoesOnWithinALargePage(t *testing.T) {
 	const rows = 2 * fewestPartRows
 	content := encodeColumns(schema.FieldList{kinds[3].node("id", false)}, [][]types.Value{ascending(rows)}, rows,
-		arrowparquet.WithCompression(compress.Codecs.Snappy), arrowparquet.WithDataPageSize(1<<30), arrowparquet.WithDictionaryDefault(false))
+		arrowparquet.WithCompression(compress.Codecs.Snappy), arrowparquet.WithDataPageSize(1<<30),
+		arrowparquet.WithDictionaryDefault(false))
 	table := tableOf(t, content)
 	scan, next := must(table.Scan(t.Context(), requestFor(table))), int64(0)
 	must(readBatches(t, scan, vector.BatchRows, func(b *vector.Batch) error {
@@ -344,12 +361,14 @@ func ascending(n int) (values []types.Value) {
 func TestWindowsShrinkToFitNestedValues(t *testing.T) {
 	const rows, rowBytes = 200, 50_000
 	row := `{"list": [` + strings.Repeat(`"`+strings.Repeat("x", rowBytes/50)+`",`, 50) + `"end"]}`
-	table := tableOf(t, encodeRows([]arrow.Field{field("list", arrow.ListOf(textType))}, "["+strings.Repeat(row+",", rows-1)+row+"]"))
+	table := tableOf(t, encodeRows([]arrow.Field{field("list", arrow.ListOf(textType))},
+		"["+strings.Repeat(row+",", rows-1)+row+"]"))
 	got := 0
-	peak := must(readBatches(t, must(table.Scan(t.Context(), requestFor(table))), vector.BatchRows, func(b *vector.Batch) error {
-		got += b.Rows
-		return nil
-	}))
+	peak := must(readBatches(t, must(table.Scan(t.Context(), requestFor(table))), vector.BatchRows,
+		func(b *vector.Batch) error {
+			got += b.Rows
+			return nil
+		}))
 	if got != rows || peak > rows*rowBytes/4 {
 		t.Errorf("%d rows took %d bytes", got, peak)
 	}
@@ -358,8 +377,11 @@ func TestWindowsShrinkToFitNestedValues(t *testing.T) {
 func TestFarDatesGiveAWarning(t *testing.T) {
 	for day, want := range map[int64]int{types.MaxDate: 0, math.MaxInt32: 1, -math.MaxInt32: 1} {
 		var warnings []string
-		content := encodeColumns(schema.FieldList{kinds[2].node("day", false)}, [][]types.Value{{{I64: 0}, {I64: day}}}, 2)
-		table := must(openFile(t.Context(), "t", pathOf(t, content), func(text string) { warnings = append(warnings, text) }))
+		content := encodeColumns(schema.FieldList{kinds[2].node("day", false)}, [][]types.Value{{{I64: 0}, {I64: day}}},
+			2)
+		table := must(openFile(t.Context(), "t", pathOf(t, content), func(text string) {
+			warnings = append(warnings, text)
+		}))
 		if _, _, err := readRows(t, table, requestFor(table), 2); err != nil || len(warnings) != want {
 			t.Errorf("day %d: warnings %q, error %v", day, warnings, err)
 		}

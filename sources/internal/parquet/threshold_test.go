@@ -27,7 +27,9 @@ func sortFor(threshold *kernel.Threshold, values []types.Value) {
 }
 
 // readTop acts as a sort with a limit on the first column: it tightens the threshold after each batch.
-func readTop(t *testing.T, table catalog.Table, threshold *kernel.Threshold, limit int) (top []types.Value, passed int, summary catalog.ScanSummary) {
+func readTop(
+	t *testing.T, table catalog.Table, threshold *kernel.Threshold, limit int,
+) (top []types.Value, passed int, summary catalog.ScanSummary) {
 	request := requestFor(table)
 	request.Threshold = &catalog.Threshold{Threshold: threshold}
 	scan := must(table.Scan(t.Context(), request))
@@ -65,7 +67,8 @@ func TestAThresholdSkipsRowGroupsAndRows(t *testing.T) {
 	table := tableOf(t, eventsFile(10_000, 1000))
 	for descending, mostPassed := range map[bool]int{false: 100, true: 1000} {
 		_, passed, summary := readTop(t, table, &kernel.Threshold{Descending: descending, NullsFirst: descending}, 10)
-		if summary.RowGroupsRead != 1 || summary.RowGroupsSkipped != 9 || summary.RowsRead != 1000 || passed > mostPassed {
+		if summary.RowGroupsRead != 1 || summary.RowGroupsSkipped != 9 || summary.RowsRead != 1000 ||
+			passed > mostPassed {
 			t.Errorf("descending %v: %d rows passed of %+v", descending, passed, summary)
 		}
 	}
@@ -81,7 +84,8 @@ func TestExtremesSkipOnlyWhatCannotBeatThem(t *testing.T) {
 			continue
 		}
 		request := requestFor(table)
-		request.Extremes = []catalog.Threshold{{Threshold: &kernel.Threshold{}}, {Threshold: &kernel.Threshold{Descending: true}}}
+		request.Extremes = []catalog.Threshold{{Threshold: &kernel.Threshold{}},
+			{Threshold: &kernel.Threshold{Descending: true}}}
 		scan, read := must(table.Scan(t.Context(), request)), []types.Value{}
 		must(readBatches(t, scan, 100, func(b *vector.Batch) error {
 			for row := range b.Rows {
@@ -94,7 +98,8 @@ func TestExtremesSkipOnlyWhatCannotBeatThem(t *testing.T) {
 			return nil
 		}))
 		all := slices.DeleteFunc(columns[0], func(value types.Value) bool { return value.Null })
-		if len(all) > 0 && (slices.MinFunc(read, types.Compare) != slices.MinFunc(all, types.Compare) || slices.MaxFunc(read, types.Compare) != slices.MaxFunc(all, types.Compare)) {
+		if len(all) > 0 && (slices.MinFunc(read, types.Compare) != slices.MinFunc(all, types.Compare) ||
+			slices.MaxFunc(read, types.Compare) != slices.MaxFunc(all, types.Compare)) {
 			t.Errorf("seed %d: the rows read lack an extreme", seed)
 		}
 		skipped += scan.Summary().RowGroupsSkipped

@@ -15,7 +15,8 @@ import (
 )
 
 func int96(julianDay uint32, nanos uint64) types.Value {
-	return types.TextValue(string(binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(nil, nanos), julianDay)))
+	return types.TextValue(string(binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(nil, nanos),
+		julianDay)))
 }
 
 func TestLogicalTypes(t *testing.T) {
@@ -33,29 +34,40 @@ func TestLogicalTypes(t *testing.T) {
 		{physical.Int64, schema.NewIntLogicalType(64, false), integer(-1), "DECIMAL(20,0)", "18446744073709551615", ""},
 		{physical.Int32, schema.NewDecimalLogicalType(9, 3), integer(-1500), "DECIMAL(9,3)", "-1.500", ""},
 		{physical.ByteArray, schema.NewDecimalLogicalType(5, 2), bytes("\xff\x00"), "DECIMAL(5,2)", "-2.56", ""},
-		{physical.ByteArray, schema.NewDecimalLogicalType(30, 0), bytes(strings.Repeat("\xff", 20)), "DECIMAL(30,0)", "-1", ""},
+		{physical.ByteArray, schema.NewDecimalLogicalType(30, 0), bytes(strings.Repeat("\xff", 20)), "DECIMAL(30,0)",
+			"-1", ""},
 		{physical.ByteArray, schema.NewDecimalLogicalType(50, 2), bytes("\xff\x06"), "DECIMAL(38,2)", "-2.50", ""},
-		{physical.Int32, schema.NewTimeLogicalType(true, schema.TimeUnitMillis), integer(3_600_250), "TIME", "01:00:00.25", ""},
+		{physical.Int32, schema.NewTimeLogicalType(true, schema.TimeUnitMillis), integer(3_600_250), "TIME",
+			"01:00:00.25", ""},
 		{physical.Int64, schema.NewTimeLogicalType(false, schema.TimeUnitNanos), integer(1e9), "TIME", "00:00:01", ""},
-		{physical.Int64, schema.NewTimestampLogicalType(true, schema.TimeUnitMillis), integer(-1), "TIMESTAMPTZ", "1969-12-31 23:59:59.999+00", ""},
-		{physical.Int64, schema.NewTimestampLogicalType(false, schema.TimeUnitNanos), integer(-1), "TIMESTAMP", "1969-12-31 23:59:59.999999", "microsecond"},
+		{physical.Int64, schema.NewTimestampLogicalType(true, schema.TimeUnitMillis), integer(-1), "TIMESTAMPTZ",
+			"1969-12-31 23:59:59.999+00", ""},
+		{physical.Int64, schema.NewTimestampLogicalType(false, schema.TimeUnitNanos), integer(-1), "TIMESTAMP",
+			"1969-12-31 23:59:59.999999", "microsecond"},
 		{physical.Int96, schema.NoLogicalType{}, int96(5_373_484, 86_399e9), "TIMESTAMP", "9999-12-31 23:59:59", ""},
-		{physical.Int96, schema.NoLogicalType{}, int96(1_721_426, 1500), "TIMESTAMP", "0001-01-01 00:00:00.000001", "microsecond"},
+		{physical.Int96, schema.NoLogicalType{}, int96(1_721_426, 1500), "TIMESTAMP", "0001-01-01 00:00:00.000001",
+			"microsecond"},
 		{physical.ByteArray, schema.NoLogicalType{}, bytes("\x0a\xff"), "BLOB", `\x0aff`, ""},
 		{physical.ByteArray, schema.EnumLogicalType{}, bytes("red"), "TEXT", "red", ""},
-		{physical.FixedLenByteArray, schema.UUIDLogicalType{}, bytes("0123456789abcdef"), "TEXT", "30313233-3435-3637-3839-616263646566", ""},
+		{physical.FixedLenByteArray, schema.UUIDLogicalType{}, bytes("0123456789abcdef"), "TEXT",
+			"30313233-3435-3637-3839-616263646566", ""},
 		{physical.FixedLenByteArray, schema.Float16LogicalType{}, bytes("\x00\xc1"), "REAL", "-2.5", ""},
-		{physical.FixedLenByteArray, schema.IntervalLogicalType{}, bytes("\x02\x00\x00\x00\x03\x00\x00\x00\xe8\x03\x00\x00"), "INTERVAL", "2 mons 3 days 00:00:01", ""},
+		{physical.FixedLenByteArray, schema.IntervalLogicalType{},
+			bytes("\x02\x00\x00\x00\x03\x00\x00\x00\xe8\x03\x00\x00"), "INTERVAL", "2 mons 3 days 00:00:01", ""},
 	} {
 		for _, dictionary := range []bool{false, true} {
 			t.Run(c.logical.String(), func(t *testing.T) {
 				node := kind{physical: c.physical, logical: c.logical, length: len(c.stored.Str)}.node("x", true)
 				if c.typ == "INTERVAL" { // It has only the older form of annotation.
-					node = must(schema.NewPrimitiveNodeConverted("x", arrowparquet.Repetitions.Optional, c.physical, schema.ConvertedTypes.Interval, 12, 0, 0, -1))
+					node = must(schema.NewPrimitiveNodeConverted("x", arrowparquet.Repetitions.Optional, c.physical,
+						schema.ConvertedTypes.Interval, 12, 0, 0, -1))
 				}
-				content := encodeColumns(schema.FieldList{node}, [][]types.Value{{{Null: true}, c.stored}}, 2, arrowparquet.WithDictionaryDefault(dictionary))
+				content := encodeColumns(schema.FieldList{node}, [][]types.Value{{{Null: true}, c.stored}}, 2,
+					arrowparquet.WithDictionaryDefault(dictionary))
 				var warnings []string
-				table := must(openFile(t.Context(), "t", pathOf(t, content), func(w string) { warnings = append(warnings, w) }))
+				table := must(openFile(t.Context(), "t", pathOf(t, content), func(w string) {
+					warnings = append(warnings, w)
+				}))
 				expectFields(t, table, "x "+c.typ)
 				request := requestFor(table)
 				expectRows(t, table, request, "NULL", c.want)
@@ -82,7 +94,8 @@ func TestCodecs(t *testing.T) {
 var nestedFields = []arrow.Field{
 	field("id", int64Type),
 	field("list", arrow.ListOf(arrow.ListOf(int32Type))),
-	field("struct", arrow.StructOf(field(`a"b`, textType), field("on", arrow.FixedWidthTypes.Date32), field("xs", arrow.ListOf(arrow.PrimitiveTypes.Float64)))),
+	field("struct", arrow.StructOf(field(`a"b`, textType), field("on", arrow.FixedWidthTypes.Date32),
+		field("xs", arrow.ListOf(arrow.PrimitiveTypes.Float64)))),
 	field("map", arrow.MapOf(int32Type, arrow.StructOf(field("ok", arrow.FixedWidthTypes.Boolean)))),
 }
 

@@ -31,7 +31,8 @@ func TestWideningChangesNoValue(t *testing.T) {
 		day     = fileOfOne(arrow.FixedWidthTypes.Date32, `"2024-01-02"`)
 		instant = fileOfOne(arrow.FixedWidthTypes.Timestamp_us, `"2024-01-02 03:00:00"`)
 		fine    = fileOfOne(decimalType(38, 30), `"0"`)
-		spark   = encodeColumns(schema.FieldList{kind{physical: arrowparquet.Types.Int96, logical: schema.NoLogicalType{}}.
+		spark   = encodeColumns(schema.FieldList{kind{physical: arrowparquet.Types.Int96,
+			logical: schema.NoLogicalType{}}.
 			node("x", false)}, [][]types.Value{{int96(2_440_588, 0)}}, 1)
 	)
 	const refused = ""
@@ -39,17 +40,20 @@ func TestWideningChangesNoValue(t *testing.T) {
 		a, b []byte
 		want string
 	}{
-		"small integer, double":  {seven, half, "7,0.5"},
-		"2^53 - 1, double":       {fileOfOne(int64Type, "9007199254740991"), half, "9.007199254740991e+15,0.5"},
-		"2^53 + 1, double":       {fileOfOne(int64Type, "9007199254740993"), half, refused},
-		"long negative, real":    {fileOfOne(int64Type, "-9007199254740993"), fileOfOne(arrow.PrimitiveTypes.Float32, "1"), refused},
-		"integer, real":          {fileOfOne(int32Type, "16777217"), fileOfOne(arrow.PrimitiveTypes.Float32, "1"), "16777217,1"},
-		"unsigned, double":       {fileOfOne(arrow.PrimitiveTypes.Uint64, "9007199254740993"), half, refused},
-		"short decimal, double":  {fileOfOne(decimalType(38, 18), `"1.25"`), half, "1.25,0.5"},
-		"long decimal, double":   {fileOfOne(decimalType(38, 18), `"1.000000000000000001"`), half, refused},
-		"integer, fine decimal":  {seven, fine, "7." + strings.Repeat("0", 30) + ",0." + strings.Repeat("0", 30)},
-		"past 38 digits":         {fileOfOne(int64Type, "100000000"), fine, refused},
-		"local time, instant":    {fileOfOne(&arrow.TimestampType{Unit: arrow.Microsecond}, `"2024-01-02 03:00:00"`), instant, refused},
+		"small integer, double": {seven, half, "7,0.5"},
+		"2^53 - 1, double":      {fileOfOne(int64Type, "9007199254740991"), half, "9.007199254740991e+15,0.5"},
+		"2^53 + 1, double":      {fileOfOne(int64Type, "9007199254740993"), half, refused},
+		"long negative, real": {fileOfOne(int64Type, "-9007199254740993"),
+			fileOfOne(arrow.PrimitiveTypes.Float32, "1"), refused},
+		"integer, real": {fileOfOne(int32Type, "16777217"), fileOfOne(arrow.PrimitiveTypes.Float32, "1"),
+			"16777217,1"},
+		"unsigned, double":      {fileOfOne(arrow.PrimitiveTypes.Uint64, "9007199254740993"), half, refused},
+		"short decimal, double": {fileOfOne(decimalType(38, 18), `"1.25"`), half, "1.25,0.5"},
+		"long decimal, double":  {fileOfOne(decimalType(38, 18), `"1.000000000000000001"`), half, refused},
+		"integer, fine decimal": {seven, fine, "7." + strings.Repeat("0", 30) + ",0." + strings.Repeat("0", 30)},
+		"past 38 digits":        {fileOfOne(int64Type, "100000000"), fine, refused},
+		"local time, instant": {fileOfOne(&arrow.TimestampType{Unit: arrow.Microsecond}, `"2024-01-02 03:00:00"`),
+			instant, refused},
 		"date, instant":          {day, instant, refused},
 		"INT96, instant":         {spark, instant, "1970-01-01 00:00:00+00,2024-01-02 03:00:00+00"},
 		"integer, date":          {seven, day, refused},
@@ -61,7 +65,8 @@ func TestWideningChangesNoValue(t *testing.T) {
 	} {
 		for _, names := range [][2]string{{"a.parquet", "b.parquet"}, {"b.parquet", "a.parquet"}} {
 			t.Run(name+" from "+names[0], func(t *testing.T) {
-				table := must(openFolder(t.Context(), "t", folderOf(t, map[string][]byte{names[0]: c.a, names[1]: c.b}), nil))
+				table := must(openFolder(t.Context(), "t", folderOf(t, map[string][]byte{names[0]: c.a, names[1]: c.b}),
+					nil))
 				rows, _, err := readRows(t, table, requestFor(table), vector.BatchRows)
 				if c.want == refused {
 					expectError(t, err, `"x"`, "a.parquet", "b.parquet")
@@ -78,7 +83,8 @@ func TestWideningChangesNoValue(t *testing.T) {
 
 func TestRoundedStatisticsDecideNoFilter(t *testing.T) {
 	table := must(openFolder(t.Context(), "t", folderOf(t, map[string][]byte{
-		"a.parquet": fileOfOne(int64Type, "9007199254740993"), "b.parquet": fileOfOne(arrow.PrimitiveTypes.Float64, "1"),
+		"a.parquet": fileOfOne(int64Type, "9007199254740993"),
+		"b.parquet": fileOfOne(arrow.PrimitiveTypes.Float64, "1"),
 	}), nil))
 	for _, op := range []expr.Op{expr.OpGt, expr.OpGe, expr.OpLt} {
 		request := requestFor(table)
@@ -114,7 +120,8 @@ func TestDecimalsOfMoreThan38DigitsAreExactOrRefused(t *testing.T) {
 		"\x01":                                "",
 		tenToThe20 + string(make([]byte, 16)): "",
 	} {
-		node := kind{physical: arrowparquet.Types.ByteArray, logical: schema.NewDecimalLogicalType(76, 38)}.node("x", false)
+		node := kind{physical: arrowparquet.Types.ByteArray, logical: schema.NewDecimalLogicalType(76, 38)}.node("x",
+			false)
 		table := tableOf(t, encodeColumns(schema.FieldList{node}, [][]types.Value{{types.TextValue(stored)}}, 1))
 		expectFields(t, table, "x DECIMAL(38,18)")
 		rows, _, err := readRows(t, table, requestFor(table), vector.BatchRows)

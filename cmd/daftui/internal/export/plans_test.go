@@ -65,9 +65,10 @@ func TestDaftJSONSpellsOutAStageOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]any{
-		"HashJoin left ReduceMerge input FanoutByHash num_partitions":                                               4.0,
-		"HashJoin left ReduceMerge input FanoutByHash input TabularScan scan_tasks file_format_config Database sql": "SELECT 1",
-		"HashJoin right InMemoryScan stage":                                                                         1.0,
+		"HashJoin left ReduceMerge input FanoutByHash num_partitions": 4.0,
+		"HashJoin left ReduceMerge input FanoutByHash input TabularScan scan_tasks file_format_config " +
+			"Database sql": "SELECT 1",
+		"HashJoin right InMemoryScan stage": 1.0,
 	} {
 		got := plan
 		for key := range strings.FieldsSeq(path) {

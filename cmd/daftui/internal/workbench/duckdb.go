@@ -48,7 +48,8 @@ func (d *DuckDB) measure(
 }
 
 func (d *DuckDB) fill(
-	ctx context.Context, result *record.PeerResult, tables []engine.Table, ours *record.Run, repeat int, spillDir string,
+	ctx context.Context, result *record.PeerResult, tables []engine.Table, ours *record.Run, repeat int,
+	spillDir string,
 ) error {
 	if err := os.MkdirAll(spillDir, 0o700); err != nil {
 		return err

@@ -37,10 +37,12 @@ func TestFindingsInRealRuns(t *testing.T) {
 	database := filepath.Join(dir, "log.db")
 	db, err := sql.Open("sqlite3", database)
 	must(t, err)
-	_, err = db.Exec(`CREATE TABLE log (indexed INTEGER, plain INTEGER); CREATE INDEX i ON log (indexed); INSERT INTO log VALUES (1, 1), (50, 50), (99, 99)`)
+	_, err = db.Exec(`CREATE TABLE log (indexed INTEGER, plain INTEGER); CREATE INDEX i ON log (indexed); INSERT ` +
+		`INTO log VALUES (1, 1), (50, 50), (99, 99)`)
 	must(t, err, db.Close())
 	split := func(column string) string {
-		return fmt.Sprintf("SELECT * FROM read_sql('SELECT * FROM log', '%s', partition_col => '%s', num_partitions => 3)", database, column)
+		return fmt.Sprintf("SELECT * FROM read_sql('SELECT * FROM log', '%s', partition_col => '%s', "+
+			"num_partitions => 3)", database, column)
 	}
 	must(t, exportErr(t, w, ui.Export{Kind: ui.ExportResults, Path: filepath.Join(dir, "0.parquet"),
 		Job: finished(t, w, "SELECT 1 AS n")}))
@@ -86,7 +88,8 @@ func TestTheMemoryThatAFindingNamesAvoidsTheSpill(t *testing.T) {
 	for i, query := range []string{
 		"SELECT max(n) FROM (SELECT count(*) AS n FROM lineitem GROUP BY l_comment, l_shipdate) g",
 		"SELECT max(a.l_comment || b.l_comment) FROM lineitem a JOIN lineitem b USING (l_orderkey, l_linenumber)",
-		"SELECT max(c) FROM (SELECT lag(l_comment) OVER (PARTITION BY l_partkey ORDER BY l_shipdate) AS c FROM lineitem) w",
+		"SELECT max(c) FROM (SELECT lag(l_comment) OVER (PARTITION BY l_partkey ORDER BY l_shipdate) AS c FROM " +
+			"lineitem) w",
 		"SELECT l_comment, l_shipinstruct FROM lineitem ORDER BY l_partkey OFFSET 299000",
 	} {
 		settings := settingsOf(w)

@@ -71,7 +71,8 @@ func TestALargeResultIsPagedAndExportedFromDisk(t *testing.T) {
 	dir := t.TempDir()
 	w := benchIn(t, dir, "tpch:0.001")
 	const total = 1500 * 150
-	done := finished(t, w, "SELECT row_number() OVER () AS n, o_comment, NULL AS nothing FROM orders, customer ORDER BY 1")
+	done := finished(t, w, "SELECT row_number() OVER () AS n, o_comment, NULL AS nothing FROM orders, customer "+
+		"ORDER BY 1")
 	if done.RowCount() != total || done.(*job).rows.diskUsed == 0 {
 		t.Fatalf("%d rows, %d bytes on disk: %+v", done.RowCount(), done.(*job).rows.diskUsed, done.Record().Error)
 	}

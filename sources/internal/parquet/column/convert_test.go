@@ -23,7 +23,8 @@ func TestFixedDecimalsAtEveryWidth(t *testing.T) {
 			t.Fatalf("width %d: errors %v and %v", width, wideErr, narrowErr)
 		}
 		for i := range n {
-			if want, _ := bigEndian(string(data[i*width:][:width])); wide.I128[i] != want || width <= 8 && types.Widen(narrow.I64[i]) != want {
+			if want, _ := bigEndian(string(data[i*width:][:width])); wide.I128[i] != want || width <= 8 &&
+				types.Widen(narrow.I64[i]) != want {
 				t.Fatalf("width %d: got %v and %v, want %v", width, wide.I128[i], narrow.I64[i], want)
 			}
 		}

@@ -30,7 +30,8 @@ func TestSelectCoded(t *testing.T) {
 		kept := func(rows []int32) []int32 {
 			return slices.DeleteFunc(slices.Clone(rows), func(row int32) bool { return keep[w.Codes[row]] == 0 })
 		}
-		if got, want := w.SelectCoded(keep, nil, make([]int32, rows)), kept(vector.AllRows(rows)); !slices.Equal(got, want) {
+		if got, want := w.SelectCoded(keep, nil, make([]int32, rows)),
+			kept(vector.AllRows(rows)); !slices.Equal(got, want) {
 			t.Fatalf("of all %d rows got %v, want %v", rows, got, want)
 		}
 		want := kept(some)

@@ -113,7 +113,8 @@ func FuzzUnpack(f *testing.F) {
 		width %= MaxWidth + 1
 		n := max(len(packed)*8/max(int(width), 1)-int(index), 0)
 		got, want := make([]uint32, n), make([]uint32, n)
-		if unpack(got, packed, int(index), int(width)) != unpackGo(want, packed, int(index), int(width)) || !slices.Equal(got, want) {
+		if unpack(got, packed, int(index), int(width)) != unpackGo(want, packed, int(index), int(width)) ||
+			!slices.Equal(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})
@@ -181,7 +182,8 @@ func TestByteStreamSplitAtEveryWidth(t *testing.T) {
 func BenchmarkPlainer(b *testing.B) {
 	const values = 4096
 	// Blocks of 128 deltas, in one miniblock of 12 bits.
-	deltas := append([]byte{0x80, 1, 1, 0x81, 0x20, 0}, slices.Repeat(append([]byte{0, 12}, make([]byte, 192)...), values/128)...)
+	deltas := append([]byte{0x80, 1, 1, 0x81, 0x20, 0},
+		slices.Repeat(append([]byte{0, 12}, make([]byte, 192)...), values/128)...)
 	out := make([]byte, 8*values)
 	for name, c := range map[string]struct {
 		encoding format.Encoding
@@ -197,7 +199,8 @@ func BenchmarkPlainer(b *testing.B) {
 			var p Plainer
 			for b.Loop() {
 				err := p.Reset(c.encoding, c.physical, c.width, c.data)
-				if _, readErr := p.Read(values, func(size int) ([]byte, error) { return out[:size], nil }); err != nil || readErr != nil {
+				if _, readErr := p.Read(values,
+					func(size int) ([]byte, error) { return out[:size], nil }); err != nil || readErr != nil {
 					b.Fatal(err, readErr)
 				}
 			}

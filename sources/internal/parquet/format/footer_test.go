@@ -20,7 +20,8 @@ func sampleFile(t testing.TB, options ...parquet.WriterProperty) (content, foote
 		}
 	}
 	var out bytes.Buffer
-	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, schema.FieldList{schema.NewInt32Node("n", parquet.Repetitions.Required, -1)}, -1)
+	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required,
+		schema.FieldList{schema.NewInt32Node("n", parquet.Repetitions.Required, -1)}, -1)
 	check(err)
 	writer := file.NewParquetWriter(&out, root, file.WithWriterProps(parquet.NewWriterProperties(options...)))
 	for _, values := range [][]int32{{3, 7}, {13, 17}} {
@@ -78,7 +79,8 @@ func FuzzFooter(f *testing.F) {
 		if rows != 0 {
 			t.Fatalf("%d rows are in no row group", rows)
 		}
-		if s, err := ParseSchema(encoded); err == nil && len(s.Columns) > 0 && s.Columns[len(s.Columns)-1].LeafEnd != len(s.Leaves) {
+		if s, err := ParseSchema(encoded); err == nil && len(s.Columns) > 0 &&
+			s.Columns[len(s.Columns)-1].LeafEnd != len(s.Leaves) {
 			t.Fatal("the columns do not cover the leaves")
 		}
 	})
@@ -91,7 +93,8 @@ func FuzzPageHeader(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		h, length, err := ParsePageHeader(data)
-		if err == nil && (length > len(data) || min(h.Bytes, h.RawBytes, h.Values, h.DefinitionBytes, h.RepetitionBytes) < 0) {
+		if err == nil && (length > len(data) ||
+			min(h.Bytes, h.RawBytes, h.Values, h.DefinitionBytes, h.RepetitionBytes) < 0) {
 			t.Fatalf("%d bytes gave %+v", length, h)
 		}
 	})

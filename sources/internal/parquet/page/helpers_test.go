@@ -61,13 +61,15 @@ func randomSteps(random *rand.Rand) func() int {
 // samplePages are the shapes of plain pages that stress a decompressor in different ways.
 func samplePages(rows int) map[string][]byte {
 	random := rand.New(rand.NewPCG(1, 2))
-	words := strings.Fields("the quick brown fox jumps over a lazy dog while seven sleepy wizards quietly judge boxing matches")
+	words := strings.Fields("the quick brown fox jumps over a lazy dog while seven sleepy wizards quietly judge " +
+		"boxing matches")
 	pages := map[string][]byte{}
 	key := uint64(1_000_000)
 	for range rows {
 		key += uint64(random.IntN(4) / 3)
 		pages["repeated keys"] = binary.LittleEndian.AppendUint64(pages["repeated keys"], key)
-		pages["ascending keys"] = binary.LittleEndian.AppendUint64(pages["ascending keys"], uint64(len(pages["ascending keys"])/8))
+		pages["ascending keys"] = binary.LittleEndian.AppendUint64(pages["ascending keys"],
+			uint64(len(pages["ascending keys"])/8))
 		pages["prices"] = binary.LittleEndian.AppendUint64(pages["prices"], random.Uint64N(10_000_000))
 		pages["noise"] = binary.LittleEndian.AppendUint64(pages["noise"], random.Uint64())
 		pages["text"] = append(append(pages["text"], words[random.IntN(len(words))]...), ' ')

@@ -41,7 +41,8 @@ func checkMoves(t *testing.T, script []byte, start uint8) {
 	}
 	for i := range n {
 		kind, place, length := script[3*i], int32(script[3*i+1]), uint32(script[3*i+2])>>(script[3*i]>>5)
-		m.sources[i], m.lengths[i] = [4]int32{place, ^place, ^(place &^ 7), ^(8 + place&8)}[kind&3], length+uint32(min(kind&3, 1))
+		m.sources[i], m.lengths[i] = [4]int32{place, ^place, ^(place &^ 7), ^(8 + place&8)}[kind&3],
+			length+uint32(min(kind&3, 1))
 		size += int(m.lengths[i])
 	}
 	before := literals[:start]
@@ -55,7 +56,8 @@ func checkMoves(t *testing.T, script []byte, start uint8) {
 			t.Fatal("ran without room to overreach")
 		}
 		m.lengths = lengths
-		if end, valid := m.run(n, &literals[0], dst, len(before)); valid != wantValid || valid && !bytes.Equal(dst[:end], want) {
+		if end, valid := m.run(n, &literals[0], dst, len(before)); valid != wantValid || valid &&
+			!bytes.Equal(dst[:end], want) {
 			t.Fatalf("valid is %v, want %v, or the bytes differ", valid, wantValid)
 		}
 	}
@@ -98,7 +100,8 @@ func checkSequences(t *testing.T, section []byte) {
 	for i := 0; i < n; i += 2 {
 		slow.listOne(want, i)
 	}
-	if *got != *want || fast.position != slow.position || fast.states != slow.states || [3]uint32(fast.repeats[:]) != [3]uint32(slow.repeats[:]) {
+	if *got != *want || fast.position != slow.position || fast.states != slow.states ||
+		[3]uint32(fast.repeats[:]) != [3]uint32(slow.repeats[:]) {
 		t.Fatalf("the loops differ within %d moves", n)
 	}
 }

@@ -38,10 +38,13 @@ func TestFormsOfLZ4AndGzip(t *testing.T) {
 	}{
 		"raw":                  {format.LZ4Raw, lz4Block(data)},
 		"raw, by the old name": {format.LZ4, lz4Block(data)},
-		"frame":                {format.LZ4, compressWith(data, func(to io.Writer) io.WriteCloser { return lz4.NewWriter(to) })},
-		"Hadoop frames":        {format.LZ4, slices.Concat(size(first), sized(lz4Block(first)), size(second), sized(lz4Block(second)))},
-		"Hadoop blocks":        {format.LZ4, slices.Concat(size(data), sized(lz4Block(first)), sized(lz4Block(second)))},
-		"gzip members":         {format.Gzip, slices.Concat(gzipped(first), gzipped(second))},
+		"frame": {format.LZ4,
+			compressWith(data, func(to io.Writer) io.WriteCloser { return lz4.NewWriter(to) })},
+		"Hadoop frames": {format.LZ4,
+			slices.Concat(size(first), sized(lz4Block(first)), size(second), sized(lz4Block(second)))},
+		"Hadoop blocks": {format.LZ4,
+			slices.Concat(size(data), sized(lz4Block(first)), sized(lz4Block(second)))},
+		"gzip members": {format.Gzip, slices.Concat(gzipped(first), gzipped(second))},
 	} {
 		if got := readPage(c.codec, c.body, len(data), steps(1000)); got.err != nil || !bytes.Equal(got.data, data) {
 			t.Errorf("%s: got %d bytes, error %v", name, len(got.data), got.err)
@@ -74,12 +77,15 @@ func TestLargePagesNeedLittleMemory(t *testing.T) {
 		format.Zstd:         zstdFrame(data, zstdBlockBytes),
 		format.LZ4Raw:       lz4Block(data),
 		format.Gzip:         compressWith(data, func(to io.Writer) io.WriteCloser { return gzip.NewWriter(to) }),
-		format.Brotli:       compressWith(data, func(to io.Writer) io.WriteCloser { return brotli.NewWriterLevel(to, 1) }),
+		format.Brotli: compressWith(data, func(to io.Writer) io.WriteCloser {
+			return brotli.NewWriterLevel(to, 1)
+		}),
 	} {
 		got := readPage(codec, body, len(data), steps(32<<10))
 		planned := BufferBytes(codec, int64(len(body)), int64(len(data)), 32<<10)
 		if got.err != nil || !bytes.Equal(got.data, data) || got.peak > planned || planned > int64(len(data))*7/8 {
-			t.Errorf("codec %d: held %d bytes of %d planned, for a page of %d; error %v", codec, got.peak, planned, len(data), got.err)
+			t.Errorf("codec %d: held %d bytes of %d planned, for a page of %d; error %v", codec, got.peak, planned,
+				len(data), got.err)
 		}
 		for _, size := range []int{len(data) - 1, len(data) + 1} {
 			if codec != format.Uncompressed && readPage(codec, body, size, steps(1<<20)).err == nil {
@@ -96,7 +102,8 @@ func FuzzLZ4Stream(f *testing.F) {
 	f.Fuzz(func(t *testing.T, block []byte) {
 		want := make([]byte, 256*len(block))
 		got, err := io.ReadAll(&lz4Stream{from: bufio.NewReader(bytes.NewReader(block))})
-		if n, wantErr := lz4.UncompressBlock(block, want); wantErr == nil && (err != nil || !bytes.Equal(got, want[:n])) {
+		if n, wantErr := lz4.UncompressBlock(block, want); wantErr == nil &&
+			(err != nil || !bytes.Equal(got, want[:n])) {
 			t.Fatalf("got %d bytes, want %d; error %v", len(got), n, err)
 		}
 	})

@@ -66,15 +66,18 @@ func TestSnappyAgreesWithLibrary(t *testing.T) {
 		blocks[name], blocks[name+", packed better"] = s2.EncodeSnappy(nil, data), s2.EncodeSnappyBetter(nil, data)
 	}
 	for i := range effort(60) {
-		blocks[fmt.Sprint("random ", i)] = randomSnappy(random, 1+random.IntN(1<<(i%20+1)), []int{300, 0xffff, 1 << 20}[i%3])
+		blocks[fmt.Sprint("random ", i)] = randomSnappy(random, 1+random.IntN(1<<(i%20+1)),
+			[]int{300, 0xffff, 1 << 20}[i%3])
 	}
 	for name, block := range blocks {
 		want, err := s2.Decode(nil, block)
 		if err != nil {
 			t.Fatal(name, err)
 		}
-		if got := readPage(format.Snappy, block, len(want), randomSteps(random)); got.err != nil || !bytes.Equal(got.data, want) {
-			t.Errorf("%s: got %d bytes that differ from the %d wanted; error %v", name, len(got.data), len(want), got.err)
+		if got := readPage(format.Snappy, block, len(want), randomSteps(random)); got.err != nil ||
+			!bytes.Equal(got.data, want) {
+			t.Errorf("%s: got %d bytes that differ from the %d wanted; error %v", name, len(got.data), len(want),
+				got.err)
 		}
 		checkSnappyRuns(t, block)
 	}

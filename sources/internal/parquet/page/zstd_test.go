@@ -13,7 +13,8 @@ import (
 	"github.com/daftui/daftui/sources/internal/parquet/format"
 )
 
-// zstdFrame compresses data in blocks of about the given size, without the checksum that most of Parquet's writers leave out.
+// zstdFrame compresses data in blocks of about the given size, without the checksum that most of Parquet's
+// writers leave out.
 func zstdFrame(data []byte, blockBytes int, options ...zstd.EOption) []byte {
 	var out bytes.Buffer
 	usual := []zstd.EOption{zstd.WithEncoderCRC(false), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(256 << 10)}
@@ -38,14 +39,18 @@ func TestOrdinaryZstdFramesNeedNoLibrary(t *testing.T) {
 		pages[fmt.Sprint("random ", i)] = repetitiveBytes(random, 1000<<i)
 	}
 	noise := pages["noise"]
-	pages["mixed"] = slices.Concat(pages["text"], noise[:40_000], pages["zeros"], pages["prices"], pages["text"][:40_000])
-	pages["long sequences"] = slices.Concat(noise[:70_000], pages["text"], noise[70_000:140_000], noise[:50_000], pages["prices"])
+	pages["mixed"] = slices.Concat(pages["text"], noise[:40_000], pages["zeros"], pages["prices"],
+		pages["text"][:40_000])
+	pages["long sequences"] = slices.Concat(noise[:70_000], pages["text"], noise[70_000:140_000], noise[:50_000],
+		pages["prices"])
 	for name, want := range pages {
 		for i, blockBytes := range []int{300, 5000, 1 << 20} {
-			frame := zstdFrame(want, blockBytes, zstd.WithEncoderLevel(zstd.SpeedFastest+zstd.EncoderLevel((i+len(name))%3)))
+			frame := zstdFrame(want, blockBytes,
+				zstd.WithEncoderLevel(zstd.SpeedFastest+zstd.EncoderLevel((i+len(name))%3)))
 			got := readPage(format.Zstd, frame, len(want), randomSteps(random))
 			if got.err != nil || !bytes.Equal(got.data, want) || hasKernels && got.method != byZstd {
-				t.Errorf("%s in blocks of %d: method %d gave %d of %d bytes, error %v", name, blockBytes, got.method, len(got.data), len(want), got.err)
+				t.Errorf("%s in blocks of %d: method %d gave %d of %d bytes, error %v", name, blockBytes, got.method,
+					len(got.data), len(want), got.err)
 			}
 		}
 	}
@@ -57,7 +62,8 @@ func TestAZstdBlockWithTheLongestCountOfSequences(t *testing.T) {
 	block := []byte{sequences&15<<4 | 0xd, sequences >> 4 & 0xff, sequences >> 12, 'x', 0xff, 5, 0, 0x54, 1, 0, 0, 1}
 	frame := append([]byte{0x28, 0xb5, 0x2f, 0xfd, 0, 0x50, byte(len(block))<<3 | 5, 0, 0}, block...)
 	got := readPage(format.Zstd, frame, 4*sequences, steps(5000))
-	if got.err != nil || !bytes.Equal(got.data, bytes.Repeat([]byte("xxxx"), sequences)) || hasKernels && got.method != byZstd {
+	if got.err != nil || !bytes.Equal(got.data, bytes.Repeat([]byte("xxxx"), sequences)) || hasKernels &&
+		got.method != byZstd {
 		t.Errorf("method %d gave %d bytes, error %v", got.method, len(got.data), got.err)
 	}
 }
@@ -72,7 +78,8 @@ func TestUnusualZstdFrames(t *testing.T) {
 			"two frames":            slices.Concat(frame(want[:size/2]), frame(want[size/2:])),
 			"a frame to skip first": slices.Concat([]byte("\x50\x2a\x4d\x18\x02\x00\x00\x00ab"), frame(want)),
 		} {
-			if got := readPage(format.Zstd, body, len(want), steps(5000)); got.err != nil || !bytes.Equal(got.data, want) {
+			if got := readPage(format.Zstd, body, len(want), steps(5000)); got.err != nil ||
+				!bytes.Equal(got.data, want) {
 				t.Errorf("%s: got %d of %d bytes, error %v", name, len(got.data), len(want), got.err)
 			}
 		}
@@ -98,7 +105,8 @@ func checkZstd(t *testing.T, body []byte, size uint16) {
 func smallFrames() (frames [][]byte, sizes []uint16) {
 	pages := samplePages(1000)
 	repetitive := repetitiveBytes(rand.New(rand.NewPCG(3, 4)), 9000)
-	for _, data := range [][]byte{pages["text"], pages["prices"], pages["repeated keys"], pages["ascending keys"], repetitive} {
+	for _, data := range [][]byte{pages["text"], pages["prices"], pages["repeated keys"], pages["ascending keys"],
+		repetitive} {
 		frames, sizes = append(frames, zstdFrame(data, 900)), append(sizes, uint16(len(data)-1))
 	}
 	return frames, sizes
