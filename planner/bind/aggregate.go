@@ -21,7 +21,11 @@ type aggregateCall struct {
 	expr.Aggregate
 	// order is that in which a holistic call needs its group's rows. Such a call runs as a window.
 	order []build.Ordering
-	place syntax.Place
+	// extreme is, for min and max, the order in which the row with the result comes first.
+	extreme []build.Ordering
+	// argument is the first one, as it was before a collation or a derived call changed it.
+	argument *expr.Expr
+	place    syntax.Place
 }
 
 func (c *aggregateCall) holistic() bool { return c.Traits().Holistic != function.NotHolistic }
@@ -69,9 +73,10 @@ func (s *scope) aggregateFunction(n *syntax.Call) *expr.Expr {
 	if s.Failed() {
 		return build.Null(types.Null)
 	}
+	argument, filter := call.argument, call.Filter
 	call, isNew := owner.aggregates.add(call)
 	if isNew {
-		name, args, filter := call.Func, call.Args, call.Filter
+		name, args, filter := call.Func, call.Args, filter
 		if call.holistic() {
 			name, args = n.Name, args[:1]
 		} else if ranked := rankedArgs(args); ranked != nil {
@@ -80,7 +85,14 @@ func (s *scope) aggregateFunction(n *syntax.Call) *expr.Expr {
 		label := build.Label(logical.DescribeCall(name, args, call.Distinct, filter))
 		call.Output = owner.standIn(label, call.Output.Type)
 	}
-	return finishAggregate(n, call.Args, expr.Ref(call.Output))
+	return s.finishCall(n, call.Args, argument, call.Output, func(test *expr.Expr) *expr.Expr {
+		least := expr.Aggregate{Func: "min", Args: []*expr.Expr{test}, Filter: filter}
+		all, isNew := owner.aggregates.add(&aggregateCall{Aggregate: least, place: n.Place})
+		if isNew {
+			all.Output = owner.standIn("all_integers", types.BigInt)
+		}
+		return s.typer.Truth(n.At, n.Name, expr.Ref(all.Output))
+	})
 }
 
 // rankedArgs gives the value and the keys of a call that pickFirst made, and nil for any other.
@@ -91,13 +103,26 @@ func rankedArgs(args []*expr.Expr) []*expr.Expr {
 	return args[0].Args[:len(args[0].Args)-1]
 }
 
-// finishAggregate turns the result of a registered aggregate into that of the derived one that was called.
-func finishAggregate(n *syntax.Call, args []*expr.Expr, result *expr.Expr) *expr.Expr {
+// finishCall turns the output of a registered aggregate or window function into the value of the call as it was
+// written. argument is its first, if it has one. For all, see typing.Summed.
+func (s *scope) finishCall(
+	n *syntax.Call, args []*expr.Expr, argument *expr.Expr, output expr.Column, all func(*expr.Expr) *expr.Expr,
+) *expr.Expr {
+	result := expr.Ref(output)
 	if ranked := rankedArgs(args); ranked != nil {
-		return expr.Call(function.Unranked(ranked[0].Type), result)
+		result = expr.Call(function.Unranked(ranked[0].Type), result)
 	}
-	if n.Name == "total" {
+	switch picks := function.TraitsOf(n.Name).Picks; {
+	case n.Name == "total":
 		return build.Coalesce(result, expr.Const(types.DoubleValue(0)))
+	case n.Name == "sum":
+		return s.typer.Summed(result, argument, all)
+	case n.Name == "min" || n.Name == "max" || picks != function.PicksNothing:
+		values := []*expr.Expr{argument}
+		if len(args) == 3 { // lag and lead have a default.
+			values = append(values, args[2])
+		}
+		return s.typer.With(result, s.typer.OfAny(values).OfResult())
 	}
 	return result
 }
@@ -145,6 +170,15 @@ func (s *scope) resolveAggregate(n *syntax.Call) *aggregateCall {
 	}
 	resolved, args := s.typer.Aggregate(n.At, call.Func, call.Args)
 	call.Func, call.Args, call.Output.Type = resolved.Name, args, resolved.Result
+	if s.Failed() || len(args) == 0 {
+		return call
+	}
+	switch call.argument = args[0]; {
+	case call.Func == "min" || call.Func == "max":
+		call.compareByKey(s.typer.Key(n.At, call.argument))
+	case call.Distinct && counts:
+		args[0] = s.typer.Key(n.At, args[0])
+	}
 	switch traits := call.Traits(); {
 	case traits.IsPercentile() || traits.Holistic == function.HolisticMode:
 		call.order = []build.Ordering{{Value: call.Args[0], Descending: n.WithinGroup && call.order[0].Descending}}
@@ -152,11 +186,24 @@ func (s *scope) resolveAggregate(n *syntax.Call) *aggregateCall {
 			call.Args[1] = fraction(s.typer, n.At, call.Args[1])
 		}
 	case traits.Holistic == function.HolisticConcatenation:
+		if call.Distinct && s.dialect.KeepsRowOrder && (call.order == nil || s.typer.Key(n.At, args[0]) != args[0]) {
+			s.leaveOpen("its " + n.Name + "(DISTINCT ...) keeps values as SQLite meets them")
+		}
 		call.sortDistinct(s.typer, n.At)
 	default:
 		call.order = nil
 	}
 	return call
+}
+
+// compareByKey makes min or max go by the key of its argument's collation.
+func (c *aggregateCall) compareByKey(key *expr.Expr) {
+	c.extreme = []build.Ordering{{Value: key, Descending: c.Func == "max"}}
+	if value := c.Args[0]; key != value {
+		c.order = c.extreme
+		c.pickFirst(build.AllOf(c.Filter, build.Not(build.IsNull(value))), false)
+		c.Output.Type = types.Blob
+	}
 }
 
 // applyWithinGroup makes the key of WITHIN GROUP the first argument.

@@ -66,6 +66,9 @@ func (s *scope) itemValue(i int, forSubquery bool) *expr.Expr {
 	table, items, before, wasForSubquery := &s.aliases, s.items, s.rules, s.forSubquery
 	// An item sees only those before it, which rules out cycles.
 	s.items, s.admitsSeries, s.forSubquery = items[:i], false, forSubquery || wasForSubquery
+	if s.dialect.LateAliases {
+		s.items = nil
+	}
 	defer func() { s.items, s.rules, s.forSubquery = items, before, wasForSubquery }()
 
 	table.uses++
@@ -77,7 +80,7 @@ func (s *scope) itemValue(i int, forSubquery bool) *expr.Expr {
 	e := s.expression(items[i].Value)
 	chained, hasSubquery := table.uses > uses, s.subqueries.In(e)
 	if chained && (hasSubquery || build.Size(e, typing.CopyBudget) > typing.CopyBudget) {
-		e = table.define(items[i], e)
+		e = s.typer.Like(table.define(items[i], e), e)
 	}
 	// Outside a definition, each use of a subquery has its own guard, and so needs its own copy too.
 	if !hasSubquery || chained && !s.forSubquery {

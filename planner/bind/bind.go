@@ -12,9 +12,11 @@ package bind
 
 import (
 	"context"
+	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/origin"
+	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/bind/internal/fault"
 	"github.com/daftui/daftui/planner/bind/internal/typing"
@@ -29,7 +31,7 @@ import (
 
 // Query parses the one query in sql, and binds it with PostgreSQL's meaning. A fault in it is a *sqlerr.Error.
 func Query(ctx context.Context, sql string, cat catalog.Catalog) (*logical.Plan, error) {
-	statement, err := parse.Query(sql)
+	statement, err := dialect.Postgres.Parse(sql)
 	if err != nil {
 		return nil, err
 	}
@@ -45,21 +47,35 @@ func Statement(
 		Keeper: faults, catalog: cat, dialect: d, ids: ids,
 		typer: typing.New(faults, d), subqueries: decorrelate.New(ctx, ids),
 		rowOfKey: map[expr.ColumnID][]expr.ColumnID{},
-		reading:  catalog.Reading{Uses: usedNames(statement.Query)},
+		reading:  catalog.Reading{AsStored: d.StorageClasses, Uses: usedNames(statement.Query)},
+	}
+	if d.Tentative && castsToMoment(statement.Query) {
+		return nil, dialect.ErrNotMeant
 	}
 	result := b.query(statement.Query, &scope{binder: b})
+	if b.openChoice != "" {
+		b.HandOver(sqlerr.ReasonConstruct, "%s", b.openChoice)
+	}
 	if b.Stopped() {
 		return nil, b.Err()
 	}
-	// As in PostgreSQL, a result column of bare NULLs is text.
-	resultTypes := expr.Types(result.columns)
-	for i, t := range resultTypes {
-		if t == types.Null {
-			resultTypes[i] = types.Text
-		}
+	at := b.at(statement.Query.Place)
+	if result.order.sorted && !result.order.applied {
+		result.node = sortedBy(at, result.node, result.order.keys)
 	}
-	result = result.converted(b.at(statement.Query.Place), resultTypes)
+	result = b.projected(at, result, build.Map(result.columns, b.typer.Shown))
 	return &logical.Plan{Root: result.node, Output: result.columns, IDs: ids}, nil
+}
+
+// castsToMoment reports whether a query casts to a date or a time.
+func castsToMoment(query *syntax.Query) (found bool) {
+	syntax.Walk(query, func(node syntax.Node) bool {
+		if cast, isCast := node.(*syntax.Cast); isCast {
+			found = found || strings.HasPrefix(cast.Type.Name, "date") || strings.HasPrefix(cast.Type.Name, "time")
+		}
+		return !found
+	})
+	return found
 }
 
 // binder holds what all parts of one query share.
@@ -81,6 +97,14 @@ type binder struct {
 	work int
 	// recursing counts the steps of recursive CTEs that are being bound.
 	recursing int
+	// nesting counts the subqueries in expressions that are being bound.
+	nesting int
+	// collation is the one that COLLATE names in the expression being bound, as far as it has been read.
+	collation string
+	// readsSQLite is set once a table of SQLite's is read. openChoice then says why only SQLite's own plan
+	// decides the answer, if it does.
+	readsSQLite bool
+	openChoice  string
 }
 
 // at gives a builder for nodes that do the work of some places in the text.
@@ -109,17 +133,38 @@ type relation struct {
 	columns []expr.Column
 	// untyped, if not nil, marks the columns that are bare string literals.
 	untyped []bool
+	// order is over columns of node, which the user need not see.
+	order rowOrder
 }
 
 // noRelation is what binding goes on with after an error.
 func noRelation() relation { return relation{node: &logical.Values{}} }
 
 // converted casts each column to a type.
-func (r relation) converted(at build.Builder, to []types.Type) relation {
+func (b *binder) converted(at build.Builder, r relation, to []types.Type) relation {
+	values := build.Refs(r.columns)
+	for i, value := range values {
+		values[i] = b.typer.Widen(value, to[i])
+	}
+	return b.projected(at, r, values)
+}
+
+// projected gives each column another value.
+func (b *binder) projected(at build.Builder, r relation, values []*expr.Expr) relation {
 	p, columns := at.Project(r.node), make([]expr.Column, len(r.columns))
 	for i, column := range r.columns {
-		columns[i] = p.Column(expr.Cast(expr.Ref(column), to[i]), column.Name)
+		columns[i] = p.Column(values[i], column.Name)
 		columns[i].Name = column.Name
+		b.typer.Declare(columns[i], b.typer.Facts(values[i]))
 	}
 	return relation{node: p.Finish(), columns: columns}
+}
+
+// fresh makes new columns like the given ones, with their facts.
+func (b *binder) fresh(columns []expr.Column) []expr.Column {
+	return build.Map(columns, func(c expr.Column) expr.Column {
+		column := b.ids.Column(c.Name, c.Type)
+		b.typer.Declare(column, b.typer.Declared(c))
+		return column
+	})
 }

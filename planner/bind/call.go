@@ -10,14 +10,14 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/bind/internal/fault"
 	"github.com/daftui/daftui/planner/bind/internal/names"
-	"github.com/daftui/daftui/planner/bind/internal/typing"
 	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/syntax"
 )
 
-// unregistered has the functions that the binder spells in other terms, and that the registry therefore lacks.
-var unregistered = slices.Concat(
-	typing.Macros, []string{"generate_series", "unnest", "string_to_table"}, derivedAggregates)
+// unregistered lists the functions that the binder spells in other terms, and that the registry therefore lacks.
+func (s *scope) unregistered() []string {
+	return slices.Concat(s.typer.Macros(), []string{"generate_series", "unnest", "string_to_table"}, derivedAggregates)
+}
 
 func (s *scope) call(n *syntax.Call) *expr.Expr {
 	name := n.Name
@@ -28,8 +28,8 @@ func (s *scope) call(n *syntax.Call) *expr.Expr {
 		return s.Unsupported(n.At, "a call after a dot", "write "+name+"("+strings.Join(n.Qualifier, ".")+", ...)")
 	case name == "extract":
 		name = "date_part"
-	case kind == function.KindUnknown && !slices.Contains(unregistered, name):
-		return s.Fail(unknownFunction(n, s.dialect.Functions.Names()))
+	case kind == function.KindUnknown && !slices.Contains(s.unregistered(), name):
+		return s.unknownFunction(n)
 	case n.Over != nil:
 		return s.windowFunction(n)
 	case kind == function.KindWindow:
@@ -137,14 +137,24 @@ var substitutes = [...]struct{ names, instead string }{
 	{"range read_parquet read_sql", "it is a table function: use it in FROM"},
 }
 
-func unknownFunction(n *syntax.Call, registered []string) *sqlerr.Error {
+func (s *scope) unknownFunction(n *syntax.Call) *expr.Expr {
+	switch {
+	case s.readsSQLite && s.dialect.StorageClasses && n.Name == "match":
+		return s.HandOver(sqlerr.ReasonFullText, "it has a full-text MATCH")
+	case s.readsSQLite && s.dialect.StorageClasses:
+		return s.HandOver(sqlerr.ReasonFunction, "the engine lacks the function %s", n.Name)
+	}
+	return s.Fail(missingFunction(n, slices.Concat(s.dialect.Functions.Names(), s.unregistered())))
+}
+
+func missingFunction(n *syntax.Call, known []string) *sqlerr.Error {
 	err := sqlerr.At(n.At, "function %s does not exist", n.Name)
 	for _, s := range substitutes {
 		if slices.Contains(strings.Fields(s.names), n.Name) {
 			return err.WithHint("%s", s.instead)
 		}
 	}
-	if nearest := fault.Nearest(n.Name, slices.Concat(registered, unregistered)); nearest != "" {
+	if nearest := fault.Nearest(n.Name, known); nearest != "" {
 		return err.WithHint("did you mean %s?", nearest)
 	}
 	if strings.HasPrefix(n.Name, "json") {

@@ -9,6 +9,7 @@ import (
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/bind/internal/names"
+	"github.com/daftui/daftui/planner/bind/internal/typing"
 	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/parse"
@@ -18,14 +19,18 @@ import (
 // cte is a query named by WITH, or the last round of a recursive one as its own step sees it.
 type cte struct {
 	*build.Shared
+	// columns starts with the visible ones. The others only give the order.
 	columns []expr.Column
+	visible int
+	order   rowOrder
 	// recursing is the binder's count where the CTE was defined.
 	recursing int
 }
 
 // addCTE makes a bound query known by the name of its definition.
 func (s *scope) addCTE(n *syntax.CTE, r relation) *cte {
-	c := &cte{Shared: s.at(n.Place).Shared(n.Name, r.node, r.columns), columns: r.columns, recursing: s.recursing}
+	c := &cte{columns: r.order.with(r.columns), visible: len(r.columns), order: r.order, recursing: s.recursing}
+	c.Shared = s.at(n.Place).Shared(n.Name, r.node, c.columns)
 	c.Materialized = n.Materialized
 	if s.ctesByName == nil {
 		s.ctesByName = map[string]*cte{}
@@ -133,12 +138,12 @@ func (b *binder) recursive(n *syntax.CTE, outer *scope) relation {
 	columnTypes := expr.Types(anchor.columns)
 	// The step is bound again for as long as its results widen the columns.
 	for round := 0; !b.Failed(); round++ {
-		start := anchor.converted(b.at(union.Left.Place), columnTypes)
+		start := b.converted(b.at(union.Left.Place), anchor, columnTypes)
 		if round == 0 {
 			start.untyped = anchor.untyped
 		}
 		inner := &scope{binder: b, outer: s}
-		previous := inner.addCTE(n, relation{columns: b.at(n.Place).Fresh(start.columns)})
+		previous := inner.addCTE(n, relation{columns: b.recurring(n, start.columns, union.All)})
 		b.recursing++
 		step := b.query(union.Right, inner)
 		b.recursing--
@@ -152,7 +157,7 @@ func (b *binder) recursive(n *syntax.CTE, outer *scope) relation {
 			}
 			continue
 		}
-		step = step.converted(b.at(union.Right.Place), columnTypes)
+		step = b.converted(b.at(union.Right.Place), step, columnTypes)
 		node := &logical.Recursive{
 			ID: previous.ID, Name: n.Name, Output: previous.columns, Distinct: !union.All, Origin: previous.Origin,
 			Anchor: start.node, AnchorSources: expr.IDs(start.columns),
@@ -161,6 +166,22 @@ func (b *binder) recursive(n *syntax.CTE, outer *scope) relation {
 		return relation{node: s.defineCTEs(b.sortAndLimit(n.Query, node, nil)), columns: node.Output}
 	}
 	return noRelation()
+}
+
+// recurring makes the columns of a recursion from those of its first rows.
+func (b *binder) recurring(n *syntax.CTE, first []expr.Column, keepsDuplicates bool) []expr.Column {
+	columns := b.fresh(first)
+	for _, column := range columns {
+		if !keepsDuplicates && b.isCollated(column) {
+			b.Unsupported(n.At, "a recursive UNION of text with a collation", "add COLLATE BINARY, or use UNION ALL")
+		}
+		// The step is not bound yet, and may give integers.
+		if facts := b.typer.Declared(column); column.Type == types.Double && b.dialect.StorageClasses {
+			facts.Class = typing.IntegerOrReal
+			b.typer.Declare(column, facts)
+		}
+	}
+	return columns
 }
 
 // widened is the next type of a recursive column. A decimal takes all its digits at once, and becomes a double

@@ -1,7 +1,7 @@
 package bind
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
@@ -22,6 +22,18 @@ func (s *scope) expression(node syntax.Expr) *expr.Expr {
 	if s.Failed() || s.work%workPerLook == 0 && s.Stopped() {
 		return build.Null(types.Null)
 	}
+	// A COLLATE anywhere in an expression holds for all of it. Of several, the leftmost wins.
+	before := s.collation
+	s.collation = ""
+	e := s.construct(node)
+	if s.collation != "" {
+		e = s.typer.Collated(e, s.collation)
+	}
+	s.collation = cmp.Or(before, s.collation)
+	return e
+}
+
+func (s *scope) construct(node syntax.Expr) *expr.Expr {
 	switch n := node.(type) {
 	case *syntax.ColumnRef:
 		return s.columnRef(n)
@@ -32,20 +44,15 @@ func (s *scope) expression(node syntax.Expr) *expr.Expr {
 	case *syntax.Unary:
 		return s.typer.Unary(n.At, n.Operator, s.expression(n.Operand))
 	case *syntax.Binary:
-		operand := s.operands(n.At, n.Operator, n.Left, n.Right)
-		return s.typer.Binary(n.At, n.Operator, operand(n.Left), operand(n.Right))
+		return s.typer.Binary(n.At, n.Operator, s.row(n.Left), s.row(n.Right))
 	case *syntax.IsDistinct:
-		operand := s.operands(n.At, typing.NotDistinct, n.Left, n.Right)
-		return notIf(!n.Negated, s.typer.Binary(n.At, typing.NotDistinct, operand(n.Left), operand(n.Right)))
+		return notIf(!n.Negated, s.typer.Binary(n.At, typing.NotDistinct, s.row(n.Left), s.row(n.Right)))
 	case *syntax.Between:
-		operand := s.operands(n.At, "<=", n.Subject)
-		return s.typer.Between(n.At, operand(n.Subject), operand(n.Low), operand(n.High), n.Negated, n.Symmetric)
+		return s.typer.Between(n.At, s.row(n.Subject), s.row(n.Low), s.row(n.High), n.Negated, n.Symmetric)
 	case *syntax.InList:
-		operand := s.operands(n.At, "=", n.Subject)
-		return notIf(n.Negated, s.typer.In(n.At, operand(n.Subject), build.Map(n.Items, operand)))
+		return notIf(n.Negated, s.typer.In(n.At, s.row(n.Subject), build.Map(n.Items, s.row)))
 	case *syntax.QuantifiedList:
-		operand := s.operands(n.At, n.Operator, n.Subject)
-		return s.typer.Quantified(n.At, n.Operator, n.All, operand(n.Subject), build.Map(n.Items, operand))
+		return s.typer.Quantified(n.At, n.Operator, n.All, s.row(n.Subject), build.Map(n.Items, s.row))
 	case *syntax.And:
 		return expr.And(s.conditions(n.Terms, "AND")...)
 	case *syntax.Or:
@@ -57,7 +64,7 @@ func (s *scope) expression(node syntax.Expr) *expr.Expr {
 		}
 		return build.Not(operand)
 	case *syntax.IsNull:
-		test := func(e *expr.Expr) *expr.Expr { return notIf(n.Negated, build.IsNull(e)) }
+		test := func(e *expr.Expr) *expr.Expr { return notIf(n.Negated, build.IsNull(s.typer.Presence(e))) }
 		return expr.And(build.Map(s.row(n.Operand), test)...)
 	case *syntax.IsTruth:
 		return s.isTruth(n)
@@ -182,51 +189,19 @@ func (s *scope) isTruth(n *syntax.IsTruth) *expr.Expr {
 	return notIf(n.Negated, expr.Test(expr.OpNotDistinct, value, build.Boolean(n.Truth == syntax.True)))
 }
 
-func collationName(n *syntax.Collate) string { return strings.ToLower(strings.Join(n.Name, ".")) }
-
-// collate binds COLLATE outside a comparison or a sort key, where only comparison by bytes has a meaning.
 func (s *scope) collate(n *syntax.Collate) *expr.Expr {
-	key, known := s.dialect.Collations[collationName(n)]
-	if known && key == "" {
-		return s.expression(n.Operand)
-	}
-	what := "COLLATE " + strings.ToUpper(collationName(n))
-	if known {
-		what += " outside a comparison or ORDER BY"
-	}
-	return s.Unsupported(n.At, what, "text compares by bytes: to ignore case, use lower(...) or ILIKE")
+	operand := s.expression(n.Operand)
+	s.collation = s.collationNamed(n)
+	return operand
 }
 
-// collated takes apart "operand COLLATE name" for a collation that compares the results of a function.
-// For any other expression the function is "".
-func (s *scope) collated(n syntax.Expr) (operand syntax.Expr, function string) {
-	if collate, is := n.(*syntax.Collate); is && s.dialect.Collations[collationName(collate)] != "" {
-		return collate.Operand, s.dialect.Collations[collationName(collate)]
+func (s *scope) collationNamed(n *syntax.Collate) string {
+	name := strings.Join(n.Name, ".")
+	collation, known := s.dialect.Collations[strings.ToLower(name)]
+	if !known {
+		s.Unsupported(n.At, "COLLATE "+strings.ToUpper(name), "there are BINARY, NOCASE and RTRIM")
 	}
-	return n, ""
-}
-
-// collationKey is the value by which a collation compares e.
-func (s *scope) collationKey(at int, function string, e *expr.Expr) *expr.Expr {
-	if function == "" || e.Type != types.Text {
-		return e
-	}
-	return s.typer.Call(at, function, e)
-}
-
-// operands gives the way to bind an operator's operands. If it is a comparison, a collation on one of
-// the deciding operands applies to all.
-func (s *scope) operands(at int, operator string, deciding ...syntax.Expr) func(syntax.Expr) typing.Row {
-	_, compares := typing.Comparison(operator)
-	for _, n := range slices.Backward(deciding) {
-		if _, function := s.collated(n); function != "" && compares {
-			return func(n syntax.Expr) typing.Row {
-				operand, _ := s.collated(n)
-				return typing.Row{s.collationKey(at, function, s.expression(operand))}
-			}
-		}
-	}
-	return s.row
+	return collation
 }
 
 // subquery binds a query within an expression, and gives its stand-in. quantified is nil unless kind is Any.
@@ -240,10 +215,15 @@ func (s *scope) subquery(
 	if s.subqueryCount++; s.subqueryCount > maxSubqueries {
 		return s.Fail(tooManySubqueries(place.At))
 	}
-	series := s.admitsSeries
+	series, collation := s.admitsSeries, s.collation
 	s.admitsSeries = false
+	s.nesting++
 	r := s.query(query, s)
-	s.admitsSeries = series
+	s.nesting--
+	s.admitsSeries, s.collation = series, collation
+	if kind == decorrelate.Scalar && s.dialect.ScalarTakesFirst {
+		r.node = firstRow(s.at(place), r)
+	}
 	q := &decorrelate.Subquery{Kind: kind, Plan: r.node, At: place.At, Origin: s.at(place).Origin}
 	switch want := max(len(operand), 1); {
 	case s.Failed():
@@ -256,6 +236,9 @@ func (s *scope) subquery(
 	case kind == decorrelate.Scalar:
 		own := r.node.Columns()
 		q.Column = own[expr.Position(own, r.columns[0].ID)]
+		facts := s.typer.Declared(q.Column)
+		facts.Collation, facts.Explicit = "", false
+		return s.typer.With(s.subqueries.Add(q), facts)
 	default:
 		test := s.typer.Binary(place.At, quantified.Operator, operand, build.Refs(r.columns))
 		if q.Test = s.typer.Truth(place.At, "ANY or ALL", test); quantified.All {

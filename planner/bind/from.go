@@ -23,14 +23,17 @@ import (
 type source struct {
 	node     logical.Node
 	bindings []names.Binding
+	order    rowOrder
+	// late has the conditions of inner joins that wait for WHERE, as they use names from outside their join.
+	late []syntax.Expr
 }
 
 // noSource is what binding goes on with after an error.
 func noSource() source { return source{node: noRelation().node} }
 
-func (b *binder) from(n *syntax.Select, outer *scope) (logical.Node, []names.Binding) {
+func (b *binder) from(n *syntax.Select, outer *scope) source {
 	if len(n.From) == 0 {
-		return b.at(n.Place).OneRow(), nil
+		return source{node: b.at(n.Place).OneRow()}
 	}
 	if tables := joinedTables(nil, n.From...); len(tables) > maxTables {
 		b.Fail(tooManyTables(tables[maxTables].Span().At))
@@ -43,8 +46,9 @@ func (b *binder) from(n *syntax.Select, outer *scope) (logical.Node, []names.Bin
 		}
 		all.node, _ = b.subqueries.Join(b.at(item.Span()), logical.Inner, all.node, right.node, nil)
 		all.bindings = append(all.bindings, right.bindings...)
+		all.order, all.late = b.nested(all.order, right.order), append(all.late, right.late...)
 	}
-	return all.node, all.bindings
+	return all
 }
 
 // joinedTables appends the tables that some items join.
@@ -92,7 +96,7 @@ func (b *binder) fromItem(item syntax.Table, before []names.Binding, outer *scop
 		}
 		defer b.enter(b.inside.CTE, n.Alias.Name)()
 		r := b.query(n.Query, s)
-		return source{r.node, b.aliased(n.At, n.Alias, "", r.columns)}
+		return source{node: r.node, bindings: b.aliased(n.At, n.Alias, "", b.numbered(r.columns)), order: r.order.read()}
 	case *syntax.Join:
 		return b.join(n, before, outer)
 	}
@@ -105,6 +109,21 @@ func (b *binder) aliased(at int, alias syntax.Alias, name string, columns []expr
 	return names.Of(name, b.renamed(at, name, columns, alias.Columns))
 }
 
+// numbered makes the names of a subquery's columns differ, where the dialect does: a second x becomes x:1.
+func (b *binder) numbered(columns []expr.Column) []expr.Column {
+	if !b.dialect.NamesByText {
+		return columns
+	}
+	seen := map[string]int{}
+	return build.Map(columns, func(c expr.Column) expr.Column {
+		name := names.Fold(c.Name)
+		if seen[name]++; seen[name] > 1 {
+			c.Name += ":" + strconv.Itoa(seen[name]-1)
+		}
+		return c
+	})
+}
+
 func isDefaultSchema(name string) bool {
 	return strings.EqualFold(name, "main") || strings.EqualFold(name, "public")
 }
@@ -113,8 +132,9 @@ func (b *binder) namedTable(n *syntax.NamedTable, s *scope) source {
 	if c := s.cte(n.Name); c != nil && n.Schema == "" {
 		c.ReadInLoop = c.ReadInLoop || b.recursing > c.recursing
 		at := b.named(cmp.Or(n.Alias.Name, n.Name), n.Place)
-		columns := at.Fresh(c.columns)
-		return source{at.Read(c.Shared, columns), b.aliased(n.At, n.Alias, c.Name, columns)}
+		columns := b.fresh(c.columns)
+		bindings := b.aliased(n.At, n.Alias, c.Name, b.numbered(columns[:c.visible]))
+		return source{node: at.Read(c.Shared, columns), bindings: bindings, order: c.order.read().moved(c.columns, columns)}
 	}
 	table, err := b.catalog.Table(b.Ctx, n.Schema, n.Name)
 	if table == nil && err == nil && isDefaultSchema(n.Schema) {
@@ -141,11 +161,27 @@ func (b *binder) scanAs(place syntax.Place, table catalog.Table, schema, name st
 	}
 	scan := b.scan(b.named(cmp.Or(alias.Name, name), place), table)
 	scan.Alias = alias.Name
-	bindings := b.aliased(place.At, alias, name, scan.Read)
+	fields, visible := table.Fields(), scan.Read
+	if last := len(fields) - 1; last >= 0 && fields[last].Hidden {
+		visible = visible[:last]
+	}
+	bindings, order := b.aliased(place.At, alias, name, visible), rowOrder{}
+	if i := slices.IndexFunc(fields, func(f catalog.Field) bool { return f.RowID }); i >= 0 && b.reading.AsStored {
+		bindings = append(bindings, rowIDNames(cmp.Or(alias.Name, name), scan.Read[i])...)
+		order.keys = []build.Ordering{{Value: expr.Ref(scan.Read[i])}}
+	}
 	for i := 0; i < len(bindings) && alias.Name == ""; i++ {
 		bindings[i].Schema = schema
 	}
-	return source{scan, bindings}
+	return source{node: scan, bindings: bindings, order: order}
+}
+
+// rowIDNames gives the names that the rowid has, unless other columns take them.
+func rowIDNames(table string, rowID expr.Column) []names.Binding {
+	return build.Map([]string{"rowid", "oid", "_rowid_"}, func(name string) names.Binding {
+		column := expr.Column{ID: rowID.ID, Name: name, Type: rowID.Type}
+		return names.Binding{Table: table, Column: column, Synonym: true, Spelling: rowID.Name}
+	})
 }
 
 func (b *binder) scan(at build.Builder, table catalog.Table) *logical.Scan {
@@ -153,7 +189,9 @@ func (b *binder) scan(at build.Builder, table catalog.Table) *logical.Scan {
 	scan := &logical.Scan{Table: table, Output: len(fields), Origin: at.LeafOrigin()}
 	for i, field := range fields {
 		scan.Read, scan.Fields = append(scan.Read, b.ids.Column(field.Name, field.Type)), append(scan.Fields, i)
+		b.typer.DeclareField(scan.Read[i], field)
 	}
+	b.readsSQLite = b.readsSQLite || table.Format() == "sqlite"
 	b.noteKeys(scan)
 	return scan
 }
@@ -168,7 +206,8 @@ func (b *binder) sampled(n *syntax.Sample, table source, outer *scope) source {
 		b.Fail(sqlerr.At(n.Percent.Span().At, "TABLESAMPLE takes a percentage from 0 to 100, not %s", percent.SQL()))
 	}
 	drawn := expr.Test(expr.OpLt, b.typer.Call(n.At, "random"), expr.Const(types.DoubleValue(percent.F64/100)))
-	return source{b.at(n.Place).Filter(table.node, drawn), table.bindings}
+	table.node = b.at(n.Place).Filter(table.node, drawn)
+	return table
 }
 
 func (s *scope) tableFunction(n *syntax.TableFunction) source {

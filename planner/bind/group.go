@@ -22,6 +22,15 @@ type groups struct {
 	read logical.ColumnSet
 	// determined has further columns with one value in each group.
 	determined map[expr.ColumnID]bool
+	// collated has the values whose keys are those of a collation. Each has a spelling, which is one of its group's.
+	collated  build.Set
+	spellings []spelling
+}
+
+// spelling is the aggregate that picks the text of a key, among those that its collation finds equal.
+type spelling struct {
+	key    int
+	output expr.Column
 }
 
 // groupingCall is GROUPING(...), which says which keys the row's set leaves out.
@@ -103,7 +112,7 @@ func (k *block) groupKeys(g *groups, item syntax.Expr) (keys []int) {
 	if _, all := item.(*syntax.All); all {
 		for _, t := range k.targets.all {
 			if !s.usesCall(t.value) && !build.IsConstant(t.value) {
-				keys = append(keys, g.keys.Add(t.value))
+				keys = append(keys, k.addKey(g, item, t.value))
 			}
 		}
 		return keys
@@ -114,9 +123,23 @@ func (k *block) groupKeys(g *groups, item syntax.Expr) (keys []int) {
 			s.Fail(sqlerr.At(part.Span().At, "aggregate and window functions are not allowed in GROUP BY").
 				WithHint("group by the other items of the select list"))
 		}
-		keys = append(keys, g.keys.Add(key))
+		keys = append(keys, k.addKey(g, part, s.typer.Value(key)))
 	}
 	return keys
+}
+
+// addKey groups by a value, as its collation compares it, and gives the key's position.
+func (k *block) addKey(g *groups, item syntax.Expr, value *expr.Expr) int {
+	s := k.scope
+	key := s.typer.Key(item.Span().At, value)
+	position := g.keys.Add(key)
+	if key != value && !s.dialect.BareColumns && g.collated.Add(value) == len(g.spellings) {
+		output := s.ids.Column(build.Label(value.String()), value.Type)
+		least := expr.Aggregate{Func: "min", Args: []*expr.Expr{value}, Output: output}
+		s.aggregates.all = append(s.aggregates.all, &aggregateCall{Aggregate: least, place: item.Span()})
+		g.spellings = append(g.spellings, spelling{key: position, output: output})
+	}
+	return position
 }
 
 func (s *scope) grouping(n *syntax.Grouping) *expr.Expr {
@@ -146,6 +169,7 @@ func (k *block) group(g *groups) {
 		filter := joiner.Attach(call.Filter)
 		guarded := build.OnExprs(func(e *expr.Expr) *expr.Expr { return joiner.AttachWhere(filter, e) })
 		call.Filter, call.Args, call.order = filter, guarded.Exprs(call.Args), guarded.Orderings(call.order)
+		call.extreme = guarded.Orderings(call.extreme)
 	}
 	p := at.Extend(joiner.Plan())
 	keys := k.keyColumns(p, g, values)
@@ -171,6 +195,7 @@ func (k *block) group(g *groups) {
 	for _, call := range s.windows.all {
 		call.rewrite(after)
 	}
+	k.pickBareColumns(r.bare)
 	k.aggregate(at, groupKeys)
 }
 

@@ -35,9 +35,16 @@ func (b *binder) join(n *syntax.Join, before []names.Binding, outer *scope) sour
 	pairs := b.usingPairs(n, left.bindings, right.bindings)
 	s := outer.within("JOIN conditions", slices.Concat(left.bindings, right.bindings))
 	s.unreachable = before
-	terms := []*expr.Expr{s.clause(n.On, "ON")}
+	on, late := n.On, slices.Concat(left.late, right.late)
+	if keepsRight && len(late) > 0 || n.Kind == syntax.LeftJoin && len(right.late) > 0 {
+		b.HandOver(sqlerr.ReasonConstruct, "a condition below an outer join uses names from outside its own join")
+	}
+	if b.dialect.OnActsAsWhere && n.Kind == syntax.InnerJoin && on != nil && s.reachesOut(on) {
+		on, late = nil, append(late, on)
+	}
+	terms := []*expr.Expr{s.clause(on, "ON")}
 	for _, pair := range pairs {
-		terms = append(terms, b.typer.Compare(rightAt, expr.OpEq, pair[0].Ref(), pair[1].Ref()))
+		terms = append(terms, b.typer.Compare(rightAt, expr.OpEq, b.value(pair[0]), b.value(pair[1])))
 	}
 	condition := build.AllOf(terms...)
 	if condition != nil && condition.Op == expr.OpConst && condition.Value.Bool {
@@ -57,15 +64,30 @@ func (b *binder) join(n *syntax.Join, before []names.Binding, outer *scope) sour
 			"write a LEFT JOIN, and add the unmatched right rows with UNION ALL")
 	}
 	if n.Kind == syntax.SemiJoin || n.Kind == syntax.AntiJoin {
-		return source{at.Keep(node, left.node.Columns()), left.bindings}
+		return source{node: at.Keep(node, left.node.Columns()), bindings: left.bindings}
 	}
-	joined := b.mergeColumns(n, at, source{node, s.columns.All}, pairs)
+	joined := b.mergeColumns(n, at, source{node: node, bindings: s.columns.All}, pairs)
+	joined.order, joined.late = b.nested(left.order, right.order), late
 	if n.Alias.Name != "" {
 		visible := slices.DeleteFunc(joined.bindings, func(c names.Binding) bool { return c.Merged || c.Synonym })
 		columns := build.Map(visible, func(c names.Binding) expr.Column { return c.Column })
 		joined.bindings = b.aliased(n.At, n.Alias, "", columns)
 	}
 	return joined
+}
+
+func (b *binder) value(c names.Binding) *expr.Expr { return b.typer.Named(c.Ref()) }
+
+// reachesOut reports whether a condition, apart from its subqueries, has a name that the scope's own columns lack.
+func (s *scope) reachesOut(condition syntax.Expr) (found bool) {
+	syntax.Walk(condition, func(node syntax.Node) bool {
+		if ref, isRef := node.(*syntax.ColumnRef); isRef {
+			found = found || len(s.columns.Lookup(ref.Qualifier, ref.Name)) == 0
+		}
+		_, isQuery := node.(*syntax.Query)
+		return !found && !isQuery
+	})
+	return found
 }
 
 // usingPairs gives the left and the right column of each name in USING, or of each that a NATURAL join shares.
@@ -103,7 +125,8 @@ func (b *binder) usingPairs(n *syntax.Join, leftColumns, rightColumns []names.Bi
 	return pairs
 }
 
-// mergeColumns puts one column for each pair in front, and hides the pair behind their tables' names.
+// mergeColumns puts one column for each pair in front or in the place of its left side,
+// and hides the pair behind their tables' names.
 func (b *binder) mergeColumns(n *syntax.Join, at build.Builder, joined source, pairs [][2]names.Binding) source {
 	if len(pairs) == 0 {
 		return joined
@@ -111,21 +134,35 @@ func (b *binder) mergeColumns(n *syntax.Join, at build.Builder, joined source, p
 	p, hidden := at.Extend(joined.node), map[names.Binding]bool{}
 	var merged []expr.Column
 	for _, pair := range pairs {
-		sides := b.typer.Merge(n.At, "USING", []*expr.Expr{pair[0].Ref(), pair[1].Ref()})
+		sides := []*expr.Expr{pair[0].Ref(), pair[1].Ref()}
+		if n.Kind == syntax.FullJoin || !b.dialect.UsingInPlace {
+			sides = b.typer.Merge(n.At, "USING", sides)
+		}
 		value := sides[0]
 		switch n.Kind {
 		case syntax.RightJoin:
 			value = sides[1]
 		case syntax.FullJoin:
-			value = build.Coalesce(sides...)
+			value = b.typer.Function(n.At, "coalesce", sides)
 		default:
 		}
 		column := p.Column(value, pair[0].Name())
 		column.Name = pair[0].Name()
+		b.typer.Declare(column, b.typer.Facts(value))
 		merged, hidden[pair[0]], hidden[pair[1]] = append(merged, column), true, true
 	}
-	for i, c := range joined.bindings {
-		joined.bindings[i].Merged = c.Merged || hidden[c]
+	var bindings []names.Binding
+	if !b.dialect.UsingInPlace {
+		bindings = names.Of(n.UsingAlias, merged)
 	}
-	return source{p.Finish(), append(names.Of(n.UsingAlias, merged), joined.bindings...)}
+	for _, c := range joined.bindings {
+		if hidden[c] && b.dialect.UsingInPlace {
+			if i := slices.IndexFunc(pairs, func(pair [2]names.Binding) bool { return pair[0] == c }); i >= 0 {
+				bindings = append(bindings, names.Binding{Column: merged[i]})
+			}
+		}
+		c.Merged = c.Merged || hidden[c]
+		bindings = append(bindings, c)
+	}
+	return source{node: p.Finish(), bindings: bindings}
 }

@@ -19,12 +19,11 @@ import (
 
 // ordering binds a sort key, whose value comes from bind.
 func (s *scope) ordering(key *syntax.SortKey, bind func(syntax.Expr) *expr.Expr) build.Ordering {
-	operand, collation := s.collated(key.Value)
 	nullsFirst := key.Descending == s.dialect.NullsHighest
 	if key.Nulls != syntax.NullsDefault {
 		nullsFirst = key.Nulls == syntax.NullsFirst
 	}
-	value := s.collationKey(key.At, collation, bind(operand))
+	value := s.typer.Key(key.At, s.typer.Value(bind(key.Value)))
 	return build.Ordering{Value: value, Descending: key.Descending, NullsFirst: nullsFirst}
 }
 
@@ -51,6 +50,7 @@ func (s *scope) orderBy(keys []*syntax.SortKey, list *targets) (order []build.Or
 // outputOrExpression binds a key of ORDER BY, DISTINCT ON or GROUP BY, which may refer to a select item.
 func (s *scope) outputOrExpression(n syntax.Expr, clause string, list *targets) *expr.Expr {
 	literal, isLiteral := n.(*syntax.Literal)
+	collate, isCollate := n.(*syntax.Collate)
 	var output *expr.Expr
 	switch name := syntax.BareName(n); {
 	case isLiteral && literal.Kind == syntax.Integer:
@@ -62,6 +62,8 @@ func (s *scope) outputOrExpression(n syntax.Expr, clause string, list *targets) 
 	case isLiteral && literal.Kind == syntax.String && len(list.named(literal.Text)) > 0:
 		return s.Fail(sqlerr.At(literal.At, "%s has a text constant where a name is meant", clause).
 			WithHint("write %s", parse.Quote(literal.Text)))
+	case isCollate:
+		return s.typer.Collated(s.outputOrExpression(collate.Operand, clause, list), s.collationNamed(collate))
 	case name == "":
 		output = list.writtenAs(n)
 	case clause != "GROUP BY" || len(s.columns.Lookup(nil, name)) != 1:
@@ -115,9 +117,9 @@ func (b *binder) sortedByOutput(n *syntax.Query, r relation, outer *scope) relat
 	joiner, at := b.subqueries.JoinTo(r.node), b.at(n.Place)
 	order = joiner.Rewriter().Orderings(order)
 	p := at.Extend(joiner.Plan())
-	keys := p.SortKeys(order)
-	r.node = at.Keep(b.sortAndLimit(n, p.Finish(), keys), r.columns)
-	return r
+	keys, natural := p.SortKeys(order), r.order.computed(p)
+	r.node = p.Finish()
+	return b.finished(at, n, r, keys, natural)
 }
 
 // placeInBranches finds, as SQLite and DuckDB do, the select item of any branch that is the column t.x or has
@@ -162,7 +164,11 @@ func (b *binder) sortAndLimit(n *syntax.Query, input logical.Node, keys []expr.S
 		limit.Count = logical.NoLimit
 	}
 	if len(keys) > 0 {
-		input = &logical.Sort{Input: input, Keys: keys, Origin: b.at(syntax.Cover(n.OrderBy)).Origin}
+		sort := places
+		if n.OrderBy != nil {
+			sort = []syntax.Place{syntax.Cover(n.OrderBy)}
+		}
+		input = &logical.Sort{Input: input, Keys: keys, Origin: b.at(sort...).Origin}
 	}
 	if limit.Offset == 0 && limit.Count == logical.NoLimit {
 		return input
@@ -188,7 +194,7 @@ func (b *binder) rowCount(n syntax.Expr, clause string) int64 {
 		return true
 	})
 	count := (&scope{binder: b, rules: forbidding(clause)}).constant(n, types.BigInt, clause)
-	if count.Null || count.I64 == -1 && clause == "LIMIT" {
+	if count.Null || count.I64 == -1 && clause == "LIMIT" || count.I64 < 0 && b.dialect.NegativeLimits {
 		return logical.NoLimit
 	}
 	if count.I64 < 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/bind/internal/typing"
 	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/syntax"
@@ -55,6 +56,7 @@ func (b *binder) values(n *syntax.Values, outer *scope) relation {
 			rows[r][c], constant = e, constant && build.IsConstant(e)
 		}
 		columns[c] = b.ids.Column("column"+strconv.Itoa(c+1), column[0].Type)
+		b.typer.Declare(columns[c], b.typer.OfAny(column))
 	}
 	switch at := b.at(n.Place); {
 	case b.Failed():
@@ -105,7 +107,7 @@ func (b *binder) setOperation(n *syntax.SetOperation, s *scope) relation {
 		return noRelation()
 	}
 	for i, input := range inputs {
-		inputs[i] = input.converted(b.at(branches[i].Place), common)
+		inputs[i] = b.converted(b.at(branches[i].Place), input, common)
 	}
 	var result relation
 	at := b.at(n.Keywords)
@@ -113,12 +115,27 @@ func (b *binder) setOperation(n *syntax.SetOperation, s *scope) relation {
 	case syntax.Union:
 		result = unionAll(at, inputs)
 	case syntax.Intersect:
-		result = matchRows(at, logical.Semi, inputs[0], inputs[1], n.All)
+		result = b.matchRows(at, logical.Semi, inputs[0], inputs[1], n.All)
 	case syntax.Except:
-		result = matchRows(at, logical.Anti, inputs[0], inputs[1], n.All)
+		result = b.matchRows(at, logical.Anti, inputs[0], inputs[1], n.All)
 	}
-	if !n.All {
-		result.node = at.Distinct(result.node, result.columns)
+	if n.Operator == syntax.Union {
+		for c, column := range result.columns {
+			b.typer.Declare(column, b.typer.OfAny(build.Map(inputs, func(r relation) *expr.Expr {
+				return expr.Ref(r.columns[c])
+			})))
+		}
+	}
+	if n.All {
+		result.order.unknown = b.dialect.KeepsRowOrder
+		return result
+	}
+	// SQLite finds equal rows by sorting.
+	result, _ = b.distinct(at, result, nil)
+	if b.dialect.KeepsRowOrder {
+		result.order = rowOrder{sorted: true, keys: build.Map(result.columns, func(c expr.Column) build.Ordering {
+			return build.Ordering{Value: b.typer.Key(n.At, expr.Ref(c)), NullsFirst: true}
+		})}
 	}
 	return result
 }
@@ -139,7 +156,7 @@ func (b *binder) commonTypes(operator syntax.SetOperator, branches []*syntax.Que
 				literals[c] = true
 				continue
 			}
-			t, ok := types.Common(common[c], column.Type)
+			t, ok := b.typer.Common(common[c], column.Type)
 			if !ok {
 				const message = "%s types %s and %s cannot be matched in column %d, %q"
 				name := inputs[0].columns[c].Name
@@ -168,13 +185,26 @@ func unionAll(at build.Builder, inputs []relation) relation {
 
 // matchRows keeps the left rows that are (Semi) or are not (Anti) on the right.
 // With all, the copies of a row are numbered, so that each matches only once.
-func matchRows(at build.Builder, kind logical.JoinKind, left, right relation, all bool) relation {
+func (b *binder) matchRows(at build.Builder, kind logical.JoinKind, left, right relation, all bool) relation {
+	collations := make([]typing.Facts, len(left.columns))
+	for c := range collations {
+		collations[c] = b.typer.OfAny(build.Refs([]expr.Column{left.columns[c], right.columns[c]}))
+	}
+	// keyed gives the columns by which rows are matched.
+	keyed := func(r relation) relation {
+		p, keys := at.Extend(r.node), build.Refs(r.columns)
+		for c, key := range keys {
+			keys[c] = b.typer.Key(sqlerr.NoPlace, b.typer.With(key, collations[c]))
+		}
+		columns := build.Map(keys, func(key *expr.Expr) expr.Column { return p.Column(key, "") })
+		return relation{node: p.Finish(), columns: columns}
+	}
 	numbered := func(r relation) relation {
 		node, number := at.Numbered(r.node, "row_number", r.columns, nil)
 		return relation{node: node, columns: append(slices.Clip(r.columns), number)}
 	}
 	columns := left.columns
-	if all {
+	if left, right = keyed(left), keyed(right); all {
 		left, right = numbered(left), numbered(right)
 	}
 	join := at.Join(kind, left.node, right.node, build.SameValues(left.columns, right.columns))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/build"
@@ -20,15 +21,21 @@ type regrouper struct {
 	// values has what replaces the stand-ins of GROUPING, and the columns that the keys determine.
 	values  map[expr.ColumnID]*expr.Expr
 	visited map[*decorrelate.Subquery]bool
+	// bare has the calls that pick the other columns from one row, where the dialect admits that.
+	bare []*aggregateCall
 }
 
 func (r *regrouper) restate(e *expr.Expr) *expr.Expr {
 	// A constant that is also a key stays a constant inside other expressions,
 	// unless grouping sets can make the key NULL.
-	i := r.groups.keys.Index(e)
+	i, collated := r.groups.keys.Index(e), r.groups.collated.Index(e)
 	switch {
 	case i >= 0 && (e.Op != expr.OpConst || e == r.groups.keys.Exprs[i] && len(r.groups.sets) > 1):
 		return expr.Ref(r.columns[i]).From(e.Origin)
+	case collated >= 0:
+		// A grouping set may leave the key out.
+		spelling := r.groups.spellings[collated]
+		return build.OnlyIf(build.Not(build.IsNull(expr.Ref(r.columns[spelling.key]))), expr.Ref(spelling.output))
 	case e.Op == expr.OpColumn:
 		return r.column(e).From(e.Origin)
 	case isAliasLet(e):
@@ -71,6 +78,10 @@ func (r *regrouper) column(e *expr.Expr) *expr.Expr {
 		call := &aggregateCall{Aggregate: anyValue(e, s.ids.Column(e.Name, e.Type))}
 		s.aggregates.all, r.values[e.Column] = append(s.aggregates.all, call), expr.Ref(call.Output)
 		return r.values[e.Column]
+	case s.dialect.BareColumns:
+		call := &aggregateCall{Aggregate: anyValue(e, s.ids.Column(e.Name, types.Blob))}
+		r.bare, r.values[e.Column] = append(r.bare, call), expr.Call(function.Unranked(e.Type), expr.Ref(call.Output))
+		return r.values[e.Column]
 	default:
 		const message = "column %q must appear in GROUP BY or be used in an aggregate function"
 		s.Fail(sqlerr.At(s.typer.Offset(e), message, e.Name).
@@ -103,7 +114,7 @@ func (r *regrouper) subquery(q *decorrelate.Subquery) {
 func (r *regrouper) groupingValue(call *groupingCall, set expr.Column) *expr.Expr {
 	masks := make([]int, len(r.groups.sets))
 	for _, arg := range call.args {
-		key := r.groups.keys.Index(arg)
+		key := r.groups.keys.Index(r.scope.typer.Key(call.at, arg))
 		if key < 0 {
 			const message = "%s is an argument of GROUPING, but is not in GROUP BY"
 			return r.scope.Fail(sqlerr.At(call.at, message, build.Label(arg.String())))

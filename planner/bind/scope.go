@@ -9,6 +9,7 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/bind/internal/fault"
 	"github.com/daftui/daftui/planner/bind/internal/names"
+	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/parse"
 	"github.com/daftui/daftui/planner/syntax"
 )
@@ -72,22 +73,41 @@ func (s *scope) find(qualifier []string, name string) []names.Binding {
 
 func (s *scope) columnRef(n *syntax.ColumnRef) *expr.Expr {
 	found := s.find(n.Qualifier, n.Name)
-	if len(found) > 1 {
-		return s.Fail(names.Ambiguous(n.At, n.Name, found))
-	}
-	if len(n.Qualifier) == 0 && (len(found) == 0 || found[0].Synonym || s.groupedAway(found[0].Column)) {
+	if len(n.Qualifier) == 0 && s.prefersAlias(n.Name, found) {
 		if e := s.alias(n); e != nil {
+			s.collation = s.typer.Facts(e).Named()
 			return e
 		}
 	}
-	if len(found) == 0 {
+	switch {
+	case len(found) > 1:
+		return s.Fail(names.Ambiguous(n.At, n.Name, found))
+	case len(found) == 0 && n.DoubleQuoted && len(n.Qualifier) == 0 && s.dialect.QuotedStrings:
+		return build.Text(n.Name)
+	case len(found) == 0:
 		return s.Fail(s.unknownColumn(n))
 	}
 	e := s.typer.WrittenAt(n.At, expr.Ref(found[0].Column))
 	if len(n.Qualifier) > 0 {
 		e.Name = found[0].Table + "." + e.Name
 	}
-	return e
+	return s.typer.Named(e)
+}
+
+// prefersAlias reports whether an alias, if there is one, comes before the columns that were found for a name.
+func (s *scope) prefersAlias(name string, found []names.Binding) bool {
+	switch {
+	case len(found) == 0:
+		return true
+	case !s.dialect.LateAliases:
+		return len(found) == 1 && (found[0].Synonym || s.groupedAway(found[0].Column))
+	}
+	for level := s; len(level.columns.Lookup(nil, name)) == 0; level = level.outer {
+		if slices.ContainsFunc(level.items, func(item *syntax.Item) bool { return strings.EqualFold(item.Alias, name) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // afterGrouping reports whether the place being bound sees groups, and no longer rows.

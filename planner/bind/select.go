@@ -5,7 +5,6 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/function"
-	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/planner/bind/internal/names"
 	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/logical"
@@ -27,16 +26,21 @@ type block struct {
 	having, qualify *expr.Expr
 	order           []build.Ordering
 	distinctOn      []*expr.Expr
+	// natural is the order of the rows before ORDER BY, and input is that of the rows before grouping.
+	natural, input rowOrder
 }
 
 func (b *binder) selectBlock(query *syntax.Query, n *syntax.Select, outer *scope) relation {
-	input, bindings := b.from(n, outer)
-	s := &scope{binder: b, outer: outer, columns: names.Set{All: bindings}, windowDefinitions: n.Windows}
-	k := &block{scope: s, query: query, syntax: n, rows: input, targets: s.selectList(n)}
+	from := b.from(n, outer)
+	s := &scope{binder: b, outer: outer, columns: names.Set{All: from.bindings}, windowDefinitions: n.Windows}
+	k := &block{scope: s, query: query, syntax: n, rows: from.node, natural: from.order, targets: s.selectList(n)}
 	s.items = n.Items
 	k.inheritOrder()
 
 	s.rules = forbidding("WHERE")
+	for _, condition := range from.late {
+		k.filter(condition, s.clause(condition, "ON"))
+	}
 	k.filter(n.Where, s.clause(n.Where, "WHERE"))
 	s.rules = forbidding("GROUP BY")
 	groups := k.groupBy()
@@ -47,10 +51,15 @@ func (b *binder) selectBlock(query *syntax.Query, n *syntax.Select, outer *scope
 	k.qualify = s.clause(n.Qualify, "QUALIFY")
 	k.order = s.orderBy(query.OrderBy, k.targets)
 	for _, key := range n.DistinctOn {
-		k.distinctOn = append(k.distinctOn, s.outputOrExpression(key, "DISTINCT ON", k.targets))
+		value := s.outputOrExpression(key, "DISTINCT ON", k.targets)
+		k.distinctOn = append(k.distinctOn, s.typer.Key(key.Span().At, value))
 	}
 
-	if !b.Failed() && (n.GroupBy != nil || n.Having != nil || len(s.aggregates.all)+len(s.groupings) > 0) {
+	grouped := n.GroupBy != nil || n.Having != nil || len(s.aggregates.all)+len(s.groupings) > 0
+	if !b.Failed() && b.dialect.KeepsRowOrder {
+		k.followRowOrder(groups, grouped)
+	}
+	if !b.Failed() && grouped {
 		k.group(groups)
 	}
 	if b.Failed() {
@@ -93,15 +102,16 @@ func (k *block) rewriteOutput(r build.Rewriter) {
 		k.targets.all[i].value = once.Expr(t.value)
 	}
 	k.order, k.distinctOn = once.Orderings(k.order), once.Exprs(k.distinctOn)
+	k.natural.keys = once.Orderings(k.natural.keys)
 }
 
 // inheritOrder gives a string_agg without an order of its own that of a sorted subquery in FROM,
-// which is how SQLite's users write one.
+// which is how SQLite's users write one. In their own dialect followRowOrder does that, and more.
 func (k *block) inheritOrder() {
 	lacksOrder := func(call *aggregateCall) bool {
 		return call.Traits().Holistic == function.HolisticConcatenation && len(call.order) == 0
 	}
-	if !slices.ContainsFunc(k.scope.aggregates.all, lacksOrder) {
+	if k.scope.dialect.KeepsRowOrder || !slices.ContainsFunc(k.scope.aggregates.all, lacksOrder) {
 		return
 	}
 	var keys []expr.SortKey
@@ -125,33 +135,33 @@ func (k *block) output() relation {
 	}
 	at := s.at(syntax.Cover(k.syntax.Items))
 	p, result := at.Project(k.rows), relation{}
+	taken := map[expr.ColumnID]bool{}
 	for _, t := range k.targets.all {
 		column := p.ColumnFrom(t.origin, t.value, t.alias())
+		// A column has one set of facts, so x COLLATE NOCASE cannot share that of x.
+		if shared := t.value.Op == expr.OpColumn || taken[column.ID]; shared && s.typer.Declared(column) != t.facts {
+			column = s.ids.Column(column.Name, column.Type)
+			p.Define(column, t.value.From(t.origin))
+		}
+		s.typer.Declare(column, t.facts)
+		taken[column.ID] = true
 		column.Name = t.name
 		result.columns = append(result.columns, column)
 		result.untyped = append(result.untyped, s.typer.IsLiteral(t.value))
 	}
 	keys, on := p.SortKeys(k.order), p.Columns(k.distinctOn)
-	rows := p.Finish()
+	natural := k.natural.computed(p)
+	result.node = p.Finish()
 	switch {
 	case len(on) > 0:
 		at := s.at(syntax.Cover(k.syntax.DistinctOn))
 		within := slices.DeleteFunc(slices.Clone(keys), func(key expr.SortKey) bool {
 			return expr.Position(on, key.Column.ID) >= 0
 		})
-		numbered, number := at.Numbered(rows, "row_number", on, within)
-		rows = at.Filter(numbered, expr.Test(expr.OpEq, expr.Ref(number), build.BigInt(1)))
+		numbered, number := at.Numbered(result.node, "row_number", on, within)
+		result.node = at.Filter(numbered, expr.Test(expr.OpEq, expr.Ref(number), build.BigInt(1)))
 	case k.syntax.Distinct:
-		selected := logical.SetOf(result.columns)
-		for _, key := range keys {
-			if !selected.Has(key.Column.ID) {
-				const message = "with SELECT DISTINCT, ORDER BY %s must be in the select list"
-				s.Fail(sqlerr.At(k.query.OrderBy[0].At, message, key.Column.Name).
-					WithHint("select it too, or use GROUP BY and order by min(...)"))
-			}
-		}
-		rows = at.Distinct(rows, result.columns)
+		return k.distinctOutput(at, result, keys, natural)
 	}
-	result.node = at.Keep(s.sortAndLimit(k.query, rows, keys), result.columns)
-	return result
+	return s.finished(at, k.query, result, keys, natural)
 }

@@ -41,7 +41,7 @@ func (s *scope) seriesItem(n *syntax.TableFunction) source {
 		synonym.Column.Name, synonym.Synonym = name, true
 		bindings = append(bindings, synonym)
 	}
-	return source{r.node, bindings}
+	return source{node: r.node, bindings: bindings}
 }
 
 func (s *scope) seriesInSelect(n *syntax.Call) *expr.Expr {

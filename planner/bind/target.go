@@ -10,6 +10,7 @@ import (
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/planner/bind/internal/fault"
 	"github.com/daftui/daftui/planner/bind/internal/names"
+	"github.com/daftui/daftui/planner/bind/internal/typing"
 	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/syntax"
 )
@@ -21,6 +22,10 @@ type target struct {
 	// item is nil for a column of a star.
 	item   *syntax.Item
 	origin origin.ID
+	// facts are those of the value as it was bound, before grouping restates it.
+	facts typing.Facts
+	// unnamed says that the name is only the item's text, by which no clause can refer to it.
+	unnamed bool
 }
 
 func (t target) alias() string {
@@ -43,8 +48,9 @@ func (t *targets) named(name string) []target {
 	if t.byName == nil {
 		t.byName = map[string][]int{}
 		for i, target := range t.all {
-			key := names.Fold(target.name)
-			t.byName[key] = append(t.byName[key], i)
+			if key := names.Fold(target.name); !target.unnamed {
+				t.byName[key] = append(t.byName[key], i)
+			}
 		}
 	}
 	return build.Map(t.byName[names.Fold(name)], func(i int) target { return t.all[i] })
@@ -70,12 +76,17 @@ func (s *scope) selectList(n *syntax.Select) *targets {
 	list := &targets{}
 	s.admitsSeries = true
 	for i, item := range n.Items {
-		s.items = n.Items[:i]
+		if !s.dialect.LateAliases {
+			s.items = n.Items[:i]
+		}
 		if star, isStar := item.Value.(*syntax.Star); isStar {
 			list.all = append(list.all, s.star(star)...)
 		} else {
 			list.all = append(list.all, s.selectItem(item))
 		}
+	}
+	for i, t := range list.all {
+		list.all[i].facts = s.typer.Facts(t.value).AsColumn()
 	}
 	s.admitsSeries = false
 	if len(list.all) == 0 {
@@ -87,7 +98,12 @@ func (s *scope) selectList(n *syntax.Select) *targets {
 
 func (s *scope) selectItem(item *syntax.Item) target {
 	aggregates, windows := len(s.aggregates.all), len(s.windows.all)
-	t := target{name: item.Alias, value: s.expression(item.Value), item: item, origin: s.at(item.Place).Origin}
+	value := s.typer.Value(s.expression(item.Value))
+	t := target{name: item.Alias, value: value, item: item, origin: s.at(item.Place).Origin}
+	if item.Alias == "" && s.dialect.NamesByText && !s.isColumn(item.Value) {
+		t.name, t.unnamed = s.Text(item.Place), true
+		return t
+	}
 	if item.Alias == "" {
 		t.name = outputName(item.Value, s)
 		return t
@@ -105,6 +121,15 @@ func (s *scope) selectItem(item *syntax.Item) target {
 		rename(&call.Output)
 	}
 	return t
+}
+
+// isColumn reports whether an expression is just a column, perhaps with a collation.
+func (s *scope) isColumn(node syntax.Expr) bool {
+	if collate, is := node.(*syntax.Collate); is {
+		return s.isColumn(collate.Operand)
+	}
+	ref, isRef := node.(*syntax.ColumnRef)
+	return isRef && len(s.find(ref.Qualifier, ref.Name)) > 0
 }
 
 // star expands * or table.*, and applies its changes.
@@ -127,7 +152,7 @@ func (s *scope) star(n *syntax.Star) []target {
 	}
 	id := s.at(n.Place).Origin
 	list := build.Map(columns, func(c names.Binding) target {
-		return target{name: c.Name(), value: s.typer.WrittenAt(n.At, expr.Ref(c.Column)), origin: id}
+		return target{name: c.Name(), value: s.typer.Named(s.typer.WrittenAt(n.At, expr.Ref(c.Column))), origin: id}
 	})
 	for _, change := range n.Changes {
 		s.changeStar(change, columns, list)
@@ -167,7 +192,7 @@ const unnamed = "?column?"
 func outputName(node syntax.Expr, s *scope) string {
 	spelled := func(qualifier []string, name string) string {
 		if found := s.find(qualifier, name); len(found) == 1 {
-			return found[0].Name()
+			return cmp.Or(found[0].Spelling, found[0].Name())
 		}
 		return name
 	}

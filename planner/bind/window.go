@@ -80,25 +80,29 @@ func (s *scope) windowFunction(n *syntax.Call) *expr.Expr {
 	before := s.rules
 	s.noWindows, s.admitsSeries = "another window function", false
 	over := s.completeWindow(*n.Over)
-	call := &windowCall{partition: s.expressions(over.PartitionBy), order: s.orderings(over.OrderBy), place: n.Place}
+	key := func(n syntax.Expr) *expr.Expr { return s.typer.Key(n.Span().At, s.expression(n)) }
+	call := &windowCall{partition: build.Map(over.PartitionBy, key), order: s.orderings(over.OrderBy), place: n.Place}
 	frame := s.frame(n.At, over.Frame, call.order)
+	var argument *expr.Expr
 	if s.isAggregate(n) {
-		s.aggregateOver(n, frame, call)
-	} else {
-		call.WindowCall = s.resolveWindow(n, frame)
+		argument = s.aggregateOver(n, frame, call)
+	} else if call.WindowCall = s.resolveWindow(n, frame); len(call.Args) > 0 {
+		argument = call.Args[0]
 	}
 	if s.rules = before; s.Failed() {
 		return build.Null(types.Null)
 	}
+	args := call.Args
 	call, isNew := s.windows.add(call)
 	if isNew {
 		name := logical.DescribeCall(call.Func, call.Args, call.Distinct, call.Filter)
 		call.Output = s.standIn(build.Label(name), call.Output.Type)
 	}
-	return finishAggregate(n, call.Args, expr.Ref(call.Output))
+	return s.finishCall(n, args, argument, call.Output, nil)
 }
 
-func (s *scope) aggregateOver(n *syntax.Call, frame expr.Frame, call *windowCall) {
+// aggregateOver fills in a call of an aggregate, and gives its first argument.
+func (s *scope) aggregateOver(n *syntax.Call, frame expr.Frame, call *windowCall) *expr.Expr {
 	aggregate := s.resolveAggregate(n)
 	// Of the holistic aggregates, only string_agg can follow a moving frame, and only in the window's own order.
 	if aggregate.holistic() && len(aggregate.order) > 0 {
@@ -113,6 +117,7 @@ func (s *scope) aggregateOver(n *syntax.Call, frame expr.Frame, call *windowCall
 		frame, call.order = build.WholeFrame, aggregate.order
 	}
 	call.WindowCall = aggregate.over(frame, aggregate.Output)
+	return aggregate.argument
 }
 
 func (s *scope) resolveWindow(n *syntax.Call, frame expr.Frame) expr.WindowCall {

@@ -1,4 +1,4 @@
-// Package dialect holds what SQL means where databases disagree. The grammar is the same for all dialects.
+// Package dialect holds what SQL means where databases disagree.
 // The binder takes every such decision from a Dialect, and reaches the functions only through it.
 // It is not offered to other programs.
 package dialect
@@ -6,21 +6,59 @@ package dialect
 import (
 	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/parse"
 )
 
 // Dialect is one database's meaning of SQL.
 type Dialect struct {
 	Name string
+	// Parse reads the one query in a text.
+	Parse func(sql string) (*parse.Statement, error)
+	// Tentative says that the dialect is a guess, which the query may refute: see ErrNotMeant.
+	Tentative bool
+
+	// StorageClasses says that values are integers, reals, text or blobs, which convert as in SQLite.
+	// Types and Operators then play no part.
+	StorageClasses bool
 	// NullsHighest says that NULL sorts after every value, unless a sort key says otherwise.
 	NullsHighest bool
 	// Types has the types that CAST can name, but for decimals, which take sizes.
 	Types []NamedType
 	// Operators has the function behind each operator that is not itself the name of one.
 	Operators map[string]Operator
-	// Collations has the function by whose results each collation compares. It is "" for comparison by bytes.
+	// Collations has the collation that each name after COLLATE stands for: Binary, Lower, or one of SQLite's.
 	Collations map[string]string
 	Functions  Functions
+
+	// QuotedStrings says that a name in double quotes is a string if nothing has that name.
+	QuotedStrings bool
+	// NamesByText says that a computed column is named as it is written, and that a subquery numbers repeated names.
+	NamesByText bool
+	// LateAliases says that the select list cannot use its own aliases. In other clauses an alias comes after
+	// the columns of FROM, and before those of an outer query.
+	LateAliases bool
+	// UsingInPlace says that a column of USING keeps its place on the left side, and does not come first.
+	UsingInPlace bool
+	// OnActsAsWhere says that the condition of an inner join can use all that WHERE can.
+	OnActsAsWhere bool
+
+	// KeepsRowOrder says that where SQL leaves an order open, rows come as SQLite's loops would give them.
+	KeepsRowOrder bool
+	// BareColumns says that a column that is neither grouped nor aggregated has the value of one of the group's rows.
+	BareColumns bool
+	// ScalarTakesFirst says that a subquery as a value gives its first row, however many it has.
+	ScalarTakesFirst bool
+	// NegativeLimits says that a negative LIMIT or OFFSET is none.
+	NegativeLimits bool
 }
+
+// The collations that are not only SQLite's.
+const (
+	// Binary compares by bytes.
+	Binary = "binary"
+	// Lower compares the results of the function lower.
+	Lower = "lower"
+)
 
 // NamedType is a type with its names, in lower case and one space apart.
 type NamedType struct {

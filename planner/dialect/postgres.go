@@ -3,11 +3,13 @@ package dialect
 import (
 	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/parse"
 )
 
 // Postgres is PostgreSQL's meaning, with those habits of SQLite and DuckDB that do not contradict it.
 var Postgres = &Dialect{
 	Name:         "postgres",
+	Parse:        parse.Query,
 	NullsHighest: true,
 	Types: []NamedType{
 		{"bool boolean", types.Boolean},
@@ -37,8 +39,8 @@ var Postgres = &Dialect{
 		"!~*":  {Function: "~*", Negated: true},
 	},
 	Collations: map[string]string{
-		"c": "", "posix": "", "ucs_basic": "", "default": "", "pg_catalog.default": "",
-		"nocase": "lower",
+		"c": Binary, "posix": Binary, "ucs_basic": Binary, "default": Binary, "pg_catalog.default": Binary,
+		"binary": Binary, "nocase": Lower, "rtrim": "rtrim",
 	},
 	Functions: registry{},
 }

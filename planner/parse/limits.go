@@ -20,6 +20,14 @@ const (
 	MaxSetJoins = 1000
 )
 
+func checkBytes(sql string) *sqlerr.Error {
+	if len(sql) <= MaxBytes {
+		return nil
+	}
+	return sqlerr.New("the query is too large: %d bytes, and the limit is %d MiB", len(sql), MaxBytes>>20).
+		WithHint("put long lists of values in a file, and join to it")
+}
+
 func (s *source) checkSize() *sqlerr.Error {
 	if len(s.tokens) <= MaxTokens {
 		return nil

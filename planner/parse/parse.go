@@ -1,6 +1,6 @@
 // Package parse turns SQL text into a syntax tree. It is not offered to other programs.
 //
-// There are three steps:
+// SQLite's grammar has a parser of its own, in the sqlite files. PostgreSQL's takes three steps:
 //
 //  1. The text is cut into tokens, checked against the limits, and translated: other dialects' spellings
 //     become PostgreSQL's, and constructs that its grammar lacks become marks that it accepts.
@@ -29,9 +29,8 @@ type Statement struct {
 
 // Query parses a text that holds one query. Faults are *sqlerr.Error.
 func Query(sql string) (*Statement, error) {
-	if len(sql) > MaxBytes {
-		return nil, sqlerr.New("the query is too large: %d bytes, and the limit is %d MiB", len(sql), MaxBytes>>20).
-			WithHint("put long lists of values in a file, and join to it")
+	if fault := checkBytes(sql); fault != nil {
+		return nil, fault
 	}
 	s := newSource(sql)
 	for _, check := range []func() *sqlerr.Error{s.checkSize, s.checkCharacters, s.checkStatements, s.checkDepth} {
@@ -64,6 +63,9 @@ func Query(sql string) (*Statement, error) {
 
 // Extent is the length of the token at an offset, or of the whole dotted name that starts there.
 func (s *Statement) Extent(offset int) int { return s.source.extent(offset) }
+
+// Text is what the user wrote at a place.
+func (s *Statement) Text(place syntax.Place) string { return s.source.sql[place.Start:place.End] }
 
 // Unsupported refuses a construct by name, and says what to write instead.
 func Unsupported(offset int, what, instead string) *sqlerr.Error {

@@ -12,6 +12,7 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/planner/syntax"
 )
 
 // Keeper lets binding go on after an error. A function that fails gives a NULL or an empty relation, so only
@@ -53,11 +54,30 @@ func (k *Keeper) Fail(fault *sqlerr.Error) *expr.Expr {
 // FailWith records another package's error at a place. Cancellation stays as it is.
 func (k *Keeper) FailWith(at int, err error) *expr.Expr {
 	k.Stopped()
+	if needs := (*sqlerr.NeedsSQLite)(nil); errors.As(err, &needs) {
+		return k.Abandon(needs)
+	}
 	if fault := (*sqlerr.Error)(nil); errors.As(err, &fault) && fault.Error() == err.Error() {
 		return k.Fail(&sqlerr.Error{Message: fault.Message, Hint: fault.Hint, Offset: at})
 	}
 	return k.Fail(sqlerr.At(at, "%v", err))
 }
+
+// Abandon ends the binding for a reason that is no fault of the query's.
+func (k *Keeper) Abandon(reason error) *expr.Expr {
+	if k.err == nil {
+		k.err = reason
+	}
+	return build.Null(types.Null)
+}
+
+// HandOver leaves the query to SQLite.
+func (k *Keeper) HandOver(reason sqlerr.Reason, format string, args ...any) *expr.Expr {
+	return k.Abandon(sqlerr.OnlySQLite(reason, format, args...))
+}
+
+// Text is what the user wrote at a place.
+func (k *Keeper) Text(place syntax.Place) string { return k.statement.Text(place) }
 
 // Unsupported refuses a construct by name, and says what to write instead.
 func (k *Keeper) Unsupported(at int, what, instead string) *expr.Expr {

@@ -19,6 +19,8 @@ type Binding struct {
 	Merged bool
 	// Synonym marks a further name of a column, which is used only if nothing else matches.
 	Synonym bool
+	// Spelling, if set, is the name that a synonym has in a result.
+	Spelling string
 }
 
 // Of binds columns under a table's name, which may be empty.

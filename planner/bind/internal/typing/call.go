@@ -12,15 +12,15 @@ import (
 	"github.com/daftui/daftui/planner/build"
 )
 
-// Macros are the functions that are not in the registry, because they become CASE, COALESCE or a constant.
-var Macros = []string{
+func (static) Macros() []string { return macros }
+
+var macros = []string{
 	"coalesce", "ifnull", "nvl", "nullif", "iif", "if", "typeof", "pg_typeof", "now", "today",
 	"transaction_timestamp", "statement_timestamp", "clock_timestamp",
 	"likely", "unlikely", "num_nulls", "num_nonnulls",
 }
 
-// Function applies a scalar function that the query names.
-func (t *Typer) Function(at int, name string, args []*expr.Expr) *expr.Expr {
+func (t static) Function(at int, name string, args []*expr.Expr) *expr.Expr {
 	count := len(args)
 	switch {
 	case (name == "ifnull" || name == "nvl" || name == "coalesce") && count > 0:
@@ -43,7 +43,7 @@ func (t *Typer) Function(at int, name string, args []*expr.Expr) *expr.Expr {
 		return t.unlessAnyNull(at, "greatest", t.Merge(at, name, args))
 	case t.Clock(name) != nil && count == 0:
 		return t.Clock(name)
-	case slices.Contains(Macros, name):
+	case slices.Contains(macros, name):
 		return t.Fail(sqlerr.At(at, "%s cannot take %s", name, figure.Plural(count, "argument")))
 	}
 	return t.Call(at, name, t.withNow(name, args)...)
@@ -81,7 +81,7 @@ func (t *Typer) Clock(name string) *expr.Expr {
 }
 
 // withNow fills in the present moment where a date function is given 'now', or no moment at all.
-func (t *Typer) withNow(name string, args []*expr.Expr) []*expr.Expr {
+func (t static) withNow(name string, args []*expr.Expr) []*expr.Expr {
 	switch name {
 	case "age":
 		if len(args) == 1 {
@@ -102,8 +102,20 @@ func (t *Typer) withNow(name string, args []*expr.Expr) []*expr.Expr {
 
 // Call applies a scalar function or an operator of the registry.
 func (t *Typer) Call(at int, name string, args ...*expr.Expr) *expr.Expr {
+	bound, err := t.resolve(name, Types(args), args)
+	if err != nil {
+		if texts, changed := t.asTyped(args); changed {
+			return t.Call(at, name, texts...)
+		}
+		return t.FailWith(at, err)
+	}
+	return expr.Call(bound, t.castAll(args, bound.Params)...)
+}
+
+// resolve picks the form of a function for arguments of some types. After an earlier error it gives that.
+func (t *Typer) resolve(name string, argTypes []types.Type, args []*expr.Expr) (*function.Bound, error) {
 	if t.Failed() {
-		return build.Null(types.Null)
+		return nil, t.Err()
 	}
 	constants := build.Map(args, func(e *expr.Expr) *types.Value {
 		if e.Op == expr.OpConst {
@@ -111,19 +123,16 @@ func (t *Typer) Call(at int, name string, args ...*expr.Expr) *expr.Expr {
 		}
 		return nil
 	})
-	bound, err := t.dialect.Functions.Scalar(name, Types(args), constants)
-	if err != nil {
-		if texts, changed := t.asTyped(args); changed {
-			return t.Call(at, name, texts...)
-		}
-		return t.FailWith(at, err)
+	bound, err := t.dialect.Functions.Scalar(name, argTypes, constants)
+	if err == nil {
+		bound.StopWhenDone(t.Ctx)
 	}
-	bound.StopWhenDone(t.Ctx)
-	return expr.Call(bound, t.castAll(args, bound.Params)...)
+	return bound, err
 }
 
 // Aggregate picks an aggregate or window function, and gives its arguments cast and with their defaults.
 func (t *Typer) Aggregate(at int, name string, args []*expr.Expr) (*function.Aggregate, []*expr.Expr) {
+	args = t.aggregated(at, name, args)
 	resolved, err := t.dialect.Functions.Aggregate(name, Types(args))
 	if err != nil {
 		t.FailWith(at, err)

@@ -59,7 +59,7 @@ func (t *Typer) canCast(at int, from, to types.Type) bool {
 
 // Cast converts a constant at once. A literal that does not convert is an error in the query.
 // Any other failure waits until the value is needed.
-func (t *Typer) Cast(e *expr.Expr, to types.Type) *expr.Expr {
+func (t static) Cast(e *expr.Expr, to types.Type) *expr.Expr {
 	switch {
 	case e.Type == to || e.Op != expr.OpConst || t.Failed():
 		return expr.Cast(e, to)
@@ -108,8 +108,7 @@ func exactly(v types.Value, to types.Type) (types.Value, bool) {
 	return types.Value{Type: to, I64: i}, scaled.FitsInt64() && low <= i && i <= high
 }
 
-// ExplicitCast applies a cast that the query spells, to its bound operand.
-func (t *Typer) ExplicitCast(n *syntax.Cast, value *expr.Expr) *expr.Expr {
+func (t static) ExplicitCast(n *syntax.Cast, value *expr.Expr) *expr.Expr {
 	to, sizes := t.namedType(n.Type, value), n.Type.Sizes
 	if t.Failed() || !t.canCast(n.At, value.Type, to) {
 		return build.Null(types.Null)

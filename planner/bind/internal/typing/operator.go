@@ -8,6 +8,7 @@ import (
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/build"
+	"github.com/daftui/daftui/planner/dialect"
 )
 
 // Row is an operand: one value, or the several of (a, b).
@@ -44,8 +45,7 @@ func Negation(e *expr.Expr) *expr.Expr {
 	return build.Not(e)
 }
 
-// Unary applies a prefix operator.
-func (t *Typer) Unary(at int, operator string, operand *expr.Expr) *expr.Expr {
+func (t static) Unary(at int, operator string, operand *expr.Expr) *expr.Expr {
 	if operator == "+" && operand.Type.IsNumeric() {
 		return operand
 	}
@@ -73,9 +73,14 @@ func (t *Typer) binary(at int, operator string, left, right Row) *expr.Expr {
 	case len(left) > 1:
 		return t.Fail(sqlerr.At(at, "operator %s does not take rows", operator))
 	}
-	a, b := left[0], right[0]
+	return t.operate(at, operator, left[0], right[0])
+}
+
+func (t static) operate(at int, operator string, a, b *expr.Expr) *expr.Expr {
 	meaning, found := t.dialect.Operators[operator]
-	switch {
+	switch named := t.Facts(a).Explicit || t.Facts(b).Explicit; {
+	case (found || operator == "~") && named && t.collationOf(a, b) != dialect.Binary:
+		return t.Unsupported(at, "COLLATE in a pattern match", "to ignore case, use lower(...) or ILIKE")
 	case slices.Contains([]string{"+", "-", "*", "/", "%"}, operator):
 		a, b = t.asNumber(a), t.asNumber(b)
 	case meaning.Swapped:
@@ -109,16 +114,21 @@ func isNumericField(pattern *expr.Expr) bool {
 
 // Compare compares two values.
 func (t *Typer) Compare(at int, op expr.Op, left, right *expr.Expr) *expr.Expr {
-	return expr.Test(op, t.comparable(at, Row{left, right})...)
+	return t.compare(at, op, left, right, t.collationOf(left, right))
+}
+
+func (t static) compare(at int, op expr.Op, left, right *expr.Expr, collation string) *expr.Expr {
+	pair := t.comparable(at, Row{left, right})
+	return expr.Test(op, t.keyBy(at, collation, pair[0]), t.keyBy(at, collation, pair[1]))
 }
 
 // compareRows compares from the left, as a dictionary does: (a, b) < (c, d) is a < c OR a = c AND b < d.
 func (t *Typer) compareRows(at int, op expr.Op, left, right Row) *expr.Expr {
 	pairs := make([]Row, len(left))
 	for i := range pairs {
-		pairs[i] = t.comparable(at, Row{left[i], right[i]})
+		pairs[i] = Row{left[i], right[i]}
 	}
-	test := func(pair Row) *expr.Expr { return expr.Test(op, pair...) }
+	test := func(pair Row) *expr.Expr { return t.Compare(at, op, pair[0], pair[1]) }
 	strict := expr.OpLt
 	switch op {
 	case expr.OpEq, expr.OpNotDistinct:
@@ -130,7 +140,8 @@ func (t *Typer) compareRows(at int, op expr.Op, left, right Row) *expr.Expr {
 	}
 	result := test(pairs[len(pairs)-1])
 	for _, pair := range slices.Backward(pairs[:len(pairs)-1]) {
-		result = expr.Or(expr.Test(strict, pair...), expr.And(expr.Test(expr.OpEq, pair...), result))
+		equal := t.Compare(at, expr.OpEq, pair[0], pair[1])
+		result = expr.Or(t.Compare(at, strict, pair[0], pair[1]), expr.And(equal, result))
 	}
 	return result
 }
@@ -156,7 +167,10 @@ func (t *Typer) nullIf(at int, value, unwanted *expr.Expr) *expr.Expr {
 
 // SearchedCase is CASE WHEN condition THEN result ... END. It takes one more result than conditions.
 func (t *Typer) SearchedCase(at int, name string, conditions, results []*expr.Expr) *expr.Expr {
-	results = t.Merge(at, name, results)
+	return t.choice(caseOf(conditions, t.Merge(at, name, results)))
+}
+
+func caseOf(conditions, results []*expr.Expr) *expr.Expr {
 	var args []*expr.Expr
 	for i, condition := range conditions {
 		args = append(args, condition, results[i])
@@ -166,7 +180,7 @@ func (t *Typer) SearchedCase(at int, name string, conditions, results []*expr.Ex
 
 // SimpleCase is SearchedCase for conditions that each compare one subject.
 func (t *Typer) SimpleCase(at int, subject *expr.Expr, conditions, results []*expr.Expr) *expr.Expr {
-	return once(t.SearchedCase(at, "CASE", conditions, results), subject)
+	return t.once(t.SearchedCase(at, "CASE", conditions, results), subject)
 }
 
 // In is subject IN (items).
@@ -177,13 +191,16 @@ func (t *Typer) In(at int, subject Row, items []Row) *expr.Expr {
 			items = build.Map(values[1:], func(e *expr.Expr) Row { return Row{e} })
 		}
 	}
+	if len(subject) == 1 {
+		items = build.Map(items, func(item Row) Row { return build.Map(item, t.listed) })
+	}
 	return t.equalsAny(at, subject, items)
 }
 
 // equalsAny puts the constants into one list, and compares the other items one by one.
 func (t *Typer) equalsAny(at int, subject Row, items []Row) *expr.Expr {
 	var terms []*expr.Expr
-	constants := []*expr.Expr{subject[0]}
+	var constants []*expr.Expr
 	for _, item := range items {
 		if len(subject) == 1 && len(item) == 1 && item[0].Op == expr.OpConst && len(items) > 1 {
 			constants = append(constants, item[0])
@@ -191,13 +208,18 @@ func (t *Typer) equalsAny(at int, subject Row, items []Row) *expr.Expr {
 			terms = append(terms, t.binary(at, "=", subject, item))
 		}
 	}
-	if len(constants) > 1 {
-		constants = t.comparable(at, constants)
-		in := expr.Test(expr.OpIn, constants[0])
-		in.List = build.Map(constants[1:], func(e *expr.Expr) types.Value { return t.Fold(at, e) })
-		terms = slices.Insert(terms, 0, in)
+	if len(constants) > 0 {
+		terms = slices.Insert(terms, 0, t.among(at, subject[0], constants))
 	}
 	return once(expr.Or(terms...), subject...)
+}
+
+func (t static) among(at int, subject *expr.Expr, constants []*expr.Expr) *expr.Expr {
+	collation := t.Facts(subject).Collation
+	values := t.comparable(at, slices.Insert(constants, 0, subject))
+	in := expr.Test(expr.OpIn, t.keyBy(at, collation, values[0]))
+	in.List = build.Map(values[1:], func(e *expr.Expr) types.Value { return t.Fold(at, t.keyBy(at, collation, e)) })
+	return in
 }
 
 // Quantified is subject operator ANY (ARRAY[items]), or ALL.

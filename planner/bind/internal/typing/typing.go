@@ -20,17 +20,74 @@ import (
 // Typer serves one query. Its methods take the offset in the text at which to report an error.
 type Typer struct {
 	*fault.Keeper
+	system
 	dialect *dialect.Dialect
 	now     time.Time
 	// written has the offset of each column reference and string literal.
 	written map[*expr.Expr]int
+	// notes and columns have what is known about nodes and columns, beside their types.
+	notes   map[*expr.Expr]note
+	columns map[expr.ColumnID]Facts
 	// typed has the text of each parameter that was typed as a number or a boolean.
 	typed map[*expr.Expr]*expr.Expr
 }
 
+// system is all that differs between type systems. There are two: static and classes.
+type system interface {
+	Literal(n *syntax.Literal) *expr.Expr
+	// Value gives an expression one of the types that a result or a column can have.
+	Value(e *expr.Expr) *expr.Expr
+	// Truth takes a value as a condition.
+	Truth(at int, clause string, e *expr.Expr) *expr.Expr
+	// Cast converts a value to a type that it can have.
+	Cast(e *expr.Expr, to types.Type) *expr.Expr
+	// ExplicitCast applies a cast that the query spells, to its bound operand.
+	ExplicitCast(n *syntax.Cast, value *expr.Expr) *expr.Expr
+	// Merge casts the branches of a CASE, or the like, to one type.
+	Merge(at int, what string, exprs []*expr.Expr) []*expr.Expr
+	// Common gives the type that holds the values of two others, and Widen converts to such a type.
+	Common(a, b types.Type) (types.Type, bool)
+	Widen(e *expr.Expr, to types.Type) *expr.Expr
+	// Unary applies a prefix operator.
+	Unary(at int, operator string, operand *expr.Expr) *expr.Expr
+	// Function applies a scalar function that the query names.
+	Function(at int, name string, args []*expr.Expr) *expr.Expr
+	// Macros lists the functions that are not in the registry, because they become CASE, COALESCE or a constant.
+	Macros() []string
+
+	// operate applies a binary operator that is not a comparison.
+	operate(at int, operator string, left, right *expr.Expr) *expr.Expr
+	compare(at int, op expr.Op, left, right *expr.Expr, collation string) *expr.Expr
+	// listed prepares an item of an IN list, and among tests for those that are constants.
+	listed(item *expr.Expr) *expr.Expr
+	among(at int, subject *expr.Expr, constants []*expr.Expr) *expr.Expr
+	// aggregated prepares the arguments of an aggregate or a window function.
+	aggregated(at int, name string, args []*expr.Expr) []*expr.Expr
+}
+
+// static is PostgreSQL's type system, in which few types convert unless a cast says so.
+type static struct{ *Typer }
+
+func (static) Value(e *expr.Expr) *expr.Expr { return e }
+
+func (static) Common(a, b types.Type) (types.Type, bool) { return types.Common(a, b) }
+
+func (static) Widen(e *expr.Expr, to types.Type) *expr.Expr { return expr.Cast(e, to) }
+
+func (static) listed(item *expr.Expr) *expr.Expr { return item }
+
+func (static) aggregated(_ int, _ string, args []*expr.Expr) []*expr.Expr { return args }
+
 // New makes a Typer. All clocks of the query show the moment of this call.
 func New(faults *fault.Keeper, d *dialect.Dialect) *Typer {
-	return &Typer{Keeper: faults, dialect: d, now: time.Now(), written: map[*expr.Expr]int{}}
+	t := &Typer{
+		Keeper: faults, dialect: d, now: time.Now(),
+		written: map[*expr.Expr]int{}, notes: map[*expr.Expr]note{}, columns: map[expr.ColumnID]Facts{},
+	}
+	if t.system = (static{t}); d.StorageClasses {
+		t.system = classes{t}
+	}
+	return t
 }
 
 // WrittenAt notes the offset at which e was written.
@@ -60,8 +117,7 @@ func (t *Typer) IsLiteral(e *expr.Expr) bool {
 	return e.Op == expr.OpConst && e.Type == types.Text && t.Offset(e) != sqlerr.NoPlace
 }
 
-// Literal gives the value of a literal.
-func (t *Typer) Literal(n *syntax.Literal) *expr.Expr {
+func (t static) Literal(n *syntax.Literal) *expr.Expr {
 	switch n.Kind {
 	case syntax.Integer, syntax.Number:
 		return t.number(n)
@@ -91,8 +147,8 @@ func (t *Typer) Fold(at int, e *expr.Expr) types.Value {
 	return types.NullOf(e.Type)
 }
 
-// Truth takes a value as a condition. As in SQLite and DuckDB, an integer is true unless it is zero.
-func (t *Typer) Truth(at int, clause string, e *expr.Expr) *expr.Expr {
+// Truth follows SQLite and DuckDB in that an integer is true unless it is zero.
+func (t static) Truth(at int, clause string, e *expr.Expr) *expr.Expr {
 	switch {
 	case e.Type.IsInteger() && e.Op == expr.OpConst:
 		return t.Cast(e, types.Boolean)
@@ -148,6 +204,11 @@ func once(body *expr.Expr, values ...*expr.Expr) *expr.Expr {
 		return body
 	}
 	return expr.Let(definitions, replace(body, func(e *expr.Expr) *expr.Expr { return locals[e] }))
+}
+
+// once is the function of that name, for a body with notes.
+func (t *Typer) once(body *expr.Expr, values ...*expr.Expr) *expr.Expr {
+	return t.Like(once(body, values...), body)
 }
 
 // replace changes the topmost nodes for which change gives an expression. It does not enter a Let,

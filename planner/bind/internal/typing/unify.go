@@ -68,8 +68,7 @@ func (t *Typer) amongReals(exprs []*expr.Expr) []*expr.Expr {
 	})
 }
 
-// Merge casts the branches of a CASE, or the like, to one type.
-func (t *Typer) Merge(at int, what string, exprs []*expr.Expr) []*expr.Expr {
+func (t static) Merge(at int, what string, exprs []*expr.Expr) []*expr.Expr {
 	common, values, clash := t.unify(t.amongReals(exprs))
 	if clash != nil {
 		t.Fail(sqlerr.At(at, "%s types %s and %s cannot be matched", what, common, clash.Type).

@@ -1,0 +1,87 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/build"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+func (b *binder) isCollated(column expr.Column) bool {
+	value := expr.Ref(column)
+	return b.typer.Key(sqlerr.NoPlace, value) != value
+}
+
+// distinctOutput applies DISTINCT, and then ORDER BY and LIMIT.
+func (k *block) distinctOutput(at build.Builder, r relation, keys []expr.SortKey, natural rowOrder) relation {
+	s, selected := k.scope, build.Set{}
+	for _, t := range k.targets.all {
+		selected.Add(t.value)
+	}
+	for _, key := range k.order {
+		value := key.Value
+		if selected.Index(value) < 0 && value.Op == expr.OpCall && (value.Func.Collation != "" || value.Func.Name == "lower") {
+			value = value.Args[0]
+		}
+		if selected.Index(value) < 0 && !s.dialect.BareColumns {
+			const message = "with SELECT DISTINCT, ORDER BY %s must be in the select list"
+			s.Fail(sqlerr.At(k.query.OrderBy[0].At, message, build.Label(key.Value.String())).
+				WithHint("select it too, or use GROUP BY and order by min(...)"))
+		}
+	}
+	// Rows come in the order of their first occurrence.
+	r.order = natural
+	hidden := natural.with(build.Map(keys, func(key expr.SortKey) expr.Column { return key.Column }))
+	r, moved := s.distinct(at, r, hidden)
+	order := rowOrder{keys: orderingsOf(keys)}.moved(hidden, moved)
+	natural = natural.moved(hidden, moved)
+	natural.sorted = len(natural.keys) > 0 && !natural.unknown
+	return s.finished(at, k.query, r, order.sortKeys(), natural)
+}
+
+// distinct keeps one of the rows that are equal, as the collations of their columns compare them: the first in the
+// relation's order. It carries that row's value of some hidden columns along, and gives their new columns.
+func (b *binder) distinct(at build.Builder, r relation, hidden []expr.Column) (relation, []expr.Column) {
+	p := at.Extend(r.node)
+	keys := p.Columns(build.Map(r.columns, func(c expr.Column) *expr.Expr {
+		return b.typer.Key(sqlerr.NoPlace, expr.Ref(c))
+	}))
+	groups := &logical.Aggregate{Input: p.Finish(), Keys: keys, Origin: at.Origin}
+	all := slices.Concat(r.columns, hidden)
+	values := map[expr.ColumnID]*expr.Expr{}
+	for _, key := range keys {
+		values[key.ID] = expr.Ref(key)
+	}
+	for _, column := range all {
+		if values[column.ID] == nil {
+			values[column.ID] = b.firstOf(groups, column, r.order.keys)
+		}
+	}
+	p = at.Project(groups)
+	for i, old := range all {
+		all[i] = p.Column(values[old.ID], old.Name)
+		all[i].Name = old.Name
+		b.typer.Declare(all[i], b.typer.Declared(old))
+	}
+	visible := len(r.columns)
+	return relation{node: p.Finish(), columns: all[:visible:visible], untyped: r.untyped}, all[visible:]
+}
+
+// firstOf adds the call that gives a column's value in the first row of each group.
+func (b *binder) firstOf(groups *logical.Aggregate, column expr.Column, order []build.Ordering) *expr.Expr {
+	value := expr.Ref(column)
+	call := &aggregateCall{Aggregate: expr.Aggregate{Func: "min", Args: []*expr.Expr{value}}, order: order}
+	if len(order) == 0 || order[0].Value.Column == column.ID && !order[0].Descending && column.Type == types.BigInt {
+		call.Output = b.ids.Column(column.Name, column.Type)
+		groups.Calls = append(groups.Calls, call.Aggregate)
+		return expr.Ref(call.Output)
+	}
+	call.pickFirst(nil, false)
+	call.Output = b.ids.Column(column.Name, types.Blob)
+	groups.Calls = append(groups.Calls, call.Aggregate)
+	return expr.Call(function.Unranked(column.Type), expr.Ref(call.Output))
+}

@@ -1,0 +1,207 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/planner/build"
+	"github.com/daftui/daftui/planner/logical"
+	"github.com/daftui/daftui/planner/syntax"
+)
+
+// rowOrder is the order in which SQLite gives some rows although no ORDER BY asks for it: a table's by rowid, groups
+// by their keys. SQL promises none of that, and yet it decides what people see: ties, the rows under a LIMIT, the
+// text of a group_concat, the value of a bare column. The engine's workers keep no such order, so the binder adds
+// these keys wherever an answer depends on it. In a dialect without KeepsRowOrder, it is always the zero value.
+type rowOrder struct {
+	keys []build.Ordering
+	// sorted says that SQLite has sorted the rows, so that the result is sorted too.
+	// applied says that the plan gives them in that order already.
+	sorted, applied bool
+	// unknown says that the order depends on SQLite's plan, as that of a join does. The keys are then the likeliest.
+	unknown bool
+}
+
+// leaveOpen hands the query over once it is bound, as its answer rests on an order that only SQLite knows.
+func (b *binder) leaveOpen(why string) {
+	if b.readsSQLite {
+		b.openChoice = why
+	}
+}
+
+// read is the order as an outer query gets it.
+func (o rowOrder) read() rowOrder {
+	o.applied = false
+	return o
+}
+
+// nested is the order of a loop over one table inside a loop over another.
+func (b *binder) nested(outer, inner rowOrder) rowOrder {
+	return rowOrder{keys: slices.Concat(outer.keys, inner.keys), unknown: b.dialect.KeepsRowOrder}
+}
+
+// computed makes the keys columns of a projection.
+func (o rowOrder) computed(p *build.Projection) rowOrder {
+	o.keys = orderingsOf(p.SortKeys(o.keys))
+	return o
+}
+
+func orderingsOf(keys []expr.SortKey) []build.Ordering {
+	return build.Map(keys, func(key expr.SortKey) build.Ordering {
+		return build.Ordering{Value: expr.Ref(key.Column), Descending: key.Descending, NullsFirst: key.NullsFirst}
+	})
+}
+
+// sortKeys gives the keys of an order that has been computed.
+func (o rowOrder) sortKeys() []expr.SortKey {
+	return build.Map(o.keys, func(key build.Ordering) expr.SortKey {
+		column := expr.Column{ID: key.Value.Column, Name: key.Value.Name, Type: key.Value.Type}
+		return expr.SortKey{Column: column, Descending: key.Descending, NullsFirst: key.NullsFirst}
+	})
+}
+
+// with appends the columns of a computed order to those that a list lacks.
+func (o rowOrder) with(columns []expr.Column) []expr.Column {
+	return build.AppendNew(columns, build.Map(o.sortKeys(), func(key expr.SortKey) expr.Column { return key.Column })...)
+}
+
+// moved restates the order over other columns.
+func (o rowOrder) moved(from, to []expr.Column) rowOrder {
+	with := build.Substitution(from, to)
+	o.keys = build.OnExprs(func(e *expr.Expr) *expr.Expr { return e.Substitute(with) }).Orderings(o.keys)
+	return o
+}
+
+func sortedBy(at build.Builder, rows logical.Node, order []build.Ordering) logical.Node {
+	if len(order) == 0 {
+		return rows
+	}
+	p := at.Extend(rows)
+	keys := p.SortKeys(order)
+	return &logical.Sort{Input: p.Finish(), Keys: keys, Origin: at.Origin}
+}
+
+// finished applies a query's ORDER BY, which has the given keys, and its LIMIT. The rows' own order breaks ties.
+func (b *binder) finished(
+	at build.Builder, n *syntax.Query, r relation, keys []expr.SortKey, natural rowOrder,
+) relation {
+	limited := n.Limit != nil || n.Offset != nil
+	if limited && n.OrderBy == nil && natural.unknown {
+		b.leaveOpen("its LIMIT has no ORDER BY, so SQLite's plan decides which rows it keeps")
+	}
+	// A scan keeps the order of a table's rows, unless its LIMIT becomes part of a join.
+	r.order = natural
+	if b.dialect.KeepsRowOrder && (n.OrderBy != nil || limited && (natural.sorted || b.nesting > 0)) {
+		for _, tie := range natural.sortKeys() {
+			if !slices.ContainsFunc(keys, func(key expr.SortKey) bool { return key.Column.ID == tie.Column.ID }) {
+				keys = append(keys, tie)
+			}
+		}
+		r.order = rowOrder{keys: orderingsOf(keys), sorted: true, applied: true}
+	}
+	r.node = at.Keep(b.sortAndLimit(n, r.node, keys), r.order.with(r.columns))
+	return r
+}
+
+// firstRow cuts a subquery that is used as a value down to its first row, if it is sorted. Any other is left whole:
+// it rarely has a second row, and then the join fails, which hands the query over.
+func firstRow(at build.Builder, r relation) logical.Node {
+	if !r.order.sorted {
+		return r.node
+	}
+	if !r.order.applied {
+		r.node = sortedBy(at, r.node, r.order.keys)
+	}
+	return &logical.Limit{Input: r.node, Count: 1, Origin: at.Origin}
+}
+
+// followRowOrder gives the order of the rows to the calls that depend on it, and finds that of the block's result.
+func (k *block) followRowOrder(g *groups, grouped bool) {
+	s := k.scope
+	if grouped {
+		k.input, k.natural = k.natural, k.groupOrder(g)
+	}
+	for _, call := range s.aggregates.all {
+		if call.Traits().Holistic == function.HolisticConcatenation && !call.Distinct {
+			call.order = slices.Concat(call.order, k.input.keys)
+		}
+	}
+	if len(s.windows.all) == 0 {
+		return
+	}
+	// SQLite sorts for each window, and for the first one last.
+	first := s.windows.all[0]
+	keys := slices.Concat(build.Map(first.partition, ascending), first.order)
+	for _, call := range s.windows.all {
+		if call.tellsPeersApart() {
+			call.order = slices.Concat(call.order, k.natural.keys)
+		}
+	}
+	k.natural = rowOrder{keys: append(keys, k.natural.keys...), sorted: true, unknown: len(keys) == 0 && k.natural.unknown}
+}
+
+func ascending(e *expr.Expr) build.Ordering { return build.Ordering{Value: e, NullsFirst: true} }
+
+// groupOrder is that of the keys. If ORDER BY has as many, SQLite gives them its directions, hoping to save a sort.
+func (k *block) groupOrder(g *groups) rowOrder {
+	keys := build.Map(g.keys.Exprs, ascending)
+	if written := k.query.OrderBy; len(written) == len(keys) && len(keys) == len(k.syntax.GroupBy) {
+		for i, key := range written {
+			keys[i].Descending, keys[i].NullsFirst = key.Descending, !key.Descending
+		}
+	}
+	return rowOrder{keys: keys, sorted: len(keys) > 0}
+}
+
+// tellsPeersApart reports whether a call's result depends on the order of rows with equal keys, while further keys
+// would leave its frames as they are.
+func (c *windowCall) tellsPeersApart() bool {
+	traits, frame := c.Traits(), c.Frame
+	fromStart := frame.Start.Kind == expr.UnboundedPreceding && frame.Exclude == expr.ExcludeNothing
+	switch {
+	case c.Func == "row_number" || c.Func == "ntile":
+		return true
+	case traits.Picks == function.PicksPreceding || traits.Picks == function.PicksFollowing:
+		return true
+	case frame.Unit == expr.FrameRows:
+		return frame.Exclude == expr.ExcludeNothing || frame.Exclude == expr.ExcludeCurrentRow
+	case traits.Picks == function.PicksFirstInFrame && frame.End.Kind == expr.CurrentRow:
+		return fromStart
+	}
+	inOrder := traits.Picks != function.PicksNothing || traits.Holistic == function.HolisticConcatenation
+	return inOrder && fromStart && frame.End.Kind == expr.UnboundedFollowing
+}
+
+// pickBareColumns completes the calls that give the columns which are neither grouped nor aggregated. All take the
+// same row of a group: the first with the result of min or max if the query has one of those, and else the first.
+func (k *block) pickBareColumns(bare []*aggregateCall) {
+	s := k.scope
+	if len(bare) == 0 {
+		return
+	}
+	var order []build.Ordering
+	for _, call := range s.aggregates.all {
+		if call.extreme == nil {
+			continue
+		}
+		if order != nil || call.Distinct || call.Filter != nil && rankedArgs(call.Args) == nil {
+			s.leaveOpen("it has a bare column beside several calls of min and max, or one that skips rows")
+		}
+		// While all values are NULL, SQLite takes each new row.
+		order = slices.Clone(call.extreme)
+		for _, key := range k.input.keys {
+			key.Value = build.OnlyIf(build.IsNull(call.extreme[0].Value), key.Value)
+			order = append(order, build.Ordering{Value: key.Value, Descending: !key.Descending, NullsFirst: !key.NullsFirst})
+		}
+	}
+	if order = append(order, k.input.keys...); len(k.input.keys) == 0 {
+		order = append(order, build.Map(bare, func(call *aggregateCall) build.Ordering { return ascending(call.Args[0]) })...)
+	}
+	for _, call := range bare {
+		output := call.Output
+		call.order = order
+		call.pickFirst(nil, false)
+		call.order, call.Output, s.aggregates.all = nil, output, append(s.aggregates.all, call)
+	}
+}
