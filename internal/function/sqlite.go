@@ -19,7 +19,8 @@ type sqliteFunctions struct{}
 
 func sqliteTopics() []topic {
 	return []topic{
-		sqliteOperatorTopic(), sqliteCastTopic(), sqlitePatternTopic(), sqliteAggregateTopic(), sqliteWindowTopic(),
+		sqliteOperatorTopic(), sqliteCastTopic(), sqliteMathsTopic(), sqliteTextTopic(), sqlitePatternTopic(),
+		sqliteMomentTopic(), sqliteJSONTopic(), sqliteAggregateTopic(), sqliteWindowTopic(),
 	}
 }
 

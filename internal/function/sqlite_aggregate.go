@@ -8,18 +8,19 @@ import (
 
 func sqliteAggregateTopic() topic {
 	return topic{title: "Aggregates", kind: KindAggregate,
-		intro: "Aggregates skip NULLs, and each also works with `OVER`.",
+		intro: "Aggregates skip NULLs, and each also works with `OVER`. " +
+			"Sums of reals are compensated, and plans show them as `fsum` and `favg`.",
 		definitions: []definition{
 			{
 				names: "count", usage: "count(*); count(x)", doc: "The number of rows or of values.",
 				aggregate: asInPostgres("count"),
 			},
 			{
-				names: "sum", usage: "sum(x)", aggregate: sqliteSum("sum"),
+				names: "sum", usage: "sum(x)", aggregate: sqliteSum("sum", CompensatedSum),
 				doc: "An integer if all values are integers, and else a real.",
 			},
 			{usage: "total(x)", doc: "The sum as a real, and 0.0 over no rows."},
-			{names: "avg", usage: "avg(x)", doc: "The mean, as a real.", aggregate: sqliteSum("avg")},
+			{names: "avg", usage: "avg(x)", doc: "The mean, as a real.", aggregate: sqliteSum("avg", CompensatedMean)},
 			{names: "min", usage: "min(x)", doc: "The least value.", aggregate: asInPostgres("min")},
 			{names: "max", usage: "max(x)", doc: "The greatest value.", aggregate: asInPostgres("max")},
 			{
@@ -58,7 +59,7 @@ func asInPostgres(name string) aggregateForm {
 }
 
 // sqliteSum resolves sum or avg. A sum of integers is a decimal, which the binder casts back.
-func sqliteSum(name string) aggregateForm {
+func sqliteSum(name, ofReals string) aggregateForm {
 	return func(args []types.Type) *Aggregate {
 		switch {
 		case len(args) != 1:
@@ -66,6 +67,6 @@ func sqliteSum(name string) aggregateForm {
 		case args[0] == bigint, args[0] == types.Null:
 			return asInPostgres(name)(takes{bigint})
 		}
-		return asInPostgres(name)(takes{double})
+		return &Aggregate{Name: ofReals, Params: takes{double}, Result: double}
 	}
 }

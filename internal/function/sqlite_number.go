@@ -3,6 +3,7 @@ package function
 import (
 	"math"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	"github.com/daftui/daftui/internal/types"
@@ -86,7 +87,7 @@ func readNumber(whole string) numberInText {
 	if negative {
 		n.real = -n.real
 	}
-	if plain {
+	if plain && !strings.HasPrefix(s, "\x00") {
 		n.integer, n.isInteger = integerPrefix(whole)
 	}
 	return n

@@ -38,18 +38,21 @@ func beforeNUL(s string) string {
 
 const invalidText = "a text is not valid UTF-8"
 
-// characters is beforeNUL for a function that counts characters, which SQLite does its own way in invalid text.
-func (c *Call) characters(s string) string {
-	if s = beforeNUL(s); !utf8.ValidString(s) {
+// characters is beforeNUL for a function that counts characters.
+func (c *Call) characters(s string) string { return c.validText(beforeNUL(s)) }
+
+// validText hands over for invalid text, in which SQLite counts characters its own way.
+func (c *Call) validText(s string) string {
+	if !isASCII(s) && !utf8.ValidString(s) {
 		c.handOver(invalidText)
 	}
 	return s
 }
 
-// checkedPattern refuses what is longer than SQLite allows, and the characters that it takes for one another.
+// checkedPattern refuses what is longer than SQLite allows, and invalid text.
 func checkedPattern(pattern string) (string, error) {
 	const longest = 50000
-	if len(pattern) > longest || strings.ContainsAny(beforeNUL(pattern), "\ufffd\ufffe\uffff") {
+	if len(pattern) > longest || strings.ContainsRune(beforeNUL(pattern), utf8.RuneError) {
 		return "", sqlerr.OnlySQLite(sqlerr.ReasonValue, "a pattern is very long, or is not valid UTF-8")
 	}
 	return beforeNUL(pattern), nil

@@ -20,6 +20,8 @@ type Traits struct {
 	Collation string
 	// SeesStorageClass means that the result differs between an integer argument and an equal real.
 	SeesStorageClass bool
+	// GivesJSON means that SQLite marks the result as JSON, and TakesJSON that the function heeds such a mark.
+	GivesJSON, TakesJSON bool
 }
 
 // Precedence is how tightly an operator holds its two operands, as in PostgreSQL.
@@ -62,6 +64,8 @@ const (
 type AggregateTraits struct {
 	// Accumulator is the state of bounded size that computes the function a row at a time, if there is one.
 	Accumulator Accumulator
+	// Compensated means that a sum of doubles also keeps what rounding took from it, as SQLite's does.
+	Compensated bool
 	// Holistic is what the function does with all of a group's values, if it needs them at once and in order.
 	Holistic Holistic
 	// Picks is the row whose value a window function gives, if it gives one.
@@ -116,13 +120,21 @@ const (
 // The binder uses it for IGNORE NULLS. A query cannot call it.
 const LastNonNull = "last_non_null"
 
+// CompensatedSum and CompensatedMean name what the SQLite dialect makes of sum and avg of reals.
+const CompensatedSum, CompensatedMean = "fsum", "favg"
+
 // TraitsOf gives the traits of an aggregate or window function, by any of its names in lower case.
 func TraitsOf(name string) AggregateTraits {
 	if entries := registry()[name]; entries != nil {
 		return entries[0].aggregateTraits
 	}
-	if name == LastNonNull {
+	switch name {
+	case LastNonNull:
 		return AggregateTraits{Accumulator: AccumulatesLast}
+	case CompensatedSum:
+		return AggregateTraits{Accumulator: AccumulatesSum, Compensated: true}
+	case CompensatedMean:
+		return AggregateTraits{Accumulator: AccumulatesMean, Compensated: true}
 	}
 	return AggregateTraits{}
 }
@@ -148,7 +160,7 @@ func (t AggregateTraits) IgnoresRepeats() bool {
 func (t AggregateTraits) Decomposable() bool {
 	switch t.Accumulator {
 	case AccumulatesCount, AccumulatesSum, AccumulatesMean, AccumulatesBitXor:
-		return true
+		return !t.Compensated // The result for each part would be rounded.
 	}
 	return t.IgnoresRepeats()
 }

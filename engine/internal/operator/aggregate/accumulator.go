@@ -17,6 +17,8 @@ func newAccumulator(account *memory.Account, s state) accumulator {
 		return &counter{column[int64]{account: account}, s.kind == totalState}
 	case s.kind == momentsState || s.kind == mergedMomentsState:
 		return &momentSums{column[moments]{account: account}}
+	case s.kind == compensatedState:
+		return &compensatedSums{newNullable[compensated](account)}
 	case s.kind == sumState && layout == types.LayoutFloat64:
 		return &floatSum{newNullable[float64](account)}
 	case s.kind == sumState && s.input != types.Interval:

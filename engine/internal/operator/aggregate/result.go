@@ -23,6 +23,10 @@ func overNothing(accumulator function.Accumulator, output types.Type) types.Valu
 func (r result) compute(states []*vector.Vector, out *vector.Vector, n int) (*vector.Vector, error) {
 	first := states[r.columns[0]]
 	switch {
+	case r.compensated:
+		out.Reset(r.output, n)
+		r.finishCompensated(states, out)
+		return out, nil
 	case r.accumulator == function.AccumulatesMean:
 		out.Reset(r.output, n)
 		averages(first, states[r.columns[1]].I64, out)

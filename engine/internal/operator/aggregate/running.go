@@ -13,7 +13,8 @@ import (
 // Running is one aggregate over some rows, for a window's frames. Its zero value has no rows.
 type Running struct {
 	count int64
-	// Integers, flags and wide values are all kept in wide, and a float in meanX.
+	// Integers, flags and wide values are all kept in wide, and a float in meanX. A compensated sum has its
+	// error in meanY.
 	wide types.Int128
 	// If isCut, text is only the head of the value, and wide has the number of its row.
 	text  string
@@ -46,6 +47,9 @@ const headBytes = 1024
 func NewFolder(name string, input, output types.Type) (Folder, bool) {
 	accumulator := function.TraitsOf(name).Accumulator
 	kind, found := stateKinds[accumulator]
+	if function.TraitsOf(name).Compensated {
+		kind = compensatedState
+	}
 	if accumulator == function.AccumulatesLast { // Only a frame has a last row.
 		kind, found = anyState, true
 	}
@@ -63,6 +67,10 @@ func (f *Folder) Of(args []*vector.Vector, base int64, row int) Running {
 	}
 	r := Running{count: 1}
 	if f.kind == countState {
+		return r
+	}
+	if f.kind == compensatedState {
+		r.meanX = args[0].F64[row]
 		return r
 	}
 	switch arg := args[0]; arg.Layout {
@@ -117,6 +125,9 @@ func (f *Folder) Merge(r, later *Running) (err error) {
 		*r = *later
 	case f.kind == momentsState:
 		r.merge(later.moments)
+	case f.kind == compensatedState:
+		sum := compensated{r.meanX, r.meanY + later.meanY}.plus(later.meanX)
+		r.meanX, r.meanY = sum.rounded, sum.lost
 	case f.kind == sumState && f.input.IsFloat():
 		r.meanX += later.meanX
 	case f.kind == sumState && f.input == types.Interval:
@@ -181,6 +192,15 @@ func (f *Folder) Result(r *Running) (types.Value, error) {
 		return types.IntValue(r.count), nil
 	case f.kind == momentsState:
 		return f.statistic(r.moments), nil
+	case f.kind == compensatedState:
+		sum := compensated{r.meanX, r.meanY}.total()
+		if math.IsNaN(sum) {
+			return types.NullOf(f.output), nil
+		}
+		if f.accumulator == function.AccumulatesMean {
+			sum /= float64(r.count)
+		}
+		return types.DoubleValue(sum), nil
 	case f.accumulator == function.AccumulatesMean && f.input.IsFloat():
 		return types.DoubleValue(r.meanX / float64(r.count)), nil
 	case f.accumulator == function.AccumulatesMean && f.input == types.Interval:

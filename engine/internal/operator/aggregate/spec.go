@@ -31,6 +31,7 @@ const (
 	bitXorState
 	momentsState // of one or two doubles
 	mergedMomentsState
+	compensatedState // a sum of doubles, and its error
 )
 
 // stateKinds gives the state that implements each of the registry's accumulators. A mean keeps a count as well.
@@ -62,6 +63,8 @@ func (s state) columns() []types.Type {
 		return []types.Type{types.BigInt}
 	case s.kind == momentsState || s.kind == mergedMomentsState:
 		return slices.Repeat([]types.Type{types.Double}, momentColumns)
+	case s.kind == compensatedState:
+		return []types.Type{types.Double, types.Double}
 	case s.kind == sumState && s.input.IsFloat():
 		return []types.Type{types.Double}
 	case s.kind == sumState && s.input != types.Interval:
@@ -88,6 +91,7 @@ func (s state) merger(first int) state {
 // result computes a call from state columns, counted from the first after the keys.
 type result struct {
 	accumulator function.Accumulator
+	compensated bool
 	// statistic finishes an aggregate that accumulates moments.
 	statistic func(moments) types.Value
 	output    types.Type
@@ -122,6 +126,11 @@ func NewSpec(input, keys []expr.Column, calls []expr.Aggregate) (*Spec, error) {
 		switch kind, found := stateKinds[r.accumulator]; {
 		case !found:
 			return nil, fmt.Errorf("internal error: no aggregate is named %s", call.Func)
+		case call.Traits().Compensated:
+			r.compensated, r.columns = true, s.share(compensatedState, args)
+			if r.accumulator == function.AccumulatesMean {
+				r.columns = slices.Concat(r.columns, s.share(countState, args))
+			}
 		case r.accumulator == function.AccumulatesMean:
 			r.columns = slices.Concat(s.share(sumState, args), s.share(countState, args))
 		case kind == momentsState:

@@ -168,10 +168,7 @@ func (t *table) stateColumns(first, n int) []*vector.Vector {
 	keys := len(t.groups.keys.Columns)
 	at := keys
 	for i, a := range t.accumulators {
-		width := 1
-		if kind := t.states[i].kind; kind == momentsState || kind == mergedMomentsState {
-			width = momentColumns
-		}
+		width := len(t.states[i].columns())
 		for c := at; c < at+width; c++ {
 			t.out.Columns[c].Reset(t.types[c], n)
 		}
