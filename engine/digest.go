@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strconv"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
@@ -115,12 +116,32 @@ func valueHasher(column arrow.Array) func(i int) uint64 {
 		return func(i int) uint64 { return hashFloat(float64(column.Value(i))) }
 	case *array.Float64:
 		return func(i int) uint64 { return hashFloat(column.Value(i)) }
+	case *array.SparseUnion:
+		return unionHasher(column)
 	case *array.String:
 		return func(i int) uint64 { return xxh3.HashString(column.Value(i)) }
 	case *array.Binary:
 		return func(i int) uint64 { return xxh3.Hash(column.Value(i)) }
 	}
 	return func(i int) uint64 { return xxh3.HashString(column.ValueStr(i)) }
+}
+
+// unionHasher hashes each value of a column of mixed types as a column of its own type would, but for a real. That is
+// hashed to nine digits, since it has no weighted sum.
+func unionHasher(column *array.SparseUnion) func(int) uint64 {
+	hashers := make([]func(int) uint64, column.NumFields())
+	for member := range hashers {
+		hashers[member] = valueHasher(column.Field(member))
+		if reals, isReal := column.Field(member).(*array.Float64); isReal {
+			hashers[member] = func(i int) uint64 { return xxh3.HashString(strconv.FormatFloat(reals.Value(i), 'e', 8, 64)) }
+		}
+	}
+	return func(i int) uint64 {
+		if member := column.ChildID(i); column.Field(member).IsValid(i) {
+			return hashers[member](i)
+		}
+		return nullHash
+	}
 }
 
 func integerHasher[T ~int8 | ~int16 | ~int32 | ~int64](values []T) func(int) uint64 {

@@ -21,8 +21,8 @@ import (
 
 // Options say where queries run.
 type Options struct {
-	// Address is empty or "local" for this machine, or a Spark Connect
-	// connection string such as "sc://host:15002".
+	// Address is empty or "local" for daftui's own engine, "sqlite" for SQLite
+	// itself, or a Spark Connect connection string such as "sc://host:15002".
 	Address string
 	// SparkUI is the address of Spark's web UI, from which shuffle and spill
 	// figures are read. Nothing is asked of it when it is empty.
@@ -34,9 +34,9 @@ func (o Options) Validate() error {
 	switch {
 	case o.isSpark():
 		return spark.CheckAddress(o.Address)
-	case o.Address != "" && o.Address != record.EngineLocal:
+	case o.Address != "" && o.Address != record.EngineLocal && o.Address != record.EngineSQLite:
 		// The address is left out: a mistyped one may still hold a token.
-		return errors.New("the engine must be local or sc://HOST:PORT")
+		return errors.New("the engine must be local, sqlite or sc://HOST:PORT")
 	case o.SparkUI != "":
 		return errors.New("the address of a Spark UI needs a Spark engine, sc://HOST:PORT")
 	}
@@ -72,11 +72,12 @@ func Open(ctx context.Context, options Options, sources ...string) (*Engine, err
 	}
 	e := &Engine{name: record.EngineSpark, site: &sparkSite{options: options}}
 	if !options.isSpark() {
-		local, err := newLocalSite(ctx)
+		name := cmp.Or(options.Address, record.EngineLocal)
+		local, err := newLocalSite(ctx, name)
 		if err != nil {
 			return nil, err
 		}
-		e = &Engine{name: record.EngineLocal, site: local}
+		e = &Engine{name: name, site: local}
 	}
 	for _, source := range sources {
 		if err := e.AddSource(ctx, source, nil); err != nil {
@@ -113,6 +114,19 @@ func (e *Engine) AddSource(ctx context.Context, source string, progress func(don
 	defer e.mu.Unlock()
 	e.sources = append(e.sources, added)
 	return nil
+}
+
+// Name is record.EngineLocal, record.EngineSQLite or record.EngineSpark.
+func (e *Engine) Name() string { return e.name }
+
+// On gives the same sources, as they are now, on the local engine or on SQLite. It needs no Close.
+// It gives nil for an engine on Spark, and for any other name.
+func (e *Engine) On(name string) *Engine {
+	here, isHere := e.site.(*localSite)
+	if !isHere || name != record.EngineLocal && name != record.EngineSQLite {
+		return nil
+	}
+	return &Engine{name: name, site: siteOf(here.set, name), sources: e.Sources()}
 }
 
 // Sources lists the sources in the order in which they were added.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -54,6 +55,9 @@ func parseGenerated(source string) (g generated, is bool, err error) {
 func (g generated) materialize(ctx context.Context, engine string, progress func(done, total int64)) (string, error) {
 	if engine == record.EngineSpark && g.format == formatSQLite {
 		return "", errSQLiteOnSpark
+	}
+	if engine == record.EngineSQLite && g.format != formatSQLite {
+		return "", errors.New("the sqlite engine reads only SQLite files, such as tpch-sqlite:SF")
 	}
 	if progress == nil {
 		progress = func(int64, int64) {}

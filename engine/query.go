@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -24,6 +25,9 @@ type Query struct {
 	// Label is a short name for the query in its record.
 	Label    string
 	Settings Settings
+	// Parameters has a value for each of the query's parameters: "id" for :id and $id, and "1" for $1 and the first ?.
+	// It takes the values that database/sql takes, and counts before Settings.Params.
+	Parameters map[string]any
 	// Digest asks for a digest of the rows in the record, at the cost of hashing every value.
 	Digest bool
 	// AllScanTasks makes the record list every scan task. Otherwise a long list is cut.
@@ -49,7 +53,7 @@ func (e *Engine) Explain(ctx context.Context, query Query) (*record.Run, error) 
 	if err != nil {
 		return nil, e.refusal(ctx, query, err)
 	}
-	run.Label, run.Sources = query.Label, e.Sources()
+	run.Label, run.Sources, run.Parameters = query.Label, e.Sources(), query.spellParameters()
 	maskCredentials(run)
 	return run, nil
 }
@@ -63,9 +67,9 @@ func (e *Engine) Run(ctx context.Context, query Query) (*Result, error) {
 		refusal.Record.StartedAt, refusal.Record.Seconds = new(began.UTC()), new(time.Since(began).Seconds())
 		return nil, refusal
 	}
-	result := &Result{handle: handle, label: query.Label, sources: e.Sources()}
+	result := &Result{handle: handle, label: query.Label, sources: e.Sources(), parameters: query.spellParameters()}
 	if query.Digest {
-		result.digester = newDigester(handle.Schema())
+		result.digester = sync.OnceValue(func() *digester { return newDigester(handle.Schema()) })
 	}
 	return result, nil
 }
@@ -79,15 +83,31 @@ func submit[T any](
 			err = fmt.Errorf("internal error while planning: %v; please report it with the query", fault)
 		}
 	}()
-	if err := cmp.Or(ctx.Err(), query.Settings.Validate()); err != nil {
+	parameters, err := query.parameters()
+	if err := cmp.Or(ctx.Err(), query.Settings.Validate(), err, e.refuseUnheeded(query)); err != nil {
 		return answer, err
 	}
 	runner, err := e.site.backend(ctx, query.SQL)
 	if err != nil {
 		return answer, err
 	}
-	resolved := setting.Resolve(query.Settings)
-	return call(runner, ctx, backend.Query{SQL: query.SQL, Settings: resolved, AllScanTasks: query.AllScanTasks})
+	return call(runner, ctx, backend.Query{
+		SQL: query.SQL, Settings: setting.Resolve(query.Settings), Parameters: parameters, AllScanTasks: query.AllScanTasks,
+	})
+}
+
+// refuseUnheeded refuses what would change a query's rows, if the engine could heed it.
+func (e *Engine) refuseUnheeded(query Query) error {
+	switch dialect := query.Settings.Dialect; {
+	case e.name == record.EngineSQLite && dialect == record.DialectPostgres:
+		return errors.New("the sqlite engine has only SQLite's dialect; set the dialect to auto or sqlite")
+	case e.name != record.EngineSpark:
+	case dialect == record.DialectSQLite:
+		return errors.New("a query on Spark has Spark's dialect; set the dialect to auto")
+	case len(query.Parameters)+len(query.Settings.Params) > 0:
+		return errors.New("a query on Spark takes no parameters; write their values in its text")
+	}
+	return nil
 }
 
 // refusal makes the record of a query that never started.
@@ -95,6 +115,7 @@ func (e *Engine) refusal(ctx context.Context, query Query, cause error) *Error {
 	run := &record.Run{
 		Format: record.Format, Version: record.Version, SQL: query.SQL, Label: query.Label,
 		Engine: e.name, Status: record.Failed, Sources: e.Sources(), Error: backend.DescribeError(cause),
+		Parameters: query.spellParameters(),
 	}
 	setting.Record(setting.Resolve(query.Settings), run)
 	if ctx.Err() != nil {
@@ -108,7 +129,7 @@ func (e *Engine) refusal(ctx context.Context, query Query, cause error) *Error {
 // so most of its records need no search.
 func maskCredentials(run *record.Run) {
 	sql := redact.SQL(run.SQL)
-	if run.Engine != record.EngineLocal || sql != run.SQL {
+	if run.Engine == record.EngineSpark || len(run.Parameters) > 0 || sql != run.SQL {
 		redact.All(run)
 		run.SQL = sql
 	}
@@ -118,18 +139,20 @@ func maskCredentials(run *record.Run) {
 // Result is a running query. Record and Close may be called from any
 // goroutine, and Next from one at a time.
 type Result struct {
-	handle   backend.Handle
-	label    string
-	sources  []record.Source
-	digester *digester
-	ended    error
+	handle     backend.Handle
+	label      string
+	sources    []record.Source
+	parameters map[string]string
+	digester   func() *digester
+	ended      error
 
 	mu     sync.Mutex
 	digest *record.Digest
 }
 
 // Schema describes the rows. On the local engine each field has its SQL type
-// in the metadata key "daftui.type".
+// in the metadata key "daftui.type". In the sqlite dialect the values decide
+// the types, so it waits until the query has run.
 func (r *Result) Schema() *arrow.Schema { return r.handle.Schema() }
 
 // Next gives the next rows, which the caller releases, or io.EOF after the last.
@@ -141,13 +164,13 @@ func (r *Result) Next() (arrow.Record, error) {
 	switch err {
 	case nil:
 		if r.digester != nil {
-			r.digester.add(rows)
+			r.digester().add(rows)
 		}
 		return rows, nil
 	case io.EOF: //nolint:errorlint // A wrapped io.EOF is a source that was cut short.
 		if r.digester != nil {
 			r.mu.Lock()
-			r.digest = r.digester.digest()
+			r.digest = r.digester().digest()
 			r.mu.Unlock()
 		}
 		r.ended = io.EOF
@@ -173,7 +196,7 @@ func (r *Result) failure(cause error) *Error {
 // has returned an error or io.EOF, or Close has returned.
 func (r *Result) Record() *record.Run {
 	run := r.handle.Record()
-	run.Label, run.Sources = r.label, slices.Clone(r.sources)
+	run.Label, run.Sources, run.Parameters = r.label, slices.Clone(r.sources), maps.Clone(r.parameters)
 	maskCredentials(run)
 	r.mu.Lock()
 	defer r.mu.Unlock()

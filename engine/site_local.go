@@ -3,12 +3,15 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/local"
+	"github.com/daftui/daftui/engine/internal/native"
+	"github.com/daftui/daftui/engine/internal/route"
 	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources"
@@ -17,30 +20,52 @@ import (
 
 // localSite runs queries in this process.
 type localSite struct {
-	set    *sources.Set
-	runner *local.Backend
+	set *sources.Set
+	// engine is record.EngineLocal or record.EngineSQLite.
+	engine string
+	runner backend.Backend
 	adding sync.Mutex
 }
 
-func newLocalSite(ctx context.Context) (*localSite, error) {
+func newLocalSite(ctx context.Context, engine string) (*localSite, error) {
 	set, err := sources.Open(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
-	s := &localSite{set: set}
-	s.runner = local.New(s.begin)
-	return s, nil
+	return siteOf(set, engine), nil
+}
+
+func siteOf(set *sources.Set, engine string) *localSite {
+	sqlite := native.New(set)
+	s := &localSite{set: set, engine: engine, runner: sqlite}
+	if engine == record.EngineLocal {
+		s.runner = &route.Backend{Local: local.New(s.begin), SQLite: sqlite, HasDatabase: set.HasDatabase}
+	}
+	return s
 }
 
 func (s *localSite) add(ctx context.Context, arg string) (record.Source, error) {
 	s.adding.Lock()
 	defer s.adding.Unlock()
+	if s.engine == record.EngineSQLite {
+		if err := refuseUnlessSQLite(ctx, arg); err != nil {
+			return record.Source{}, err
+		}
+	}
 	if err := s.set.Add(ctx, arg); err != nil {
 		return record.Source{}, err
 	}
 	all := s.set.Sources()
 	added := all[len(all)-1]
 	return record.Source{Name: added.Name, Path: added.Path, Format: added.Format}, nil
+}
+
+func refuseUnlessSQLite(ctx context.Context, arg string) error {
+	alone, err := sources.Open(ctx, []string{arg})
+	if err == nil && !alone.HasDatabase() {
+		err = fmt.Errorf("%s is not a SQLite file, and the sqlite engine reads no other", alone.Sources()[0].Path)
+	}
+	return err
 }
 
 func (s *localSite) backend(context.Context, string) (backend.Backend, error) { return s.runner, nil }

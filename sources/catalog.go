@@ -168,7 +168,27 @@ func (c *Catalog) Table(ctx context.Context, schema, name string) (catalog.Table
 		!slices.ContainsFunc(c.sources, func(src source) bool { return strings.EqualFold(src.Name, schema) }) {
 		schema = ""
 	}
-	var found []candidate
+	found, err := c.named(ctx, schema, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(found) == 0:
+		return nil, nil
+	case len(found) > 1:
+		return nil, clash(name, found)
+	case found[0].kind != kindDatabase:
+		return c.openParquet(ctx, found[0].source)
+	}
+	db, err := c.database(ctx, found[0].source)
+	if err != nil {
+		return nil, err
+	}
+	db.inUse = true
+	return db.snapshot.Table(ctx, found[0].table)
+}
+
+// named finds the tables of all sources that have a name. schema may be empty.
+func (c *Catalog) named(ctx context.Context, schema, name string) (found []candidate, _ error) {
 	for _, src := range c.sources {
 		if schema != "" && !strings.EqualFold(schema, src.Name) {
 			continue
@@ -183,20 +203,7 @@ func (c *Catalog) Table(ctx context.Context, schema, name string) (catalog.Table
 			}
 		}
 	}
-	switch {
-	case len(found) == 0:
-		return nil, nil
-	case len(found) > 1:
-		return nil, clash(name, found)
-	case found[0].kind != kindDatabase:
-		return c.openParquet(ctx, found[0].source)
-	}
-	db, err := c.database(ctx, found[0].source)
-	if err != nil {
-		return nil, err
-	}
-	db.inUse = true
-	return db.snapshot.Table(ctx, found[0].table)
+	return found, nil
 }
 
 // candidates finds the tables of one source that have a name. If inside is set, the source's own table is left out.

@@ -75,6 +75,9 @@ func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (e
 	if err := flags.finish(sources); err != nil {
 		return err
 	}
+	if flags.options.Address == record.EngineSQLite {
+		return usagef("%w", workbench.ErrSuiteOnSQLite)
+	}
 	bench := workbench.Bench{
 		Queries: flags.queries, Repeat: flags.repeat, Settings: flags.settings.Engine, Version: version(),
 		Progress: a.showSuiteProgress,

@@ -19,7 +19,8 @@ func (a *app) compareCommand() *cobra.Command {
 		Short: "Set static planning beside adaptive, or two saved runs side by side",
 		Long: `Run a query with static and with adaptive planning by turns, or take two saved runs. Print
 their times, whether their rows agree, how their plans differ, and the decisions behind that.
-Both modes are always run, so there is no --mode.
+Both modes are always run, so there is no --mode. SQLite has no modes, so with --engine sqlite
+it is set beside the local engine.
 
 ` + sourcesHelp + "\n\n" + runsHelp,
 		Example: `  daftui compare tpch:1 --tpch 8
@@ -65,8 +66,12 @@ func (a *app) compareModes(ctx context.Context, flags *queryFlags, sources []str
 }
 
 func (a *app) printModes(ctx context.Context, s *session, repeat int, format string) error {
+	sides, byTurns := "modes", "static and adaptive by turns"
+	if s.Name() == record.EngineSQLite {
+		sides, byTurns = "engines", "SQLite and the local engine by turns"
+	}
 	comparison, err := workbench.CompareModes(ctx, s.Engine, s.query, repeat, func(done, total int) {
-		a.messages.Progress("static and adaptive by turns", int64(done), int64(total))
+		a.messages.Progress(byTurns, int64(done), int64(total))
 	})
 	if err != nil {
 		return err
@@ -76,7 +81,7 @@ func (a *app) printModes(ctx context.Context, s *session, repeat int, format str
 	if err := a.writeComparison(comparison, format); err != nil || comparison.Rows != record.Differ {
 		return err
 	}
-	return errors.New("the two modes gave different rows; unless the query leaves its rows open " +
+	return errors.New("the two " + sides + " gave different rows; unless the query leaves its rows open " +
 		"(LIMIT without a full ORDER BY, random(), now()), please report it")
 }
 

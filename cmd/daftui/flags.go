@@ -109,7 +109,7 @@ func (f *engineFlags) over(command *cobra.Command, stored setting.All) (setting.
 // registerSite adds the flags that say where queries run. finish checks their values.
 func (f *engineFlags) registerSite(command *cobra.Command) {
 	command.Flags().StringVar(&f.options.Address, "engine", record.EngineLocal,
-		"`ADDRESS` at which queries run: local or sc://HOST:PORT")
+		"`ADDRESS` at which queries run: local, sqlite or sc://HOST:PORT")
 	command.Flags().StringVar(&f.options.SparkUI, "spark-ui", "",
 		"`URL` of Spark's web UI, for the times and spill of each stage")
 }

@@ -8,7 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/daftui/daftui/internal/param"
 	"github.com/daftui/daftui/internal/setting"
+	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/stages/record"
 )
 
 // This file refuses flags that would be ignored. A command that drops a flag in silence does other work than the user
@@ -35,7 +38,7 @@ func refuseIgnored(command *cobra.Command, args []string) error {
 	if err != nil || refusal != nil {
 		return cmp.Or(refusal, err)
 	}
-	return refuseOnSpark(command)
+	return cmp.Or(refuseOnSpark(command), refuseOnSQLite(command))
 }
 
 func repeatedFlag(command *cobra.Command, flag *pflag.Flag) error {
@@ -64,7 +67,42 @@ func refuseOnSpark(command *cobra.Command) error {
 	return cmp.Or(
 		refuseFlags(command, "on Spark, whose executors have their own", ofExecutors...),
 		refuseFlags(command, "on Spark, which cannot read SQLite", "split", "as-text"),
+		refuseFlags(command, "on Spark, which has its own dialect", "dialect"),
+		refuseFlags(command, "on Spark; write the value in the query", "param"),
 	)
+}
+
+func refuseOnSQLite(command *cobra.Command) error {
+	// In a comparison, the flags are for the local engine's side.
+	flag := command.Flags().Lookup("engine")
+	if flag == nil || flag.Value.String() != record.EngineSQLite || command.Name() == "compare" || !command.HasParent() {
+		return nil
+	}
+	var unheeded []string
+	for _, entry := range setting.Table {
+		if !entry.HeededBy(record.EngineSQLite) {
+			unheeded = append(unheeded, entry.Name)
+		}
+	}
+	return refuseFlags(command, "on SQLite, which plans for itself and runs on one thread", unheeded...)
+}
+
+// refuseOtherParams refuses a --param that the query has no use for, and one that is given twice.
+func refuseOtherParams(params []string, sql string) error {
+	names, given := parse.Parameters(sql), map[string]bool{}
+	for _, assignment := range params {
+		name, _ := param.Cut(assignment)
+		switch {
+		case given[name]:
+			return usagef("--param gives %s two values; give one", name)
+		case len(names) == 0:
+			return usagef("--param %s does nothing: the query has no parameter, such as :%[1]s", name)
+		case !slices.Contains(names, name):
+			return usagef("--param %s does nothing: the query has no such parameter, but %s", name, strings.Join(names, ", "))
+		}
+		given[name] = true
+	}
+	return nil
 }
 
 // refuseFlags refuses any of the named flags that was given. where completes "--flag does nothing".

@@ -168,10 +168,14 @@ func (a *app) openSession(ctx context.Context, flags *queryFlags, sources []stri
 		return nil, err
 	}
 	text, err := flags.text(ctx, func() float64 { return scaleOf(ctx, e) })
+	if err == nil && len(flags.settings.Params) > 0 {
+		err = refuseOtherParams(flags.settings.Params, text.SQL)
+	}
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
-	s := &session{Engine: e, query: engine.Query{Label: text.Label, Settings: flags.settings.Engine}}
+	settings := workbench.SettingsFor(text, e, flags.settings.Engine)
+	s := &session{Engine: e, query: engine.Query{Label: text.Label, Settings: settings}}
 	s.query.SQL, s.explain, s.analyze = workbench.StripExplain(text.SQL)
 	return s, nil
 }

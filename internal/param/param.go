@@ -33,6 +33,12 @@ func Name(spelling string) string {
 	return spelling
 }
 
+// Cut splits NAME=VALUE. The name may have its mark.
+func Cut(assignment string) (name, value string) {
+	name, value, _ = strings.Cut(assignment, "=")
+	return Name(name), value
+}
+
 // Missing is the error for a parameter that has no value.
 func Missing(offset int, spelling, name string) *sqlerr.Error {
 	fault := sqlerr.At(offset, "the parameter %s has no value", spelling)

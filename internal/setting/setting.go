@@ -35,6 +35,10 @@ type Engine struct {
 	Splits []string
 	// TextColumns are "TABLE:COLUMN": read that SQLite column as text, whatever its declared type.
 	TextColumns []string
+	// Dialect says whose meaning the SQL has: "auto", the default, record.DialectPostgres or record.DialectSQLite.
+	Dialect string
+	// Params are "NAME=VALUE": a value for the query's parameter of that name or number, as a user would type it.
+	Params []string
 }
 
 // All adds the explorer's own settings to the engine's. The zero value of each field is its default.
@@ -44,6 +48,9 @@ type All struct {
 	Repeat  int
 	NoMouse bool
 }
+
+// DialectAuto chooses each query's dialect by the tables that it reads and by how it is written.
+const DialectAuto = "auto"
 
 // MaxRepeat is the most that a comparison will time each mode.
 const MaxRepeat = 1000
@@ -62,12 +69,25 @@ type Entry struct {
 	// Of gives access to the setting's field.
 	Of func(*All) Value
 
-	// localOnly keeps the setting out of the record of a query that another engine runs.
-	localOnly bool
+	// engines, if set, are the only ones that heed the setting. It is kept out of the records of the others.
+	engines []string
 	// resolve fills in a default that depends on the machine.
 	resolve func(*Engine)
 	// record writes the setting into a run record.
 	record func(Engine, *record.Run)
+}
+
+var (
+	onlyLocal = []string{record.EngineLocal}
+	// planners are the engines whose planning can be steered.
+	planners = []string{record.EngineLocal, record.EngineSpark}
+	// embedded are the engines that run in this process.
+	embedded = []string{record.EngineLocal, record.EngineSQLite}
+)
+
+// HeededBy reports whether the setting means anything to an engine.
+func (e Entry) HeededBy(engine string) bool {
+	return e.engines == nil || slices.Contains(e.engines, engine)
 }
 
 // Table lists the settings in the order of the form and of the flags' help.
@@ -82,8 +102,8 @@ var Table = []Entry{
 				s.MemoryLimit = cmp.Or(machine.Memory()/2>>20<<20, unknownMachineLimit)
 			}
 		},
-		record:    func(s Engine, run *record.Run) { run.Settings.MemoryLimitBytes = &s.MemoryLimit },
-		localOnly: true,
+		record:  func(s Engine, run *record.Run) { run.Settings.MemoryLimitBytes = &s.MemoryLimit },
+		engines: embedded,
 	},
 	{
 		Name:    "spill-dir",
@@ -92,27 +112,29 @@ var Table = []Entry{
 		resolve: func(s *Engine) { s.SpillDir = cmp.Or(s.SpillDir, machine.SpillDir()) },
 	},
 	{
-		Name:      "threads",
-		Usage:     "workers (default the cores available)",
-		About:     "The number of workers. The default is one for each core.",
-		Of:        func(s *All) Value { return Count{&s.Threads, 1024} },
-		resolve:   func(s *Engine) { s.Threads = cmp.Or(s.Threads, runtime.GOMAXPROCS(0)) },
-		record:    func(s Engine, run *record.Run) { run.Settings.Threads = &s.Threads },
-		localOnly: true,
+		Name:    "threads",
+		Usage:   "workers (default the cores available)",
+		About:   "The number of workers. The default is one for each core.",
+		Of:      func(s *All) Value { return Count{&s.Threads, 1024} },
+		resolve: func(s *Engine) { s.Threads = cmp.Or(s.Threads, runtime.GOMAXPROCS(0)) },
+		record:  func(s Engine, run *record.Run) { run.Settings.Threads = &s.Threads },
+		engines: onlyLocal,
 	},
 	{
-		Name:   "mode",
-		Usage:  "re-plan between stages, or plan once",
-		About:  "Adaptive plans again between stages; static plans once.",
-		Of:     func(s *All) Value { return Choice{&s.Mode, []string{record.ModeAdaptive, record.ModeStatic}} },
-		record: func(s Engine, run *record.Run) { run.Mode = s.Mode },
+		Name:    "mode",
+		Usage:   "re-plan between stages, or plan once",
+		About:   "Adaptive plans again between stages; static plans once.",
+		Of:      func(s *All) Value { return Choice{&s.Mode, []string{record.ModeAdaptive, record.ModeStatic}} },
+		record:  func(s Engine, run *record.Run) { run.Mode = s.Mode },
+		engines: planners,
 	},
 	{
-		Name:   "join",
-		Usage:  "join strategy",
-		About:  "Shuffle repartitions both sides of each join, as a cluster would.",
-		Of:     func(s *All) Value { return Choice{&s.Join, []string{"auto", "shuffle", "broadcast"}} },
-		record: func(s Engine, run *record.Run) { run.Settings.Join = s.Join },
+		Name:    "join",
+		Usage:   "join strategy",
+		About:   "Shuffle repartitions both sides of each join, as a cluster would.",
+		Of:      func(s *All) Value { return Choice{&s.Join, []string{"auto", "shuffle", "broadcast"}} },
+		record:  func(s Engine, run *record.Run) { run.Settings.Join = s.Join },
+		engines: planners,
 	},
 	{
 		Name:  "partitions",
@@ -124,28 +146,44 @@ var Table = []Entry{
 				run.Settings.Partitions = &s.Partitions
 			}
 		},
+		engines: planners,
 	},
 	{
-		Name:      "runtime-filters",
-		Usage:     "push join keys into scans; turn off with --runtime-filters=false",
-		About:     "Whether the keys of a join's build side are pushed into the scan of its probe side.",
-		Of:        func(s *All) Value { return Switch{&s.NoRuntimeFilters} },
-		record:    func(s Engine, run *record.Run) { run.Settings.RuntimeFilters = new(!s.NoRuntimeFilters) },
-		localOnly: true,
+		Name:    "runtime-filters",
+		Usage:   "push join keys into scans; turn off with --runtime-filters=false",
+		About:   "Whether the keys of a join's build side are pushed into the scan of its probe side.",
+		Of:      func(s *All) Value { return Switch{&s.NoRuntimeFilters} },
+		record:  func(s Engine, run *record.Run) { run.Settings.RuntimeFilters = new(!s.NoRuntimeFilters) },
+		engines: onlyLocal,
 	},
 	{
-		Name:      "split",
-		Usage:     "read a SQLite table in N ranges of a column; may be repeated",
-		Of:        func(s *All) Value { return List{&s.Splits, "TABLE:COLUMN:N", isSplit} },
-		record:    func(s Engine, run *record.Run) { run.Settings.Splits = slices.Clone(s.Splits) },
-		localOnly: true,
+		Name:  "dialect",
+		Usage: "whose meaning the SQL has",
+		About: "Whose meaning the SQL has. Auto is sqlite for a query on SQLite files alone, else postgres.",
+		Of: func(s *All) Value {
+			return Choice{&s.Dialect, []string{DialectAuto, record.DialectPostgres, record.DialectSQLite}}
+		},
+		engines: embedded,
 	},
 	{
-		Name:      "as-text",
-		Usage:     "read a SQLite column as text; may be repeated",
-		Of:        func(s *All) Value { return List{&s.TextColumns, "TABLE:COLUMN", namesColumn} },
-		record:    func(s Engine, run *record.Run) { recordExtra(run, "as text", strings.Join(s.TextColumns, ", ")) },
-		localOnly: true,
+		Name:    "param",
+		Usage:   "a value for $NAME or :NAME, or by number for ? and $1; may be repeated",
+		Of:      func(s *All) Value { return List{&s.Params, "NAME=VALUE", namesParameter} },
+		engines: embedded,
+	},
+	{
+		Name:    "split",
+		Usage:   "read a SQLite table in N ranges of a column; may be repeated",
+		Of:      func(s *All) Value { return List{&s.Splits, "TABLE:COLUMN:N", isSplit} },
+		record:  func(s Engine, run *record.Run) { run.Settings.Splits = slices.Clone(s.Splits) },
+		engines: onlyLocal,
+	},
+	{
+		Name:    "as-text",
+		Usage:   "read a SQLite column as text; may be repeated",
+		Of:      func(s *All) Value { return List{&s.TextColumns, "TABLE:COLUMN", namesColumn} },
+		record:  func(s Engine, run *record.Run) { recordExtra(run, "as text", strings.Join(s.TextColumns, ", ")) },
+		engines: onlyLocal,
 	},
 	{
 		Name:  "repeat",
@@ -233,7 +271,7 @@ func Resolve(s Engine) Engine {
 // Record writes resolved settings into a run record, whose Engine must be set.
 func Record(s Engine, run *record.Run) {
 	for _, entry := range Table {
-		if entry.record != nil && (!entry.localOnly || run.Engine == record.EngineLocal) {
+		if entry.record != nil && entry.HeededBy(run.Engine) {
 			entry.record(s, run)
 		}
 	}

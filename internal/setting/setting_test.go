@@ -13,7 +13,7 @@ func changed(t *testing.T, entry Entry) All {
 	t.Helper()
 	all := Defaults()
 	value := entry.Of(&all)
-	texts := []string{"7", "false", "t:c:2"}
+	texts := []string{"7", "false", "t:c:2", "id=7"}
 	if choice, ok := value.(Choice); ok {
 		texts = choice.Words[1:]
 	}
@@ -49,7 +49,9 @@ func TestEachFlagButThePathIsRecorded(t *testing.T) {
 	}
 	for _, entry := range Table {
 		shows := !reflect.DeepEqual(recorded(changed(t, entry)), recorded(Defaults()))
-		if want := entry.Usage != "" && entry.Name != "spill-dir"; shows != want {
+		// The engine itself records the dialect that it chose, and the parameters from all their sources.
+		elsewhere := entry.Name == "dialect" || entry.Name == "param"
+		if want := entry.Usage != "" && entry.Name != "spill-dir" && !elsewhere; shows != want {
 			t.Errorf("%s is in the record: %v", entry.Name, shows)
 		}
 	}

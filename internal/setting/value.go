@@ -162,6 +162,11 @@ func namesColumn(text string) bool {
 	return table != "" && column != ""
 }
 
+func namesParameter(text string) bool {
+	name, _, hasValue := strings.Cut(text, "=")
+	return hasValue && strings.TrimLeft(name, "?$:@") != ""
+}
+
 func isSplit(text string) bool {
 	cut := strings.LastIndexByte(text, ':')
 	ranges, err := strconv.Atoi(text[cut+1:])

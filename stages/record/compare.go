@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -53,7 +54,7 @@ func newSide(runs []*Run) Side {
 }
 
 func sideNames(a, b *Run) (baseline, candidate string) {
-	for _, pair := range [][2]string{{a.Engine, b.Engine}, {a.Mode, b.Mode}, {a.Label, b.Label}} {
+	for _, pair := range [][2]string{{a.Engine, b.Engine}, {a.Dialect, b.Dialect}, {a.Mode, b.Mode}, {a.Label, b.Label}} {
 		if pair[0] != pair[1] && pair[0] != "" && pair[1] != "" {
 			return pair[0], pair[1]
 		}
@@ -65,7 +66,9 @@ func settingChanges(a, b *Run) []SettingChange {
 	all := []SettingChange{
 		{"sql", strings.Join(strings.Fields(a.SQL), " "), strings.Join(strings.Fields(b.SQL), " ")},
 		{"sources", sourcePaths(a), sourcePaths(b)},
+		{"parameters", a.ParameterList(), b.ParameterList()},
 		{"engine", a.Engine, b.Engine},
+		{"dialect", cmp.Or(a.Dialect, DialectPostgres), cmp.Or(b.Dialect, DialectPostgres)},
 		{"mode", a.Mode, b.Mode},
 		{"threads", orElse(a.Settings.Threads, "unknown"), orElse(b.Settings.Threads, "unknown")},
 		limitChange(a.Settings.MemoryLimitBytes, b.Settings.MemoryLimitBytes),
@@ -81,6 +84,15 @@ func settingChanges(a, b *Run) []SettingChange {
 		all = append(all, SettingChange{name, a.Settings.Extra[name], b.Settings.Extra[name]})
 	}
 	return slices.DeleteFunc(all, func(s SettingChange) bool { return s.Baseline == s.Candidate })
+}
+
+// ParameterList gives the run's parameters on one line: "id=17, name=Ada".
+func (r *Run) ParameterList() string {
+	var list []string
+	for _, name := range slices.Sorted(maps.Keys(r.Parameters)) {
+		list = append(list, name+"="+r.Parameters[name])
+	}
+	return strings.Join(list, ", ")
 }
 
 func sourcePaths(run *Run) string {

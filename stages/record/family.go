@@ -10,9 +10,9 @@ func (o *Operator) Family() string {
 		return OpAggregate
 	case "LocalLimit", "GlobalLimit", "CollectLimit", "WindowGroupLimit":
 		return OpLimit
-	case "TakeOrderedAndProject":
+	case "TakeOrderedAndProject", OpTempBTree:
 		return OpSort
-	case "BatchScan", "LocalTableScan", "InMemoryTableScan":
+	case "BatchScan", "LocalTableScan", "InMemoryTableScan", OpSearch:
 		return OpScan
 	}
 	return o.Kind

@@ -49,7 +49,10 @@ type Run struct {
 	Version int    `json:"version"`
 	SQL     string `json:"sql"`
 	// Label is a short name for the query, such as "Q5" or a file's name.
-	Label  string `json:"label,omitempty"`
+	Label string `json:"label,omitempty"`
+	// Parameters has the values of the query's parameters by name, each spelt as --param takes it.
+	Parameters map[string]string `json:"parameters,omitempty"`
+	// Mode is empty where SQLite ran the query, since it has none.
 	Mode   string `json:"mode"`
 	Engine string `json:"engine"`
 	// Dialect says whose meaning the SQL has. It is empty where Spark ran the query, in a query that failed before

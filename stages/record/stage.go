@@ -81,6 +81,14 @@ const (
 	OpRecursive        = "Recursive"
 )
 
+// The further kinds of operator in SQLite's plans. A Search reads some of a table's rows, by a key or an index.
+const (
+	OpResult    = "Result"
+	OpSearch    = "Search"
+	OpTempBTree = "TempBTree"
+	OpSubquery  = "Subquery"
+)
+
 // Operator is a node of a logical plan or of a stage. In a stage, a join's
 // children are its probe side, then its build side.
 type Operator struct {

@@ -4,11 +4,14 @@ package backend
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
+	"github.com/daftui/daftui/internal/param"
 	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/internal/sqlerr"
+	"github.com/daftui/daftui/planner/dialect"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -27,13 +30,30 @@ type Query struct {
 	Settings
 	// AllScanTasks asks for a record whose lists of scan tasks are not cut.
 	AllScanTasks bool
+	Parameters   param.Values
+	// Meaning is the dialect that was chosen for the local engine. It is nil for PostgreSQL's.
+	Meaning *dialect.Dialect
+	// Began is zero, unless time was spent on the query before the engine was given it.
+	Began time.Time
 }
+
+// StartTime is the moment from which the query's times count.
+func (q Query) StartTime() time.Time {
+	if q.Began.IsZero() {
+		return time.Now()
+	}
+	return q.Began
+}
+
+// TypeKey names the metadata of a result's field that holds its SQL type.
+const TypeKey = "daftui.type"
 
 // Settings are engine.Settings.
 type Settings = setting.Engine
 
 // Handle is a running query.
 type Handle interface {
+	// Schema may wait until the query has ended.
 	Schema() *arrow.Schema
 	// Next gives the next rows, which the caller releases, or io.EOF after the last.
 	Next() (arrow.Record, error)

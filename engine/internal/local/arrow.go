@@ -9,15 +9,13 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 	arrowmemory "github.com/apache/arrow/go/v17/arrow/memory"
 
+	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
-
-// typeKey names the metadata of a result's field that holds its SQL type.
-const typeKey = "daftui.type"
 
 var arrowTypes = map[types.Kind]arrow.DataType{
 	types.KindNull: arrow.BinaryTypes.String, types.KindBoolean: arrow.FixedWidthTypes.Boolean,
@@ -36,7 +34,7 @@ func arrowSchema(columns []expr.Column) *arrow.Schema {
 	for i, c := range columns {
 		fields[i] = arrow.Field{
 			Name: c.Name, Type: arrowTypes[c.Type.Kind], Nullable: true,
-			Metadata: arrow.NewMetadata([]string{typeKey}, []string{c.Type.String()}),
+			Metadata: arrow.NewMetadata([]string{backend.TypeKey}, []string{c.Type.String()}),
 		}
 		if c.Type.Kind == types.KindDecimal {
 			fields[i].Type = &arrow.Decimal128Type{Precision: int32(c.Type.Precision), Scale: int32(c.Type.Scale)}

@@ -3,6 +3,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +14,12 @@ import (
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/planner/bind"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/planner/dialect"
 	"github.com/daftui/daftui/planner/logical"
+	"github.com/daftui/daftui/planner/parse"
 	"github.com/daftui/daftui/stages"
 	"github.com/daftui/daftui/stages/adaptive"
 	"github.com/daftui/daftui/stages/record"
@@ -55,7 +59,15 @@ func (b *Backend) Close() error { return nil }
 func (b *Backend) plan(
 	ctx context.Context, q backend.Query, tables catalog.Catalog, sampler stages.Sampler,
 ) (*logical.Plan, *adaptive.Planner, error) {
-	plan, err := bind.Query(ctx, q.SQL, tables)
+	if meaningOf(q) != dialect.Postgres {
+		return nil, nil, sqlerr.OnlySQLite(sqlerr.ReasonConstruct, "the local engine lacks the dialect")
+	}
+	statement, err := parse.Query(q.SQL)
+	if err != nil {
+		return nil, nil, err
+	}
+	statement.SetParameters(q.Parameters)
+	plan, err := bind.Statement(ctx, statement, tables, meaningOf(q))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -69,6 +81,8 @@ func (b *Backend) plan(
 	})
 	return plan, planner, err
 }
+
+func meaningOf(q backend.Query) *dialect.Dialect { return cmp.Or(q.Meaning, dialect.Postgres) }
 
 // Explain plans a query, and cuts its scans into tasks.
 func (b *Backend) Explain(ctx context.Context, q backend.Query) (run *record.Run, err error) {

@@ -55,7 +55,7 @@ func (b *Backend) Start(ctx context.Context, settings backend.Query) (backend.Ha
 	}
 	q.ctx, q.cancel = context.WithCancel(ctx)
 	workers := max(settings.Threads, 1)
-	q.recorder, q.crew = newRecorder(q.budget, workers), newCrew(workers-1)
+	q.recorder, q.crew = newRecorder(settings.StartTime(), q.budget, workers), newCrew(workers-1)
 	if workers > 1 {
 		go q.budget.Warm()
 	}

@@ -37,6 +37,7 @@ type recorder struct {
 func plannedRun(q backend.Query, plan *logical.Plan) *record.Run {
 	run := &record.Run{
 		Format: record.Format, Version: record.Version, SQL: q.SQL, Engine: record.EngineLocal, Status: record.Planned,
+		Dialect: meaningOf(q).Name,
 	}
 	setting.Record(q.Settings, run)
 	for _, column := range plan.Output {
@@ -45,8 +46,8 @@ func plannedRun(q backend.Query, plan *logical.Plan) *record.Run {
 	return run
 }
 
-func newRecorder(budget *memory.Budget, workers int) *recorder {
-	return &recorder{started: time.Now(), budget: budget, workers: workers, planningAccount: budget.NewAccount()}
+func newRecorder(started time.Time, budget *memory.Budget, workers int) *recorder {
+	return &recorder{started: started, budget: budget, workers: workers, planningAccount: budget.NewAccount()}
 }
 
 // now is the seconds since the query began.

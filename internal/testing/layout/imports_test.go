@@ -45,13 +45,18 @@ var mayImport = map[string]string{
 
 	"engine/internal/exchange": expressions,
 	"engine/internal/operator": expressions + "engine/internal/exchange",
-	"engine/internal/backend":  settings + "internal/sqlerr",
-	"engine/internal/local":    expressions + settings + "planner stages engine/internal/exchange engine/internal/operator engine/internal/backend",
-	"engine/spark":             values + records + "planner/parse sources engine/internal/backend",
-	"engine":                   values + settings + "internal/machine planner/catalog sources tpch",
+	"engine/internal/backend":  settings + "internal/sqlerr internal/param planner/dialect",
+	"engine/internal/held":     "engine/internal/backend engine/internal/exchange",
+	"engine/internal/native": values + settings + "planner/catalog planner/parse sources " +
+		"engine/internal/backend engine/internal/exchange engine/internal/held",
+	"engine/internal/route": values + settings + "planner/dialect planner/parse " +
+		"engine/internal/backend engine/internal/held engine/internal/native",
+	"engine/internal/local": expressions + settings + "planner stages engine/internal/exchange engine/internal/operator engine/internal/backend",
+	"engine/spark":          values + records + "planner/parse sources engine/internal/backend",
+	"engine":                values + settings + "internal/machine planner/catalog sources tpch",
 
 	"ui":                  settings,
-	"cmd/daftui/internal": settings + "internal/redact internal/machine internal/parquetfile internal/types planner/parse engine tpch ui",
+	"cmd/daftui/internal": settings + "internal/param internal/redact internal/machine internal/parquetfile internal/types planner/parse engine tpch ui",
 	"cmd/daftui":          "*",
 	"screenshots":         "*",
 }

@@ -53,8 +53,19 @@ func Sources(sources []record.Source) string {
 // Context says what ran, and under which settings, as far as a width allows.
 func Context(run *record.Run, cells int) text.Line {
 	parts := []text.Line{text.Bold.Text(run.Label), text.Plain.Text(Sources(run.Sources)), text.Change.Text(run.Mode)}
-	if run.Engine != record.EngineLocal {
+	switch {
+	case run.Handover != nil:
+		parts = append(parts, text.Warn.Text("handed to SQLite"), text.Dim.Text(run.Handover.Detail))
+	case run.Engine == record.EngineSQLite:
+		parts = append(parts, text.Info.Text("run by SQLite"))
+	case run.Engine != record.EngineLocal:
 		parts = append(parts, text.Info.Text(run.Engine))
+	}
+	if run.Dialect != "" {
+		parts = append(parts, text.Dim.Text(run.Dialect+" dialect"))
+	}
+	if len(run.Parameters) > 0 {
+		parts = append(parts, text.Dim.Text(text.OneLine(run.ParameterList())))
 	}
 	if limit := run.Settings.MemoryLimitBytes; limit != nil {
 		parts = append(parts, text.Dim.Text(figure.Bytes(*limit)))

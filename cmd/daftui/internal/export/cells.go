@@ -15,6 +15,8 @@ type Speller func(dst []byte, row int) []byte
 // Spell gives a column's values as CSV has them, before any quoting.
 func Spell(column arrow.Array) Speller {
 	switch column := column.(type) {
+	case *array.SparseUnion:
+		return spellMixed(column, Spell)
 	case *array.Boolean:
 		return func(dst []byte, row int) []byte { return strconv.AppendBool(dst, column.Value(row)) }
 	case *array.Int16:
@@ -92,6 +94,9 @@ func isNumber(column arrow.Array) bool {
 
 // NullTest tells a column's NULLs, also where its type has no validity bitmap.
 func NullTest(column arrow.Array) func(row int) bool {
+	if mixed, isMixed := column.(*array.SparseUnion); isMixed {
+		return func(row int) bool { return mixed.Field(mixed.ChildID(row)).IsNull(row) }
+	}
 	switch column.NullN() {
 	case 0:
 		return func(int) bool { return false }

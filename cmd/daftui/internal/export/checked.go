@@ -50,6 +50,11 @@ func (c checked) Next() (arrow.Record, error) {
 func (c checked) misfit(column arrow.Array) (value, cast string) {
 	const toText = "CAST(%s AS TEXT)"
 	switch column := column.(type) {
+	case *array.SparseUnion:
+		for i := 0; i < column.NumFields() && value == ""; i++ {
+			value, cast = c.misfit(column.Field(i))
+		}
+		return value, cast
 	case *array.String:
 		if !isUTF8(column) {
 			// A cast to BLOB takes a single backslash for the start of an escape.

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
 )
 
 // newJSON writes one object for each row and line: bare if lines is set, else in an array.
@@ -45,6 +46,9 @@ func newJSON(schema *arrow.Schema, lines bool) textFormat {
 }
 
 func jsonSpeller(column arrow.Array) Speller {
+	if mixed, isMixed := column.(*array.SparseUnion); isMixed {
+		return spellMixed(mixed, jsonSpeller)
+	}
 	spell := Spell(column)
 	quoted := func(dst []byte, row int) []byte { return append(spell(append(dst, '"'), row), '"') }
 	switch id := column.DataType().ID(); {

@@ -34,7 +34,7 @@ func (v *storedValues) add(column arrow.Array) {
 	for row := range levels {
 		levels[row] = 1
 	}
-	if column.NullN() > 0 {
+	if mayHaveNulls(column) {
 		isNull := NullTest(column)
 		for row := range levels {
 			levels[row] = uint32(types.BoolToInt(!isNull(row)))

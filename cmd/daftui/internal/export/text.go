@@ -108,7 +108,7 @@ func spellers(batch arrow.Record, null string, speller func(arrow.Array) Speller
 	for i, column := range batch.Columns() {
 		spell, isNull := speller(column), NullTest(column)
 		all[i] = spell
-		if column.NullN() > 0 {
+		if mayHaveNulls(column) {
 			all[i] = func(dst []byte, row int) []byte {
 				if isNull(row) {
 					return append(dst, null...)

@@ -100,7 +100,7 @@ func (b Bench) plan(ctx context.Context, sets []DataSet) (*record.Suite, [][]ui.
 }
 
 func (b Bench) measure(ctx context.Context, data DataSet, text ui.Query, query *record.SuiteQuery) {
-	request := engine.Query{SQL: text.SQL, Label: text.Label, Settings: b.Settings}
+	request := engine.Query{SQL: text.SQL, Label: text.Label, Settings: SettingsFor(text, data.engine, b.Settings)}
 	comparison, err := Interruptible(ctx, func() (*record.Comparison, error) {
 		return CompareModes(ctx, data.engine, request, b.Repeat, nil)
 	})

@@ -16,6 +16,7 @@ func TestSettingsOfVersion1AreReadAndWrittenWhole(t *testing.T) {
 	must(t, err, os.WriteFile(w.settingsPath(), version1, 0o600))
 	want := setting.All{Repeat: 2, NoMouse: true, Engine: setting.Engine{
 		Mode: "static", MemoryLimit: 64 << 20, Threads: 3, Partitions: 8, Join: "shuffle", NoRuntimeFilters: true,
+		Dialect: setting.DialectAuto,
 	}}
 	if got, err := w.LoadSettings(); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)

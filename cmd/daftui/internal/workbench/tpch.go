@@ -53,6 +53,14 @@ func TPCHQuery(n int, scale func() float64) (ui.Query, error) {
 	return ui.Query{SQL: sql, Label: fmt.Sprint("Q", n), Title: tpch.Title(n)}, nil
 }
 
+// SettingsFor gives a TPC-H query the dialect that it is written in, also on a SQLite file.
+func SettingsFor(query ui.Query, e *engine.Engine, settings engine.Settings) engine.Settings {
+	if query.Title != "" && e.Name() == record.EngineLocal {
+		settings.Dialect = orDialect(settings, record.DialectPostgres)
+	}
+	return settings
+}
+
 // AllTPCHQueries gives the numbers from 1 to 22.
 func AllTPCHQueries() []int {
 	numbers := make([]int, tpch.QueryCount)
@@ -80,12 +88,18 @@ func (w *Workbench) currentScale() float64 {
 	return DemoScale
 }
 
+// ErrSuiteOnSQLite refuses to run the suite on the sqlite engine.
+var ErrSuiteOnSQLite = errors.New("the TPC-H suite compares two modes, and SQLite has none; leave out --engine sqlite")
+
 // Suite compares the modes on the sources' TPC-H tables if they are in format, else on generated ones.
 func (w *Workbench) Suite(
 	ctx context.Context, format string, settings ui.Settings, progress func(*record.Suite),
 ) (*record.Suite, error) {
 	ctx, end := w.begin(ctx)
 	defer end()
+	if w.engine.Name() == record.EngineSQLite {
+		return nil, ErrSuiteOnSQLite
+	}
 	merged := w.engineSettings(settings)
 	data, err := FindDataSet(ctx, w.engine)
 	if err != nil || data.format != format {

@@ -162,7 +162,8 @@ func (w *Workbench) CompareRuns(left, right *record.Run) *record.Comparison {
 
 func (w *Workbench) request(query ui.Query, settings ui.Settings) (request engine.Query, onlyPlan bool) {
 	sql, explain, analyze := StripExplain(query.SQL)
-	return engine.Query{SQL: sql, Label: query.Label, Settings: w.engineSettings(settings)}, explain && !analyze
+	request = engine.Query{SQL: sql, Label: query.Label, Settings: SettingsFor(query, w.engine, w.engineSettings(settings))}
+	return request, explain && !analyze
 }
 
 // StripExplain blanks out a leading EXPLAIN [ANALYZE], so that offsets in the query stay valid.

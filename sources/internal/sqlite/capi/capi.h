@@ -52,6 +52,7 @@ int sqlite3_db_config(sqlite3 *, int, ...);
 int sqlite3_db_status(sqlite3 *, int, int *, int *, int);
 int sqlite3_file_control(sqlite3 *, const char *, int, void *);
 int sqlite3_extended_errcode(sqlite3 *);
+int sqlite3_error_offset(sqlite3 *);
 const char *sqlite3_errmsg(sqlite3 *);
 const char *sqlite3_errstr(int);
 void sqlite3_interrupt(sqlite3 *);

@@ -20,6 +20,7 @@ import (
 
 // Result codes that callers tell apart.
 const (
+	CodeError    = 1
 	CodeBusy     = 5
 	CodeReadOnly = 8
 	CodeCorrupt  = 11
@@ -36,6 +37,8 @@ type Error struct {
 	// Code is the extended result code, whose low byte is the primary one.
 	Code    int
 	Message string
+	// Offset is the place in the statement of a fault in its text, or -1.
+	Offset int
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -89,8 +92,13 @@ var vfsName = sync.OnceValue(func() *C.char {
 // Open opens the file at an absolute path for reading, and reads nothing yet.
 func Open(path string, options Options) (*Conn, error) { return open(path, options, openReadOnly) }
 
+// URI names the file at an absolute path, with the parameters of Options.
+func URI(path, parameters string) string {
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: parameters}).String()
+}
+
 func open(path string, options Options, mode C.int) (*Conn, error) {
-	uri := C.CString((&url.URL{Scheme: "file", Path: path, RawQuery: options.Parameters}).String())
+	uri := C.CString(URI(path, options.Parameters))
 	defer C.free(unsafe.Pointer(uri))
 	var db *C.sqlite3
 	if status := C.sqlite3_open_v2(uri, &db, mode|openURI|openNoMutex, vfsName()); status != C.SQLITE_OK {
@@ -183,9 +191,12 @@ func IsKeyword(word string) bool {
 }
 
 func (c *Conn) lastError() error {
-	return &Error{Code: int(C.sqlite3_extended_errcode(c.db)), Message: C.GoString(C.sqlite3_errmsg(c.db))}
+	return &Error{
+		Code: int(C.sqlite3_extended_errcode(c.db)), Message: C.GoString(C.sqlite3_errmsg(c.db)),
+		Offset: int(C.sqlite3_error_offset(c.db)),
+	}
 }
 
 func statusError(status C.int) error {
-	return &Error{Code: int(status), Message: C.GoString(C.sqlite3_errstr(status))}
+	return &Error{Code: int(status), Message: C.GoString(C.sqlite3_errstr(status)), Offset: -1}
 }

@@ -26,6 +26,9 @@ const (
 // ErrNoStatement says that SQL held only blanks and comments.
 var ErrNoStatement = errors.New("the statement is empty")
 
+// ErrZeroByte refuses a text that SQLite would take to end there.
+var ErrZeroByte = errors.New("the statement holds a zero byte")
+
 // Column is a column of a statement's result. Declared is empty for a computed one.
 type Column struct{ Name, Declared string }
 
@@ -54,7 +57,7 @@ func (c *Conn) Prepare(ctx context.Context, sql string) (*Cursor, error) {
 // PrepareWith is Prepare for a statement with resources of its own.
 func (c *Conn) PrepareWith(ctx context.Context, sql string, resources Resources) (*Cursor, error) {
 	if strings.IndexByte(sql, 0) >= 0 {
-		return nil, errors.New("the statement holds a zero byte")
+		return nil, ErrZeroByte
 	}
 	cursor := &Cursor{conn: c, cause: ctx.Err, resources: resources}
 	cursor.state = (*C.daftui_cursor)(C.calloc(1, C.sizeof_daftui_cursor))
@@ -191,11 +194,16 @@ func (c *Conn) Each(ctx context.Context, sql string, visit func(cells *Cells, ro
 		return err
 	}
 	defer cursor.Close()
+	return cursor.Each(visit)
+}
+
+// Each runs the statement and passes each row to visit, which may read the cells until it returns.
+func (c *Cursor) Each(visit func(cells *Cells, row int)) error {
 	const stride = 64
-	n := stride * len(cursor.Columns())
+	n := stride * len(c.Columns())
 	cells := &Cells{Stride: stride, Kinds: make([]Kind, n), Values: make([]int64, n), Bytes: make([]byte, 1024)}
 	for {
-		rows, done, err := cursor.Fill(cells, stride)
+		rows, done, err := c.Fill(cells, stride)
 		for row := range rows {
 			visit(cells, row)
 		}
@@ -203,8 +211,8 @@ func (c *Conn) Each(ctx context.Context, sql string, visit func(cells *Cells, ro
 			return err
 		}
 		if rows == 0 {
-			cursor.state.used += C.int64_t(len(cells.Bytes)) // The copy of a long row counts as SQLite's does.
-			if err := cursor.grant(int64(cursor.state.used)); err != nil {
+			c.state.used += C.int64_t(len(cells.Bytes)) // The copy of a long row counts as SQLite's does.
+			if err := c.grant(int64(c.state.used)); err != nil {
 				return err
 			}
 			cells.Bytes = make([]byte, 2*len(cells.Bytes))
