@@ -147,6 +147,8 @@ type Table struct {
 	// Rows is nil when only reading the table would tell.
 	Rows    *int64
 	Columns []record.Column
+	// Indexes has the primary key first.
+	Indexes []record.Index
 	// Err says why the table cannot be read. Other tables may still be.
 	Err error
 }

@@ -139,6 +139,13 @@ func (t *Table) describe(opened catalog.Table) {
 	for _, field := range opened.Fields() {
 		t.Columns = append(t.Columns, record.Column{Name: field.Name, Type: field.Type.String()})
 	}
+	for _, index := range catalog.TraitsOf(opened).Indexes {
+		listed := record.Index{Name: index.Name, Primary: index.Primary, Unique: index.Unique, Where: index.Where}
+		for _, key := range index.Keys {
+			listed.Keys = append(listed.Keys, key.SQL)
+		}
+		t.Indexes = append(t.Indexes, listed)
+	}
 }
 
 func (s *localSite) reads(path string) bool { return s.set.Contains(path) }

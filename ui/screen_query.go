@@ -144,10 +144,11 @@ func (s *queryScreen) historyLine(run HistoryEntry, cells int) text.Line {
 	return text.Spread(text.Cat(mark, text.Gap(1), name), facts, cells)
 }
 
-// entry is a line of the list of tables: a table, or one of its columns.
+// entry is a line of the list of tables: a table, or one of its columns or indexes.
 type entry struct {
 	table  *Table
 	column *record.Column
+	index  *record.Index
 }
 
 func (s *queryScreen) entries() []entry {
@@ -157,7 +158,10 @@ func (s *queryScreen) entries() []entry {
 		entries = append(entries, entry{table: table})
 		if s.expanded[table.Name] {
 			for j := range table.Columns {
-				entries = append(entries, entry{table, &table.Columns[j]})
+				entries = append(entries, entry{table: table, column: &table.Columns[j]})
+			}
+			for j := range table.Indexes {
+				entries = append(entries, entry{table: table, index: &table.Indexes[j]})
 			}
 		}
 	}
@@ -168,6 +172,9 @@ func (s *queryScreen) entryLine(e entry, cells int) text.Line {
 	if e.column != nil {
 		kind := text.Dim.Text(strings.ToLower(e.column.Type)).Clip(cells / 2)
 		return text.Spread(text.Cat(text.Gap(3), text.Plain.Text(e.column.Name)), kind, cells)
+	}
+	if e.index != nil {
+		return text.Spread(text.Cat(text.Gap(3), indexKeys(e.index)), text.Info.Text(indexKind(e.index)), cells)
 	}
 	fold, count := "+ ", text.Dim.Text(figure.Of(e.table.Rows, figure.Count))
 	if s.expanded[e.table.Name] {
@@ -258,11 +265,14 @@ func (s *queryScreen) takeTPCH(then func() tea.Cmd) tea.Cmd {
 	return then()
 }
 
-// openEntry folds or unfolds a table. On a column it may insert the name into the query instead.
+// openEntry folds or unfolds a table. On a column it may insert the name into the query instead, and on an
+// index show all of it.
 func (s *queryScreen) openEntry(e entry, insert bool) {
 	switch w := s.work; {
 	case e.table.Problem != "":
 		w.read(text.Plain.Text(e.table.Name), text.Plain.Text(e.table.Problem).Wrap)
+	case e.index != nil && insert:
+		w.read(text.Plain.Text(e.table.Name), indexLine(e.index).Wrap)
 	case e.column != nil && insert:
 		w.startEditing()
 		w.buffer.Insert(w.quote(e.column.Name))

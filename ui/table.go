@@ -182,6 +182,36 @@ func tableList(tables []Table) []text.Line {
 			lines = append(lines, text.Cat(text.Gap(2), text.Plain.Text(column.Name).Fit(widest+2),
 				text.Dim.Text(column.Type)))
 		}
+		for i := range table.Indexes {
+			lines = append(lines, text.Cat(text.Gap(2), indexLine(&table.Indexes[i])))
+		}
 	}
 	return lines
+}
+
+// indexKind is what an index enforces, in a word.
+func indexKind(index *record.Index) string {
+	switch {
+	case index.Primary:
+		return "key"
+	case index.Unique:
+		return "unique"
+	}
+	return "index"
+}
+
+func indexKeys(index *record.Index) text.Line {
+	return text.Plain.Text("(" + text.OneLine(strings.Join(index.Keys, ", ")) + ")")
+}
+
+// indexLine describes an index in full.
+func indexLine(index *record.Index) text.Line {
+	line := text.Cat(text.Info.Text(indexKind(index)), text.Gap(1), indexKeys(index))
+	if index.Primary {
+		line = text.Cat(text.Info.Text("primary "), line)
+	}
+	if index.Where != "" {
+		line = text.Cat(line, text.Dim.Text(" where "), text.Plain.Text(text.OneLine(index.Where)))
+	}
+	return text.Dotted(line, text.Dim.Text(index.Name))
 }

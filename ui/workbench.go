@@ -107,6 +107,7 @@ type Table struct {
 	Name, Format string
 	Rows         *int64
 	Columns      []record.Column
+	Indexes      []record.Index
 	// Problem says why the table cannot be read, if it cannot.
 	Problem string
 }

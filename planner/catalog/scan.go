@@ -7,6 +7,7 @@ import (
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
 
@@ -42,13 +43,20 @@ type ScanRequest struct {
 type RuntimeFilter struct {
 	Column int
 	Keys   *kernel.RuntimeFilter
+	// List has each key once, if the table stores rows and there are at most MaxListedKeys.
+	List []types.Value
 	// Counts receives how many rows the filter tested and kept.
 	Counts *FilterCounts
 }
 
+// MaxListedKeys is the most keys that a table is asked to look up one by one.
+const MaxListedKeys = 16 << 10
+
 // Threshold is a bound on one of a scan's Columns that tightens while the scan runs.
 type Threshold struct {
 	Column int
+	// Rows is how many rows a top-N keeps.
+	Rows int64
 	*kernel.Threshold
 }
 
@@ -99,4 +107,6 @@ type ScanSummary struct {
 	// For a database.
 	SplitColumn  string
 	SplitIndexed bool
+	// Indexes names those that the scan reads through.
+	Indexes []string
 }

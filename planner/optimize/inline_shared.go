@@ -2,6 +2,7 @@ package optimize
 
 import (
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
 )
 
@@ -58,7 +59,7 @@ func (o *Optimizer) inline(with *logical.With) logical.Node {
 func onlyScans(node logical.Node) bool {
 	switch n := node.(type) {
 	case *logical.Scan:
-		return n.Table.Format() != "sqlite"
+		return !catalog.TraitsOf(n.Table).StoresRows()
 	case *logical.Project:
 		return onlyScans(n.Input)
 	case *logical.Filter:

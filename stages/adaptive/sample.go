@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize/estimate"
 	"github.com/daftui/daftui/stages/split"
@@ -63,7 +64,7 @@ func (p *Planner) canSample(node logical.Node) bool {
 }
 
 func sampleRows(scan *logical.Scan) float64 {
-	if scan.Table.Format() == "sqlite" {
+	if catalog.TraitsOf(scan.Table).StoresRows() {
 		return databaseSampleRows
 	}
 	return fileSampleRows

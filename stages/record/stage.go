@@ -162,10 +162,24 @@ type Scan struct {
 	// SplitColumn is the column by whose ranges a SQLite table is read.
 	SplitColumn  string `json:"split_column,omitempty"`
 	SplitIndexed *bool  `json:"split_indexed,omitempty"`
+	// Indexes names those through which a SQLite table is read. The table's own order is "rowid".
+	Indexes []string `json:"indexes,omitempty"`
 
 	// TaskCount may exceed len(Tasks): a long list is cut.
 	TaskCount int        `json:"task_count"`
 	Tasks     []ScanTask `json:"tasks"`
+}
+
+// Index is an index of a table, or its primary key.
+type Index struct {
+	// Name is as in Scan.Indexes.
+	Name string `json:"name"`
+	// Keys are columns or expressions in SQL, such as "email COLLATE NOCASE".
+	Keys    []string `json:"keys"`
+	Primary bool     `json:"primary"`
+	Unique  bool     `json:"unique"`
+	// Where is the condition of a partial index.
+	Where string `json:"where,omitempty"`
 }
 
 // JoinFilter is a runtime filter: the set of a finished stage's keys, applied inside a scan.

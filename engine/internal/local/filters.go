@@ -1,11 +1,16 @@
 package local
 
 import (
+	"slices"
+
 	"github.com/daftui/daftui/engine/internal/exchange"
+	"github.com/daftui/daftui/engine/internal/operator"
 	"github.com/daftui/daftui/engine/internal/operator/join"
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/stages"
 )
@@ -49,9 +54,34 @@ func (x *stageRun) runtimeFilters(
 		if logs != nil {
 			logs[i] = log
 		}
-		filters = append(filters, catalog.RuntimeFilter{Column: column, Keys: keys, Counts: &log.counts})
+		built := catalog.RuntimeFilter{Column: column, Keys: keys, Counts: &log.counts}
+		if scan != nil && catalog.TraitsOf(scan.Table).StoresRows() && keys.Keys <= catalog.MaxListedKeys {
+			if built.List, err = listKeys(x.env(x.meter(leaf)), from.rows, key); err != nil {
+				return nil, err
+			}
+		}
+		filters = append(filters, built)
 	}
 	return filters, nil
+}
+
+// listKeys gives the distinct values of a column but NULL, in order. It gives none if they take much memory.
+func listKeys(env operator.Env, rows *exchange.Exchange, key int) (list []types.Value, _ error) {
+	const mostBytes = 1 << 20
+	bytes := 0
+	err := env.Each(rows.AllPages(), []int{key}, func(b *vector.Batch) error {
+		for row := 0; row < b.Rows && bytes <= mostBytes; row++ {
+			if value := b.Columns[0].Value(row); !value.Null {
+				list, bytes = append(list, value), bytes+len(value.Str)
+			}
+		}
+		return nil
+	})
+	if err != nil || bytes > mostBytes {
+		return nil, err
+	}
+	slices.SortFunc(list, types.Compare)
+	return slices.Compact(list), nil
 }
 
 // mayPay is false for a filter that costs more to build than the scan does to run,

@@ -117,6 +117,7 @@ func describeScan(into *record.Scan, scan catalog.Scan, started, allTasks bool) 
 	if into.SplitColumn = summary.SplitColumn; summary.SplitColumn != "" {
 		into.SplitIndexed = record.Known(summary.SplitIndexed)
 	}
+	into.Indexes = slices.Clone(summary.Indexes)
 	hasFiles := summary.Files > 0 || summary.FilesSkipped > 0
 	if hasFiles {
 		into.Files, into.FileBytes = record.Known(summary.Files), record.Known(summary.FileBytes)

@@ -24,6 +24,9 @@ func (x *stageRun) shareThreshold() {
 	x.threshold = &kernel.Threshold{Descending: key.Descending, NullsFirst: key.NullsFirst}
 	x.thresholds = map[*stages.Scan]*catalog.Threshold{}
 	x.pushThreshold(sort.Input, key.Column.ID)
+	for _, threshold := range x.thresholds {
+		threshold.Rows = sort.Limit
+	}
 }
 
 // pushThreshold follows a column down to its scans. It passes only operators in which dropping an input row drops
@@ -53,22 +56,26 @@ func (x *stageRun) pushThreshold(node stages.Node, column expr.ColumnID) {
 	}
 }
 
-// shareExtremes does the same for an aggregate without keys whose calls are all min or max of a scan's integers, dates
-// or the like. The scan skips what cannot beat the values seen so far.
+// shareExtremes does the same for an aggregate without keys whose calls are all min or max of a scan's columns.
+// The scan skips the integers, dates and the like that cannot beat those seen so far, or reads the ends of an index.
 func (x *stageRun) shareExtremes() {
 	n, isAggregate := x.stage.Root.(*stages.PartialAggregate)
 	if !isAggregate || len(n.Keys) > 0 {
 		return
 	}
-	if _, isScan := n.Input.(*stages.Scan); !isScan {
+	scan, isScan := n.Input.(*stages.Scan)
+	if !isScan {
 		return
 	}
+	hasIndexes := len(catalog.TraitsOf(scan.Table).Indexes) > 0
 	var extremes []catalog.Threshold
 	for _, call := range n.Calls {
 		accumulator := call.Traits().Accumulator
 		isMin, isMax := accumulator == function.AccumulatesMin, accumulator == function.AccumulatesMax
-		if !isMin && !isMax || call.Filter != nil ||
-			call.Args[0].Op != expr.OpColumn || call.Args[0].Type.Layout() != types.LayoutInt64 {
+		if !isMin && !isMax || call.Filter != nil || call.Args[0].Op != expr.OpColumn {
+			return
+		}
+		if t := call.Args[0].Type; t.Layout() != types.LayoutInt64 && !(hasIndexes && kernel.HasThreshold(t)) {
 			return
 		}
 		column := expr.Position(n.Input.Info().Columns, call.Args[0].Column)
@@ -81,6 +88,9 @@ func (x *stageRun) shareExtremes() {
 func (x *stageRun) tightenExtremes(b *vector.Batch) {
 	for _, extreme := range x.extremes {
 		column := b.Columns[extreme.Column]
+		if column.Layout != types.LayoutInt64 {
+			continue
+		}
 		switch low, high, found := kernel.Range(column); {
 		case !found:
 		case extreme.Descending:

@@ -4,22 +4,21 @@ import (
 	"math"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
 )
 
 // Costs are nanoseconds of one core's time. These are for one row or one value.
 const (
-	fileValueCost     = 2
-	fileByteCost      = 0.7
-	databaseRowCost   = 60
-	databaseValueCost = 12
-	termCost          = 1
-	copyRowCost       = 4
-	copyByteCost      = 0.4
-	denseInsertCost   = 4
-	hashInsertCost    = 14
-	denseProbeCost    = 1.5
-	hashProbeCost     = 6
+	fileValueCost   = 2
+	fileByteCost    = 0.7
+	termCost        = 1
+	copyRowCost     = 4
+	copyByteCost    = 0.4
+	denseInsertCost = 4
+	hashInsertCost  = 14
+	denseProbeCost  = 1.5
+	hashProbeCost   = 6
 	// RuntimeFilterCost is for testing one row against a runtime filter.
 	RuntimeFilterCost = 0.7
 	// PairCost is for testing one pair of rows in a join without keys.
@@ -117,11 +116,8 @@ func (e *Estimator) OwnWork(node logical.Node) Work {
 
 func (e *Estimator) scanWork(scan *logical.Scan) Work {
 	all := e.unfiltered(scan)
-	if scan.Table.Format() == "sqlite" {
-		// The database steps through every row, and hands over those that pass its conditions.
-		handed := e.Of(scan).Rows * float64(scan.Output) * databaseValueCost
-		stepped := all.Rows * (databaseRowCost + databaseValueCost*float64(len(scan.Filters)))
-		return Work{Fixed: stepped + 0.7*handed, Avoidable: 0.3 * handed}
+	if traits := catalog.TraitsOf(scan.Table); traits.StoresRows() {
+		return rowScanWork(scan, traits, all.Rows, e.Of(scan).Rows)
 	}
 	// Pages are decompressed whatever a filter keeps; values are decoded only for kept rows.
 	const decodedShare = 0.5
@@ -138,6 +134,20 @@ func (e *Estimator) scanWork(scan *logical.Scan) Work {
 		work.Avoidable += cost * decodedShare * kept
 	}
 	return work
+}
+
+// rowScanWork is for a table that steps through every row, or through those that an index finds, and hands over the
+// ones that pass its conditions.
+func rowScanWork(scan *logical.Scan, traits catalog.Traits, rows, kept float64) Work {
+	handed := kept * float64(scan.Output) * traits.ValueCost
+	stepped := rows * (traits.RowCost + traits.ValueCost*float64(len(scan.Filters)))
+	tested := logical.ColumnSet(nil).WithReads(scan.Filters...)
+	for i, column := range scan.Read {
+		if tested.Has(column.ID) && traits.Searches(scan.Fields[i]) {
+			stepped = min(stepped, kept*traits.SearchCost)
+		}
+	}
+	return Work{Fixed: stepped + 0.7*handed, Avoidable: 0.3 * handed}
 }
 
 func valueCost(c *Column) float64 {

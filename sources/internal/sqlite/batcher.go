@@ -50,6 +50,11 @@ func newBatcher(s *scan, account *memory.Account) (*batcher, error) {
 // pass gives emit those of the n rows in cells that pass the filters, and counts them.
 func (b *batcher) pass(cells *capi.Cells, n int, emit func(*vector.Batch) error) (int, error) {
 	b.rows = append(b.rows[:0], vector.AllRows(n)...)
+	if walking := b.scan.walking; walking != nil && walking.gaveUp {
+		if b.rows = b.scan.dropGiven(cells, b.rows); len(b.rows) == 0 {
+			return 0, nil
+		}
+	}
 	for i := range b.holds {
 		b.holds[i] = -1
 	}

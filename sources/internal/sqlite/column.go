@@ -9,7 +9,7 @@ import (
 	"github.com/daftui/daftui/planner/catalog"
 )
 
-const binaryCollation = "binary"
+const binaryCollation, noCaseCollation = "binary", "nocase"
 
 // declaration is what the schema says about a column of a table, a view or a statement's result.
 type declaration struct {
@@ -37,6 +37,14 @@ type column struct {
 	regular bool
 	// wholeIsInteger is that of catalog.Field.
 	wholeIsInteger bool
+	// storesNumbers says that the usual value of a date or a timestamp is a number. unit gives that of all its numbers.
+	storesNumbers bool
+	unit          func() (*timeUnit, error)
+
+	// isKey marks a stand-in that conditions compare in its collation, and not by bytes.
+	isKey bool
+	// isExpression marks a stand-in for an expression of an index, whose text is its name.
+	isExpression bool
 
 	// remarks has, as keys, what the user has been told about the values.
 	remarks sync.Map
@@ -115,7 +123,14 @@ func decimalType(parameters string) types.Type {
 
 func (c *column) markRowid() {
 	c.isRowid, c.indexed, c.unique, c.notNull, c.regular = true, true, true, true, true
-	c.affinity = catalog.AffinityInteger
+	c.typ, c.affinity = types.BigInt, catalog.AffinityInteger
 }
+
+// copy gives a column that is declared and typed alike.
+func (c *column) copy() *column {
+	return &column{declaration: c.declaration, typ: c.typ, regular: c.regular, storesNumbers: c.storesNumbers}
+}
+
+func (c *column) isTextMoment() bool { return c.isMoment() && !c.storesNumbers }
 
 func (c *column) isMoment() bool { return c.typ == types.Date || c.typ.IsTimestamp() }

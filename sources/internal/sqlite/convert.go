@@ -18,6 +18,7 @@ const (
 	remarkRounded = "holds numbers with the rounding errors of binary arithmetic, which are read as the nearest decimal"
 	remarkBinary  = "holds blobs that are not UTF-8, which are read as hexadecimal text"
 	remarkNumbers = "holds numbers, which are read as the bytes of their text"
+	remarkMixed   = "holds numbers among its text, which are read as text and compare as text"
 	remarkFiner   = "has digits finer than a microsecond, which are dropped"
 	remarkUnit    = "holds numbers, which are read as "
 )
@@ -127,7 +128,7 @@ func (c *column) convertOne(stored capi.Value) (v types.Value, remark string, fi
 	case c.typ == types.Boolean:
 		v.Bool, fits = asBoolean(stored)
 	case c.isMoment():
-		v.I64, remark, fits = asMoment(c.typ, stored)
+		v.I64, remark, fits = c.asMoment(stored)
 	case !stored.IsNumber():
 	case c.typ == types.BigInt && stored.Kind == capi.Integer:
 		v.I64, fits = stored.Int, true
@@ -164,6 +165,11 @@ func asBoolean(stored capi.Value) (value, fits bool) {
 
 // misfit is the error for a value that is not of its column's type.
 func (t *table) misfit(c *column, stored capi.Value) error {
+	if c.isMoment() && stored.IsNumber() {
+		if _, err := c.unit(); err != nil {
+			return err
+		}
+	}
 	const mostShown = 60
 	more := ""
 	if len(stored.Text) > mostShown {

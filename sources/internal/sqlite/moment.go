@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"math"
 	"regexp"
 	"strings"
 	"sync"
@@ -10,7 +9,12 @@ import (
 	"github.com/daftui/daftui/sources/internal/sqlite/capi"
 )
 
-const dayLength = 10
+const (
+	dayLength    = 10
+	microsPerDay = 86_400e6
+	// mostZoneMicros bounds how far a zone moves a time.
+	mostZoneMicros = 16 * 3600e6
+)
 
 // isoDay reads the YYYY-MM-DD that text starts with.
 func isoDay(text string) (days int64, ok bool) {
@@ -29,7 +33,8 @@ func isoDay(text string) (days int64, ok bool) {
 }
 
 // asMoment gives a date's days or a timestamp's microseconds. A date with a time of day does not fit.
-func asMoment(t types.Type, stored capi.Value) (value int64, remark string, fits bool) {
+func (c *column) asMoment(stored capi.Value) (value int64, remark string, fits bool) {
+	t := c.typ
 	var micros int64
 	switch {
 	case stored.Kind == capi.Text:
@@ -41,8 +46,10 @@ func asMoment(t types.Type, stored capi.Value) (value int64, remark string, fits
 		}
 		micros, fits = moment.UTC(), err == nil
 	case stored.IsNumber():
-		micros, remark = numberAsMoment(stored.Float())
-		fits = remark != ""
+		if unit, _ := c.unit(); unit != nil {
+			micros, fits = unit.moment(stored)
+			remark = unit.remark
+		}
 	}
 	fits = fits && micros >= types.MinTimestamp && micros <= types.MaxTimestamp
 	if t == types.Date {
@@ -79,25 +86,4 @@ func inMicroseconds(text string) (cut, remark string) {
 		remark = remarkFiner
 	}
 	return text[:point+microDigits] + rest, remark
-}
-
-// numberAsMoment tells the unit of a number from its size, and names it in the remark.
-// Where two readings are likely, as for 2024 or 20240131, it gives no remark and no value.
-func numberAsMoment(n float64) (micros int64, remark string) {
-	const (
-		julianEpoch            = 2440587.5
-		julianFirst, julianEnd = 1721425.5, 5373484.5 // The years 1 to 9999.
-		millisPerDay           = 86_400_000
-	)
-	switch size := math.Abs(n); {
-	case n >= julianFirst && n < julianEnd:
-		return int64(math.Round((n-julianEpoch)*millisPerDay)) * 1000, remarkUnit + "Julian days"
-	case n == 0, size >= 1e8 && size < 1e10:
-		return int64(math.Round(n * 1e6)), remarkUnit + "seconds since 1970"
-	case size >= 1e11 && size < 1e13:
-		return int64(math.Round(n * 1e3)), remarkUnit + "milliseconds since 1970"
-	case size >= 1e14 && size < 1<<53:
-		return int64(math.Round(n)), remarkUnit + "microseconds since 1970"
-	}
-	return 0, ""
 }

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
-	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
 )
@@ -24,7 +22,6 @@ const (
 	// SQLite limits the depth of an expression, and a statement should stay readable.
 	maxPushedNodes   = 100
 	maxPushedFilters = 32
-	maxPushedList    = 1024
 
 	isoDayPattern = "'[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*'"
 )
@@ -36,12 +33,18 @@ type pushed struct {
 	columns         []*column
 	// keepsText says that text and blobs pass the terms anyway, as they sort after numbers.
 	keepsText bool
+	// listsValues says that some term leaves the column one value, or a list of them.
+	listsValues bool
+	// needsIrregular says that an irregular value may pass the filter although SQLite finds the terms false for it.
+	needsIrregular bool
+	// bare leaves out the irregular values, where an index has shown that there are none.
+	bare bool
 }
 
 func (p *pushed) String() string {
 	alternatives := []string{strings.Join(slices.Concat(p.terms, p.keyTerms), " AND ")}
 	for _, c := range p.columns {
-		if irregular := c.irregular(); irregular != "" && (!p.keepsText || len(p.keyTerms) > 0) {
+		if irregular := c.irregular(); irregular != "" && !p.bare && (!p.keepsText || len(p.keyTerms) > 0) {
 			alternatives = append(alternatives, irregular)
 		}
 	}
@@ -53,17 +56,10 @@ func (p *pushed) String() string {
 
 // irregular is a condition for the values that are not stored in the usual way for the type.
 func (c *column) irregular() string {
-	switch {
-	case c.regular:
-		return ""
-	case c.isMoment():
+	if c.isTextMoment() {
 		return c.sql + " NOT GLOB " + isoDayPattern + " OR " + c.sql + " >= x''"
-	case c.typ != types.Text:
-		return c.sql + " >= ''"
-	case c.storesOnlyText():
-		return c.sql + " >= x''"
 	}
-	return c.sql + " < '' OR " + c.sql + " >= x''"
+	return strings.Join(c.irregularRanges(), " OR ")
 }
 
 // storesOnlyText reports whether SQLite turns numbers into text on their way into the column.
@@ -77,6 +73,8 @@ type pushdown struct {
 	conditions []*pushed
 	// rowids are those that the filters leave, and keyRowids those that the runtime filters leave.
 	rowids, keyRowids rowidRange
+	// named are the columns of the term that is being translated. standIns are all that operand has made.
+	named, standIns []*column
 }
 
 // addFilter reports whether SQLite can use the filter, and whether it narrows the range of rowids.
@@ -87,16 +85,16 @@ func (p *pushdown) addFilter(filter *expr.Expr) (usable, narrows bool) {
 		return false, false
 	}
 	for _, term := range filter.Conjuncts() {
+		p.named = nil
 		sql := p.translate(term)
 		if sql == "" {
 			continue
 		}
-		var columns []*column
-		for _, id := range term.Columns() {
-			columns = append(columns, p.columns[id])
-		}
 		c, op, value := p.comparison(term)
-		condition := p.conditionOn(columns...)
+		condition := p.conditionOn(p.named...)
+		condition.listsValues = condition.listsValues || op == expr.OpEq || term.Op == expr.OpIn ||
+			term.Op == expr.OpIsNull
+		condition.needsIrregular = condition.needsIrregular || !p.table.asStored && convertsIrregular(term, p.named)
 		condition.terms = append(condition.terms, sql)
 		condition.keepsText = condition.keepsText && c != nil && c.typ.IsNumeric() &&
 			(op == expr.OpGt || op == expr.OpGe)
@@ -114,6 +112,16 @@ func (p *pushdown) addFilter(filter *expr.Expr) (usable, narrows bool) {
 	return usable, narrows
 }
 
+// convertsIrregular reports whether a term may be true for a value that is read in another form than it is stored in:
+// an empty string as NULL, a word as a boolean, or a date that is not in ISO form.
+func convertsIrregular(term *expr.Expr, columns []*column) (converts bool) {
+	if term.Op == expr.OpNot && term.Args[0].Op == expr.OpIsNull {
+		return false
+	}
+	term.Walk(func(e *expr.Expr) { converts = converts || e.Op == expr.OpIsNull && e.Args[0].Type != types.Text })
+	return converts || slices.ContainsFunc(columns, func(c *column) bool { return c.isMoment() || c.typ == types.Boolean })
+}
+
 // conditionOn gives the condition to which a term about some columns is added.
 func (p *pushdown) conditionOn(columns ...*column) *pushed {
 	for _, other := range p.conditions {
@@ -127,34 +135,21 @@ func (p *pushdown) conditionOn(columns ...*column) *pushed {
 }
 
 // addKeys pushes a runtime filter: all its keys if they are few, or else their range.
-func (p *pushdown) addKeys(c *column, keys *kernel.RuntimeFilter) {
-	if c.typ != types.BigInt || !keys.Ranged {
-		return
-	}
-	if c.isRowid {
+func (p *pushdown) addKeys(c *column, filter catalog.RuntimeFilter) {
+	keys := filter.Keys
+	ranged := c.typ == types.BigInt && keys.Ranged
+	if ranged && c.isRowid {
 		p.keyRowids = p.keyRowids.intersect(rowidRange{keys.Min, keys.Max})
 	}
-	term := c.sql + " BETWEEN " + integerLiteral(keys.Min) + " AND " + integerLiteral(keys.Max)
-	if list := fewKeys(keys); list != nil {
-		term = c.sql + " IN (" + strings.Join(list, ", ") + ")"
-	} else if c.isRowid {
-		return
+	term := c.in(filter.List)
+	listed := term != ""
+	if !listed && ranged && !c.isRowid {
+		term = c.sql + " BETWEEN " + integerLiteral(keys.Min) + " AND " + integerLiteral(keys.Max)
 	}
-	condition := p.conditionOn(c)
-	condition.keyTerms = append(condition.keyTerms, term)
-}
-
-func fewKeys(keys *kernel.RuntimeFilter) []string {
-	var list []string
-	for w, word := range keys.Bitmap {
-		for ; word != 0; word &= word - 1 {
-			if len(list) == maxPushedList {
-				return nil
-			}
-			list = append(list, integerLiteral(keys.Min+int64(w<<6+bits.TrailingZeros64(word))))
-		}
+	if term != "" {
+		condition := p.conditionOn(c)
+		condition.keyTerms, condition.listsValues = append(condition.keyTerms, term), condition.listsValues || listed
 	}
-	return list
 }
 
 // translate gives a condition that is true wherever e is, or nothing.
@@ -185,7 +180,7 @@ func (p *pushdown) translate(e *expr.Expr) string {
 	case expr.OpIn:
 		return p.translateIn(e)
 	case expr.OpCall:
-		return p.translateLike(e)
+		return p.translatePattern(e)
 	}
 	if c, op, value := p.comparison(e); c != nil {
 		return p.compare(c, op, value)
@@ -193,15 +188,50 @@ func (p *pushdown) translate(e *expr.Expr) string {
 	return ""
 }
 
-// column gives the column that e is, if conditions on it can be pushed.
-func (p *pushdown) column(e *expr.Expr) *column {
-	if e.Op != expr.OpColumn {
+// column is operand, and notes that the term which is being translated names the column.
+func (p *pushdown) column(e *expr.Expr) *column { return p.name(p.operand(e)) }
+
+func (p *pushdown) name(c *column) *column {
+	if c != nil && !slices.Contains(p.named, c) {
+		p.named = append(p.named, c)
+	}
+	return c
+}
+
+// operand gives the column that e is, if conditions on it can be pushed. For a column in a collation, and for an
+// expression that an index holds, it gives a stand-in.
+func (p *pushdown) operand(e *expr.Expr) *column {
+	switch {
+	case e.Type == types.Blob || e.Type == types.Null:
+		return nil
+	case e.Op == expr.OpColumn:
+		return p.columns[e.Column]
+	case e.Op == expr.OpCall && e.Func.Collation != "":
+		return p.key(p.operand(e.Args[0]), e.Func.Collation)
+	}
+	return p.expression(e)
+}
+
+// key gives the stand-in for a text column in a collation.
+func (p *pushdown) key(c *column, collation string) *column {
+	// SQLite may apply a condition below a view's DISTINCT, and so change which of two equal texts is kept.
+	if c == nil || c.typ != types.Text || c.isKey || !c.inTable && (c.collation != collation || p.table.program.compound) {
 		return nil
 	}
-	if c := p.columns[e.Column]; c.typ != types.Blob && c.typ != types.Null {
-		return c
+	key := c.collated(collation).copy()
+	key.isKey, key.isExpression = true, c.isExpression
+	return p.intern(key)
+}
+
+// intern makes equal stand-ins one, so that their conditions are merged.
+func (p *pushdown) intern(c *column) *column {
+	for _, other := range p.standIns {
+		if other.sql == c.sql && other.isKey == c.isKey && other.typ == c.typ {
+			return other
+		}
 	}
-	return nil
+	p.standIns = append(p.standIns, c)
+	return c
 }
 
 func (p *pushdown) suffixed(e *expr.Expr, suffix string) string {
@@ -265,14 +295,16 @@ func (p *pushdown) compare(c *column, op expr.Op, value types.Value) string {
 	return c.sql + " < " + above
 }
 
-// inByteOrder spells a text column so that SQLite orders it by bytes, as we do. It gives nothing for a view:
-// if a DISTINCT there takes two texts as equal, the condition could change which of them is kept.
+// inByteOrder spells a text column so that SQLite orders it as the filter does. It gives nothing for a view's
+// column in another collation: the condition could change which of two equal texts a DISTINCT there keeps.
 func (p *pushdown) inByteOrder(c *column) string {
 	switch {
-	case !p.table.snapshot.isUTF8 || !c.inTable:
+	case !p.table.snapshot.isUTF8:
 		return ""
-	case c.collation == binaryCollation:
+	case c.isKey, c.collation == binaryCollation && !p.table.program.compound:
 		return c.sql
+	case !c.inTable:
+		return ""
 	}
 	return c.sql + " COLLATE BINARY"
 }
@@ -314,12 +346,20 @@ func (c *column) around(value types.Value) (below, above string) {
 			below = string(types.AppendDecimal(nil, types.Widen(tenths-5), scale))
 			return below, string(types.AppendDecimal(nil, types.Widen(tenths+5), scale))
 		}
+	case c.storesNumbers:
+		micros := float64(value.I64)
+		if c.typ == types.Date {
+			micros *= microsPerDay
+		}
+		if unit, _ := c.unit(); unit != nil {
+			return unit.around(micros)
+		}
 	case c.isMoment():
 		first, last := value.I64, value.I64
 		if c.typ != types.Date {
 			// A zone, or a time of 24:00, moves a timestamp off the day that is written.
-			day, _ := types.SplitTimestamp(value.I64)
-			first, last = day-2, day+1
+			first, _ = types.SplitTimestamp(value.I64 - mostZoneMicros - 1)
+			last, _ = types.SplitTimestamp(value.I64 + mostZoneMicros)
 		}
 		if first >= types.DaysFromCivil(1, 1, 1) && last < types.DaysFromCivil(9999, 12, 31) {
 			return dayLiteral(first), dayLiteral(last + 1)
@@ -329,12 +369,19 @@ func (c *column) around(value types.Value) (below, above string) {
 }
 
 func (p *pushdown) translateIn(e *expr.Expr) string {
-	c := p.column(e.Args[0])
-	if c == nil || len(e.List) > maxPushedList {
+	if c := p.column(e.Args[0]); c != nil {
+		return c.in(e.List)
+	}
+	return ""
+}
+
+// in spells a test for a list of values, if each has an exact literal.
+func (c *column) in(values []types.Value) string {
+	if len(values) == 0 || len(values) > catalog.MaxListedKeys {
 		return ""
 	}
 	var list []string
-	for _, value := range e.List {
+	for _, value := range values {
 		if value.Null {
 			continue
 		}
@@ -347,21 +394,53 @@ func (p *pushdown) translateIn(e *expr.Expr) string {
 	return c.sql + " IN (" + strings.Join(list, ", ") + ")"
 }
 
-// translateLike pushes a pattern's fixed start as a range. SQLite's own LIKE ignores letter case.
-func (p *pushdown) translateLike(e *expr.Expr) string {
-	prefix := strings.TrimRightFunc(e.LikePrefix(), func(r rune) bool { return r >= 0x7f })
-	if prefix == "" {
+// translatePattern pushes a pattern's fixed start as a range.
+func (p *pushdown) translatePattern(e *expr.Expr) string {
+	if len(e.Args) != 2 || e.Args[1].Op != expr.OpConst || e.Args[0].Type != types.Text {
 		return ""
 	}
-	c := p.column(e.Args[0])
-	if c == nil || c.typ != types.Text {
+	c, prefix := p.operand(e.Args[0]), e.LikePrefix()
+	startBefore := func(wildcards string) string {
+		pattern := e.Args[1].Value.Str + "\x00"
+		return pattern[:strings.IndexAny(pattern, wildcards+"\x00")]
+	}
+	switch {
+	case c == nil || !p.table.asStored:
+	case e.Func.Name == "glob":
+		prefix = startBefore("*?[")
+	case e.Func.Name == "like" && (prefix == "" || c.collation == noCaseCollation):
+		// SQLite's LIKE ignores the case of ASCII letters, as NOCASE does, which compares them in lower case.
+		c, prefix = p.key(c, noCaseCollation), strings.Map(lowerASCII, startBefore("%_"))
+	}
+	// The end of the range has the next character in the last place, which NOCASE must leave as it is.
+	prefix = strings.TrimRightFunc(prefix, func(r rune) bool { return r >= 0x7f || r == 'A'-1 && c != nil && c.isKey })
+	if prefix == "" || p.name(c) == nil {
 		return ""
 	}
 	last := len(prefix) - 1
-	from := p.compare(c, expr.OpGe, types.TextValue(prefix))
-	to := p.compare(c, expr.OpLt, types.TextValue(prefix[:last]+string(rune(prefix[last]+1))))
+	from := p.bound(c, expr.OpGe, prefix)
+	to := p.bound(c, expr.OpLt, prefix[:last]+string(rune(prefix[last]+1)))
 	if from == "" || to == "" {
 		return ""
 	}
 	return from + " AND " + to
+}
+
+// bound spells one end of a prefix's range. A DATE column would take '2024' for a number, so a character is added.
+func (p *pushdown) bound(c *column, op expr.Op, text string) string {
+	if c.exactLiteral(types.TextValue(text)) == "" {
+		if op == expr.OpGe {
+			last := len(text) - 1
+			text = text[:last] + string(rune(text[last]-1))
+		}
+		text += map[expr.Op]string{expr.OpGe: "~", expr.OpLt: "!"}[op]
+	}
+	return p.compare(c, op, types.TextValue(text))
+}
+
+func lowerASCII(r rune) rune {
+	if 'A' <= r && r <= 'Z' {
+		return r + 'a' - 'A'
+	}
+	return r
 }

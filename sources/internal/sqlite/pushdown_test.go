@@ -130,13 +130,15 @@ func TestPushdownNeverChangesTheAnswer(t *testing.T) {
 	}
 }
 
-func keysOf(keys ...int64) *kernel.RuntimeFilter {
+func keysOf(column int, keys ...int64) []catalog.RuntimeFilter {
+	var list []types.Value
 	f := &kernel.RuntimeFilter{Keys: int64(len(keys)), Ranged: true, Min: slices.Min(keys), Max: slices.Max(keys)}
 	f.Bitmap = make([]uint64, (f.Max-f.Min+1)/64+1)
 	for _, key := range keys {
 		f.Bitmap[(key-f.Min)/64] |= 1 << ((key - f.Min) % 64)
+		list = append(list, types.IntValue(key))
 	}
-	return f
+	return []catalog.RuntimeFilter{{Column: column, Keys: f, List: list}}
 }
 
 func TestWhatIsPushedDown(t *testing.T) {
@@ -158,16 +160,16 @@ func TestWhatIsPushedDown(t *testing.T) {
 		shown string
 	}{
 		{limit: 5, want: "NOT INDEXED LIMIT 5", rows: 5},
-		{filter: expr.Test(expr.OpEq, id, number(7)), want: "WHERE id = 7 ORDER BY +id", rows: 1},
+		{filter: expr.Test(expr.OpEq, id, number(7)), want: "NOT INDEXED WHERE id = 7 ORDER BY +id", rows: 1},
 		{filter: expr.Test(expr.OpGt, n, number(7)), want: "NOT INDEXED WHERE n > 7", rows: 200},
-		{filter: expr.Test(expr.OpLt, k, number(7)), want: "WHERE (k < 7 OR k >= '') ORDER BY +id", rows: 7},
+		{filter: expr.Test(expr.OpLt, k, number(7)), want: "INDEXED BY tk WHERE k < 7 ORDER BY +id", rows: 7},
 		{filter: expr.Test(expr.OpLt, k, number(700)), want: "NOT INDEXED WHERE (k < 700 OR k >= '')", rows: 700},
 		{filter: like(tag, "X%"),
 			want: "NOT INDEXED WHERE (tag COLLATE BINARY >= 'X' AND tag COLLATE BINARY < 'Y' OR tag >= x'')"},
-		{keys: []catalog.RuntimeFilter{{Column: 0, Keys: keysOf(3, 900)}}, want: "WHERE id IN (3, 900) ORDER BY +id",
-			rows:  2,
-			shown: "ORDER BY +id /* and a runtime filter on id */"},
-		{filter: expr.Test(expr.OpGt, n, number(7)), keys: []catalog.RuntimeFilter{{Column: 1, Keys: keysOf(3, 9)}},
+		{keys: keysOf(0, 3, 900),
+			want: "NOT INDEXED WHERE id IN (3, 900) ORDER BY +id", rows: 2,
+			shown: "NOT INDEXED ORDER BY +id /* and a runtime filter on id */"},
+		{filter: expr.Test(expr.OpGt, n, number(7)), keys: keysOf(1, 3, 9),
 			want: "NOT INDEXED WHERE (n > 7 AND n IN (3, 9) OR n >= '')", rows: 100,
 			shown: "NOT INDEXED WHERE n > 7 /* and a runtime filter on n */"},
 		{keys: []catalog.RuntimeFilter{{Column: 0,

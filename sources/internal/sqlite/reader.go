@@ -111,6 +111,11 @@ func (r *reader) Close() {
 
 func (r *reader) Read(ctx context.Context, index int, emit func(*vector.Batch) error) error {
 	t, task := r.scan.table, r.scan.tasks[index]
+	if walking := r.scan.walking; walking != nil {
+		if err := r.walk(ctx, emit); err != nil || !walking.gaveUp || !r.scan.isSpare(index) {
+			return err
+		}
+	}
 	if top := r.scan.rowidThreshold; top != nil &&
 		top.Excludes(types.IntValue(task.rowids.low), types.IntValue(task.rowids.high)) {
 		return nil
@@ -120,7 +125,7 @@ func (r *reader) Read(ctx context.Context, index int, emit func(*vector.Batch) e
 			r.pages = t.snapshot.pages.through(r.conn).NewCursor(t.root, r.scan.pageColumns())
 		}
 		r.pages.Start(task.rowids.low, task.rowids.high)
-		read, err := r.drain(ctx, r.pages, task.limit, emit)
+		read, err := r.drain(ctx, r.pages, reading{limit: task.limit}, emit)
 		if !errors.Is(err, btree.ErrIrregular) {
 			return err
 		}
@@ -131,18 +136,30 @@ func (r *reader) Read(ctx context.Context, index int, emit func(*vector.Batch) e
 		}
 		task.statement = t.within(rest, rowidRange{r.pages.Next(), task.rowids.high})
 	}
+	_, err := r.run(ctx, task.statement, reading{limit: task.limit}, emit)
+	return err
+}
+
+// reading says how far a source is read: up to limit rows if that is positive, and to the end of a walk if it is one.
+type reading struct {
+	limit int64
+	walk  *walk
+}
+
+// run drains a statement.
+func (r *reader) run(ctx context.Context, sql statement, how reading, emit func(*vector.Batch) error) (int64, error) {
+	t := r.scan.table
 	if err := limitCache(ctx, r.conn); err != nil {
-		return t.fail(err)
+		return 0, t.fail(err)
 	}
 	resources := capi.Resources{Resources: t.snapshot.options.Resources, Prepaid: r.reserved}
 	resources.Account = r.account
-	cursor, err := r.conn.PrepareWith(ctx, task.String(), resources)
+	cursor, err := r.conn.PrepareWith(ctx, sql.String(), resources)
 	if err != nil {
-		return t.fail(err)
+		return 0, t.fail(err)
 	}
 	defer cursor.Close()
-	_, err = r.drain(ctx, cursor, task.limit, emit)
-	return err
+	return r.drain(ctx, cursor, how, emit)
 }
 
 func limitCache(ctx context.Context, conn *capi.Conn) error {
@@ -158,11 +175,11 @@ func (s *scan) pageColumns() []btree.Column {
 	return columns
 }
 
-// drain passes a source's rows on, up to limit of them if that is positive, and counts them.
+// drain passes a source's rows on, and counts them.
 func (r *reader) drain(
-	ctx context.Context, source rowSource, limit int64, emit func(*vector.Batch) error,
+	ctx context.Context, source rowSource, how reading, emit func(*vector.Batch) error,
 ) (read int64, _ error) {
-	s, t := r.scan, r.scan.table
+	s, t, limit := r.scan, r.scan.table, how.limit
 	if limit <= 0 {
 		limit = math.MaxInt64
 	}
@@ -170,6 +187,8 @@ func (r *reader) drain(
 	batchRows := int64(r.cells.Stride)
 	if s.request.Limit > 0 {
 		batchRows = min(batchRows, s.request.Limit)
+	} else if how.walk != nil {
+		batchRows = min(batchRows, how.walk.threshold.Rows+1)
 	}
 	for emitted, done := int64(0), false; !done && read < limit; {
 		if err := ctx.Err(); err != nil {
@@ -187,6 +206,9 @@ func (r *reader) drain(
 			kept, err := r.batcher.pass(&r.cells, rows, emit)
 			if emitted += int64(kept); err != nil || s.request.Limit > 0 && emitted >= s.request.Limit {
 				return read, err
+			}
+			if how.walk != nil && s.advance(how.walk, &r.cells, rows, kept) {
+				return read, nil
 			}
 		}
 		switch {

@@ -17,9 +17,7 @@ const (
 	// A task is about this many rows or this many leaves, whichever is less.
 	taskRows   = 32 << 10
 	taskLeaves = 1 << 10
-	// An index is used if it finds no more than one row in indexShare, and at most indexRows.
-	indexShare = 64
-	indexRows  = 100_000
+	mostTasks  = 512
 
 	samplePlaces = 16
 	// pagesNote starts the statement of a task that does without SQLite.
@@ -37,6 +35,8 @@ type scan struct {
 	tasks []task
 	// rowidThreshold is set if the tasks are ranges of rowids, and only the first rows by rowid are wanted.
 	rowidThreshold *catalog.Threshold
+	// walking is set if the first tasks are walks along indexes.
+	walking *walking
 	// summary is the part of Summary that does not change while the scan runs.
 	summary             catalog.ScanSummary
 	rowsRead, bytesRead atomic.Int64
@@ -61,12 +61,8 @@ func (r rowidRange) intersect(other rowidRange) rowidRange {
 }
 
 func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.Scan, error) {
-	s := &scan{table: t, request: request, fields: slices.Compact(slices.Sorted(slices.Values(request.Fields)))}
-	for _, field := range request.Fields {
-		slot, _ := slices.BinarySearch(s.fields, field)
-		s.slots = append(s.slots, slot)
-	}
-	s.all = statement{list: s.selectList(), from: t.from}
+	s := &scan{table: t, request: request}
+	s.readFields()
 	s.summary.Unpushed = request.Filters
 	var err error
 	if request.SampleRows > 0 {
@@ -85,11 +81,22 @@ func (t *table) fail(err error) error {
 	return t.snapshot.fail(fmt.Errorf("reading %s: %w", quoteName(t.name), err))
 }
 
+// readFields makes the scan read the request's fields, and some more.
+func (s *scan) readFields(more ...int) {
+	s.fields, s.slots = slices.Compact(slices.Sorted(slices.Values(append(more, s.request.Fields...)))), nil
+	for _, field := range s.request.Fields {
+		slot, _ := slices.BinarySearch(s.fields, field)
+		s.slots = append(s.slots, slot)
+	}
+	s.all = statement{list: s.selectList(), from: s.table.from}
+}
+
 func (s *scan) selectList() string {
-	switch n := len(s.fields); {
+	columns, n := s.table.columns, len(s.fields)
+	switch {
 	case n == 0:
 		return "1"
-	case n == len(s.table.columns) && !s.table.columns[n-1].hidden:
+	case !columns[s.fields[n-1]].hidden && (n == len(columns) || columns[n].hidden):
 		return "*"
 	}
 	names := make([]string, len(s.fields))
@@ -127,10 +134,14 @@ func (s *scan) plan(ctx context.Context) error {
 		if filter.Keys.Keys == 0 {
 			return nil
 		}
-		push.addKeys(t.columns[request.Fields[filter.Column]], filter.Keys)
+		push.addKeys(t.columns[request.Fields[filter.Column]], filter)
 	}
 	filtered := s.all
-	if filtered.pushed = push.conditions; len(filtered.pushed) > 0 {
+	// An expression is worth SQLite's time only in its index.
+	filtered.pushed = slices.DeleteFunc(slices.Clone(push.conditions), func(p *pushed) bool {
+		return slices.ContainsFunc(p.columns, func(c *column) bool { return c.isExpression })
+	})
+	if len(filtered.pushed) > 0 {
 		// A condition may need what SQLite lacks, such as an application's own collation.
 		if _, err := t.snapshot.describe(ctx, filtered.String()); err != nil {
 			filtered, unusable, push.conditions = s.all, request.Filters, nil
@@ -150,13 +161,16 @@ func (s *scan) plan(ctx context.Context) error {
 	if indexed, err := s.planByIndex(ctx, filtered, push); indexed || err != nil {
 		return err
 	}
+	if t.root == 0 {
+		s.summary.Indexes = s.indexesOf(ctx, filtered)
+	}
 	if t.shape == nil {
 		return s.planByKey(ctx, filtered)
 	}
 	if s.canDecodePages() {
 		s.summary.Unpushed = notNarrowing
 	}
-	s.planRowids(filtered, push)
+	s.planRowids(filtered, push, mostTasks)
 	return nil
 }
 
@@ -183,35 +197,6 @@ func (s *scan) planRanges(ctx context.Context, filtered statement, p *partitioni
 		s.summary.SplitIndexed, err = s.table.snapshot.searches(ctx, s.all.and(conditions[0]))
 	}
 	return err
-}
-
-// planByIndex makes a single task, and reports so, if an index finds the few rows that a condition keeps.
-func (s *scan) planByIndex(ctx context.Context, filtered statement, push *pushdown) (bool, error) {
-	t := s.table
-	most := min(t.rows.Rows/indexShare, indexRows)
-	for _, condition := range push.conditions {
-		if most == 0 || slices.ContainsFunc(condition.columns, func(c *column) bool { return !c.indexed }) {
-			continue
-		}
-		probe := statement{list: "1", from: t.from, where: []string{condition.String()}, limit: most + 1}
-		if searches, err := t.snapshot.searches(ctx, probe); err != nil {
-			return false, err
-		} else if !searches {
-			continue
-		}
-		found, err := t.snapshot.query(ctx, "SELECT count(*) FROM ("+probe.String()+")")
-		if err != nil {
-			return false, err
-		}
-		if found[0][0].Int <= most {
-			if t.rowid != "" {
-				filtered.orderBy = "+" + t.rowid // The sign keeps the order from deciding the plan.
-			}
-			s.addTask(filtered)
-			return true, nil
-		}
-	}
-	return false, nil
 }
 
 // planByKey plans a table whose pages cannot be measured, and a view.
@@ -249,10 +234,9 @@ func (t *table) rowidRanges(count int) []rowidRange {
 	return ranges
 }
 
-func (s *scan) planRowids(filtered statement, push *pushdown) {
-	t := s.table
-	const mostTasks = 512
-	ranges := t.rowidRanges(int(min(max(t.rows.Rows/taskRows, t.shape.Leaves/taskLeaves), mostTasks)))
+func (s *scan) planRowids(filtered statement, push *pushdown, most int) {
+	t, first := s.table, len(s.tasks)
+	ranges := t.rowidRanges(min(int(max(t.rows.Rows/taskRows, t.shape.Leaves/taskLeaves)), most))
 	for _, r := range ranges {
 		shown := r.intersect(push.rowids)
 		r = shown.intersect(push.keyRowids)
@@ -265,10 +249,10 @@ func (s *scan) planRowids(filtered statement, push *pushdown) {
 	}
 	if top := s.request.Threshold; top != nil && s.isRowid(top.Column) {
 		if s.rowidThreshold = top; top.Descending {
-			slices.Reverse(s.tasks)
+			slices.Reverse(s.tasks[first:])
 		}
 	}
-	if len(ranges) > 1 {
+	if len(ranges) > 1 && s.walking == nil {
 		s.summary.SplitColumn, s.summary.SplitIndexed = "rowid", true
 	}
 }
@@ -319,6 +303,9 @@ func (s *scan) Tasks() []catalog.Task {
 	tasks := make([]catalog.Task, len(s.tasks))
 	for i, task := range s.tasks {
 		tasks[i] = catalog.Task{Paths: []string{s.table.snapshot.path}, SQL: task.describe(), Rows: -1, Bytes: -1}
+		if s.isSpare(i) {
+			tasks[i].SQL = spareNote + strings.TrimPrefix(tasks[i].SQL, pagesNote)
+		}
 	}
 	return tasks
 }

@@ -88,7 +88,9 @@ func (s statement) withoutKeys() (_ statement, columns []*column) {
 			columns = append(columns, p.columns...)
 		}
 		if len(p.terms) > 0 {
-			s.pushed = append(s.pushed, &pushed{terms: p.terms, columns: p.columns, keepsText: p.keepsText})
+			shown := *p
+			shown.keyTerms = nil
+			s.pushed = append(s.pushed, &shown)
 		}
 	}
 	return s, columns
@@ -98,7 +100,9 @@ func (s statement) String() string {
 	sql := "SELECT " + s.list + " FROM " + s.from
 	conditions := slices.Clip(s.where)
 	for _, p := range s.pushed {
-		conditions = append(conditions, p.String())
+		if condition := p.String(); !slices.Contains(conditions, condition) {
+			conditions = append(conditions, condition)
+		}
 	}
 	if len(conditions) > 0 {
 		sql += " WHERE " + strings.Join(conditions, " AND ")

@@ -52,7 +52,7 @@ func (t *table) gatherStatistics(columns []*column, rows int) {
 			t.widenToEnds(c)
 		}
 		// An empty string is NULL to every other type, whatever the constraint says.
-		c.statistics.NoNulls = c.isRowid || c.notNull && c.typ.Layout() == types.LayoutString
+		c.statistics.NoNulls = c.isRowid || c.notNull && (t.asStored || c.typ.Layout() == types.LayoutString)
 		if c.unique {
 			c.statistics.Distinct = float64(t.rows.Rows) * (1 - c.statistics.NullFraction)
 		}

@@ -25,6 +25,7 @@ type census struct {
 	of [capi.Null + 1]int
 	// longIntegers says that some integer is too long for a double.
 	longIntegers bool
+	units        unitVotes
 }
 
 // settleStoredTypes gives columns the types of the values that they store.
@@ -68,6 +69,7 @@ func (t *table) takeCensus(ctx context.Context, columns []*column) (counts []cen
 			for i := range counts {
 				v := cells.Peek(i, row)
 				counts[i].of[v.Kind]++
+				counts[i].units.add(v)
 				counts[i].longIntegers = counts[i].longIntegers || v.Kind == capi.Integer && !fitsDouble(v.Int)
 			}
 		})

@@ -52,6 +52,9 @@ type relation struct {
 	// key is the first column of the primary key of a table WITHOUT ROWID.
 	key        *column
 	hasIndexes bool
+	// indexes has the rowid first, if there is one. rowidField is then its place among the columns.
+	indexes    []*index
+	rowidField int
 	// generated says that some columns are computed, and may not be in the records.
 	generated bool
 	// shape is nil if the table's pages cannot be read.
@@ -114,8 +117,8 @@ func (t *table) load(ctx context.Context) error {
 			c.typ, c.regular = types.Text, false
 		}
 	}
-	t.listFields()
 	t.addRowid()
+	t.listFields()
 	return t.measure(ctx)
 }
 
@@ -182,20 +185,11 @@ func (t *table) loadKeys(ctx context.Context) error {
 			}
 		}
 	}
-	indexes, err := conn.Query(ctx, `SELECT min(i.seqno), i.name, l."unique" AND count(*) = 1, l.partial,
-		l.origin = 'pk' FROM pragma_index_list(`+quoteText(t.name)+") l, pragma_index_info(l.name) i GROUP BY l.name")
-	if err != nil {
+	if err := t.loadIndexes(ctx); err != nil {
 		return err
 	}
-	keyHasIndex := false
-	for _, index := range indexes {
-		t.hasIndexes, keyHasIndex = true, keyHasIndex || index[4].Int != 0
-		if c := t.findColumn(index[1].Text); c != nil && index[3].Int == 0 {
-			c.indexed, c.unique = true, c.unique || index[2].Int != 0
-		}
-	}
 	// A primary key that needs no index is the rowid itself.
-	if key != nil && !keyHasIndex {
+	if key != nil && (!t.hasIndexes || !t.indexes[0].Primary) {
 		key.markRowid()
 		t.rowid = key.sql
 		return nil
@@ -213,15 +207,6 @@ func (t *table) loadKeys(ctx context.Context) error {
 	return nil
 }
 
-// addRowid adds a hidden column for the rowid, unless the table declares one.
-func (t *table) addRowid() {
-	if t.rowid != "" && !slices.ContainsFunc(t.columns, func(c *column) bool { return c.isRowid }) {
-		c := &column{declaration: declaration{name: t.rowid, declared: "INTEGER", sql: t.rowid, hidden: true}}
-		c.markRowid()
-		t.columns = append(t.columns, c)
-	}
-}
-
 // measure finds the number of rows.
 func (t *table) measure(ctx context.Context) (err error) {
 	if t.rowid != "" {
@@ -233,6 +218,9 @@ func (t *table) measure(ctx context.Context) (err error) {
 	case t.shape != nil:
 		t.rows = catalog.RowCount{Rows: t.shape.Rows, Exact: t.shape.Exact}
 	case t.root != 0:
+		if t.rows.Rows, err = t.snapshot.estimateKeys(t.root); err != nil || t.rows.Rows > countedRows {
+			return err
+		}
 		rows, err := t.snapshot.query(ctx, "SELECT count(*) FROM "+t.from)
 		if err != nil {
 			return err
@@ -242,6 +230,23 @@ func (t *table) measure(ctx context.Context) (err error) {
 		t.rows.Rows, err = t.largestInput()
 	}
 	return err
+}
+
+// countedRows is the size up to which a table WITHOUT ROWID is counted, which reads all of its pages.
+const countedRows = 20_000
+
+// estimateKeys gives zero if there is no table WITHOUT ROWID to be measured at root.
+func (s *Snapshot) estimateKeys(root uint32) (int64, error) {
+	if s.pages == nil {
+		return 0, nil
+	}
+	conn, release := s.acquire()
+	defer release()
+	keys, err := s.pages.through(conn).EstimateKeys(root)
+	if errors.Is(err, btree.ErrIrregular) {
+		return 0, nil
+	}
+	return keys, err
 }
 
 // shapeOf gives nil if there is no rowid table to be measured at root.

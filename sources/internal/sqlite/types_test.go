@@ -22,8 +22,12 @@ func TestValuesTakeTheirColumnsType(t *testing.T) {
 			"2024-02-29 2024-03-01 2024-03-02 2024-03-03"},
 		{"DATETIME", "'2024-06-01T08:30:00.25Z', '2024-06-01 01:00+02:00', '2024-06-01'", "TIMESTAMP",
 			"2024-06-01 08:30:00.25 2024-05-31 23:00:00 2024-06-01 00:00:00"},
-		{"TIMESTAMP", "1700000000, 1700000000500, 1700000000000001", "TIMESTAMP",
-			"2023-11-14 22:13:20 2023-11-14 22:13:20.5 2023-11-14 22:13:20.000001"},
+		{"TIMESTAMP", "1700000000, 253402300799, 253402300799, 5000000", "TIMESTAMP",
+			"2023-11-14 22:13:20 9999-12-31 23:59:59 9999-12-31 23:59:59 1970-02-27 20:53:20"},
+		{"TIMESTAMP", "1700000000500, 7776000000, -1000", "TIMESTAMP",
+			"2023-11-14 22:13:20.5 1970-04-01 00:00:00 1969-12-31 23:59:59"},
+		{"TIMESTAMP", "1700000000000001, 0", "TIMESTAMP", "2023-11-14 22:13:20.000001 1970-01-01 00:00:00"},
+		{"NUMERIC", "914270358112649217, 1", "BIGINT", "914270358112649217 1"},
 		{"DATETIME", "'2024-06-01 08:30:00.999999999 +0000 UTC', '2024-06-01 01:00:00 +0200 CEST m=+0.012345678', " +
 			"'2024-06-01 01:00:00 -0300 -03'", "TIMESTAMP",
 			"2024-06-01 08:30:00.999999 2024-05-31 23:00:00 2024-06-01 04:00:00"},
@@ -33,7 +37,7 @@ func TestValuesTakeTheirColumnsType(t *testing.T) {
 		{"", "1, 2, ''", "BIGINT", "1 2 NULL"},
 		{"", "1, 2.5", "DOUBLE", "1 2.5"},
 		{"", "9007199254740993, 2.5", "TEXT", "9007199254740993 2.5"},
-		{"", "1, 2.0, 'three'", "TEXT", "1 2.0 three"},
+		{"", "2.0, 'three', 'four'", "TEXT", "2.0 three four"},
 		{"", "NULL", "NULL", "NULL"},
 		{"UUID", "'8c0e-f1'", "TEXT", "8c0e-f1"},
 		{"POINT", "'(1,2)'", "TEXT", "(1,2)"},
@@ -54,7 +58,7 @@ func TestValuesTakeTheirColumnsType(t *testing.T) {
 
 func TestValueThatDoesNotFitIsRefusedOrReadAsText(t *testing.T) {
 	for _, test := range []struct{ declared, value string }{
-		{"INTEGER", "'n/a'"}, {"INTEGER", "2.5"}, {"REAL", "'1,5'"}, {"NUMERIC", "9007199254740993"},
+		{"INTEGER", "'n/a'"}, {"INTEGER", "2.5"}, {"REAL", "'1,5'"},
 		{"DECIMAL(10,2)", "1.005"}, {"DECIMAL(4,2)", "100"}, {"BOOLEAN", "2"},
 		{"DECIMAL(20)", "9e-07"}, {"DECIMAL(10)", "1.0000009"}, {"DECIMAL(10,2)", "19.990000001"},
 		{"DECIMAL(38,10)", "1e-300"},
@@ -74,6 +78,24 @@ func TestValueThatDoesNotFitIsRefusedOrReadAsText(t *testing.T) {
 		if rows, err := read(t.Context(), table, requestFor(table, 1)); err != nil ||
 			rows[0] != strings.Trim(test.value, "'") {
 			t.Errorf("%v: as text, got %v, %v", test, rows, err)
+		}
+	}
+}
+
+func TestAColumnThatHasNoOneMeaningIsRefused(t *testing.T) {
+	for _, test := range []struct{ declared, rows, want string }{
+		{"", "(9), (10), ('n/a')", "is read as BIGINT, but holds 'n/a'"},
+		{"MONEY", "(9.5), ('n/a')", "is read as DOUBLE, but holds 'n/a'"},
+		{"NUMERIC", "(0.5), (9007199254740993)", "is read as DOUBLE, but holds 9007199254740993"},
+		{"DATETIME", "(1700000000), (1700000000500)", "holds times in several units"},
+		{"DATETIME", "(1700000000), (1700000001), (1700000000500)", "but holds 1700000000500"},
+	} {
+		path := create(t, "CREATE TABLE t (c "+test.declared+"); CREATE VIEW v AS SELECT * FROM t;"+
+			"INSERT INTO t VALUES "+test.rows)
+		for _, name := range []string{"t", "v"} {
+			table := openTable(t, snapshot(t, path, byPages), name)
+			_, err := read(t.Context(), table, requestFor(table))
+			wantError(t, err, test.want, "--as-text "+name+":c")
 		}
 	}
 }

@@ -17,10 +17,7 @@ func (t *table) Typed(ctx context.Context, reading catalog.Reading) (catalog.Tab
 	var used []*column
 	key := fmt.Sprint(reading.AsStored)
 	for i, c := range t.columns {
-		if c.hidden && !reading.AsStored {
-			break
-		}
-		c = &column{declaration: c.declaration, typ: c.typ, regular: c.regular}
+		c = c.copy()
 		if typed.columns = append(typed.columns, c); reading.Uses == nil || reading.Uses(c.name) {
 			used, key = append(used, c), fmt.Sprint(key, " ", i)
 		}
@@ -51,6 +48,9 @@ func (t *table) kind() string {
 
 func (t *table) listFields() {
 	for _, c := range t.columns {
+		if c.hidden && !t.asStored {
+			break
+		}
 		field := catalog.Field{
 			Name: c.name, Type: c.typ, Affinity: c.affinity,
 			RowID: c.isRowid, Hidden: c.hidden, WholeIsInteger: c.wholeIsInteger,
@@ -64,6 +64,9 @@ func (t *table) listFields() {
 
 // settleTypes finds the types that a declaration does not tell, from all of the values.
 func (t *table) settleTypes(ctx context.Context, columns []*column) error {
+	if err := t.settleNumbers(ctx, columns); err != nil {
+		return err
+	}
 	unknown := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool {
 		// SQLite reports the declaration of only one arm of a UNION.
 		doubtful := t.program.compound && (c.typ == types.BigInt || c.typ == types.Double)
@@ -72,6 +75,31 @@ func (t *table) settleTypes(ctx context.Context, columns []*column) error {
 	for some := range slices.Chunk(unknown, 2*columnsAtOnce) {
 		if err := t.inferTypes(ctx, some); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// settleNumbers finds from a sample what the numbers of some columns stand for: the unit of a time, and whether
+// a NUMERIC without sizes holds integers that a double would round.
+func (t *table) settleNumbers(ctx context.Context, columns []*column) error {
+	columns = slices.DeleteFunc(slices.Clone(columns), func(c *column) bool {
+		return !c.isMoment() && (c.typ != types.Double || c.affinity != catalog.AffinityNumeric)
+	})
+	for some := range slices.Chunk(columns, columnsAtOnce) {
+		counts := make([]census, len(some))
+		if t.root != 0 { // Sampling a view may cost as much as reading it.
+			var err error
+			if counts, _, err = t.takeCensus(ctx, some); err != nil {
+				return err
+			}
+		}
+		for i, c := range some {
+			if seen := counts[i]; c.isMoment() {
+				t.settleUnit(c, seen)
+			} else if seen.longIntegers && seen.of[capi.Real] == 0 {
+				c.typ = types.BigInt
+			}
 		}
 	}
 	return nil
@@ -89,7 +117,13 @@ func (t *table) inferTypes(ctx context.Context, columns []*column) error {
 	}
 	t.rows = catalog.RowCount{Rows: rows[0][0].Int, Exact: true}
 	for i, c := range columns {
-		inferred, regular := inferredType(rows[0][i+1].Int)
+		holds := rows[0][i+1].Int
+		if holds&capi.HoldsText != 0 && holds&(capi.HoldsInteger|capi.HoldsReal) != 0 {
+			if holds, err = t.settleMixture(ctx, c, holds); err != nil {
+				return err
+			}
+		}
+		inferred, regular := inferredType(holds)
 		c.regular = regular
 		// A declared type stays if there are no values, or if it is DOUBLE and they all happen to be whole.
 		keepsDeclared := inferred == types.Null || c.typ == types.Double && inferred == types.BigInt
@@ -98,6 +132,22 @@ func (t *table) inferTypes(ctx context.Context, columns []*column) error {
 		}
 	}
 	return nil
+}
+
+// settleMixture decides on a column of numbers and text. As text, 9 would be greater than 10. So unless most values
+// are text it is a column of numbers, in which the text is an error. It gives what the column is taken to hold.
+func (t *table) settleMixture(ctx context.Context, c *column, holds int64) (int64, error) {
+	list := fmt.Sprintf("sum(%[1]s < '') >= sum(%[1]s > '')", c.collated(binaryCollation).sql)
+	rows, err := t.snapshot.query(ctx, statement{list: list, from: t.from}.String())
+	if err != nil {
+		return 0, err
+	}
+	numbers := holds&^(capi.HoldsText|capi.HoldsBlob) | capi.HoldsEmptyText
+	if asNumbers, _ := inferredType(numbers); rows[0][0].Int != 0 && asNumbers != types.Text {
+		return numbers, nil
+	}
+	t.warn(c, remarkMixed)
+	return holds, nil
 }
 
 // inferredType gives the narrowest type that loses nothing of what a column holds.

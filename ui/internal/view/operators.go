@@ -131,6 +131,9 @@ func runtimeFilter(filter record.JoinFilter) text.Line {
 
 func scanReads(scan *record.Scan) string {
 	var parts []string
+	if len(scan.Indexes) > 0 {
+		parts = append(parts, "index "+strings.Join(scan.Indexes, " and "))
+	}
 	if scan.RowsRead != nil {
 		parts = append(parts, "read "+figure.Count(*scan.RowsRead)+" rows")
 	}
@@ -176,6 +179,7 @@ func OperatorDetail(n Node, cells int) []text.Line {
 
 func (s *sheet) scan(scan *record.Scan) {
 	s.say("format", scan.Format)
+	s.say("index", strings.Join(scan.Indexes, ", "))
 	s.say("table rows", optional(scan.TableRows, figure.Exact))
 	s.say("rows read", optional(scan.RowsRead, figure.Exact))
 	s.say("bytes read", optional(scan.BytesRead, figure.Bytes))

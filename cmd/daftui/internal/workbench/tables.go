@@ -27,7 +27,9 @@ func Tables(
 	tables := make([]ui.Table, len(found))
 	var uncounted []int
 	for i, table := range found {
-		tables[i] = ui.Table{Name: table.Name, Format: table.Format, Rows: table.Rows, Columns: table.Columns}
+		tables[i] = ui.Table{
+			Name: table.Name, Format: table.Format, Rows: table.Rows, Columns: table.Columns, Indexes: table.Indexes,
+		}
 		if table.Schema != "" {
 			tables[i].Name = table.Schema + "." + table.Name
 		}

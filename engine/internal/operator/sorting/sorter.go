@@ -59,7 +59,10 @@ func (s *Sorter) Push(b *vector.Batch) error {
 		}
 		rows = rows[n:]
 	}
-	if s.spec.Limit > 0 && len(s.spec.Keys) > 0 && int64(s.buffer.Rows-s.env.BatchRows/4)/2 >= s.spec.Limit {
+	limit, held := s.spec.Limit, int64(s.buffer.Rows)
+	// The first threshold is set early, as it ends a scan that gives the best rows first.
+	isFirst := s.spec.Threshold != nil && s.cutoff == nil && held >= limit && limit <= int64(s.env.BatchRows)
+	if limit > 0 && len(s.spec.Keys) > 0 && (isFirst || (held-int64(s.env.BatchRows/4))/2 >= limit) {
 		return s.keepBest()
 	}
 	return nil

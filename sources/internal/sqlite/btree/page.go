@@ -24,6 +24,9 @@ type File struct {
 const (
 	interiorType = 0x05
 	leafType     = 0x0d
+	// The pages of an index, and of a table WITHOUT ROWID.
+	keyInteriorType = 0x02
+	keyLeafType     = 0x0a
 	// maxDepth is the deepest tree that SQLite itself reads.
 	maxDepth = 20
 )
@@ -37,7 +40,7 @@ type child struct {
 // cellPointers gives the two-byte offsets of a page's cells, or nil and false if it is not of the given type.
 func cellPointers(page []byte, pageType byte) ([]byte, bool) {
 	start := 8
-	if pageType == interiorType {
+	if pageType == interiorType || pageType == keyInteriorType {
 		start = 12
 	}
 	end := start + 2*int(binary.BigEndian.Uint16(page[3:]))

@@ -1,6 +1,9 @@
 package btree
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // Shape is a table's size and its division into parts, estimated from a few of its pages.
 type Shape struct {
@@ -15,6 +18,8 @@ type Shape struct {
 const (
 	enoughParts = 256
 	probes      = 48
+	// absurd is more rows than a file can hold.
+	absurd = 1 << 48
 )
 
 // Measure reads the top of the tree at root, and follows a few paths down to leaves.
@@ -34,7 +39,6 @@ func (f *File) Measure(root uint32) (Shape, error) {
 		rows += partRows * float64(last) / float64(n)
 		leaves += partLeaves * float64(last) / float64(n)
 	}
-	const absurd = 1 << 48
 	if err == nil && rows > absurd {
 		err = ErrIrregular
 	}
@@ -91,4 +95,48 @@ func (f *File) probe(number uint32, buffer []byte) (rows, leaves float64, err er
 		number = children[(len(children)-1)/2].page
 	}
 	return 0, 0, ErrIrregular
+}
+
+// EstimateKeys sizes an index or a table WITHOUT ROWID, as if every path through it were like a few evenly spread ones.
+func (f *File) EstimateKeys(root uint32) (int64, error) {
+	const paths = 16
+	buffer, total := make([]byte, f.PageSize), 0.0
+	for i := range paths {
+		keys, err := f.probeKeys(root, (float64(i)+0.5)/paths, buffer)
+		if err != nil {
+			return 0, err
+		}
+		total += keys
+	}
+	return int64(min(total/paths, absurd)), nil
+}
+
+// probeKeys follows the path to a place in the tree, which is between 0 and 1.
+func (f *File) probeKeys(number uint32, place float64, buffer []byte) (float64, error) {
+	keys, pages := 0.0, 1.0
+	for range maxDepth {
+		page, err := f.read(buffer, number)
+		if err != nil {
+			return 0, err
+		}
+		if pointers, isLeaf := cellPointers(page, keyLeafType); isLeaf {
+			return keys + pages*float64(len(pointers)/2), nil
+		}
+		pointers, ok := cellPointers(page, keyInteriorType)
+		if !ok {
+			break
+		}
+		cells := len(pointers) / 2
+		keys, pages = keys+pages*float64(cells), pages*float64(cells+1)
+		next, rest := math.Modf(place * float64(cells+1))
+		at := 8 // The last child is in the page's header, and each other at the start of a cell.
+		if int(next) < cells {
+			at = int(binary.BigEndian.Uint16(pointers[2*int(next):]))
+		}
+		if at+4 > len(page) {
+			break
+		}
+		number, place = binary.BigEndian.Uint32(page[at:]), rest
+	}
+	return 0, ErrIrregular
 }
