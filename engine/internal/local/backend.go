@@ -14,12 +14,10 @@ import (
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/internal/function"
-	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/planner/bind"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/dialect"
 	"github.com/daftui/daftui/planner/logical"
-	"github.com/daftui/daftui/planner/parse"
 	"github.com/daftui/daftui/stages"
 	"github.com/daftui/daftui/stages/adaptive"
 	"github.com/daftui/daftui/stages/record"
@@ -59,10 +57,7 @@ func (b *Backend) Close() error { return nil }
 func (b *Backend) plan(
 	ctx context.Context, q backend.Query, tables catalog.Catalog, sampler stages.Sampler,
 ) (*logical.Plan, *adaptive.Planner, error) {
-	if meaningOf(q) != dialect.Postgres {
-		return nil, nil, sqlerr.OnlySQLite(sqlerr.ReasonConstruct, "the local engine lacks the dialect")
-	}
-	statement, err := parse.Query(q.SQL)
+	statement, err := meaningOf(q).Parse(q.SQL)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -70,7 +70,7 @@ func (b *Backend) submit(
 ) (_ backend.Query, _ *record.Handover, err error) {
 	q.Began = q.StartTime()
 	postgres, sqlite, auto := q, q, q.Dialect == setting.DialectAuto
-	postgres.Meaning, sqlite.Meaning, sqlite.SQL = dialect.Postgres, pendingSQLite, native.PlainSpaces(q.SQL)
+	postgres.Meaning, sqlite.Meaning, sqlite.SQL = dialect.Postgres, dialect.SQLite, native.PlainSpaces(q.SQL)
 	if q.Dialect == record.DialectPostgres || auto && (!autoChoosesSQLite || !b.HasDatabase()) {
 		return postgres, nil, plan(b.Local, postgres)
 	}
@@ -86,7 +86,7 @@ func (b *Backend) submit(
 		}
 		return postgres, nil, err
 	case auto:
-		sqlite.Meaning = pendingSQLite
+		sqlite.Meaning = dialect.SQLiteIfMeant
 	}
 	if refused || reading.UTF8 {
 		err = plan(b.Local, sqlite)
@@ -94,7 +94,7 @@ func (b *Backend) submit(
 		err = b.planUTF16(ctx, sqlite)
 	}
 	switch {
-	case errors.Is(err, errNotMeant):
+	case errors.Is(err, dialect.ErrNotMeant):
 		return postgres, nil, plan(b.Local, postgres)
 	case err == nil || !mayHandOver(ctx, err):
 		return sqlite, nil, err
@@ -106,11 +106,9 @@ func (b *Backend) submit(
 
 const autoChoosesSQLite = false
 
-var pendingSQLite, errNotMeant = &dialect.Dialect{Name: "sqlite"}, errors.New("not for SQLite")
-
 // planUTF16 fails on a query that SQLite would take. In a UTF-16 file, text has other bytes and another order than ours.
 func (b *Backend) planUTF16(ctx context.Context, q backend.Query) error {
-	if _, err := b.Local.Explain(ctx, q); errors.Is(err, errNotMeant) {
+	if _, err := b.Local.Explain(ctx, q); errors.Is(err, dialect.ErrNotMeant) {
 		return err
 	}
 	return sqlerr.OnlySQLite(sqlerr.ReasonValue, "the file holds its text as UTF-16")
