@@ -133,6 +133,8 @@ type relation struct {
 	columns []expr.Column
 	// untyped, if not nil, marks the columns that are bare string literals.
 	untyped []bool
+	// collations, if not nil, has that of each column as a set operation sees it: a computed column may have none.
+	collations []string
 	// order is over columns of node, which the user need not see.
 	order rowOrder
 }

@@ -172,7 +172,7 @@ func (b *binder) recursive(n *syntax.CTE, outer *scope) relation {
 func (b *binder) recurring(n *syntax.CTE, first []expr.Column, keepsDuplicates bool) []expr.Column {
 	columns := b.fresh(first)
 	for _, column := range columns {
-		if !keepsDuplicates && b.isCollated(column) {
+		if !keepsDuplicates && b.keyOf(column).Op != expr.OpColumn {
 			b.Unsupported(n.At, "a recursive UNION of text with a collation", "add COLLATE BINARY, or use UNION ALL")
 		}
 		// The step is not bound yet, and may give integers.

@@ -11,9 +11,9 @@ import (
 	"github.com/daftui/daftui/planner/logical"
 )
 
-func (b *binder) isCollated(column expr.Column) bool {
-	value := expr.Ref(column)
-	return b.typer.Key(sqlerr.NoPlace, value) != value
+// keyOf gives the value by which a column is compared.
+func (b *binder) keyOf(column expr.Column) *expr.Expr {
+	return b.typer.Key(sqlerr.NoPlace, expr.Ref(column))
 }
 
 // distinctOutput applies DISTINCT, and then ORDER BY and LIMIT.
@@ -47,9 +47,7 @@ func (k *block) distinctOutput(at build.Builder, r relation, keys []expr.SortKey
 // relation's order. It carries that row's value of some hidden columns along, and gives their new columns.
 func (b *binder) distinct(at build.Builder, r relation, hidden []expr.Column) (relation, []expr.Column) {
 	p := at.Extend(r.node)
-	keys := p.Columns(build.Map(r.columns, func(c expr.Column) *expr.Expr {
-		return b.typer.Key(sqlerr.NoPlace, expr.Ref(c))
-	}))
+	keys := p.Columns(build.Map(r.columns, b.keyOf))
 	groups := &logical.Aggregate{Input: p.Finish(), Keys: keys, Origin: at.Origin}
 	all := slices.Concat(r.columns, hidden)
 	values := map[expr.ColumnID]*expr.Expr{}
@@ -68,7 +66,8 @@ func (b *binder) distinct(at build.Builder, r relation, hidden []expr.Column) (r
 		b.typer.Declare(all[i], b.typer.Declared(old))
 	}
 	visible := len(r.columns)
-	return relation{node: p.Finish(), columns: all[:visible:visible], untyped: r.untyped}, all[visible:]
+	r.node, r.columns, r.order = p.Finish(), all[:visible:visible], rowOrder{}
+	return r, all[visible:]
 }
 
 // firstOf adds the call that gives a column's value in the first row of each group.

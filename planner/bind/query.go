@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -8,7 +9,6 @@ import (
 	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
-	"github.com/daftui/daftui/planner/bind/internal/typing"
 	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/syntax"
@@ -106,6 +106,7 @@ func (b *binder) setOperation(n *syntax.SetOperation, s *scope) relation {
 	if b.Failed() {
 		return noRelation()
 	}
+	collations := b.shareCollations(inputs)
 	for i, input := range inputs {
 		inputs[i] = b.converted(b.at(branches[i].Place), input, common)
 	}
@@ -126,7 +127,7 @@ func (b *binder) setOperation(n *syntax.SetOperation, s *scope) relation {
 			})))
 		}
 	}
-	if n.All {
+	if result.collations = collations; n.All {
 		result.order.unknown = b.dialect.KeepsRowOrder
 		return result
 	}
@@ -134,10 +135,28 @@ func (b *binder) setOperation(n *syntax.SetOperation, s *scope) relation {
 	result, _ = b.distinct(at, result, nil)
 	if b.dialect.KeepsRowOrder {
 		result.order = rowOrder{sorted: true, keys: build.Map(result.columns, func(c expr.Column) build.Ordering {
-			return build.Ordering{Value: b.typer.Key(n.At, expr.Ref(c)), NullsFirst: true}
+			return build.Ordering{Value: b.keyOf(c), NullsFirst: true}
 		})}
 	}
 	return result
+}
+
+// shareCollations gives each column of a set operation's inputs the collation of the first input that has one.
+func (b *binder) shareCollations(inputs []relation) []string {
+	collations := make([]string, len(inputs[0].columns))
+	for _, input := range inputs {
+		for c, collation := range input.collations {
+			collations[c] = cmp.Or(collations[c], collation)
+		}
+	}
+	for _, input := range inputs {
+		for c, column := range input.columns {
+			facts := b.typer.Declared(column)
+			facts.Collation, facts.Explicit = collations[c], false
+			b.typer.Declare(column, facts.AsColumn())
+		}
+	}
+	return collations
 }
 
 // commonTypes gives the types of a set operation's columns.
@@ -186,17 +205,15 @@ func unionAll(at build.Builder, inputs []relation) relation {
 // matchRows keeps the left rows that are (Semi) or are not (Anti) on the right.
 // With all, the copies of a row are numbered, so that each matches only once.
 func (b *binder) matchRows(at build.Builder, kind logical.JoinKind, left, right relation, all bool) relation {
-	collations := make([]typing.Facts, len(left.columns))
-	for c := range collations {
-		collations[c] = b.typer.OfAny(build.Refs([]expr.Column{left.columns[c], right.columns[c]}))
-	}
 	// keyed gives the columns by which rows are matched.
 	keyed := func(r relation) relation {
-		p, keys := at.Extend(r.node), build.Refs(r.columns)
-		for c, key := range keys {
-			keys[c] = b.typer.Key(sqlerr.NoPlace, b.typer.With(key, collations[c]))
-		}
-		columns := build.Map(keys, func(key *expr.Expr) expr.Column { return p.Column(key, "") })
+		p := at.Extend(r.node)
+		columns := build.Map(r.columns, func(c expr.Column) expr.Column {
+			if key := b.keyOf(c); key.Op != expr.OpColumn {
+				return p.Column(key, "")
+			}
+			return c
+		})
 		return relation{node: p.Finish(), columns: columns}
 	}
 	numbered := func(r relation) relation {

@@ -143,10 +143,12 @@ func (k *block) followRowOrder(g *groups, grouped bool) {
 
 func ascending(e *expr.Expr) build.Ordering { return build.Ordering{Value: e, NullsFirst: true} }
 
-// groupOrder is that of the keys. If ORDER BY has as many, SQLite gives them its directions, hoping to save a sort.
+// groupOrder is that of the keys. If it must sort by them, and ORDER BY has as many, SQLite gives them the directions
+// of ORDER BY, hoping to save a second sort.
 func (k *block) groupOrder(g *groups) rowOrder {
 	keys := build.Map(g.keys.Exprs, ascending)
-	if written := k.query.OrderBy; len(written) == len(keys) && len(keys) == len(k.syntax.GroupBy) {
+	inOrder := len(keys) > 0 && len(k.natural.keys) > 0 && expr.Equal(keys[0].Value, k.natural.keys[0].Value)
+	if written := k.query.OrderBy; !inOrder && len(written) == len(keys) && len(keys) == len(k.syntax.GroupBy) {
 		for i, key := range written {
 			keys[i].Descending, keys[i].NullsFirst = key.Descending, !key.Descending
 		}

@@ -139,14 +139,16 @@ func (k *block) output() relation {
 	for _, t := range k.targets.all {
 		column := p.ColumnFrom(t.origin, t.value, t.alias())
 		// A column has one set of facts, so x COLLATE NOCASE cannot share that of x.
-		if shared := t.value.Op == expr.OpColumn || taken[column.ID]; shared && s.typer.Declared(column) != t.facts {
+		facts, shared := t.facts.AsColumn(), t.value.Op == expr.OpColumn || taken[column.ID]
+		if shared && s.typer.Declared(column) != facts {
 			column = s.ids.Column(column.Name, column.Type)
 			p.Define(column, t.value.From(t.origin))
 		}
-		s.typer.Declare(column, t.facts)
+		s.typer.Declare(column, facts)
 		taken[column.ID] = true
 		column.Name = t.name
 		result.columns = append(result.columns, column)
+		result.collations = append(result.collations, t.facts.Collation)
 		result.untyped = append(result.untyped, s.typer.IsLiteral(t.value))
 	}
 	keys, on := p.SortKeys(k.order), p.Columns(k.distinctOn)

@@ -86,7 +86,7 @@ func (s *scope) selectList(n *syntax.Select) *targets {
 		}
 	}
 	for i, t := range list.all {
-		list.all[i].facts = s.typer.Facts(t.value).AsColumn()
+		list.all[i].facts = s.typer.Facts(t.value)
 	}
 	s.admitsSeries = false
 	if len(list.all) == 0 {

@@ -71,7 +71,7 @@ func (b *Backend) submit(
 	q.Began = q.StartTime()
 	postgres, sqlite, auto := q, q, q.Dialect == setting.DialectAuto
 	postgres.Meaning, sqlite.Meaning, sqlite.SQL = dialect.Postgres, dialect.SQLite, native.PlainSpaces(q.SQL)
-	if q.Dialect == record.DialectPostgres || auto && (!autoChoosesSQLite || !b.HasDatabase()) {
+	if q.Dialect == record.DialectPostgres || auto && !b.HasDatabase() {
 		return postgres, nil, plan(b.Local, postgres)
 	}
 	reading, err := b.SQLite.Examine(ctx, q)
@@ -103,8 +103,6 @@ func (b *Backend) submit(
 	}
 	return sqlite, handoverFor(err, q, false), plan(b.SQLite, sqlite)
 }
-
-const autoChoosesSQLite = false
 
 // planUTF16 fails on a query that SQLite would take. In a UTF-16 file, text has other bytes and another order than ours.
 func (b *Backend) planUTF16(ctx context.Context, q backend.Query) error {

@@ -16,6 +16,8 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"github.com/daftui/daftui/engine/enginetest"
+	"github.com/daftui/daftui/internal/sqlerr"
+	meaning "github.com/daftui/daftui/planner/dialect"
 	"github.com/daftui/daftui/sources"
 	"github.com/daftui/daftui/stages/record"
 )
@@ -60,14 +62,15 @@ func (s settings) String() string {
 
 // bench is one set of tables, ready for both engines.
 type bench struct {
+	dialect   dialect
 	tables    []*table
 	folder    string
 	reference *sql.DB
 	sets      map[string]*sources.Set
 }
 
-func newBench(ctx context.Context, parent string, tables []*table) (b *bench, err error) {
-	b = &bench{tables: tables, sets: map[string]*sources.Set{}}
+func newBench(ctx context.Context, parent string, d dialect, tables []*table) (b *bench, err error) {
+	b = &bench{dialect: d, tables: tables, sets: map[string]*sources.Set{}}
 	if b.folder, err = os.MkdirTemp(parent, ""); err != nil {
 		return nil, err
 	}
@@ -81,7 +84,7 @@ func newBench(ctx context.Context, parent string, tables []*table) (b *bench, er
 		}
 	}
 	// The reference has no index or view, and so takes the best trodden of SQLite's paths.
-	if b.reference, err = sql.Open("sqlite3", ":memory:?_cslike=true"); err != nil {
+	if b.reference, err = sql.Open("sqlite3", fmt.Sprint(":memory:?_cslike=", d == postgres)); err != nil {
 		return nil, err
 	}
 	b.reference.SetMaxOpenConns(1)
@@ -100,13 +103,15 @@ type outcome struct {
 	// skipped is why there is no answer to compare with.
 	skipped error
 	// err is the engine's.
-	err       error
-	got, want []string
-	run       func() *record.Run
+	err error
+	// handedOver says why the engine left the query to SQLite.
+	handedOver *sqlerr.NeedsSQLite
+	got, want  []string
+	run        func() *record.Run
 }
 
 func (o outcome) differs() bool {
-	return o.skipped == nil && (o.err != nil || !slices.Equal(o.got, o.want))
+	return o.skipped == nil && o.handedOver == nil && (o.err != nil || !slices.Equal(o.got, o.want))
 }
 
 // These end a query that hangs, or whose cost was misjudged by far.
@@ -127,7 +132,10 @@ func (b *bench) askEngine(ctx context.Context, st statement, s settings, want []
 	o := outcome{want: want}
 	ctx, cancel := context.WithTimeout(ctx, enginePatience)
 	defer cancel()
-	s.query.SQL, s.query.SpillDir = st.sql.render(ours), b.folder
+	s.query.SQL, s.query.SpillDir = st.sql.render(b.dialect), b.folder
+	if b.dialect == sqlite {
+		s.query.Meaning = meaning.SQLite
+	}
 	o.run, o.err = enginetest.Run(ctx, b.sets[s.source], s.query, s.tuning, func(batch arrow.Record) {
 		values := make([]any, batch.NumCols())
 		for row := range int(batch.NumRows()) {
@@ -137,6 +145,7 @@ func (b *bench) askEngine(ctx context.Context, st statement, s settings, want []
 			o.got = append(o.got, spellRow(values))
 		}
 	})
+	o.handedOver, _ = errors.AsType[*sqlerr.NeedsSQLite](o.err)
 	if !st.isSorted {
 		slices.Sort(o.got)
 		slices.Sort(o.want)
@@ -187,7 +196,8 @@ func spellRow(values []any) string {
 		case bool:
 			cells[i] = map[bool]string{false: "0", true: "1"}[value]
 		case float64:
-			if cells[i] = strconv.FormatFloat(value, 'g', -1, 64); value == math.Trunc(value) {
+			// The last digits of a sum depend on the order of its terms.
+			if cells[i] = strconv.FormatFloat(value, 'g', 13, 64); value == math.Trunc(value) && math.Abs(value) < 1<<63 {
 				cells[i] = strconv.FormatInt(int64(value), 10)
 			}
 		default:

@@ -36,6 +36,8 @@ type table struct {
 	// rows hold nil, int64, float64, string, time.Time and bool.
 	rows   [][]any
 	layout layout
+	// isMotley marks a table that only a SQLite file can hold.
+	isMotley bool
 }
 
 // layout is how a table is stored, which may not change an answer.
@@ -152,6 +154,8 @@ func literal(value any) string {
 		return "NULL"
 	case string:
 		return "'" + strings.ReplaceAll(value, "'", "''") + "'"
+	case []byte:
+		return fmt.Sprintf("x'%x'", value)
 	case time.Time:
 		return literal(value.Format(time.DateOnly))
 	case float64:

@@ -15,9 +15,24 @@ var (
 // queriesPerData is how many seeds in a row share their tables.
 const queriesPerData = 50
 
-func openBench(t *testing.T, folder string, seed uint64) *bench {
+// A suite is one kind of tables and queries, in one dialect.
+type suite struct {
+	dialect   dialect
+	data      func(seed uint64) []*table
+	statement func(seed uint64, tables []*table) statement
+	// mostHandedOver is the share of queries that the engine may leave to SQLite. Those do not count as compared.
+	mostHandedOver float64
+}
+
+var (
+	typedInPostgres = suite{dialect: postgres, data: newData, statement: newStatement}
+	typedInSQLite   = suite{dialect: sqlite, data: newData, statement: newStatement, mostHandedOver: 0.05}
+	motleyInSQLite  = suite{dialect: sqlite, data: newMotleyData, statement: newMotleyStatement, mostHandedOver: 0.15}
+)
+
+func (s suite) open(t *testing.T, folder string, seed uint64) *bench {
 	t.Helper()
-	b, err := newBench(t.Context(), folder, newData(seed/queriesPerData))
+	b, err := newBench(t.Context(), folder, s.dialect, s.data(seed/queriesPerData))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,20 +47,34 @@ func closeBench(t *testing.T, b *bench) {
 }
 
 func TestAgainstSQLite(t *testing.T) {
+	t.Run("postgres", typedInPostgres.compare)
+	t.Run("sqlite", typedInSQLite.compare)
+	t.Run("motley", motleyInSQLite.compare)
+}
+
+func (s suite) compare(t *testing.T) {
 	count := *queryCount
 	if testing.Short() {
 		count /= 5
 	}
-	var compared, skipped, withRows, spilled, replanned uint64
+	var compared, skipped, withRows, spilled, replanned, handedOver uint64
+	reasons := map[string]int{}
 	folder, differences, seed := t.TempDir(), 0, *firstSeed
-	b := openBench(t, folder, seed)
+	b := s.open(t, folder, seed)
 	defer func() { closeBench(t, b) }()
-	for ; compared < count && skipped <= 10+count/10 && differences < *mostShown; seed++ {
+	for ; compared < count && skipped+handedOver <= 10+count/2 && differences < *mostShown; seed++ {
 		if seed%queriesPerData == 0 {
 			closeBench(t, b)
-			b = openBench(t, folder, seed)
+			b = s.open(t, folder, seed)
 		}
-		d := difference{statement: newStatement(seed, b.tables), settings: newSettings(seed)}
+		d := difference{statement: s.statement(seed, b.tables), settings: newSettings(seed)}
+		// Without pruning, a scan reads columns whose storage class nobody has looked at.
+		if s.dialect == sqlite && d.settings.source != fromParquet {
+			d.settings.tuning.MinimalOptimizer = false
+		}
+		if b.tables[0].isMotley {
+			d.settings.source, d.settings.query.Splits = fromSQLite, nil
+		}
 		want, err := b.askSQLite(t.Context(), d.statement)
 		if err != nil {
 			t.Logf("seed %d is skipped: SQLite says %v", seed, err)
@@ -55,10 +84,15 @@ func TestAgainstSQLite(t *testing.T) {
 		if len(want) == 0 && seed%4 > 0 { // Many queries give no rows, and those prove less.
 			continue
 		}
+		if d.outcome = b.askEngine(t.Context(), d.statement, d.settings, want); d.outcome.handedOver != nil {
+			handedOver++
+			reasons[d.outcome.handedOver.Detail]++
+			continue
+		}
 		if compared++; compared%5000 == 0 {
 			t.Logf("at seed %d, %d queries", seed, compared)
 		}
-		if d.outcome = b.askEngine(t.Context(), d.statement, d.settings, want); d.outcome.differs() {
+		if d.outcome.differs() {
 			differences++
 			if err := d.shrink(t.Context(), b); err != nil {
 				t.Fatal(err)
@@ -76,14 +110,22 @@ func TestAgainstSQLite(t *testing.T) {
 	t.Logf("seeds %d to %d: %d queries compared, %d with rows, %d that SQLite did not answer; of every third, %d "+
 		"spilled and %d were re-planned",
 		*firstSeed, seed-1, compared, withRows, skipped, spilled, replanned)
-	if !t.Failed() && (compared < count || count >= 200 && (withRows < count/2 || spilled == 0 || replanned == 0)) {
+	for reason, times := range reasons {
+		t.Logf("%d more were handed over, because %s", times, reason)
+	}
+	if count >= 200 && float64(handedOver) > s.mostHandedOver*float64(compared+handedOver) {
+		t.Errorf("%d queries were handed over", handedOver)
+	}
+	mustReplan := !b.tables[0].isMotley // Motley tables are too small for that.
+	dull := withRows < count/2 || spilled == 0 || replanned == 0 && mustReplan
+	if !t.Failed() && (compared < count || count >= 200 && dull) {
 		t.Error("the queries were too few or too dull to prove anything")
 	}
 }
 
 // TestDifferencesAreFoundAndShrunk plants a fault: the engine gets another condition than SQLite.
 func TestDifferencesAreFoundAndShrunk(t *testing.T) {
-	b := openBench(t, t.TempDir(), 0)
+	b := typedInPostgres.open(t, t.TempDir(), 0)
 	defer closeBench(t, b)
 	needless, planted := text("r1.s IS NULL OR true"), either("r1.id = r1.id", "r1.id <> r1.id")
 	condition := both("(%s) AND %s", needless, planted).or(needless, planted)

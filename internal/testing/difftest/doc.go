@@ -1,9 +1,11 @@
 // Package difftest compares the local engine with SQLite on random schemas,
 // data, queries and settings, and shrinks each difference to a short repro.
 //
+// In the sqlite dialect both sides get the same text. In the postgres dialect, SQLite gets one that means the same.
+//
 // Every query has exactly one right answer. Numbers are small multiples of
 // powers of two, so that doubles add up exactly in any order, and whatever
-// depends on the order of rows sorts them completely.
+// depends on the order of rows sorts them completely. The exception is in motley.go.
 package difftest
 
 import "math/rand/v2"

@@ -27,20 +27,25 @@ const (
 // writeFiles stores the tables in a folder, and gives the SOURCE arguments for each way of reading them.
 func writeFiles(folder string, tables []*table) (map[string][]string, error) {
 	all, half := filepath.Join(folder, "all.db"), filepath.Join(folder, "half.db")
-	arguments := map[string][]string{fromSQLite: {all}, fromBoth: {half}}
+	arguments := map[string][]string{fromSQLite: {all}}
 	scripts := map[string]string{}
 	for i, t := range tables {
+		if scripts[all] += t.script(t.layout); t.isMotley {
+			continue
+		}
 		path := filepath.Join(folder, t.name)
 		if err := t.writeParquet(path); err != nil {
 			return nil, err
 		}
 		arguments[fromParquet] = append(arguments[fromParquet], path)
-		scripts[all] += t.script(t.layout)
 		if i%2 == 0 {
 			scripts[half] += t.script(t.layout)
 		} else {
 			arguments[fromBoth] = append(arguments[fromBoth], path)
 		}
+	}
+	if scripts[half] != "" {
+		arguments[fromBoth] = append(arguments[fromBoth], half)
 	}
 	for path, script := range scripts {
 		db, err := sql.Open("sqlite3", path+"?_sync=off")

@@ -173,7 +173,7 @@ func (g *generator) joins(s scope, count, depth int) relation {
 	}
 	on, how := g.linked(left.columns, right.columns), g.joinKind()
 	if s.local, s.budget = joined.columns, s.budget/max(right.rows, 1); g.oneIn(3) {
-		if how.render(ours) == "FULL JOIN" && s.subqueries > 0 { // A subquery that uses both its sides is refused.
+		if how.render(postgres) == "FULL JOIN" && s.subqueries > 0 { // A subquery that uses both its sides is refused.
 			s.local = pick(g.dice, left.columns, right.columns)
 		}
 		more := g.condition(s, 1)
@@ -187,7 +187,7 @@ func (g *generator) joins(s scope, count, depth int) relation {
 func (g *generator) lookUp(left relation) relation {
 	right := g.named(pick(g.dice, g.tables...))
 	joined, how := product(left, right), g.joinKind()
-	if joined.rows = left.rows; how.render(ours) == "RIGHT JOIN" || how.render(ours) == "FULL JOIN" {
+	if joined.rows = left.rows; how.render(postgres) == "RIGHT JOIN" || how.render(postgres) == "FULL JOIN" {
 		how = text("LEFT JOIN")
 	}
 	on := both("%s = %s", right.identity[0], g.leaf(scope{local: left.columns}, kindInteger))

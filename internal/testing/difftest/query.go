@@ -38,7 +38,7 @@ func newStatement(seed uint64, tables []*table) statement {
 	}
 	for {
 		g.shared, g.derived, g.aliases = nil, nil, 0
-		if st := g.statement(); len(st.sql.render(ours)) <= longest {
+		if st := g.statement(); len(st.sql.render(postgres)) <= longest {
 			return st
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 // difference is a query on which the engines disagree. Its methods make it smaller.
 type difference struct {
+	dialect   dialect
 	tables    []*table
 	statement statement
 	settings  settings
@@ -42,6 +43,7 @@ func (d *difference) persists(ctx context.Context, b *bench) bool {
 }
 
 func (d *difference) shrink(ctx context.Context, b *bench) error {
+	d.dialect = b.dialect
 	d.shrinkSettings(ctx, b)
 	for d.shrinkQuery(ctx, b, d.statement.sql) {
 		d.shrinkSettings(ctx, b)
@@ -85,7 +87,7 @@ func (d *difference) shrinkSettings(ctx context.Context, b *bench) {
 func (d *difference) shrinkQuery(ctx context.Context, b *bench, n *node) (shrunk bool) {
 	before := *n
 	for _, simpler := range before.simpler {
-		if len(simpler.render(ours)) >= len(before.render(ours)) {
+		if len(simpler.render(postgres)) >= len(before.render(postgres)) {
 			continue
 		}
 		if *n = *simpler; d.persists(ctx, b) {
@@ -107,7 +109,7 @@ func (d *difference) shrinkRows(ctx context.Context, folder string, t *table) er
 		for start := 0; start < len(t.rows); {
 			before := t.rows
 			t.rows = slices.Concat(before[:start], before[min(start+length, len(before)):])
-			b, err := newBench(ctx, folder, d.tables)
+			b, err := newBench(ctx, folder, d.dialect, d.tables)
 			if err != nil {
 				return err
 			}
@@ -123,7 +125,7 @@ func (d *difference) shrinkRows(ctx context.Context, folder string, t *table) er
 }
 
 func (d *difference) usedTables() []*table {
-	query := d.statement.sql.render(ours)
+	query := d.statement.sql.render(postgres)
 	return slices.DeleteFunc(slices.Clone(d.tables), func(t *table) bool {
 		return !strings.Contains(query, t.name+" AS ")
 	})
@@ -135,7 +137,7 @@ func (d *difference) String() string {
 	for _, t := range d.usedTables() {
 		fmt.Fprintf(&report, "%.2000s", t.script(t.layout))
 	}
-	query, forSQLite := d.statement.sql.render(ours), d.statement.sql.render(sqlite)
+	query, forSQLite := d.statement.sql.render(d.dialect), d.statement.sql.render(sqlite)
 	fmt.Fprintf(&report, "%s;\n", query)
 	if forSQLite != query {
 		fmt.Fprintf(&report, "-- in SQLite: %s;\n", forSQLite)

@@ -8,7 +8,7 @@ import (
 type dialect int
 
 const (
-	ours dialect = iota
+	postgres dialect = iota
 	sqlite
 )
 
@@ -24,8 +24,8 @@ type node struct {
 func both(format string, parts ...any) *node { return either(format, format, parts...) }
 
 // either makes a node with two spellings. One that leaves out a part must number the others.
-func either(oursFormat, sqliteFormat string, parts ...any) *node {
-	n := &node{formats: [2]string{oursFormat, sqliteFormat}}
+func either(postgresFormat, sqliteFormat string, parts ...any) *node {
+	n := &node{formats: [2]string{postgresFormat, sqliteFormat}}
 	for _, part := range parts {
 		child, isNode := part.(*node)
 		if !isNode {

@@ -37,7 +37,7 @@ func (g *generator) groupingSets(from relation, input scope, first, second term)
 			"FROM %[4]s"
 	)
 	total := g.aggregate(input, kindInteger)
-	if first.sql.render(ours) == second.sql.render(ours) { // The sets would not be those of the definition.
+	if first.sql.render(postgres) == second.sql.render(postgres) { // The sets would not be those of the definition.
 		return both("(SELECT %[1]s AS c0, %[1]s AS c1, %[2]s AS c2 FROM %[3]s GROUP BY 1, 2)", first.sql, total,
 			from.sql)
 	}

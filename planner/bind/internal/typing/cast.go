@@ -36,7 +36,7 @@ func (t *Typer) number(n *syntax.Literal) *expr.Expr {
 
 // Convert is Cast, for types that may have no conversion.
 func (t *Typer) Convert(at int, e *expr.Expr, to types.Type) *expr.Expr {
-	if !t.canCast(at, e.Type, to) {
+	if !t.dialect.StorageClasses && !t.canCast(at, e.Type, to) {
 		return build.Null(to)
 	}
 	return t.Cast(e, to)

@@ -80,7 +80,7 @@ func (t *Typer) Like(e, original *expr.Expr) *expr.Expr {
 
 // Declare sets the facts of a column.
 func (t *Typer) Declare(column expr.Column, facts Facts) {
-	if facts != (Facts{}) {
+	if facts != t.columns[column.ID] {
 		t.columns[column.ID] = facts
 	}
 }
