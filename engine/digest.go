@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 	"github.com/zeebo/xxh3"
 
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -34,9 +35,7 @@ type digester struct {
 func newDigester(schema *arrow.Schema) *digester {
 	d := &digester{}
 	for _, field := range schema.Fields() {
-		if id := field.Type.ID(); id == arrow.FLOAT32 || id == arrow.FLOAT64 {
-			d.floats = append(d.floats, record.FloatDigest{})
-		}
+		d.floats = append(d.floats, make([]record.FloatDigest, countFloats(field.Type))...)
 	}
 	return d
 }
@@ -50,38 +49,84 @@ func (d *digester) add(batch arrow.Record) {
 	d.rows = slices.Grow(d.rows[:0], int(batch.NumRows()))[:batch.NumRows()]
 	clear(d.rows)
 	for _, column := range batch.Columns() {
-		hash, nullable := valueHasher(column), column.NullN() > 0
+		hash := hasher(column)
 		for i, row := range d.rows {
-			if nullable && column.IsNull(i) {
-				d.rows[i] = mix(row, nullHash)
-			} else {
-				d.rows[i] = mix(row, hash(i))
-			}
+			d.rows[i] = mix(row, hash(i))
 		}
 	}
 	for _, row := range d.rows {
 		d.sum += row
 	}
-	next := 0
+	totals := d.floats
 	for _, column := range batch.Columns() {
-		switch column := column.(type) {
-		case *array.Float64:
-			addWeighted(&d.floats[next], column, column.Float64Values(), d.rows)
-			next++
-		case *array.Float32:
-			addWeighted(&d.floats[next], column, column.Float32Values(), d.rows)
-			next++
+		if n := countFloats(column.DataType()); n > 0 {
+			add := floatAdder(column, totals[:n])
+			for i, row := range d.rows {
+				add(i, row)
+			}
+			totals = totals[n:]
 		}
 	}
 }
 
-func addWeighted[T float32 | float64](total *record.FloatDigest, column arrow.Array, values []T, rows []uint64) {
-	for i, row := range rows {
-		if value := float64(values[i]); math.Abs(value) <= hugeFloat && column.IsValid(i) {
-			weighted := float64(value * (0.5 + float64(row>>11)/(1<<53)))
-			total.Sum += weighted
-			total.Magnitude += math.Abs(weighted)
+// countFloats is the number of a type's leaves that are floats. Each has a weighted sum of its own.
+func countFloats(kind arrow.DataType) (n int) {
+	if arrow.IsFloating(kind.ID()) {
+		return 1
+	}
+	if nested, is := kind.(arrow.NestedType); is && kind.ID() != arrow.SPARSE_UNION {
+		for _, field := range nested.Fields() {
+			n += countFloats(field.Type)
 		}
+	}
+	return n
+}
+
+// floatAdder gives a function that adds the floats in a value to their totals, with a weight made from a hash.
+// An element's position goes into its weight, so the order of a list counts.
+func floatAdder(column arrow.Array, totals []record.FloatDigest) func(i int, hash uint64) {
+	var add func(i int, hash uint64)
+	switch column := column.(type) {
+	case *array.Float64:
+		add = func(i int, hash uint64) { addWeighted(&totals[0], column.Value(i), hash) }
+	case *array.Float32:
+		add = func(i int, hash uint64) { addWeighted(&totals[0], float64(column.Value(i)), hash) }
+	case array.ListLike:
+		addElement := floatAdder(column.ListValues(), totals)
+		add = func(i int, hash uint64) {
+			start, end := column.ValueOffsets(i)
+			for at := start; at < end; at++ {
+				addElement(int(at), mix(hash, uint64(at-start)))
+			}
+		}
+	case *array.Struct:
+		var fields []func(int, uint64)
+		for f := range column.NumField() {
+			if n := countFloats(column.Field(f).DataType()); n > 0 {
+				fields, totals = append(fields, floatAdder(column.Field(f), totals[:n])), totals[n:]
+			}
+		}
+		add = func(i int, hash uint64) {
+			for _, addField := range fields {
+				addField(i, hash)
+			}
+		}
+	}
+	if column.NullN() == 0 {
+		return add
+	}
+	return func(i int, hash uint64) {
+		if column.IsValid(i) {
+			add(i, hash)
+		}
+	}
+}
+
+func addWeighted(total *record.FloatDigest, value float64, hash uint64) {
+	if math.Abs(value) <= hugeFloat {
+		weighted := float64(value * (0.5 + float64(hash>>11)/(1<<53)))
+		total.Sum += weighted
+		total.Magnitude += math.Abs(weighted)
 	}
 }
 
@@ -93,8 +138,58 @@ func mix(state, value uint64) uint64 {
 	return x ^ x>>31
 }
 
+// hasher is valueHasher for a column that may have NULLs.
+func hasher(column arrow.Array) func(i int) uint64 {
+	hash := valueHasher(column)
+	if column.NullN() == 0 {
+		return hash
+	}
+	return func(i int) uint64 {
+		if column.IsNull(i) {
+			return nullHash
+		}
+		return hash(i)
+	}
+}
+
+func listHasher(column array.ListLike) func(i int) uint64 {
+	element := hasher(column.ListValues())
+	return func(i int) uint64 {
+		start, end := column.ValueOffsets(i)
+		hash := mix(0, uint64(end-start))
+		for at := start; at < end; at++ {
+			hash = mix(hash, element(int(at)))
+		}
+		return hash
+	}
+}
+
+// structHasher leaves out the names of fields, as the names of columns are left out.
+func structHasher(column *array.Struct) func(i int) uint64 {
+	fields := make([]func(int) uint64, column.NumField())
+	for f := range fields {
+		fields[f] = hasher(column.Field(f))
+	}
+	return func(i int) (hash uint64) {
+		for _, field := range fields {
+			hash = mix(hash, field(i))
+		}
+		return hash
+	}
+}
+
 func valueHasher(column arrow.Array) func(i int) uint64 {
 	switch column := column.(type) {
+	case array.ListLike:
+		return listHasher(column)
+	case *array.Struct:
+		return structHasher(column)
+	case *array.FixedSizeBinary: // A UUID hashes as its text does.
+		var text []byte
+		return func(i int) uint64 {
+			text = types.AppendUUID(text[:0], column.Value(i))
+			return xxh3.Hash(text)
+		}
 	case *array.Int8:
 		return integerHasher(column.Int8Values())
 	case *array.Int16:
@@ -108,6 +203,9 @@ func valueHasher(column arrow.Array) func(i int) uint64 {
 	case *array.Time64:
 		return integerHasher(column.Time64Values())
 	case *array.Timestamp:
+		if column.DataType().(*arrow.TimestampType).Unit == arrow.Nanosecond { // As microseconds with three places.
+			return func(i int) uint64 { return hashDecimal(decimal128.FromI64(int64(column.Value(i))), 3) }
+		}
 		return integerHasher(column.TimestampValues())
 	case *array.Decimal128:
 		scale := column.DataType().(*arrow.Decimal128Type).Scale

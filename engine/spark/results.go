@@ -10,13 +10,25 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"github.com/daftui/daftui/engine/spark/internal/connect"
+	"github.com/daftui/daftui/internal/arrowtype"
 	"github.com/daftui/daftui/internal/types"
 )
 
-// sqlType gives the type that a column is shown as. A nested one becomes JSON text, as on the local engine.
+// sqlType gives the type that a column is shown as.
 func sqlType(column connect.Column) types.Type {
-	if column.Type == "decimal" {
+	fields := make([]types.Field, len(column.Children))
+	for i, child := range column.Children {
+		fields[i] = types.Field{Name: child.Name, Type: sqlType(child)}
+	}
+	switch column.Type {
+	case "decimal":
 		return types.Decimal(column.Precision, column.Scale)
+	case "array":
+		return types.List(fields[0].Type)
+	case "map":
+		return types.Map(fields[0].Type, fields[1].Type)
+	case "struct":
+		return types.Struct(fields...)
 	}
 	t, flat := map[string]types.Type{
 		"boolean": types.Boolean, "byte": types.SmallInt, "short": types.SmallInt, "integer": types.Integer,
@@ -30,34 +42,11 @@ func sqlType(column connect.Column) types.Type {
 	return t
 }
 
-func arrowType(t types.Type) arrow.DataType {
-	if t.Kind == types.KindDecimal {
-		return &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
-	}
-	return map[types.Type]arrow.DataType{
-		types.Boolean:     arrow.FixedWidthTypes.Boolean,
-		types.SmallInt:    arrow.PrimitiveTypes.Int16,
-		types.Integer:     arrow.PrimitiveTypes.Int32,
-		types.BigInt:      arrow.PrimitiveTypes.Int64,
-		types.Real:        arrow.PrimitiveTypes.Float32,
-		types.Double:      arrow.PrimitiveTypes.Float64,
-		types.Text:        arrow.BinaryTypes.String,
-		types.Blob:        arrow.BinaryTypes.Binary,
-		types.Date:        arrow.FixedWidthTypes.Date32,
-		types.Time:        arrow.FixedWidthTypes.Time64us,
-		types.Timestamp:   &arrow.TimestampType{Unit: arrow.Microsecond},
-		types.TimestampTZ: &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"},
-		types.Interval:    arrow.FixedWidthTypes.MonthDayNanoInterval,
-	}[t]
-}
-
 // resultSchema has only the Arrow types that the local engine gives.
 func resultSchema(columns []connect.Column) *arrow.Schema {
 	fields := make([]arrow.Field, len(columns))
 	for i, column := range columns {
-		t := sqlType(column)
-		metadata := arrow.NewMetadata([]string{"daftui.type"}, []string{t.String()})
-		fields[i] = arrow.Field{Name: column.Name, Type: arrowType(t), Nullable: true, Metadata: metadata}
+		fields[i] = arrowtype.Column(column.Name, sqlType(column))
 	}
 	return arrow.NewSchema(fields, nil)
 }
@@ -105,6 +94,12 @@ func convertRecord(from arrow.Record, schema *arrow.Schema) (arrow.Record, error
 
 // convertColumn returns nil if it knows no way.
 func convertColumn(from arrow.Array, to arrow.DataType) arrow.Array {
+	if from.DataType().ID() == arrow.NULL {
+		return array.MakeArrayOfNull(memory.DefaultAllocator, to, from.Len())
+	}
+	if nested, is := to.(arrow.NestedType); is {
+		return convertNested(from.Data(), nested)
+	}
 	stamp, isStamp := from.DataType().(*arrow.TimestampType)
 	if arrow.TypeEqual(from.DataType(), to) ||
 		isStamp && stamp.Unit == arrow.Microsecond && to.ID() == arrow.TIMESTAMP {
@@ -119,7 +114,7 @@ func convertColumn(from arrow.Array, to arrow.DataType) arrow.Array {
 		return nil
 	}
 	for row := range from.Len() {
-		if isNull(from, row) {
+		if from.IsNull(row) {
 			builder.AppendNull()
 		} else {
 			add(row)
@@ -128,8 +123,20 @@ func convertColumn(from arrow.Array, to arrow.DataType) arrow.Array {
 	return builder.NewArray()
 }
 
-func isNull(column arrow.Array, row int) bool {
-	return column.DataType().ID() == arrow.NULL || column.IsNull(row)
+// convertNested keeps the NULLs and the offsets of a list, struct or map, and converts its children.
+func convertNested(from arrow.ArrayData, to arrow.NestedType) arrow.Array {
+	if from.DataType().ID() != to.ID() || len(from.Children()) != to.NumFields() {
+		return nil
+	}
+	children := make([]arrow.ArrayData, to.NumFields())
+	for i, field := range to.Fields() {
+		child := convertColumn(array.MakeFromData(from.Children()[i]), field.Type)
+		if child == nil {
+			return nil
+		}
+		children[i] = child.Data()
+	}
+	return array.MakeFromData(array.NewData(to, from.Len(), from.Buffers(), children, from.NullN(), from.Offset()))
 }
 
 func converter(from arrow.Array, to array.Builder) func(row int) {
@@ -153,11 +160,6 @@ func converter(from arrow.Array, to array.Builder) func(row int) {
 	case *array.StringBuilder:
 		if from, ok := from.(*array.LargeString); ok {
 			return func(row int) { to.Append(from.Value(row)) }
-		}
-		var text []byte
-		return func(row int) {
-			text = appendJSON(text[:0], from, row)
-			to.BinaryBuilder.Append(text)
 		}
 	}
 	return nil

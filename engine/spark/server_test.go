@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"github.com/daftui/daftui/engine/internal/backend"
@@ -130,6 +131,43 @@ func adaptive(sql string) backend.Query {
 	}}
 }
 
+// cellText spells the values that Arrow's own text would round or leave unclear.
+func cellText(column arrow.Array, row int) string {
+	if column.IsNull(row) {
+		return "NULL"
+	}
+	switch column := column.(type) {
+	case *array.Decimal128:
+		v, scale := column.Value(row), column.DataType().(*arrow.Decimal128Type).Scale
+		return string(types.AppendDecimal(nil, types.Int128{Hi: v.HighBits(), Lo: v.LowBits()}, int(scale)))
+	case *array.Float64:
+		return string(types.AppendFloat(nil, column.Value(row), 64))
+	case *array.Binary:
+		return string(types.AppendBlob(nil, column.ValueString(row)))
+	case *array.Time64:
+		return string(types.AppendTime(nil, int64(column.Value(row))))
+	case *array.Timestamp:
+		zoned := column.DataType().(*arrow.TimestampType).TimeZone != ""
+		return string(types.AppendTimestamp(nil, int64(column.Value(row)), zoned))
+	case *array.MonthDayNanoInterval:
+		v := column.Value(row)
+		return string(types.AppendInterval(nil, types.PackInterval(v.Months, v.Days, v.Nanoseconds/1000)))
+	case array.ListLike:
+		var elements []string
+		for at, end := column.ValueOffsets(row); at < end; at++ {
+			elements = append(elements, cellText(column.ListValues(), int(at)))
+		}
+		return "[" + strings.Join(elements, " ") + "]"
+	case *array.Struct:
+		var fields []string
+		for i := range column.NumField() {
+			fields = append(fields, cellText(column.Field(i), row))
+		}
+		return "(" + strings.Join(fields, " ") + ")"
+	}
+	return column.ValueStr(row)
+}
+
 // runToEnd gives each row as its values joined by bars.
 func runToEnd(ctx context.Context, b backend.Backend, query backend.Query) (rows []string, run *record.Run, err error) {
 	h, err := b.Start(ctx, query)
@@ -147,14 +185,7 @@ func runToEnd(ctx context.Context, b backend.Backend, query backend.Query) (rows
 		for row := range int(batch.NumRows()) {
 			var cells []string
 			for _, column := range batch.Columns() {
-				text, _ := leafText(column, row)
-				if times, isTime := column.(*array.Time64); isTime {
-					text = types.AppendTime(nil, int64(times.Value(row)))
-				}
-				if column.IsNull(row) {
-					text = []byte("NULL")
-				}
-				cells = append(cells, string(text))
+				cells = append(cells, cellText(column, row))
 			}
 			rows = append(rows, strings.Join(cells, "|"))
 		}

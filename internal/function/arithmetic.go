@@ -323,6 +323,8 @@ func (c *Call) overflow(name string) {
 		if t.Scale > 0 {
 			hint += ", or round it to fewer places"
 		}
+	case t.IsNano():
+		hint = ", which holds " + types.NanoRange + "; cast the timestamp to TIMESTAMP"
 	case t == date, t.IsTimestamp():
 		hint = ", which holds " + types.YearRange
 	}

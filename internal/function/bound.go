@@ -38,6 +38,8 @@ type Bound struct {
 	IsNumber *Bound
 	// NewKernel makes the code for one place in one worker's expression.
 	NewKernel func() Kernel
+
+	warnings *Warnings
 }
 
 // Kernel computes c.Out from c.Args.

@@ -20,7 +20,8 @@ func CastIsFree(from, to types.Type) bool {
 	if from.IsExact() && to.IsExact() {
 		return from.Scale == to.Scale && widens(from, to)
 	}
-	return from == to || from == types.Real && to == double || from.IsTimestamp() && to.IsTimestamp()
+	return from == to || from == types.Real && to == double || from.IsTimestamp() && to.IsTimestamp() ||
+		from.IsNano() && to.IsNano()
 }
 
 // widens reports whether every value of one exact type fits another, even if rounded.
@@ -53,8 +54,12 @@ func Cast(from, to types.Type, try bool) *Bound {
 		b.Fallible, b.Cheap, b.NewKernel = false, true, k.exactToFloat()
 	case from.IsFloat() && to.IsExact():
 		b.NewKernel = quickly(floatsToIntegers, eachExact(k.floatToExact))
+	case from == blob && to == types.UUID:
+		b.NewKernel = each1(k.blobToUUID)
 	case from == double && to == types.Real:
 		b.NewKernel = each1(k.doubleToReal)
+	case from.HasDate() && to.IsNano():
+		b.NewKernel = each1(k.toNanos)
 	case from == date && to.IsTimestamp():
 		// A date too far away for a timestamp stays at the far end: see farthestDay.
 		b.Fallible, b.Cheap, b.NewKernel = false, true, stateless(dateToTimestamp)
@@ -89,6 +94,17 @@ func plainCast(from, to types.Type) func() Kernel {
 		return pure1(dateOf)
 	case from.IsTimestamp() && to == clock:
 		return pure1(timeOf)
+	case from.IsNano() && to.IsTimestamp():
+		return pure1(microsOf)
+	case from.IsNano() && to == date:
+		return pure1(func(nanos int64) int64 { return dateOf(microsOf(nanos)) })
+	case from.IsNano() && to == clock:
+		return pure1(func(nanos int64) int64 { return timeOf(microsOf(nanos)) })
+	case from == types.UUID && to == blob:
+		return each1(func(c *Call, v types.Int128) string {
+			id := types.UnpackUUID(v)
+			return c.keep(append(c.buffer(), id[:]...))
+		})
 	case from == clock && to == interval:
 		return pure1(func(micros int64) types.Int128 { return types.PackInterval(0, 0, micros) })
 	case from == interval && to == clock:
@@ -259,6 +275,26 @@ func (k caster) doubleToReal(c *Call, f float64) float64 {
 		k.refuse(c, types.ErrRange)
 	}
 	return rounded
+}
+
+// blobToUUID takes the 16 bytes of a UUID, or its text.
+func (k caster) blobToUUID(c *Call, bytes string) types.Int128 {
+	if len(bytes) == types.UUIDBytes {
+		return types.PackUUID([]byte(bytes))
+	}
+	v, err := types.TryParse(k.to, bytes)
+	if err != nil {
+		k.refuse(c, err)
+	}
+	return v.I128
+}
+
+// BytesAsText takes a blob's bytes for text, where a cast would spell them in hexadecimal.
+func BytesAsText() *Bound {
+	return &Bound{
+		Name: "bytes_as_text", Params: takes{blob}, Result: text, Strict: true, Cheap: true,
+		NewKernel: stateless(copyArgument),
+	}
 }
 
 func (k caster) fromText() func() Kernel {

@@ -120,10 +120,14 @@ func (r *request) conversion(arg int, to types.Type) int {
 		return 0
 	case from == types.Null, from.IsInteger() && to.IsInteger() && from.Kind < to.Kind,
 		from.IsExact() && to.Kind == types.KindDecimal, from == types.Real && to == double,
-		from == date && to == timestamp:
+		from == date && to == timestamp, from.IsNano() && to.IsNano():
 		return costWiden
 	case from.IsNumeric() && to == double, from == date && to == zoned, from.IsTimestamp() && to.IsTimestamp():
 		return costInexact
+	case from.IsNano() && to.IsTimestamp(): // See keepingNanos.
+		return (2 + types.BoolToInt(from.IsZoned() != to.IsZoned())) * costInexact
+	case from.HasDate() && to.IsNano():
+		return 3 * costInexact
 	case from.Kind == types.KindDecimal && from.Scale == 0 && to == bigint:
 		// A sum of integers, used as a count or a position.
 		return 2 * costInexact
@@ -141,7 +145,7 @@ func parses(t types.Type, literal string) bool {
 	return err == nil
 }
 
-func isMoment(t types.Type) bool { return t == date || t == clock || t.IsTimestamp() }
+func isMoment(t types.Type) bool { return t == clock || t.HasDate() }
 
 // number gives the type of an argument as a number. NULL counts as an integer,
 // and a quoted literal as the number that it spells.

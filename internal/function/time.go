@@ -45,7 +45,7 @@ func timeTopic() topic {
 				forms:   datePartForms(),
 				doc: "A field of a date, time or interval: millennium, century, decade, year, isoyear, quarter, " +
 					"month, week (ISO), day, dow (Sunday is 0), isodow, doy, " +
-					"hour, minute or microsecond as an integer; second, millisecond or epoch as a double.",
+					"hour, minute, microsecond or nanosecond as an integer; second, millisecond or epoch as a double.",
 			},
 			part("year", "The year."), part("quarter", "The quarter, 1 to 4."), part("month", "The month, 1 to 12."),
 			part("week weekofyear", "The ISO week."),
@@ -107,14 +107,14 @@ func timeTopic() topic {
 				usage:   "date_add(x, interval)",
 				doc:     "The same as `+`.",
 				example: "date_add(DATE '2024-02-28', INTERVAL '2 days')",
-				forms:   sumForms(),
+				forms:   keepingNanos(sumForms()),
 			},
 			{
 				names:   "age",
 				usage:   "age([to,] from)",
 				doc:     "The difference in years, months, days and time; by default, to today.",
 				example: "age(DATE '2024-06-01', DATE '1990-08-15')",
-				forms:   []form{moments.gives(interval, pure2(age))},
+				forms:   keepingNanos([]form{moments.gives(interval, pure2(age))}),
 			},
 			{
 				names:   "make_date",
@@ -212,13 +212,27 @@ func timeTopic() topic {
 				},
 			},
 			{
+				names:   "epoch_ns",
+				usage:   "epoch_ns(x)",
+				doc:     "A timestamp as nanoseconds since 1970.",
+				example: "epoch_ns(TIMESTAMP_NS '1970-01-01 00:00:01.000000002')",
+				forms:   epochNanosForms(),
+			},
+			{
+				names:   "make_timestamp_ns",
+				usage:   "make_timestamp_ns(nanoseconds)",
+				doc:     "The timestamp so many nanoseconds after 1970.",
+				example: "make_timestamp_ns(1717230600000000100)",
+				forms:   []form{takes{bigint}.gives(types.TimestampNS, stateless(copyArgument))},
+			},
+			{
 				names:   "timezone",
 				usage:   "x AT TIME ZONE 'zone'; x AT TIME ZONE INTERVAL '+05:45'; timezone('zone', x)",
 				example: "TIMESTAMPTZ '2024-06-01 08:30+00' AT TIME ZONE 'Europe/Paris'",
 				doc: "Of an instant, what the zone's clocks show then. " +
 					"Of a date or a timestamp without a zone, the instant at which they show it. " +
 					"A zone is a name in the IANA database, or an interval ahead of UTC.",
-				forms: timezoneForms(),
+				forms: keepingNanos(timezoneForms()),
 			},
 			{
 				names:   "to_char",

@@ -15,7 +15,7 @@ func timeOperators() []definition {
 			example: "DATE '2024-01-31' + INTERVAL '1 month'",
 			doc: "Moves forward. With an interval, a date becomes a timestamp, and a day that the month lacks " +
 				"becomes its last.",
-			forms: sumForms(),
+			forms: keepingNanos(sumForms()),
 		},
 		{
 			names:   "-",
@@ -23,7 +23,7 @@ func timeOperators() []definition {
 			usage:   "date - date; date - days; timestamp - timestamp; timestamp - interval; time - time; -interval",
 			example: "DATE '2024-03-01' - DATE '2024-02-01'",
 			doc:     "Moves back, or gives the days between dates, or the interval between timestamps or times.",
-			forms:   differenceForms(),
+			forms:   keepingNanos(differenceForms()),
 		},
 		{
 			names:   "*",

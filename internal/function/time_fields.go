@@ -17,6 +17,8 @@ type field struct {
 	ofInterval func(months, days, micros int64) int64
 	// scale is how many of the value's digits are a fraction.
 	scale int
+	// inNanos is set if the value counts nanoseconds, where ofTime and ofInterval give microseconds.
+	inNanos bool
 }
 
 func yearOf(days int64) int64 { return int64(types.YearFromDays(days)) }
@@ -108,12 +110,15 @@ func lookUpField(name string) (field, error) {
 		time(3, inMinute)
 	case "microsecond":
 		time(0, inMinute)
+	case "nanosecond", "nanoseconds", "ns":
+		time(0, inMinute)
+		f.inNanos = true
 	case "epoch":
 		f.scale, f.ofInterval = 6, func(_, _, _ int64) int64 { return 0 }
 	default:
 		return f, fmt.Errorf("unknown field %s; the fields are millennium, century, decade, year, isoyear, "+
 			"quarter, month, week, day, dow, isodow, doy, "+
-			"hour, minute, second, millisecond, microsecond and epoch", types.TextValue(name).Brief())
+			"hour, minute, second, millisecond, microsecond, nanosecond and epoch", types.TextValue(name).Brief())
 	}
 	return f, nil
 }
@@ -125,12 +130,23 @@ func fieldOf(t types.Type) func(string) (field, error) {
 		if err == nil && (t == interval && f.ofInterval == nil || t == clock && f.ofDate != nil) {
 			err = fmt.Errorf("%s has no field %s", t, f.name)
 		}
+		if t.IsNano() && f.scale > 0 {
+			f.scale, f.inNanos = f.scale+3, true
+		}
 		return f, err
 	}
 }
 
 // of gives the field of an argument in the current row, unscaled.
 func (f *field) of(c *Call, arg int) types.Int128 {
+	value := f.upToMicros(c, arg)
+	if f.inNanos {
+		return types.Mul64(int64(value.Lo), types.NanosPerMicro).Add(types.Widen(c.finerDigits(arg)))
+	}
+	return value
+}
+
+func (f *field) upToMicros(c *Call, arg int) types.Int128 {
 	t := c.Args[arg].Type
 	if t == interval {
 		months, days, micros := types.UnpackInterval(at[types.Int128](c, arg))
@@ -142,6 +158,9 @@ func (f *field) of(c *Call, arg int) types.Int128 {
 		return types.Widen(f.ofInterval(int64(months), int64(days), micros))
 	}
 	days, time := int64(0), c.Args[arg].I64[c.row&c.Args[arg].mask()]
+	if t.IsNano() {
+		time = microsOf(time)
+	}
 	if t == date {
 		days, time = time, 0
 	} else if t != clock {
@@ -164,16 +183,25 @@ func (f field) kernel(arg int) (types.Type, func() Kernel) {
 	general := each(func(c *Call) int64 { return int64(f.of(c, arg).Lo) })()
 	return bigint, stateless(func(c *Call) error {
 		from, out := c.Args[arg], c.Out.I64
-		if f.ofTime != nil && from.Type.IsTimestamp() && !from.Constant {
-			for i, micros := range from.I64[:len(out)] {
+		if f.inNanos || from.Type == interval || from.Type == clock || from.Constant {
+			return general(c)
+		}
+		days := from.I64[:len(out)]
+		if from.Type.IsNano() {
+			for i, nanos := range days {
+				out[i] = microsOf(nanos)
+			}
+			days = out
+		}
+		if f.ofTime != nil && from.Type != date {
+			for i, micros := range days {
 				out[i] = f.ofTime(timeOf(micros))
 			}
 			return nil
 		}
-		if f.ofDate == nil || from.Type == interval || from.Constant {
+		if f.ofDate == nil {
 			return general(c)
 		}
-		days := from.I64[:len(out)]
 		if from.Type != date {
 			for i, micros := range days {
 				out[i] = dateOf(micros)
@@ -207,7 +235,7 @@ func (f field) describe(_ *request, b *Bound) {
 	}
 }
 
-var typesWithFields = [...]types.Type{timestamp, date, zoned, clock, interval}
+var typesWithFields = [...]types.Type{timestamp, date, zoned, clock, interval, types.TimestampNS}
 
 func datePartForms() (forms []form) {
 	for _, t := range typesWithFields {

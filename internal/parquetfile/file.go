@@ -11,7 +11,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow/memory"
 	"github.com/apache/arrow/go/v17/parquet"
@@ -33,6 +35,11 @@ type File struct {
 		io.WriterTo
 	}
 
+	// Variants are the groups that are marked as VARIANT, a type that Arrow's schema does not have.
+	Variants map[schema.Node]bool
+	// Metadata goes into the footer.
+	Metadata map[string]string
+
 	out        countingWriter
 	schema     *schema.Schema
 	properties *parquet.WriterProperties
@@ -53,7 +60,7 @@ func (w *countingWriter) Write(data []byte) (int, error) {
 
 func (w *countingWriter) Tell() int64 { return w.written }
 
-// New begins a file of flat columns.
+// New begins a file.
 func New(out io.Writer, name string, fields schema.FieldList, createdBy string) (*File, error) {
 	root, err := schema.NewGroupNode(name, parquet.Repetitions.Required, fields, -1)
 	if err != nil {
@@ -70,7 +77,7 @@ func New(out io.Writer, name string, fields schema.FieldList, createdBy string) 
 	return f, err
 }
 
-// WriteRowGroup takes a chunk for each column.
+// WriteRowGroup takes a chunk for each leaf.
 func (f *File) WriteRowGroup(rows int, chunks []Chunk) error {
 	builder := metadata.NewFileMetadataBuilder(f.schema, f.properties, nil)
 	group := builder.AppendRowGroup()
@@ -163,13 +170,24 @@ func (f *File) writeFooter() error {
 	note(p.WriteStructBegin(ctx, "FileMetaData"))
 	note(p.WriteFieldBegin(ctx, "version", thrift.I32, 1), p.WriteI32(ctx, footer.FileMetaData.Version))
 	beginList("schema", 2, len(footer.FileMetaData.Schema))
-	for _, element := range footer.FileMetaData.Schema {
-		note(element.Write(ctx, p))
+	for i, node := range depthFirst(nil, f.schema.Root()) {
+		if element := footer.FileMetaData.Schema[i]; f.Variants[node] {
+			note(writeVariantGroup(ctx, p, element.Name, element.GetNumChildren()))
+		} else {
+			note(element.Write(ctx, p))
+		}
 	}
 	note(p.WriteFieldBegin(ctx, "num_rows", thrift.I64, 3), p.WriteI64(ctx, f.rows))
 	beginList("row_groups", 4, f.groups)
 	send(encoded)
 	send(f.RowGroups)
+	if len(f.Metadata) > 0 {
+		beginList("key_value_metadata", 5, len(f.Metadata))
+	}
+	for _, key := range slices.Sorted(maps.Keys(f.Metadata)) {
+		pair := metadata.NewKeyValueMetadata()
+		note(pair.Append(key, f.Metadata[key]), pair[0].Write(ctx, p))
+	}
 	note(p.WriteFieldBegin(ctx, "created_by", thrift.STRING, 6), p.WriteString(ctx, footer.GetCreatedBy()))
 	beginList("column_orders", 7, len(footer.ColumnOrders))
 	for _, order := range footer.ColumnOrders {
@@ -178,4 +196,31 @@ func (f *File) writeFooter() error {
 	note(p.WriteFieldStop(ctx))
 	send(encoded)
 	return err
+}
+
+// depthFirst lists nodes in the order of the footer.
+func depthFirst(nodes []schema.Node, node schema.Node) []schema.Node {
+	nodes = append(nodes, node)
+	if group, is := node.(*schema.GroupNode); is {
+		for i := range group.NumFields() {
+			nodes = depthFirst(nodes, group.Field(i))
+		}
+	}
+	return nodes
+}
+
+// writeVariantGroup writes the Thrift struct SchemaElement for an optional group of the logical type VARIANT(1).
+func writeVariantGroup(ctx context.Context, p thrift.TProtocol, name string, children int32) error {
+	begin := func(name string, id int16) error {
+		return cmp.Or(p.WriteFieldBegin(ctx, name, thrift.STRUCT, id), p.WriteStructBegin(ctx, name))
+	}
+	end := func() error { return cmp.Or(p.WriteFieldStop(ctx), p.WriteStructEnd(ctx)) }
+	return cmp.Or(
+		p.WriteStructBegin(ctx, "SchemaElement"),
+		p.WriteFieldBegin(ctx, "repetition_type", thrift.I32, 3), p.WriteI32(ctx, int32(parquet.Repetitions.Optional)),
+		p.WriteFieldBegin(ctx, "name", thrift.STRING, 4), p.WriteString(ctx, name),
+		p.WriteFieldBegin(ctx, "num_children", thrift.I32, 5), p.WriteI32(ctx, children),
+		begin("logicalType", 10), begin("VARIANT", 16),
+		p.WriteFieldBegin(ctx, "specification_version", thrift.BYTE, 1), p.WriteByte(ctx, 1),
+		end(), end(), end())
 }

@@ -5,7 +5,7 @@ import "math"
 // IsExact reports whether t is an integer or a decimal.
 func (t Type) IsExact() bool { return t.Kind >= KindSmallInt && t.Kind <= KindDecimal }
 
-// IsTimestamp reports whether t is a timestamp, with or without a zone.
+// IsTimestamp reports whether t is a timestamp in microseconds, with or without a zone.
 func (t Type) IsTimestamp() bool { return t.Kind == KindTimestamp || t.Kind == KindTimestampTZ }
 
 // AsDecimal is the least decimal type that holds every value of an integer or decimal type.
@@ -50,8 +50,10 @@ func Common(a, b Type) (Type, bool) {
 		return Decimal(min(whole+scale, MaxPrecision), scale), true
 	case a.IsNumeric() && b.IsNumeric():
 		return Double, true
-	case (a == Date || a == Timestamp) && b.IsTimestamp():
-		return b, true
+	case a.HasDate() && b.HasDate():
+		return TimestampOf(a.IsZoned() || b.IsZoned(), b.IsNano()), true
+	case a == Text && b == UUID:
+		return Text, true
 	}
 	return Null, false
 }

@@ -44,6 +44,11 @@ func (v Value) Append(dst []byte) []byte {
 		return AppendTime(dst, v.I64)
 	case KindTimestamp, KindTimestampTZ:
 		return AppendTimestamp(dst, v.I64, v.Type == TimestampTZ)
+	case KindTimestampNS, KindTimestampTZNS:
+		return AppendNanoTimestamp(dst, v.I64, v.Type.IsZoned())
+	case KindUUID:
+		id := UnpackUUID(v.I128)
+		return AppendUUID(dst, id[:])
 	case KindInterval:
 		return AppendInterval(dst, v.I128)
 	}

@@ -26,6 +26,9 @@ func Parse(t Type, text string) (Value, error) {
 
 // CastError says that a value cannot become a type, for the reason ErrSyntax or ErrRange.
 func CastError(v Value, to Type, reason error) error {
+	if errors.Is(reason, ErrRange) && to.IsNano() {
+		return fmt.Errorf("overflow: %s is %w for %s, which holds %s", v.Brief(), reason, to, NanoRange)
+	}
 	if errors.Is(reason, ErrRange) {
 		return fmt.Errorf("overflow: %s is %w for %s", v.Brief(), reason, to)
 	}
@@ -33,6 +36,8 @@ func CastError(v Value, to Type, reason error) error {
 		KindBoolean: "true", KindDate: "2024-06-01", KindTime: "08:30:00", KindInterval: "1 month 2 days",
 		KindTimestamp: "2024-06-01 08:30:00", KindTimestampTZ: "2024-06-01 08:30:00+02", KindBlob: `\x0aff`,
 		KindList: `[1, "a"]`, KindStruct: `{"a": 1}`, KindMap: `{"a": 1}`,
+		KindTimestampNS: "2024-06-01 08:30:00.123456789", KindTimestampTZNS: "2024-06-01 08:30:00.123456789+02",
+		KindUUID: "0b1c2d3e-4f50-4162-8374-95a6b7c8d9ea",
 	}[to.Kind]
 	if example != "" {
 		return fmt.Errorf("cannot read %s as %s, which is written like '%s'", v.Brief(), to, example)
@@ -62,6 +67,10 @@ func TryParse(t Type, text string) (v Value, err error) {
 		v.F64, err = parseFloat(trimmed, t)
 	case KindDate, KindTimestamp, KindTimestampTZ:
 		v.I64, err = parseMoment(trimmed, t)
+	case KindTimestampNS, KindTimestampTZNS:
+		v.I64, err = parseNanoTimestamp(trimmed, t)
+	case KindUUID:
+		v.I128, err = parseUUID(trimmed)
 	case KindTime:
 		v.I64, err = parseTime(trimmed)
 	case KindInterval:

@@ -90,7 +90,7 @@ func (c seriesCall) progression() relation {
 	}
 	if len(args) == 2 {
 		args = append(args, build.Integer(1))
-		if t := args[0].Type; t == types.Date || t.IsTimestamp() {
+		if args[0].Type.HasDate() {
 			args[2] = expr.Const(types.Value{Type: types.Interval, I128: types.PackInterval(0, 1, 0)})
 		}
 	}
@@ -103,7 +103,7 @@ func (c seriesCall) progression() relation {
 		return noRelation()
 	}
 	varies := func(e *expr.Expr) bool { return !build.IsConstant(e) }
-	if slices.ContainsFunc(args, varies) || args[0].Type.Layout() != types.LayoutInt64 {
+	if slices.ContainsFunc(args, varies) || args[0].Type.Layout() != types.LayoutInt64 || args[0].Type.IsNano() {
 		return c.recursive(args)
 	}
 	values := build.Map(args, func(e *expr.Expr) types.Value { return c.typer.Fold(c.At, e) })
@@ -120,7 +120,7 @@ func (c seriesCall) progression() relation {
 func (c seriesCall) castBounds(args []*expr.Expr) {
 	t := c.typer
 	temporal := func(e *expr.Expr) bool {
-		return e.Type == types.Date || e.Type.IsTimestamp() || e.Type == types.Interval
+		return e.Type.HasDate() || e.Type == types.Interval
 	}
 	if !slices.ContainsFunc(args, temporal) && !t.IsLiteral(args[2]) {
 		copy(args, t.Merge(c.At, c.Name, append(args, build.Integer(0))))

@@ -254,7 +254,7 @@ func (s *scope) rangeBound(bound syntax.Bound, key build.Ordering) *expr.Expr {
 	switch t := value.Type; {
 	case t.IsInteger():
 		value = s.typer.Cast(value, types.BigInt)
-	case t != types.Date && !t.IsTimestamp() && t != types.Interval && !t.IsNumeric():
+	case !t.HasDate() && t != types.Interval && !t.IsNumeric():
 		const message = "RANGE with an offset needs a number, date, timestamp or interval as its key, not %s"
 		return s.Fail(sqlerr.At(at, message, t).WithHint("cast the key, or use ROWS"))
 	case !t.IsNumeric() && isLiteral && literal.Kind == syntax.String:

@@ -45,9 +45,6 @@ func (q Query) StartTime() time.Time {
 	return q.Began
 }
 
-// TypeKey names the metadata of a result's field that holds its SQL type.
-const TypeKey = "daftui.type"
-
 // Settings are engine.Settings.
 type Settings = setting.Engine
 

@@ -9,7 +9,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 	arrowmemory "github.com/apache/arrow/go/v17/arrow/memory"
 
-	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/internal/arrowtype"
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/memory"
@@ -17,57 +17,63 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-var arrowTypes = map[types.Kind]arrow.DataType{
-	types.KindNull: arrow.BinaryTypes.String, types.KindBoolean: arrow.FixedWidthTypes.Boolean,
-	types.KindSmallInt: arrow.PrimitiveTypes.Int16, types.KindInteger: arrow.PrimitiveTypes.Int32,
-	types.KindBigInt: arrow.PrimitiveTypes.Int64,
-	types.KindReal:   arrow.PrimitiveTypes.Float32, types.KindDouble: arrow.PrimitiveTypes.Float64,
-	types.KindText: arrow.BinaryTypes.String, types.KindBlob: arrow.BinaryTypes.Binary,
-	types.KindDate: arrow.FixedWidthTypes.Date32, types.KindTime: arrow.FixedWidthTypes.Time64us,
-	types.KindTimestamp:   &arrow.TimestampType{Unit: arrow.Microsecond},
-	types.KindTimestampTZ: arrow.FixedWidthTypes.Timestamp_us,
-	types.KindInterval:    arrow.FixedWidthTypes.MonthDayNanoInterval,
-}
-
 func arrowSchema(columns []expr.Column) *arrow.Schema {
 	fields := make([]arrow.Field, len(columns))
 	for i, c := range columns {
-		fields[i] = arrow.Field{
-			Name: c.Name, Type: arrowTypes[c.Type.Kind], Nullable: true,
-			Metadata: arrow.NewMetadata([]string{backend.TypeKey}, []string{c.Type.String()}),
-		}
-		if c.Type.Kind == types.KindDecimal {
-			fields[i].Type = &arrow.Decimal128Type{Precision: int32(c.Type.Precision), Scale: int32(c.Type.Scale)}
-		}
+		fields[i] = arrowtype.Column(c.Name, c.Type)
 	}
 	return arrow.NewSchema(fields, nil)
 }
 
 // toArrow copies a batch into a record on the Go heap.
 func toArrow(schema *arrow.Schema, b *vector.Batch) (arrow.Record, error) {
+	if size := textBytes(b); size > math.MaxInt32 {
+		return nil, fmt.Errorf("a row of %d bytes is too long for the result, which holds at most 2 GiB in one", size)
+	}
 	columns := make([]arrow.Array, len(b.Columns))
 	for i, column := range b.Columns {
-		values, err := arrowValues(schema.Field(i).Type, column, b.Rows)
+		data, err := arrowData(schema.Field(i).Type, column, b.Rows)
 		if err != nil {
 			return nil, err
 		}
-		buffers, nulls := []*arrowmemory.Buffer{nil}, kernel.CountNulls(column)
-		if nulls > 0 {
-			buffers[0] = arrowmemory.NewBufferBytes(memory.Bytes(slices.Clone(column.Valid[:vector.Words(b.Rows)])))
-		}
-		for _, bytes := range values {
-			buffers = append(buffers, arrowmemory.NewBufferBytes(bytes))
-		}
-		columns[i] = array.MakeFromData(array.NewData(schema.Field(i).Type, b.Rows, buffers, nil, nulls, 0))
+		columns[i] = array.MakeFromData(data)
 	}
 	return array.NewRecord(schema, columns, int64(b.Rows)), nil
+}
+
+func arrowData(to arrow.DataType, v *vector.Vector, n int) (_ arrow.ArrayData, err error) {
+	var values [][]byte
+	var children []arrow.ArrayData
+	switch to := to.(type) {
+	case *arrow.StructType:
+		children, err = structChildren(to, v)
+	case arrow.ListLikeType:
+		values, children, err = listElements(to, v)
+	default:
+		values, err = arrowValues(to, v, n)
+	}
+	if err != nil {
+		return nil, err
+	}
+	buffers, nulls := []*arrowmemory.Buffer{nil}, kernel.CountNulls(v)
+	if nulls > 0 {
+		buffers[0] = arrowmemory.NewBufferBytes(memory.Bytes(slices.Clone(v.Valid[:vector.Words(n)])))
+	}
+	for _, bytes := range values {
+		buffers = append(buffers, arrowmemory.NewBufferBytes(bytes))
+	}
+	return array.NewData(to, n, buffers, children, nulls, 0), nil
 }
 
 func arrowValues(to arrow.DataType, v *vector.Vector, n int) ([][]byte, error) {
 	var values []byte
 	switch id := to.ID(); {
 	case id == arrow.STRING || id == arrow.BINARY:
-		return textBuffers(v, n)
+		return textBuffers[int32](v, n), nil
+	case id == arrow.LARGE_STRING:
+		return textBuffers[int64](v, n), nil
+	case id == arrow.FIXED_SIZE_BINARY:
+		values = uuidBuffer(v.I128)
 	case id == arrow.BOOL:
 		values = make([]byte, (n+7)/8)
 		for i, flag := range v.Bool {
@@ -105,19 +111,16 @@ func converted[To int16 | int32 | float32, From int64 | float64](values []From) 
 	return memory.Bytes(out)
 }
 
-func textBuffers(v *vector.Vector, n int) ([][]byte, error) {
-	offsets, size := make([]int32, n+1), textBytes(&vector.Batch{Columns: []*vector.Vector{v}})
-	if size > math.MaxInt32 {
-		return nil, fmt.Errorf("a value of %d bytes is too long for the result, which holds at most 2 GiB in one", size)
-	}
-	text := make([]byte, 0, size)
+func textBuffers[Offset int32 | int64](v *vector.Vector, n int) [][]byte {
+	offsets := make([]Offset, n+1)
+	text := make([]byte, 0, textBytes(&vector.Batch{Columns: []*vector.Vector{v}}))
 	if v.Layout == types.LayoutString { // It is not for a column of untyped NULLs.
 		for i, value := range v.Str {
 			text = append(text, value...)
-			offsets[i+1] = int32(len(text))
+			offsets[i+1] = Offset(len(text))
 		}
 	}
-	return [][]byte{memory.Bytes(offsets), text}, nil
+	return [][]byte{memory.Bytes(offsets), text}
 }
 
 // intervalBuffer moves whole days out of a time that is too long to count in nanoseconds.
@@ -136,4 +139,13 @@ func intervalBuffer(values []types.Int128) ([][]byte, error) {
 		out[i] = arrow.MonthDayNanoInterval{Months: months, Days: int32(allDays), Nanoseconds: micros * 1000}
 	}
 	return [][]byte{memory.Bytes(out)}, nil
+}
+
+func uuidBuffer(values []types.Int128) []byte {
+	ids := make([]byte, 0, types.UUIDBytes*len(values))
+	for _, value := range values {
+		id := types.UnpackUUID(value)
+		ids = append(ids, id[:]...)
+	}
+	return ids
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/exchange"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
@@ -28,6 +29,7 @@ type query struct {
 	settings backend.Query
 	tuning   Tuning
 	tables   catalog.Catalog
+	warnings function.Warnings
 	planner  *adaptive.Planner
 	agenda   agenda
 	budget   *memory.Budget
@@ -53,7 +55,7 @@ func (b *Backend) Start(ctx context.Context, settings backend.Query) (backend.Ha
 		settings: settings, tuning: b.Tuning, budget: newBudget(settings, b.Tuning),
 		outputs: map[int]*output{}, results: make(chan arrow.Record, waitingResults),
 	}
-	q.ctx, q.cancel = context.WithCancel(ctx)
+	q.ctx, q.cancel = context.WithCancel(q.warnings.Attach(ctx))
 	workers := max(settings.Threads, 1)
 	q.recorder, q.crew = newRecorder(settings.StartTime(), q.budget, workers), newCrew(workers-1)
 	if workers > 1 {
@@ -129,7 +131,7 @@ func (q *query) lead() {
 		status = record.Failed
 	}
 	stopWatching()
-	warnings := q.tables.Warnings()
+	warnings := slices.Concat(q.tables.Warnings(), q.warnings.All())
 	closing := guarded(func() error { return errors.Join(q.tables.Close(), q.store.Close()) })
 	if closing != nil && err == nil {
 		status, err = record.Failed, closing

@@ -9,6 +9,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/held"
+	"github.com/daftui/daftui/internal/arrowtype"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/sources"
 	"github.com/daftui/daftui/stages/record"
@@ -82,7 +83,7 @@ func (q *query) execute(statement *sources.Statement) {
 	}
 	run.Seconds, stage.Status = new(q.now()), run.Status
 	for i, field := range q.schema.Fields() {
-		run.Columns[i].Type, _ = field.Metadata.GetValue(backend.TypeKey)
+		run.Columns[i].Type, _ = field.Metadata.GetValue(arrowtype.TypeKey)
 	}
 	describeWork(stage.Root, work)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/bitutil"
 	arrowmemory "github.com/apache/arrow/go/v17/arrow/memory"
 
-	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/internal/arrowtype"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/sources"
 )
@@ -61,7 +61,7 @@ func schemaOf(columns []sources.ResultColumn, seen []classes) *arrow.Schema {
 		class := seen[i].class(column.Usual)
 		fields[i] = arrow.Field{
 			Name: column.Name, Nullable: true,
-			Metadata: arrow.NewMetadata([]string{backend.TypeKey}, []string{typeNames[class]}),
+			Metadata: arrow.NewMetadata([]string{arrowtype.TypeKey}, []string{typeNames[class]}),
 		}
 		if class == mixed {
 			fields[i].Type = arrow.SparseUnionOf(members, []arrow.UnionTypeCode{0, 1, 2, 3})

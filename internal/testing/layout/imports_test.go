@@ -25,15 +25,16 @@ const (
 // mayImport gives, for a folder and all below it, the folders of this module
 // that it may import beside its own. The longest match counts.
 var mayImport = map[string]string{
-	"internal":          "",
-	"internal/memory":   "internal/figure",
-	"internal/param":    "internal/sqlerr",
-	"internal/vector":   values,
-	"internal/kernel":   values,
-	"internal/function": values + "internal/kernel",
-	"internal/expr":     expressions,
-	"internal/setting":  records + "internal/machine",
-	"internal/testing":  "*",
+	"internal":           "",
+	"internal/arrowtype": "internal/types",
+	"internal/memory":    "internal/figure",
+	"internal/param":     "internal/sqlerr",
+	"internal/vector":    values,
+	"internal/kernel":    values,
+	"internal/function":  values + "internal/kernel",
+	"internal/expr":      expressions,
+	"internal/setting":   records + "internal/machine",
+	"internal/testing":   "*",
 
 	"planner":         expressions + records,
 	"stages/record":   "internal/figure",
@@ -47,13 +48,14 @@ var mayImport = map[string]string{
 	"engine/internal/operator": expressions + "engine/internal/exchange",
 	"engine/internal/backend":  settings + "internal/sqlerr internal/param planner/dialect",
 	"engine/internal/held":     "engine/internal/backend engine/internal/exchange",
-	"engine/internal/native": values + settings + "planner/catalog planner/parse sources " +
+	"engine/internal/native": values + settings + "internal/arrowtype planner/catalog planner/parse sources " +
 		"engine/internal/backend engine/internal/exchange engine/internal/held",
 	"engine/internal/route": values + settings + "planner/dialect planner/parse " +
 		"engine/internal/backend engine/internal/held engine/internal/native",
-	"engine/internal/local": expressions + settings + "planner stages engine/internal/exchange engine/internal/operator engine/internal/backend",
-	"engine/spark":          values + records + "planner/parse sources engine/internal/backend",
-	"engine":                values + settings + "internal/machine planner/catalog sources tpch",
+	"engine/internal/local": expressions + settings + "internal/arrowtype planner stages " +
+		"engine/internal/exchange engine/internal/operator engine/internal/backend",
+	"engine/spark": values + records + "internal/arrowtype planner/parse sources engine/internal/backend",
+	"engine":       values + settings + "internal/machine planner/catalog sources tpch",
 
 	"ui":                  settings,
 	"cmd/daftui/internal": settings + "internal/param internal/redact internal/machine internal/parquetfile internal/types planner/parse engine tpch ui",

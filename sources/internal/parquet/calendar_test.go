@@ -72,9 +72,9 @@ func TestSparksLegacyCalendar(t *testing.T) {
 			"1500-01-01 07:52:58+00"},
 		{micros, integer(0), legacyMarks + " timeZone=America/Los_Angeles", "1970-01-01 00:00:00+00"},
 		{micros, integer(-141_427*day - hour), legacyMarks + " timeZone=GMT+08:00", "1582-10-14 23:00:00+00"},
-		{old, int96(1_721_424, 0), "version=3.0.1", "0001-01-01 00:00:00"},
-		{old, int96(1_721_424, 0), "version=3.5.1 legacyINT96", "0001-01-01 00:00:00"},
-		{old, int96(1_721_426, 0), legacyMarks, "0001-01-01 00:00:00"},
+		{old, int96(1_721_424, 0), "version=3.0.1", "0001-01-01 00:00:00+00"},
+		{old, int96(1_721_424, 0), "version=3.5.1 legacyINT96", "0001-01-01 00:00:00+00"},
+		{old, int96(1_721_426, 0), legacyMarks, "0001-01-01 00:00:00+00"},
 	} {
 		for _, dictionary := range []bool{false, true} {
 			t.Run(c.marks+" "+c.want, func(t *testing.T) {

@@ -73,7 +73,7 @@ func holdsKey(t, own types.Type, text string) bool {
 	}
 	back, err := types.TryParse(own, value.String())
 	want, _ := types.TryParse(own, text) // Own was chosen to hold it.
-	return err == nil && back == want && (t == types.TimestampTZ) == (own == types.TimestampTZ)
+	return err == nil && back == want && t.IsZoned() == own.IsZoned()
 }
 
 func (f *file) partitionValue(key int) partitionValue {

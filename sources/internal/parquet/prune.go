@@ -84,8 +84,7 @@ func (f *file) recorded(c *tableColumn, group *format.RowGroup, spare *vector.Ve
 
 // keepsOrder reports whether a cast is monotonic, so that the casts of two bounds are bounds too.
 func keepsOrder(from, to types.Type) bool {
-	isMoment := func(t types.Type) bool { return t == types.Date || t.IsTimestamp() }
-	return from.IsNumeric() && to.IsNumeric() || isMoment(from) && isMoment(to)
+	return from.IsNumeric() && to.IsNumeric() || from.HasDate() && to.HasDate()
 }
 
 func (s valueRange) cast(from, to types.Type) valueRange {

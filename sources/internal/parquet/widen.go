@@ -64,8 +64,8 @@ func (f form) mixesWith(other form) bool {
 	switch {
 	case f.typ == types.Text || other.typ == types.Text:
 		return true
-	case (f.typ == types.TimestampTZ) != (other.typ == types.TimestampTZ):
-		return f.zoneUnknown || other.zoneUnknown // A local time is no instant until it is given a zone.
+	case f.typ.IsZoned() != other.typ.IsZoned() && !f.zoneUnknown && !other.zoneUnknown:
+		return false // A local time is no instant until it is given a zone.
 	}
 	_, found := types.Common(f.typ, other.typ)
 	return found
@@ -103,6 +103,8 @@ func mayChange(from, to types.Type) bool {
 	case from.IsExact() && to.Kind == types.KindDecimal:
 		from = from.AsDecimal()
 		return from.Precision-from.Scale > to.Precision-to.Scale
+	case from.HasDate() && to.HasDate():
+		return from == types.Date && to != from || !from.IsNano() && to.IsNano()
 	}
 	return from == types.Blob && to == types.Text
 }
@@ -118,6 +120,10 @@ func survives(v types.Value, to types.Type) bool {
 		return true
 	case to == types.Text:
 		return utf8.ValidString(v.Str)
+	case to.IsNano():
+		return types.Nanos(v.Type, v.I64).FitsInt64()
+	case to.IsTimestamp(): // An infinite date stays infinite.
+		return max(v.I64, -v.I64) < math.MaxInt64/types.MicrosPerDay || max(v.I64, -v.I64) == math.MaxInt32
 	case !to.IsFloat():
 		return v.Unscaled().FitsPrecision(int(to.Precision-to.Scale) + int(v.Type.Scale))
 	case v.Type.IsInteger():
@@ -132,6 +138,9 @@ func survives(v types.Value, to types.Type) bool {
 
 // allSurvive reports whether every number from low to high is the same in a type for which mayChange is true.
 func allSurvive(low, high types.Value, to types.Type) bool {
+	if to.IsTimestamp() { // Between an ordinary date and infinity there may be any date.
+		return max(high.I64, -low.I64) < math.MaxInt64/types.MicrosPerDay
+	}
 	if to.IsFloat() && !low.Type.IsInteger() {
 		return low.Unscaled().FitsPrecision(floatDigits) && high.Unscaled().FitsPrecision(floatDigits)
 	}

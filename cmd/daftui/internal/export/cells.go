@@ -37,10 +37,18 @@ func Spell(column arrow.Array) Speller {
 		}
 	case *array.String:
 		return func(dst []byte, row int) []byte { return append(dst, column.Value(row)...) }
-	case array.BinaryLike:
-		if blobs, ok := column.(interface{ ValueString(int) string }); ok {
-			return func(dst []byte, row int) []byte { return types.AppendBlob(dst, blobs.ValueString(row)) }
-		}
+	case *array.LargeString:
+		return func(dst []byte, row int) []byte { return append(dst, column.Value(row)...) }
+	case *array.Binary:
+		return func(dst []byte, row int) []byte { return types.AppendBlob(dst, column.ValueString(row)) }
+	case *array.FixedSizeBinary:
+		return func(dst []byte, row int) []byte { return types.AppendUUID(dst, column.Value(row)) }
+	case *array.Map:
+		return spellMap(column)
+	case *array.List:
+		return spellEach(column, "[]", spellInside(column.ListValues()))
+	case *array.Struct:
+		return spellStruct(column)
 	}
 	return spellTemporal(column)
 }
@@ -54,37 +62,21 @@ func spellTemporal(column arrow.Array) Speller {
 	case *array.Date32:
 		return func(dst []byte, row int) []byte { return types.AppendDate(dst, int64(column.Value(row))) }
 	case *array.Time64:
-		unit := column.DataType().(*arrow.Time64Type).Unit
-		return func(dst []byte, row int) []byte { return types.AppendTime(dst, micros(int64(column.Value(row)), unit)) }
+		return func(dst []byte, row int) []byte { return types.AppendTime(dst, int64(column.Value(row))) }
 	case *array.Timestamp:
-		kind := column.DataType().(*arrow.TimestampType)
-		return func(dst []byte, row int) []byte {
-			return types.AppendTimestamp(dst, micros(int64(column.Value(row)), kind.Unit), kind.TimeZone != "")
+		kind, write := column.DataType().(*arrow.TimestampType), types.AppendTimestamp
+		if kind.Unit == arrow.Nanosecond {
+			write = types.AppendNanoTimestamp
 		}
+		return func(dst []byte, row int) []byte { return write(dst, int64(column.Value(row)), kind.TimeZone != "") }
 	case *array.MonthDayNanoInterval:
-		return func(dst []byte, row int) []byte {
-			value := column.Value(row)
-			return types.AppendInterval(dst, types.PackInterval(value.Months, value.Days, value.Nanoseconds/1000))
-		}
-	case *array.MonthInterval:
-		return func(dst []byte, row int) []byte {
-			return types.AppendInterval(dst, types.PackInterval(int32(column.Value(row)), 0, 0))
-		}
-	case *array.Duration:
-		unit := column.DataType().(*arrow.DurationType).Unit
-		return func(dst []byte, row int) []byte {
-			return types.AppendInterval(dst, types.PackInterval(0, 0, micros(int64(column.Value(row)), unit)))
-		}
+		return func(dst []byte, row int) []byte { return types.AppendInterval(dst, packed(column.Value(row))) }
 	}
-	// What is left comes from Spark: nested values, which Arrow spells as JSON, and rare widths.
-	return func(dst []byte, row int) []byte { return append(dst, column.ValueStr(row)...) }
+	panic("no result has a column of " + column.DataType().String())
 }
 
-func micros(value int64, unit arrow.TimeUnit) int64 {
-	if unit == arrow.Nanosecond {
-		return value / 1000
-	}
-	return value * (int64(unit.Multiplier()) / 1000)
+func packed(v arrow.MonthDayNanoInterval) types.Int128 {
+	return types.PackInterval(v.Months, v.Days, v.Nanoseconds/types.NanosPerMicro)
 }
 
 func isNumber(column arrow.Array) bool {

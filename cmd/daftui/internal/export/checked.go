@@ -48,7 +48,14 @@ func (c checked) Next() (arrow.Record, error) {
 
 // misfit describes a value that the format cannot hold, and gives a cast that keeps it, with %s for the column.
 func (c checked) misfit(column arrow.Array) (value, cast string) {
-	const toText = "CAST(%s AS TEXT)"
+	const toText, notUTF8 = "CAST(%s AS TEXT)", "text that is not UTF-8"
+	for _, child := range children(column) {
+		if value, _ := c.misfit(child); value == notUTF8 {
+			return value, "that part of %s as a BLOB"
+		} else if value != "" {
+			return value, toText
+		}
+	}
 	switch column := column.(type) {
 	case *array.SparseUnion:
 		for i := 0; i < column.NumFields() && value == ""; i++ {
@@ -58,11 +65,10 @@ func (c checked) misfit(column arrow.Array) (value, cast string) {
 	case *array.String:
 		if !isUTF8(column) {
 			// A cast to BLOB takes a single backslash for the start of an escape.
-			return "text that is not UTF-8", `CAST(replace(%s, '\', '\\') AS BLOB)`
+			return notUTF8, `CAST(replace(%s, '\', '\\') AS BLOB)`
 		}
 	case *array.Time64:
-		day := arrow.Time64(types.MicrosPerDay * 1000 / column.DataType().(*arrow.Time64Type).Unit.Multiplier())
-		outside := func(time arrow.Time64) bool { return time < 0 || time >= day }
+		outside := func(time arrow.Time64) bool { return time < 0 || time >= types.MicrosPerDay }
 		if c.format != JSON && anyValue(column, column.Time64Values(), outside) {
 			return "a time outside 00:00 to 23:59:59.999999, such as 24:00", toText
 		}

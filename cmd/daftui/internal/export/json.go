@@ -49,6 +49,19 @@ func jsonSpeller(column arrow.Array) Speller {
 	if mixed, isMixed := column.(*array.SparseUnion); isMixed {
 		return spellMixed(mixed, jsonSpeller)
 	}
+	if !isJSON(column) {
+		return jsonScalar(column, appendJSON)
+	}
+	spell := Spell(column)
+	var scratch []byte
+	return func(dst []byte, row int) []byte {
+		scratch = spell(scratch[:0], row)
+		return appendSafely(dst, scratch)
+	}
+}
+
+// jsonScalar spells a column that is not JSON already. quote writes a string.
+func jsonScalar(column arrow.Array, quote func(dst []byte, text string) []byte) Speller {
 	spell := Spell(column)
 	quoted := func(dst []byte, row int) []byte { return append(spell(append(dst, '"'), row), '"') }
 	switch id := column.DataType().ID(); {
@@ -65,7 +78,7 @@ func jsonSpeller(column arrow.Array) Speller {
 		return quoted
 	}
 	text := AsString(column)
-	return func(dst []byte, row int) []byte { return appendJSON(dst, text(row)) }
+	return func(dst []byte, row int) []byte { return quote(dst, text(row)) }
 }
 
 // appendJSON escapes every control character, so that the text is safe on a terminal too.
@@ -79,11 +92,33 @@ func appendJSON(dst []byte, text string) []byte {
 			dst = append(dst, byte(r))
 		case r == '\n':
 			dst = append(dst, `\n`...)
-		case unicode.IsControl(r) || r == '\u2028' || r == '\u2029':
-			dst = hex.AppendEncode(append(dst, `\u`...), []byte{byte(r >> 8), byte(r)})
 		default:
-			dst = utf8.AppendRune(dst, r)
+			dst = appendSafeRune(dst, r)
 		}
 	}
 	return append(dst, '"')
+}
+
+// appendSafely appends valid JSON on one line, and escapes what appendJSON does. In valid JSON, a character below the
+// space can only be a blank between tokens, and one above the tilde can only be in a string.
+func appendSafely(dst, json []byte) []byte {
+	for len(json) > 0 {
+		plain := 0
+		for plain < len(json) && json[plain]-' ' <= '~'-' ' {
+			plain++
+		}
+		r, size := utf8.DecodeRune(json[plain:])
+		if dst = append(dst, json[:plain]...); size > 0 && r > '~' {
+			dst = appendSafeRune(dst, r)
+		}
+		json = json[plain+size:]
+	}
+	return dst
+}
+
+func appendSafeRune(dst []byte, r rune) []byte {
+	if unicode.IsControl(r) || r == '\u2028' || r == '\u2029' {
+		return hex.AppendEncode(append(dst, `\u`...), []byte{byte(r >> 8), byte(r)})
+	}
+	return utf8.AppendRune(dst, r)
 }

@@ -8,17 +8,18 @@ import (
 
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
+	"github.com/apache/arrow/go/v17/parquet/schema"
 )
 
 // longestBound keeps long values out of the footer.
 const longestBound = 4 << 10
 
-func boundBytes(s *metadata.EncodedStatistics, physical parquet.Type, values []string) {
-	if len(values) == 0 {
+func boundBytes(s *metadata.EncodedStatistics, leaf *parquetLeaf, values []string) {
+	if len(values) == 0 || leaf.order == schema.SortUNKNOWN {
 		return
 	}
 	compare := strings.Compare
-	if physical == parquet.Types.FixedLenByteArray { // It is a decimal, whose first byte has the sign.
+	if leaf.order == schema.SortSIGNED { // It is a decimal, whose first byte has the sign.
 		s.Signed, compare = true, func(a, b string) int {
 			if order := int(int8(a[0])) - int(int8(b[0])); order != 0 {
 				return order

@@ -24,6 +24,7 @@ const (
 
 // chunkEncoder is one worker's storage for encoding column chunks.
 type chunkEncoder struct {
+	levels       levels
 	values       storedValues
 	codes, slots []uint32
 	page         []byte
@@ -36,21 +37,24 @@ type plain[T comparable] struct {
 	append func(dst []byte, values []T) []byte
 }
 
-func (e *chunkEncoder) encode(c *parquetfile.Chunk, batches []arrow.Record, column int) error {
-	defer e.values.reset()
-	for _, batch := range batches {
-		e.values.add(batch.Column(column))
-	}
+func (e *chunkEncoder) encode(c *parquetfile.Chunk, batches []arrow.Record, leaf *parquetLeaf) error {
 	v := &e.values
-	c.Statistics.SetNullCount(int64(len(v.levels) - len(v.words) - len(v.texts)))
-	_, physical := parquetType(batches[0].Column(column).DataType())
-	if physical == parquet.Types.ByteArray || physical == parquet.Types.FixedLenByteArray {
-		distinct, err := encodeValues(e, c, v.texts, plainBytes(physical))
-		boundBytes(&c.Statistics, physical, distinct)
+	e.levels.reset(leaf)
+	defer v.reset()
+	for _, batch := range batches {
+		values, present := e.levels.add(batch.Column(leaf.column))
+		if err := v.add(leaf, values, present); err != nil {
+			return err
+		}
+	}
+	c.Statistics.SetNullCount(int64(len(e.levels.definitions) - len(v.words) - len(v.texts)))
+	if leaf.physical == parquet.Types.ByteArray || leaf.physical == parquet.Types.FixedLenByteArray {
+		distinct, err := encodeValues(e, c, v.texts, plainBytes(leaf.physical))
+		boundBytes(&c.Statistics, leaf, distinct)
 		return err
 	}
-	distinct, err := encodeValues(e, c, v.words, e.plainWords(physical))
-	boundWords(&c.Statistics, physical, distinct)
+	distinct, err := encodeValues(e, c, v.words, e.plainWords(leaf.physical))
+	boundWords(&c.Statistics, leaf.physical, distinct)
 	return err
 }
 
@@ -101,37 +105,29 @@ func encodeValues[T comparable](e *chunkEncoder, c *parquetfile.Chunk, values []
 	if entries := dictionaryOf(e, values, p); entries != nil {
 		c.Entries, c.Dictionary, distinct = len(entries), p.append(nil, entries), entries
 	}
-	for levels, first := e.values.levels, 0; len(levels) > 0; {
-		rows, end, size := 0, first, 0
-		for ; rows < min(len(levels), pageRows) && size < pageBytes; rows++ {
-			if end += int(levels[rows]); c.Entries == 0 && levels[rows] != 0 {
-				size += p.size(values[end-1])
+	l := &e.levels
+	for slot, first := 0, 0; slot < len(l.definitions); {
+		start, end, size := slot, first, 0
+		// A page ends only where a row does.
+		for ; slot < len(l.definitions) && (slot-start < pageRows && size < pageBytes || l.continuesRow(slot)); slot++ {
+			if l.definitions[slot] == l.present {
+				if end++; c.Entries == 0 {
+					size += p.size(values[end-1])
+				}
 			}
 		}
 		if size > math.MaxInt32/2 {
-			return nil, fmt.Errorf("a value of %d bytes is too long for Parquet, where the most is 1 GiB",
-				p.size(values[end-1]))
+			return nil, fmt.Errorf("a value of %d bytes is too long for Parquet, where the most is 1 GiB", size)
 		}
-		if e.page = appendLevels(e.page[:0], levels[:rows], end-first); c.Entries > 0 {
+		if e.page = l.append(e.page[:0], start, slot); c.Entries > 0 {
 			e.page = c.AppendCodes(e.page, e.codes[first:end])
 		} else {
 			e.page = p.append(e.page, values[first:end])
 		}
-		c.AddPage(e.page, rows)
-		levels, first = levels[rows:], end
+		c.AddPage(e.page, slot-start)
+		first = end
 	}
 	return distinct, nil
-}
-
-func appendLevels(dst []byte, levels []uint32, present int) []byte {
-	start := len(dst) + 4
-	if dst = append(dst, 0, 0, 0, 0); present == 0 || present == len(levels) {
-		dst = append(binary.AppendUvarint(dst, uint64(len(levels))<<1), byte(levels[0]))
-	} else {
-		dst = parquetfile.AppendRun(dst, levels, 1)
-	}
-	binary.LittleEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
-	return dst
 }
 
 // dictionaryOf leaves each value's code in e.codes and gives the entries, or nil if a dictionary would save no space.

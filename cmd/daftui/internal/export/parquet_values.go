@@ -15,102 +15,90 @@ import (
 
 // storedValues is a column chunk's values as Parquet stores them: those that are not NULL, as words or as bytes.
 type storedValues struct {
-	// levels is 1 for each row that has a value, and else 0.
-	levels []uint32
-	words  []uint64
-	texts  []string
+	words    []uint64
+	texts    []string
+	variants variantEncoder
 }
 
 func (v *storedValues) reset() {
 	clear(v.texts) // They would keep their batches alive.
-	v.levels, v.words, v.texts = v.levels[:0], v.words[:0], v.texts[:0]
+	v.words, v.texts = v.words[:0], v.texts[:0]
 }
 
-// add appends a batch's column. Text is not copied, so the batch must outlive the chunk's encoding.
-func (v *storedValues) add(column arrow.Array) {
-	first := len(v.levels)
-	v.levels = slices.Grow(v.levels, column.Len())[:first+column.Len()]
-	levels := v.levels[first:]
-	for row := range levels {
-		levels[row] = 1
-	}
-	if mayHaveNulls(column) {
-		isNull := NullTest(column)
-		for row := range levels {
-			levels[row] = uint32(types.BoolToInt(!isNull(row)))
-		}
-	}
+// add appends some rows of a leaf's array. Text is not copied, so the batch must outlive the chunk's encoding.
+func (v *storedValues) add(leaf *parquetLeaf, column arrow.Array, rows []int32) error {
 	switch column := column.(type) {
 	case *array.Boolean:
-		v.words = appendPresent(v.words, levels, func(row int) uint64 {
-			return uint64(types.BoolToInt(column.Value(row)))
-		})
-	case *array.Int8:
-		v.words = appendIntegers(v.words, levels, column.Int8Values())
+		v.words = appendRows(v.words, rows, func(row int) uint64 { return uint64(types.BoolToInt(column.Value(row))) })
 	case *array.Int16:
-		v.words = appendIntegers(v.words, levels, column.Int16Values())
+		v.words = appendIntegers(v.words, rows, column.Int16Values())
 	case *array.Int32:
-		v.words = appendIntegers(v.words, levels, column.Int32Values())
+		v.words = appendIntegers(v.words, rows, column.Int32Values())
 	case *array.Int64:
-		v.words = appendIntegers(v.words, levels, column.Int64Values())
+		v.words = appendIntegers(v.words, rows, column.Int64Values())
 	case *array.Date32:
-		v.words = appendIntegers(v.words, levels, column.Date32Values())
-	case *array.Float32:
-		v.words = appendPresent(v.words, levels, func(row int) uint64 {
-			return uint64(math.Float32bits(column.Value(row)))
-		})
-	case *array.Float64:
-		v.words = appendPresent(v.words, levels, func(row int) uint64 { return math.Float64bits(column.Value(row)) })
+		v.words = appendIntegers(v.words, rows, column.Date32Values())
 	case *array.Time64:
-		unit := column.DataType().(*arrow.Time64Type).Unit
-		v.words = appendPresent(v.words, levels, func(row int) uint64 {
-			return uint64(micros(int64(column.Value(row)), unit))
-		})
+		v.words = appendIntegers(v.words, rows, column.Time64Values())
 	case *array.Timestamp:
-		unit := column.DataType().(*arrow.TimestampType).Unit
-		v.words = appendPresent(v.words, levels, func(row int) uint64 {
-			return uint64(micros(int64(column.Value(row)), unit))
-		})
+		v.words = appendIntegers(v.words, rows, column.TimestampValues())
+	case *array.Float32:
+		v.words = appendRows(v.words, rows, func(row int) uint64 { return uint64(math.Float32bits(column.Value(row))) })
+	case *array.Float64:
+		v.words = appendRows(v.words, rows, func(row int) uint64 { return math.Float64bits(column.Value(row)) })
 	case *array.Decimal128:
-		v.addDecimals(levels, column.Values(), column.DataType().(*arrow.Decimal128Type).Precision)
+		v.addDecimals(rows, column.Values(), column.DataType().(*arrow.Decimal128Type).Precision)
 	case *array.String:
-		v.texts = appendPresent(v.texts, levels, column.Value)
+		v.texts = appendRows(v.texts, rows, column.Value)
 	case *array.Binary:
-		v.texts = appendPresent(v.texts, levels, column.ValueString)
-	default:
-		v.addSpelled(levels, Spell(column))
+		v.texts = appendRows(v.texts, rows, column.ValueString)
+	case *array.FixedSizeBinary:
+		v.texts = appendRows(v.texts, rows, func(row int) string { return view(column.Value(row)) })
+	case *array.MonthDayNanoInterval:
+		return v.addIntervals(leaf, column, rows)
+	case *array.LargeString:
+		v.addSpelled(rows, func(dst []byte, row int) []byte {
+			if leaf.form == asVariantMetadata {
+				return v.variants.appendMetadata(dst, column.Value(row))
+			}
+			return v.variants.appendValue(dst, column.Value(row))
+		})
+	default: // A column of mixed types is text.
+		v.addSpelled(rows, Spell(column))
 	}
+	return nil
 }
 
-func (v *storedValues) addDecimals(levels []uint32, values []decimal128.Num, precision int32) {
+func (v *storedValues) addDecimals(rows []int32, values []decimal128.Num, precision int32) {
 	if precision <= types.MaxNarrowPrecision {
-		v.words = appendPresent(v.words, levels, func(row int) uint64 { return values[row].LowBits() })
+		v.words = appendRows(v.words, rows, func(row int) uint64 { return values[row].LowBits() })
 		return
 	}
-	v.addSpelled(levels, func(dst []byte, row int) []byte {
+	v.addSpelled(rows, func(dst []byte, row int) []byte {
 		return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, uint64(values[row].HighBits())),
 			values[row].LowBits())
 	})
 }
 
-func (v *storedValues) addSpelled(levels []uint32, spell Speller) {
+func (v *storedValues) addSpelled(rows []int32, spell Speller) {
 	var all []byte
-	v.texts = appendPresent(v.texts, levels, func(row int) string {
+	v.texts = appendRows(v.texts, rows, func(row int) string {
 		start := len(all)
 		all = spell(all, row)
-		return unsafe.String(unsafe.SliceData(all[start:]), len(all)-start) // Appending never changes what is there.
+		return view(all[start:]) // Appending never changes what is there.
 	})
 }
 
-func appendPresent[T any](to []T, levels []uint32, value func(row int) T) []T {
-	for row, level := range levels {
-		if level != 0 {
-			to = append(to, value(row))
-		}
+func view(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+func appendRows[T any](to []T, rows []int32, value func(row int) T) []T {
+	to = slices.Grow(to, len(rows))
+	for _, row := range rows {
+		to = append(to, value(int(row)))
 	}
 	return to
 }
 
-func appendIntegers[T ~int8 | ~int16 | ~int32 | ~int64](to []uint64, levels []uint32, values []T) []uint64 {
-	return appendPresent(to, levels, func(row int) uint64 { return uint64(values[row]) })
+func appendIntegers[T ~int16 | ~int32 | ~int64](to []uint64, rows []int32, values []T) []uint64 {
+	return appendRows(to, rows, func(row int) uint64 { return uint64(values[row]) })
 }

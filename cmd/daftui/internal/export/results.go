@@ -70,7 +70,8 @@ type Options struct {
 }
 
 // Result streams all rows to out. Nothing is written before the first rows have arrived, and a stream that fails is
-// left without its ending. The note tells the user of any cells that were escaped.
+// left without its ending. The note tells the user of cells that were escaped, or of
+// intervals that Parquet has no type for.
 func Result(out io.Writer, rows Rows, format string, options Options) (note string, err error) {
 	defer recoverAs(&err)
 	switch format {
@@ -80,7 +81,7 @@ func Result(out io.Writer, rows Rows, format string, options Options) (note stri
 		encoding := newJSON(rows.Schema(), format == JSONLines)
 		return "", writeText(out, checked{rows, JSON}, encoding, options.Workers)
 	case Parquet:
-		return "", writeParquet(out, checked{rows, Parquet}, options)
+		return writeParquet(out, checked{rows, Parquet}, options)
 	case Arrow, ArrowStream:
 		return "", writeArrow(out, checked{rows, Arrow}, format == ArrowStream)
 	}

@@ -90,7 +90,7 @@ func writeText(out io.Writer, rows Rows, format textFormat, workers int) error {
 // chunkSize says how many rows of a batch make one chunk, and about how many bytes of input that is.
 func (f textFormat) chunkSize(batch arrow.Record) (rows, bytes int64) {
 	// A BOOLEAN or a NULL takes a bit in a batch, and several bytes as text.
-	rowBytes := Size(batch)/max(batch.NumRows(), 1) + batch.NumCols() + int64(f.keyBytes) + 1
+	rowBytes := expandedSize(batch)/max(batch.NumRows(), 1) + batch.NumCols() + int64(f.keyBytes) + 1
 	rows = max(chunkBytes/rowBytes, 1)
 	return rows, min(rows*rowBytes, flightBytes)
 }
@@ -106,18 +106,22 @@ func (c *chunk) fill(format textFormat, batch arrow.Record, first bool) {
 func spellers(batch arrow.Record, null string, speller func(arrow.Array) Speller) []Speller {
 	all := make([]Speller, batch.NumCols())
 	for i, column := range batch.Columns() {
-		spell, isNull := speller(column), NullTest(column)
-		all[i] = spell
-		if mayHaveNulls(column) {
-			all[i] = func(dst []byte, row int) []byte {
-				if isNull(row) {
-					return append(dst, null...)
-				}
-				return spell(dst, row)
-			}
-		}
+		all[i] = orNull(column, null, speller(column))
 	}
 	return all
+}
+
+func orNull(column arrow.Array, null string, spell Speller) Speller {
+	if !mayHaveNulls(column) {
+		return spell
+	}
+	isNull := NullTest(column)
+	return func(dst []byte, row int) []byte {
+		if isNull(row) {
+			return append(dst, null...)
+		}
+		return spell(dst, row)
+	}
 }
 
 // AsString gives a column's values as strings, without a copy if they are text already.
@@ -136,7 +140,7 @@ func AsString(column arrow.Array) func(row int) string {
 // needsNoQuoting reports whether a column's values are never empty, and hold no quote, comma or control character.
 func needsNoQuoting(column arrow.Array) bool {
 	switch column.DataType().ID() {
-	case arrow.BOOL, arrow.DATE32, arrow.TIME64, arrow.TIMESTAMP, arrow.INTERVAL_MONTH_DAY_NANO:
+	case arrow.BOOL, arrow.DATE32, arrow.TIME64, arrow.TIMESTAMP, arrow.INTERVAL_MONTH_DAY_NANO, arrow.FIXED_SIZE_BINARY:
 		return true
 	}
 	return isNumber(column)

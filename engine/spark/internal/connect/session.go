@@ -88,35 +88,53 @@ func (s *Session) Explain(ctx context.Context, sql string) (string, error) {
 // Column is a column of a result.
 type Column struct {
 	Name string
-	// Type is Spark's name for a flat type, such as "long", and is empty for any other.
+	// Type is Spark's name for a kind of type, such as "long" or "array". It is empty for one that is not known here.
 	Type             string
 	Precision, Scale int
+	// Children are a struct's fields, an array's element, or a map's key and value.
+	Children []Column
 }
 
-// flatTypes names the fields of DataType.
-var flatTypes = [...]string{
+// typeNames names the fields of DataType.
+var typeNames = [...]string{
 	2: "binary", 3: "boolean", 4: "byte", 5: "short", 6: "integer", 7: "long", 8: "float", 9: "double",
 	10: "decimal", 11: "string", 12: "string", 13: "string", 14: "date", 15: "timestamp", 16: "timestamp_ntz",
-	17: "interval", 18: "interval", 19: "interval", 28: "time",
+	17: "interval", 18: "interval", 19: "interval", 20: "array", 21: "struct", 22: "map", 28: "time",
 }
 
 // Columns returns the columns of a query's result.
 func (s *Session) Columns(ctx context.Context, sql string) ([]Column, error) {
-	const ask, plan, answer, schema, structType, fields = 4, 1, 2, 1, 21, 1
-	const name, dataType, scale, precision = 1, 2, 1, 2
+	const ask, plan, answer, schema = 4, 1, 2, 1
 	response, err := s.analyze(ctx, ask, nest(plan, sqlPlan(sql)))
-	var columns []Column
-	for _, field := range response.Get(answer, schema, structType).All(fields) {
-		column := Column{Name: field.Text(name)}
-		for kind, typeName := range flatTypes {
-			if details := field.Get(dataType, protowire.Number(kind)); details != nil {
-				column.Type = typeName
-				column.Precision, column.Scale = int(details.Int(precision)), int(details.Int(scale))
-			}
-		}
-		columns = append(columns, column)
+	return column("", response.Get(answer, schema)).Children, err
+}
+
+func column(name string, dataType Message) Column {
+	const scale, precision, element, key, value, fields, fieldName, fieldType = 1, 2, 1, 1, 2, 1, 1, 2
+	const userDefined, storedType = 23, 5
+	if stored := dataType.Get(userDefined, storedType); stored != nil {
+		return column(name, stored)
 	}
-	return columns, err
+	c := Column{Name: name}
+	var details Message
+	for kind, typeName := range typeNames {
+		if found := dataType.Get(protowire.Number(kind)); found != nil {
+			c.Type, details = typeName, found
+		}
+	}
+	switch c.Type {
+	case "decimal":
+		c.Precision, c.Scale = int(details.Int(precision)), int(details.Int(scale))
+	case "array":
+		c.Children = []Column{column("", details.Get(element))}
+	case "map":
+		c.Children = []Column{column("key", details.Get(key)), column("value", details.Get(value))}
+	case "struct":
+		for _, field := range details.All(fields) {
+			c.Children = append(c.Children, column(field.Text(fieldName), field.Get(fieldType)))
+		}
+	}
+	return c
 }
 
 // ParquetRead says which files a view reads, and how.

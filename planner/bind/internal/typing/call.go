@@ -107,6 +107,11 @@ func (t *Typer) Call(at int, name string, args ...*expr.Expr) *expr.Expr {
 		if texts, changed := t.asTyped(args); changed {
 			return t.Call(at, name, texts...)
 		}
+		if texts, changed := t.asText(args); changed {
+			if _, asTextErr := t.resolve(name, Types(texts), texts); asTextErr == nil {
+				return t.Call(at, name, texts...)
+			}
+		}
 		return t.FailWith(at, err)
 	}
 	return expr.Call(bound, t.castAll(args, bound.Params)...)
@@ -126,6 +131,7 @@ func (t *Typer) resolve(name string, argTypes []types.Type, args []*expr.Expr) (
 	bound, err := t.dialect.Functions.Scalar(name, argTypes, constants)
 	if err == nil {
 		bound.StopWhenDone(t.Ctx)
+		bound.WarnThrough(t.Ctx)
 	}
 	return bound, err
 }
@@ -134,6 +140,11 @@ func (t *Typer) resolve(name string, argTypes []types.Type, args []*expr.Expr) (
 func (t *Typer) Aggregate(at int, name string, args []*expr.Expr) (*function.Aggregate, []*expr.Expr) {
 	args = t.aggregated(at, name, args)
 	resolved, err := t.dialect.Functions.Aggregate(name, Types(args))
+	if texts, changed := t.asText(args); err != nil && changed {
+		if ofText, asTextErr := t.dialect.Functions.Aggregate(name, Types(texts)); asTextErr == nil {
+			resolved, args, err = ofText, texts, nil
+		}
+	}
 	if err != nil {
 		t.FailWith(at, err)
 		return &function.Aggregate{}, args

@@ -48,9 +48,9 @@ func (t *Typer) canCast(at int, from, to types.Type) bool {
 	}
 	err := sqlerr.At(at, "cannot cast %s to %s", from, to)
 	switch {
-	case from.IsNumeric() && (to == types.Date || to.IsTimestamp()):
+	case from.IsNumeric() && to.HasDate():
 		err = err.WithHint("to_timestamp(x) takes seconds since 1970")
-	case to.IsNumeric() && (from == types.Date || from.IsTimestamp() || from == types.Interval):
+	case to.IsNumeric() && (from.HasDate() || from == types.Interval):
 		err = err.WithHint("extract(epoch FROM x) gives seconds")
 	}
 	t.Fail(err)
@@ -110,6 +110,9 @@ func exactly(v types.Value, to types.Type) (types.Value, bool) {
 
 func (t static) ExplicitCast(n *syntax.Cast, value *expr.Expr) *expr.Expr {
 	to, sizes := t.namedType(n.Type, value), n.Type.Sizes
+	if to.IsTimestamp() && len(sizes) == 1 && sizes[0] > 6 {
+		to = types.TimestampOf(to.IsZoned(), true)
+	}
 	if t.Failed() || !t.canCast(n.At, value.Type, to) {
 		return build.Null(types.Null)
 	}
@@ -169,7 +172,7 @@ func (t *Typer) namedType(n syntax.TypeName, value *expr.Expr) types.Type {
 		return types.Null
 	}
 	t.Fail(err.WithHint("use BOOLEAN, INTEGER, BIGINT, DECIMAL(p,s), DOUBLE, TEXT, BLOB, " +
-		"DATE, TIME, TIMESTAMP, TIMESTAMPTZ or INTERVAL"))
+		"DATE, TIME, TIMESTAMP, TIMESTAMPTZ, INTERVAL or UUID"))
 	return types.Null
 }
 

@@ -69,7 +69,7 @@ func (t *Typer) amongReals(exprs []*expr.Expr) []*expr.Expr {
 }
 
 func (t static) Merge(at int, what string, exprs []*expr.Expr) []*expr.Expr {
-	common, values, clash := t.unify(t.amongReals(exprs))
+	common, values, clash := t.unify(t.amongReals(t.besideTextValues(exprs)))
 	if clash != nil {
 		t.Fail(sqlerr.At(at, "%s types %s and %s cannot be matched", what, common, clash.Type).
 			WithHint("convert one, as in CAST(%s AS %s)", build.Label(clash.String()), common))
@@ -99,9 +99,12 @@ func (t *Typer) comparable(at int, exprs []*expr.Expr) []*expr.Expr {
 			return e
 		})
 	}
-	common, values, clash := t.unify(exprs)
+	common, values, clash := t.unify(t.besideTextValues(t.besideUUIDs(exprs)))
 	if clash != nil {
 		t.Fail(incomparable(at, exprs, common, clash))
+	}
+	if common.IsNano() && clash == nil {
+		return t.comparableNanos(values, common)
 	}
 	common = narrowed(common, values)
 	return build.Map(values, func(e *expr.Expr) *expr.Expr {
@@ -135,7 +138,7 @@ func comparesAs(a, b types.Type) bool {
 }
 
 func isStoredMoment(e *expr.Expr) bool {
-	return e.Op == expr.OpColumn && (e.Type == types.Date || e.Type.IsTimestamp())
+	return e.Op == expr.OpColumn && e.Type.HasDate()
 }
 
 func incomparable(at int, exprs []*expr.Expr, common types.Type, clash *expr.Expr) *sqlerr.Error {

@@ -16,7 +16,7 @@ func (l *Leaf) Bounds(footer *format.Footer, chunk *format.Chunk, v *vector.Vect
 		return false
 	}
 	v.Reset(l.Type, 2)
-	c := converter{leaf: l, take: func(size int) ([]byte, error) { return make([]byte, size), nil }}
+	c := converter{leaf: l}
 	for i, bound := range [...][]byte{chunk.Min, chunk.Max} {
 		switch {
 		case l.conversion == fromBytes:

@@ -2,7 +2,6 @@ package column
 
 import (
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
@@ -11,14 +10,13 @@ import (
 
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/sources/internal/parquet/format"
 	"github.com/daftui/daftui/sources/internal/parquet/page"
 )
 
 // converter turns plain values into those of vectors.
 type converter struct {
 	leaf *Leaf
-	// take gives bytes for text that is made rather than viewed.
-	take func(size int) ([]byte, error)
 	// truncated is set once digits finer than a microsecond have been dropped.
 	truncated bool
 	items     []string
@@ -126,6 +124,8 @@ func (c *converter) convertNumbers(v *vector.Vector, at, n int, data []byte) err
 		widen(v.F64[at:], viewAs[float32](data, n))
 	case fromFloat64:
 		copy(v.F64[at:], viewAs[float64](data, n))
+	case fromDuration:
+		return c.convertDurations(v.I128[at:at+n], viewAs[int64](data, n))
 	default:
 		return c.convertTimes(v.I64[at:at+n], data)
 	}
@@ -159,6 +159,24 @@ func (c *converter) convertTimes(out []int64, data []byte) error {
 			}
 			out[i] = days*types.MicrosPerDay + c.micros(int64(binary.LittleEndian.Uint64(value)))
 		}
+	}
+	return nil
+}
+
+// convertDurations gives intervals of days and less, as a difference of timestamps is.
+func (c *converter) convertDurations(out []types.Int128, durations []int64) error {
+	microsInUnit := [...]int64{format.Seconds: 1e6, format.Millis: 1e3, format.Micros: 1, format.Nanos: 1}[c.leaf.unit]
+	unitsInDay := types.MicrosPerDay / microsInUnit
+	for i, units := range durations {
+		if c.leaf.unit == format.Nanos {
+			c.truncated = c.truncated || units%types.NanosPerMicro != 0
+			units /= types.NanosPerMicro
+		}
+		days := units / unitsInDay
+		if days != int64(int32(days)) {
+			return fmt.Errorf("the duration of %d days is out of range", days)
+		}
+		out[i] = types.PackInterval(0, int32(days), units%unitsInDay*microsInUnit)
 	}
 	return nil
 }
@@ -197,13 +215,8 @@ func (c *converter) convertByteArrays(v *vector.Vector, at int, items []string) 
 	case fromLongDecimal:
 		return c.narrowDecimals(v, at, items)
 	case fromUUID:
-		const length = 36
-		text, err := c.take(length * len(items))
-		if err != nil {
-			return err
-		}
 		for i, item := range items {
-			v.Str[at+i] = viewText(appendUUID(text[i*length:][:0], []byte(item)))
+			v.I128[at+i] = types.PackUUID([]byte(item))
 		}
 	case fromInterval:
 		for i, item := range items {
@@ -212,14 +225,6 @@ func (c *converter) convertByteArrays(v *vector.Vector, at int, items []string) 
 		}
 	}
 	return nil
-}
-
-func appendUUID(out, id []byte) []byte {
-	out = hex.AppendEncode(out, id[:4])
-	for _, part := range [...][]byte{id[4:6], id[6:8], id[8:10], id[10:]} {
-		out = hex.AppendEncode(append(out, '-'), part)
-	}
-	return out
 }
 
 var errDecimal = errors.New("a decimal has more digits than its type allows")

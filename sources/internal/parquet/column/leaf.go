@@ -19,6 +19,7 @@ const (
 	fromMillis64
 	fromNanos
 	fromInt96
+	fromDuration
 	fromFloat16
 	fromFloat32
 	fromFloat64
@@ -40,6 +41,8 @@ type Leaf struct {
 	width int
 	// julian is set if the values are in Spark's legacy calendar.
 	julian *julian
+	// unit is that of a duration.
+	unit format.Unit
 }
 
 // NewLeaf chooses a leaf's type. An annotation that does not suit the physical type is ignored.
@@ -54,8 +57,11 @@ func NewLeaf(node *format.Node, calendar format.Calendar) *Leaf {
 	case format.Int64:
 		l.width = 8
 		l.Type, l.conversion = int64Type(node.Logical)
+		if l.unit = calendar.DurationUnit(node); l.unit != 0 {
+			l.Type, l.conversion = types.Interval, fromDuration
+		}
 	case format.Int96:
-		l.width, l.Type, l.conversion = 12, types.Timestamp, fromInt96
+		l.width, l.Type, l.conversion = 12, types.TimestampOf(calendar.Int96IsInstant, false), fromInt96
 	case format.Float:
 		l.width, l.Type, l.conversion = 4, types.Real, fromFloat32
 	case format.Double:
@@ -122,7 +128,10 @@ func int64Type(l format.Logical) (types.Type, conversion) {
 	case format.Micros:
 		return t, fromInt64
 	case format.Nanos:
-		return t, fromNanos
+		if t == types.Time {
+			return t, fromNanos
+		}
+		return types.TimestampOf(l.UTC, true), fromInt64
 	}
 	return types.BigInt, fromInt64
 }
@@ -136,7 +145,7 @@ func bytesType(l format.Logical, width int) (types.Type, conversion) {
 	case isDecimal(l):
 		return types.Decimal(int(l.Precision), int(l.Scale)), fromBigEndian
 	case l.Meaning == format.UUID && width == 16:
-		return types.Text, fromUUID
+		return types.UUID, fromUUID
 	case l.Meaning == format.Float16 && width == 2:
 		return types.Real, fromFloat16
 	case l.Meaning == format.Interval && width == 12:

@@ -68,7 +68,7 @@ func (r *Reader) skip(n int) error {
 			err = r.readByteArrays(r.items[:min(n, step)])
 		} else {
 			r.text.Reset()
-			_, err = r.plainer.Read(min(n, step), r.take)
+			_, err = r.plainer.Read(min(n, step), r.text.Take)
 		}
 		if err != nil {
 			return err
@@ -220,9 +220,7 @@ func (r *Reader) readDictionary(header *format.PageHeader) error {
 		d.reserved = size
 	}
 	d.values.Reset(r.leaf.Type, n+1)
-	r.take = d.text.Take
 	err = r.convert(&d.values, 0, n, data)
-	r.take = r.text.Take
 	d.values.SetNull(n)
 	d.size, d.identity = uint32(n), vector.NewDictionary(d.values.Str)
 	return err

@@ -59,7 +59,6 @@ type Reader struct {
 func NewReader(account *memory.Account) *Reader {
 	r := &Reader{account: account, pages: page.NewReader(account)}
 	r.levelBytes.Account, r.text.Account, r.dictionary.text.Account = account, account, account
-	r.take = r.text.Take
 	return r
 }
 
@@ -292,7 +291,7 @@ func (r *Reader) readValues(at, n int) error {
 		return r.plainer.View(r.own.Str[at : at+n])
 	}
 	if r.form == otherValues {
-		data, err := r.plainer.Read(n, r.take)
+		data, err := r.plainer.Read(n, r.text.Take)
 		if err != nil {
 			return err
 		}

@@ -45,11 +45,12 @@ const (
 // Unit is the resolution of a time or timestamp.
 type Unit uint8
 
-// The units, with the numbers that files use.
+// The units, with the numbers that files use. Only Arrow's durations have seconds.
 const (
 	Millis Unit = iota + 1
 	Micros
 	Nanos
+	Seconds
 )
 
 // Logical is what a node's values mean.
