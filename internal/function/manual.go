@@ -13,11 +13,28 @@ After changing a function, run ` + "`go test ./internal/function -run Manual -up
 A function gives NULL if an argument is NULL, unless its entry says otherwise. Parts in square brackets may be left out.
 `
 
+const sqliteManualIntro = `# Functions of the sqlite dialect
+
+These run on the local engine in [the sqlite dialect](dialects.md). They give what the embedded SQLite gives, to the last
+digit. A query that calls any other function is [handed to SQLite](dialects.md#when-sqlite-takes-over), as is one that
+meets a value on which the two would differ, such as text that is not valid UTF-8.
+
+A function gives NULL if an argument is NULL, unless its entry says otherwise. Parts in square brackets may be left out.
+This page is generated as [Functions and operators](functions.md) is, and each result on it is computed.
+`
+
 // Manual writes docs/functions.md. It gets the result of each example from evaluate.
-func Manual(evaluate func(sql string) string) string {
+func Manual(evaluate func(sql string) string) string { return manual(manualIntro, topics(), evaluate) }
+
+// SQLiteManual writes docs/sqlite-functions.md in the same way.
+func SQLiteManual(evaluate func(sql string) string) string {
+	return manual(sqliteManualIntro, sqliteTopics(), evaluate)
+}
+
+func manual(intro string, topics []topic, evaluate func(sql string) string) string {
 	var page strings.Builder
-	page.WriteString(manualIntro)
-	for _, t := range topics() {
+	page.WriteString(intro)
+	for _, t := range topics {
 		fmt.Fprintf(&page, "\n## %s\n\n", t.title)
 		if t.intro != "" {
 			page.WriteString(t.intro + "\n\n")
@@ -28,6 +45,9 @@ func Manual(evaluate func(sql string) string) string {
 		}
 		page.WriteString(tableRow(columns) + strings.Repeat("|---", len(columns)) + "|\n")
 		for _, d := range t.definitions {
+			if d.usage == "" {
+				continue
+			}
 			cells := []string{code(d.usage, "<br>"), d.doc + d.aliases()}
 			if t.kind == KindScalar {
 				cells = append(cells, "`"+d.example+"`", "`"+evaluate(d.example)+"`")

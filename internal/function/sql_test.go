@@ -16,6 +16,7 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/bind"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/planner/dialect"
 	"github.com/daftui/daftui/planner/logical"
 )
 
@@ -23,6 +24,10 @@ var update = flag.Bool("update", false, "write the manual and the expected resul
 
 // evaluate computes an expression for rows of the columns a, b, c and so on, which have the given types.
 func evaluate(sql string, columns []types.Type, rows ...[]types.Value) ([]types.Value, error) {
+	return evaluateIn(dialect.Postgres, sql, columns, rows...)
+}
+
+func evaluateIn(d *dialect.Dialect, sql string, columns []types.Type, rows ...[]types.Value) ([]types.Value, error) {
 	fields, b := []catalog.Field{{Name: "unused", Type: types.Null}},
 		&vector.Batch{Rows: len(rows), Columns: []*vector.Vector{nil}}
 	for i, t := range columns {
@@ -33,17 +38,29 @@ func evaluate(sql string, columns []types.Type, rows ...[]types.Value) ([]types.
 		fields, b.Columns = append(fields, catalog.Field{Name: string(rune('a' + i)), Type: t}),
 			append(b.Columns, column)
 	}
-	plan, err := bind.Query(context.Background(), "SELECT "+sql+" FROM t",
-		catalogtest.New(catalogtest.NewTableOf("t", fields)))
+	statement, err := d.Parse("SELECT " + sql + " FROM t")
+	if err != nil {
+		return nil, err
+	}
+	tables := catalogtest.New(catalogtest.NewTableOf("t", fields))
+	plan, err := bind.Statement(context.Background(), statement, tables, d)
 	if err != nil {
 		return nil, err
 	}
 	project := plan.Root.(*logical.Project)
+	value := project.Exprs[0]
+	if below, isStacked := project.Input.(*logical.Project); isStacked {
+		definitions := map[expr.ColumnID]*expr.Expr{}
+		for i, column := range below.Output {
+			definitions[column.ID] = below.Exprs[i]
+		}
+		value, project = value.Substitute(definitions), below
+	}
 	scan, input := project.Input.(*logical.Scan), make([]expr.Column, len(fields))
 	for i, field := range scan.Fields {
 		input[field] = scan.Read[i]
 	}
-	evaluator, err := expr.NewEvaluator(nil, project.Exprs[:1], input)
+	evaluator, err := expr.NewEvaluator(nil, []*expr.Expr{value}, input)
 	if err != nil {
 		return nil, err
 	}
@@ -83,14 +100,21 @@ func compareFile(t *testing.T, path, text string) {
 }
 
 func TestManualIsCurrent(t *testing.T) {
-	compareFile(t, "../../docs/functions.md", function.Manual(func(sql string) string {
-		results, err := evaluate(sql, nil, nil)
-		if err != nil {
-			t.Errorf("%s: %v", sql, err)
-			return ""
+	resultIn := func(d *dialect.Dialect) func(string) string {
+		return func(sql string) string {
+			results, err := evaluateIn(d, sql, nil, nil)
+			switch {
+			case err != nil:
+				t.Errorf("%s: %v", sql, err)
+				return ""
+			case d == dialect.SQLite && results[0].Type == types.Double:
+				return string(function.AppendSQLiteReal(nil, results[0].F64))
+			}
+			return results[0].String()
 		}
-		return results[0].String()
-	}))
+	}
+	compareFile(t, "../../docs/functions.md", function.Manual(resultIn(dialect.Postgres)))
+	compareFile(t, "../../docs/sqlite-functions.md", function.SQLiteManual(resultIn(dialect.SQLite)))
 }
 
 // Each line of the file is an expression, an arrow, and its value and type or its error.

@@ -19,8 +19,8 @@ type sqliteFunctions struct{}
 
 func sqliteTopics() []topic {
 	return []topic{
-		sqliteOperatorTopic(), sqliteCastTopic(), sqliteMathsTopic(), sqliteTextTopic(), sqlitePatternTopic(),
-		sqliteMomentTopic(), sqliteJSONTopic(), sqliteAggregateTopic(), sqliteWindowTopic(),
+		sqliteOperatorTopic(), sqliteCastTopic(), sqliteConditionalTopic(), sqliteMathsTopic(), sqliteTextTopic(),
+		sqlitePatternTopic(), sqliteMomentTopic(), sqliteJSONTopic(), sqliteAggregateTopic(), sqliteWindowTopic(),
 	}
 }
 

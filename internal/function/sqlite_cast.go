@@ -6,6 +6,23 @@ import (
 	"github.com/daftui/daftui/internal/types"
 )
 
+// sqliteConditionalTopic has only lines of the manual, as the binder turns these functions into CASE.
+func sqliteConditionalTopic() topic {
+	return topic{title: "Choices", kind: KindScalar,
+		intro: "SQLite runs a query that chooses between text and a number.",
+		definitions: []definition{
+			{usage: "coalesce(x, y, ...); ifnull(x, y)", doc: "The first that is not NULL.", example: "ifnull(NULL, 0)"},
+			{usage: "nullif(x, y)", doc: "NULL if the two are equal, and else x.", example: "nullif(1, 2)"},
+			{
+				usage: "iif(condition, x, ... [, otherwise])", example: "iif(1 < 2, 'yes', 'no')",
+				doc: "The value after the first condition that holds. Also `if`.",
+			},
+			{usage: "min(x, y, ...); max(x, y, ...)", doc: "The least or the greatest.", example: "max(1, 2.5)"},
+			{usage: "typeof(x)", doc: "The storage class, which may be `'null'`.", example: "typeof(1.0)"},
+			{usage: "likely(x); unlikely(x); likelihood(x, p)", doc: "x itself.", example: "likely(1)"},
+		}}
+}
+
 func sqliteCastTopic() topic {
 	return topic{title: "Conversions", kind: KindScalar,
 		intro: "A function converts its arguments as `CAST` does. " +
@@ -22,6 +39,10 @@ func sqliteCastTopic() topic {
 			{
 				usage: "CAST(x AS TEXT)", example: "CAST(1e20 AS TEXT)",
 				doc: "Writes a real with a point, and with up to 17 digits.",
+			},
+			{
+				usage: "CAST(x AS NUMERIC)", example: "typeof(CAST('3.0' AS NUMERIC))",
+				doc: "Reads text as an integer if it is a whole number, and else as a real.",
 			},
 			{usage: "CAST(x AS BLOB)", example: "hex(CAST(12 AS BLOB))", doc: "The bytes of the value as text."},
 

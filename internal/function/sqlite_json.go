@@ -21,13 +21,13 @@ func sqliteJSONTopic() topic {
 	building := Traits{GivesJSON: true, TakesJSON: true, SeesStorageClass: true}
 	return topic{title: "JSON", kind: KindScalar,
 		intro: "A path is like `$.items[0].name` or `$.items[#-1]`. SQLite runs a query that meets JSON5, JSONB or " +
-			"malformed JSON, and one that edits JSON.",
+			"malformed JSON, and one that edits or aggregates JSON. The last three functions write NULL as `null`.",
 		definitions: []definition{
 			{
 				names: "json_extract", usage: "json_extract(json, path, ...)",
 				doc:     "The value at a path, as a number, as text or as NULL. For several paths, an array of them.",
 				example: `json_extract('{"sla": 47}', '$.sla') + 1`,
-				forms:   []form{jsonValueForm(false), jsonPartsForm},
+				traits:  Traits{GivesJSON: true}, forms: []form{jsonValueForm(false), jsonPartsForm},
 			},
 			{
 				names: "->>", usage: "json ->> path", doc: "The same. The path may also be one key or index.",
@@ -274,15 +274,13 @@ func jsonPartsForm(r *request) *Bound {
 		}
 		paths = append(paths, path)
 	}
-	b := takes(r.all(text)).gives(text, each(func(c *Call) string {
+	return takes(r.all(text)).gives(text, each(func(c *Call) string {
 		document, out := c.jsonDocument(), append(c.buffer(), '[')
 		for _, path := range paths {
 			out = append(appendMinified(out, cmp.Or(c.jsonPart(document, path).Raw, "null")), ',')
 		}
 		return c.keep(append(out[:len(out)-1], ']'))
 	})).fallible()(r)
-	b.GivesJSON = true
-	return b
 }
 
 func jsonKind(_ *Call, part gjson.Result) string {

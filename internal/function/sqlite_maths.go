@@ -12,11 +12,12 @@ import (
 
 func sqliteMathsTopic() topic {
 	ofReal := func(name, doc string, f libc.Unary) definition {
-		return definition{names: name, usage: name + "(x)", doc: doc, example: name + "(1)", forms: []form{unaryInC(f)}}
+		example := "round(" + name + "(0.5), 4)" // The last digits depend on the C library.
+		return definition{names: name, usage: name + "(x)", doc: doc, example: example, forms: []form{unaryInC(f)}}
 	}
 	return topic{title: "Maths", kind: KindScalar,
 		intro: "A function gives NULL where it is not defined. Angles are in radians. " +
-			"Only `abs` and `round` take text on daftui's engine.",
+			"Only `abs` and `round` take text on the local engine.",
 		definitions: []definition{
 			{
 				names: "abs", usage: "abs(x)", doc: "The magnitude.", example: "abs(-3)",
@@ -86,7 +87,10 @@ func sqliteMathsTopic() topic {
 			ofReal("cosh", "The hyperbolic cosine.", libc.Cosh),
 			ofReal("tanh", "The hyperbolic tangent.", libc.Tanh),
 			ofReal("asinh", "The inverse hyperbolic sine.", libc.Asinh),
-			ofReal("acosh", "The inverse hyperbolic cosine.", libc.Acosh),
+			{
+				names: "acosh", usage: "acosh(x)", doc: "The inverse hyperbolic cosine.", example: "acosh(1)",
+				forms: []form{unaryInC(libc.Acosh)},
+			},
 			ofReal("atanh", "The inverse hyperbolic tangent.", libc.Atanh),
 			{
 				names: "degrees", usage: "degrees(x)", doc: "Radians as degrees.", example: "degrees(pi())",

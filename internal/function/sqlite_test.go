@@ -19,6 +19,7 @@ import (
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/planner/dialect"
 )
 
 var (
@@ -280,6 +281,29 @@ func TestAgainstSQLite(t *testing.T) {
 	for _, name := range function.SQLite.Names() {
 		if function.SQLite.KindOf(name) == function.KindScalar && !slices.Contains(tested, name) {
 			t.Errorf("%s is not compared with SQLite", name)
+		}
+	}
+}
+
+// SQLite embeds JSON that a function has just made, and quotes other text.
+func TestJSONInsideJSON(t *testing.T) {
+	const handsOver = ""
+	for sql, want := range map[string]string{
+		"json_object('k', '[1]', 'l', json_array(1, json(a)))": `{"k":"[1]","l":[1,[1]]}`,
+		"json_array(a -> '$')":                                 `[[1]]`,
+		"json_array(a, a ->> '$')":                             `["[1]","[1]"]`,
+		"json_quote(json_extract(a, '$[0]', '$'))":             `[1,[1]]`,
+		"json_array(json_extract(a, '$'))":                     handsOver,
+		"json_array(CAST(json_extract(a, '$') AS TEXT))":       handsOver,
+		"json_array(coalesce(json(a), a))":                     handsOver,
+		"json_array((SELECT json(a)))":                         handsOver,
+	} {
+		results, err := evaluateIn(dialect.SQLite, sql, []types.Type{types.Text}, []types.Value{types.TextValue("[1]")})
+		if _, handedOver := errors.AsType[*sqlerr.NeedsSQLite](err); handedOver && want == handsOver {
+			continue
+		}
+		if err != nil || results[0].Str != want {
+			t.Errorf("%s gives %v (%v), not %s", sql, results, err, want)
 		}
 	}
 }

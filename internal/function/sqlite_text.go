@@ -88,18 +88,19 @@ func sqliteTextTopic() topic {
 				names: "printf format", usage: "printf(format, x, ...)",
 				example: "printf('%,d rows, %.1f%%', 12345, 9.25)",
 				doc: "Fills in a constant format. It may have `%d`, `%i`, `%u`, `%x`, `%X`, `%o`, `%f`, `%e`, `%E`, " +
-					"`%g`, `%G`, `%s`, `%z`, `%c`, `%q`, `%Q` and `%w`, with flags, a width and a precision.",
+					"`%g`, `%G`, `%s`, `%z`, `%c`, `%q`, `%Q` and `%w`, with flags, a width and a precision. " +
+					"NULL counts as zero or as empty text.",
 				forms: []form{sqlitePrintf},
 			},
 			{
-				names: "quote", usage: "quote(x)", doc: "The value as a literal of SQL.", example: "quote('it''s')",
+				names: "quote", usage: "quote(x)", doc: "The value, or NULL, as a literal.", example: "quote('it''s')",
 				traits: Traits{SeesStorageClass: true},
 				forms: []form{ofOne(func(arg types.Type) form {
 					return takes{arg}.gives(text, each(quoteValue)).with(takingNulls)
 				})},
 			},
 			{
-				names: "char", usage: "char(code, ...)", doc: "The characters with these code points.",
+				names: "char", usage: "char(code, ...)", doc: "The characters with these code points. NULL counts as 0.",
 				example: "char(72, 105)",
 				forms:   []form{takes{bigint}.gives(text, each(fromCodePoints)).variadic().with(takingNulls)},
 			},

@@ -21,6 +21,7 @@ type Traits struct {
 	// SeesStorageClass means that the result differs between an integer argument and an equal real.
 	SeesStorageClass bool
 	// GivesJSON means that SQLite marks the result as JSON, and TakesJSON that the function heeds such a mark.
+	// With IsNumber, only arrays and objects have the mark.
 	GivesJSON, TakesJSON bool
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/build"
+	"github.com/daftui/daftui/planner/catalog"
 )
 
 func (classes) Macros() []string {
@@ -132,7 +133,12 @@ func (t classes) call(at int, name string, args []*expr.Expr) *expr.Expr {
 	if err != nil {
 		return t.FailWith(at, err)
 	}
-	if bound.SeesStorageClass {
+	if bound.TakesJSON {
+		if bound, err = t.resolve(name, t.markJSON(name, args), args); err != nil {
+			return t.FailWith(at, err)
+		}
+	}
+	if t.madeJSON = t.madeJSON || bound.GivesJSON; bound.SeesStorageClass {
 		return t.callByClass(at, name, bound, args)
 	}
 	for i, arg := range args {
@@ -146,6 +152,29 @@ func (t classes) call(at int, name string, args []*expr.Expr) *expr.Expr {
 	why := sqlerr.OnlySQLite(sqlerr.ReasonMixedTypes, "%s gives a number where it could give text", name)
 	guarded := build.Case(isNumber, expr.Call(function.HandOver(types.Text, types.Text, why), result), result)
 	return t.noted(guarded, note{text: result, isNumber: isNumber})
+}
+
+// markJSON gives the types of arguments, with JSONText for each that a JSON function has just made.
+//
+// SQLite marks such a text, so that json_array embeds it and does not quote it. The mark survives CASE, and some
+// subqueries and aggregates, but is never stored. So SQLite runs a query in which JSON may arrive by such a way.
+func (t classes) markJSON(name string, args []*expr.Expr) []types.Type {
+	givesJSON := func(e *expr.Expr) bool { return e.Op == expr.OpCall && e.Func.GivesJSON }
+	marked := Types(args)
+	for i, arg := range args {
+		if givesJSON(arg) && arg.Func.IsNumber == nil {
+			marked[i] = function.JSONText
+		} else if arg.Type == types.Text {
+			arg.Walk(func(e *expr.Expr) {
+				isComputed := e.Op == expr.OpColumn && e.Type == types.Text &&
+					t.columns[e.Column].Affinity == catalog.AffinityNone
+				if givesJSON(e) || isComputed && t.madeJSON {
+					t.HandOver(sqlerr.ReasonMixedTypes, "%s takes a value that may be JSON or plain text", name)
+				}
+			})
+		}
+	}
+	return marked
 }
 
 // callByClass applies a function that tells an integer from an equal real. A DOUBLE that may be either takes two calls.

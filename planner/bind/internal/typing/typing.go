@@ -30,6 +30,8 @@ type Typer struct {
 	columns map[expr.ColumnID]Facts
 	// typed has the text of each parameter that was typed as a number or a boolean.
 	typed map[*expr.Expr]*expr.Expr
+	// madeJSON says that a call that GivesJSON has been bound.
+	madeJSON bool
 }
 
 // system is all that differs between type systems. There are two: static and classes.
