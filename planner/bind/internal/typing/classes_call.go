@@ -43,8 +43,16 @@ func (t classes) Function(at int, name string, args []*expr.Expr) *expr.Expr {
 	case "date", "datetime":
 		return t.With(result, Facts{Moment: true})
 	case "abs", "ceil", "ceiling", "floor", "trunc":
-		if arg := t.Value(args[0]); result.Type == types.Double && t.Facts(arg).Class != AlwaysReal {
-			return t.integerIf(result, func() *expr.Expr { return t.isInteger(arg) })
+		if result.Type != types.Double {
+			break
+		}
+		switch n := t.noteOf(t.Value(args[0])); {
+		case n.text != nil:
+			return t.integerIf(result, func() *expr.Expr {
+				return expr.And(n.isNumber, t.Call(at, "is_integer", n.text))
+			})
+		case n.Class != AlwaysReal:
+			return t.integerIf(result, func() *expr.Expr { return t.isInteger(t.Value(args[0])) })
 		}
 	}
 	return result
@@ -142,7 +150,11 @@ func (t classes) call(at int, name string, args []*expr.Expr) *expr.Expr {
 		return t.callByClass(at, name, bound, args)
 	}
 	for i, arg := range args {
-		args[i] = t.Cast(t.unguarded(arg, bound.Params[i]), bound.Params[i])
+		// After an arrow, a number is an index and text is a key.
+		if isMember := i == 1 && strings.HasPrefix(name, "->"); !isMember {
+			arg = t.unguarded(arg, bound.Params[i])
+		}
+		args[i] = t.Cast(arg, bound.Params[i])
 	}
 	result := expr.Call(bound, args...)
 	if bound.IsNumber == nil {
