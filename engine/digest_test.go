@@ -90,3 +90,27 @@ func TestDigests(t *testing.T) {
 		t.Errorf("the digest %+v gives its values back", got)
 	}
 }
+
+func TestDigestsOfNestedValues(t *testing.T) {
+	point := arrow.StructOf(
+		arrow.Field{Name: "n", Type: arrow.PrimitiveTypes.Int64, Nullable: true},
+		arrow.Field{Name: "x", Type: arrow.PrimitiveTypes.Float64, Nullable: true},
+		arrow.Field{Name: "y", Type: arrow.PrimitiveTypes.Float64, Nullable: true})
+	digest := func(points string) *record.Run {
+		return digestOf(t, arrow.ListOf(point), arrow.PrimitiveTypes.Float64, `{"a":[`+points+`],"b":7}`)
+	}
+	for points, want := range map[string]record.Agreement{
+		`{"n":1,"x":2,"y":3}, {"n":1,"x":4}`:               record.Agree,
+		`{"n":1,"x":2.0000000000001,"y":3}, {"n":1,"x":4}`: record.Agree,
+		`{"n":1,"x":2.001,"y":3}, {"n":1,"x":4}`:           record.Differ,
+		`{"n":1,"x":4,"y":3}, {"n":1,"x":2}`:               record.Differ,
+		`{"n":1,"x":3,"y":2}, {"n":1,"x":4}`:               record.Differ,
+		`{"n":2,"x":2,"y":3}, {"n":1,"x":4}`:               record.Differ,
+		`{"n":1,"x":2,"y":3}, {"n":1,"x":4,"y":0}`:         record.Differ,
+		`{"n":1,"x":2,"y":3}, {"n":1,"x":4}, null`:         record.Differ,
+	} {
+		if got := record.SameRows(digest(`{"n":1,"x":2,"y":3}, {"n":1,"x":4}`), digest(points)); got != want {
+			t.Errorf("[%s]: %s, want %s", points, got, want)
+		}
+	}
+}

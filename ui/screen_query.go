@@ -144,11 +144,11 @@ func (s *queryScreen) historyLine(run HistoryEntry, cells int) text.Line {
 	return text.Spread(text.Cat(mark, text.Gap(1), name), facts, cells)
 }
 
-// entry is a line of the list of tables: a table, or one of its columns or indexes.
+// entry is a line of the list of tables: a table, or one of its columns, fields or indexes.
 type entry struct {
-	table  *Table
-	column *record.Column
-	index  *record.Index
+	table *Table
+	field *field
+	index *record.Index
 }
 
 func (s *queryScreen) entries() []entry {
@@ -157,8 +157,8 @@ func (s *queryScreen) entries() []entry {
 		table := &s.work.tables[i]
 		entries = append(entries, entry{table: table})
 		if s.expanded[table.Name] {
-			for j := range table.Columns {
-				entries = append(entries, entry{table: table, column: &table.Columns[j]})
+			for _, field := range fieldTree(table.Columns) {
+				entries = append(entries, entry{table: table, field: &field})
 			}
 			for j := range table.Indexes {
 				entries = append(entries, entry{table: table, index: &table.Indexes[j]})
@@ -169,9 +169,9 @@ func (s *queryScreen) entries() []entry {
 }
 
 func (s *queryScreen) entryLine(e entry, cells int) text.Line {
-	if e.column != nil {
-		kind := text.Dim.Text(strings.ToLower(e.column.Type)).Clip(cells / 2)
-		return text.Spread(text.Cat(text.Gap(3), text.Plain.Text(e.column.Name)), kind, cells)
+	if e.field != nil {
+		kind := text.Dim.Text(strings.ToLower(e.field.kind)).Clip(cells / 2)
+		return text.Spread(text.Cat(text.Gap(3), e.field.line()), kind, cells)
 	}
 	if e.index != nil {
 		return text.Spread(text.Cat(text.Gap(3), indexKeys(e.index)), text.Info.Text(indexKind(e.index)), cells)
@@ -273,9 +273,13 @@ func (s *queryScreen) openEntry(e entry, insert bool) {
 		w.read(text.Plain.Text(e.table.Name), text.Plain.Text(e.table.Problem).Wrap)
 	case e.index != nil && insert:
 		w.read(text.Plain.Text(e.table.Name), indexLine(e.index).Wrap)
-	case e.column != nil && insert:
+	case e.field != nil && insert:
 		w.startEditing()
-		w.buffer.Insert(w.quote(e.column.Name))
+		names := make([]string, len(e.field.path))
+		for i, name := range e.field.path {
+			names[i] = w.quote(name)
+		}
+		w.buffer.Insert(strings.Join(names, "."))
 	default:
 		s.expanded[e.table.Name] = !s.expanded[e.table.Name]
 		s.tables.cursor = slices.Index(s.entries(), entry{table: e.table})

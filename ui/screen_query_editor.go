@@ -102,7 +102,7 @@ func (s *queryScreen) typeKey(message tea.KeyMsg) {
 		return
 	}
 	buffer.Insert(string(message.Runes))
-	if !message.Paste && len(buffer.Word()) >= 2 {
+	if !message.Paste && (len(buffer.Word()) >= 2 || len(s.fieldCompletions()) > 0) {
 		s.choices, s.choice = s.completions(), 0
 	}
 }
@@ -113,24 +113,28 @@ func (s *queryScreen) complete() {
 	case len(s.choices) > 0:
 		buffer.Complete(s.work.quote(s.choices[s.choice].name))
 		s.choices = nil
-	case buffer.Word() != "":
+	case buffer.Word() != "" || buffer.AfterDot():
 		s.choices, s.choice = s.completions(), 0
 	default:
 		buffer.Insert("  ")
 	}
 }
 
-// completion is a table or a column, and what to say beside it.
+// completion is a table, a column or a field, and what to say beside it.
 type completion struct{ name, about string }
 
 const maxCompletions = 8
 
 // completions are the names that start with the word before the cursor: first the tables, then the columns of
-// the tables that the query mentions, then all other columns. After a dot, the tables come last.
+// the tables that the query mentions, then all other columns. After a dot, the tables come last, and before them
+// are the fields of any struct, since an alias may stand for one. After a struct's own name there are only its fields.
 func (s *queryScreen) completions() []completion {
 	buffer := s.work.buffer
 	prefix, sql := strings.ToLower(buffer.Word()), strings.ToLower(buffer.Text())
-	var mentioned, tables, others []completion
+	if fields := s.fieldCompletions(); len(fields) > 0 {
+		return firstChoices(fields)
+	}
+	var mentioned, tables, others, fields []completion
 	matches := func(name string) bool {
 		return len(name) > len(prefix) && strings.HasPrefix(strings.ToLower(name), prefix)
 	}
@@ -142,17 +146,41 @@ func (s *queryScreen) completions() []completion {
 		if strings.Contains(sql, strings.ToLower(table.Name)) {
 			columns = &mentioned
 		}
-		for _, column := range table.Columns {
-			if matches(column.Name) {
-				*columns = append(*columns, completion{column.Name, table.Name + " · " + strings.ToLower(column.Type)})
+		for _, field := range fieldTree(table.Columns) {
+			switch choice := (completion{field.name, table.Name + " · " + strings.ToLower(field.kind)}); {
+			case !matches(field.name):
+			case field.parent == "":
+				*columns = append(*columns, choice)
+			default:
+				fields = append(fields, choice)
 			}
 		}
 	}
 	ranked := slices.Concat(tables, mentioned, others)
 	if buffer.AfterDot() {
-		ranked = slices.Concat(mentioned, others, tables)
+		ranked = slices.Concat(mentioned, fields, others, tables)
 	}
-	var choices []completion
+	return firstChoices(ranked)
+}
+
+// fieldCompletions are the fields that start with the word before the cursor, of the struct named before the dot.
+func (s *queryScreen) fieldCompletions() (fields []completion) {
+	prefix, qualifier := strings.ToLower(s.work.buffer.Word()), s.work.buffer.Qualifier()
+	if qualifier == "" {
+		return nil
+	}
+	for _, table := range s.work.tables {
+		for _, field := range fieldTree(table.Columns) {
+			matches := len(field.name) > len(prefix) && strings.HasPrefix(strings.ToLower(field.name), prefix)
+			if matches && strings.EqualFold(field.parent, qualifier) {
+				fields = append(fields, completion{field.name, field.parent + " · " + strings.ToLower(field.kind)})
+			}
+		}
+	}
+	return fields
+}
+
+func firstChoices(ranked []completion) (choices []completion) {
 	for _, choice := range ranked {
 		listed := slices.ContainsFunc(choices, func(c completion) bool { return c.name == choice.name })
 		if len(choices) < maxCompletions && !listed {

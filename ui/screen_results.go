@@ -189,7 +189,7 @@ func (s *resultsScreen) draw(count int64, gutter int, widths []int, cells, heigh
 	}
 	lines := []text.Line{
 		row(heading, nil, func(i int) text.Line { return text.Bold.Text(columns[i].Name) }),
-		row(heading, nil, func(i int) text.Line { return text.Dim.Text(strings.ToLower(columns[i].Type)) }),
+		row(heading, nil, func(i int) text.Line { return text.Dim.Text(strings.ToLower(kindOf(columns[i].Type))) }),
 		text.Cat(rule, text.Faint.Repeat("─", cells)).Cut(0, cells-2),
 	}
 	for y := s.top; y < min(s.top+int64(s.height), count); y++ {
@@ -221,11 +221,15 @@ func (s *resultsScreen) draw(count int64, gutter int, widths []int, cells, heigh
 func valueLine(cell Cell, column record.Column) text.Line {
 	switch {
 	case cell.Omitted > 0:
-		return text.Cat(cell.line(), text.Dim.Textf("… and %s more", figure.Bytes(int64(cell.Omitted))))
+		return text.Cat(cell.line(), omittedLine(cell))
 	case cell.Null || !isNumeric(column.Type):
 		return cell.line()
 	}
 	return text.Info.Text(cell.Text)
+}
+
+func omittedLine(cell Cell) text.Line {
+	return text.Dim.Textf("… and %s more", figure.Bytes(int64(cell.Omitted)))
 }
 
 func (s *resultsScreen) actions() []action {
@@ -277,7 +281,17 @@ func rowDetail(columns []record.Column, values []Cell, cells int) []text.Line {
 	var lines []text.Line
 	for i, column := range columns {
 		head := text.Cat(text.Dim.Text(column.Name).Fit(widest), text.Gap(2))
-		lines = append(lines, text.Hang(head, valueLine(values[i], column), cells)...)
+		if values[i].Null || !isJSON(column.Type) {
+			lines = append(lines, text.Hang(head, valueLine(values[i], column), cells)...)
+			continue
+		}
+		indented := indentJSON(values[i].Text, cells-head.Width())
+		if values[i].Omitted > 0 {
+			indented = append(indented, omittedLine(values[i]))
+		}
+		for _, line := range indented {
+			lines, head = append(lines, text.Cat(head, line)), text.Gap(head.Width())
+		}
 	}
 	return lines
 }

@@ -12,7 +12,7 @@ import (
 // isNumeric says whether values of a SQL type are set flush right.
 func isNumeric(sqlType string) bool {
 	name, _, _ := strings.Cut(strings.ToUpper(sqlType), "(")
-	return slices.Contains([]string{
+	return !isJSON(sqlType) && slices.Contains([]string{
 		"TINYINT", "SMALLINT", "INT", "INTEGER", "BIGINT", "DECIMAL", "NUMERIC",
 		"REAL", "FLOAT", "DOUBLE", "DOUBLE PRECISION",
 	}, name)
@@ -32,7 +32,7 @@ func (c Cell) line() text.Line {
 func columnWidths(columns []record.Column, rows [][]Cell) []int {
 	widths := make([]int, len(columns))
 	for i, column := range columns {
-		widths[i] = max(text.Plain.Text(column.Name).Width(), text.Plain.Text(column.Type).Width(), 1)
+		widths[i] = max(text.Plain.Text(column.Name).Width(), text.Plain.Text(kindOf(column.Type)).Width(), 1)
 		for _, row := range rows {
 			if i < len(row) {
 				widths[i] = max(widths[i], row[i].line().Width())
@@ -106,7 +106,7 @@ func drawTable(columns []record.Column, rows Rows, total int64, cells int, emit 
 	err = emit(
 		rule("╭", "┬", "╮"),
 		framed(func(i int) text.Line { return text.Bold.Text(columns[i].Name) }),
-		framed(func(i int) text.Line { return text.Dim.Text(strings.ToLower(columns[i].Type)) }),
+		framed(func(i int) text.Line { return text.Dim.Text(strings.ToLower(kindOf(columns[i].Type))) }),
 		rule("├", "┼", "┤"),
 	)
 	if err != nil {
@@ -174,16 +174,12 @@ func tableList(tables []Table) []text.Line {
 		if table.Problem != "" {
 			lines = append(lines, text.Warn.Text("  ! "+table.Problem))
 		}
-		widest := 0
-		for _, column := range table.Columns {
-			widest = max(widest, text.Plain.Text(column.Name).Width())
+		widest, fields := 0, fieldTree(table.Columns)
+		for _, field := range fields {
+			widest = max(widest, field.line().Width())
 		}
-		for _, column := range table.Columns {
-			lines = append(lines, text.Cat(text.Gap(2), text.Plain.Text(column.Name).Fit(widest+2),
-				text.Dim.Text(column.Type)))
-		}
-		for i := range table.Indexes {
-			lines = append(lines, text.Cat(text.Gap(2), indexLine(&table.Indexes[i])))
+		for _, field := range fields {
+			lines = append(lines, text.Cat(text.Gap(2), field.line().Fit(widest+2), text.Dim.Text(field.kind)))
 		}
 	}
 	return lines

@@ -81,6 +81,8 @@ func momentForm(texts int, result types.Type, kernel func() Kernel) form {
 		b := &Bound{Params: r.all(text), Result: result, Strict: true, NewKernel: kernel}
 		if t := r.args[texts]; t.IsNumeric() {
 			b.Params[texts] = double
+		} else if t.IsNano() {
+			b.Params[texts] = timestamp
 		} else if isMoment(t) {
 			b.Params[texts] = t
 		}

@@ -30,6 +30,8 @@ func TestWideningChangesNoValue(t *testing.T) {
 		seven   = fileOfOne(int64Type, "7")
 		day     = fileOfOne(arrow.FixedWidthTypes.Date32, `"2024-01-02"`)
 		instant = fileOfOne(arrow.FixedWidthTypes.Timestamp_us, `"2024-01-02 03:00:00"`)
+		local   = fileOfOne(&arrow.TimestampType{Unit: arrow.Microsecond}, `"2024-01-02 03:00:00"`)
+		nanos   = fileOfOne(&arrow.TimestampType{Unit: arrow.Nanosecond}, `"1970-01-01 00:00:00.000000001"`)
 		fine    = fileOfOne(decimalType(38, 30), `"0"`)
 		spark   = encodeColumns(schema.FieldList{kind{physical: arrowparquet.Types.Int96,
 			logical: schema.NoLogicalType{}}.
@@ -47,21 +49,25 @@ func TestWideningChangesNoValue(t *testing.T) {
 			fileOfOne(arrow.PrimitiveTypes.Float32, "1"), refused},
 		"integer, real": {fileOfOne(int32Type, "16777217"), fileOfOne(arrow.PrimitiveTypes.Float32, "1"),
 			"16777217,1"},
-		"unsigned, double":      {fileOfOne(arrow.PrimitiveTypes.Uint64, "9007199254740993"), half, refused},
-		"short decimal, double": {fileOfOne(decimalType(38, 18), `"1.25"`), half, "1.25,0.5"},
-		"long decimal, double":  {fileOfOne(decimalType(38, 18), `"1.000000000000000001"`), half, refused},
-		"integer, fine decimal": {seven, fine, "7." + strings.Repeat("0", 30) + ",0." + strings.Repeat("0", 30)},
-		"past 38 digits":        {fileOfOne(int64Type, "100000000"), fine, refused},
-		"local time, instant": {fileOfOne(&arrow.TimestampType{Unit: arrow.Microsecond}, `"2024-01-02 03:00:00"`),
-			instant, refused},
-		"date, instant":          {day, instant, refused},
-		"INT96, instant":         {spark, instant, "1970-01-01 00:00:00+00,2024-01-02 03:00:00+00"},
-		"integer, date":          {seven, day, refused},
-		"boolean, integer":       {fileOfOne(arrow.FixedWidthTypes.Boolean, "true"), seven, refused},
-		"integer, text":          {seven, text, "7,a"},
-		"bytes of text, text":    {fileOfOne(arrow.BinaryTypes.Binary, `"Yg=="`), text, "b,a"},
-		"bytes of no text, text": {fileOfOne(arrow.BinaryTypes.Binary, `"/w=="`), text, refused},
-		"bytes, integer":         {fileOfOne(arrow.BinaryTypes.Binary, `"Yg=="`), seven, refused},
+		"unsigned, double":           {fileOfOne(arrow.PrimitiveTypes.Uint64, "9007199254740993"), half, refused},
+		"short decimal, double":      {fileOfOne(decimalType(38, 18), `"1.25"`), half, "1.25,0.5"},
+		"long decimal, double":       {fileOfOne(decimalType(38, 18), `"1.000000000000000001"`), half, refused},
+		"integer, fine decimal":      {seven, fine, "7." + strings.Repeat("0", 30) + ",0." + strings.Repeat("0", 30)},
+		"past 38 digits":             {fileOfOne(int64Type, "100000000"), fine, refused},
+		"local time, instant":        {local, instant, refused},
+		"date, instant":              {day, instant, refused},
+		"INT96, instant":             {spark, instant, "1970-01-01 00:00:00+00,2024-01-02 03:00:00+00"},
+		"far date, timestamp":        {fileOfOne(arrow.FixedWidthTypes.Date32, "110000000"), local, refused},
+		"date, nanoseconds":          {day, nanos, "2024-01-02 00:00:00,1970-01-01 00:00:00.000000001"},
+		"microseconds, nanoseconds":  {local, nanos, "2024-01-02 03:00:00,1970-01-01 00:00:00.000000001"},
+		"year 9999, nanoseconds":     {fileOfOne(arrow.FixedWidthTypes.Date32, `"9999-12-31"`), nanos, refused},
+		"instant, local nanoseconds": {instant, nanos, refused},
+		"integer, date":              {seven, day, refused},
+		"boolean, integer":           {fileOfOne(arrow.FixedWidthTypes.Boolean, "true"), seven, refused},
+		"integer, text":              {seven, text, "7,a"},
+		"bytes of text, text":        {fileOfOne(arrow.BinaryTypes.Binary, `"Yg=="`), text, "b,a"},
+		"bytes of no text, text":     {fileOfOne(arrow.BinaryTypes.Binary, `"/w=="`), text, refused},
+		"bytes, integer":             {fileOfOne(arrow.BinaryTypes.Binary, `"Yg=="`), seven, refused},
 	} {
 		for _, names := range [][2]string{{"a.parquet", "b.parquet"}, {"b.parquet", "a.parquet"}} {
 			t.Run(name+" from "+names[0], func(t *testing.T) {

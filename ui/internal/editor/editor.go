@@ -204,3 +204,15 @@ func isBetweenWords(r rune) bool { return !isWordRune(r) }
 
 // AfterDot reports whether a dot stands before Word.
 func (e *Editor) AfterDot() bool { return strings.HasSuffix(e.text[:e.cursor-len(e.Word())], ".") }
+
+// Qualifier is the name before the dot that precedes Word, past any subscripts, or "" if there is none.
+func (e *Editor) Qualifier() string {
+	before, found := strings.CutSuffix(e.text[:e.cursor-len(e.Word())], ".")
+	if !found {
+		return ""
+	}
+	for strings.HasSuffix(before, "]") {
+		before = before[:max(strings.LastIndexByte(before, '['), 0)]
+	}
+	return before[len(strings.TrimRightFunc(before, isWordRune)):]
+}

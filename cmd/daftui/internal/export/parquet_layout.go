@@ -96,7 +96,7 @@ func (l *parquetLayout) node(name string, kind arrow.DataType, at place) (_ sche
 		stored.Nullable, repetition = false, parquet.Repetitions.Required
 	}
 	var fields schema.FieldList
-	var logical schema.LogicalType = schema.NoLogicalType{}
+	var logical schema.LogicalType
 	switch kind := kind.(type) {
 	case *arrow.StructType:
 		var inner []arrow.Field
