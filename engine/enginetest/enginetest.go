@@ -11,6 +11,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/local"
+	"github.com/daftui/daftui/engine/internal/native"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources"
 	"github.com/daftui/daftui/stages/record"
@@ -35,6 +36,12 @@ func Run(
 		return set.Begin(ctx, options)
 	})
 	runner.Tuning = tuning
+	if query.Meaning != nil && query.Meaning.KeepsRowOrder {
+		// SQLite has no plan for a query on other sources.
+		if reading, err := native.New(set).Examine(ctx, query); err == nil {
+			query.Meaning = query.Meaning.Following(reading.Loops)
+		}
+	}
 	handle, err := runner.Start(ctx, query)
 	if err != nil {
 		return nil, err

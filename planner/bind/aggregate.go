@@ -200,10 +200,17 @@ func (s *scope) resolveAggregate(n *syntax.Call) *aggregateCall {
 func (c *aggregateCall) compareByKey(key *expr.Expr) {
 	c.extreme = []build.Ordering{{Value: key, Descending: c.Func == "max"}}
 	if value := c.Args[0]; key != value {
-		c.order = c.extreme
-		c.pickFirst(build.AllOf(c.Filter, build.Not(build.IsNull(value))), false)
-		c.Output.Type = types.Blob
+		c.Filter = build.AllOf(c.Filter, build.Not(build.IsNull(value)))
+		c.pickFirstOf(value, c.extreme)
 	}
+}
+
+// pickFirstOf is pickFirst for a call that is resolved already. It keeps the call's filter and its column.
+func (c *aggregateCall) pickFirstOf(value *expr.Expr, order []build.Ordering) {
+	output := c.Output
+	c.Args, c.order = []*expr.Expr{value}, order
+	c.pickFirst(c.Filter, false)
+	c.order, c.Output, c.Output.Type = nil, output, types.Blob
 }
 
 // applyWithinGroup makes the key of WITHIN GROUP the first argument.

@@ -97,8 +97,8 @@ type binder struct {
 	work int
 	// recursing counts the steps of recursive CTEs that are being bound.
 	recursing int
-	// nesting counts the subqueries in expressions that are being bound.
-	nesting int
+	// depth counts the queries that are being bound, and nesting those of them that stand in expressions.
+	depth, nesting int
 	// collation is the one that COLLATE names in the expression being bound, as far as it has been read.
 	collation string
 	// readsSQLite is set once a table of SQLite's is read. openChoice then says why only SQLite's own plan

@@ -35,12 +35,27 @@ func (k *block) distinctOutput(at build.Builder, r relation, keys []expr.SortKey
 	}
 	// Rows come in the order of their first occurrence.
 	r.order = natural
+	natural.keys = natural.keys[:decidingKeys(r.columns, keys, natural.sortKeys())]
 	hidden := natural.with(build.Map(keys, func(key expr.SortKey) expr.Column { return key.Column }))
 	r, moved := s.distinct(at, r, hidden)
 	order := rowOrder{keys: orderingsOf(keys)}.moved(hidden, moved)
 	natural = natural.moved(hidden, moved)
-	natural.sorted = len(natural.keys) > 0 && !natural.unknown
+	natural.sorted = len(natural.keys) > 0 && !natural.joined && !natural.unknown
 	return s.finished(at, k.query, r, order.sortKeys(), natural)
+}
+
+// decidingKeys counts the keys of an order that can break ties between distinct rows, after some other keys.
+func decidingKeys(columns []expr.Column, before, order []expr.SortKey) int {
+	open := map[expr.ColumnID]bool{}
+	for _, column := range columns {
+		open[column.ID] = true
+	}
+	for i, key := range slices.Concat(before, order) {
+		if delete(open, key.Column.ID); len(open) == 0 {
+			return max(i+1-len(before), 0)
+		}
+	}
+	return len(order)
 }
 
 // distinct keeps one of the rows that are equal, as the collations of their columns compare them: the first in the
@@ -73,13 +88,13 @@ func (b *binder) distinct(at build.Builder, r relation, hidden []expr.Column) (r
 // firstOf adds the call that gives a column's value in the first row of each group.
 func (b *binder) firstOf(groups *logical.Aggregate, column expr.Column, order []build.Ordering) *expr.Expr {
 	value := expr.Ref(column)
-	call := &aggregateCall{Aggregate: expr.Aggregate{Func: "min", Args: []*expr.Expr{value}}, order: order}
+	call := &aggregateCall{Aggregate: expr.Aggregate{Func: "min", Args: []*expr.Expr{value}}}
 	if len(order) == 0 || order[0].Value.Column == column.ID && !order[0].Descending && column.Type == types.BigInt {
 		call.Output = b.ids.Column(column.Name, column.Type)
 		groups.Calls = append(groups.Calls, call.Aggregate)
 		return expr.Ref(call.Output)
 	}
-	call.pickFirst(nil, false)
+	call.pickFirstOf(value, order)
 	call.Output = b.ids.Column(column.Name, types.Blob)
 	groups.Calls = append(groups.Calls, call.Aggregate)
 	return expr.Call(function.Unranked(column.Type), expr.Ref(call.Output))

@@ -154,7 +154,7 @@ func (b *binder) namedTable(n *syntax.NamedTable, s *scope) source {
 
 // scanAs reads a table that is known by its alias, or else as schema.name.
 func (b *binder) scanAs(place syntax.Place, table catalog.Table, schema, name string, alias syntax.Alias) source {
-	table, err := catalog.Typed(b.Ctx, table, b.reading)
+	table, err := b.typed(cmp.Or(alias.Name, name), table)
 	if err != nil {
 		b.FailWith(place.At, err)
 		return noSource()
@@ -168,7 +168,9 @@ func (b *binder) scanAs(place syntax.Place, table catalog.Table, schema, name st
 	bindings, order := b.aliased(place.At, alias, name, visible), rowOrder{}
 	if i := slices.IndexFunc(fields, func(f catalog.Field) bool { return f.RowID }); i >= 0 && b.reading.AsStored {
 		bindings = append(bindings, rowIDNames(cmp.Or(alias.Name, name), scan.Read[i])...)
-		order.keys = []build.Ordering{{Value: expr.Ref(scan.Read[i])}}
+	}
+	if b.dialect.KeepsRowOrder {
+		order = b.scanOrder(cmp.Or(alias.Name, name), scan)
 	}
 	for i := 0; i < len(bindings) && alias.Name == ""; i++ {
 		bindings[i].Schema = schema

@@ -68,6 +68,8 @@ func (b *binder) join(n *syntax.Join, before []names.Binding, outer *scope) sour
 	}
 	joined := b.mergeColumns(n, at, source{node: node, bindings: s.columns.All}, pairs)
 	joined.order, joined.late = b.nested(left.order, right.order), late
+	// The right rows without a match come last.
+	joined.order.unknown = joined.order.unknown || keepsRight
 	if n.Alias.Name != "" {
 		visible := slices.DeleteFunc(joined.bindings, func(c names.Binding) bool { return c.Merged || c.Synonym })
 		columns := build.Map(visible, func(c names.Binding) expr.Column { return c.Column })

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/logical"
 )
@@ -25,8 +26,8 @@ func (b *binder) determinedBy(g *groups, input logical.Node) map[expr.ColumnID]b
 	if len(b.rowOfKey) == 0 || len(g.sets) != 1 || len(g.keys.Exprs) == 0 {
 		return nil
 	}
-	fixes, fixed, determined := equalities(input), map[expr.ColumnID]bool{}, map[expr.ColumnID]bool{}
-	waiting := build.Map(g.keys.Exprs, func(key *expr.Expr) expr.ColumnID { return key.Column })
+	fixes, fixed, determined := b.equalities(input), map[expr.ColumnID]bool{}, map[expr.ColumnID]bool{}
+	waiting := build.Map(g.keys.Exprs, b.comparedColumn)
 	for ; len(waiting) > 0; waiting = waiting[1:] {
 		if column := waiting[0]; !fixed[column] {
 			fixed[column], waiting = true, append(append(waiting, fixes[column]...), b.rowOfKey[column]...)
@@ -38,16 +39,28 @@ func (b *binder) determinedBy(g *groups, input logical.Node) map[expr.ColumnID]b
 	return determined
 }
 
+// comparedColumn gives the column that an expression is, as the column's own collation compares it, or else 0.
+func (b *binder) comparedColumn(e *expr.Expr) expr.ColumnID {
+	collation := ""
+	if e.Op == expr.OpCall && e.Func.Collation != "" {
+		e, collation = e.Args[0], e.Func.Collation
+	}
+	if e.Type == types.Text && b.typer.Declared(expr.Column{ID: e.Column}).Collation != collation {
+		return 0
+	}
+	return e.Column
+}
+
 // equalities lists, for each column, those whose value follows from its own in every row of a plan.
-func equalities(plan logical.Node) map[expr.ColumnID][]expr.ColumnID {
+func (b *binder) equalities(plan logical.Node) map[expr.ColumnID][]expr.ColumnID {
 	fixes := map[expr.ColumnID][]expr.ColumnID{}
 	add := func(term *expr.Expr, follows func(from, to expr.ColumnID) bool) {
-		if term.Op != expr.OpEq || term.Args[0].Op != expr.OpColumn || term.Args[1].Op != expr.OpColumn {
+		if term.Op != expr.OpEq || b.comparedColumn(term.Args[0]) == 0 || b.comparedColumn(term.Args[1]) == 0 {
 			return
 		}
-		for side, from := range term.Args {
-			if to := term.Args[1-side].Column; follows(from.Column, to) {
-				fixes[from.Column] = append(fixes[from.Column], to)
+		for side, arg := range term.Args {
+			if from, to := b.comparedColumn(arg), b.comparedColumn(term.Args[1-side]); follows(from, to) {
+				fixes[from] = append(fixes[from], to)
 			}
 		}
 	}

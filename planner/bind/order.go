@@ -101,6 +101,9 @@ func (b *binder) sortedByOutput(n *syntax.Query, r relation, outer *scope) relat
 	})}
 	var order []build.Ordering
 	for _, key := range n.OrderBy {
+		if b.dialect.SortsUnionByItem && !isNameOrPosition(key.Value) {
+			b.HandOver(sqlerr.ReasonConstruct, "it sorts a set operation by an expression")
+		}
 		i := -1
 		if ref, isRef := key.Value.(*syntax.ColumnRef); isRef && len(s.columns.Lookup(nil, syntax.BareName(ref))) == 0 {
 			i = placeInBranches(n, ref)
@@ -120,6 +123,16 @@ func (b *binder) sortedByOutput(n *syntax.Query, r relation, outer *scope) relat
 	keys, natural := p.SortKeys(order), r.order.computed(p)
 	r.node = p.Finish()
 	return b.finished(at, n, r, keys, natural)
+}
+
+func isNameOrPosition(key syntax.Expr) bool {
+	switch n := key.(type) {
+	case *syntax.Collate:
+		return isNameOrPosition(n.Operand)
+	case *syntax.ColumnRef, *syntax.Literal:
+		return true
+	}
+	return false
 }
 
 // placeInBranches finds, as SQLite and DuckDB do, the select item of any branch that is the column t.x or has

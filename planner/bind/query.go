@@ -19,6 +19,8 @@ func (b *binder) query(n *syntax.Query, outer *scope) relation {
 	if b.Stopped() {
 		return noRelation()
 	}
+	b.depth++
+	defer func() { b.depth-- }()
 	s := b.with(n, outer)
 	var r relation
 	switch body := n.Body.(type) {
@@ -128,7 +130,7 @@ func (b *binder) setOperation(n *syntax.SetOperation, s *scope) relation {
 		}
 	}
 	if result.collations = collations; n.All {
-		result.order.unknown = b.dialect.KeepsRowOrder
+		result.order.joined = b.dialect.KeepsRowOrder
 		return result
 	}
 	// SQLite finds equal rows by sorting.

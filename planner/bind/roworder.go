@@ -19,8 +19,12 @@ type rowOrder struct {
 	// sorted says that SQLite has sorted the rows, so that the result is sorted too.
 	// applied says that the plan gives them in that order already.
 	sorted, applied bool
-	// unknown says that the order depends on SQLite's plan, as that of a join does. The keys are then the likeliest.
+	// joined says that the rows come from several tables, so that the engine gives them in no order.
+	joined bool
+	// unknown says that the keys are only the likeliest.
 	unknown bool
+	// loops has those of a FROM clause, from the outermost in, if SQLite's plan has them all.
+	loops []loop
 }
 
 // leaveOpen hands the query over once it is bound, as its answer rests on an order that only SQLite knows.
@@ -32,13 +36,8 @@ func (b *binder) leaveOpen(why string) {
 
 // read is the order as an outer query gets it.
 func (o rowOrder) read() rowOrder {
-	o.applied = false
+	o.applied, o.loops = false, nil
 	return o
-}
-
-// nested is the order of a loop over one table inside a loop over another.
-func (b *binder) nested(outer, inner rowOrder) rowOrder {
-	return rowOrder{keys: slices.Concat(outer.keys, inner.keys), unknown: b.dialect.KeepsRowOrder}
 }
 
 // computed makes the keys columns of a projection.
@@ -87,7 +86,8 @@ func (b *binder) finished(
 	at build.Builder, n *syntax.Query, r relation, keys []expr.SortKey, natural rowOrder,
 ) relation {
 	limited := n.Limit != nil || n.Offset != nil
-	if limited && n.OrderBy == nil && natural.unknown {
+	// To sort a join for its LIMIT would take all its rows, where SQLite stops after a few.
+	if limited && n.OrderBy == nil && (natural.joined || natural.unknown && len(natural.keys) > 0) {
 		b.leaveOpen("its LIMIT has no ORDER BY, so SQLite's plan decides which rows it keeps")
 	}
 	// A scan keeps the order of a table's rows, unless its LIMIT becomes part of a join.
@@ -119,11 +119,22 @@ func firstRow(at build.Builder, r relation) logical.Node {
 // followRowOrder gives the order of the rows to the calls that depend on it, and finds that of the block's result.
 func (k *block) followRowOrder(g *groups, grouped bool) {
 	s := k.scope
+	// Subqueries become joins, which lose the order that a scan has.
+	k.natural.sorted = k.natural.sorted || s.subqueryCount > 0 && !k.natural.joined
+	if len(s.windows.all) == 0 {
+		k.natural = k.natural.towards(k.order)
+	}
 	if grouped {
 		k.input, k.natural = k.natural, k.groupOrder(g)
 	}
 	for _, call := range s.aggregates.all {
+		if call.extreme != nil && rankedArgs(call.Args) != nil { // A collation finds several spellings equal.
+			call.pickFirstOf(call.argument, slices.Concat(call.extreme, k.input.keys))
+		}
 		if call.Traits().Holistic == function.HolisticConcatenation && !call.Distinct {
+			if call.order == nil && (k.input.unknown || len(k.input.keys) == 0) {
+				s.leaveOpen("SQLite's plan decides the order of the values in its group_concat")
+			}
 			call.order = slices.Concat(call.order, k.input.keys)
 		}
 	}
@@ -138,7 +149,9 @@ func (k *block) followRowOrder(g *groups, grouped bool) {
 			call.order = slices.Concat(call.order, k.natural.keys)
 		}
 	}
-	k.natural = rowOrder{keys: append(keys, k.natural.keys...), sorted: true, unknown: len(keys) == 0 && k.natural.unknown}
+	if len(keys) > 0 {
+		k.natural = rowOrder{keys: append(keys, k.natural.keys...), sorted: true}
+	}
 }
 
 func ascending(e *expr.Expr) build.Ordering { return build.Ordering{Value: e, NullsFirst: true} }
@@ -147,7 +160,7 @@ func ascending(e *expr.Expr) build.Ordering { return build.Ordering{Value: e, Nu
 // of ORDER BY, hoping to save a second sort.
 func (k *block) groupOrder(g *groups) rowOrder {
 	keys := build.Map(g.keys.Exprs, ascending)
-	inOrder := len(keys) > 0 && len(k.natural.keys) > 0 && expr.Equal(keys[0].Value, k.natural.keys[0].Value)
+	inOrder := len(keys) == 0 || k.natural.comesGrouped(keys[0].Value)
 	if written := k.query.OrderBy; !inOrder && len(written) == len(keys) && len(keys) == len(k.syntax.GroupBy) {
 		for i, key := range written {
 			keys[i].Descending, keys[i].NullsFirst = key.Descending, !key.Descending
@@ -194,16 +207,14 @@ func (k *block) pickBareColumns(bare []*aggregateCall) {
 		order = slices.Clone(call.extreme)
 		for _, key := range k.input.keys {
 			key.Value = build.OnlyIf(build.IsNull(call.extreme[0].Value), key.Value)
-			order = append(order, build.Ordering{Value: key.Value, Descending: !key.Descending, NullsFirst: !key.NullsFirst})
+			order = append(order, reversed(key))
 		}
 	}
 	if order = append(order, k.input.keys...); len(k.input.keys) == 0 {
 		order = append(order, build.Map(bare, func(call *aggregateCall) build.Ordering { return ascending(call.Args[0]) })...)
 	}
 	for _, call := range bare {
-		output := call.Output
-		call.order = order
-		call.pickFirst(nil, false)
-		call.order, call.Output, s.aggregates.all = nil, output, append(s.aggregates.all, call)
+		call.pickFirstOf(call.Args[0], order)
+		s.aggregates.all = append(s.aggregates.all, call)
 	}
 }

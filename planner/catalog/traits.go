@@ -27,6 +27,9 @@ type IndexKey struct {
 	Field int
 	// SQL is the column or the expression, with its collation and direction unless they are the default.
 	SQL string
+	// Collation is in lower case.
+	Collation  string
+	Descending bool
 }
 
 // TraitsOf gives a table's traits. A table that differs from the zero value has a method Traits.

@@ -37,6 +37,8 @@ type Dialect struct {
 	// LateAliases says that the select list cannot use its own aliases. In other clauses an alias comes after
 	// the columns of FROM, and before those of an outer query.
 	LateAliases bool
+	// SortsUnionByItem says that an expression in the ORDER BY of a set operation names a select item of a branch.
+	SortsUnionByItem bool
 	// UsingInPlace says that a column of USING keeps its place on the left side, and does not come first.
 	UsingInPlace bool
 	// OnActsAsWhere says that the condition of an inner join can use all that WHERE can.
@@ -44,6 +46,8 @@ type Dialect struct {
 
 	// KeepsRowOrder says that where SQL leaves an order open, rows come as SQLite's loops would give them.
 	KeepsRowOrder bool
+	// Loops has those of the query, if SQLite has planned it.
+	Loops []Loop
 	// BareColumns says that a column that is neither grouped nor aggregated has the value of one of the group's rows.
 	BareColumns bool
 	// ScalarTakesFirst says that a subquery as a value gives its first row, however many it has.

@@ -26,11 +26,12 @@ func sqlite(tentative bool) *Dialect {
 		Collations:     map[string]string{"binary": Binary, "nocase": "nocase", "rtrim": "rtrim"},
 		Functions:      function.SQLite,
 
-		QuotedStrings: true,
-		NamesByText:   true,
-		LateAliases:   true,
-		UsingInPlace:  true,
-		OnActsAsWhere: true,
+		QuotedStrings:    true,
+		NamesByText:      true,
+		LateAliases:      true,
+		SortsUnionByItem: true,
+		UsingInPlace:     true,
+		OnActsAsWhere:    true,
 
 		KeepsRowOrder:    true,
 		BareColumns:      true,

@@ -13,6 +13,7 @@ import (
 	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/planner/dialect"
 	"github.com/daftui/daftui/planner/parse"
 	"github.com/daftui/daftui/sources"
 	"github.com/daftui/daftui/stages/record"
@@ -108,17 +109,23 @@ func PlainSpaces(sql string) string {
 type Reading struct {
 	AnyTable bool
 	// UTF8 says that the files hold their text in that encoding.
-	UTF8 bool
+	UTF8  bool
+	Loops []dialect.Loop
 }
 
-// Examine has SQLite prepare a query, and no more. If it cannot, the error is a *Refusal.
+// Examine has SQLite plan a query, and no more. If it cannot, the error is a *Refusal.
 func (b *Backend) Examine(ctx context.Context, q backend.Query) (Reading, error) {
 	statement, err := b.prepare(ctx, q)
 	if err != nil {
 		return Reading{}, err
 	}
 	defer statement.Close()
-	return Reading{AnyTable: len(statement.FilesRead()) > 0, UTF8: statement.IsUTF8()}, nil
+	reading := Reading{AnyTable: len(statement.FilesRead()) > 0, UTF8: statement.IsUTF8()}
+	// A parameter without a value is reported once the dialect is chosen.
+	if steps, err := statement.Plan(ctx); err == nil {
+		reading.Loops = loopsOf(nil, steps, 0)
+	}
+	return reading, nil
 }
 
 // Explain gives SQLite's plan.

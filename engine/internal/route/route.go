@@ -88,7 +88,7 @@ func (b *Backend) submit(
 	case auto:
 		sqlite.Meaning = dialect.SQLiteIfMeant
 	}
-	if refused || reading.UTF8 {
+	if sqlite.Meaning = sqlite.Meaning.Following(reading.Loops); refused || reading.UTF8 {
 		err = plan(b.Local, sqlite)
 	} else {
 		err = b.planUTF16(ctx, sqlite)

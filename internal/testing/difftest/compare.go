@@ -89,7 +89,11 @@ func newBench(ctx context.Context, parent string, d dialect, tables []*table) (b
 	}
 	b.reference.SetMaxOpenConns(1)
 	for _, t := range tables {
-		if _, err := b.reference.ExecContext(ctx, t.script(layout{key: " PRIMARY KEY"})); err != nil {
+		plain := layout{key: " PRIMARY KEY"}
+		if t.isMotley {
+			plain = t.layout
+		}
+		if _, err := b.reference.ExecContext(ctx, t.script(plain)); err != nil {
 			return nil, errors.Join(err, b.close())
 		}
 	}

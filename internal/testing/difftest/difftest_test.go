@@ -68,12 +68,12 @@ func (s suite) compare(t *testing.T) {
 			b = s.open(t, folder, seed)
 		}
 		d := difference{statement: s.statement(seed, b.tables), settings: newSettings(seed)}
+		if b.tables[0].isMotley {
+			d.settings.source, d.settings.query.Splits = fromSQLite, nil
+		}
 		// Without pruning, a scan reads columns whose storage class nobody has looked at.
 		if s.dialect == sqlite && d.settings.source != fromParquet {
 			d.settings.tuning.MinimalOptimizer = false
-		}
-		if b.tables[0].isMotley {
-			d.settings.source, d.settings.query.Splits = fromSQLite, nil
 		}
 		want, err := b.askSQLite(t.Context(), d.statement)
 		if err != nil {

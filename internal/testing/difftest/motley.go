@@ -156,7 +156,7 @@ func (m motley) test(x, y *node) *node {
 		return both("%s %s%s", x, not, pick(m.dice, "LIKE 'a%'", "LIKE '2%'", "LIKE '%.5'", "LIKE '_'", "GLOB 'a*'",
 			"LIKE 'a!%' ESCAPE '!'"))
 	case 4:
-		return both("%s %s", x, pick(m.dice, "ISNULL", "NOT NULL", "IS TRUE", "IS NOT FALSE", "IN ()"))
+		return both("%s %s", x, pick(m.dice, "ISNULL", "NOT NULL", "IS TRUE", "IS NOT FALSE", "IN () + 0"))
 	case 5:
 		return both("%s %s %s", x, pick(m.dice, "AND", "OR"), y)
 	case 6:

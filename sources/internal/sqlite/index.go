@@ -67,7 +67,8 @@ func (t *table) loadIndexes(ctx context.Context) error {
 		if row[5].Int != 0 {
 			shown += " DESC"
 		}
-		ix.keys, ix.Keys = append(ix.keys, key), append(ix.Keys, catalog.IndexKey{Field: key.field, SQL: shown})
+		listed := catalog.IndexKey{Field: key.field, SQL: shown, Collation: key.collation, Descending: row[5].Int != 0}
+		ix.keys, ix.Keys = append(ix.keys, key), append(ix.Keys, listed)
 	}
 	for _, ix := range t.indexes {
 		if first := ix.keys[0].field; first >= 0 && ix.Where == "" {

@@ -56,7 +56,9 @@ func (t *Typer) Summed(sum, term *expr.Expr, all func(test *expr.Expr) *expr.Exp
 	case all == nil:
 		return c.integerIf(sum, nil)
 	default:
-		return c.integerIf(sum, func() *expr.Expr { return all(c.Value(c.isInteger(term))) })
+		return c.integerIf(sum, func() *expr.Expr {
+			return all(build.OnlyIf(build.Not(build.IsNull(term)), c.Value(c.isInteger(term))))
+		})
 	}
 }
 
