@@ -173,6 +173,9 @@ func (c *compiler) call(s *scope, e *Expr) *node {
 	}
 	kernel := f.NewKernel()
 	call := &function.Call{Args: make([]function.Arg, len(args)), Out: &vector.Vector{}, Text: c.text}
+	if e.Lambda != nil {
+		call.Lambda = c.lambda(e.Lambda)
+	}
 	return s.node(func() (*vector.Vector, error) {
 		if err := evalAll(args, call.Args); err != nil {
 			return nil, err

@@ -63,6 +63,7 @@ type Expr struct {
 	Value  types.Value
 	List   []types.Value
 	Func   *function.Bound
+	Lambda *Lambda
 
 	// Origin is where the query spells the expression. It plays no part in its meaning.
 	Origin origin.ID
@@ -210,7 +211,7 @@ func Equal(a, b *Expr) bool {
 	if a.Op != b.Op || a.Type != b.Type || a.Column != b.Column || a.Slot != b.Slot || a.Value != b.Value {
 		return false
 	}
-	if a.Op == OpCall && (a.Func.Name != b.Func.Name || a.Func.Volatile) {
+	if a.Op == OpCall && (a.Func.Name != b.Func.Name || a.Func.Volatile || !Equal(a.Lambda.body(), b.Lambda.body())) {
 		return false
 	}
 	return slices.Equal(a.List, b.List) && slices.EqualFunc(a.Args, b.Args, Equal)

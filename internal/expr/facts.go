@@ -117,6 +117,9 @@ func (t *factTable) of(e *Expr) *facts {
 		f.laborious, f.makesText = !code.Cheap, e.Type.Layout() == types.LayoutString
 	}
 	var ids []byte
+	if e.Lambda != nil {
+		ids = binary.AppendUvarint(ids, uint64(t.of(e.Lambda.Body).id))
+	}
 	for _, arg := range e.Args {
 		below := t.of(arg)
 		ids = binary.AppendUvarint(ids, uint64(below.id))

@@ -172,7 +172,9 @@ func (w *writer) function(name string, args []*Expr) {
 func (w *writer) call(e *Expr, not string, binds int) {
 	switch binds {
 	case bindsWhole:
-		w.function(e.Func.Name, e.Args)
+		if !w.nestedCall(e) {
+			w.function(e.Func.Name, e.Args)
+		}
 	case bindsSign:
 		w.text(e.Func.Name)
 		w.expr(e.Args[0], bindsWhole)

@@ -344,6 +344,13 @@ func aggregateTopic() topic {
 				doc:             "The values as text, joined by the separator or by commas.",
 				aggregate:       resolveStringAgg,
 			},
+			{
+				names:           "array_agg list",
+				aggregateTraits: AggregateTraits{Holistic: HolisticCollection},
+				usage:           "array_agg(x [ORDER BY ...]); list(x [ORDER BY ...])",
+				doc:             "A list of the values, NULLs too. Over no rows it is NULL.",
+				aggregate:       resolveArrayAgg,
+			},
 		}}
 }
 

@@ -63,6 +63,8 @@ type Call struct {
 	Out *vector.Vector
 	// Text holds the text that the kernel makes.
 	Text *TextStore
+	// Lambda computes the body of the call's lambda, if it has one. The result is lent until it is called again.
+	Lambda func(*vector.Batch) (*vector.Vector, error)
 
 	// cancel is set by a kernel that stops when its query does.
 	cancel *atomic.Bool

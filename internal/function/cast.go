@@ -46,6 +46,8 @@ func Cast(from, to types.Type, try bool) *Bound {
 		b.Fallible, b.Cheap, b.NewKernel = !widens(from, to), to.Scale >= from.Scale, k.exactToExact()
 	case CastIsFree(from, to):
 		b.Fallible, b.NewKernel = false, stateless(copyArgument)
+	case from.IsNested() && to.IsNested():
+		return castNested(b, from, to, try)
 	case from == text:
 		b.NewKernel = k.fromText()
 	case to == text:
@@ -302,6 +304,8 @@ func (k caster) fromText() func() Kernel {
 		v, err := types.TryParse(k.to, s)
 		if err != nil {
 			k.refuse(c, err)
+		} else if v.Null { // JSON's null
+			c.null()
 		}
 		return v
 	}

@@ -131,6 +131,8 @@ func (r *request) conversion(arg int, to types.Type) int {
 	case from.Kind == types.KindDecimal && from.Scale == 0 && to == bigint:
 		// A sum of integers, used as a count or a position.
 		return 2 * costInexact
+	case from.IsNested() && widensTo(from, to):
+		return costWiden
 	case isLiteral && parses(to, literal):
 		return costLiteral
 	case r.lenient && (from == text && to == timestamp || isMoment(from) && to == text ||

@@ -15,7 +15,7 @@ import (
 func jsonTopic() topic {
 	const sample = `'{"a": [1, "b"]}'`
 	return topic{title: "JSON", kind: KindScalar,
-		intro: "JSON is text, and so is a nested Parquet column. " +
+		intro: "JSON is text. A list, a struct or a map may stand in its place, and is read as its JSON. " +
 			"A path is a key, a place in an array (from 0, or from -1 at the end), " +
 			"or steps such as `$.items[0].\"unit price\"`. A path that leads nowhere gives NULL, and text that is " +
 			"not JSON is an error.",
@@ -43,16 +43,40 @@ func jsonTopic() topic {
 				forms: append(jsonForms(bigint, jsonLength),
 					takes{text}.gives(bigint, each(func(c *Call) int64 {
 						return jsonLength(c, c.followJSON(nil))
-					})).fallible()),
+					})).fallible().takingNested()),
 			},
 			{
 				names:   "json_valid",
 				usage:   "json_valid(text)",
 				doc:     "Whether it is JSON.",
 				example: "json_valid('{a}')",
-				forms:   []form{takes{text}.gives(boolean, pure1(validJSON))},
+				forms:   []form{takes{text}.gives(boolean, pure1(validJSON)).takingNested()},
+			},
+			{
+				names:   "to_json to_jsonb",
+				usage:   "to_json(x)",
+				doc:     "Any value as JSON.",
+				example: "to_json({day: DATE '2024-06-01'})",
+				forms:   []form{toJSONForm},
 			},
 		}}
+}
+
+// takingNested lets a nested value be the first argument, as its JSON.
+func (f form) takingNested() form {
+	return f.with(func(r *request, _ *Bound) {
+		if len(r.args) > 0 && r.args[0].IsNested() {
+			r.converts(0, text)
+		}
+	})
+}
+
+func toJSONForm(r *request) *Bound {
+	kernel := each(func(c *Call) string { return c.keep(c.value(0).AppendJSON(c.buffer())) })
+	if len(r.args) != 1 {
+		return nil
+	}
+	return takes(r.args).gives(text, kernel)(r)
 }
 
 // jsonStep goes to the member of an object that has a key, or to the element of an array at an index.
@@ -100,8 +124,8 @@ func jsonForms[R scalar](result types.Type, f func(*Call, gjson.Result) R) []for
 	byPath := prepared(1, compileJSONPath, func(c *Call, path []jsonStep) R { return f(c, c.followJSON(path)) })
 	byIndex := each(func(c *Call) R { return f(c, c.followJSON([]jsonStep{{index: at[int64](c, 1), inArray: true}})) })
 	return []form{
-		checking(takes{text, text}.gives(result, byPath), 1, compileJSONPath).fallible(),
-		takes{text, bigint}.gives(result, byIndex).fallible(),
+		checking(takes{text, text}.gives(result, byPath), 1, compileJSONPath).fallible().takingNested(),
+		takes{text, bigint}.gives(result, byIndex).fallible().takingNested(),
 	}
 }
 

@@ -53,7 +53,7 @@ type topic struct {
 func topics() []topic {
 	return []topic{
 		conditionalTopic(), arithmeticTopic(), mathsTopic(), textTopic(), patternTopic(), encodingTopic(), jsonTopic(),
-		timeTopic(), sqliteTimeTopic(), aggregateTopic(), windowTopic(),
+		timeTopic(), sqliteTimeTopic(), listTopic(), structTopic(), aggregateTopic(), windowTopic(),
 	}
 }
 

@@ -16,6 +16,8 @@ type Traits struct {
 	FormatsTime bool
 	// PacksValue marks a call made by Ranked.
 	PacksValue bool
+	// Nested is what it does with a list, a struct or a map.
+	Nested Nested
 	// Collation names the collation for which a call made by CollationKey gives the key.
 	Collation string
 	// SeesStorageClass means that the result differs between an integer argument and an equal real.
@@ -102,6 +104,7 @@ const (
 	HolisticDiscretePercentile
 	HolisticMode
 	HolisticConcatenation
+	HolisticCollection // array_agg; see collect.go
 )
 
 // Pick is a row, relative to the current row or to its frame.
@@ -146,6 +149,11 @@ func (t AggregateTraits) Counts() bool { return t.Accumulator == AccumulatesCoun
 // IsPercentile reports whether the function takes a value and a fraction.
 func (t AggregateTraits) IsPercentile() bool {
 	return t.Holistic == HolisticContinuousPercentile || t.Holistic == HolisticDiscretePercentile
+}
+
+// Gathers reports whether the result holds all values, in an order that the call may choose.
+func (t AggregateTraits) Gathers() bool {
+	return t.Holistic == HolisticConcatenation || t.Holistic == HolisticCollection
 }
 
 // IgnoresRepeats reports whether the result is the same however often each row occurs.

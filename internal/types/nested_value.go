@@ -3,7 +3,9 @@ package types
 import (
 	"encoding/json"
 	"math"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 	"unsafe"
 
@@ -164,12 +166,41 @@ func AppendJSONString(dst []byte, text string) []byte {
 }
 
 // parseNested reads JSON as a value of a nested type. A struct's fields are found by name: one that is missing is
-// NULL, and other members are ignored.
+// NULL, and other members are ignored. A list may also be written as PostgreSQL's array.
 func parseNested(t Type, text string) (Value, error) {
+	if trimmed := strings.TrimSpace(text); t.Kind == KindList && strings.HasPrefix(trimmed, "{") {
+		return parseArray(t, trimmed)
+	}
 	if !json.Valid(unsafe.Slice(unsafe.StringData(text), len(text))) {
 		return Value{Type: t}, ErrSyntax
 	}
 	return fromJSON(t, gjson.Parse(text))
+}
+
+// arrayElement matches an element of PostgreSQL's {1, "a b", NULL}, quoted or bare, and what follows it.
+var arrayElement = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^\s*(?:"((?:[^"\\]|\\.)*)"|([^\s"\\{},][^"\\{},]*?))\s*(,|\}$)`)
+})
+
+var arrayEscapes = strings.NewReplacer(`\\`, `\`, `\`, "")
+
+// parseArray reads an array of one dimension.
+func parseArray(t Type, text string) (Value, error) {
+	var elements []Value
+	for rest, ended := text[1:], strings.TrimSpace(text[1:]) == "}"; !ended; {
+		match := arrayElement().FindStringSubmatch(rest)
+		if match == nil {
+			return Value{Type: t}, ErrSyntax
+		}
+		element, err := TryParse(t.Element(), arrayEscapes.Replace(match[1])+match[2])
+		if strings.EqualFold(match[2], "NULL") {
+			element = NullOf(t.Element())
+		} else if err != nil {
+			return Value{Type: t}, err
+		}
+		elements, rest, ended = append(elements, element), rest[len(match[0]):], match[3] == "}"
+	}
+	return NestedValue(t, elements...), nil
 }
 
 func fromJSON(t Type, part gjson.Result) (Value, error) {

@@ -35,7 +35,7 @@ func CastError(v Value, to Type, reason error) error {
 	example := map[Kind]string{
 		KindBoolean: "true", KindDate: "2024-06-01", KindTime: "08:30:00", KindInterval: "1 month 2 days",
 		KindTimestamp: "2024-06-01 08:30:00", KindTimestampTZ: "2024-06-01 08:30:00+02", KindBlob: `\x0aff`,
-		KindList: `[1, "a"]`, KindStruct: `{"a": 1}`, KindMap: `{"a": 1}`,
+		KindList: `[1, 2]`, KindStruct: `{"a": 1}`, KindMap: `{"a": 1}`,
 		KindTimestampNS: "2024-06-01 08:30:00.123456789", KindTimestampTZNS: "2024-06-01 08:30:00.123456789+02",
 		KindUUID: "0b1c2d3e-4f50-4162-8374-95a6b7c8d9ea",
 	}[to.Kind]

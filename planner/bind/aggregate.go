@@ -78,7 +78,7 @@ func (s *scope) aggregateFunction(n *syntax.Call) *expr.Expr {
 	if isNew {
 		name, args, filter := call.Func, call.Args, filter
 		if call.holistic() {
-			name, args = n.Name, args[:1]
+			name, args = n.Name, []*expr.Expr{argument}
 		} else if ranked := rankedArgs(args); ranked != nil {
 			name, args, filter = n.Name, ranked, nil
 		}
@@ -190,6 +190,10 @@ func (s *scope) resolveAggregate(n *syntax.Call) *aggregateCall {
 			s.leaveOpen("its " + n.Name + "(DISTINCT ...) keeps values as SQLite meets them")
 		}
 		call.sortDistinct(s.typer, n.At)
+	case traits.Holistic == function.HolisticCollection:
+		call.sortDistinct(s.typer, n.At)
+		call.Args[0] = s.typer.List(n.At, call.argument)
+		call.Output.Type = call.Args[0].Type
 	default:
 		call.order = nil
 	}
@@ -272,6 +276,13 @@ func (c *aggregateCall) derive(t *typing.Typer, n *syntax.Call) {
 // pickFirst makes the call give its argument in the first row that passes a filter, in its order or the reverse.
 // The sort keys and the value are packed into one value that sorts like the keys, and min picks among those.
 func (c *aggregateCall) pickFirst(filter *expr.Expr, reverse bool) {
+	args, directions := c.withSortKeys(reverse)
+	packed := expr.Call(function.Ranked(typing.Types(args), directions), args...)
+	c.Aggregate = expr.Aggregate{Func: "min", Args: []*expr.Expr{packed}, Filter: filter}
+}
+
+// withSortKeys gives the arguments of function.Ranked for the call's first argument, in its order or the reverse.
+func (c *aggregateCall) withSortKeys(reverse bool) ([]*expr.Expr, []function.Direction) {
 	args, names := []*expr.Expr{c.Args[0]}, []string{}
 	var directions []function.Direction
 	for _, o := range c.order {
@@ -282,9 +293,7 @@ func (c *aggregateCall) pickFirst(filter *expr.Expr, reverse bool) {
 		}
 		args, directions, names = append(args, o.Value), append(directions, d), append(names, name)
 	}
-	args = append(args, build.Text(strings.Join(names, ", ")))
-	packed := expr.Call(function.Ranked(typing.Types(args), directions), args...)
-	c.Aggregate = expr.Aggregate{Func: "min", Args: []*expr.Expr{packed}, Filter: filter}
+	return append(args, build.Text(strings.Join(names, ", "))), directions
 }
 
 func fraction(t *typing.Typer, at int, e *expr.Expr) *expr.Expr {
@@ -298,7 +307,7 @@ func fraction(t *typing.Typer, at int, e *expr.Expr) *expr.Expr {
 	return expr.Const(value)
 }
 
-// sortDistinct sorts the values of string_agg(DISTINCT ...), so that equal ones lie together.
+// sortDistinct sorts the values of string_agg or array_agg with DISTINCT, so that equal ones lie together.
 func (c *aggregateCall) sortDistinct(t *typing.Typer, at int) {
 	if !c.Distinct {
 		return

@@ -71,6 +71,10 @@ func (s *scope) itemValue(i int, forSubquery bool) *expr.Expr {
 	}
 	defer func() { s.items, s.rules, s.forSubquery = items, before, wasForSubquery }()
 
+	parameters := s.parameters
+	s.parameters = nil
+	defer func() { s.parameters = parameters }()
+
 	table.uses++
 	use, uses := aliasUse{item: items[i], rules: s.rules, afterGrouping: s.afterGrouping(), scope: s}, table.uses
 	// A subquery is joined once, to the rows of one query. Another query needs a copy of its own.

@@ -37,10 +37,13 @@ func (s *scope) call(n *syntax.Call) *expr.Expr {
 			WithHint("write %s(...) OVER (ORDER BY ...)", name))
 	case s.isAggregate(n):
 		return s.aggregateFunction(n)
-	case isSeries(name):
+	case isSeries(name) && kind != function.KindScalar:
 		return s.seriesInSelect(n)
 	}
 	s.refuseAggregateSyntax(n)
+	if e := s.nestedCall(n); e != nil {
+		return e
+	}
 	return s.typer.Function(n.At, name, s.arguments(name, n.Args))
 }
 
@@ -113,15 +116,14 @@ func (s *scope) valueFunction(n *syntax.ValueFunction) *expr.Expr {
 
 // substitutes has what to use in place of well-known functions of other systems.
 var substitutes = [...]struct{ names, instead string }{
-	{"array_agg array_to_string list json_agg jsonb_agg json_group_array collect_list",
-		"string_agg(x, ', ') collects values as text"},
+	{"json_agg jsonb_agg json_group_array", "use to_json(array_agg(x))"},
+	{"collect_list collect_set", "use array_agg(x) or array_agg(DISTINCT x)"},
 	{"approx_distinct", "use count(DISTINCT x)"},
 	{"percentile_approx percentile", "use quantile_cont(x, fraction)"},
-	{"explode string_to_array string_split str_split regexp_split_to_table regexp_split_to_array split",
-		"lists are not supported: split_part gives one piece, " +
-			"and unnest(string_to_array(text, separator)) a row for each"},
-	{"regexp_match regexp_extract_all",
-		"lists are not supported: regexp_extract(text, pattern, group) gives one group"},
+	{"explode", "use unnest(list)"},
+	{"regexp_split_to_table", "use unnest(regexp_split_to_array(text, pattern))"},
+	{"regexp_match", "regexp_extract(text, pattern, group) gives one group"},
+	{"list_aggregate list_aggr list_reduce", "use list_sum, list_avg, list_min or list_max, or unnest the list"},
 	{"overlaps", "write start1 < end2 AND start2 < end1"},
 	{"date_sub timediff timestampdiff", "subtract with -, or count units with date_diff('day', from, to)"},
 	{"product", "use exp(sum(ln(x)))"},
@@ -134,7 +136,7 @@ var substitutes = [...]struct{ names, instead string }{
 	{"convert to_number", "use CAST(x AS type)"},
 	{"isnull decode nvl2", "use coalesce or CASE"},
 	{"grouping_id", "use GROUPING(a, b)"},
-	{"range read_parquet read_sql", "it is a table function: use it in FROM"},
+	{"read_parquet read_sql", "it is a table function: use it in FROM"},
 }
 
 func (s *scope) unknownFunction(n *syntax.Call) *expr.Expr {

@@ -36,7 +36,7 @@ func (s *scope) expression(node syntax.Expr) *expr.Expr {
 func (s *scope) construct(node syntax.Expr) *expr.Expr {
 	switch n := node.(type) {
 	case *syntax.ColumnRef:
-		return s.columnRef(n)
+		return s.reference(n)
 	case *syntax.Literal:
 		return s.typer.Literal(n)
 	case *syntax.Parameter:
@@ -87,6 +87,9 @@ func (s *scope) construct(node syntax.Expr) *expr.Expr {
 	case *syntax.QuantifiedSubquery:
 		return notIf(n.All, s.subquery(decorrelate.Any, n.Place, n.Query, n))
 	}
+	if e := s.nestedSyntax(node); e != nil {
+		return e
+	}
 	return s.misplaced(node)
 }
 
@@ -97,10 +100,8 @@ func (s *scope) misplaced(node syntax.Expr) *expr.Expr {
 	case *syntax.Star:
 		return s.Fail(sqlerr.At(at, "* cannot be used inside an expression").
 			WithHint("name a column, or write count(*)"))
-	case *syntax.Row:
-		return s.Unsupported(at, "a row as a value", "remove the parentheses: a row may only be compared")
-	case *syntax.Array:
-		return s.Unsupported(at, "ARRAY", "use IN (...), VALUES or string_agg")
+	case *syntax.Lambda:
+		return s.Unsupported(at, "a lambda in this place", "list_transform and list_filter take one")
 	case *syntax.NamedArg:
 		return s.Unsupported(at, "a named argument to this function", "pass arguments by position")
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/build"
@@ -230,7 +231,8 @@ func (k *block) keyColumns(p *build.Projection, g *groups, values []*expr.Expr) 
 	return keys
 }
 
-// aggregate groups the rows. A holistic call runs first as a window over each group, so any row has its result.
+// aggregate groups the rows. A holistic call, but for array_agg, runs first as a window over each group, so any row
+// has its result.
 func (k *block) aggregate(at build.Builder, keys []expr.Column) {
 	calls := k.scope.aggregates.all
 	if len(keys)+len(calls) == 0 {
@@ -239,7 +241,16 @@ func (k *block) aggregate(at build.Builder, keys []expr.Column) {
 	}
 	node := &logical.Aggregate{Keys: keys, Origin: at.Origin}
 	var windows []*windowCall
+	var lists []expr.Column
+	var sortedLists []*expr.Expr
 	for _, call := range calls {
+		if call.Traits().Holistic == function.HolisticCollection {
+			collect, sorted := call.collectInGroups(at)
+			if node.Calls = append(node.Calls, collect); sorted != nil {
+				lists, sortedLists = append(lists, call.Output), append(sortedLists, sorted)
+			}
+			continue
+		}
 		if !call.holistic() || call.isPlainMode() {
 			node.Calls = append(node.Calls, call.Aggregate)
 			continue
@@ -252,7 +263,8 @@ func (k *block) aggregate(at build.Builder, keys []expr.Column) {
 		node.Calls = append(node.Calls, anyValue(expr.Ref(result), call.Output))
 	}
 	k.computeWindows(windows)
-	node.Input, k.rows = k.rows, node
+	node.Input = k.rows
+	k.rows = withSorted(at, node, lists, sortedLists)
 }
 
 func anyValue(e *expr.Expr, output expr.Column) expr.Aggregate {

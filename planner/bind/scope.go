@@ -32,6 +32,8 @@ type scope struct {
 	forSubquery bool
 	// windowDefinitions is the WINDOW clause.
 	windowDefinitions []*syntax.Window
+	// parameters are those of the lambdas that are being bound, from the outermost inwards.
+	parameters []expr.Column
 	rules
 
 	// groups is set once GROUP BY is bound.

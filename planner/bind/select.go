@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
-	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/planner/bind/internal/names"
 	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/logical"
@@ -105,11 +104,11 @@ func (k *block) rewriteOutput(r build.Rewriter) {
 	k.natural.keys = once.Orderings(k.natural.keys)
 }
 
-// inheritOrder gives a string_agg without an order of its own that of a sorted subquery in FROM,
+// inheritOrder gives a string_agg or array_agg without an order of its own that of a sorted subquery in FROM,
 // which is how SQLite's users write one. In their own dialect followRowOrder does that, and more.
 func (k *block) inheritOrder() {
 	lacksOrder := func(call *aggregateCall) bool {
-		return call.Traits().Holistic == function.HolisticConcatenation && len(call.order) == 0
+		return call.Traits().Gathers() && len(call.order) == 0
 	}
 	if k.scope.dialect.KeepsRowOrder || !slices.ContainsFunc(k.scope.aggregates.all, lacksOrder) {
 		return

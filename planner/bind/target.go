@@ -134,6 +134,9 @@ func (s *scope) isColumn(node syntax.Expr) bool {
 
 // star expands * or table.*, and applies its changes.
 func (s *scope) star(n *syntax.Star) []target {
+	if fields := s.structStar(n); fields != nil {
+		return fields
+	}
 	level := s
 	for len(n.Qualifier) > 0 && level.outer != nil && !names.HasTable(level.columns.All, n.Qualifier) {
 		level = level.outer
@@ -214,6 +217,16 @@ func outputName(node syntax.Expr, s *scope) string {
 		return n.Type.Name
 	case *syntax.Collate:
 		return outputName(n.Operand, s)
+	case *syntax.Field:
+		return n.Name
+	case *syntax.Subscript:
+		return outputName(n.Value, s)
+	case *syntax.Slice:
+		return outputName(n.Value, s)
+	case *syntax.Array:
+		return "array"
+	case *syntax.Row:
+		return "row"
 	case *syntax.Case:
 		return "case"
 	case *syntax.Grouping:

@@ -104,7 +104,7 @@ func (s *scope) windowFunction(n *syntax.Call) *expr.Expr {
 // aggregateOver fills in a call of an aggregate, and gives its first argument.
 func (s *scope) aggregateOver(n *syntax.Call, frame expr.Frame, call *windowCall) *expr.Expr {
 	aggregate := s.resolveAggregate(n)
-	// Of the holistic aggregates, only string_agg can follow a moving frame, and only in the window's own order.
+	// Of the holistic aggregates, only string_agg and array_agg can follow a moving frame, in the window's own order.
 	if aggregate.holistic() && len(aggregate.order) > 0 {
 		const instead = "in a correlated subquery that selects the frame's rows"
 		unordered := len(call.order) == 0 && frame.Unit != expr.FrameRows

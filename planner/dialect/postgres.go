@@ -38,6 +38,7 @@ var Postgres = &Dialect{
 		"!~~*": {Function: "ilike", Negated: true},
 		"~~~":  {Function: "glob", Swapped: true},
 		"!~~~": {Function: "glob", Swapped: true, Negated: true},
+		"<@":   {Function: "@>", Swapped: true},
 		"!~":   {Function: "~", Negated: true},
 		"!~*":  {Function: "~*", Negated: true},
 	},

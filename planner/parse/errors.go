@@ -95,10 +95,8 @@ func (t *translation) explain(i int, fault *sqlerr.Error) *sqlerr.Error {
 		return fault.WithHint("write TABLESAMPLE BERNOULLI (percent)")
 	case t.is(i-1, "values") && t.is(i-2, "from"):
 		return fault.WithHint("put VALUES in parentheses: FROM (VALUES ...) AS name")
-	case t.is(i, "[") && t.is(i-1, ")"):
-		return fault.WithHint("lists are not supported: split_part(text, separator, n) gives one piece of a text")
-	case t.is(i, "[") || t.is(i-1, "["):
-		return fault.WithHint("lists are not supported: use IN (...) or VALUES")
+	case t.is(i, ":") && t.is(t.enclosing(i), "["):
+		return fault.WithHint("a slice takes no step: write l[from:to]")
 	case t.is(i-1, "*") && t.is(i, "replace", "rename", "like"):
 		return fault.WithHint("a star takes EXCLUDE (...), REPLACE (...) and RENAME (...)")
 	case t.is(i-1, ",") && t.endsList(i) && !t.is(i+1, ",", "from"):

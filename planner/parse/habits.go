@@ -60,8 +60,6 @@ func (t *translation) replaceMark(i int) string {
 			return "(WHERE"
 		}
 		return choose(t.is(i+1, ")") && t.is(i-1, "in"), "(SELECT NULL WHERE false")
-	case "[":
-		return choose(t.is(i-1, "(") && t.is(i-2, "unnest", "any", "all"), "ARRAY[")
 	case ")":
 		if t.is(i+1, "ignore", "respect") && t.is(i+2, "nulls") && t.is(i+3, "over") {
 			t.planned[i+1], t.planned[i+2] = "", ""

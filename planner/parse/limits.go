@@ -65,13 +65,16 @@ func (s *source) checkDepth() *sqlerr.Error {
 	for i := range s.tokens {
 		top := &nests[len(nests)-1]
 		switch word := s.word(i); word {
-		case "(", "[", "case":
+		case "(", "[", "{", "case":
+			if word == "[" {
+				top.chain++
+			}
 			nests = append(nests, nest{isCase: word == "case"})
 		case "end":
 			if top.isCase {
 				pop()
 			}
-		case ")", "]":
+		case ")", "]", "}":
 			for nests[len(nests)-1].isCase {
 				pop()
 			}
@@ -110,7 +113,7 @@ func (s *source) checkDepth() *sqlerr.Error {
 		case "not", "is", "isnull", "notnull", "in", "like", "ilike", "similar", "at", "collate", "operator":
 			top.chain++
 		default:
-			if s.kind(i) == Operator {
+			if s.kind(i) == Operator || word == "." && (s.closes(i-1) || s.text(i-2) == ".") {
 				top.chain++
 			}
 		}

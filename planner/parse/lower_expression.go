@@ -30,12 +30,18 @@ func (l *lowering) expr(n *node) syntax.Expr {
 	case "BoolExpr":
 		return l.connective(n)
 	case "FuncCall":
+		if marked := l.markedCall(n); marked != nil {
+			return marked
+		}
 		return l.call(n)
 	case "SubLink":
 		return l.subquery(n)
 	case "CaseExpr":
 		return l.caseExpr(n)
 	case "TypeCast":
+		if access := l.access(n); access != nil {
+			return access
+		}
 		value, to := l.expr(n.child("arg")), l.typeName(n.child("typeName"))
 		return &syntax.Cast{Place: place, Value: value, Type: to, Try: l.is(int(n.at), "try_cast")}
 	case "NullTest":
@@ -62,7 +68,7 @@ func (l *lowering) expr(n *node) syntax.Expr {
 	case "A_ArrayExpr":
 		return &syntax.Array{Place: place, Items: l.exprs(n.list("elements"))}
 	case "NamedArgExpr":
-		return &syntax.NamedArg{Place: place, Name: n.text("name"), Value: l.expr(n.child("arg"))}
+		return l.namedArg(n)
 	case "GroupingSet":
 		return l.groupingSets(n)
 	}
@@ -73,8 +79,7 @@ func (l *lowering) expr(n *node) syntax.Expr {
 func (l *lowering) refuse(n *node) {
 	switch {
 	case n.kind == "A_Indirection":
-		l.unsupported(n, "a subscript or a field of a nested value",
-			"a nested value is JSON text: write x ->> 'field' or x ->> 0; for part of a text, use substring")
+		l.unsupported(n, "this subscript or field", "leave no space before it")
 	case n.kind == "SetToDefault":
 		l.unsupported(n, "DEFAULT", `if that is a column, write it as "default"`)
 	case strings.HasPrefix(n.kind, "Json"):
@@ -98,7 +103,11 @@ func (l *lowering) columnRef(n *node) syntax.Expr {
 		l.fail(MisplacedIgnoreNulls(place.At))
 	}
 	quoted := strings.HasPrefix(l.text(int(n.at)), `"`)
-	return &syntax.ColumnRef{Place: place, Qualifier: qualifier, Name: name, DoubleQuoted: quoted}
+	ref := &syntax.ColumnRef{Place: place, Qualifier: qualifier, Name: name, DoubleQuoted: quoted}
+	if len(qualifier) == 0 && l.kind(int(n.at)) == QuotedIdentifier && l.text(int(n.at))[0] == '[' {
+		ref.AsList = l.asList(l.tokens[n.at])
+	}
+	return ref
 }
 
 func (l *lowering) literal(n *node) *syntax.Literal {
@@ -135,10 +144,12 @@ func (l *lowering) operation(n *node) syntax.Expr {
 		items := l.exprs(right.list("items"))
 		return &syntax.InList{Place: place, Subject: left, Negated: operator == "<>", Items: items}
 	case "AEXPR_OP_ANY", "AEXPR_OP_ALL":
+		all := kind == "AEXPR_OP_ALL"
 		if !right.is("A_ArrayExpr") {
-			l.unsupported(n, "ANY or ALL over an array value", "write IN (...), ANY (ARRAY[...]) or ANY (SELECT ...)")
+			list := l.expr(right)
+			return &syntax.QuantifiedValue{Place: place, Subject: left, Operator: operator, All: all, List: list}
 		}
-		all, items := kind == "AEXPR_OP_ALL", l.exprs(right.list("elements"))
+		items := l.exprs(right.list("elements"))
 		return &syntax.QuantifiedList{Place: place, Subject: left, Operator: operator, All: all, Items: items}
 	case "AEXPR_BETWEEN", "AEXPR_NOT_BETWEEN", "AEXPR_BETWEEN_SYM", "AEXPR_NOT_BETWEEN_SYM":
 		bounds := l.exprs(right.list("items"))
@@ -208,13 +219,12 @@ func (l *lowering) call(n *node) *syntax.Call {
 
 func (l *lowering) subquery(n *node) syntax.Expr {
 	kind, place := n.text("subLinkType"), l.place(n)
-	if kind == "ARRAY_SUBLINK" {
-		l.unsupported(n, "ARRAY (SELECT ...)", "string_agg collects values as text")
-	}
 	subject, query := l.expr(n.child("testexpr")), l.query(n.child("subselect"))
 	switch kind {
 	case "EXISTS_SUBLINK":
 		return &syntax.Exists{Place: place, Query: query}
+	case "ARRAY_SUBLINK":
+		return l.arrayOfQuery(n, query)
 	case "EXPR_SUBLINK":
 		return &syntax.Subquery{Place: place, Query: query}
 	}
@@ -245,13 +255,17 @@ func (l *lowering) groupingSets(n *node) *syntax.GroupingSets {
 }
 
 func (l *lowering) typeName(n *node) syntax.TypeName {
-	if n.list("arrayBounds") != nil {
-		l.unsupported(n, "an array type", "use IN (...), VALUES or string_agg")
-	}
 	name := syntax.TypeName{Place: l.place(n), Name: strings.ToLower(n.lastName("names"))}
-	name.Sizes = each(n.list("typmods"), func(size *node) int { return size.child("ival").number("ival") })
+	if name.Name == "struct" || name.Name == "map" {
+		name.Parts = l.typeParts(n)
+	} else {
+		name.Sizes = each(n.list("typmods"), func(size *node) int { return size.child("ival").number("ival") })
+	}
 	if name.Name == "interval" && len(name.Sizes) > 0 {
 		name.IntervalUnits, name.Sizes = intervalUnits(name.Sizes[0]), name.Sizes[1:]
+	}
+	for range n.list("arrayBounds") {
+		name = syntax.TypeName{Place: name.Place, Name: "list", Parts: []syntax.TypePart{{Type: name}}}
 	}
 	return name
 }

@@ -12,6 +12,8 @@ import (
 // refuses what the typed tree has no place for. It keeps the first fault and goes on.
 type lowering struct {
 	*translation
+	// bracketedTokens counts the tokens within the names that were also read as lists.
+	bracketedTokens int
 	// parameters has the name of each parameter, by its offset.
 	parameters map[int]string
 	refused    *sqlerr.Error

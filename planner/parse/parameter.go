@@ -56,6 +56,9 @@ func (s *scanner) colonSeparates(at int) bool {
 		return false
 	}
 	last := s.tokens[len(s.tokens)-1]
+	if s.last() == "[" && isDigit(s.byteAt(at+1)) {
+		return true
+	}
 	return last.End == at && last.Kind != Operator && !slices.Contains([]string{"(", ",", "["}, s.last())
 }
 

@@ -38,7 +38,24 @@ func Query(sql string) (*Statement, error) {
 			return nil, fault
 		}
 	}
-	t := translate(s)
+	t := translate(s, "")
+	root, err := t.parse()
+	if err != nil {
+		return nil, err
+	}
+	if !isQuery(root) {
+		return nil, readOnly(s.tokens[0].Start, statementName(root))
+	}
+	l := &lowering{translation: t, parameters: parameterNames(sql, s.tokens)}
+	query := l.query(root)
+	if l.refused != nil {
+		return nil, l.refused
+	}
+	return &Statement{Query: query, source: s}, nil
+}
+
+// parse gives PostgreSQL's tree of the translation.
+func (t *translation) parse() (*node, error) {
 	if t.fault != nil {
 		return nil, t.fault
 	}
@@ -49,16 +66,7 @@ func Query(sql string) (*Statement, error) {
 		return nil, fmt.Errorf("parsing the query: %w", err)
 	}
 	reader := treeReader{json: json, finish: t.restore}
-	root := reader.object().list("stmts")[0].child("stmt")
-	if !isQuery(root) {
-		return nil, readOnly(s.tokens[0].Start, statementName(root))
-	}
-	l := &lowering{translation: t, parameters: parameterNames(sql, s.tokens)}
-	query := l.query(root)
-	if l.refused != nil {
-		return nil, l.refused
-	}
-	return &Statement{Query: query, source: s}, nil
+	return reader.object().list("stmts")[0].child("stmt"), nil
 }
 
 // Extent is the length of the token at an offset, or of the whole dotted name that starts there.

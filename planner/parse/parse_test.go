@@ -44,7 +44,8 @@ func showTranslation(sql string) string {
 	if _, err := Query(sql); err != nil {
 		return showFault(sql)
 	}
-	return strings.Join(strings.Fields(strings.ReplaceAll(translate(newSource(sql)).out.String(), marker, "§")), " ")
+	text := translate(newSource(sql), "").out.String()
+	return strings.Join(strings.Fields(strings.ReplaceAll(text, marker, "§")), " ")
 }
 
 func showFault(sql string) string {
@@ -91,6 +92,9 @@ func TestDeepQueriesAreRefused(t *testing.T) {
 		"parentheses": "SELECT " + repeat("(", n) + "1" + repeat(")", n),
 		"sum":         "SELECT 1" + repeat(" + 1", n),
 		"casts":       "SELECT 1" + repeat("::int", n),
+		"subscripts":  "SELECT l" + repeat("[1]", n),
+		"fields":      "SELECT f(x)" + repeat(".a", n),
+		"structs":     "SELECT " + repeat("{a: ", n) + "1" + repeat("}", n),
 		"not":         "SELECT " + repeat("NOT ", n) + "true",
 		"null tests":  "SELECT 1" + repeat(" ISNULL", n),
 		"betweens":    "SELECT 1" + repeat(" BETWEEN 1 AND 2 IS NULL", n),

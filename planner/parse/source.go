@@ -81,7 +81,7 @@ func (s *source) endsOperand(i int) bool {
 		return keywordClass(s.text(i)) == unreserved && !s.is(i, "by", "between") ||
 			s.is(i, "end", "null", "true", "false", "current_date", "current_timestamp")
 	}
-	return s.text(i) == ")"
+	return s.closes(i)
 }
 
 // endsList reports whether the token follows the last item of a clause.
@@ -98,18 +98,22 @@ func (s *source) endsClause(i int) bool {
 // skipTo finds the first token from i on, outside further parentheses, at which to stop; or else the end.
 func (s *source) skipTo(i int, stop func(int) bool) int {
 	for ; i < len(s.tokens) && !stop(i); i++ {
-		if s.text(i) == "(" {
+		if s.opens(i) {
 			i = s.closer(i)
 		}
 	}
 	return min(i, len(s.tokens))
 }
 
-func (s *source) opens(i int) bool { return s.text(i) == "(" || s.text(i) == "[" }
+func (s *source) opens(i int) bool {
+	return s.kind(i) == Punctuation && strings.Contains("([{", s.text(i))
+}
 
-func (s *source) closes(i int) bool { return s.text(i) == ")" || s.text(i) == "]" }
+func (s *source) closes(i int) bool {
+	return s.kind(i) == Punctuation && strings.Contains(")]}", s.text(i))
+}
 
-// matchParentheses fills in partners and enclosers. Brackets count as parentheses.
+// matchParentheses fills in partners and enclosers. Brackets and braces count as parentheses.
 func (s *source) matchParentheses() {
 	s.partners, s.enclosers = make([]int32, len(s.tokens)), make([]int32, len(s.tokens))
 	open := int32(noToken)

@@ -186,6 +186,9 @@ func (t *translation) endOfType(name *node, last, own int) int {
 		if last = t.over(last, "precision", "varying"); t.is(last+1, "with", "without") && t.is(last+2, "time") {
 			last += 3
 		}
+		for n := len(name.list("arrayBounds")); n > 0 && t.opens(last+1); n-- {
+			last = t.closer(last + 1)
+		}
 	}
 	return last
 }

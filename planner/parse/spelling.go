@@ -64,7 +64,7 @@ func (t *translation) respellLabel(item *node, i int) {
 	for f := item.field("name"); f != nil && i < len(t.tokens); i++ {
 		ends := t.is(i+1, ",") || t.endsList(i+1)
 		switch {
-		case t.text(i) == "(":
+		case t.opens(i):
 			i = t.closer(i)
 		case ends && (t.spells(f, i) || t.kind(i) == String && t.is(i-1, "as")):
 			t.respell(f, i)

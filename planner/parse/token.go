@@ -17,7 +17,7 @@ const (
 	String
 	Number
 	Operator
-	Punctuation // ( ) [ ] , ; .
+	Punctuation // ( ) [ ] { } , ; .
 	Comment
 	Parameter // ?, ?1, $1, $name or :name
 	Invalid   // a character that SQL has no use for, such as a typographic quote
@@ -87,7 +87,7 @@ func (s *scanner) next(at int, r rune, size int) (end int, kind Kind) {
 		return s.dollar(at)
 	case r == '[' && s.bracketedName(at) > 0:
 		return s.bracketedName(at), QuotedIdentifier
-	case strings.ContainsRune("()[],;.", r):
+	case strings.ContainsRune("()[]{},;.", r):
 		return at + 1, Punctuation
 	case strings.ContainsRune("+-*/<>=~!@#%^&|:", r):
 		return at + operatorLength(rest), Operator
@@ -185,7 +185,9 @@ func (s *scanner) dollar(at int) (int, Kind) {
 func (s *scanner) bracketedName(at int) int {
 	if len(s.tokens) > 0 {
 		last, text := s.tokens[len(s.tokens)-1], s.last()
-		operand := last.Kind == Identifier || last.Kind == QuotedIdentifier || text == ")" || text == "]"
+		operand := last.Kind == Identifier || last.Kind == QuotedIdentifier || last.Kind == String ||
+			last.Kind == Parameter || strings.Contains(")]}", text) ||
+			keywordClass(text) == unreserved && !strings.EqualFold(text, "by") && !strings.EqualFold(text, "between")
 		if operand && last.End == at || strings.EqualFold(text, "array") {
 			return 0
 		}
@@ -195,7 +197,8 @@ func (s *scanner) bracketedName(at int) int {
 		return 0
 	}
 	name := s.sql[at+1 : at+1+n]
-	if name[0] == '\'' || strings.Contains(name, ",") && strings.Trim(name, "0123456789,.- ") == "" {
+	startsValue := strings.ContainsRune("'?:", rune(name[0])) || name[0] == '$' && isDigit(s.byteAt(at+2))
+	if startsValue || strings.Contains(name, ",") && strings.Trim(name, "0123456789,.- ") == "" {
 		return 0
 	}
 	return at + n + 2

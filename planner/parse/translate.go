@@ -51,9 +51,12 @@ type translation struct {
 	fault *sqlerr.Error
 }
 
-func translate(s *source) *translation {
+// translate writes the tokens after a prefix.
+func translate(s *source, prefix string) *translation {
 	t := &translation{source: s, planned: map[int]string{}, closing: map[int]int{}, clauses: []string{""}}
 	t.out.Grow(len(s.sql) + len(s.tokens))
+	t.out.WriteString(prefix)
+	t.planNested()
 	t.writeTokens(0, len(s.tokens))
 	return t
 }
@@ -130,13 +133,13 @@ func (t *translation) clause() string { return t.clauses[len(t.clauses)-1] }
 func (t *translation) track(i int) {
 	top := len(t.clauses) - 1
 	switch word := t.word(i); word {
-	case "(":
+	case "(", "[", "{":
 		inside := ""
 		if t.startsTable(i) {
 			inside = "from"
 		}
 		t.clauses = append(t.clauses, inside)
-	case ")":
+	case ")", "]", "}":
 		t.clauses = t.clauses[:max(top, 1)]
 	case "select", "values":
 		t.clauses[top] = "select"
@@ -184,7 +187,9 @@ func (t *translation) replacement(i int) string {
 		case "**":
 			return "^"
 		case "*":
-			t.starModifiers(i)
+			if t.starModifiers(i); t.isFieldDot(i - 1) {
+				return "" // The dot stands for both.
+			}
 		}
 	case Identifier, Keyword:
 		if len(text) > maxNameBytes {

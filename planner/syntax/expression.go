@@ -13,13 +13,17 @@ type ColumnRef struct {
 	Name      string
 	// DoubleQuoted says that the reference starts with a name in double quotes.
 	DoubleQuoted bool
+	// AsList is the other reading of a name in brackets, such as [1] or [a, b], if it has one.
+	AsList *Array
 }
 
-// Star is [table.]*, followed by any number of EXCLUDE, REPLACE and RENAME.
+// Star is [table.]* or struct.*, followed by any number of EXCLUDE, REPLACE and RENAME.
 type Star struct {
 	Place
 	Qualifier []string
-	Changes   []*StarChange
+	// Of is the struct, if it is more than a dotted name.
+	Of      Expr
+	Changes []*StarChange
 }
 
 // StarChange is one entry of EXCLUDE (column), RENAME (column AS name) or REPLACE (item).
@@ -199,6 +203,8 @@ type TypeName struct {
 	Sizes []int
 	// IntervalUnits lists the units of INTERVAL '3' MONTH or INTERVAL '1:30' HOUR TO MINUTE, largest first.
 	IntervalUnits []string
+	// Parts are those of a type named "list", "struct" or "map".
+	Parts []TypePart
 }
 
 // Collate is operand COLLATE name.
@@ -232,8 +238,9 @@ type Call struct {
 // NamedArg is name => value, among the arguments of a call.
 type NamedArg struct {
 	Place
-	Name  string
-	Value Expr
+	// Name is in lower case unless it was quoted, and Spelling is as it was written.
+	Name, Spelling string
+	Value          Expr
 }
 
 // ValueFunction is a function that takes no parentheses, such as CURRENT_DATE. Name is in lower case.

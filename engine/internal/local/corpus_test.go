@@ -194,6 +194,8 @@ func corpusCell(column arrow.Array, i int) string {
 		return "NULL"
 	}
 	switch column := column.(type) {
+	case array.ListLike, *array.Struct:
+		return corpusJSON(column, i)
 	case *array.Decimal128:
 		value := types.Int128{Lo: column.Value(i).LowBits(), Hi: column.Value(i).HighBits()}
 		return string(types.AppendDecimal(nil, value, int(column.DataType().(*arrow.Decimal128Type).Scale)))
@@ -209,4 +211,34 @@ func corpusCell(column arrow.Array, i int) string {
 		return fmt.Sprintf(`\x%x`, column.Value(i))
 	}
 	return strings.Clone(column.ValueStr(i))
+}
+
+func corpusJSON(column arrow.Array, i int) string {
+	if column.IsNull(i) {
+		return "null"
+	}
+	var parts []string
+	quoted := func(text string) string { return string(types.AppendJSONString(nil, text)) }
+	switch column := column.(type) {
+	case *array.Struct:
+		for f, field := range column.DataType().(*arrow.StructType).Fields() {
+			parts = append(parts, quoted(field.Name)+":"+corpusJSON(column.Field(f), i))
+		}
+	case *array.Map:
+		for at, end := column.ValueOffsets(i); at < end; at++ {
+			parts = append(parts, quoted(corpusCell(column.Keys(), int(at)))+":"+corpusJSON(column.Items(), int(at)))
+		}
+	case array.ListLike:
+		for at, end := column.ValueOffsets(i); at < end; at++ {
+			parts = append(parts, corpusJSON(column.ListValues(), int(at)))
+		}
+		return "[" + strings.Join(parts, ",") + "]"
+	case *array.Null:
+		return "null"
+	case *array.String, *array.Date32:
+		return quoted(corpusCell(column, i))
+	default:
+		return corpusCell(column, i)
+	}
+	return "{" + strings.Join(parts, ",") + "}"
 }

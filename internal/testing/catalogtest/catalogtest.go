@@ -78,10 +78,9 @@ type Table struct {
 // Like the other builders here, it panics on a mistake in the test.
 func NewTable(name, columns string) *Table {
 	var fields []catalog.Field
-	for column := range strings.SplitSeq(columns, ", ") {
-		column = strings.TrimSpace(column)
-		space := strings.LastIndexByte(column, ' ')
-		fields = append(fields, catalog.Field{Name: column[:space], Type: typeNamed(column[space+1:])})
+	for _, column := range splitList(columns) {
+		name, typ := cutType(column)
+		fields = append(fields, catalog.Field{Name: name, Type: typ})
 	}
 	return NewTableOf(name, fields)
 }
@@ -91,7 +90,39 @@ func NewTableOf(name string, fields []catalog.Field) *Table {
 	return &Table{TaskRows: 1000, name: name, fields: fields, statistics: map[int]catalog.Statistics{}}
 }
 
+// splitList cuts at the commas outside parentheses.
+func splitList(list string) (parts []string) {
+	depth, start := 0, 0
+	for i, r := range list + "," {
+		if depth += types.BoolToInt(r == '(') - types.BoolToInt(r == ')'); r == ',' && depth == 0 {
+			parts, start = append(parts, strings.TrimSpace(list[start:i])), i+1
+		}
+	}
+	return parts
+}
+
+// cutType reads a name, which may have spaces, and then a type.
+func cutType(column string) (string, types.Type) {
+	head, _, _ := strings.Cut(column, "(")
+	space := strings.LastIndexByte(head, ' ')
+	return column[:space], typeNamed(column[space+1:])
+}
+
 func typeNamed(name string) types.Type {
+	if element, found := strings.CutSuffix(name, "[]"); found {
+		return types.List(typeNamed(element))
+	}
+	switch kind, parts, _ := strings.Cut(strings.TrimSuffix(name, ")"), "("); kind {
+	case "MAP":
+		return types.Map(typeNamed(splitList(parts)[0]), typeNamed(splitList(parts)[1]))
+	case "STRUCT":
+		var fields []types.Field
+		for _, part := range splitList(parts) {
+			name, typ := cutType(part)
+			fields = append(fields, types.Field{Name: name, Type: typ})
+		}
+		return types.Struct(fields...)
+	}
 	name = strings.ToUpper(name)
 	var precision, scale int
 	if _, err := fmt.Sscanf(name, "DECIMAL(%d,%d)", &precision, &scale); err == nil {

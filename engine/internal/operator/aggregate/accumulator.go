@@ -24,9 +24,13 @@ func newAccumulator(account *memory.Account, s state) accumulator {
 	case s.kind == sumState && s.input != types.Interval:
 		return &exactSum{newNullable[types.Int128](account)}
 	case layout == types.LayoutString:
-		return &textChoice{
+		texts := textChoice{
 			column: column[keptText]{account: account}, kind: s.kind, arena: operator.Arena{Account: account},
 		}
+		if s.kind == collectionState {
+			return &collection{texts}
+		}
+		return &texts
 	case layout == types.LayoutInt64 && (s.kind == minState || s.kind == maxState):
 		return &integerExtreme{newNullable[int64](account), s.kind == maxState}
 	}

@@ -10,8 +10,8 @@ import (
 
 // All states of a group lie in one partition, so each partition is merged on its own in a hash table. If the table
 // outgrows the allowance, it is dropped and the partition is split by another hash of the keys. A group takes one entry
-// however many rows it has, so a hot key cannot keep a partition large. After maxSplits levels, the table grows as far
-// as the budget lets it.
+// however many rows it has, so a hot key cannot keep a partition large. Only array_agg grows with its rows, and then
+// even a few groups are split. After maxSplits levels, the table grows as far as the budget lets it.
 
 const maxSplits = 6
 
@@ -47,9 +47,10 @@ func (f *Final) merge(pages []*exchange.Page, consume bool, level int) error {
 	if err := f.presize(int(rows)); err != nil {
 		return err
 	}
-	keys, taken := len(f.spec.keys), int64(0)
+	keys, taken, collects := len(f.spec.keys), int64(0), f.spec.collects()
 	err := f.env.Each(pages, exchange.AllColumns(len(f.spec.Schema)), func(b *vector.Batch) error {
-		if level <= maxSplits && !f.table.fits(b.Rows, f.env.Allowance) && f.table.groups.count() > b.Rows {
+		worthSplitting := f.table.groups.count() > b.Rows || collects && f.table.groups.count() > 1
+		if level <= maxSplits && !f.table.fits(b.Rows, f.env.Allowance) && worthSplitting {
 			return errTooManyGroups
 		}
 		taken += int64(b.Rows)

@@ -32,6 +32,7 @@ const (
 	momentsState // of one or two doubles
 	mergedMomentsState
 	compensatedState // a sum of doubles, and its error
+	collectionState  // array_agg
 )
 
 // stateKinds gives the state that implements each of the registry's accumulators. A mean keeps a count as well.
@@ -124,6 +125,8 @@ func NewSpec(input, keys []expr.Column, calls []expr.Aggregate) (*Spec, error) {
 		args := Filtered(call.Args, call.Filter)
 		r := result{accumulator: call.Traits().Accumulator, statistic: statistics[call.Func], output: call.Output.Type}
 		switch kind, found := stateKinds[r.accumulator]; {
+		case call.Traits().Holistic == function.HolisticCollection:
+			r.columns = s.share(collectionState, args)
 		case !found:
 			return nil, fmt.Errorf("internal error: no aggregate is named %s", call.Func)
 		case call.Traits().Compensated:
@@ -179,6 +182,11 @@ func (s *Spec) share(kind stateKind, args []*expr.Expr) []int {
 		s.Schema = append(s.Schema, wanted.columns()...)
 	}
 	return s.mergers[at].inputs
+}
+
+// collects reports whether a group's states grow with its rows.
+func (s *Spec) collects() bool {
+	return slices.ContainsFunc(s.states, func(s state) bool { return s.kind == collectionState })
 }
 
 func (s *Spec) keyTypes() []types.Type { return s.Schema[:len(s.keys)] }

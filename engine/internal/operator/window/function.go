@@ -84,6 +84,8 @@ func newFunction(spec *Spec, c *call, at *place) (rowFunction, error) {
 		return valueInFrame(c, at, frame), nil
 	case traits.Holistic == function.HolisticConcatenation:
 		return overFrame(frame, growing(c, at, &joinedText{})), nil
+	case traits.Holistic == function.HolisticCollection:
+		return overFrame(frame, growing(c, at, &joinedLists{list: c.Output.Type})), nil
 	}
 	folder, found := c.folder(at.rows.schema)
 	switch {

@@ -194,3 +194,21 @@ func (j *joinedText) add(args []*vector.Vector, row int) (int, error) {
 func (j *joinedText) result() (types.Value, error) {
 	return types.Value{Type: types.Text, Str: j.text.String(), Null: !j.started}, nil
 }
+
+// joinedLists is array_agg, whose argument is a list of one element.
+type joinedLists struct {
+	list  types.Type
+	items strings.Builder
+}
+
+func (j *joinedLists) reset() { j.items.Reset() }
+
+func (j *joinedLists) add(args []*vector.Vector, row int) (int, error) {
+	before := j.items.Cap()
+	j.items.WriteString(args[0].Str[row])
+	return j.items.Cap() - before, nil
+}
+
+func (j *joinedLists) result() (types.Value, error) {
+	return types.Value{Type: j.list, Str: j.items.String(), Null: j.items.Len() == 0}, nil
+}

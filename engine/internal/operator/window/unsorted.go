@@ -27,7 +27,8 @@ func newUnsorted(input, partitionBy []expr.Column, orderBy []expr.SortKey, calls
 		if u.ranked = append(u.ranked, ranked); ranked != nil {
 			continue
 		}
-		needsOrder := c.Traits().Accumulator == function.AccumulatesFirst && len(orderBy) > 0
+		needsOrder := c.Traits().Accumulator == function.AccumulatesFirst && len(orderBy) > 0 ||
+			c.Traits().Holistic == function.HolisticCollection
 		if needsOrder || !seesWholePartition(c.Frame, len(orderBy) > 0) {
 			return nil
 		}

@@ -139,11 +139,8 @@ func Ambiguous(at int, name string, found []Binding) *sqlerr.Error {
 
 // UnknownQualifier is the error for qualifier.name where the qualifier is no table.
 func UnknownQualifier(at int, qualifier []string, name string, visible []Binding) *sqlerr.Error {
-	table, last := strings.Join(qualifier, "."), len(qualifier)-1
+	table := strings.Join(qualifier, ".")
 	err := sqlerr.At(at, "table %q is not in the FROM clause", table)
-	if len(Lookup(visible, qualifier[:last], qualifier[last])) > 0 {
-		return err.WithHint("%s is a column; if it is nested, it is JSON text: write %[1]s ->> '%s'", table, name)
-	}
 	if elsewhere := Lookup(visible, nil, name); len(elsewhere) == 1 {
 		return err.WithHint("did you mean %s?", elsewhere[0].SQL())
 	}

@@ -17,7 +17,7 @@ func (static) Macros() []string { return macros }
 var macros = []string{
 	"coalesce", "ifnull", "nvl", "nullif", "iif", "if", "typeof", "pg_typeof", "now", "today",
 	"transaction_timestamp", "statement_timestamp", "clock_timestamp",
-	"likely", "unlikely", "num_nulls", "num_nonnulls",
+	"likely", "unlikely", "num_nulls", "num_nonnulls", "struct_pack", "struct_insert",
 }
 
 func (t static) Function(at int, name string, args []*expr.Expr) *expr.Expr {
@@ -114,7 +114,11 @@ func (t *Typer) Call(at int, name string, args ...*expr.Expr) *expr.Expr {
 		}
 		return t.FailWith(at, err)
 	}
-	return expr.Call(bound, t.castAll(args, bound.Params)...)
+	call := expr.Call(bound, t.castAll(args, bound.Params)...)
+	if call.Type.IsNested() {
+		return t.nestedResult(at, call)
+	}
+	return call
 }
 
 // resolve picks the form of a function for arguments of some types. After an earlier error it gives that.

@@ -155,6 +155,9 @@ func (t *Typer) roundSeconds(at int, moment *expr.Expr, places int) *expr.Expr {
 
 // namedType needs the value that is cast only for a bare NUMERIC.
 func (t *Typer) namedType(n syntax.TypeName, value *expr.Expr) types.Type {
+	if n.Parts != nil || n.Name == "struct" || n.Name == "map" {
+		return t.nestedType(n)
+	}
 	if n.Name == "numeric" || n.Name == "decimal" || n.Name == "number" {
 		return t.decimalType(n, value)
 	}

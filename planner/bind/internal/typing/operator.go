@@ -64,7 +64,7 @@ func (t *Typer) Binary(at int, operator string, left, right Row) *expr.Expr {
 // binary is Binary, but its result may repeat the values of a row.
 func (t *Typer) binary(at int, operator string, left, right Row) *expr.Expr {
 	op, compares := Comparison(operator)
-	switch {
+	switch left, right = t.asStructs(at, left, right); {
 	case len(left) != len(right):
 		t.Fail(sqlerr.At(at, "the two sides have different numbers of columns: %d and %d", len(left), len(right)))
 		return build.Null(types.Boolean)
