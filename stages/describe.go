@@ -155,6 +155,8 @@ func describeOperator(node Node) *record.Operator {
 	switch n := node.(type) {
 	case *Scan:
 		operator.Scan = describeScan(n)
+	case *Join:
+		operator.Join = &record.Join{Probe: n.ProbeName, Build: n.BuildName, Cross: n.IsCross()}
 	case *Recursive:
 		describeRounds(n, operator)
 	}
@@ -165,7 +167,8 @@ func describeOrigin(o origin.Origin) *record.Origin {
 	if len(o.Spans) == 0 {
 		return nil
 	}
-	described := &record.Origin{CTE: o.CTE, Spans: make([]record.TextSpan, min(len(o.Spans), maxSpans))}
+	described := &record.Origin{CTE: o.CTE, Anchor: record.TextSpan(o.Anchor), Keyword: o.Keyword}
+	described.Spans = make([]record.TextSpan, min(len(o.Spans), maxSpans))
 	for i := range described.Spans {
 		described.Spans[i] = record.TextSpan(o.Spans[i])
 	}
@@ -258,7 +261,26 @@ func conditionOf(n *Join) *expr.Expr {
 	if terms = append(terms, n.Residual.Conjuncts()...); len(terms) == 0 {
 		return nil
 	}
-	return expr.And(terms...)
+	return qualified(expr.And(terms...), n)
+}
+
+// qualified puts the name of its side before each column that shares its name with one of the other side.
+func qualified(condition *expr.Expr, n *Join) *expr.Expr {
+	if n.ProbeName == "" || n.BuildName == "" || n.ProbeName == n.BuildName {
+		return condition
+	}
+	read := logical.ColumnSet(nil).WithReads(condition)
+	probe, build := read.Keep(n.Probe.Info().Columns), read.Keep(n.Build.Columns)
+	return condition.Rewrite(func(e *expr.Expr) *expr.Expr {
+		side, others := n.ProbeName, build
+		if expr.Position(build, e.Column) >= 0 {
+			side, others = n.BuildName, probe
+		}
+		if e.Op != expr.OpColumn || !slices.Contains(names(others), e.Name) {
+			return e
+		}
+		return e.Qualified(side)
+	})
 }
 
 func propertiesOf(node Node) (properties []record.Property) {

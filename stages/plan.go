@@ -113,6 +113,8 @@ type Join struct {
 	Kind  logical.JoinKind
 	Probe Node
 	Build *Read
+	// ProbeName and BuildName are what the query calls the two sides. Either may be empty.
+	ProbeName, BuildName string
 	// BuildIsLeft says that Build is the logical join's left side. Single and
 	// null-aware joins always build on the right.
 	BuildIsLeft bool
@@ -127,6 +129,11 @@ type Join struct {
 	// Tasks, if set, says how a shuffled join's partitions are grouped and
 	// split. It needs both exchanges hashed on Keys, in order, into as many partitions.
 	Tasks []PartitionTask
+}
+
+// IsCross reports whether the join gives every pair of rows.
+func (n *Join) IsCross() bool {
+	return n.Kind == logical.Inner && len(n.Keys) == 0 && n.Residual == nil
 }
 
 // JoinKey is a pair of columns, of one layout and scale, that must be equal.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,8 +88,10 @@ func TestAPasteIsNeverTakenForKeys(t *testing.T) {
 
 func TestAFindingLeadsToItsOperator(t *testing.T) {
 	bench := newPlayback(t)
-	finding := bench.adaptive.Findings()[0]
-	explore(t, bench, 120, 36).do("r f enter").
+	findings := bench.adaptive.Findings()
+	at := slices.IndexFunc(findings, func(f record.Finding) bool { return f.Operator != nil })
+	finding := findings[at]
+	explore(t, bench, 120, 36).do("r f "+strings.Repeat("j ", at)+"enter").
 		expect(fmt.Sprintf("Stage %d ", *finding.Stage), fmt.Sprintf("Operator #%d ", *finding.Operator))
 }
 

@@ -1,6 +1,9 @@
 package expr
 
-import "github.com/daftui/daftui/internal/function"
+import (
+	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/origin"
+)
 
 // Aggregate is a call of an aggregate function. Its arguments are evaluated
 // only for rows that pass Filter.
@@ -11,6 +14,10 @@ type Aggregate struct {
 	Distinct bool
 	Filter   *Expr
 	Output   Column
+	// Origin is where the query spells the call, if it does. Both steps of a call that is split have it.
+	Origin origin.ID
+	// Counted is the origin of x's table, in a count(x) that a rule has turned into count(*).
+	Counted origin.ID
 }
 
 // Traits says what kind of aggregate is called.

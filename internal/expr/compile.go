@@ -7,6 +7,7 @@ import (
 
 	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -29,11 +30,15 @@ type compiler struct {
 	// locals has the value of each slot that the enclosing Lets define, and letDepth counts those Lets.
 	locals                map[int32]*lazyValue
 	letDepth, definitions int
+	// origin is that of the innermost expression being compiled that has one.
+	origin  origin.ID
+	timings *Timings
+	watch   *stopwatch
 }
 
-func newCompiler(account *memory.Account, input []Column) *compiler {
+func newCompiler(account *memory.Account, input []Column, timings *Timings) *compiler {
 	room := newTextRoom(account)
-	return &compiler{input: input, room: room, text: &room.store}
+	return &compiler{input: input, room: room, text: &room.store, timings: timings, watch: &stopwatch{}}
 }
 
 func (c *compiler) fail(format string, args ...any) *node {
@@ -92,6 +97,7 @@ func (c *compiler) fold(e *Expr) (value types.Value, err error) {
 
 // value compiles e to run over all rows of s.
 func (c *compiler) value(s *scope, e *Expr) *node {
+	defer c.within(e)()
 	if s.nodes == nil {
 		s.nodes, s.coded = map[*facts]*node{}, map[*facts]*node{}
 	}
@@ -171,7 +177,7 @@ func (c *compiler) call(s *scope, e *Expr) *node {
 			args[i] = s.widened(args[i], e.Args[i].Type)
 		}
 	}
-	kernel := f.NewKernel()
+	kernel := timed(c, f.Name, f.NewKernel())
 	call := &function.Call{Args: make([]function.Arg, len(args)), Out: &vector.Vector{}, Text: c.text}
 	if e.Lambda != nil {
 		call.Lambda = c.lambda(e.Lambda)

@@ -11,6 +11,8 @@ type Evaluator struct {
 	scope        *scope
 	narrow, wide []*node
 	results      []*vector.Vector
+	timers       []*timer
+	watch        *stopwatch
 	room         *textRoom
 	part         vector.Batch
 }
@@ -18,11 +20,15 @@ type Evaluator struct {
 // NewEvaluator compiles expressions over batches that have the input columns. A subexpression that occurs several
 // times is computed once. Very long text is charged to account, unless that is nil.
 func NewEvaluator(account *memory.Account, exprs []*Expr, input []Column) (*Evaluator, error) {
-	c := newCompiler(account, input)
-	e := &Evaluator{scope: &scope{}, results: make([]*vector.Vector, len(exprs)), room: c.room}
+	return newEvaluator(newCompiler(account, input, nil), exprs)
+}
+
+func newEvaluator(c *compiler, exprs []*Expr) (*Evaluator, error) {
+	e := &Evaluator{scope: &scope{}, results: make([]*vector.Vector, len(exprs)), room: c.room, watch: c.watch}
 	for _, root := range exprs {
 		n := e.scope.expanded(c.value(e.scope, root))
 		e.narrow, e.wide = append(e.narrow, n), append(e.wide, e.scope.widened(n, root.Type))
+		e.timers = append(e.timers, c.rootTimer(root))
 	}
 	return e, c.err
 }
@@ -65,7 +71,14 @@ func (e *Evaluator) Eval(b *vector.Batch) ([]*vector.Vector, error) {
 func (e *Evaluator) eval(b *vector.Batch, roots []*node) (err error) {
 	e.scope.enter(b)
 	for i, root := range roots {
-		if e.results[i], err = root.eval(); err != nil {
+		if t := e.timers[i]; t == nil {
+			e.results[i], err = root.eval()
+		} else {
+			outer := e.watch.switchTo(t)
+			e.results[i], err = root.eval()
+			e.watch.switchTo(outer)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -86,8 +99,14 @@ type Predicate struct {
 // A term of an AND or OR runs only for the rows that earlier terms leave open.
 // Very long text is charged to account, unless that is nil.
 func NewPredicate(account *memory.Account, e *Expr, input []Column) (*Predicate, error) {
-	c := newCompiler(account, input)
+	return newPredicate(newCompiler(account, input, nil), e)
+}
+
+func newPredicate(c *compiler, e *Expr) (*Predicate, error) {
 	pick := c.selector(&scope{}, e, true)
+	if e.Op != OpAnd {
+		pick = c.timedTerm(e, pick)
+	}
 	return &Predicate{pick: pick, room: c.room}, c.err
 }
 

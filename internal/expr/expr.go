@@ -60,6 +60,8 @@ type Expr struct {
 	Column ColumnID
 	Slot   int32
 	Name   string
+	// Table, if set, is shown before the Name of a column.
+	Table  string
 	Value  types.Value
 	List   []types.Value
 	Func   *function.Bound
@@ -92,6 +94,13 @@ func (e *Expr) From(id origin.ID) *Expr {
 
 // Ref refers to a column.
 func Ref(c Column) *Expr { return &Expr{Op: OpColumn, Type: c.Type, Column: c.ID, Name: c.Name} }
+
+// Qualified gives a reference that is shown with the name of its table.
+func (e *Expr) Qualified(table string) *Expr {
+	clone := *e
+	clone.Table = table
+	return &clone
+}
 
 // Const is a constant.
 func Const(v types.Value) *Expr { return &Expr{Op: OpConst, Type: v.Type, Value: v} }
@@ -147,6 +156,20 @@ func (e *Expr) split(op Op) []*Expr {
 	}
 	return []*Expr{e}
 }
+
+// Branches lists the values among which a CASE chooses.
+func (e *Expr) Branches() []*Expr {
+	var values []*Expr
+	for i, arg := range e.Args {
+		if i%2 == 1 || i == len(e.Args)-1 {
+			values = append(values, arg)
+		}
+	}
+	return values
+}
+
+// IsTest reports whether e is a comparison or a connective.
+func (e *Expr) IsTest() bool { return e.Op >= OpAnd && e.Op <= OpIn }
 
 // Walk visits e and everything below it, parents first. A nil e visits nothing.
 func (e *Expr) Walk(visit func(*Expr)) {

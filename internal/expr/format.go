@@ -111,6 +111,9 @@ func (w *writer) expr(e *Expr, needed int) {
 	}
 	switch e.Op {
 	case OpColumn:
+		if e.Table != "" {
+			w.text(Column{Name: e.Table}.label(), ".")
+		}
 		w.text(Column{ID: e.Column, Name: e.Name}.label())
 	case OpConst:
 		w.text(e.Value.SQL())

@@ -18,6 +18,7 @@ func selectNone(_ *vector.Batch, _, out []int32) ([]int32, error) { return out[:
 // selector compiles the search for the rows where e is want, and so not NULL.
 // Looking for FALSE is how NOT is done: it turns AND into OR, and < into >=.
 func (c *compiler) selector(s *scope, e *Expr, want bool) selector {
+	defer c.within(e)()
 	e = asBoolean(e)
 	if position, found := c.codedColumn(s, e); found {
 		return c.codedSelector(s, e, want, position)
@@ -50,12 +51,12 @@ func (c *compiler) selectEvery(s *scope, terms []*Expr, want bool) selector {
 	for _, term := range terms {
 		operand, r := c.rangeOf(term, want)
 		if _, coded := c.codedColumn(s, term); coded || r == nil || r.outside {
-			steps = append(steps, c.selector(s, term, want))
+			steps = append(steps, c.timedTerm(term, c.selector(s, term, want)))
 		} else if earlier := ranges[c.facts.of(operand)]; earlier != nil {
 			earlier.intersect(r)
 		} else {
 			ranges[c.facts.of(operand)] = r
-			steps = append(steps, c.selectBy(s, r.test(operand)))
+			steps = append(steps, c.timedTerm(term, c.selectBy(s, r.test(operand.From(term.Origin)))))
 		}
 	}
 	return func(b *vector.Batch, rows, out []int32) (_ []int32, err error) {

@@ -18,9 +18,16 @@ type Span struct{ Offset, Length int }
 // End is the offset of the first byte after the span.
 func (s Span) End() int { return s.Offset + s.Length }
 
+// Holds reports whether another span begins in this one.
+func (s Span) Holds(other Span) bool { return s.Offset <= other.Offset && other.Offset < s.End() }
+
 // Origin is a place in the query.
 type Origin struct {
 	Spans []Span
+	// Anchor is the one span that best stands for all: a scan's table, and not its conditions.
+	Anchor Span
+	// Keyword is DISTINCT or UNION for the grouping by which that word removes duplicates.
+	Keyword string
 	// CTE is the name of the innermost WITH query that holds the spans, if any does.
 	CTE string
 	// Alias is the name by which the query refers to a table or a subquery in FROM.
@@ -28,10 +35,26 @@ type Origin struct {
 }
 
 // Table holds the origins of one query. Its zero value is empty and ready to use.
-type Table struct{ entries []Origin }
+type Table struct {
+	// CTEs and Subqueries list the query's named steps, and the subqueries of its expressions.
+	CTEs, Subqueries []Block
+	// Listed has the tables and CTEs that stand in a FROM clause with commas.
+	Listed []Block
 
-// Add gives a new id for an origin.
+	entries []Origin
+}
+
+// Block is a part of the query that gives rows.
+type Block struct {
+	Name string
+	Span Span
+}
+
+// Add gives a new id for an origin. Unless it has an anchor, that is its first span.
 func (t *Table) Add(o Origin) ID {
+	if o.Anchor == (Span{}) && len(o.Spans) > 0 {
+		o.Anchor = o.Spans[0]
+	}
 	t.entries = append(t.entries, o)
 	return ID(len(t.entries))
 }
@@ -55,7 +78,7 @@ func (t *Table) Merge(ids ...ID) ID {
 func (t *Table) Has(id ID) bool { return id > 0 && int(id) <= len(t.entries) }
 
 // Get gives the spans of all ids in the order of the text, with those that overlap made one.
-// The CTE and the alias are those of the first id.
+// All else is that of the first id.
 func (t *Table) Get(ids ...ID) Origin {
 	var merged Origin
 	first := true
@@ -65,7 +88,8 @@ func (t *Table) Get(ids ...ID) Origin {
 		}
 		entry := t.entries[id-1]
 		if first {
-			merged.CTE, merged.Alias, first = entry.CTE, entry.Alias, false
+			merged, first = entry, false
+			merged.Spans = nil
 		}
 		merged.Spans = append(merged.Spans, entry.Spans...)
 	}

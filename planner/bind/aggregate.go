@@ -83,7 +83,7 @@ func (s *scope) aggregateFunction(n *syntax.Call) *expr.Expr {
 			name, args, filter = n.Name, ranked, nil
 		}
 		label := build.Label(logical.DescribeCall(name, args, call.Distinct, filter))
-		call.Output = owner.standIn(label, call.Output.Type)
+		call.Output, call.Origin = owner.standIn(label, call.Output.Type), s.at(n.Place).Origin
 	}
 	return s.finishCall(n, call.Args, argument, call.Output, func(test *expr.Expr) *expr.Expr {
 		least := expr.Aggregate{Func: "min", Args: []*expr.Expr{test}, Filter: filter}

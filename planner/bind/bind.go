@@ -112,12 +112,28 @@ func (b *binder) at(places ...syntax.Place) build.Builder { return b.named(b.ins
 
 // named is at for a table that the query calls by a name.
 func (b *binder) named(alias string, places ...syntax.Place) build.Builder {
-	spans := build.Map(places, func(p syntax.Place) origin.Span {
-		return origin.Span{Offset: p.Start, Length: p.End - p.Start}
-	})
-	id := b.ids.Origins.Add(origin.Origin{Spans: spans, CTE: b.inside.CTE, Alias: alias})
+	id := b.ids.Origins.Add(origin.Origin{Spans: build.Map(places, spanOf), CTE: b.inside.CTE, Alias: alias})
 	return build.Builder{IDs: b.ids, Origin: id}
 }
+
+// removingDuplicates is at for the grouping that a keyword asks for.
+func (b *binder) removingDuplicates(keyword string, place syntax.Place) build.Builder {
+	here := b.inside
+	here.Spans, here.Keyword = []origin.Span{spanOf(place)}, keyword
+	return build.Builder{IDs: b.ids, Origin: b.ids.Origins.Add(here)}
+}
+
+// noteListed records the tables of a FROM clause with commas, where a condition is easily forgotten.
+func (b *binder) noteListed(from []syntax.Table) {
+	for _, item := range from {
+		if table, ok := item.(*syntax.NamedTable); ok && len(from) > 1 {
+			listed := origin.Block{Name: table.Name, Span: spanOf(table.Place)}
+			b.ids.Origins.Listed = append(b.ids.Origins.Listed, listed)
+		}
+	}
+}
+
+func spanOf(p syntax.Place) origin.Span { return origin.Span{Offset: p.Start, Length: p.End - p.Start} }
 
 // enter makes origins lie in a CTE and a subquery in FROM, until the function that it gives is called.
 func (b *binder) enter(cte, alias string) (leave func()) {

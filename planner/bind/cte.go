@@ -6,6 +6,7 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/figure"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/bind/internal/names"
@@ -64,6 +65,7 @@ func (b *binder) with(query *syntax.Query, outer *scope) *scope {
 		if s.ctesByName[names.Fold(n.Name)] != nil {
 			b.Fail(sqlerr.At(n.At, "WITH defines %q more than once", n.Name))
 		}
+		b.ids.Origins.CTEs = append(b.ids.Origins.CTEs, origin.Block{Name: n.Name, Span: spanOf(n.Place)})
 		leave := b.enter(n.Name, "")
 		if b.isRecursive(n, query.Recursive, s) {
 			s.addCTE(n, b.recursive(n, s))

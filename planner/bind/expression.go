@@ -6,6 +6,7 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/figure"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/bind/internal/typing"
@@ -75,7 +76,7 @@ func (s *scope) construct(node syntax.Expr) *expr.Expr {
 	case *syntax.Collate:
 		return s.collate(n)
 	case *syntax.Call:
-		return s.call(n)
+		return s.placed(n.Place, s.call(n))
 	case *syntax.ValueFunction:
 		return s.valueFunction(n)
 	case *syntax.Grouping:
@@ -91,6 +92,14 @@ func (s *scope) construct(node syntax.Expr) *expr.Expr {
 		return e
 	}
 	return s.misplaced(node)
+}
+
+// placed gives a call an origin of its own, so that its time is counted on its own line.
+func (s *scope) placed(place syntax.Place, e *expr.Expr) *expr.Expr {
+	if e.Op != expr.OpCall {
+		return e
+	}
+	return s.typer.From(s.at(place).Origin, e)
 }
 
 // misplaced refuses a construct that is not a value by itself.
@@ -216,6 +225,7 @@ func (s *scope) subquery(
 	if s.subqueryCount++; s.subqueryCount > maxSubqueries {
 		return s.Fail(tooManySubqueries(place.At))
 	}
+	s.ids.Origins.Subqueries = append(s.ids.Origins.Subqueries, origin.Block{Span: spanOf(place)})
 	series, collation := s.admitsSeries, s.collation
 	s.admitsSeries = false
 	s.nesting++

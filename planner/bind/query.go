@@ -133,6 +133,9 @@ func (b *binder) setOperation(n *syntax.SetOperation, s *scope) relation {
 		result.order.joined = b.dialect.KeepsRowOrder
 		return result
 	}
+	if n.Operator == syntax.Union {
+		at = b.removingDuplicates("UNION", n.Place)
+	}
 	// SQLite finds equal rows by sorting.
 	result, _ = b.distinct(at, result, nil)
 	if b.dialect.KeepsRowOrder {

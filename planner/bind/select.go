@@ -31,6 +31,7 @@ type block struct {
 
 func (b *binder) selectBlock(query *syntax.Query, n *syntax.Select, outer *scope) relation {
 	from := b.from(n, outer)
+	b.noteListed(n.From)
 	s := &scope{binder: b, outer: outer, columns: names.Set{All: from.bindings}, windowDefinitions: n.Windows}
 	k := &block{scope: s, query: query, syntax: n, rows: from.node, natural: from.order, targets: s.selectList(n)}
 	s.items = n.Items
@@ -162,7 +163,8 @@ func (k *block) output() relation {
 		numbered, number := at.Numbered(result.node, "row_number", on, within)
 		result.node = at.Filter(numbered, expr.Test(expr.OpEq, expr.Ref(number), build.BigInt(1)))
 	case k.syntax.Distinct:
-		return k.distinctOutput(at, result, keys, natural)
+		words := syntax.Place{Start: k.syntax.Start, End: syntax.Cover(k.syntax.Items).End}
+		return k.distinctOutput(s.removingDuplicates("DISTINCT", words), result, keys, natural)
 	}
 	return s.finished(at, k.query, result, keys, natural)
 }

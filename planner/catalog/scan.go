@@ -35,6 +35,8 @@ type ScanRequest struct {
 	// SampleRows, if positive, asks for only about that many rows before
 	// filters, from several places across the table, at the least cost.
 	SampleRows int64
+	// Timings, if set, compiles the Filters, and so measures the time of each.
+	Timings *expr.Timings
 	// Workers is how many readers may run at once.
 	Workers int
 }

@@ -108,6 +108,9 @@ func (k JoinKind) String() string {
 	return [...]string{"inner", "left", "full", "semi", "anti", "mark", "single"}[k]
 }
 
+// GivesPairs reports whether a join outputs matching pairs, and not only rows of its left side.
+func (k JoinKind) GivesPairs() bool { return k != Semi && k != Anti && k != Mark }
+
 // Join combines two inputs. Neither refers to the other's columns: the binder
 // removes all correlation.
 type Join struct {

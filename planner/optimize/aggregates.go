@@ -56,7 +56,7 @@ func (s *twoLevels) split(call expr.Aggregate) {
 		s.compute(call.Output, quotient(s.total(sum), s.total(count)))
 	default:
 		args := []*expr.Expr{s.part(call)}
-		s.calls = append(s.calls, expr.Aggregate{Func: call.Func, Args: args, Output: call.Output})
+		s.calls = append(s.calls, expr.Aggregate{Func: call.Func, Args: args, Output: call.Output, Origin: call.Origin})
 	}
 }
 
@@ -81,7 +81,8 @@ func (s *twoLevels) total(call expr.Aggregate) *expr.Expr {
 	if call.Traits().Counts() {
 		output.Type = types.Decimal(types.MaxPrecision, 0)
 	}
-	s.calls = append(s.calls, expr.Aggregate{Func: "sum", Args: []*expr.Expr{s.part(call)}, Output: output})
+	args := []*expr.Expr{s.part(call)}
+	s.calls = append(s.calls, expr.Aggregate{Func: "sum", Args: args, Output: output, Origin: call.Origin})
 	return expr.Ref(output)
 }
 

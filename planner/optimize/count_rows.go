@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/planner/logical"
 )
 
@@ -27,9 +28,29 @@ var countRows = Rule{
 		}
 		return withCalls(n, mapSlice(n.Calls, func(call expr.Aggregate) expr.Aggregate {
 			if countsAll(call) {
-				call.Args = nil
+				call.Args, call.Counted = nil, tableOf(n.Input, call.Args[0])
 			}
 			return call
 		}))
 	}),
+}
+
+// tableOf gives the origin of the scan that a bare column comes from, or zero for any other value.
+func tableOf(input logical.Node, value *expr.Expr) (table origin.ID) {
+	logical.Visit(input, func(node logical.Node) {
+		if value.Op != expr.OpColumn {
+			return
+		}
+		switch n := node.(type) {
+		case *logical.Project:
+			if at := expr.Position(n.Output, value.Column); at >= 0 {
+				value = n.Exprs[at]
+			}
+		case *logical.Scan:
+			if expr.Position(n.Read, value.Column) >= 0 {
+				table = n.Origin
+			}
+		}
+	})
+	return table
 }

@@ -7,82 +7,55 @@ import (
 	"github.com/daftui/daftui/internal/figure"
 )
 
-// An operator is blamed for the time from slowShare of a run that took at
-// least slowSeconds. A partition is skewed at skewFactor times the median.
+// An operator is named from slowShare of the time. A partition is skewed at skewFactor times the median.
 const (
 	slowShare           = 0.25
-	slowSeconds         = 0.005
 	slowPlanningSeconds = 0.05
 	skewFactor          = 4
 	skewLeastRows       = 10_000
 )
 
-func (d diagnosis) slowOperator() []Finding {
-	if d.run.Status == Running {
-		return nil
-	}
-	planning, elapsed := d.run.PlanningSeconds, d.run.Seconds
-	if planning != nil && elapsed != nil && *planning > *elapsed/2 {
-		return d.slowPlanning(*planning, *elapsed)
-	}
+// slowOperator says where most of the time went, unless one of the causes that were found lies there.
+// It knows no cause, and so gives no advice.
+func (d diagnosis) slowOperator(causes []Finding) []Finding {
 	var slowest placed
-	total, timed := 0.0, 0
+	timed := 0
 	for _, o := range d.operators {
 		if o.Seconds == nil {
 			continue
 		}
-		total, timed = total+*o.Seconds, timed+1
-		if slowest.Operator == nil || *o.Seconds > *slowest.Seconds {
+		if timed++; slowest.Operator == nil || *o.Seconds > *slowest.Seconds {
 			slowest = o
 		}
 	}
-	if total < slowSeconds || *slowest.Seconds < slowShare*total {
+	if d.run.Status == Running || d.total < leastSeconds || *slowest.Seconds < slowShare*d.total {
+		return nil
+	}
+	explains := func(f Finding) bool {
+		return f.Kind == FindingSlowPlanning || f.Operator != nil && *f.Operator == slowest.ID ||
+			f.Operator != nil && figure.Value(f.Seconds) >= *slowest.Seconds
+	}
+	if slices.ContainsFunc(causes, explains) {
 		return nil
 	}
 	whole := "the time"
 	if 2*timed < len(d.operators) {
 		whole = "the time that was measured"
 	}
-	share := percent(*slowest.Seconds / total)
-	problem := fmt.Sprintf("%s took %s of %s.", slowest.name(), share, whole)
-	return []Finding{slowest.finding(FindingSlowOperator, problem, speedAdvice(slowest.Operator)).about(share)}
+	share := d.share(*slowest.Seconds)
+	problem := fmt.Sprintf("%s took %s of %s.", slowest.subject(), share, whole)
+	return []Finding{d.finding(slowest, FindingSlowOperator, problem, "").about(share)}
 }
 
-// slowPlanning takes the place of a slow operator, since no operator then took much of the time.
-func (d diagnosis) slowPlanning(planning, whole float64) []Finding {
-	if planning < slowPlanningSeconds || planning > whole {
+func (d diagnosis) slowPlanning() []Finding {
+	planning, whole := figure.Value(d.run.PlanningSeconds), figure.Value(d.run.Seconds)
+	if d.run.Status == Running || planning < slowPlanningSeconds || planning <= whole/2 || planning > whole {
 		return nil
 	}
 	share := percent(planning / whole)
 	return []Finding{{
-		Kind: FindingSlowPlanning, Problem: "Planning took " + share + " of the time.", Figure: share,
-		Advice: "It grows with the number of joins, and with the files whose footers are read.",
+		Kind: FindingSlowPlanning, Problem: "Planning took " + share + " of the time.", Figure: share, Seconds: &planning,
 	}}
-}
-
-func speedAdvice(o *Operator) string {
-	switch {
-	case o.SpilledBytes != nil && *o.SpilledBytes > 0:
-		return "It spilled: give the query more memory."
-	case o.Scan != nil && o.Scan.Format == "sqlite":
-		return "Select fewer columns, filter on an indexed one, or keep a Parquet copy."
-	case o.Scan != nil && skippedNothing(o.Scan) && keptAtMost(o, 2):
-		return "No row group was skipped: files sorted by the filtered column would let it read less."
-	case o.Family() == OpScan:
-		return "Select fewer columns, or filter on a column by which the files are sorted."
-	case o.Family() == OpJoin:
-		return "Filter or aggregate its inputs before the join."
-	case o.Family() == OpAggregate:
-		return "Group by fewer or narrower columns, or filter first."
-	case o.Family() == OpSort, o.Family() == OpMerge:
-		return "Add a LIMIT, or sort fewer and narrower rows."
-	}
-	return "Let fewer rows reach it."
-}
-
-// skippedNothing reports whether a scan had conditions that could skip row groups, and skipped none.
-func skippedNothing(scan *Scan) bool {
-	return len(scan.Filters) > len(scan.Unpushed) && scan.RowGroupsSkipped != nil && *scan.RowGroupsSkipped == 0
 }
 
 func (d diagnosis) spill() []Finding {

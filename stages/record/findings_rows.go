@@ -13,7 +13,6 @@ const (
 	leastRows         = 1000
 	misestimateFactor = 10
 	maxMisestimates   = 3
-	multiplyFactor    = 3
 )
 
 // inputs are an operator's children, or else the root of the stage that it reads.
@@ -38,28 +37,6 @@ func (d diagnosis) anyBelow(o *Operator, holds func(*Operator) bool) bool {
 		return holds(o) || slices.ContainsFunc(d.inputs(o), search)
 	}
 	return search(o)
-}
-
-func (d diagnosis) multipliedRows() []Finding {
-	var findings []Finding
-	for _, join := range d.operators {
-		if join.stage.Status == Running || join.Family() != OpJoin || len(join.Children) != 2 || join.Rows == nil {
-			continue
-		}
-		left, right := join.Children[0], join.Children[1]
-		if left == nil || right == nil || left.Rows == nil || right.Rows == nil {
-			continue
-		}
-		larger := max(*left.Rows, *right.Rows, 1)
-		if *join.Rows < leastRows || *join.Rows/larger < multiplyFactor {
-			continue
-		}
-		findings = append(findings, join.finding(FindingRowsMultiplied,
-			fmt.Sprintf("%s multiplied rows: %s and %s went in, %s came out.",
-				join.name(), figure.Exact(*left.Rows), figure.Exact(*right.Rows), figure.Exact(*join.Rows)),
-			"Rows match many on both sides: look for a missing condition, or aggregate one side first."))
-	}
-	return findings
 }
 
 // missFactor says by what factor an estimate was wrong, either way. It is 1 where that is not known.
@@ -100,10 +77,10 @@ func (d diagnosis) misestimates() []Finding {
 		}
 		factor := figure.Exact(int64(o.missFactor()+0.5)) + "×"
 		problem := fmt.Sprintf("%s gave %s, %s %s than the %s estimated.",
-			o.name(), figure.Plural(*o.Rows, "row"), factor, direction, figure.Exact(*o.EstimatedRows))
+			o.subject(), figure.Plural(*o.Rows, "row"), factor, direction, figure.Exact(*o.EstimatedRows))
 		advice, flag := d.estimateAdvice(o)
-		finding := o.finding(FindingMisestimate, problem, advice)
-		finding.Figure, finding.Flag = factor, flag
+		finding := d.finding(o, FindingMisestimate, problem, advice)
+		finding.Figure, finding.Flag, finding.Seconds = factor, flag, nil
 		findings = append(findings, finding)
 	}
 	return findings

@@ -30,18 +30,18 @@ func (d diagnosis) eachScan(examine func(placed) []Finding) []Finding {
 	return findings
 }
 
-func unindexedSplit(o placed) []Finding {
+func (d diagnosis) unindexedSplit(o placed) []Finding {
 	scan := o.Scan
 	if scan.SplitIndexed == nil || *scan.SplitIndexed || scan.TaskCount < 2 {
 		return nil
 	}
-	return []Finding{o.finding(FindingUnindexedSplit,
+	return []Finding{d.finding(o, FindingUnindexedSplit,
 		fmt.Sprintf("%s is split by %s, which has no index, so each of its %d tasks reads the whole table.",
-			o.name(), scan.SplitColumn, scan.TaskCount),
+			o.subject(), scan.SplitColumn, scan.TaskCount),
 		"Create an index on that column, or split by one that has an index.")}
 }
 
-func tinyFiles(o placed) []Finding {
+func (d diagnosis) tinyFiles(o placed) []Finding {
 	scan := o.Scan
 	if scan.Files == nil || scan.FileBytes == nil || *scan.Files < manyFiles {
 		return nil
@@ -51,8 +51,8 @@ func tinyFiles(o placed) []Finding {
 		return nil
 	}
 	size := figure.Bytes(average)
-	return []Finding{o.finding(FindingTinyFiles,
-		fmt.Sprintf("%s has %s files of %s on average.", o.name(), figure.Exact(*scan.Files), size),
+	return []Finding{d.finding(o, FindingTinyFiles,
+		fmt.Sprintf("%s has %s files of %s on average.", o.subject(), figure.Exact(*scan.Files), size),
 		"Each costs an open and a footer: merge them into fewer, larger files.").about(size)}
 }
 
@@ -81,9 +81,9 @@ func (d diagnosis) unpushedFilter(o placed) []Finding {
 	if took, whole := o.stage.Seconds, d.run.Seconds; took != nil && whole != nil && *took < unpushedShare**whole {
 		return nil
 	}
-	return []Finding{o.finding(FindingUnpushedFilter,
+	return []Finding{d.finding(o, FindingUnpushedFilter,
 		fmt.Sprintf("%s read %s to keep %s: %s could not be pushed down.",
-			o.name(), figure.Plural(*scan.RowsRead, "row"), figure.Exact(*o.Rows),
+			o.subject(), figure.Plural(*scan.RowsRead, "row"), figure.Exact(*o.Rows),
 			strings.Join(scan.Unpushed, " AND ")),
 		"A source can skip data only when a bare column is compared with a constant.")}
 }

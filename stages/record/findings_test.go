@@ -56,21 +56,11 @@ func TestFindings(t *testing.T) {
 		{"a healthy run", func(healthy) {}, ""},
 
 		{"one operator takes the time", func(h healthy) { *h.join.Seconds = 0.06 },
-			"slow_operator: Join #4 took 60% of the time. Filter or aggregate its inputs before the join."},
-		{"sorted files would help a filter that drops rows", func(h healthy) {
-			*h.sales.Seconds, h.sales.Scan.Filters, h.sales.Scan.RowGroupsSkipped, h.sales.Scan.RowsRead = 0.06,
-				[]string{"day > 5"}, count(0), count(5_000_000)
-		}, "slow_operator: Scan sales #2 took 60% of the time. No row group was skipped: files sorted by the " +
-			"filtered column would let it read less."},
-		{"but not one that keeps them", func(h healthy) {
-			*h.sales.Seconds, h.sales.Scan.Filters, h.sales.Scan.RowGroupsSkipped = 0.06, []string{"day > 5"}, count(0)
-		}, "slow_operator: Scan sales #2 took 60% of the time. Select fewer columns, or filter on a column by " +
-			"which the files are sorted."},
+			"slow_operator: Join #4 took 60% of the time."},
 		{"planning takes the time", func(h healthy) {
 			*h.join.Seconds, h.PlanningSeconds, h.Seconds = 0.06, record.Known(0.9), record.Known(1.0)
 		},
-			"slow_planning: Planning took 90% of the time. It grows with the number of joins, and with the files " +
-				"whose footers are read."},
+			"slow_planning: Planning took 90% of the time."},
 		{"planning takes most of very little",
 			func(h healthy) { h.PlanningSeconds, h.Seconds = record.Known(0.009), record.Known(0.01) }, ""},
 		{"a quick run has no slow operator", func(h healthy) {
@@ -80,8 +70,7 @@ func TestFindings(t *testing.T) {
 		{"nor has one that still runs", func(h healthy) { *h.join.Seconds, h.Status = 1, record.Running }, ""},
 		{"few operators were timed",
 			func(h healthy) { h.result.Root.Walk(func(o *record.Operator) { o.Seconds = nil }) },
-			"slow_operator: Scan parts #1 took 100% of the time that was measured. Select fewer columns, or filter " +
-				"on a column by which the files are sorted."},
+			"slow_operator: Scan parts #1 took 100% of the time that was measured."},
 
 		{"spill, with the limit rounded up", func(h healthy) {
 			h.SpilledBytes, h.build.SpilledBytes, h.NoSpillMemoryBytes = count(18<<20), count(18<<20), count(95<<20+1)
@@ -169,7 +158,7 @@ func TestFindings(t *testing.T) {
 			test.change(run)
 			var got []string
 			for _, finding := range run.Findings() {
-				got = append(got, finding.Kind+": "+finding.Problem+" "+finding.Advice)
+				got = append(got, strings.TrimSpace(finding.Kind+": "+finding.Problem+" "+finding.Advice))
 			}
 			if got := strings.Join(got, "\n"); got != test.want {
 				t.Errorf("got  %s\nwant %s", got, test.want)

@@ -161,6 +161,8 @@ func (c *Comparison) normalize() {
 // normalize makes every list a list, so that null only ever means "not known".
 func (r *Run) normalize() {
 	r.Format, r.Version = Format, Version
+	neverNull(&r.Lines)
+	neverNull(&r.CTEs)
 	neverNull(&r.Sources)
 	neverNull(&r.Columns)
 	neverNull(&r.Stages)
@@ -185,6 +187,8 @@ func (r *Run) normalize() {
 			}
 		}
 	}
+	r.StoredFindings = r.Findings()
+	neverNull(&r.StoredFindings)
 }
 
 // maxDepth bounds a tree of operators. Each takes two levels of JSON, of which a decoder admits 10,000.

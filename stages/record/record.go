@@ -91,6 +91,17 @@ type Run struct {
 	Samples       []Sample `json:"samples,omitempty"`
 	Timeline      Timeline `json:"timeline"`
 
+	// Lines shares out all of the operators' time, once. It is empty where the engine gives no origins.
+	Lines []Line `json:"lines"`
+	// CTEs and Subqueries are in the order of the text.
+	CTEs       []Block `json:"ctes"`
+	Subqueries []Block `json:"subqueries,omitempty"`
+	// FanOuts and Unjoined are found when a run is done.
+	FanOuts  []FanOut   `json:"fan_outs,omitempty"`
+	Unjoined []Unjoined `json:"unjoined,omitempty"`
+	// StoredFindings is what Findings gave when the record was written, for programs that read its JSON.
+	StoredFindings []Finding `json:"findings"`
+
 	Warnings []string `json:"warnings"`
 	Error    *Error   `json:"error"`
 }

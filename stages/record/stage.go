@@ -117,7 +117,11 @@ type Operator struct {
 	// Notes say what the operator chose while it ran: "array index on dense keys".
 	Notes []string `json:"notes,omitempty"`
 
+	// Expressions are part of Seconds. Of very many, only the costliest are listed.
+	Expressions []Expression `json:"expressions,omitempty"`
+
 	Scan     *Scan       `json:"scan,omitempty"`
+	Join     *Join       `json:"join,omitempty"`
 	Children []*Operator `json:"children,omitempty"`
 }
 
@@ -127,7 +131,17 @@ type Origin struct {
 	CTE string `json:"cte,omitempty"`
 	// Spans are in the order of the text, and do not overlap.
 	Spans []TextSpan `json:"spans"`
+	// Anchor is the span at which the operator's own time is counted: a scan's table, and not its conditions.
+	Anchor TextSpan `json:"anchor,omitzero"`
+	// Keyword is set on the grouping by which DISTINCT or UNION removes duplicates.
+	Keyword string `json:"keyword,omitempty"`
 }
+
+// The keywords of an Origin.
+const (
+	KeywordDistinct = "DISTINCT"
+	KeywordUnion    = "UNION"
+)
 
 // TextSpan is a range of bytes in a run's SQL.
 type TextSpan struct {

@@ -189,6 +189,9 @@ func (l *Layout) join(n *logical.Join, needed, below logical.ColumnSet) *stages.
 	if len(rest) > 0 {
 		join.Residual = expr.And(rest...)
 	}
+	tested := n.Condition.Columns()
+	join.ProbeName = l.splitter.sideName(join.Probe.Info().Columns, tested, join.Origin.CTE)
+	join.BuildName = l.splitter.sideName(join.Build.Columns, tested, join.Origin.CTE)
 	return join
 }
 

@@ -17,6 +17,7 @@ package split
 import (
 	"context"
 
+	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize/estimate"
 	"github.com/daftui/daftui/stages"
@@ -53,6 +54,7 @@ type Splitter struct {
 	identities map[logical.Node]Identity
 	finished   map[int]*stages.Stage
 	first      map[Identity]bool
+	makers     map[expr.ColumnID]logical.Node
 }
 
 // New makes the splitter of a query. Each split uses what the estimator knows at that time.
@@ -60,6 +62,7 @@ func New(plan *logical.Plan, estimator *estimate.Estimator, options Options) *Sp
 	return &Splitter{
 		options: options, plan: plan, estimator: estimator,
 		identities: map[logical.Node]Identity{}, finished: map[int]*stages.Stage{}, first: map[Identity]bool{},
+		makers: map[expr.ColumnID]logical.Node{},
 	}
 }
 
@@ -82,6 +85,9 @@ func (s *Splitter) RunsFirst(node logical.Node) bool {
 // those that come out the same keep their ids. With keepOrder they also keep their order, unless another is
 // clearly better.
 func (s *Splitter) Split(ctx context.Context, root logical.Node, waiting []*Cut, keepOrder bool) (*Layout, error) {
+	if len(s.makers) == 0 {
+		s.noteMakers(root)
+	}
 	var ranks map[Identity]int
 	if keepOrder {
 		ranks = make(map[Identity]int, len(waiting))

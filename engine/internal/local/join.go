@@ -20,7 +20,7 @@ var leftRows = [...]join.Rows{
 func joinSpec(n *stages.Join) (*join.Spec, error) {
 	spec := &join.Spec{
 		Probe: n.Probe.Info().Columns, Build: n.Build.Columns, Output: n.Columns, Residual: n.Residual, Mark: n.Mark,
-		Pairs:     n.Kind != logical.Semi && n.Kind != logical.Anti && n.Kind != logical.Mark,
+		Pairs:     n.Kind.GivesPairs(),
 		Single:    n.Kind == logical.Single,
 		ProbeRows: leftRows[n.Kind], RepeatsBuildRows: n.EstimatedRows > 2*n.Build.EstimatedRows,
 	}
@@ -54,6 +54,7 @@ func (x *stageRun) produceJoin(n *stages.Join, out outlet) (err error) {
 	if j.spec, err = joinSpec(n); err != nil {
 		return err
 	}
+	j.spec.Matches = &j.meter.matches
 	if j.build, j.builds, err = x.side(n.Build); err != nil {
 		return err
 	}

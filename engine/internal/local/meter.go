@@ -1,17 +1,24 @@
 package local
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/daftui/daftui/engine/internal/operator/join"
+	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/stages/record"
 )
 
-// maxRecordedTasks bounds the scan tasks that a record lists.
-const maxRecordedTasks = 1024
+// A record lists at most so many tasks of a scan, and expressions of an operator.
+const (
+	maxRecordedTasks       = 1024
+	maxRecordedExpressions = 256
+)
 
 // meter counts what one operator does. It is safe for concurrent use.
 type meter struct {
@@ -20,6 +27,8 @@ type meter struct {
 	// idle is set for an operator that was never run, as its rows could not matter.
 	idle    atomic.Bool
 	account *memory.Account
+	timings expr.Timings
+	matches join.Matches
 	// notes is replaced, never changed, as operators repeat theirs every few batches.
 	notes atomic.Pointer[[]string]
 
@@ -30,8 +39,9 @@ type meter struct {
 	allTasks bool
 }
 
-func newMeter(account *memory.Account, workers int) *meter {
+func newMeter(account *memory.Account, workers int, origins *origin.Table) *meter {
 	m := &meter{tallies: make([]tally, workers), account: account}
+	m.timings.Origins = origins
 	m.notes.Store(new([]string))
 	return m
 }
@@ -74,7 +84,8 @@ func (m *meter) watchScan(scan catalog.Scan, filters []*filterLog, allTasks bool
 	m.scan, m.filters, m.allTasks = scan, filters, allTasks
 }
 
-func (m *meter) fill(o *record.Operator) {
+// fill adds what was measured. Done says that the stage has ended well.
+func (m *meter) fill(o *record.Operator, done bool) {
 	rows, nanoseconds := m.totals()
 	if !m.idle.Load() {
 		o.Rows = record.Known(rows)
@@ -83,6 +94,10 @@ func (m *meter) fill(o *record.Operator) {
 	o.PeakMemoryBytes = record.Known(m.account.Peak())
 	o.SpilledBytes, o.ReadBackBytes = record.Known(m.account.Spilled.Load()), record.Known(m.account.ReadBack.Load())
 	o.Notes = append(o.Notes, *m.notes.Load()...)
+	o.Expressions = describeTimings(m.timings.Read())
+	if o.Join != nil && !m.idle.Load() {
+		describeMatches(o.Join, &m.matches, done)
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.scan == nil || o.Scan == nil {
@@ -97,6 +112,21 @@ func (m *meter) fill(o *record.Operator) {
 			filter.RowsKept = record.Known(log.counts.Kept.Load())
 		}
 	}
+}
+
+// describeTimings lists the costliest expressions of an operator, in the order of the text.
+func describeTimings(timings []expr.Timing) (described []record.Expression) {
+	slices.SortStableFunc(timings, func(a, b expr.Timing) int { return cmp.Compare(b.Time, a.Time) })
+	for _, t := range timings[:min(len(timings), maxRecordedExpressions)] {
+		if t.Time > 0 {
+			e := record.Expression{Span: record.TextSpan(t.Span), Function: t.Function, Seconds: t.Time.Seconds()}
+			described = append(described, e)
+		}
+	}
+	slices.SortStableFunc(described, func(a, b record.Expression) int {
+		return cmp.Compare(a.Span.Offset, b.Span.Offset)
+	})
+	return described
 }
 
 func describeScan(into *record.Scan, scan catalog.Scan, started, allTasks bool) {

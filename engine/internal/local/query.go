@@ -91,7 +91,7 @@ func (q *query) prepare(b *Backend) error {
 	q.store = exchange.NewStore(q.budget, exchange.Config{
 		BatchRows: q.tuning.BatchRows, CreateFile: q.createSpillFile, SpillAll: q.tuning.ForceSpill,
 	})
-	q.recorder.begin(plannedRun(q.settings, plan), planner)
+	q.recorder.begin(plannedRun(q.settings, plan), planner, &plan.IDs.Origins)
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/stages"
@@ -22,6 +23,8 @@ type recorder struct {
 	budget  *memory.Budget
 	workers int
 	planner *adaptive.Planner
+	// origins may be read only while a stage runs or after the last, as a re-plan adds to it.
+	origins *origin.Table
 	// planningAccount counts SQLite's work outside of scans, and sqliteSpilled says that it wrote a temporary file.
 	planningAccount *memory.Account
 	sqliteSpilled   atomic.Bool
@@ -43,7 +46,21 @@ func plannedRun(q backend.Query, plan *logical.Plan) *record.Run {
 	for _, column := range plan.Output {
 		run.Columns = append(run.Columns, record.Column{Name: column.Name, Type: column.Type.String()})
 	}
+	run.CTEs, run.Subqueries = describeBlocks(plan.IDs.Origins.CTEs), describeBlocks(plan.IDs.Origins.Subqueries)
+	run.ShareOutTime()
 	return run
+}
+
+// describeBlocks lists each block once, although the binder may have read it several times.
+func describeBlocks(blocks []origin.Block) (described []record.Block) {
+	listed := map[origin.Block]bool{}
+	for _, block := range blocks {
+		if !listed[block] {
+			listed[block] = true
+			described = append(described, record.Block{Name: block.Name, Span: record.TextSpan(block.Span)})
+		}
+	}
+	return described
 }
 
 func newRecorder(started time.Time, budget *memory.Budget, workers int) *recorder {
@@ -59,9 +76,9 @@ func (r *recorder) change(edit func()) {
 	edit()
 }
 
-func (r *recorder) begin(run *record.Run, planner *adaptive.Planner) {
+func (r *recorder) begin(run *record.Run, planner *adaptive.Planner, origins *origin.Table) {
 	run.Status, run.StartedAt = record.Running, record.Known(r.started.UTC())
-	r.run, r.planner, r.planning = run, planner, r.now()
+	r.run, r.planner, r.origins, r.planning = run, planner, origins, r.now()
 	r.initial = planner.Remaining()
 	r.remaining = r.initial
 }
@@ -81,7 +98,7 @@ func (r *recorder) noteFirstRow() {
 }
 
 func (r *recorder) beginStage(stage *stages.Stage, later *agenda, replans []record.Replan) *stageLog {
-	log := newStageLog(stage, r.budget, r.workers, r.now())
+	log := r.newStageLog(stage)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, replan := range replans[len(r.run.Replans):] {
@@ -117,6 +134,9 @@ func (r *recorder) end(status record.Status, err error, warnings []string, deman
 	if log := r.running(); log != nil {
 		r.addPoint()
 		log.status, log.end = status, *r.run.Seconds
+	}
+	if status == record.Done {
+		r.checkJoins()
 	}
 	if status == record.Failed {
 		r.run.Error = backend.DescribeError(err)
@@ -184,6 +204,7 @@ func (r *recorder) snapshot() *record.Run {
 		}
 		copied.Stages = withSkipped(copied.Stages, r.initial)
 	}
+	copied.ShareOutTime()
 	return copied
 }
 

@@ -19,6 +19,7 @@ func (x *stageRun) openScan(n *stages.Scan) (err error) {
 	m, request := x.meter(n), n.Request
 	logs := make([]*filterLog, len(n.RuntimeFilters))
 	request.Workers, request.Threshold, request.Extremes = len(x.workers), x.thresholds[n], x.extremes
+	request.Timings = &m.timings
 	if request.RuntimeFilters, err = x.runtimeFilters(n, n.RuntimeFilters, logs); err != nil {
 		return err
 	}

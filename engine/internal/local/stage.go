@@ -64,7 +64,7 @@ func (x *stageRun) env(m *meter) operator.Env {
 	q := x.query
 	return operator.Env{
 		Context: q.ctx, Store: q.store, Account: m.account, Allowance: x.allowance, BatchRows: q.tuning.BatchRows,
-		Note: m.note,
+		Note: m.note, Timings: &m.timings,
 	}
 }
 

@@ -29,11 +29,12 @@ type stageLog struct {
 	measured                      stages.Measurement
 }
 
-func newStageLog(stage *stages.Stage, budget *memory.Budget, workers int, now float64) *stageLog {
-	log := &stageLog{stage: stage, meters: map[int]*meter{}, status: record.Running, start: now}
+func (r *recorder) newStageLog(stage *stages.Stage) *stageLog {
+	log := &stageLog{stage: stage, meters: map[int]*meter{}, status: record.Running, start: r.now()}
 	walkStage(stage, func(node stages.Node) {
-		account := budget.NewAccount()
-		log.meters[node.Info().ID], log.accounts = newMeter(account, workers), append(log.accounts, account)
+		account := r.budget.NewAccount()
+		log.meters[node.Info().ID] = newMeter(account, r.workers, r.origins)
+		log.accounts = append(log.accounts, account)
 	})
 	log.root = log.meters[stage.Root.Info().ID]
 	return log
@@ -74,7 +75,7 @@ func (l *stageLog) describe(now float64) record.Stage {
 	s.PeakMemoryBytes, s.SpilledBytes, s.ReadBackBytes = record.Known(l.peakMemory), &spilled, &readBack
 	s.Root.Walk(func(o *record.Operator) {
 		if m := l.meters[o.ID]; m != nil {
-			m.fill(o)
+			m.fill(o, l.status == record.Done)
 		}
 	})
 	if l.status == record.Done && s.Exchange != nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/daftui/daftui/engine/internal/exchange"
+	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -26,6 +27,8 @@ type Env struct {
 	BatchRows int
 	// Note adds to the run record a choice that the operator made.
 	Note func(string)
+	// Timings measures the operator's expressions. It may be nil.
+	Timings *expr.Timings
 }
 
 // Serial runs tasks one by one on the calling worker.

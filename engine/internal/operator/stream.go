@@ -24,7 +24,7 @@ func Positions(among []expr.Column, ids []expr.ColumnID) ([]int, error) {
 
 // Filter passes on the output columns of the rows for which predicate is true.
 func Filter(env Env, predicate *expr.Expr, input, output []expr.Column, next Emit) (Emit, error) {
-	test, err := expr.NewPredicate(env.Account, predicate, input)
+	test, err := env.Timings.NewPredicate(env.Account, predicate, input)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func Project(env Env, lists [][]*expr.Expr, input []expr.Column, next Emit) (Emi
 	evaluators := make([]*expr.Evaluator, len(lists))
 	for i, list := range lists {
 		var err error
-		if evaluators[i], err = expr.NewEvaluator(env.Account, list, input); err != nil {
+		if evaluators[i], err = env.Timings.NewEvaluator(env.Account, list, input); err != nil {
 			return nil, err
 		}
 	}

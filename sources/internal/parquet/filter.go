@@ -91,7 +91,7 @@ func (f *filters) prepare(account *memory.Account, request *catalog.ScanRequest,
 	}
 	f.movable = len(f.steps) + len(movable)
 	for _, group := range append(movable, fixed...) {
-		s, err := conditionStep(account, expr.And(group.terms...), request.Columns)
+		s, err := conditionStep(account, expr.And(group.terms...), request)
 		if err != nil {
 			return err
 		}
@@ -110,8 +110,8 @@ func runtimeFilterStep(filter *catalog.RuntimeFilter) *step {
 	return s
 }
 
-func conditionStep(account *memory.Account, e *expr.Expr, input []expr.Column) (*step, error) {
-	s := &step{}
+func conditionStep(account *memory.Account, e *expr.Expr, request *catalog.ScanRequest) (*step, error) {
+	s, input := &step{}, request.Columns
 	for _, id := range e.Columns() {
 		s.columns = append(s.columns, expr.Position(input, id))
 	}
@@ -128,7 +128,7 @@ func conditionStep(account *memory.Account, e *expr.Expr, input []expr.Column) (
 	})
 	s.cost, s.byDictionary = s.rowCost, len(s.columns) == 1 && !e.Volatile()
 	var err error
-	s.predicate, err = expr.NewPredicate(account, e, input)
+	s.predicate, err = request.Timings.NewPredicate(account, e, input)
 	return s, err
 }
 

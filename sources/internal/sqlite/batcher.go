@@ -34,7 +34,7 @@ func newBatcher(s *scan, account *memory.Account) (*batcher, error) {
 	b := &batcher{scan: s, all: vector.NewBatch(len(columns)), holds: make([]int, len(columns))}
 	b.output = &vector.Batch{Columns: b.all.Columns[:s.request.Output]}
 	for _, condition := range s.request.Filters {
-		predicate, err := expr.NewPredicate(account, condition, columns)
+		predicate, err := s.request.Timings.NewPredicate(account, condition, columns)
 		if err != nil {
 			return nil, err
 		}

@@ -122,7 +122,7 @@ func Findings(findings []record.Finding, cells int, brief bool) [][]text.Line {
 	items := make([][]text.Line, len(findings))
 	for i, finding := range findings {
 		mark := (text.Warn | text.Bold).Text("! ")
-		if finding.Kind == record.FindingSlowOperator || finding.Kind == record.FindingSlowPlanning {
+		if finding.Severity() == record.SeverityNote {
 			mark = text.Info.Text("◆ ")
 		}
 		problem := stress(finding.Problem, finding.Figure, text.Plain, text.Bold)

@@ -36,7 +36,7 @@ type copiedColumn struct {
 type intake func(keys, arguments []*vector.Vector, n int) error
 
 func newFeeder(env operator.Env, spec *Spec) (*feeder, error) {
-	arguments, err := expr.NewEvaluator(env.Account, spec.arguments, spec.input)
+	arguments, err := env.Timings.NewEvaluator(env.Account, spec.arguments, spec.input)
 	f := &feeder{spec: spec, arguments: arguments, most: env.Allowance / 4}
 	for k, t := range spec.keyTypes() {
 		if t.Layout() == types.LayoutString {

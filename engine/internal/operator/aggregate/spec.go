@@ -122,7 +122,10 @@ func NewSpec(input, keys []expr.Column, calls []expr.Aggregate) (*Spec, error) {
 		if call.Distinct {
 			return nil, fmt.Errorf("internal error: %s(DISTINCT) reached the engine", call.Func)
 		}
-		args := Filtered(call.Args, call.Filter)
+		args := slices.Clone(Filtered(call.Args, call.Filter))
+		for i, arg := range args {
+			args[i] = arg.From(call.Origin)
+		}
 		r := result{accumulator: call.Traits().Accumulator, statistic: statistics[call.Func], output: call.Output.Type}
 		switch kind, found := stateKinds[r.accumulator]; {
 		case call.Traits().Holistic == function.HolisticCollection:

@@ -41,8 +41,8 @@ func run(env operator.Env, spec *Spec, probe, build []*vector.Batch, emit operat
 var orders = map[expr.Op][]int{expr.OpLt: {-1}, expr.OpLe: {-1, 0}, expr.OpGt: {1}, expr.OpGe: {0, 1},
 	expr.OpNe: {-1, 1}, expr.OpEq: {0}}
 
-// nestedLoops is the join by its definition.
-func nestedLoops(spec *Spec, probe, build []*vector.Batch) (lines []string) {
+// nestedLoops is the join by its definition. It also counts the pairs, and the matched rows of each side.
+func nestedLoops(spec *Spec, probe, build []*vector.Batch) (lines []string, counts [3]int64) {
 	var rows [2][][]types.Value
 	for i, batches := range [][]*vector.Batch{probe, build} {
 		for _, b := range batches {
@@ -81,6 +81,7 @@ func nestedLoops(spec *Spec, probe, build []*vector.Batch) (lines []string) {
 			}
 		}
 	}
+	counts = [3]int64{int64(len(lines)), countTrue(matched[0]), countTrue(matched[1])}
 	for side, want := range []Rows{spec.ProbeRows, spec.BuildRows} {
 		for i, row := range rows[side] {
 			if want == None || (want != Marked && matched[side][i] != (want == Matched)) {
@@ -93,7 +94,7 @@ func nestedLoops(spec *Spec, probe, build []*vector.Batch) (lines []string) {
 			lines = append(lines, vectortest.Line(both))
 		}
 	}
-	return lines
+	return lines, counts
 }
 
 func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
@@ -144,7 +145,11 @@ func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 			got = append(got, vectortest.Lines(b)...)
 			return nil
 		})
-		want := nestedLoops(&spec, probe, build)
+		want, counts := nestedLoops(&spec, probe, build)
+		m := spec.Matches
+		if counted := [3]int64{m.Pairs.Load(), m.ProbeRows.Load(), m.BuildRows.Load()}; spec.Pairs && counted != counts {
+			r.Fatalf("pairs, probe rows and build rows are counted as %v, not %v", counted, counts)
+		}
 		slices.Sort(got)
 		if slices.Sort(want); err != nil || !slices.Equal(got, want) || env.Account.Budget().Used() != 0 {
 			r.Fatalf("got %q (%v), want %q; %d bytes left reserved", got, err, want, env.Account.Budget().Used())

@@ -95,7 +95,7 @@ func (s Side) Positions(columns []int) []int {
 func (p *Prober) joinChunks(probe, build Side) error {
 	p.env.Note("built in chunks")
 	var found []uint64
-	if p.spec.ProbeRows != None {
+	if p.spec.ProbeRows != None || p.spec.Pairs {
 		rows, _ := exchange.Size(probe.Pages)
 		var err error
 		if found, err = memory.Make[uint64](p.env.Account, vector.Words(int(rows))); err != nil {
@@ -133,7 +133,8 @@ func (s *Spec) pagesWithin(build Side, pages []*exchange.Page, limit int64) int 
 }
 
 func (p *Prober) probeChunk(table *Table, b *vector.Batch, found []uint64, first int, last bool) error {
-	p.begin(table, b)
+	p.begin(table, b, found != nil)
+	defer p.publish(last)
 	for i := range p.found {
 		p.found[i] = found[(first+i)>>6]>>((first+i)&63)&1 != 0
 	}

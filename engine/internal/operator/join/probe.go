@@ -25,8 +25,9 @@ type Prober struct {
 	table *Table
 	batch *vector.Batch
 	keys  []*vector.Vector
-	// found says which rows of the batch have matched, if the join needs to know.
+	// found says which rows of the batch have matched. It is empty if the join need not know.
 	found []bool
+	tally tally
 	// branch ends with the branch whose chains are being walked, if any is.
 	branch []branchIndex
 
@@ -44,7 +45,7 @@ func NewProber(env operator.Env, spec *Spec, next operator.Emit) (*Prober, error
 	}
 	var err error
 	if spec.Residual != nil {
-		p.residual, err = expr.NewPredicate(env.Account, spec.Residual, spec.residualColumns)
+		p.residual, err = env.Timings.NewPredicate(env.Account, spec.Residual, spec.residualColumns)
 	}
 	if err == nil && len(spec.bounds) > 0 {
 		p.bounds, err = newBoundWords(env.Account, spec.bounds, func(b bound) *expr.Expr { return b.probe }, spec.Probe)
@@ -58,19 +59,21 @@ func NewProber(env operator.Env, spec *Spec, next operator.Emit) (*Prober, error
 
 // Probe joins a batch with the whole build side.
 func (p *Prober) Probe(table *Table, b *vector.Batch) error {
-	p.begin(table, b)
+	// Where a row can match only once, the pairs count the matched rows.
+	p.begin(table, b, p.spec.ProbeRows != None || p.spec.Pairs && table.canRepeat())
+	defer p.publish(true)
 	if err := p.match(); err != nil {
 		return err
 	}
 	return p.emitProbeRows()
 }
 
-func (p *Prober) begin(table *Table, b *vector.Batch) {
+func (p *Prober) begin(table *Table, b *vector.Batch, tracksRows bool) {
 	p.table, p.batch, p.keys = table, b, p.keys[:0]
 	for _, key := range p.spec.ProbeKeys {
 		p.keys = append(p.keys, b.Columns[key])
 	}
-	if p.spec.ProbeRows != None {
+	if p.found = p.found[:0]; tracksRows {
 		p.found = vector.Resize(p.found, b.Rows)
 		clear(p.found)
 	}
@@ -195,7 +198,9 @@ func (p *Prober) accept(candidates pairs, whole bool) error {
 	if p.table.buckets != nil {
 		candidates = candidates.keep(p.sameKeys(candidates))
 	}
-	if candidates = p.dropProposed(candidates); p.residual != nil && len(candidates.probe) > 0 {
+	candidates = p.dropProposed(candidates)
+	p.noteTested(candidates)
+	if p.residual != nil && len(candidates.probe) > 0 {
 		tested := p.tested.pairs(p.batch, p.table, candidates, whole && len(candidates.probe) == p.batch.Rows)
 		kept, err := p.residual.Select(tested)
 		if err != nil {
@@ -206,7 +211,8 @@ func (p *Prober) accept(candidates pairs, whole bool) error {
 		}
 		candidates = candidates.head(len(kept))
 	}
-	if p.spec.ProbeRows != None {
+	p.tally.pairs += int64(len(candidates.probe))
+	if len(p.found) > 0 {
 		for _, row := range candidates.probe {
 			if p.spec.Single && p.found[row] {
 				return errSecondRow
@@ -216,7 +222,10 @@ func (p *Prober) accept(candidates pairs, whole bool) error {
 	}
 	if matched := p.table.matched; matched != nil {
 		for _, row := range candidates.build {
-			matched[row] = true
+			// Writing again would take the cache line away from the other workers.
+			if !matched[row] {
+				matched[row] = true
+			}
 		}
 	}
 	if !p.spec.Pairs || len(candidates.probe) == 0 {

@@ -43,6 +43,8 @@ type Spec struct {
 	RepeatsBuildRows bool
 	// In, if set, makes the mark follow SQL's IN.
 	In *InList
+	// Matches receives the join's counts. Prepare makes one if it is nil.
+	Matches *Matches
 
 	output, residual []origin
 	residualColumns  []expr.Column
@@ -76,6 +78,9 @@ func (s *Spec) AddKey(probe, build expr.ColumnID, nullsMatch bool) error {
 
 // Prepare finds the columns that the join reads and gives.
 func (s *Spec) Prepare() error {
+	if s.Matches == nil {
+		s.Matches = &Matches{}
+	}
 	all := slices.Concat(s.Probe, s.Build, []expr.Column{{ID: s.Mark, Type: types.Boolean}})
 	origins := func(ids []expr.ColumnID) ([]origin, []expr.Column, error) {
 		positions, err := operator.Positions(all, ids)

@@ -68,7 +68,7 @@ func NewTable(env operator.Env, spec *Spec, build Side, spare int64, parallel ex
 	if spare, err = t.codeColumns(spare); err == nil {
 		err = t.buildIndex(env, spare)
 	}
-	if err == nil && spec.BuildRows != None {
+	if err == nil && (spec.BuildRows != None || spec.Pairs) {
 		t.matched, err = allocate[bool](&t.index, rows.Rows)
 	}
 	if err != nil {
@@ -127,8 +127,15 @@ func (t *Table) buildIndex(env operator.Env, spare int64) error {
 // Rows is the number of build rows.
 func (t *Table) Rows() int { return t.size }
 
-// Free gives back the table's memory.
+// canRepeat reports whether a probe row may match several rows.
+func (t *Table) canRepeat() bool { return t.chained.Load() || t.ranges != nil || t.branches != nil }
+
+// Free counts the rows that matched, and gives back the table's memory.
 func (t *Table) Free() {
+	if t.spec.Pairs {
+		t.spec.Matches.BuildRows.Add(countTrue(t.matched))
+	}
+	t.matched = nil
 	t.rows.Free()
 	for _, block := range t.blocks {
 		t.account.Free(block)

@@ -7,7 +7,6 @@ import (
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/engine/internal/operator"
 	"github.com/daftui/daftui/engine/internal/operator/sorting"
-	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -92,7 +91,7 @@ func (s *sorted) newWriter(env operator.Env) *exchange.Writer {
 // write stores a source's rows with their computed columns and flags. The first row's flags depend on the row before
 // it, which another task may be writing. So that row gets a page of its own, which appendPiece corrects.
 func (s *sorted) write(env operator.Env, from source, followsOthers bool) ([]*exchange.Page, error) {
-	computed, err := expr.NewEvaluator(env.Account, s.spec.computed, s.spec.input)
+	computed, err := env.Timings.NewEvaluator(env.Account, s.spec.computed, s.spec.input)
 	if err != nil {
 		return nil, err
 	}

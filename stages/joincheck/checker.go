@@ -1,0 +1,28 @@
+package joincheck
+
+import (
+	"github.com/daftui/daftui/internal/origin"
+	"github.com/daftui/daftui/stages"
+)
+
+// maxFound bounds each list in a record.
+const maxFound = 100
+
+// Counts is what was measured of an operator. All but Rows are for a join that gives pairs.
+type Counts struct{ Rows, Pairs, ProbeMatched, BuildMatched int64 }
+
+// Repeats reports whether a join put a row of either side in several pairs. If none did, there is nothing to find.
+func (c Counts) Repeats() bool { return c.Pairs > min(c.ProbeMatched, c.BuildMatched) }
+
+// Checker examines one run.
+type Checker struct {
+	*lineage
+	ran     []*stages.Stage
+	counts  func(id int) Counts
+	origins *origin.Table
+}
+
+// New takes the stages in the order in which they ran, and a function that gives an operator's figures by its id.
+func New(ran []*stages.Stage, counts func(id int) Counts, origins *origin.Table) *Checker {
+	return &Checker{lineage: newLineage(ran), ran: ran, counts: counts, origins: origins}
+}

@@ -1,0 +1,45 @@
+package record
+
+// Join says what a join combined, and how the rows met.
+type Join struct {
+	// Probe and Build name the two inputs as the query does, by an alias, a CTE or a table. Either may be empty.
+	Probe string `json:"probe"`
+	Build string `json:"build"`
+	// Cross says that the join has no condition, so that it gives every pair.
+	Cross bool `json:"cross,omitempty"`
+
+	// PairsTested counts the pairs of rows on which the condition was tested, and Pairs those that met it.
+	PairsTested *int64 `json:"pairs_tested"`
+	Pairs       *int64 `json:"pairs"`
+	// ProbeRowsMatched and BuildRowsMatched count the rows that are in at least one pair. Where Pairs is larger, the
+	// join repeated rows of that side. They are nil for a join that only filters, and until the stage has ended.
+	ProbeRowsMatched *int64 `json:"probe_rows_matched"`
+	BuildRowsMatched *int64 `json:"build_rows_matched"`
+	// HotKey is the key of a large share of the tested pairs. The share is from a sample of them.
+	HotKey *HotKey `json:"hot_key,omitempty"`
+}
+
+// FanOut is a sum, an average or a count of values that a join repeated.
+type FanOut struct {
+	// Call is the aggregate in the SQL. Grouping and Join are the ids of its operator, and of the join at fault.
+	Call     TextSpan `json:"call"`
+	Grouping int      `json:"grouping"`
+	Join     int      `json:"join"`
+	// Table names the rows that were repeated, and Other those that they were joined to. Either may be empty.
+	Table string `json:"table"`
+	Other string `json:"other"`
+	// The join made so many Copies of so many Rows.
+	Rows   *int64 `json:"rows"`
+	Copies *int64 `json:"copies"`
+	// AcrossGroups says that the copies of a row may be in different groups.
+	AcrossGroups bool `json:"across_groups,omitempty"`
+}
+
+// Unjoined is a table in a FROM list that no condition joins to the others.
+type Unjoined struct {
+	Table string   `json:"table"`
+	At    TextSpan `json:"at"`
+	Rows  int64    `json:"rows"`
+	// Join is the id of the join that paired each of its rows with all the others.
+	Join int `json:"join"`
+}
