@@ -184,7 +184,7 @@ func TestIntervalsTakeAFormThatHoldsThem(t *testing.T) {
 		{2, fine, interval{Months: 1}, "written as text"},
 		{2, whole, mixed, "written as text"},
 		{rowGroupRows + 1, fine, whole, "written as Arrow's durations"},
-		{rowGroupRows + 1, whole, fine, "has the interval -00:00:00.000001, but its first rows were written as INTERVAL"},
+		{2*rowGroupRows + 1, whole, fine, "written as Arrow's durations"},
 	} {
 		builder := array.NewMonthDayNanoIntervalBuilder(memory.DefaultAllocator)
 		for range c.rows - 1 {
@@ -192,11 +192,8 @@ func TestIntervalsTakeAFormThatHoldsThem(t *testing.T) {
 		}
 		builder.Append(c.last)
 		said, err := Result(io.Discard, streamOf("v", builder.NewArray(), 4096), Parquet, Options{})
-		if err != nil {
-			said = err.Error()
-		}
-		if !strings.Contains(said, c.want) || c.want == "" && said != "" {
-			t.Errorf("%v and %v gave %q, want %q", c.first, c.last, said, c.want)
+		if err != nil || !strings.Contains(said, c.want) || c.want == "" && said != "" {
+			t.Errorf("%v and %v gave %q and %v, want %q", c.first, c.last, said, err, c.want)
 		}
 	}
 }

@@ -21,10 +21,6 @@ const (
 
 // parquetWriter gathers one row group while workers encode the columns of earlier ones.
 type parquetWriter struct {
-	out     io.Writer
-	columns *arrow.Schema
-	footer  *safefile.Spool
-	// layout and file are made when the first row group is full.
 	layout *parquetLayout
 	file   *parquetfile.File
 	open   *rowGroup
@@ -46,12 +42,26 @@ type rowGroup struct {
 }
 
 func writeParquet(out io.Writer, rows Rows, options Options) (note string, err error) {
-	footer := &safefile.Spool{Dir: options.SpillDir}
+	waiting, footer := &safefile.Spool{Dir: options.SpillDir}, &safefile.Spool{Dir: options.SpillDir}
+	defer waiting.Close()
 	defer footer.Close()
+	rows, forms, err := chooseIntervalForms(rows, waiting)
+	if err != nil {
+		return "", err
+	}
+	layout, err := newParquetLayout(rows.Schema(), forms)
+	if err != nil {
+		return "", err
+	}
+	file, err := layout.newFile(out)
+	if err != nil {
+		return "", err
+	}
+	file.RowGroups = footer
 	workers := max(options.Workers, 1)
 	w := &parquetWriter{
-		out: out, columns: rows.Schema(), footer: footer, open: &rowGroup{}, encoders: make(chan *chunkEncoder, workers),
-		groupBytes: maxRowGroupBytes, mostEncoding: 1 + 2*(workers-1)/max(rows.Schema().NumFields(), 1),
+		layout: layout, file: file, open: &rowGroup{}, encoders: make(chan *chunkEncoder, workers),
+		groupBytes: maxRowGroupBytes, mostEncoding: 1 + 2*(workers-1)/max(len(layout.leaves), 1),
 	}
 	if limit := options.MemoryLimit; limit > 0 {
 		w.groupBytes = min(max(limit/32, minRowGroupBytes), maxRowGroupBytes)
@@ -64,26 +74,11 @@ func writeParquet(out io.Writer, rows Rows, options Options) (note string, err e
 	if err := Each(rows, w.add); err != nil {
 		return "", err
 	}
-	if err := w.encodeOpen(); err != nil {
-		return "", err
-	}
+	w.encodeOpen()
 	if err := w.writeUntil(0); err != nil {
 		return "", err
 	}
-	return strings.Join(w.layout.notes, "; "), w.file.Close()
-}
-
-// begin lays the file out by the first row group.
-func (w *parquetWriter) begin() (err error) {
-	if w.layout, err = newParquetLayout(w.columns, w.open.batches); err != nil {
-		return err
-	}
-	if w.file, err = parquetfile.New(w.out, "schema", w.layout.fields, "daftui"); err != nil {
-		return err
-	}
-	w.file.RowGroups, w.file.Variants = w.footer, w.layout.variants
-	w.file.Metadata, err = w.layout.metadata()
-	return err
+	return strings.Join(layout.notes, "; "), file.Close()
 }
 
 func (w *parquetWriter) add(batch arrow.Record) error {
@@ -95,18 +90,14 @@ func (w *parquetWriter) add(batch arrow.Record) error {
 	if err := w.writeUntil(w.mostEncoding - 1); err != nil {
 		return err
 	}
-	return w.encodeOpen()
+	w.encodeOpen()
+	return nil
 }
 
-func (w *parquetWriter) encodeOpen() error {
-	if w.file == nil {
-		if err := w.begin(); err != nil {
-			return err
-		}
-	}
+func (w *parquetWriter) encodeOpen() {
 	group := w.open
 	if group.rows == 0 {
-		return nil
+		return
 	}
 	w.encoding, w.open, w.bytes = append(w.encoding, group), &rowGroup{}, 0
 	group.chunks = make([]parquetfile.Chunk, len(w.layout.leaves))
@@ -123,7 +114,6 @@ func (w *parquetWriter) encodeOpen() error {
 			return err
 		})
 	}
-	return nil
 }
 
 // writeUntil writes the oldest groups until at most left of them are unwritten.

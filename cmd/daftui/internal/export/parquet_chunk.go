@@ -43,9 +43,7 @@ func (e *chunkEncoder) encode(c *parquetfile.Chunk, batches []arrow.Record, leaf
 	defer v.reset()
 	for _, batch := range batches {
 		values, present := e.levels.add(batch.Column(leaf.column))
-		if err := v.add(leaf, values, present); err != nil {
-			return err
-		}
+		v.add(leaf, values, present)
 	}
 	c.Statistics.SetNullCount(int64(len(e.levels.definitions) - len(v.words) - len(v.texts)))
 	if leaf.physical == parquet.Types.ByteArray || leaf.physical == parquet.Types.FixedLenByteArray {

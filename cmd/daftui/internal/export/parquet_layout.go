@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -11,6 +12,7 @@ import (
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/schema"
 
+	"github.com/daftui/daftui/internal/parquetfile"
 	"github.com/daftui/daftui/internal/types"
 )
 
@@ -21,6 +23,8 @@ type parquetLayout struct {
 	leaves   []parquetLeaf
 	// stored is the schema as Arrow's readers should see it.
 	stored []arrow.Field
+	// intervals has the forms of the interval leaves that are yet to be laid out.
+	intervals []leafForm
 	// notes tell the user of intervals that are not written as INTERVAL.
 	notes []string
 }
@@ -58,28 +62,16 @@ const (
 	asVariantValue
 )
 
-// place is a column, or a part of one, with its values in the first row group.
-type place struct {
-	parquetLeaf
-	samples []arrow.Array
+// child is a leaf in the making, one step further down.
+func (leaf parquetLeaf) child(s step) parquetLeaf {
+	leaf.path = append(slices.Clip(leaf.path), s)
+	return leaf
 }
 
-func (p place) child(s step) place {
-	child := place{parquetLeaf: p.parquetLeaf}
-	child.path = append(slices.Clip(p.path), s)
-	for _, sample := range p.samples {
-		child.samples = append(child.samples, childOf(sample, s))
-	}
-	return child
-}
-
-func newParquetLayout(columns *arrow.Schema, first []arrow.Record) (*parquetLayout, error) {
-	l := &parquetLayout{variants: map[schema.Node]bool{}}
+func newParquetLayout(columns *arrow.Schema, intervals []leafForm) (*parquetLayout, error) {
+	l := &parquetLayout{variants: map[schema.Node]bool{}, intervals: intervals}
 	for i, name := range uniqueNames(columns) {
-		at := place{parquetLeaf: parquetLeaf{column: i, name: columns.Field(i).Name}}
-		for _, batch := range first {
-			at.samples = append(at.samples, batch.Column(i))
-		}
+		at := parquetLeaf{column: i, name: columns.Field(i).Name}
 		node, stored, err := l.node(name, columns.Field(i).Type, at)
 		if err != nil {
 			return nil, fmt.Errorf("column %q cannot be written as Parquet: %w", at.name, err)
@@ -90,13 +82,14 @@ func newParquetLayout(columns *arrow.Schema, first []arrow.Record) (*parquetLayo
 }
 
 // node lays a part of a column out, and adds its leaves. Lists and maps have the format's standard three levels.
-func (l *parquetLayout) node(name string, kind arrow.DataType, at place) (_ schema.Node, _ arrow.Field, err error) {
+func (l *parquetLayout) node(name string, kind arrow.DataType, at parquetLeaf) (schema.Node, arrow.Field, error) {
 	stored, repetition := arrow.Field{Name: name, Nullable: true}, parquet.Repetitions.Optional
 	if len(at.path) > 0 && at.path[len(at.path)-1].required {
 		stored.Nullable, repetition = false, parquet.Repetitions.Required
 	}
 	var fields schema.FieldList
 	var logical schema.LogicalType
+	var err error
 	switch kind := kind.(type) {
 	case *arrow.StructType:
 		var inner []arrow.Field
@@ -127,7 +120,7 @@ func (l *parquetLayout) node(name string, kind arrow.DataType, at place) (_ sche
 }
 
 func (l *parquetLayout) structFields(
-	kind *arrow.StructType, at place, isEntry bool,
+	kind *arrow.StructType, at parquetLeaf, isEntry bool,
 ) (nodes schema.FieldList, stored []arrow.Field, _ error) {
 	if kind.NumFields() == 0 {
 		return nil, nil, fmt.Errorf("it has a struct without fields; select CAST(%q AS TEXT)", at.name)
@@ -142,7 +135,7 @@ func (l *parquetLayout) structFields(
 	return nodes, stored, nil
 }
 
-func (l *parquetLayout) elements(kind *arrow.ListType, at place) (schema.FieldList, arrow.DataType, error) {
+func (l *parquetLayout) elements(kind *arrow.ListType, at parquetLeaf) (schema.FieldList, arrow.DataType, error) {
 	element, stored, err := l.node("element", kind.Elem(), at.child(step{repeated: true}))
 	if err != nil {
 		return nil, nil, err
@@ -151,7 +144,7 @@ func (l *parquetLayout) elements(kind *arrow.ListType, at place) (schema.FieldLi
 	return schema.FieldList{list}, arrow.ListOfField(stored), err
 }
 
-func (l *parquetLayout) entries(kind *arrow.MapType, at place) (schema.FieldList, arrow.DataType, error) {
+func (l *parquetLayout) entries(kind *arrow.MapType, at parquetLeaf) (schema.FieldList, arrow.DataType, error) {
 	entry := at.child(step{repeated: true, required: true})
 	fields, stored, err := l.structFields(kind.Elem().(*arrow.StructType), entry, true)
 	if err != nil {
@@ -162,10 +155,10 @@ func (l *parquetLayout) entries(kind *arrow.MapType, at place) (schema.FieldList
 }
 
 // variantFields lays out a VARIANT that is not shredded.
-func (l *parquetLayout) variantFields(at place) (nodes schema.FieldList, _ arrow.DataType) {
+func (l *parquetLayout) variantFields(at parquetLeaf) (nodes schema.FieldList, _ arrow.DataType) {
 	var stored []arrow.Field
 	for i, name := range []string{"metadata", "value"} {
-		leaf := at.parquetLeaf
+		leaf := at
 		leaf.physical, leaf.order, leaf.form = parquet.Types.ByteArray, schema.SortUNKNOWN, asVariantMetadata+leafForm(i)
 		l.leaves = append(l.leaves, leaf)
 		nodes = append(nodes, schema.NewByteArrayNode(name, parquet.Repetitions.Required, -1))
@@ -175,11 +168,10 @@ func (l *parquetLayout) variantFields(at place) (nodes schema.FieldList, _ arrow
 }
 
 func (l *parquetLayout) leaf(
-	name string, repetition parquet.Repetition, kind arrow.DataType, at place,
+	name string, repetition parquet.Repetition, kind arrow.DataType, leaf parquetLeaf,
 ) (schema.Node, arrow.DataType, error) {
-	leaf := at.parquetLeaf
 	if kind.ID() == arrow.INTERVAL_MONTH_DAY_NANO {
-		leaf.form = intervalFormOf(at.samples)
+		leaf.form, l.intervals = l.intervals[0], l.intervals[1:]
 		if kind = intervalForms[leaf.form].stored; leaf.form != asInterval {
 			l.notes = append(l.notes, fmt.Sprintf("column %q has intervals that Parquet's INTERVAL cannot hold, "+
 				"so they were written as %s", leaf.name, intervalForms[leaf.form].title))
@@ -245,12 +237,17 @@ func parquetType(kind arrow.DataType) (_ schema.LogicalType, _ parquet.Type, len
 	return schema.StringLogicalType{}, physical.ByteArray, -1
 }
 
-// metadata has the Arrow schema if the file has durations, as nothing else tells them from integers.
-func (l *parquetLayout) metadata() (map[string]string, error) {
-	if !slices.ContainsFunc(l.leaves, func(leaf parquetLeaf) bool { return leaf.form == asDuration }) {
-		return map[string]string{}, nil
+// newFile puts the Arrow schema into the footer if the file has durations, as nothing else tells them from integers.
+func (l *parquetLayout) newFile(out io.Writer) (*parquetfile.File, error) {
+	file, err := parquetfile.New(out, "schema", l.fields, "daftui")
+	if err != nil {
+		return nil, err
 	}
-	var stream bytes.Buffer
-	err := ipc.NewWriter(&stream, ipc.WithSchema(arrow.NewSchema(l.stored, nil))).Close()
-	return map[string]string{"ARROW:schema": base64.StdEncoding.EncodeToString(stream.Bytes())}, err
+	file.Variants = l.variants
+	if slices.ContainsFunc(l.leaves, func(leaf parquetLeaf) bool { return leaf.form == asDuration }) {
+		var stream bytes.Buffer
+		err = ipc.NewWriter(&stream, ipc.WithSchema(arrow.NewSchema(l.stored, nil))).Close()
+		file.Metadata = map[string]string{"ARROW:schema": base64.StdEncoding.EncodeToString(stream.Bytes())}
+	}
+	return file, err
 }

@@ -26,7 +26,7 @@ func (v *storedValues) reset() {
 }
 
 // add appends some rows of a leaf's array. Text is not copied, so the batch must outlive the chunk's encoding.
-func (v *storedValues) add(leaf *parquetLeaf, column arrow.Array, rows []int32) error {
+func (v *storedValues) add(leaf *parquetLeaf, column arrow.Array, rows []int32) {
 	switch column := column.(type) {
 	case *array.Boolean:
 		v.words = appendRows(v.words, rows, func(row int) uint64 { return uint64(types.BoolToInt(column.Value(row))) })
@@ -55,7 +55,7 @@ func (v *storedValues) add(leaf *parquetLeaf, column arrow.Array, rows []int32) 
 	case *array.FixedSizeBinary:
 		v.texts = appendRows(v.texts, rows, func(row int) string { return view(column.Value(row)) })
 	case *array.MonthDayNanoInterval:
-		return v.addIntervals(leaf, column, rows)
+		v.addIntervals(leaf.form, column, rows)
 	case *array.LargeString:
 		v.addSpelled(rows, func(dst []byte, row int) []byte {
 			if leaf.form == asVariantMetadata {
@@ -66,7 +66,6 @@ func (v *storedValues) add(leaf *parquetLeaf, column arrow.Array, rows []int32) 
 	default: // A column of mixed types is text.
 		v.addSpelled(rows, Spell(column))
 	}
-	return nil
 }
 
 func (v *storedValues) addDecimals(rows []int32, values []decimal128.Num, precision int32) {

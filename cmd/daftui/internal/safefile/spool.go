@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"math"
 	"os"
 
 	"github.com/daftui/daftui/internal/machine"
@@ -28,7 +29,7 @@ func Unnamed(dir string) (*os.File, error) {
 // spoolHeapBytes is the most that a Spool keeps in memory between writes.
 const spoolHeapBytes = 2 << 20
 
-// Spool keeps what is written to it until WriteTo is called: a little in memory, and the rest in an unnamed file.
+// Spool keeps what is written to it until it is read: a little in memory, and the rest in an unnamed file.
 type Spool struct {
 	// Dir is by default the spill folder.
 	Dir    string
@@ -49,16 +50,16 @@ func (s *Spool) Write(data []byte) (n int, err error) {
 	return len(data), err
 }
 
-// WriteTo copies all that was written. It may be called once.
-func (s *Spool) WriteTo(out io.Writer) (int64, error) {
+// Reader gives all that was written. It may be called once.
+func (s *Spool) Reader() io.Reader {
 	if s.file == nil {
-		return s.latest.WriteTo(out)
+		return &s.latest
 	}
-	if _, err := s.file.Seek(0, io.SeekStart); err != nil {
-		return 0, err
-	}
-	return io.Copy(out, io.MultiReader(s.file, &s.latest))
+	return io.MultiReader(io.NewSectionReader(s.file, 0, math.MaxInt64), &s.latest)
 }
+
+// WriteTo copies what Reader gives.
+func (s *Spool) WriteTo(out io.Writer) (int64, error) { return io.Copy(out, s.Reader()) }
 
 // Close frees the file.
 func (s *Spool) Close() {
