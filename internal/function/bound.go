@@ -36,6 +36,10 @@ type Bound struct {
 	// IsNumber is set if SQLite's result is a number in some rows and text in others. The call then gives the value
 	// as text, and IsNumber, which takes the same arguments, tells whether it is a number.
 	IsNumber *Bound
+	// Guess is set with IsNumber if the call can be bound as a number instead: see SQLiteFunctions.After.
+	Guess string
+	// MixesNumbers means that the result, a DOUBLE, stands for integers and reals.
+	MixesNumbers bool
 	// NewKernel makes the code for one place in one worker's expression.
 	NewKernel func() Kernel
 

@@ -23,6 +23,8 @@ type request struct {
 	cost int
 	// err is a fault in a constant argument, reported if this form is chosen.
 	err error
+	// wrongGuesses is that of SQLiteFunctions.
+	wrongGuesses []string
 }
 
 // form is one signature of a function. It gives nil if it cannot apply. Whether

@@ -15,8 +15,8 @@ A function gives NULL if an argument is NULL, unless its entry says otherwise. P
 
 const sqliteManualIntro = `# Functions of the sqlite dialect
 
-These run on the local engine in [the sqlite dialect](dialects.md). They give what the embedded SQLite gives, to the last
-digit. A query that calls any other function is [handed to SQLite](dialects.md#when-sqlite-takes-over), as is one that
+These run on the local engine in [the sqlite dialect](dialects.md), and give what the embedded SQLite gives.
+A query that calls any other function is [handed to SQLite](dialects.md#when-sqlite-takes-over). So is one that
 meets a value on which the two would differ, such as text that is not valid UTF-8.
 
 A function gives NULL if an argument is NULL, unless its entry says otherwise. Parts in square brackets may be left out.

@@ -13,9 +13,13 @@ import (
 // last digit. Where they cannot, they fail with sqlerr.NeedsSQLite, while the query is bound or while it runs.
 //
 // Arguments are BIGINT, DOUBLE, TEXT, BLOB or NULL. The binder converts them to a call's Params with SQLiteCast.
-var SQLite sqliteFunctions
+var SQLite SQLiteFunctions
 
-type sqliteFunctions struct{}
+// SQLiteFunctions is that registry, with what earlier attempts at one query have shown about its values out of JSON.
+type SQLiteFunctions struct {
+	// wrongGuesses has the Guess of each attempt that failed.
+	wrongGuesses []string
+}
 
 func sqliteTopics() []topic {
 	return []topic{
@@ -27,14 +31,14 @@ func sqliteTopics() []topic {
 var sqliteRegistry = sync.OnceValue(func() map[string][]entry { return index(sqliteTopics()) })
 
 // Names lists the names of all functions, without the operators and the binder's own, in order.
-func (sqliteFunctions) Names() []string {
+func (SQLiteFunctions) Names() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(sqliteRegistry())), func(name string) bool {
 		return IsOperator(name) || sqliteRegistry()[name][0].usage == ""
 	})
 }
 
 // KindOf says what a name in lower case stands for.
-func (sqliteFunctions) KindOf(name string) Kind {
+func (SQLiteFunctions) KindOf(name string) Kind {
 	if entries := sqliteRegistry()[name]; entries != nil {
 		return entries[0].topic.kind
 	}
@@ -43,13 +47,13 @@ func (sqliteFunctions) KindOf(name string) Kind {
 
 // Scalar gives the first form of a function or an operator that has a parameter for each argument.
 // constants may be nil, and constants[i] is nil for an argument that is not one.
-func (sqliteFunctions) Scalar(name string, args []types.Type, constants []*types.Value) (*Bound, error) {
+func (s SQLiteFunctions) Scalar(name string, args []types.Type, constants []*types.Value) (*Bound, error) {
 	if constants == nil {
 		constants = make([]*types.Value, len(args))
 	}
 	for _, e := range sqliteRegistry()[name] {
 		for _, f := range e.forms {
-			b := f(&request{args: args, constants: constants})
+			b := f(&request{args: args, constants: constants, wrongGuesses: s.wrongGuesses})
 			if b == nil || len(b.Params) != len(args) {
 				continue
 			}
@@ -66,7 +70,7 @@ func (sqliteFunctions) Scalar(name string, args []types.Type, constants []*types
 }
 
 // Aggregate resolves an aggregate or a window function. count(*) is count without arguments.
-func (s sqliteFunctions) Aggregate(name string, args []types.Type) (*Aggregate, error) {
+func (s SQLiteFunctions) Aggregate(name string, args []types.Type) (*Aggregate, error) {
 	if kind := s.KindOf(name); kind == KindAggregate || kind == KindWindow {
 		if a := sqliteRegistry()[name][0].aggregate(args); a != nil {
 			return a, nil

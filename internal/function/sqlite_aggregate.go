@@ -9,7 +9,8 @@ import (
 func sqliteAggregateTopic() topic {
 	return topic{title: "Aggregates", kind: KindAggregate,
 		intro: "Aggregates skip NULLs, and each also works with `OVER`. " +
-			"Sums of reals are compensated, and plans show them as `fsum` and `favg`.",
+			"Sums of reals are compensated, and plans show them as `fsum` and `favg`. " +
+			"Their last digits can differ from SQLite's only where the values all but cancel.",
 		definitions: []definition{
 			{
 				names: "count", usage: "count(*); count(x)", doc: "The number of rows or of values.",
@@ -35,7 +36,7 @@ func sqliteAggregateTopic() topic {
 
 func sqliteWindowTopic() topic {
 	t := windowTopic()
-	t.intro = "These need `OVER`."
+	t.intro = "These need `OVER`. SQLite runs a query in which `n` or `rows` is negative or not constant."
 	for i := range t.definitions {
 		t.definitions[i].aggregate = asInPostgres(t.definitions[i].name())
 	}

@@ -11,7 +11,10 @@ func sqliteConditionalTopic() topic {
 	return topic{title: "Choices", kind: KindScalar,
 		intro: "SQLite runs a query that chooses between text and a number.",
 		definitions: []definition{
-			{usage: "coalesce(x, y, ...); ifnull(x, y)", doc: "The first that is not NULL.", example: "ifnull(NULL, 0)"},
+			{
+				usage: "coalesce(x, y, ...); ifnull(x, y)", example: "ifnull(NULL, 0)",
+				doc: "The first that is not NULL.",
+			},
 			{usage: "nullif(x, y)", doc: "NULL if the two are equal, and else x.", example: "nullif(1, 2)"},
 			{
 				usage: "iif(condition, x, ... [, otherwise])", example: "iif(1 < 2, 'yes', 'no')",

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -21,7 +20,11 @@ func sqliteJSONTopic() topic {
 	building := Traits{GivesJSON: true, TakesJSON: true, SeesStorageClass: true}
 	return topic{title: "JSON", kind: KindScalar,
 		intro: "A path is like `$.items[0].name` or `$.items[#-1]`. SQLite runs a query that meets JSON5, JSONB or " +
-			"malformed JSON, and one that edits or aggregates JSON. The last three functions write NULL as `null`.",
+			"malformed JSON, and one that edits or aggregates JSON. " +
+			"The last three functions write NULL as `null`.\n\n" +
+			"A value out of JSON may have any type in a comparison, a sum or a cast. As a result, a key or the " +
+			"argument of `min` or `max` it is first taken for text. If it is a number, the local engine starts again " +
+			"with integers, and then with reals. It makes at most eight attempts, and the time of all counts.",
 		definitions: []definition{
 			{
 				names: "json_extract", usage: "json_extract(json, path, ...)",
@@ -215,49 +218,6 @@ func atJSONPath[R scalar](isOperator bool, result types.Type, f func(*Call, gjso
 			return ofPart(c, []jsonStep{{index: max(at[int64](c, 1), -farthestPlace), inArray: true}})
 		}))(r)
 	}).fallible()
-}
-
-// jsonValueForm gives a value as text, and tells through IsNumber which rows hold numbers.
-func jsonValueForm(isOperator bool) form {
-	isNumber := atJSONPath(isOperator, boolean, func(c *Call, part gjson.Result) bool {
-		if part.Type == gjson.Null {
-			c.null()
-		}
-		return part.Type == gjson.Number || part.IsBool()
-	})
-	return atJSONPath(isOperator, text, jsonValue).with(func(r *request, b *Bound) {
-		b.IsNumber = isNumber(r)
-		if b.IsNumber.Name = "json_is_number"; isOperator {
-			b.IsNumber.Name = "json_member_is_number"
-		}
-	})
-}
-
-func jsonValue(c *Call, part gjson.Result) string {
-	switch part.Type {
-	case gjson.Null:
-		c.null()
-		return ""
-	case gjson.False:
-		return "0"
-	case gjson.True:
-		return "1"
-	case gjson.String:
-		if strings.ContainsRune(part.Str, utf8.RuneError) && strings.Contains(part.Raw, `\u`) {
-			c.handOver(invalidText)
-		}
-		return part.Str
-	case gjson.JSON:
-		return minifiedJSON(c, part)
-	}
-	n := readNumber(part.Raw)
-	if n.isInteger {
-		return c.keep(types.AppendInt(c.buffer(), n.integer))
-	}
-	if !isFinite(n.real) {
-		c.handOver("a number in JSON is too large for a real")
-	}
-	return c.keep(AppendSQLiteReal(c.buffer(), n.real))
 }
 
 // jsonPartsForm is json_extract with several paths, which must be constant.

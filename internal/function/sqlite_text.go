@@ -100,7 +100,8 @@ func sqliteTextTopic() topic {
 				})},
 			},
 			{
-				names: "char", usage: "char(code, ...)", doc: "The characters with these code points. NULL counts as 0.",
+				names: "char", usage: "char(code, ...)",
+				doc:     "The characters with these code points. NULL counts as 0.",
 				example: "char(72, 105)",
 				forms:   []form{takes{bigint}.gives(text, each(fromCodePoints)).variadic().with(takingNulls)},
 			},

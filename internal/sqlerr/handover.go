@@ -32,6 +32,9 @@ type NeedsSQLite struct {
 	// Detail completes "SQLite ran the query, because ...". It goes into the run record, so it may name tables,
 	// columns and functions, but no value from the data.
 	Detail string
+	// Guess, if set, names a value out of JSON whose storage class was guessed wrong.
+	// The engine may then try the next class before it hands over.
+	Guess string
 }
 
 // OnlySQLite makes the error that hands a query over to SQLite.

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/planner/parse"
 )
 
@@ -38,4 +39,20 @@ func sqlite(tentative bool) *Dialect {
 		ScalarTakesFirst: true,
 		NegativeLimits:   true,
 	}
+}
+
+// Retry gives the dialect in which to run a query again, if it failed only on a wrong guess, and else nil.
+func (d *Dialect) Retry(failure error) *Dialect {
+	need, handsOver := errors.AsType[*sqlerr.NeedsSQLite](failure)
+	functions, guesses := d.Functions.(function.SQLiteFunctions)
+	if !handsOver || !guesses {
+		return nil
+	}
+	functions, worthwhile := functions.After(need.Guess)
+	if !worthwhile {
+		return nil
+	}
+	next := *d
+	next.Functions = functions
+	return &next
 }

@@ -29,6 +29,7 @@ type handle struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	query  backend.Query
+	local  backend.Backend
 
 	// settled is closed once the engine can no longer change, and rows and err are set.
 	settled chan struct{}
@@ -47,7 +48,7 @@ func (b *Backend) watch(
 	ctx context.Context, cancel context.CancelFunc, q backend.Query, started backend.Handle, handover *record.Handover,
 ) *handle {
 	h := &handle{
-		ctx: ctx, cancel: cancel, query: q, settled: make(chan struct{}), rows: held.New(q.Settings),
+		ctx: ctx, cancel: cancel, query: q, local: b.Local, settled: make(chan struct{}), rows: held.New(q.Settings),
 		current: started, handover: handover,
 	}
 	if handover != nil || q.Meaning == dialect.Postgres {
@@ -68,6 +69,10 @@ func (h *handle) settle(sqlite backend.Backend) {
 			return
 		case err != nil:
 			h.rows.Close()
+			if h.retry(err) {
+				local = h.current
+				continue
+			}
 			h.err = h.handOver(err, sqlite)
 			return
 		}
@@ -76,6 +81,23 @@ func (h *handle) settle(sqlite backend.Backend) {
 			return
 		}
 	}
+}
+
+// retry starts the query again on the local engine, if it failed only on a wrong guess about a value out of JSON.
+func (h *handle) retry(failure error) bool {
+	q := h.query
+	if q.Meaning = q.Meaning.Retry(failure); q.Meaning == nil {
+		return false
+	}
+	next, err := h.local.Start(h.ctx, q)
+	if err != nil {
+		return false
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	_ = h.current.Close() // It has failed already, and its rows are dropped.
+	h.current, h.query, h.rows = next, q, held.New(q.Settings)
+	return true
 }
 
 func (h *handle) handOver(failure error, sqlite backend.Backend) error {

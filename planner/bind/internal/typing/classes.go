@@ -190,6 +190,9 @@ func (t classes) Common(a, b types.Type) (types.Type, bool) {
 
 func (t classes) Merge(_ int, _ string, exprs []*expr.Expr) []*expr.Expr {
 	exprs, common := build.Map(exprs, t.Value), types.Null
+	if slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return e.Type.IsNumeric() && !isNull(e) }) {
+		exprs = build.Map(exprs, t.besideNumber)
+	}
 	for _, e := range exprs {
 		if !isNull(e) {
 			common, _ = t.Common(common, e.Type)

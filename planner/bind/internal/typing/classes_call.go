@@ -157,13 +157,29 @@ func (t classes) call(at int, name string, args []*expr.Expr) *expr.Expr {
 		args[i] = t.Cast(arg, bound.Params[i])
 	}
 	result := expr.Call(bound, args...)
+	if bound.MixesNumbers {
+		return t.integerIf(result, nil)
+	}
 	if bound.IsNumber == nil {
 		return result
 	}
 	isNumber := expr.Call(bound.IsNumber, args...)
 	why := sqlerr.OnlySQLite(sqlerr.ReasonMixedTypes, "%s gives a number where it could give text", name)
+	why.Guess = bound.Guess
 	guarded := build.Case(isNumber, expr.Call(function.HandOver(types.Text, types.Text, why), result), result)
 	return t.noted(guarded, note{text: result, isNumber: isNumber})
+}
+
+// besideNumber stands in for a value out of JSON that must be a number, as in coalesce(meta ->> 'n', 0).
+// Its first row refutes the guess that it is text, so that the query starts again with a number.
+func (t classes) besideNumber(e *expr.Expr) *expr.Expr {
+	text := t.noteOf(e).text
+	if text == nil || text.Op != expr.OpCall || text.Func.Guess == "" {
+		return e
+	}
+	why := sqlerr.OnlySQLite(sqlerr.ReasonMixedTypes, "an expression gives values of several types")
+	why.Guess = text.Func.Guess
+	return expr.Call(function.HandOver(types.Text, types.BigInt, why), text)
 }
 
 // markJSON gives the types of arguments, with JSONText for each that a JSON function has just made.
@@ -171,7 +187,7 @@ func (t classes) call(at int, name string, args []*expr.Expr) *expr.Expr {
 // SQLite marks such a text, so that json_array embeds it and does not quote it. The mark survives CASE, and some
 // subqueries and aggregates, but is never stored. So SQLite runs a query in which JSON may arrive by such a way.
 func (t classes) markJSON(name string, args []*expr.Expr) []types.Type {
-	givesJSON := func(e *expr.Expr) bool { return e.Op == expr.OpCall && e.Func.GivesJSON }
+	givesJSON := func(e *expr.Expr) bool { return e.Op == expr.OpCall && e.Func.GivesJSON && e.Type == types.Text }
 	marked := Types(args)
 	for i, arg := range args {
 		if givesJSON(arg) && arg.Func.IsNumber == nil {
@@ -212,10 +228,19 @@ func (t classes) callByClass(at int, name string, bound *function.Bound, args []
 	return t.SearchedCase(at, name, Row{t.isInteger(args[i])}, results)
 }
 
+// isAtLeast reports whether a value is a constant integer of at least that size.
+func (t classes) isAtLeast(e *expr.Expr, least int64) bool {
+	e = t.folded(e)
+	return e.Op == expr.OpConst && e.Type == types.BigInt && !e.Value.Null && e.Value.I64 >= least
+}
+
 func (t classes) aggregated(at int, name string, args []*expr.Expr) []*expr.Expr {
 	args = build.Map(args, t.Value)
 	switch {
 	case len(args) == 0:
+	case (name == "lag" || name == "lead") && len(args) > 1 && !t.isAtLeast(args[1], 0),
+		(name == "ntile" || name == "nth_value") && !t.isAtLeast(args[len(args)-1], 1):
+		t.HandOver(sqlerr.ReasonFunction, "the count of rows in %s is not a plain constant", name)
 	case name == "count" || function.TraitsOf(name).Holistic == function.HolisticConcatenation:
 		args[0] = t.unguarded(args[0], types.Text)
 	case (name == "sum" || name == "avg") && (args[0].Type == types.Text || args[0].Type == types.Blob):
