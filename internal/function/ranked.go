@@ -29,7 +29,11 @@ func Ranked(args []types.Type, directions []Direction) *Bound {
 		}
 		return c.keep(binary.LittleEndian.AppendUint32(out, uint32(len(out)-start)))
 	}
-	return &Bound{Name: RankedName, Traits: Traits{PacksValue: true}, Params: args, Result: blob, NewKernel: each(pack)}
+	traits := Traits{PacksValue: true}
+	if len(directions) > 0 {
+		traits.FirstDirection = directions[0]
+	}
+	return &Bound{Name: RankedName, Traits: traits, Params: args, Result: blob, NewKernel: each(pack)}
 }
 
 func (c *Call) appendSortKey(out []byte, arg int, direction Direction) []byte {

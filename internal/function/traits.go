@@ -16,6 +16,8 @@ type Traits struct {
 	FormatsTime bool
 	// PacksValue marks a call made by Ranked.
 	PacksValue bool
+	// FirstDirection is that of the first key of such a call.
+	FirstDirection Direction
 	// Nested is what it does with a list, a struct or a map.
 	Nested Nested
 	// Collation names the collation for which a call made by CollationKey gives the key.

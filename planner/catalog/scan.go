@@ -28,7 +28,7 @@ type ScanRequest struct {
 	// are sorted afterwards, so the scan may then give its tasks in any order.
 	Threshold *Threshold
 	// Extremes, if set, say that a row is wanted only if it is within one of these
-	// thresholds, and not NULL there. Like Threshold they are a hint, and free the order.
+	// thresholds, and not NULL there if that is Complete. Like Threshold they are a hint, and free the order.
 	Extremes []Threshold
 	// Limit, if positive, says that no more rows are wanted. It is a hint.
 	Limit int64
@@ -44,7 +44,9 @@ type ScanRequest struct {
 // RuntimeFilter is a join's keys, to be applied to one of a scan's Columns.
 type RuntimeFilter struct {
 	Column int
-	Keys   *kernel.RuntimeFilter
+	// Value, if set, is computed from that column, and is tested in its place. Only a table with indexes gets one.
+	Value *expr.Expr
+	Keys  *kernel.RuntimeFilter
 	// List has each key once, if the table stores rows and there are at most MaxListedKeys.
 	List []types.Value
 	// Counts receives how many rows the filter tested and kept.
@@ -56,10 +58,23 @@ const MaxListedKeys = 16 << 10
 
 // Threshold is a bound on one of a scan's Columns that tightens while the scan runs.
 type Threshold struct {
+	// Column is -1 if the bound is on the first of Order, which is computed. Only a table that stores rows gets that.
 	Column int
-	// Rows is how many rows a top-N keeps.
-	Rows int64
 	*kernel.Threshold
+
+	// Order has as many of a sort's first keys as the scan gives, or the argument of a min or a max.
+	Order []SortKey
+	// Complete says that Order has all keys, so that of two rows which tie in them either will do.
+	Complete bool
+	// Rows is how many a top-N keeps. Alone says that all the rows that it sorts come from this scan.
+	Rows  int64
+	Alone bool
+}
+
+// SortKey is a key of a sort, over a scan's Columns.
+type SortKey struct {
+	Value                  *expr.Expr
+	Descending, NullsFirst bool
 }
 
 // FilterCounts says how well a key filter worked.

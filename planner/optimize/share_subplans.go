@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/origin"
+	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize/estimate"
 )
@@ -112,12 +114,61 @@ func (o *Optimizer) sharingPays(root, definition logical.Node, uses map[logical.
 	if o.options.TableBytes > 0 && most*width > o.options.TableBytes {
 		return false
 	}
+	for use := range uses {
+		if o.readsByIndex(root, use) {
+			return false
+		}
+	}
 	saved := float64(len(uses)-1) * work.Total()
 	if all(slices.Collect(maps.Keys(uses)), func(use logical.Node) bool { return joinedFromOutside(root, use) }) {
 		saved -= float64(len(uses)) * work.Avoidable
 	}
 	const margin = 3
 	return saved > max(leastSharedWork, margin*estimate.CopyCost(most, width))
+}
+
+// readsByIndex reports whether an index is likely to spare a subplan most of a scan, for what lies above it:
+// a min, a max, a top-N, or a join with few rows.
+func (o *Optimizer) readsByIndex(root, subplan logical.Node) (found bool) {
+	inside := map[logical.Node]bool{}
+	logical.Visit(subplan, func(below logical.Node) { inside[below] = true })
+	seek := func(from logical.Node, column expr.ColumnID, rows float64) {
+		estimate.Descend(from, column, func(leaf logical.Node, id expr.ColumnID) {
+			if scan, isScan := leaf.(*logical.Scan); isScan && inside[leaf] {
+				traits, at := catalog.TraitsOf(scan.Table), expr.Position(scan.Read, id)
+				found = found || at >= 0 && traits.Searches(scan.Fields[at]) &&
+					rows*traits.SearchCost < estimate.TableRows(scan.Table)*traits.RowCost
+			}
+		})
+	}
+	logical.Visit(root, func(above logical.Node) {
+		if inside[above] {
+			return
+		}
+		switch n := above.(type) {
+		case *logical.Aggregate:
+			if len(n.Keys) == 0 && len(n.Calls) > 0 && all(n.Calls, isExtremeOfColumn) {
+				seek(n.Input, n.Calls[0].Args[0].Column, 1)
+			}
+		case *logical.Limit:
+			if sort, sorts := n.Input.(*logical.Sort); sorts && n.Count != logical.NoLimit && len(sort.Keys) > 0 {
+				seek(sort.Input, sort.Keys[0].Column.ID, float64(n.Count))
+			}
+		case *logical.Join:
+			keys, _ := n.HashKeys()
+			for _, key := range keys {
+				seek(n.Left, key.Left.ID, o.Estimator.Of(n.Right).Rows)
+				seek(n.Right, key.Right.ID, o.Estimator.Of(n.Left).Rows)
+			}
+		}
+	})
+	return found
+}
+
+func isExtremeOfColumn(call expr.Aggregate) bool {
+	accumulator := call.Traits().Accumulator
+	return (accumulator == function.AccumulatesMin || accumulator == function.AccumulatesMax) &&
+		call.Args[0].Op == expr.OpColumn
 }
 
 // joinedFromOutside reports whether a join above a subplan could send a filter into it.

@@ -96,9 +96,13 @@ func (b *Backend) Explain(ctx context.Context, q backend.Query) (run *record.Run
 	run.Plans = planner.Plans()
 	for _, stage := range planner.Remaining() {
 		described, scans := stages.Describe(stage), map[int]catalog.Scan{}
+		// A top-N, a min or a max changes how a table is read.
+		x := &stageRun{stage: stage}
+		x.shareThreshold()
+		x.shareExtremes()
 		for _, node := range scansOf(stage) {
 			request := node.Request
-			request.Workers = q.Threads
+			request.Workers, request.Threshold, request.Extremes = q.Threads, x.thresholds[node], x.extremes
 			if scans[node.ID], err = node.Table.Scan(ctx, request); err != nil {
 				return nil, err
 			}

@@ -4,6 +4,7 @@ import (
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/sources/internal/sqlite/capi"
 )
@@ -14,6 +15,8 @@ import (
 type batcher struct {
 	scan    *scan
 	filters []filter
+	// keyValues has an evaluator for each runtime filter that tests a computed value.
+	keyValues []*expr.Evaluator
 	// all has every column of the request, and output those that go on.
 	all, output *vector.Batch
 	// holds says how many rows each column was converted for, or is -1. As rows
@@ -38,13 +41,44 @@ func newBatcher(s *scan, account *memory.Account) (*batcher, error) {
 		if err != nil {
 			return nil, err
 		}
-		f := filter{predicate: predicate}
-		for _, id := range condition.Columns() {
-			f.columns = append(f.columns, expr.Position(columns, id))
+		b.filters = append(b.filters, filter{predicate, positions(condition, columns)})
+	}
+	b.keyValues = make([]*expr.Evaluator, len(s.request.RuntimeFilters))
+	for i, f := range s.request.RuntimeFilters {
+		if f.Value == nil {
+			continue
 		}
-		b.filters = append(b.filters, f)
+		var err error
+		if b.keyValues[i], err = expr.NewEvaluator(account, []*expr.Expr{f.Value}, columns); err != nil {
+			return nil, err
+		}
 	}
 	return b, nil
+}
+
+// positions gives the places among columns of those that e reads.
+func positions(e *expr.Expr, columns []expr.Column) (places []int) {
+	for _, id := range e.Columns() {
+		places = append(places, expr.Position(columns, id))
+	}
+	return places
+}
+
+// evaluate computes values from some columns of one row, and reports whether it could.
+func (b *batcher) evaluate(
+	cells *capi.Cells, row int, values *expr.Evaluator, columns []int,
+) (results []types.Value, ok bool) {
+	b.rows, b.all.Rows = append(b.rows[:0], int32(row)), 1
+	for _, column := range columns {
+		if b.holds[column] = -1; b.convert(cells, column) != nil {
+			return nil, false
+		}
+	}
+	vectors, err := values.Eval(b.all)
+	for _, v := range vectors {
+		results = append(results, v.Value(0))
+	}
+	return results, err == nil
 }
 
 // pass gives emit those of the n rows in cells that pass the filters, and counts them.
@@ -70,11 +104,20 @@ func (b *batcher) pass(cells *capi.Cells, n int, emit func(*vector.Batch) error)
 			return 0, err
 		}
 	}
-	for _, f := range b.scan.request.RuntimeFilters {
+	for i, f := range b.scan.request.RuntimeFilters {
 		if err := b.convert(cells, f.Column); err != nil {
 			return 0, err
 		}
-		b.kept = f.Keys.Select(b.all.Columns[f.Column], b.kept, &b.keyScratch)
+		keys := b.all.Columns[f.Column]
+		if f.Value != nil {
+			b.all.Rows = len(b.rows)
+			values, err := b.keyValues[i].Eval(b.all)
+			if err != nil {
+				return 0, err
+			}
+			keys = values[0]
+		}
+		b.kept = f.Keys.Select(keys, b.kept, &b.keyScratch)
 		if f.Counts != nil {
 			f.Counts.In.Add(int64(len(b.rows)))
 			f.Counts.Kept.Add(int64(len(b.kept)))
@@ -83,7 +126,7 @@ func (b *batcher) pass(cells *capi.Cells, n int, emit func(*vector.Batch) error)
 			return 0, nil
 		}
 	}
-	if top := b.scan.request.Threshold; top != nil && top.IsSet() {
+	if top := b.scan.request.Threshold; top != nil && top.Column >= 0 && top.IsSet() {
 		if err := b.convert(cells, top.Column); err != nil {
 			return 0, err
 		}

@@ -11,6 +11,11 @@ import (
 
 const binaryCollation, noCaseCollation = "binary", "nocase"
 
+// isBuiltIn reports whether SQLite can compare in a collation. Any other is known only to an application.
+func isBuiltIn(collation string) bool {
+	return collation == binaryCollation || collation == noCaseCollation || collation == "rtrim"
+}
+
 // declaration is what the schema says about a column of a table, a view or a statement's result.
 type declaration struct {
 	name, declared string
@@ -128,9 +133,14 @@ func (c *column) markRowid() {
 
 // copy gives a column that is declared and typed alike.
 func (c *column) copy() *column {
-	return &column{declaration: c.declaration, typ: c.typ, regular: c.regular, storesNumbers: c.storesNumbers}
+	return &column{
+		declaration: c.declaration, typ: c.typ, regular: c.regular, storesNumbers: c.storesNumbers,
+		isExpression: c.isExpression,
+	}
 }
 
 func (c *column) isTextMoment() bool { return c.isMoment() && !c.storesNumbers }
+
+func (c *column) isTextTimestamp() bool { return c.typ.IsTimestamp() && !c.storesNumbers }
 
 func (c *column) isMoment() bool { return c.typ == types.Date || c.typ.IsTimestamp() }

@@ -80,6 +80,16 @@ func (t *table) convert(
 				others = append(others, int32(i))
 			}
 		}
+	case c.typ.IsTimestamp():
+		for i, row := range rows {
+			ok := kinds[row] == capi.Text
+			if ok {
+				v.I64[i], ok = isoSecond(cells.View(values[row]))
+			}
+			if !ok {
+				others = append(others, int32(i))
+			}
+		}
 	default:
 		others = append(others, vector.AllRows(len(rows))...)
 	}

@@ -103,9 +103,30 @@ func (t *table) addRowid() {
 	}
 }
 
+// isKey reports whether a column, or a stand-in for one or for an expression, is a key of an index.
+func (t *table) isKey(key indexKey, c *column) bool {
+	if key.field < 0 {
+		return c.isExpression && c.name == key.expression
+	}
+	return !c.isExpression && c.name == t.columns[key.field].name
+}
+
+// rowKey lists the columns that identify a row of a real table, or none if the rowid has no name.
+func (t *table) rowKey() (names []string) {
+	if t.rowid != "" {
+		return []string{t.rowid}
+	}
+	if t.key != nil {
+		for _, key := range t.indexes[0].keys {
+			names = append(names, t.columns[key.field].sql)
+		}
+	}
+	return names
+}
+
 // through makes a statement use an index.
 func (t *table) through(ix *index, sql statement) statement {
-	if ix.isRowid {
+	if ix.isRowid || t.root == 0 {
 		return t.inRowidOrder(sql)
 	}
 	sql.from += " INDEXED BY " + quoteName(ix.Name)

@@ -32,6 +32,19 @@ func isoDay(text string) (days int64, ok bool) {
 	return types.DaysFromCivil(year, month, day), true
 }
 
+// isoSecond reads YYYY-MM-DD HH:MM:SS, which is how SQLite's own functions write a time.
+func isoSecond(text string) (micros int64, ok bool) {
+	const length = len("YYYY-MM-DD HH:MM:SS")
+	if len(text) != length || text[10] != ' ' && text[10] != 'T' || text[13] != ':' || text[16] != ':' {
+		return 0, false
+	}
+	days, ok := isoDay(text)
+	h0, h1, m0, m1, s0, s1 := text[11]-'0', text[12]-'0', text[14]-'0', text[15]-'0', text[17]-'0', text[18]-'0'
+	hour, minute, second := int64(h0)*10+int64(h1), int64(m0)*10+int64(m1), int64(s0)*10+int64(s1)
+	ok = ok && max(h1, m1, s1) <= 9 && hour < 24 && minute < 60 && second < 60
+	return days*microsPerDay + (hour*3600+minute*60+second)*types.MicrosPerSecond, ok
+}
+
 // asMoment gives a date's days or a timestamp's microseconds. A date with a time of day does not fit.
 func (c *column) asMoment(stored capi.Value) (value int64, remark string, fits bool) {
 	t := c.typ

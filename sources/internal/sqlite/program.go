@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -32,20 +31,12 @@ func (t *table) loadProgram(ctx context.Context) (err error) {
 		return err
 	}
 	for some := range slices.Chunk(t.columns, columnsAtOnce) {
-		if t.loadComparisons(ctx, some) == nil {
-			continue
-		}
-		// SQLite refuses to compare in an application's own collation.
-		for i, c := range some {
-			if _, name, lacks := strings.Cut(fmt.Sprint(t.loadComparisons(ctx, some[i:i+1])), noCollation); lacks {
-				c.collation = strings.ToLower(name)
-			}
+		if err := t.loadComparisons(ctx, some); err != nil {
+			return err
 		}
 	}
-	return ctx.Err()
+	return nil
 }
-
-const noCollation = "no such collation sequence: "
 
 // loadComparisons finds the affinities and collations of a view's columns. No interface of SQLite gives them, but the
 // instruction that compares a column has both. The LIMIT and OFFSET keep the view's own instructions before those.

@@ -39,12 +39,17 @@ type pushed struct {
 	needsIrregular bool
 	// bare leaves out the irregular values, where an index has shown that there are none.
 	bare bool
+	// finer are further terms for a bare condition. They help only a search in an index.
+	finer []string
 }
 
 func (p *pushed) String() string {
+	if p.bare {
+		return strings.Join(slices.Concat(p.terms, p.keyTerms, p.finer), " AND ")
+	}
 	alternatives := []string{strings.Join(slices.Concat(p.terms, p.keyTerms), " AND ")}
 	for _, c := range p.columns {
-		if irregular := c.irregular(); irregular != "" && !p.bare && (!p.keepsText || len(p.keyTerms) > 0) {
+		if irregular := c.irregular(); irregular != "" && (!p.keepsText || len(p.keyTerms) > 0) {
 			alternatives = append(alternatives, irregular)
 		}
 	}
@@ -77,6 +82,14 @@ type pushdown struct {
 	named, standIns []*column
 }
 
+func (s *scan) newPushdown() *pushdown {
+	p := &pushdown{table: s.table, columns: map[expr.ColumnID]*column{}, rowids: allRowids, keyRowids: allRowids}
+	for i, c := range s.request.Columns {
+		p.columns[c.ID] = s.table.columns[s.request.Fields[i]]
+	}
+	return p
+}
+
 // addFilter reports whether SQLite can use the filter, and whether it narrows the range of rowids.
 func (p *pushdown) addFilter(filter *expr.Expr) (usable, narrows bool) {
 	nodes := 0
@@ -98,6 +111,12 @@ func (p *pushdown) addFilter(filter *expr.Expr) (usable, narrows bool) {
 		condition.terms = append(condition.terms, sql)
 		condition.keepsText = condition.keepsText && c != nil && c.typ.IsNumeric() &&
 			(op == expr.OpGt || op == expr.OpGe)
+		if c != nil && c.isTextTimestamp() && op != expr.OpNe {
+			condition.finer = append(condition.finer, c.compareSeconds(op, value.I64))
+		}
+		if c != nil && p.table.asStored && c.typ == types.BigInt && op == expr.OpNe && value.I64 == 0 {
+			condition.finer = append(condition.finer, c.sql) // A partial index may say WHERE active.
+		}
 		usable = true
 		if c != nil && c.isRowid && c.typ == types.BigInt && op != expr.OpNe {
 			narrows = true
@@ -119,7 +138,8 @@ func convertsIrregular(term *expr.Expr, columns []*column) (converts bool) {
 		return false
 	}
 	term.Walk(func(e *expr.Expr) { converts = converts || e.Op == expr.OpIsNull && e.Args[0].Type != types.Text })
-	return converts || slices.ContainsFunc(columns, func(c *column) bool { return c.isMoment() || c.typ == types.Boolean })
+	isParsed := func(c *column) bool { return c.isMoment() || c.typ == types.Boolean }
+	return converts || slices.ContainsFunc(columns, isParsed)
 }
 
 // conditionOn gives the condition to which a term about some columns is added.
@@ -177,6 +197,12 @@ func (p *pushdown) translate(e *expr.Expr) string {
 			return p.suffixed(inner.Args[0], " IS NOT NULL")
 		}
 		return p.suffixed(e.Args[0], " <> 1")
+	case expr.OpCase:
+		// The test for a number is left to the irregular values of the JSON value's stand-in.
+		if j := jsonValueOf(e); j != nil && p.name(p.operand(j)) != nil {
+			return p.translate(e.Args[2])
+		}
+		return ""
 	case expr.OpIn:
 		return p.translateIn(e)
 	case expr.OpCall:
@@ -185,7 +211,7 @@ func (p *pushdown) translate(e *expr.Expr) string {
 	if c, op, value := p.comparison(e); c != nil {
 		return p.compare(c, op, value)
 	}
-	return ""
+	return p.translateLower(e)
 }
 
 // column is operand, and notes that the term which is being translated names the column.
@@ -205,7 +231,11 @@ func (p *pushdown) operand(e *expr.Expr) *column {
 	case e.Type == types.Blob || e.Type == types.Null:
 		return nil
 	case e.Op == expr.OpColumn:
-		return p.columns[e.Column]
+		c := p.columns[e.Column]
+		if !c.isRowid && !isBuiltIn(c.collation) {
+			return p.intern(c.collated(binaryCollation))
+		}
+		return c
 	case e.Op == expr.OpCall && e.Func.Collation != "":
 		return p.key(p.operand(e.Args[0]), e.Func.Collation)
 	}
@@ -214,12 +244,15 @@ func (p *pushdown) operand(e *expr.Expr) *column {
 
 // key gives the stand-in for a text column in a collation.
 func (p *pushdown) key(c *column, collation string) *column {
+	if c == nil || c.typ != types.Text || c.isKey {
+		return nil
+	}
 	// SQLite may apply a condition below a view's DISTINCT, and so change which of two equal texts is kept.
-	if c == nil || c.typ != types.Text || c.isKey || !c.inTable && (c.collation != collation || p.table.program.compound) {
+	if !c.inTable && (c.collation != collation || p.table.program.compound) {
 		return nil
 	}
 	key := c.collated(collation).copy()
-	key.isKey, key.isExpression = true, c.isExpression
+	key.isKey = true
 	return p.intern(key)
 }
 
@@ -331,6 +364,20 @@ func (c *column) exactLiteral(value types.Value) string {
 func looksLikeNumber(text string) bool {
 	_, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 	return !errors.Is(err, strconv.ErrSyntax)
+}
+
+// compareSeconds is true wherever a timestamp compares so with micros. It is also true where SQLite cannot read it.
+func (c *column) compareSeconds(op expr.Op, micros int64) string {
+	const slack = 2 // For the fractions on either side.
+	seconds := micros / types.MicrosPerSecond
+	test := " BETWEEN " + integerLiteral(seconds-slack) + " AND " + integerLiteral(seconds+slack)
+	switch op {
+	case expr.OpGt, expr.OpGe:
+		test = " >= " + integerLiteral(seconds-slack)
+	case expr.OpLt, expr.OpLe:
+		test = " <= " + integerLiteral(seconds+slack)
+	}
+	return "coalesce(unixepoch(" + c.sql + ")" + test + ", 1)"
 }
 
 // around gives two literals: every stored value that is read as value is at least below, and less than above.

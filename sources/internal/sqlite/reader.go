@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -140,10 +141,12 @@ func (r *reader) Read(ctx context.Context, index int, emit func(*vector.Batch) e
 	return err
 }
 
-// reading says how far a source is read: up to limit rows if that is positive, and to the end of a walk if it is one.
+// reading says how a source is read. The zero value reads all of it.
 type reading struct {
-	limit int64
-	walk  *walk
+	// limit is the most rows, and firstBatch the size from which batches grow.
+	limit, firstBatch int64
+	// ends is told of each batch, and how many of its rows were kept. It reports whether that was the last.
+	ends func(cells *capi.Cells, rows, kept int) bool
 }
 
 // run drains a statement.
@@ -185,10 +188,8 @@ func (r *reader) drain(
 	}
 	// Under a limit, batches start small: a statement gives none until one is full.
 	batchRows := int64(r.cells.Stride)
-	if s.request.Limit > 0 {
-		batchRows = min(batchRows, s.request.Limit)
-	} else if how.walk != nil {
-		batchRows = min(batchRows, how.walk.threshold.Rows+1)
+	if first := cmp.Or(how.firstBatch, s.request.Limit); first > 0 {
+		batchRows = min(batchRows, first)
 	}
 	for emitted, done := int64(0), false; !done && read < limit; {
 		if err := ctx.Err(); err != nil {
@@ -207,7 +208,7 @@ func (r *reader) drain(
 			if emitted += int64(kept); err != nil || s.request.Limit > 0 && emitted >= s.request.Limit {
 				return read, err
 			}
-			if how.walk != nil && s.advance(how.walk, &r.cells, rows, kept) {
+			if how.ends != nil && how.ends(&r.cells, rows, kept) {
 				return read, nil
 			}
 		}

@@ -116,10 +116,7 @@ func (s *scan) plan(ctx context.Context) error {
 		s.addTask(s.all)
 		return nil
 	}
-	push := &pushdown{table: t, columns: map[expr.ColumnID]*column{}, rowids: allRowids, keyRowids: allRowids}
-	for i, c := range request.Columns {
-		push.columns[c.ID] = t.columns[request.Fields[i]]
-	}
+	push := s.newPushdown()
 	var unusable, notNarrowing []*expr.Expr
 	for _, filter := range request.Filters {
 		usable, narrows := push.addFilter(filter)
@@ -134,7 +131,9 @@ func (s *scan) plan(ctx context.Context) error {
 		if filter.Keys.Keys == 0 {
 			return nil
 		}
-		push.addKeys(t.columns[request.Fields[filter.Column]], filter)
+		if c := push.operand(cmp.Or(filter.Value, expr.Ref(request.Columns[filter.Column]))); c != nil {
+			push.addKeys(c, filter)
+		}
 	}
 	filtered := s.all
 	// An expression is worth SQLite's time only in its index.
@@ -142,7 +141,7 @@ func (s *scan) plan(ctx context.Context) error {
 		return slices.ContainsFunc(p.columns, func(c *column) bool { return c.isExpression })
 	})
 	if len(filtered.pushed) > 0 {
-		// A condition may need what SQLite lacks, such as an application's own collation.
+		// The conditions may be past one of SQLite's limits.
 		if _, err := t.snapshot.describe(ctx, filtered.String()); err != nil {
 			filtered, unusable, push.conditions = s.all, request.Filters, nil
 		}
@@ -162,7 +161,7 @@ func (s *scan) plan(ctx context.Context) error {
 		return err
 	}
 	if t.root == 0 {
-		s.summary.Indexes = s.indexesOf(ctx, filtered)
+		return s.planView(ctx, filtered)
 	}
 	if t.shape == nil {
 		return s.planByKey(ctx, filtered)
@@ -199,16 +198,19 @@ func (s *scan) planRanges(ctx context.Context, filtered statement, p *partitioni
 	return err
 }
 
-// planByKey plans a table whose pages cannot be measured, and a view.
+// planByKey plans a table whose pages cannot be measured.
 func (s *scan) planByKey(ctx context.Context, filtered statement) error {
 	t := s.table
 	key := t.key
+	if key != nil {
+		key = key.collated(t.indexes[0].keys[0].collation)
+	}
 	if t.rowid != "" {
 		key = &column{declaration: declaration{name: strings.Trim(t.rowid, `"`), sql: t.rowid, indexed: true}}
 	}
 	const tasksPerWorker = 4
 	count := min(int(t.rows.Rows/taskRows), tasksPerWorker*s.request.Workers)
-	if key == nil || count < 2 || s.request.Workers < 2 {
+	if key == nil || t.key != nil && !isBuiltIn(t.indexes[0].keys[0].collation) || count < 2 || s.request.Workers < 2 {
 		s.addTask(t.inRowidOrder(filtered))
 		return nil
 	}
@@ -241,13 +243,13 @@ func (s *scan) planRowids(filtered statement, push *pushdown, most int) {
 		shown := r.intersect(push.rowids)
 		r = shown.intersect(push.keyRowids)
 		lacksKeys := func(filter catalog.RuntimeFilter) bool {
-			return s.isRowid(filter.Column) && !filter.Keys.Overlaps(r.low, r.high)
+			return filter.Value == nil && s.isRowid(filter.Column) && !filter.Keys.Overlaps(r.low, r.high)
 		}
 		if r.low <= r.high && !slices.ContainsFunc(s.request.RuntimeFilters, lacksKeys) {
 			s.addRowids(filtered, r, shown)
 		}
 	}
-	if top := s.request.Threshold; top != nil && s.isRowid(top.Column) {
+	if top := s.request.Threshold; top != nil && top.Column >= 0 && s.isRowid(top.Column) {
 		if s.rowidThreshold = top; top.Descending {
 			slices.Reverse(s.tasks[first:])
 		}

@@ -1,11 +1,13 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/types"
 )
 
@@ -34,8 +36,8 @@ type path struct {
 
 // statement reads through the path. Those of base's conditions that the index does not apply are kept.
 func (p *path) statement(t *table, base statement) statement {
-	others := slices.DeleteFunc(slices.Clone(base.pushed), func(c *pushed) bool { return slices.Contains(p.replaces, c) })
-	base.pushed = slices.Concat(p.conditions, others)
+	isReplaced := func(c *pushed) bool { return slices.Contains(p.replaces, c) }
+	base.pushed = slices.Concat(p.conditions, slices.DeleteFunc(slices.Clone(base.pushed), isReplaced))
 	return t.through(p.index, base)
 }
 
@@ -53,10 +55,12 @@ func (t *table) startPath(ix *index, push *pushdown) *path {
 		return p
 	}
 	named := words(ix.Where)
+	isOther := func(c *column) bool { return !slices.Contains(named, strings.ToLower(c.name)) }
 	for _, condition := range push.conditions {
-		isElsewhere := func(c *column) bool { return !slices.Contains(named, strings.ToLower(c.name)) }
-		if len(condition.terms) > 0 && !condition.needsIrregular && !slices.ContainsFunc(condition.columns, isElsewhere) {
-			p.conditions = append(p.conditions, &pushed{terms: condition.terms, columns: condition.columns, bare: true})
+		if len(condition.terms) > 0 && !condition.needsIrregular && !slices.ContainsFunc(condition.columns, isOther) {
+			bare := *condition
+			bare.keyTerms, bare.bare = nil, true
+			p.conditions = append(p.conditions, &bare)
 		}
 	}
 	return p
@@ -65,27 +69,41 @@ func (t *table) startPath(ix *index, push *pushdown) *path {
 // conditionsOn lists the conditions that are about one key of an index and nothing else.
 func (p *pushdown) conditionsOn(key indexKey) (on []*pushed) {
 	for _, condition := range p.conditions {
-		if len(condition.columns) != 1 {
-			continue
-		}
-		c := condition.columns[0]
-		if c.isExpression && c.name == key.expression ||
-			!c.isExpression && key.field >= 0 && c.name == p.table.columns[key.field].name {
+		if len(condition.columns) == 1 && p.table.isKey(key, condition.columns[0]) {
 			on = append(on, condition)
 		}
 	}
 	return on
 }
 
-// isRegular reports whether a key of an index has no irregular values among the rows that a path finds.
-func (t *table) isRegular(ctx context.Context, p *path, key indexKey) (bool, error) {
-	if key.field < 0 || t.columns[key.field].regular {
+// isRegularKey reports whether a key of an index has no irregular values among the rows that a path finds.
+func (t *table) isRegularKey(ctx context.Context, p *path, key indexKey, push *pushdown) (bool, error) {
+	if key.field >= 0 {
+		return t.isRegular(ctx, p, t.columns[key.field].collated(key.collation))
+	}
+	for _, c := range push.standIns {
+		if !t.isKey(key, c) {
+			continue
+		}
+		if regular, err := t.isRegular(ctx, p, c.collated(key.collation)); !regular {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (t *table) isRegular(ctx context.Context, p *path, c *column) (bool, error) {
+	if c.regular {
 		return true, nil
 	}
-	c := t.columns[key.field].collated(key.collation)
 	found := t.through(p.index, statement{list: "1", from: t.from, pushed: p.conditions})
 	var tests []string
 	for _, irregular := range c.irregularRanges() {
+		if t.root == 0 {
+			if searches, err := t.snapshot.searches(ctx, found.and(irregular)); !searches {
+				return false, err
+			}
+		}
 		tests = append(tests, "EXISTS ("+found.and(irregular).String()+")")
 	}
 	if c.isTextMoment() {
@@ -110,7 +128,7 @@ func hasOtherDates(c *column, found statement) string {
 // canSearch reports whether SQLite can run a statement from an index without reading all of it, and without a sort.
 // Covers says that the index holds every column that the statement needs.
 func (t *table) canSearch(ctx context.Context, ix *index, sql statement) (can, covers bool) {
-	// SQLite refuses a partial index that may lack wanted rows, and one in an application's own collation.
+	// SQLite refuses a partial index that may lack wanted rows.
 	steps, err := t.snapshot.plan(ctx, sql.String())
 	readsAll := hasStep(steps, "SCAN") && ix.Where == "" && sql.orderBy == ""
 	covers = slices.ContainsFunc(steps, func(step string) bool { return strings.Contains(step, " USING COVERING ") })
@@ -122,7 +140,7 @@ func (t *table) searchPath(ctx context.Context, ix *index, push *pushdown) (*pat
 	p := t.startPath(ix, push)
 	for _, key := range ix.keys {
 		conditions, longer := push.conditionsOn(key), *p
-		if len(conditions) == 0 {
+		if len(conditions) == 0 || !isBuiltIn(key.collation) {
 			break
 		}
 		for _, condition := range conditions {
@@ -131,7 +149,7 @@ func (t *table) searchPath(ctx context.Context, ix *index, push *pushdown) (*pat
 		if can, _ := t.canSearch(ctx, ix, longer.statement(t, statement{list: "1", from: t.from})); !can {
 			break
 		}
-		if regular, err := t.isRegular(ctx, p, key); err != nil {
+		if regular, err := t.isRegularKey(ctx, p, key, push); err != nil {
 			return nil, err
 		} else if !regular {
 			for _, condition := range conditions {
@@ -157,22 +175,12 @@ type search struct {
 	cost int64
 }
 
-// bestSearch gives the cheapest search, or nil if a scan costs less than any.
-func (s *scan) bestSearch(ctx context.Context, filtered statement, push *pushdown) (best *search, _ error) {
+// bestSearch gives the cheapest search of one index, or nil if each costs more than most.
+func (s *scan) bestSearch(ctx context.Context, base statement, push *pushdown, most int64) (best *search, _ error) {
 	t := s.table
-	most := min(t.rows.Rows/indexShare, indexRows)
-	try := func(found search, probe statement, gain int64) error {
-		probe.list, probe.limit = "1", (most+1)*gain
-		rows, err := t.snapshot.query(ctx, "SELECT count(*) FROM ("+probe.String()+")")
-		if err == nil && rows[0][0].Int < probe.limit {
-			found.cost = (rows[0][0].Int + gain - 1) / gain
-			best, most = &found, found.cost-1
-		}
-		return err
-	}
 	for _, ix := range t.indexes {
 		if most < 1 {
-			return best, nil
+			break
 		}
 		p, err := t.searchPath(ctx, ix, push)
 		if err != nil {
@@ -180,31 +188,67 @@ func (s *scan) bestSearch(ctx context.Context, filtered statement, push *pushdow
 		} else if p == nil {
 			continue
 		}
-		sql, gain := p.statement(t, filtered), int64(1)
+		sql, gain := p.statement(t, base), int64(1)
 		can, covers := t.canSearch(ctx, ix, sql)
-		if covers && t.asStored { // Else the rows would have to be sorted.
+		if !can {
+			continue
+		}
+		if covers && !s.keepsRowidOrder() {
 			gain = coveringGain
 		}
-		if can {
-			if err := try(search{statement: sql, indexes: []string{ix.Name}}, p.statement(t, s.all), gain); err != nil {
-				return nil, err
-			}
-		}
-	}
-	// SQLite searches one index for each branch of an OR.
-	for _, condition := range filtered.pushed {
-		if most < 1 || len(condition.columns) < 2 {
-			continue
-		}
-		probe := statement{list: "1", from: t.from, pushed: []*pushed{condition}}
-		if steps, err := t.snapshot.plan(ctx, probe.String()); err != nil || hasStep(steps, "SCAN") {
-			continue
-		}
-		if err := try(search{statement: filtered, indexes: s.indexesOf(ctx, filtered)}, probe, 1); err != nil {
+		probe := p.statement(t, statement{list: "1", from: t.from, limit: most*gain + 1})
+		rows, err := t.snapshot.query(ctx, "SELECT count(*) FROM ("+probe.String()+")")
+		if err != nil {
 			return nil, err
+		}
+		if found := rows[0][0].Int; found < probe.limit {
+			best = &search{statement: sql, indexes: []string{ix.Name}, cost: (found + gain - 1) / gain}
+			most = best.cost - 1
 		}
 	}
 	return best, ctx.Err()
+}
+
+// unionSearch gives a search for each branch of an OR, or nil if one has no index or all cost more than most.
+func (s *scan) unionSearch(ctx context.Context, base statement, or *expr.Expr, most int64) (*search, error) {
+	t, branches := s.table, or.Disjuncts()
+	key := strings.Join(t.rowKey(), ", ")
+	if len(branches) < 2 || len(branches) > maxPushedFilters || key == "" {
+		return nil, nil
+	}
+	var all search
+	var selects []string
+	for _, branch := range branches {
+		push := s.newPushdown()
+		push.addFilter(branch)
+		// Reading * keeps a branch from counting as covered.
+		found, err := s.bestSearch(ctx, statement{list: "*", from: t.from}, push, most-all.cost)
+		if found == nil {
+			return nil, err
+		}
+		found.list = key
+		selects = append(selects, found.String())
+		all.cost, all.indexes = all.cost+found.cost, union(all.indexes, found.indexes)
+	}
+	all.statement = t.inRowidOrder(base.and("(" + key + ") IN (" + strings.Join(selects, " UNION ALL ") + ")"))
+	return &all, nil
+}
+
+// findSearch gives the cheapest search, or nil if a scan costs less than any.
+func (s *scan) findSearch(ctx context.Context, filtered statement, push *pushdown) (*search, error) {
+	most := min(s.table.rows.Rows/indexShare, indexRows)
+	best, err := s.bestSearch(ctx, filtered, push, most)
+	for _, filter := range s.request.Filters {
+		if err != nil || best != nil && best.cost <= fewRows {
+			break
+		} else if best != nil {
+			most = best.cost - 1
+		}
+		var found *search
+		found, err = s.unionSearch(ctx, s.all, filter, most)
+		best = cmp.Or(found, best)
+	}
+	return best, err
 }
 
 // indexesOf names the indexes that SQLite chooses for a statement.
@@ -222,7 +266,7 @@ func (s *scan) indexesOf(ctx context.Context, sql statement) (names []string) {
 // planByIndex plans a search or a walk, and reports so, if that is cheaper than a scan.
 func (s *scan) planByIndex(ctx context.Context, filtered statement, push *pushdown) (bool, error) {
 	t := s.table
-	found, err := s.bestSearch(ctx, filtered, push)
+	found, err := s.findSearch(ctx, filtered, push)
 	if err != nil {
 		return false, err
 	}
@@ -232,7 +276,7 @@ func (s *scan) planByIndex(ctx context.Context, filtered statement, push *pushdo
 			return false, err
 		}
 		// A walk along the index of the search reads no more than the search does.
-		if len(walks) > 0 && (found == nil || slices.Contains(found.indexes, walks[0].index.Name)) {
+		if len(walks) > 0 && (found == nil || slices.Equal(found.indexes, walks[0].indexes)) {
 			s.planWalks(walks, push)
 			return true, nil
 		}
@@ -240,13 +284,34 @@ func (s *scan) planByIndex(ctx context.Context, filtered statement, push *pushdo
 	if found == nil {
 		return false, nil
 	}
-	// SQLite's dialect gives rows in the order of the index, as SQLite does.
-	if t.rowid != "" && !t.asStored {
+	if s.keepsRowidOrder() {
 		found.orderBy = "+" + t.rowid // The sign keeps the order from deciding the plan.
 	}
 	s.addTask(found.statement)
 	s.summary.Indexes = found.indexes
 	return true, nil
+}
+
+// keepsRowidOrder reports whether the rows of a search are sorted as a scan would give them.
+// SQLite's dialect gives them in the order of the index, as SQLite does.
+func (s *scan) keepsRowidOrder() bool {
+	return s.table.rowid != "" && !s.table.asStored && s.request.Output > 0
+}
+
+// planView lets SQLite choose a view's indexes. It chooses better if the conditions are bare.
+func (s *scan) planView(ctx context.Context, filtered statement) error {
+	for _, condition := range filtered.pushed {
+		if len(condition.columns) > 1 || len(s.table.program.roots) == 0 {
+			continue
+		}
+		var err error
+		if condition.bare, err = s.table.isRegular(ctx, &path{index: &index{}}, condition.columns[0]); err != nil {
+			return err
+		}
+	}
+	s.summary.Indexes = s.indexesOf(ctx, filtered)
+	s.addTask(filtered)
+	return nil
 }
 
 // collated is the column as it compares in a collation.

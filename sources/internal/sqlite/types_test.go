@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
 )
 
 func TestValuesTakeTheirColumnsType(t *testing.T) {
@@ -166,6 +169,23 @@ func TestViewsAndUnusualTables(t *testing.T) {
 	if !slices.Contains(s.Names(), "broken") {
 		t.Errorf("names %q lack the broken view", s.Names())
 	}
+}
+
+func TestATableInItsApplicationsCollation(t *testing.T) {
+	path := create(t, `CREATE TABLE t (k INT PRIMARY KEY, s TEXT COLLATE NOCASE) WITHOUT ROWID;
+		CREATE INDEX by_s ON t (s);`+series(200)+`INSERT INTO t SELECT i, 's' || i FROM n;
+		CREATE VIEW sorted AS SELECT * FROM t ORDER BY s || '' COLLATE NOCASE;
+		PRAGMA writable_schema = ON; UPDATE sqlite_master SET sql = replace(sql, 'NOCASE', 'folded')`)
+	s := snapshot(t, path, byPages)
+	table := openTable(t, s, "t")
+	request := requestFor(table)
+	request.Filters = expr.Test(expr.OpEq, expr.Ref(request.Columns[1]), expr.Const(types.TextValue("s7"))).Conjuncts()
+	if rows, err := read(t.Context(), table, request); err != nil || !slices.Equal(rows, []string{"7|s7"}) {
+		t.Errorf("got %q, %v", rows, err)
+	}
+	view := openTable(t, s, "sorted")
+	_, err := read(t.Context(), view, requestFor(view))
+	wantError(t, err, "no such collation sequence: folded")
 }
 
 func TestUTF16Database(t *testing.T) {

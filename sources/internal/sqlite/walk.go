@@ -1,10 +1,14 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
@@ -30,8 +34,12 @@ const (
 // walk is a statement that reads an index in the order of a threshold.
 type walk struct {
 	statement
-	index     *index
+	// indexes names the one index of a table, or those that SQLite chooses for a view.
+	indexes   []string
 	threshold *catalog.Threshold
+	// keys is how many of the threshold's keys the statement sorts by. first is the first of them.
+	keys  int
+	first *column
 	// wantsOne says that the walk is for a min or a max.
 	wantsOne bool
 }
@@ -67,12 +75,12 @@ func (s *scan) findWalks(ctx context.Context, filtered statement, push *pushdown
 	}
 	for i := range thresholds {
 		var best *walk
-		for _, ix := range s.table.indexes {
+		for _, ix := range s.table.walkable(&thresholds[i], push) {
 			w, err := s.walkAlong(ctx, ix, &thresholds[i], filtered, push)
 			if err != nil {
 				return nil, err
 			}
-			if w != nil && (best == nil || len(w.pushed) > len(best.pushed)) {
+			if w != nil && (best == nil || cmp.Or(len(w.pushed)-len(best.pushed), w.keys-best.keys) > 0) {
 				best = w
 			}
 		}
@@ -84,56 +92,113 @@ func (s *scan) findWalks(ctx context.Context, filtered statement, push *pushdown
 	return walks, nil
 }
 
-// walkAlong gives a walk if the threshold's column is a key of the index, and each earlier key has one value.
+// walkable lists a table's indexes. For a view it makes one up, which stands for any that SQLite finds for the order.
+func (t *table) walkable(threshold *catalog.Threshold, push *pushdown) []*index {
+	if t.root != 0 || len(threshold.Order) == 0 || t.program.compound || t.program.orderSensitive {
+		return t.indexes
+	}
+	c := push.operand(threshold.Order[0].Value)
+	if c == nil || len(t.program.roots) == 0 {
+		return nil
+	}
+	field := slices.IndexFunc(t.columns, func(other *column) bool { return other.name == c.name })
+	return []*index{{keys: []indexKey{{field: field, collation: t.columns[field].collation}}}}
+}
+
+// walkAlong gives a walk if the threshold's first key is a key of the index, and each earlier one has one value.
 func (s *scan) walkAlong(
 	ctx context.Context, ix *index, threshold *catalog.Threshold, base statement, push *pushdown,
 ) (*walk, error) {
-	t, field := s.table, s.request.Fields[threshold.Column]
-	c, at := t.columns[field], slices.IndexFunc(ix.keys, func(key indexKey) bool { return key.field == field })
-	if at < 0 || !t.sortsAsRead(c, ix.keys[at].collation) {
-		return nil, nil
-	}
+	t := s.table
+	w := &walk{indexes: []string{ix.Name}, threshold: threshold, wantsOne: s.request.Threshold == nil}
 	p := t.startPath(ix, push)
 	// before[i] is the path without the keys from i on.
 	var before []path
-	for i, key := range ix.keys[:at+1] {
-		conditions := push.conditionsOn(key)
-		if i < at && len(conditions) == 0 {
-			return nil, nil
+	var order []string
+	for _, key := range ix.keys {
+		conditions, c := push.conditionsOn(key), push.sortedBy(key, threshold.Order[len(order):])
+		if !isBuiltIn(key.collation) || c == nil && len(conditions) == 0 ||
+			len(order) > 0 && (c == nil || !t.sortsIrregularAsRead(c)) {
+			break
 		}
 		before = append(before, *p)
-		for _, condition := range conditions {
-			p.add(condition, true)
+		if len(order) == 0 {
+			w.first = c
+			for _, condition := range conditions {
+				p.add(condition, true)
+			}
+		}
+		if c != nil {
+			if order = append(order, w.orderTerm(c, threshold.Order[len(order)])); c.isTextTimestamp() {
+				break
+			}
 		}
 	}
-	w := &walk{statement: p.statement(t, base), index: ix, threshold: threshold, wantsOne: s.request.Threshold == nil}
-	w.orderBy = c.collated(ix.keys[at].collation).sql
-	if w.wantsOne && !c.notNull {
-		w.statement = w.and(w.orderBy + " IS NOT NULL")
+	w.statement = p.statement(t, base)
+	if w.skipsNulls() && w.first != nil && !w.first.notNull {
+		w.statement = w.and(w.first.sql + " IS NOT NULL")
 	}
-	if threshold.Descending {
-		w.orderBy += " DESC"
+	// The directions of the later keys may not be those of the index.
+	for w.keys = len(order); w.keys > 0; w.keys, before = w.keys-1, before[:len(before)-1] {
+		w.orderBy = strings.Join(order[:w.keys], ", ")
+		if can, _ := t.canSearch(ctx, ix, w.statement); can {
+			break
+		}
 	}
-	if !w.wantsOne && !c.notNull && threshold.NullsFirst == threshold.Descending {
-		w.orderBy += map[bool]string{true: " NULLS FIRST", false: " NULLS LAST"}[threshold.NullsFirst]
-	}
-	if can, _ := t.canSearch(ctx, ix, w.statement); !can {
+	// A walk along timestamps ends only at a bound, and a packed value gives none.
+	if w.keys == 0 || w.first.isTextTimestamp() && w.wantsOne && !threshold.Complete {
 		return nil, nil
 	}
-	for i := range before {
-		if regular, err := t.isRegular(ctx, &before[i], ix.keys[i]); !regular {
+	if t.root == 0 {
+		if w.indexes = s.indexesOf(ctx, w.statement); len(w.indexes) == 0 {
+			return nil, nil
+		}
+	}
+	for i := range len(before) - w.keys + 1 {
+		if regular, err := t.isRegularKey(ctx, &before[i], ix.keys[i], push); !regular {
 			return nil, err
 		}
 	}
 	return w, nil
 }
 
-// sortsAsRead reports whether SQLite sorts a column's regular values, in a collation, as we sort what we read of them.
-func (t *table) sortsAsRead(c *column, collation string) bool {
-	if c.typ == types.Text || c.isTextMoment() {
-		return t.snapshot.isUTF8 && collation == binaryCollation && !c.asText
+// sortsIrregularAsRead reports whether a column can be a later key of a walk, where no look-up could find its irregular
+// values. As they are stored, they have SQLite's order in the query too. Converted, they may have another.
+func (t *table) sortsIrregularAsRead(c *column) bool { return t.asStored || c.regular }
+
+func (w *walk) skipsNulls() bool { return w.wantsOne && w.threshold.Complete }
+
+func (w *walk) orderTerm(c *column, key catalog.SortKey) string {
+	term := c.sql
+	if key.Descending {
+		term += " DESC"
 	}
-	return c.typ != types.Blob && c.typ != types.Null
+	switch {
+	case w.skipsNulls() || c.notNull || key.NullsFirst != key.Descending: // To SQLite, NULL is the least value.
+		return term
+	case key.NullsFirst:
+		return term + " NULLS FIRST"
+	}
+	return term + " NULLS LAST"
+}
+
+// sortedBy gives the first of some sort keys as a column in the collation of an index's key, if that has its order.
+func (p *pushdown) sortedBy(key indexKey, order []catalog.SortKey) *column {
+	if len(order) == 0 {
+		return nil
+	}
+	c := p.operand(order[0].Value)
+	if c == nil || c.asText || !p.table.isKey(key, c) {
+		return nil
+	}
+	collation := binaryCollation
+	if c.isKey {
+		collation = c.collation
+	}
+	if (c.typ == types.Text || c.isTextMoment()) && (key.collation != collation || !p.table.snapshot.isUTF8) {
+		return nil
+	}
+	return c.collated(key.collation)
 }
 
 func (s *scan) planWalks(walks []*walk, push *pushdown) {
@@ -145,9 +210,7 @@ func (s *scan) planWalks(walks []*walk, push *pushdown) {
 	for _, w := range walks {
 		w.list = s.all.list
 		s.addTask(w.statement)
-		if !slices.Contains(s.summary.Indexes, w.index.Name) {
-			s.summary.Indexes = append(s.summary.Indexes, w.index.Name)
-		}
+		s.summary.Indexes = union(s.summary.Indexes, w.indexes)
 	}
 	if t.shape != nil {
 		const tasksPerWorker = 4
@@ -164,7 +227,7 @@ func (r *reader) walk(ctx context.Context, emit func(*vector.Batch) error) (err 
 	state.once.Do(func() {
 		for _, w := range state.walks {
 			var read int64
-			if read, err = r.run(ctx, w.statement, reading{limit: limit, walk: w}, emit); err != nil {
+			if read, err = r.walkOne(ctx, w, limit, emit); err != nil {
 				return
 			}
 			if limit > 0 && read >= limit {
@@ -197,26 +260,87 @@ func (s *scan) dropGiven(cells *capi.Cells, rows []int32) []int32 {
 	})
 }
 
-// advance notes a batch of a walk, of which the filters kept some rows. It reports whether no later row is wanted.
-func (s *scan) advance(w *walk, cells *capi.Cells, rows, kept int) (ends bool) {
+// walker is a reader's place in a walk.
+type walker struct {
+	*walk
+	reader *reader
+	// values computes the keys of a row from its columns.
+	values  *expr.Evaluator
+	columns []int
+	// enough has the keys of the last row of the batch with which there were enough.
+	enough []types.Value
+	// margin, if set at the end, reads the rows that are out of order and may still be wanted.
+	margin *statement
+}
+
+// walkOne runs a walk, and counts the rows that it has read in order.
+func (r *reader) walkOne(ctx context.Context, w *walk, limit int64, emit func(*vector.Batch) error) (int64, error) {
+	at, request := &walker{walk: w, reader: r}, r.scan.request
+	var keys []*expr.Expr
+	for _, key := range w.threshold.Order[:w.keys] {
+		keys, at.columns = append(keys, key.Value), append(at.columns, positions(key.Value, request.Columns)...)
+	}
+	var err error
+	if at.values, err = expr.NewEvaluator(r.account, keys, request.Columns); err != nil {
+		return 0, err
+	}
+	read, err := r.run(ctx, w.statement, reading{limit: limit, firstBatch: w.threshold.Rows + 1, ends: at.ends}, emit)
+	if err != nil || at.margin == nil {
+		return read, err
+	}
+	_, err = r.run(ctx, *at.margin, reading{}, emit)
+	return 0, err
+}
+
+// ends notes a batch of rows, of which the filters kept some. It reports whether no later row is wanted.
+func (w *walker) ends(cells *capi.Cells, rows, kept int) bool {
+	s, top := w.reader.scan, w.threshold
 	if s.table.shape != nil {
 		s.walking.given = append(s.walking.given, s.rowids(cells)[:rows]...)
 	}
-	c, top := s.table.columns[s.request.Fields[w.threshold.Column]], w.threshold
-	stored := cells.Peek(s.slots[top.Column], rows-1)
-	if stored.Kind == capi.Null {
-		return !top.NullsFirst && top.IsSet()
-	}
-	last, _, fits := c.convertOne(stored)
-	if !fits || last.Null {
+	// A value that does not fit is no error here: the filters may have dropped its row.
+	last, fits := w.reader.batcher.evaluate(cells, rows-1, w.values, w.columns)
+	switch {
+	case !fits:
+		return false
+	case w.first.isTextTimestamp() && !last[0].Null:
+		if top.Excludes(last[0], last[0]) {
+			w.setMargin(cells.Peek(s.slots[top.Column], rows-1).Text, last[0].I64)
+		}
+		return w.margin != nil
+	case last[0].Null && !top.NullsFirst && top.IsSet(), !last[0].Null && top.Excludes(last[0], last[0]):
+		return true
+	case w.enough == nil && !(w.wantsOne && kept > 0 || top.Alone && top.IsSet()):
 		return false
 	}
-	if c.isTextMoment() && c.typ != types.Date {
-		// Times are in order only by the day that is written, which a zone may leave.
-		day, _ := isoDay(stored.Text)
-		low, high := last, last
-		low.I64, high.I64 = day*microsPerDay-mostZoneMicros, (day+1)*microsPerDay+mostZoneMicros
-		return top.Excludes(low, high)
+	// There are enough rows, and none that is still to come sorts before them. Only a tie can be wanted.
+	if w.enough == nil {
+		w.enough = last
 	}
-	return w.wantsOne && kept > 0 || top.Excludes(last, last)
+	isTie := func(a, b types.Value) bool { return a.Null == b.Null && (a.Null || types.Compare(a, b) == 0) }
+	return top.Complete && w.keys == len(top.Order) || !slices.EqualFunc(last, w.enough, isTie)
+}
+
+// setMargin ends a walk along timestamps at one that is not wanted. A later text may yet be a better time, by its zone
+// or its format, but only within a day or two. SQLite tests those in the index, and leaves us any that it cannot read.
+func (w *walker) setMargin(last string, micros int64) {
+	below, above := w.first.around(types.Value{Type: w.first.typ, I64: micros})
+	if below == "" || !isPlainText(last) {
+		return
+	}
+	text := fmt.Sprintf("%[1]s > %[2]s AND %[1]s < %[3]s", w.first.sql, quoteText(last), above)
+	op := expr.OpLe
+	if w.threshold.Descending {
+		text, op = fmt.Sprintf("%[1]s < %[2]s AND %[1]s >= %[3]s", w.first.sql, quoteText(last), below), expr.OpGe
+	}
+	w.margin = new(w.and(text, w.first.compareSeconds(op, micros)))
+}
+
+func union(a, b []string) []string {
+	for _, name := range b {
+		if !slices.Contains(a, name) {
+			a = append(a, name)
+		}
+	}
+	return a
 }

@@ -115,6 +115,7 @@ int daftui_fill(daftui_cursor *cursor, int max_rows, int stride, uint8_t *kinds,
                 int64_t capacity);
 void daftui_stop(daftui_cursor *cursor);
 void daftui_configure(sqlite3 *db);
+void daftui_admit_collations(sqlite3 *db);
 int daftui_read(sqlite3 *db, void *to, int n, int64_t offset);
 int daftui_read_wal_index(sqlite3 *db, int region, void *to, int n);
 int daftui_lock_exclusive(sqlite3 *db);

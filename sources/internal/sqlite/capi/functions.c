@@ -72,6 +72,7 @@ static void call_math(sqlite3_context *context, int n, sqlite3_value **args) {
 
 void daftui_configure(sqlite3 *db) {
   sqlite3_db_config(db, DBCONFIG_NO_CKPT_ON_CLOSE, 1, (int *)NULL);
+  daftui_admit_collations(db);
   sqlite3_create_function(db, "daftui_kinds", 1, PURE_UTF8, NULL, NULL, kinds_step, kinds_final);
   for (size_t i = 0; i < sizeof math_functions / sizeof *math_functions; i++) {
     const math_function *f = &math_functions[i];
