@@ -72,6 +72,7 @@ var onlyIn = map[string]string{
 	"github.com/charmbracelet":                       "ui cmd/daftui screenshots",
 	"github.com/spf13":                               "cmd/daftui",
 	"github.com/mattn/go-sqlite3":                    "sources/internal/sqlite tpch internal/testing/difftest",
+	"github.com/ncruces":                             "sources/internal/sqlite/fts5",
 	"github.com/pganalyze/pg_query_go/v6/parser":     "planner/parse",
 	"github.com/pganalyze":                           "",
 	"github.com/apache/arrow/go/v17/parquet/pqarrow": "",

@@ -25,6 +25,7 @@ func (s *Snapshot) begin(ctx context.Context) error {
 			return err
 		}
 		s.conns = append(s.conns, conn)
+		s.addFullText(conn)
 		if s.access.setup != "" {
 			if err := conn.Exec(ctx, s.access.setup); err != nil {
 				return err

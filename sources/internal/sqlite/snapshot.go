@@ -57,6 +57,8 @@ type Snapshot struct {
 	pageSize int
 	isUTF8   bool
 	entries  []entry
+	// attached has the other files that a Statement reads through this one's connection, by name.
+	attached map[string]*Snapshot
 
 	poolMu sync.Mutex
 	users  []int
@@ -249,18 +251,10 @@ func (s *Snapshot) Table(ctx context.Context, name string) (catalog.Table, error
 	if s.tables[e.name] == nil {
 		t, err := s.openTable(ctx, e)
 		if err != nil {
-			err = fmt.Errorf("%s %s cannot be read: %w%s", e.kind, quoteName(e.name), err, s.adviceFor(e))
+			err = fmt.Errorf("%s %s cannot be read: %w", e.kind, quoteName(e.name), err)
 			return nil, s.fail(err)
 		}
 		s.tables[e.name] = t
 	}
 	return s.tables[e.name], nil
-}
-
-// adviceFor names the table that holds the text of an FTS5 table, which the SQLite in this program cannot open.
-func (s *Snapshot) adviceFor(e entry) string {
-	if content, found := s.find(e.name + "_content"); found && e.kind == "table" && e.root == 0 {
-		return "; its text is in the table " + quoteName(content.name)
-	}
-	return ""
 }

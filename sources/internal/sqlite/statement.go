@@ -118,7 +118,9 @@ func (s *Statement) open(ctx context.Context, options Options) (err error) {
 	}
 	s.conn = s.snapshots[0].conns[0]
 	s.freeName = s.conn.NameMain(s.request.Files[0].Name)
+	s.snapshots[0].attached = map[string]*Snapshot{}
 	for i, other := range s.snapshots[1:] {
+		s.snapshots[0].attached[s.request.Files[i+1].Name] = other
 		if err := other.attachTo(ctx, s.conn, s.request.Files[i+1].Name); err != nil {
 			return other.fail(err)
 		}

@@ -39,7 +39,7 @@ type Cursor struct {
 
 	conn     *Conn
 	state    *C.daftui_cursor
-	cause    func() error
+	ctx      context.Context
 	unlisten func() bool
 
 	resources Resources
@@ -59,7 +59,7 @@ func (c *Conn) PrepareWith(ctx context.Context, sql string, resources Resources)
 	if strings.IndexByte(sql, 0) >= 0 {
 		return nil, ErrZeroByte
 	}
-	cursor := &Cursor{conn: c, cause: ctx.Err, resources: resources}
+	cursor := &Cursor{conn: c, ctx: ctx, resources: resources}
 	cursor.state = (*C.daftui_cursor)(C.calloc(1, C.sizeof_daftui_cursor))
 	cursor.state.owner = C.uintptr_t(cgo.NewHandle(cursor))
 	cursor.state.granted = C.int64_t(resources.Prepaid)
@@ -89,7 +89,7 @@ func (c *Cursor) run(call func() C.int) (status C.int, err error) {
 	conn := c.conn
 	conn.turn.Lock()
 	defer conn.turn.Unlock()
-	if err := cmp.Or(c.cause(), conn.broken); err != nil {
+	if err := cmp.Or(c.ctx.Err(), conn.broken); err != nil {
 		return 0, err
 	}
 	inTransaction := C.sqlite3_get_autocommit(conn.db) == 0
@@ -97,8 +97,8 @@ func (c *Cursor) run(call func() C.int) (status C.int, err error) {
 	status = call()
 	conn.setRunning(nil)
 	switch {
-	case c.cause() != nil:
-		err = c.cause()
+	case c.ctx.Err() != nil:
+		err = c.ctx.Err()
 	case c.failure != nil:
 		err = c.failure
 	case status == C.SQLITE_OK, status == C.SQLITE_ROW, status == C.SQLITE_DONE:
