@@ -93,7 +93,7 @@ func TestAPausedReaderDoesNotBlockTheApplication(t *testing.T) {
 	if err != nil || result.Close() != nil {
 		t.Fatal(err)
 	}
-	const failing = "SELECT CAST(CASE WHEN id = 90000 THEN 'many' ELSE s END AS INTEGER) FROM t"
+	const failing = "SELECT CAST(CASE WHEN id = 90000 THEN 'many' ELSE s END AS INTEGER)::text FROM t"
 	if _, err = finish(t.Context(), e, engine.Query{SQL: failing}); err == nil ||
 		!strings.Contains(err.Error(), "many") {
 		t.Errorf("got %v, want a failed cast", err)

@@ -118,6 +118,15 @@ func (p *playback) Tokens(sql string) (tokens []Token) {
 	return tokens
 }
 
+func (p *playback) Parameters(sql string) (names []string) {
+	for _, word := range strings.Fields(sql) {
+		if name, marked := strings.CutPrefix(word, ":"); marked {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func (p *playback) Decode(content []byte, _ string) (string, error) {
 	if !utf8.Valid(content) {
 		return "", errors.New("it is not UTF-8")

@@ -34,7 +34,7 @@ func (m *model) frame() []text.Line {
 }
 
 func (m *model) header() []text.Line {
-	run, mode := m.replayed(), m.settings.Mode
+	run, mode := m.replayed(), m.mode()
 	var sources []record.Source
 	for _, path := range m.sources {
 		sources = append(sources, record.Source{Path: path})
@@ -44,7 +44,7 @@ func (m *model) header() []text.Line {
 	var totals []text.Line
 	if run != nil {
 		var next text.Line
-		if run.Mode != mode && m.job != nil {
+		if run.Mode != mode && run.Mode != "" && mode != "" && m.job != nil {
 			next = text.Warn.Text(" next: " + mode)
 		}
 		about, totals = text.Cat(view.Context(run, m.width-status.Width()-next.Width()-12), next), view.Totals(run)

@@ -108,7 +108,7 @@ func (m *model) everywhere() []action {
 	return slices.Concat(
 		[]action{
 			m.runKey(), m.compareKey(), m.modeKey(), m.exportKey(), m.settingsKey(), m.sourceKey(), m.editorKey(),
-			copyKey(func() tea.Cmd { return m.copy("", "") }), m.searchKey(),
+			m.parametersKey(), copyKey(func() tea.Cmd { return m.copy("", "") }), m.searchKey(),
 		},
 		m.matchKeys(),
 		[]action{

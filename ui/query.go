@@ -25,6 +25,7 @@ func (w *workspace) setQuery(query Query) {
 	w.drafts.note(w.buffer.Text())
 	w.drafts.open(query.SQL)
 	w.query = query
+	w.parameters.replace(nil)
 	w.buffer.Replace(query.SQL)
 }
 
@@ -32,6 +33,7 @@ func (w *workspace) setQuery(query Query) {
 func (w *workspace) pasteQuery(sql string) {
 	w.startEditing()
 	w.drafts.open(w.drafts.unedited)
+	w.parameters.replace(nil)
 	w.buffer.Replace("")
 	w.buffer.Insert(sql)
 }

@@ -26,13 +26,17 @@ func newCompareScreen(w *workspace) screen {
 
 func (s *compareScreen) layout(cells, height int) block {
 	w, c, inner := s.work, s.work.comparison, cells-paneMargin
+	sides, question := "modes", "What does re-planning change?"
+	if w.onSQLite {
+		sides, question = "engines", "How does SQLite fare beside the local engine?"
+	}
 	if w.isBusy(comparing) {
-		return w.waiting("Compare", "Running both modes by turns", cells, height)
+		return w.waiting("Compare", "Running both "+sides+" by turns", cells, height)
 	}
 	if c == nil {
-		return placeholder("Compare", cells, height, text.Bold.Text("What does re-planning change?"),
-			text.Dim.Text("Run the query in both modes and see the two plans side by side."), nil,
-			hintRow(w.compareKey().line("compare the modes"), s.pickKey().line("pick two runs from the history")))
+		return placeholder("Compare", cells, height, text.Bold.Text(question),
+			text.Dim.Text("Run the query in both "+sides+" and see the two plans side by side."), nil,
+			hintRow(w.compareKey().line("compare the "+sides), s.pickKey().line("pick two runs from the history")))
 	}
 	if s.shown != c {
 		s.shown, s.plans = c, list{}

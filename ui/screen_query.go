@@ -97,7 +97,7 @@ func atCursor[T any](p *panes, l *list, items []T) (item T, ok bool) {
 // previewed is the query at the cursor of the history or of the TPC-H list.
 func (s *queryScreen) previewed() (title, sql string) {
 	if run, ok := atCursor(&s.panes, &s.history, s.work.history); ok {
-		about := run.Mode + " · " + figure.Of(run.Rows, figure.Exact) + " rows"
+		about := cmp.Or(run.Mode, record.EngineSQLite) + " · " + figure.Of(run.Rows, figure.Exact) + " rows"
 		if run.Draft {
 			about = "edited, and not run"
 		}
@@ -137,7 +137,7 @@ func (s *queryScreen) historyLine(run HistoryEntry, cells int) text.Line {
 		mark = (text.Change | text.Bold).Text("◆")
 	}
 	name := text.Plain.Text(cmp.Or(run.Label, text.OneLine(run.SQL[:min(len(run.SQL), 400)])))
-	facts := text.Cat(text.Dim.Text(run.Mode), text.Plain.Text(figure.Of(run.Seconds, figure.Seconds)).Right(8))
+	facts := text.Cat(text.Dim.Text(cmp.Or(run.Mode, record.EngineSQLite)), text.Plain.Text(figure.Of(run.Seconds, figure.Seconds)).Right(8))
 	if run.Draft {
 		facts = text.Warn.Text("draft")
 	}
@@ -215,6 +215,7 @@ func (s *queryScreen) actions() []action {
 	run, inHistory := atCursor(&s.panes, &s.history, w.history)
 	runAgain := func() tea.Cmd {
 		w.setQuery(Query{SQL: run.SQL, Label: run.Label})
+		w.parameters.replace(run.Parameters)
 		return w.startRun()
 	}
 	copyQuery := func() tea.Cmd {

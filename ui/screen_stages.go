@@ -257,7 +257,8 @@ func (s *stagesScreen) actions() []action {
 			bind("f|left h right l", "findings", "go to the findings", toFindings).hinted(resting && started),
 			bindPair("[ ]", "other stages", "previous and next stage", s.nextStage).hinted(s.on == &s.operators),
 		),
-		when(resting, w.modeKey(), w.compareKey()),
+		when(resting, w.modeKey().when(!w.onSQLite), w.compareKey()),
+		when(resting && w.run != nil && len(w.run.Parameters) > 0, w.parametersKey()),
 		[]action{
 			w.replayKey().hinted(overview),
 			w.settingsKey().when(resting || inFindings), w.editorKey().when(resting && !started),

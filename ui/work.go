@@ -52,12 +52,12 @@ func (w *workspace) plan() tea.Cmd {
 	if w.isBusy(running) || w.isBusy(opening) {
 		return nil
 	}
-	if !w.hasQuery() {
+	if !w.hasQuery() || w.needsValues("plan", w.plan) {
 		w.show(nil)
 		return nil
 	}
 	w.requests++
-	request, query, settings := w.requests, w.query, w.settings
+	request, query, settings := w.requests, w.query, w.querySettings()
 	explain := func() (*record.Run, error) { return w.bench.Explain(w.ctx, query, settings) }
 	return background(w, explain, func(run *record.Run, err error) tea.Cmd {
 		if request == w.requests && w.succeeded(err) {
@@ -104,12 +104,15 @@ func (w *workspace) startRun() tea.Cmd {
 	if w.active != onTimeline && w.active != onResults {
 		w.goTo(onStages)
 	}
+	if w.needsValues("run", w.startRun) {
+		return nil
+	}
 	return w.whenIdle(w.runQuery)
 }
 
 func (w *workspace) runQuery() tea.Cmd {
 	w.requests++
-	query, settings := w.query, w.settings
+	query, settings := w.query, w.querySettings()
 	// The job holds the rows, so it stays open after the run, until another record is shown.
 	kept, release := context.WithCancel(w.ctx)
 	var job Job
@@ -136,6 +139,9 @@ func (w *workspace) runQuery() tea.Cmd {
 			return nil
 		}
 		adopt(run)
+		if run.Handover != nil {
+			w.warn("SQLite ran the query, because %s.", run.Handover.Detail)
+		}
 		w.showFault()
 		return w.loadHistory()
 	})
@@ -156,12 +162,12 @@ func watch(job Job, seen func(*record.Run)) *record.Run {
 }
 
 func (w *workspace) startComparison() tea.Cmd {
-	if w.needsQuery() {
+	if w.needsQuery() || w.needsValues("compare", w.startComparison) {
 		return nil
 	}
 	w.visit(onCompare)
 	return w.whenIdle(func() tea.Cmd {
-		query, settings := w.query, w.settings
+		query, settings := w.query, w.querySettings()
 		compare := func(ctx context.Context, a *activity) (*record.Comparison, error) {
 			return w.bench.Compare(ctx, query, settings, func(done, total int) { a.report(int64(done), int64(total)) })
 		}
@@ -199,7 +205,19 @@ func (w *workspace) compareKept(one, other string) tea.Cmd {
 	})
 }
 
+// mode is that of the next run. SQLite has none.
+func (w *workspace) mode() string {
+	if w.onSQLite {
+		return ""
+	}
+	return w.settings.Mode
+}
+
 func (w *workspace) switchMode() tea.Cmd {
+	if w.onSQLite {
+		w.warn("SQLite has no modes. c sets it beside the local engine.")
+		return nil
+	}
 	if w.settings.Mode == record.ModeStatic {
 		w.settings.Mode = record.ModeAdaptive
 	} else {

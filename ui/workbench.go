@@ -22,6 +22,8 @@ type Workbench interface {
 	Tables(ctx context.Context, settings Settings) ([]Table, error)
 	// Tokens splits SQL for highlighting. Text between tokens is drawn plain.
 	Tokens(sql string) []Token
+	// Parameters lists the names of a query's parameters.
+	Parameters(sql string) []string
 	// Decode gives the text of a query's file, or an error if its encoding is not known for certain.
 	Decode(content []byte, path string) (string, error)
 	// EscapeFormula changes a value that a spreadsheet would execute into one that it shows.
@@ -141,7 +143,9 @@ type Token struct {
 
 // HistoryEntry sums up a kept run, or is a draft.
 type HistoryEntry struct {
+	// Mode is empty where SQLite ran the query.
 	ID, Label, SQL, Mode string
+	Parameters           map[string]string
 	Status               record.Status
 	StartedAt            time.Time
 	Seconds              *float64
@@ -175,6 +179,8 @@ type Export struct {
 
 // Options say what the explorer opens with.
 type Options struct {
+	// OnSQLite says that the sqlite engine runs the queries.
+	OnSQLite bool
 	// Sources are passed to AddSource once the screen is up, so that generating
 	// data shows its progress. If one fails, Run returns its error.
 	Sources []string

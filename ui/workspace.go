@@ -24,9 +24,11 @@ type workspace struct {
 	terminal io.Writer
 	activity *activity
 
-	settings Settings
-	tables   []Table
-	history  []HistoryEntry
+	settings   Settings
+	parameters parameters
+	onSQLite   bool
+	tables     []Table
+	history    []HistoryEntry
 
 	// query is the one that runs. The buffer's text becomes the query when editing stops.
 	query   Query
@@ -64,6 +66,7 @@ type search struct {
 
 func newWorkspace(ctx context.Context, bench Workbench, options Options, terminal io.Writer) *workspace {
 	w := &workspace{bench: bench, terminal: terminal, settings: options.Settings, query: options.Query}
+	w.parameters, w.onSQLite = newParameters(options.Settings.Params), options.OnSQLite
 	w.ctx, w.stop = context.WithCancel(ctx)
 	w.drafts = drafts{bench: bench, unedited: w.query.SQL}
 	w.buffer = editor.New(w.query.SQL)
@@ -107,6 +110,7 @@ func (w *workspace) show(run *record.Run) {
 // open shows a saved run, and makes its query the current one.
 func (w *workspace) open(run *record.Run) {
 	w.setQuery(Query{SQL: run.SQL, Label: run.Label})
+	w.parameters.replace(run.Parameters)
 	w.show(run)
 }
 

@@ -78,6 +78,9 @@ func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (e
 	if flags.options.Address == record.EngineSQLite {
 		return usagef("%w", workbench.ErrSuiteOnSQLite)
 	}
+	if len(flags.settings.Params) > 0 {
+		return usagef("--param does nothing here: the TPC-H queries have no parameters")
+	}
 	bench := workbench.Bench{
 		Queries: flags.queries, Repeat: flags.repeat, Settings: flags.settings.Engine, Version: version(),
 		Progress: a.showSuiteProgress,

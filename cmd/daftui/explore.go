@@ -10,6 +10,7 @@ import (
 
 	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
 	"github.com/daftui/daftui/internal/machine"
+	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/ui"
 )
 
@@ -124,6 +125,7 @@ func (a *app) explore(command *cobra.Command, flags *engineFlags, options ui.Opt
 	if options.Settings, err = flags.over(command, stored); err != nil {
 		return err
 	}
+	options.OnSQLite = flags.options.Address == record.EngineSQLite
 	err = ui.Run(command.Context(), bench, options)
 	if interrupted := command.Context().Err(); interrupted != nil {
 		return interrupted

@@ -67,10 +67,11 @@ func (b *Backend) prepare(ctx context.Context, q backend.Query) (prepared, error
 // notOneQuery takes its words from our own parser, which names the statement and says what to do instead.
 func notOneQuery(sql string) *Refusal {
 	_, err := parse.Query(sql)
-	if fault, found := errors.AsType[*sqlerr.Error](err); found {
+	if fault, found := errors.AsType[*sqlerr.Error](err); found && !strings.HasPrefix(fault.Message, "syntax error") {
 		return &Refusal{Fault: fault}
 	}
-	return &Refusal{Fault: sqlerr.New("SQLite takes one query, which starts with SELECT, WITH or VALUES")}
+	fault := sqlerr.New("%v", sources.ErrNotOneQuery).WithHint("start it with SELECT, WITH or VALUES")
+	return &Refusal{Fault: fault}
 }
 
 func describe(refusal *sources.Refusal, sql string) *sqlerr.Error {

@@ -17,8 +17,9 @@ import (
 	"github.com/daftui/daftui/stages/record"
 )
 
-// mostHeldBytes keeps a result without an end, such as a vast cross join into a pager, from filling the disk.
-var mostHeldBytes int64 = 2 << 30
+// A result without an end, such as a vast cross join into a pager, must not fill the disk. So no more than mostHeldBytes
+// are held, and only leastHeldBytes of a result that is expected to be larger than that.
+const leastHeldBytes, mostHeldBytes = 4 << 20, 2 << 30
 
 // handle is a running query that may change its engine.
 //
@@ -62,7 +63,13 @@ func (b *Backend) watch(
 func (h *handle) settle(sqlite backend.Backend) {
 	defer close(h.settled)
 	local := h.current
-	for h.rows.Bytes() < mostHeldBytes {
+	isVast := sync.OnceValue(func() bool {
+		const valueBytes = 8
+		run := local.Record()
+		rows := figure.Value(run.Stages[len(run.Stages)-1].EstimatedRows)
+		return rows > int64(mostHeldBytes/valueBytes/max(len(run.Columns), 1))
+	})
+	for h.rows.Bytes() < leastHeldBytes || h.rows.Bytes() < mostHeldBytes && !isVast() {
 		rows, err := local.Next()
 		switch {
 		case err == io.EOF: //nolint:errorlint // A wrapped io.EOF is a source that was cut short.
@@ -145,8 +152,7 @@ func (h *handle) Next() (arrow.Record, error) {
 	}
 	rows, err := h.current.Next()
 	if need, named := errors.AsType[*sqlerr.NeedsSQLite](err); named {
-		err = h.fail(fmt.Errorf("%w; the first %s of rows were given already, so run it again with --engine sqlite",
-			need, figure.Bytes(mostHeldBytes)))
+		err = h.fail(fmt.Errorf("%w; some rows were given already, so run it again with --engine sqlite", need))
 	}
 	return rows, err
 }

@@ -58,7 +58,7 @@ var mayImport = map[string]string{
 	"engine/spark": values + records + "internal/arrowtype planner/parse sources engine/internal/backend",
 	"engine":       values + settings + "internal/machine planner/catalog sources tpch",
 
-	"ui":                  settings,
+	"ui":                  settings + "internal/param",
 	"cmd/daftui/internal": settings + "internal/param internal/redact internal/machine internal/parquetfile internal/types planner/parse engine tpch ui",
 	"cmd/daftui":          "*",
 	"screenshots":         "*",

@@ -76,8 +76,7 @@ type entry struct {
 
 func (e entry) isReadable() bool { return e.kind == "table" || e.kind == "view" }
 
-// Open takes a snapshot of the database at path.
-func Open(ctx context.Context, path string, options Options) (*Snapshot, error) {
+func withDefaults(options Options) Options {
 	options.Connections = min(max(options.Connections, 1), maxConnections)
 	options.LockWait = cmp.Or(options.LockWait, defaultLockWait)
 	options.pageScanRows = cmp.Or(options.pageScanRows, defaultPageScanRows)
@@ -88,7 +87,12 @@ func Open(ctx context.Context, path string, options Options) (*Snapshot, error) 
 		account := memory.NewBudget(math.MaxInt64).NewAccount()
 		options.Resources = catalog.Resources{Account: account, CreateFile: createTemporary}
 	}
-	s := &Snapshot{path: path, options: options, tables: map[string]*table{}}
+	return options
+}
+
+// Open takes a snapshot of the database at path.
+func Open(ctx context.Context, path string, options Options) (*Snapshot, error) {
+	s := &Snapshot{path: path, options: withDefaults(options), tables: map[string]*table{}}
 	if err := s.open(ctx); err != nil {
 		if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
 			err = pathError.Err

@@ -70,6 +70,7 @@ func Prepare(ctx context.Context, request Request, options Options) (*Statement,
 		return nil, ErrNotOneQuery // A pragma would take effect while it is prepared.
 	}
 	s := &Statement{request: request}
+	options = withDefaults(options)
 	options.Connections = 1
 	err := s.open(ctx, options)
 	if err == nil {

@@ -55,7 +55,7 @@ func Context(run *record.Run, cells int) text.Line {
 	parts := []text.Line{text.Bold.Text(run.Label), text.Plain.Text(Sources(run.Sources)), text.Change.Text(run.Mode)}
 	switch {
 	case run.Handover != nil:
-		parts = append(parts, text.Warn.Text("handed to SQLite"), text.Dim.Text(run.Handover.Detail))
+		parts = append(parts, text.Warn.Text("handed to SQLite"))
 	case run.Engine == record.EngineSQLite:
 		parts = append(parts, text.Info.Text("run by SQLite"))
 	case run.Engine != record.EngineLocal:
@@ -63,6 +63,9 @@ func Context(run *record.Run, cells int) text.Line {
 	}
 	if run.Dialect != "" {
 		parts = append(parts, text.Dim.Text(run.Dialect+" dialect"))
+	}
+	if run.Handover != nil { // The reason is worth having in part.
+		return text.Dotted(append(parts, text.Dim.Text(run.Handover.Detail))...).Clip(cells)
 	}
 	if len(run.Parameters) > 0 {
 		parts = append(parts, text.Dim.Text(text.OneLine(run.ParameterList())))

@@ -110,7 +110,7 @@ func (w *Workbench) History(ctx context.Context) ([]ui.HistoryEntry, error) {
 	for i, run := range slices.Backward(w.config.Opened) {
 		entry := ui.HistoryEntry{
 			ID: strconv.Itoa(i), Label: run.Label, SQL: run.SQL, Mode: run.Mode, Status: run.Status,
-			Seconds: run.Seconds, Rows: run.Rows,
+			Seconds: run.Seconds, Rows: run.Rows, Parameters: run.Parameters,
 		}
 		if run.StartedAt != nil {
 			entry.StartedAt = *run.StartedAt
@@ -138,6 +138,7 @@ func (h *history) summary(name string) (entry ui.HistoryEntry, ok bool) {
 	err = decodeFields(file, "settings", map[string]any{
 		"format": &format, "version": &version, "sql": &entry.SQL, "label": &entry.Label, "mode": &entry.Mode,
 		"status": &entry.Status, "started_at": &entry.StartedAt, "seconds": &entry.Seconds, "rows": &entry.Rows,
+		"parameters": &entry.Parameters,
 	})
 	return entry, err == nil && format == record.Format && version <= record.Version
 }

@@ -35,6 +35,9 @@ func (w *Workbench) Start(ctx context.Context, query ui.Query, settings ui.Setti
 		Format: record.Format, Version: record.Version, SQL: redact.SQL(request.SQL), Label: request.Label,
 		Mode: cmp.Or(request.Settings.Mode, record.ModeAdaptive), Status: record.Running, Sources: w.engine.Sources(),
 	}
+	if w.engine.Name() == record.EngineSQLite {
+		standIn.Engine, standIn.Mode = record.EngineSQLite, ""
+	}
 	j.show(standIn.Clone)
 	go func() {
 		defer end()

@@ -101,6 +101,7 @@ func (w *Workbench) Suite(
 		return nil, ErrSuiteOnSQLite
 	}
 	merged := w.engineSettings(settings)
+	merged.Params = nil
 	data, err := FindDataSet(ctx, w.engine)
 	if err != nil || data.format != format {
 		generated, err := engine.Open(ctx, w.config.Engine, GeneratedSource(format, w.currentScale()))

@@ -128,6 +128,9 @@ func (w *Workbench) Tokens(sql string) []ui.Token {
 	return tokens
 }
 
+// Parameters lists the names of a query's parameters.
+func (w *Workbench) Parameters(sql string) []string { return parse.Parameters(sql) }
+
 // Explain plans a query.
 func (w *Workbench) Explain(ctx context.Context, query ui.Query, settings ui.Settings) (*record.Run, error) {
 	ctx, end := w.begin(ctx)

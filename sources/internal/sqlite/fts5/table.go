@@ -44,12 +44,17 @@ type plan struct {
 	clauses string
 }
 
+// sized is a file as the library wants it.
+type sized struct{ *io.SectionReader }
+
+func (s sized) Size() (int64, error) { return s.SectionReader.Size(), nil }
+
 var opened atomic.Int64
 
 // Open opens a table of the database that file holds.
 func Open(file *io.SectionReader, name string) (_ capi.VirtualTable, err error) {
 	fileName := fmt.Sprint("daftui-", opened.Add(1))
-	readervfs.Create(fileName, file)
+	readervfs.Create(fileName, sized{file})
 	defer readervfs.Delete(fileName)
 	t := &table{name: quote(name), cursors: map[int64]*cursor{}}
 	if t.conn, err = sqlite3.OpenFlags("file:"+fileName+"?vfs=reader", sqlite3.OPEN_READONLY|sqlite3.OPEN_URI); err != nil {
