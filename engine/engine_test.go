@@ -82,6 +82,7 @@ func TestFormatsAndModesAgreeAtOnce(t *testing.T) {
 	for _, e := range []*engine.Engine{parquet, sqlite} {
 		for _, settings := range []engine.Settings{{},
 			{Mode: record.ModeStatic, Join: "shuffle", Partitions: 3, Threads: 3}} {
+			settings.Dialect = record.DialectPostgres // SQLite's has no decimals.
 			all.Go(func() {
 				got, err := finish(t.Context(), e, engine.Query{SQL: joined, Settings: settings, Digest: true})
 				if err != nil || record.SameRows(want, got) != record.Agree {

@@ -53,7 +53,9 @@ func TestNothingInTheProcessDropsADatabasesLocks(t *testing.T) {
 	// These locks are the application's, which embeds daftui.
 	read(folder, folder+"/*", folder+"/app*", path, path+"-shm", path+"-wal")
 
-	paused, err := open(t, path).Run(t.Context(), engine.Query{SQL: "SELECT * FROM t"})
+	// Only in this dialect does a query wait for its reader, and so go on holding its locks.
+	waiting := engine.Query{SQL: "SELECT * FROM t", Settings: engine.Settings{Dialect: "postgres"}}
+	paused, err := open(t, path).Run(t.Context(), waiting)
 	if err != nil {
 		t.Fatal(err)
 	}

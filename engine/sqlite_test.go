@@ -52,7 +52,8 @@ func TestAPausedReaderDoesNotBlockTheApplication(t *testing.T) {
 		"WITH RECURSIVE r AS (SELECT id, s FROM t WHERE id <= 50000 UNION ALL " +
 			"SELECT t.id, t.s FROM r JOIN t ON t.id = r.id + 50000) SELECT * FROM r ORDER BY id",
 	} {
-		settings := engine.Settings{Threads: 2, MemoryLimit: 8 << 20, SpillDir: t.TempDir()}
+		// The sqlite dialect holds all rows anyway.
+		settings := engine.Settings{Dialect: "postgres", Threads: 2, MemoryLimit: 8 << 20, SpillDir: t.TempDir()}
 		result, err := e.Run(t.Context(), engine.Query{SQL: sql, Settings: settings})
 		if err != nil {
 			t.Fatal(err)

@@ -306,7 +306,9 @@ type driver struct {
 
 func drive(t testing.TB, bench Workbench, options Options, width, height int) *driver {
 	d := &driver{t: t, messages: make(chan tea.Msg, 1024)}
+	params := options.Settings.Params
 	options.Settings = setting.Defaults()
+	options.Settings.Params = params
 	d.model = newModel(t.Context(), bench, options, text.NewTheme(text.TrueColour, true), &d.sent)
 	t.Cleanup(d.close)
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})

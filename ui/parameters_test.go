@@ -5,7 +5,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -22,7 +21,7 @@ func (n *noting) Start(ctx context.Context, query Query, settings Settings) (Job
 
 func TestMissingParametersAreAskedFor(t *testing.T) {
 	bench := &noting{playback: newPlayback(t)}
-	options := Options{Query: Query{SQL: "select :low , :high"}, Settings: setting.Defaults()}
+	options := Options{Query: Query{SQL: "select :low , :high"}}
 	options.Settings.Params = []string{"low=1", "other=2"}
 	d := drive(t, bench, options, 100, 30).expect("Parameters", "low +1", "▸ high", "enter plan")
 	d.do("enter").expect("high needs a value").do("esc r").expect("enter run")

@@ -141,7 +141,7 @@ func (p planner) loop(o *record.Operator, word, rest string, subqueries []*recor
 	if at := strings.LastIndex(access, " ("); at >= 0 && strings.HasSuffix(access, ")") {
 		access, o.Scan.Filters = access[:at], strings.Split(access[at+2:len(access)-1], " AND ")
 	}
-	o.Detail += accessDetail(access)
+	describeAccess(o, access)
 	made := slices.IndexFunc(subqueries, func(subquery *record.Operator) bool {
 		return strings.HasPrefix(strings.ToLower(subquery.Detail), strings.ToLower(table)+", ")
 	})
@@ -152,23 +152,26 @@ func (p planner) loop(o *record.Operator, word, rest string, subqueries []*recor
 	return slices.Delete(subqueries, made, made+1)
 }
 
-const automaticIndex = " by an automatic index"
-
-func accessDetail(access string) string {
+// describeAccess notes by which index or key a loop reads its table.
+func describeAccess(o *record.Operator, access string) {
 	_, index, isIndex := strings.Cut(access, "INDEX ")
 	switch {
 	case access == "":
-		return ""
 	case strings.HasPrefix(access, " VIRTUAL"):
-		return ", a virtual table"
+		o.Detail += ", a virtual table"
 	case strings.HasPrefix(access, " USING AUTOMATIC"):
-		return automaticIndex
-	case strings.HasPrefix(access, " USING COVERING"):
-		return " by covering index " + index
+		o.Detail += " by an automatic index"
 	case isIndex:
-		return " by index " + index
+		if o.Scan.Indexes = []string{index}; strings.HasPrefix(access, " USING COVERING") {
+			o.Detail += " by covering index " + index
+		} else {
+			o.Detail += " by index " + index
+		}
+	case access == " USING INTEGER PRIMARY KEY":
+		o.Detail, o.Scan.Indexes = o.Detail+" by rowid", []string{"rowid"}
+	default:
+		o.Detail += " by" + strings.ToLower(strings.TrimPrefix(access, " USING"))
 	}
-	return " by" + strings.ToLower(strings.TrimPrefix(access, " USING"))
 }
 
 // aliases finds each "table [AS] alias" in a query, since SQLite's plan has only the alias. One that stands for several

@@ -131,7 +131,7 @@ func runtimeFilter(filter record.JoinFilter) text.Line {
 
 func scanReads(scan *record.Scan) string {
 	var parts []string
-	if len(scan.Indexes) > 0 {
+	if len(scan.Indexes) > 0 && scan.TaskCount > 0 { // SQLite's own plan has no tasks, and names the index in its detail.
 		parts = append(parts, "index "+strings.Join(scan.Indexes, " and "))
 	}
 	if scan.RowsRead != nil {

@@ -64,8 +64,8 @@ func (c checked) misfit(column arrow.Array) (value, cast string) {
 		return value, cast
 	case *array.String:
 		if !isUTF8(column) {
-			// A cast to BLOB takes a single backslash for the start of an escape.
-			return notUTF8, `CAST(replace(%s, '\', '\\') AS BLOB)`
+			// What a cast to BLOB makes of a backslash depends on the dialect.
+			return notUTF8, "unhex(hex(%s))"
 		}
 	case *array.Time64:
 		outside := func(time arrow.Time64) bool { return time < 0 || time >= types.MicrosPerDay }
