@@ -15,7 +15,7 @@ import (
 func jsonTopic() topic {
 	const sample = `'{"a": [1, "b"]}'`
 	return topic{title: "JSON", kind: KindScalar,
-		intro: "JSON is text. A list, a struct or a map may stand in its place, and is read as its JSON. " +
+		intro: "JSON is text. A list, a struct, a map or a variant may stand in its place, and is read as its JSON. " +
 			"A path is a key, a place in an array (from 0, or from -1 at the end), " +
 			"or steps such as `$.items[0].\"unit price\"`. A path that leads nowhere gives NULL, and text that is " +
 			"not JSON is an error.",
@@ -25,6 +25,7 @@ func jsonTopic() topic {
 				usage:   "json -> path",
 				doc:     "The part at the path, as JSON.",
 				example: sample + " -> 'a' -> 1",
+				traits:  Traits{FollowsJSONPath: true},
 				forms:   jsonForms(text, rawJSON),
 			},
 			{
@@ -33,13 +34,15 @@ func jsonTopic() topic {
 				example: sample + " ->> '$.a[1]'",
 				doc: "The part as text: a string without its quotes, and NULL for `null`. " +
 					"Cast it to compute with it.",
-				forms: jsonForms(text, jsonText),
+				traits: Traits{FollowsJSONPath: true},
+				forms:  jsonForms(text, jsonText),
 			},
 			{
 				names:   "json_array_length jsonb_array_length",
 				usage:   "json_array_length(json [, path])",
 				doc:     "The number of elements of an array, and 0 for anything else.",
 				example: "json_array_length(" + sample + ", '$.a')",
+				traits:  Traits{FollowsJSONPath: true},
 				forms: append(jsonForms(bigint, jsonLength),
 					takes{text}.gives(bigint, each(func(c *Call) int64 {
 						return jsonLength(c, c.followJSON(nil))
@@ -62,10 +65,10 @@ func jsonTopic() topic {
 		}}
 }
 
-// takingNested lets a nested value be the first argument, as its JSON.
+// takingNested lets a nested value or a variant be the first argument, as its JSON.
 func (f form) takingNested() form {
 	return f.with(func(r *request, _ *Bound) {
-		if len(r.args) > 0 && r.args[0].IsNested() {
+		if len(r.args) > 0 && (r.args[0].IsNested() || r.args[0] == types.Variant) {
 			r.converts(0, text)
 		}
 	})
@@ -118,6 +121,15 @@ func compileJSONPath(path string) (steps []jsonStep, _ error) {
 		steps = append(steps, step)
 	}
 	return steps, nil
+}
+
+// FirstJSONKey gives the key with which a path begins, if it begins with one.
+func FirstJSONKey(path types.Value) (key string, found bool) {
+	steps, err := compileJSONPath(path.Str)
+	if path.Type != text || path.Null || err != nil || len(steps) == 0 {
+		return "", false
+	}
+	return steps[0].key, !steps[0].inArray
 }
 
 func jsonForms[R scalar](result types.Type, f func(*Call, gjson.Result) R) []form {

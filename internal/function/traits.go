@@ -20,6 +20,9 @@ type Traits struct {
 	FirstDirection Direction
 	// Nested is what it does with a list, a struct or a map.
 	Nested Nested
+	// FollowsJSONPath means that the result is NULL if the second argument, a path, leads nowhere in the first,
+	// and otherwise depends only on what it leads to.
+	FollowsJSONPath bool
 	// Collation names the collation for which a call made by CollationKey gives the key.
 	Collation string
 	// SeesStorageClass means that the result differs between an integer argument and an equal real.

@@ -120,6 +120,9 @@ type ScanSummary struct {
 	// For files.
 	Files, FileBytes, FilesSkipped  int64
 	RowGroupsRead, RowGroupsSkipped int64
+	// Leaves names those that the scan reads of nested columns, which have AllLeaves in all.
+	Leaves    []string
+	AllLeaves int64
 
 	// For a database.
 	SplitColumn  string

@@ -35,6 +35,8 @@ var rules = []*Rule{
 	&markToSemiJoin,
 	&outerToInnerJoin,
 	&pushFilters,
+	// From here on, a field of a nested column is a column like any other.
+	&readParts,
 	// Implied filters are added once, when the written ones have settled.
 	&filterShared,
 	&splitOr,

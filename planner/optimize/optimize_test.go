@@ -26,7 +26,7 @@ func testTables() *catalogtest.Catalog {
 
 func optimized(t testing.TB, sql string, options Options) logical.Node {
 	t.Helper()
-	plan, err := bind.Query(t.Context(), sql, testTables())
+	plan, err := bind.Query(t.Context(), sql, addEvents(testTables()))
 	if err != nil {
 		t.Fatal(err)
 	}

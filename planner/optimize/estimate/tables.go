@@ -18,6 +18,7 @@ type tables struct {
 type field struct {
 	table catalog.Table
 	index int
+	typ   types.Type
 }
 
 // denseSpan is the most slots for each value at which an array still beats a hash table.
@@ -30,7 +31,7 @@ func newTables(root logical.Node) *tables {
 		switch n := node.(type) {
 		case *logical.Scan:
 			for i, column := range n.Read {
-				t.origin[column.ID] = field{n.Table, n.Fields[i]}
+				t.origin[column.ID] = field{n.Table, n.Fields[i], column.Type}
 			}
 		case *logical.Join:
 			equalities = append(equalities, n.Condition.Conjuncts()...)
@@ -80,7 +81,7 @@ func (e *Estimator) TableColumn(id expr.ColumnID) (column Column, tableRows floa
 
 func (t *tables) column(f field) *Column {
 	if t.fields[f] == nil {
-		t.fields[f] = describe(f.table.Fields()[f.index].Type, f.table.Statistics(f.index), TableRows(f.table))
+		t.fields[f] = describe(f.typ, f.table.Statistics(f.index), TableRows(f.table))
 	}
 	return t.fields[f]
 }
@@ -132,7 +133,7 @@ func (c *Column) setRange(t types.Type, least, greatest types.Value, rows float6
 func (e *Estimator) unfiltered(scan *logical.Scan) *Relation {
 	r := &Relation{Rows: TableRows(scan.Table), Columns: make([]Column, len(scan.Read))}
 	for i, column := range scan.Read {
-		r.Columns[i] = *e.tables.column(field{scan.Table, scan.Fields[i]})
+		r.Columns[i] = *e.tables.column(field{scan.Table, scan.Fields[i], column.Type})
 		r.Columns[i].ID, r.Columns[i].Source = column.ID, Source{scan.Read[0].ID, r.Rows}
 	}
 	return r

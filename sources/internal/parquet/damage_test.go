@@ -65,6 +65,10 @@ func smallFiles() (files [][]byte) {
 		content, _ := randomFile(rand.New(rand.NewPCG(seed, 1)), 120)
 		files = append(files, content)
 	}
+	for seed := range uint64(16) {
+		content, _, _ := randomNestedFile(rand.New(rand.NewPCG(seed, 1)), 12)
+		files = append(files, content)
+	}
 	for _, version := range []arrowparquet.DataPageVersion{arrowparquet.DataPageV1, arrowparquet.DataPageV2} {
 		files = append(files,
 			encodeRows(nestedFields, "["+nestedRows+","+nestedRows+"]", arrowparquet.WithDataPageVersion(version)),

@@ -168,7 +168,9 @@ func (f *file) parseFooter(from io.ReaderAt, known *layouts) error {
 	if f.footer, schema, err = format.ParseFooter(data); err != nil {
 		return fmt.Errorf("it is damaged: %w", err)
 	}
-	if f.layout, err = known.of(schema, f.footer.Calendar); err != nil {
+	if f.layout, err = known.of(schema, f.footer.Calendar); errors.Is(err, format.ErrTooDeep) {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("it is damaged: %w", err)
 	}
 	for i := range f.footer.RowGroups {

@@ -192,7 +192,7 @@ func (s *step) note(tested, kept int) {
 // run narrows the n given rows by one step. The result is never nil.
 func (f *filters) run(s *step, r *reader, rows []int32, n int, ahead int64) ([]int32, error) {
 	for _, position := range s.columns {
-		w, err := r.window(position)
+		w, err := r.window(position, rows)
 		if err != nil {
 			return nil, err
 		}

@@ -27,7 +27,7 @@ func Open(ctx context.Context, name string, listed []fileset.File, warn func(str
 	if err != nil {
 		return nil, err
 	}
-	t := &table{name: name, files: files, warnings: warnings{to: warn}}
+	t := &table{name: name, files: files, warnings: warnings{to: warn}, partsByPath: map[string]*tableColumn{}}
 	t.mergeLayouts()
 	t.addPartitions(listed)
 	return t, nil

@@ -32,7 +32,7 @@ func (t *table) addPartitions(listed []fileset.File) {
 		}
 	}
 	for key, name := range names {
-		c := t.columnNamed(name)
+		c := t.named(name)
 		c.partitionKey = key
 		t.typePartition(c)
 	}
@@ -48,6 +48,12 @@ func (t *table) typePartition(c *tableColumn) {
 		}
 	}
 	inferred := fileset.KeyType(values)
+	if c.nested != nil {
+		if len(values) > 0 {
+			c.refusal = c.nested.form.clash(form{typ: inferred, place: "the folder of " + place})
+		}
+		return
+	}
 	if c.Type == types.Null {
 		c.Type = inferred
 		return

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
@@ -66,20 +67,28 @@ func (f *file) recorded(c *tableColumn, group *format.RowGroup, spare *vector.Ve
 		return anything
 	case stored.typ == types.Null:
 		return valueRange{mayBeNull: true}
-	case stored.leaf == nil:
+	case stored.leaf == nil || c.Type.IsNested():
 		return anything
 	}
-	chunk := &group.Chunks[stored.node.Leaf]
-	s := valueRange{mayBeNull: stored.node.Optional && chunk.Nulls != 0}
+	return f.leafRange(stored, group, spare)
+}
+
+// leafRange gives the range of the leaf from which a column takes its values, or the elements of its lists.
+func (f *file) leafRange(stored *storedColumn, group *format.RowGroup, spare *vector.Vector) valueRange {
+	node, chunk := stored.node, &group.Chunks[stored.node.Leaf]
+	// Writers differ on whether a NULL struct or an empty list counts among a leaf's NULLs.
+	mayBeNullAbove := node.Definition > uint32(types.BoolToInt(node.Optional))
+	s := valueRange{mayBeNull: mayBeNullAbove || node.Optional && chunk.Nulls != 0}
 	s.bounded = stored.leaf.Bounds(f.footer, chunk, spare)
-	if s.mayBeValue = s.bounded || !stored.node.Optional || chunk.Nulls != group.Rows; s.bounded {
+	if s.mayBeValue = s.bounded || node.Definition == 0 || chunk.Nulls != chunk.Values; s.bounded {
 		s.low, s.high = spare.Value(0), spare.Value(1)
 	}
 	// Bounds that the table's type would round could skip or accept rows wrongly, without any being read and checked.
-	if s.bounded && c.Type != types.Text && mayChange(stored.typ, c.Type) {
-		s.bounded = allSurvive(s.low, s.high, c.Type)
+	from, to := stored.leaf.Type, stored.column.Type
+	if s.bounded && to != types.Text && mayChange(from, to) {
+		s.bounded = allSurvive(s.low, s.high, to)
 	}
-	return s.cast(stored.typ, c.Type)
+	return s.cast(from, to)
 }
 
 // keepsOrder reports whether a cast is monotonic, so that the casts of two bounds are bounds too.
@@ -203,6 +212,9 @@ func (p *pruner) verdict(e *expr.Expr) verdict {
 	case expr.OpIn:
 		return p.in(e)
 	}
+	if findsElement(e) && !compareRanges(expr.OpEq, p.elementRange(e.Args[0]), p.rangeOf(e.Args[1])).mayBeTrue {
+		return verdict{mayBeFalse: true, mayBeNull: true}
+	}
 	if prefix := e.LikePrefix(); prefix != "" {
 		s := p.rangeOf(e.Args[0])
 		allAfter := s.low.Str > prefix && !strings.HasPrefix(s.low.Str, prefix)
@@ -216,6 +228,25 @@ func (p *pruner) verdict(e *expr.Expr) verdict {
 		mayBeFalse: s.mayBeValue && (!s.bounded || !s.low.Bool),
 		mayBeNull:  s.mayBeNull,
 	}
+}
+
+// findsElement reports whether a condition can be true only if a column's list has a given constant.
+func findsElement(e *expr.Expr) bool {
+	return e.Op == expr.OpCall && e.Func.Nested == function.FindsElement &&
+		e.Args[0].Op == expr.OpColumn && e.Args[1].Op == expr.OpConst && !e.Args[1].Type.IsNested()
+}
+
+// elementRange is the range of the elements of a column's lists.
+func (p *pruner) elementRange(list *expr.Expr) valueRange {
+	stored := p.file.stored(p.columns[expr.Position(p.request.Columns, list.Column)])
+	if stored == nil || stored.leaf == nil {
+		return anything
+	}
+	s := p.file.leafRange(stored, p.group, &p.spare)
+	if list.Type.Element().IsFloat() { // Statistics leave NaN out, and it is the greatest value.
+		s.high.F64 = math.NaN()
+	}
+	return s
 }
 
 func compareRanges(op expr.Op, a, b valueRange) verdict {
@@ -280,5 +311,5 @@ func (p *pruner) helps(e *expr.Expr) bool {
 	case e.Op >= expr.OpEq && e.Op <= expr.OpGe || e.Op == expr.OpIsNull || e.Op == expr.OpIn || e.LikePrefix() != "":
 		return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !isBounded(arg) })
 	}
-	return e.Op == expr.OpColumn
+	return e.Op == expr.OpColumn || findsElement(e)
 }

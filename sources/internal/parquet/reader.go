@@ -9,6 +9,7 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/parquet/assembly"
 	"github.com/daftui/daftui/sources/internal/parquet/column"
 	"github.com/daftui/daftui/sources/internal/parquet/page"
 )
@@ -32,6 +33,11 @@ type reader struct {
 	first int64
 	size  int
 
+	// nested reads the leaves of all assembled columns, in files of one layout. It was last started on assembled.
+	nested    *assembly.Reader
+	layout    *layout
+	assembled piece
+
 	unpublishedRows int64
 
 	// gathered collects the rows that pass, over as many windows as it takes to fill it
@@ -45,6 +51,7 @@ type reader struct {
 func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader, error) {
 	r := &reader{scan: s, account: account, batchRows: batchRows, kept: page.Arena{Account: account}}
 	r.gathered, r.whole.Columns = vector.NewBatch(s.request.Output), make([]*vector.Vector, s.request.Output)
+	r.nested = assembly.NewReader(account)
 	largest := int64(0)
 	for _, task := range s.tasks {
 		largest = max(largest, task.Rows)
@@ -68,6 +75,7 @@ func (r *reader) Close() {
 	for _, s := range r.sources {
 		s.close()
 	}
+	r.nested.Close()
 	r.kept.Free()
 	r.account.Release(r.reserved)
 	r.reserved = 0
@@ -109,9 +117,31 @@ func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) er
 			s.caveats(r.scan.table)
 		}
 		if err != nil {
+			r.layout = nil // The leaves may have stopped anywhere.
 			return err
 		}
 	}
+	return nil
+}
+
+// startNested moves the assembled columns to the current piece.
+func (r *reader) startNested() (err error) {
+	if f := r.piece.file; r.layout != f.layout {
+		r.nested.Close()
+		r.nested, r.layout, r.assembled = assembly.NewReader(r.account), f.layout, piece{}
+		for _, s := range r.sources {
+			s.nested = nil
+			if stored := f.stored(s.tableColumn); stored != nil && stored.plan != nil {
+				if s.nested, err = r.nested.Add(stored.plan); err != nil {
+					return r.blame(s, err)
+				}
+			}
+		}
+	}
+	if !r.piece.follows(r.assembled) {
+		r.nested.Start(r, r.piece.file.version.size, r.piece.rowGroup())
+	}
+	r.assembled = r.piece
 	return nil
 }
 
@@ -121,6 +151,9 @@ func (r *reader) readPiece(emit func(*vector.Batch) error) error {
 			return r.blame(s, err)
 		}
 	}
+	if err := r.startNested(); err != nil {
+		return err
+	}
 	most, end := r.scan.windowRows(r.piece, r.batchRows), r.piece.first+r.piece.rows
 	for r.first = r.piece.first; r.first < end; r.first += int64(r.size) {
 		if err := r.ctx.Err(); err != nil {
@@ -129,7 +162,11 @@ func (r *reader) readPiece(emit func(*vector.Batch) error) error {
 		step := most
 		for _, s := range r.sources {
 			if s.window = nil; s.nested != nil {
-				step = min(step, s.nested.RowsFitting(windowBytes))
+				fitting, err := s.nested.RowsFitting(r.first, windowBytes)
+				if err != nil {
+					return r.blame(s, err)
+				}
+				step = min(step, fitting)
 			}
 		}
 		r.size = int(min(int64(step), end-r.first))
@@ -160,11 +197,11 @@ func (r *reader) publish() {
 	}
 }
 
-// window gives a column's part of the current window.
-func (r *reader) window(position int) (*column.Window, error) {
+// window gives a column's part of the current window, of which the given rows are left, or all if that is nil.
+func (r *reader) window(position int, rows []int32) (*column.Window, error) {
 	s := r.sources[position]
 	if s.window == nil {
-		if err := s.load(r.first, r.size); err != nil {
+		if err := s.load(r.first, r.size, rows); err != nil {
 			return nil, r.blame(s, err)
 		}
 	}
@@ -173,6 +210,9 @@ func (r *reader) window(position int) (*column.Window, error) {
 
 // blame adds the column, row group and file to an error about a file's content.
 func (r *reader) blame(s *source, err error) error {
+	if changed := (changedValue{}); errors.As(err, &changed) {
+		return changed.in(r.piece.file.path)
+	}
 	if errors.As(err, &sourceError{}) {
 		return err
 	}
@@ -193,7 +233,7 @@ func (r *reader) output(rows []int32, windowRows int, emit func(*vector.Batch) e
 	at := r.gathered.Rows
 	isWhole := rows == nil && at == 0 && n >= enough
 	for i, v := range r.gathered.Columns {
-		w, err := r.window(i)
+		w, err := r.window(i, rows)
 		switch {
 		case err != nil:
 			return err

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"sync/atomic"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/parquet/assembly"
 	"github.com/daftui/daftui/sources/internal/parquet/column"
 	"github.com/daftui/daftui/sources/internal/parquet/format"
 	"github.com/daftui/daftui/sources/internal/parquet/page"
@@ -22,6 +22,8 @@ type scan struct {
 	request catalog.ScanRequest
 	// columns has the table's column for each of the request's.
 	columns []*tableColumn
+	// width counts them, and a nested one once for each leaf.
+	width int
 	// work has the pieces of each task.
 	work    [][]piece
 	tasks   []catalog.Task
@@ -43,15 +45,22 @@ type piece struct {
 
 func (p piece) rowGroup() *format.RowGroup { return &p.file.footer.RowGroups[p.group] }
 
+// follows reports whether p lies later in the row group of another piece. Going on from that one saves
+// decompressing a large page from its start.
+func (p piece) follows(last piece) bool {
+	return last.file == p.file && last.group == p.group && last.first+last.rows <= p.first
+}
+
 func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.Scan, error) {
 	s := &scan{table: t, request: request}
 	for _, field := range request.Fields {
-		c := t.columns[field]
-		if c.refusal != nil {
-			return nil, fmt.Errorf("column %q %w", c.Name, c.refusal)
+		c := t.field(field)
+		if err := c.unreadable(); err != nil {
+			return nil, err
 		}
-		s.columns = append(s.columns, c)
+		s.columns, s.width = append(s.columns, c), s.width+t.mostLeaves(c)
 	}
+	s.summary.Leaves, s.summary.AllLeaves = s.leavesRead()
 	pieces, err := s.prune(ctx)
 	if err != nil {
 		return nil, err
@@ -130,9 +139,8 @@ func (s *scan) describeTasks() {
 func (s *scan) storedBytes(p piece) int64 {
 	var bytes int64
 	for _, c := range s.columns {
-		chunks := p.file.stored(c).chunks(p.rowGroup())
-		for i := range chunks {
-			bytes += plausible(chunks[i].Bytes)
+		for chunk := range p.file.stored(c).chunks(p.rowGroup()) {
+			bytes += plausible(chunk.Bytes)
 		}
 	}
 	return int64(float64(bytes) * (float64(p.rows) / float64(p.rowGroup().Rows)))
@@ -144,7 +152,7 @@ const windowBytes = 384 << 10
 // batchRows is at most wanted, and fewer for very many columns, whose vectors would fit no cache.
 func (s *scan) batchRows(wanted int) int {
 	const mostValues = 64 * vector.BatchRows
-	return min(wanted, max(mostValues/max(len(s.columns), 1)&^63, 64))
+	return min(wanted, max(mostValues/max(s.width, 1)&^63, 64))
 }
 
 // windowRows is how many rows of a piece are decoded at a time: fewer where they are wide.
@@ -166,9 +174,11 @@ func (s *scan) readerBytes(pieces []piece) int64 {
 		var most int64
 		for _, p := range pieces {
 			var need int64
-			chunks := p.file.stored(c).chunks(p.rowGroup())
-			for i := range chunks {
-				need += chunkBuffers(p.file, c.Type, &chunks[i])
+			stored, group := p.file.stored(c), p.rowGroup()
+			for chunk := range stored.chunks(group) {
+				if need += chunkBuffers(p.file, c.Type, chunk); stored.plan != nil {
+					need += assembly.LeafBytes(chunk.Values, group.Rows, s.batchRows(vector.BatchRows))
+				}
 			}
 			most = max(most, need)
 		}

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"io"
 
-	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/sources/internal/parquet/assembly"
 	"github.com/daftui/daftui/sources/internal/parquet/column"
 	"github.com/daftui/daftui/sources/internal/parquet/format"
 	"github.com/daftui/daftui/sources/internal/parquet/page"
@@ -23,17 +23,15 @@ type source struct {
 	}
 	flat     *column.Reader
 	leaf     column.Leaf
-	nested   *column.Nested
 	constant column.Constant
+	// nested takes the place of from if the values must be assembled.
+	nested *assembly.Column
 
-	// cast is set if the file's type differs from the table's. The evaluators are kept by that type.
-	cast      *expr.Evaluator
-	casts     map[types.Type]*expr.Evaluator
-	uncast    vector.Vector
-	converted column.Window
-
-	// checked is set if the table's type holds only some values of the file's, so that each must be checked.
-	checked bool
+	// convert is set if the file's type differs from the table's. The converters are kept by that type.
+	convert    assembly.Converter
+	converters map[types.Type]assembly.Converter
+	uncast     vector.Vector
+	converted  column.Window
 
 	outOfRange bool
 	// last is the piece that flat was last started on.
@@ -54,26 +52,25 @@ func heldAlike(from, to types.Type) bool {
 	case from.Kind == types.KindDecimal && to.Kind == types.KindDecimal:
 		return from.Scale == to.Scale && from.Precision <= to.Precision
 	}
-	return from == to || from.Layout() == types.LayoutString
+	return from == to || from.Layout() == types.LayoutString && !from.IsNested()
 }
 
 // start moves to the beginning of a piece's row group.
 func (s *source) start(open io.ReaderAt, p piece) error {
 	f, group := p.file, p.rowGroup()
 	stored := f.stored(s.tableColumn)
-	chunks := stored.chunks(group)
-	for i := range chunks {
+	for chunk := range stored.chunks(group) {
 		switch {
-		case chunks[i].Encrypted:
+		case chunk.Encrypted:
 			return errors.New("it is encrypted; decrypt the file first")
-		case chunks[i].External:
+		case chunk.External:
 			return errors.New("its pages are in another file; read that one")
 		}
-		if err := page.Supported(chunks[i].Codec); err != nil {
+		if err := page.Supported(chunk.Codec); err != nil {
 			return err
 		}
 	}
-	switch s.cast, s.checked = nil, false; {
+	switch s.convert = nil; {
 	case stored == nil:
 		value, err := f.constant(s.tableColumn)
 		s.constant.Set(value)
@@ -83,70 +80,54 @@ func (s *source) start(open io.ReaderAt, p piece) error {
 		s.constant.Set(types.NullOf(s.Type))
 		s.from = &s.constant
 		return nil
-	case stored.leaf == nil:
-		if s.nested == nil {
-			s.nested = column.NewNested(s.account)
-		}
-		s.nested.Start(open, f.version.size, f.layout.schema, stored.node, group)
-		s.from = s.nested
+	case stored.plan != nil:
 		return nil
 	}
 	if s.flat == nil {
 		s.flat = column.NewReader(s.account)
 	}
 	s.from, s.leaf = s.flat, *stored.leaf
-	// Going on from an earlier part of the row group saves decompressing a large page from its start.
-	if s.last.file != f || s.last.group != p.group || s.last.first+s.last.rows > p.first {
-		s.flat.Start(open, f.version.size, &s.leaf, &chunks[0])
+	if !p.follows(s.last) {
+		s.flat.Start(open, f.version.size, &s.leaf, &group.Chunks[stored.node.Leaf])
 	}
 	s.last = p
 	s.outOfRange = s.outOfRange || f.hasFarMoments(s.tableColumn, group)
-	if s.checked = mayChange(stored.typ, s.Type); heldAlike(stored.typ, s.Type) {
+	if heldAlike(stored.typ, s.Type) {
 		s.leaf.Type = s.Type
-		return nil
 	}
-	return s.castFrom(stored.typ)
+	return s.convertFrom(stored)
 }
 
-func (s *source) castFrom(t types.Type) (err error) {
-	if s.cast = s.casts[t]; s.cast != nil {
+func (s *source) convertFrom(stored *storedColumn) (err error) {
+	if s.convert = s.converters[stored.typ]; s.convert != nil || !needsConverter(stored.typ, s.Type) {
 		return nil
 	}
-	input := expr.Column{ID: 1, Name: s.Name, Type: t}
-	cast := expr.Cast(expr.Ref(input), s.Type)
-	if s.cast, err = expr.NewEvaluator(s.account, []*expr.Expr{cast}, []expr.Column{input}); err != nil {
+	if s.converters == nil {
+		s.converters = map[types.Type]assembly.Converter{}
+	}
+	s.convert, err = stored.column.converter(s.account, stored.typ)
+	s.converters[stored.typ] = s.convert
+	return err
+}
+
+// load reads a window. Unless wanted is nil, only the rows that it lists need to be right.
+func (s *source) load(first int64, rows int, wanted []int32) (err error) {
+	if s.nested != nil {
+		s.window, err = s.nested.Load(first, rows, wanted)
 		return err
 	}
-	if s.casts == nil {
-		s.casts = map[types.Type]*expr.Evaluator{}
-	}
-	s.casts[t] = s.cast
-	return nil
-}
-
-func (s *source) load(first int64, rows int) (err error) {
 	if s.window, err = s.from.Load(first, rows); err != nil {
 		s.last = piece{}
 		return err
 	}
-	if s.cast == nil && !s.checked {
+	if s.convert == nil {
 		return nil
 	}
-	stored := s.window.Pick(nil, &s.uncast)
-	if s.checked {
-		if value, found := firstChanged(stored, s.Type); found {
-			value.Type = s.last.file.stored(s.tableColumn).typ
-			return s.changedValue(s.last.file, value)
-		}
-	}
-	if s.cast == nil {
-		return nil
-	}
-	cast, err := s.cast.Eval(&vector.Batch{Columns: []*vector.Vector{stored}, Rows: rows})
+	values, err := s.convert(s.window.Pick(nil, &s.uncast))
 	if err != nil {
 		return err
 	}
-	s.converted = column.Window{Rows: rows, Values: cast[0], Valid: cast[0].Valid}
+	s.converted = column.Window{Rows: rows, Values: values, Valid: values.Valid}
 	s.window = &s.converted
 	return nil
 }
@@ -168,6 +149,9 @@ func (s *source) caveats(t *table) {
 	if s.conflict != "" {
 		t.warn(s.tableColumn, s.conflict)
 	}
+	for _, node := range s.troubled {
+		t.warn(node, node.conflict)
+	}
 	if s.outOfRange {
 		t.warn(s.tableColumn, "has values outside "+types.YearRange+", such as infinity; "+
 			"they keep their order, and are shown as far dates")
@@ -180,8 +164,5 @@ func (s *source) caveats(t *table) {
 func (s *source) close() {
 	if s.flat != nil {
 		s.flat.Close()
-	}
-	if s.nested != nil {
-		s.nested.Close()
 	}
 }

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"iter"
 	"math"
 
 	"github.com/daftui/daftui/internal/types"
@@ -11,7 +12,7 @@ import (
 
 // Statistics is worked out on first use, as a query asks about few of a table's columns.
 func (t *table) Statistics(field int) catalog.Statistics {
-	c := t.columns[field]
+	c := t.field(field)
 	c.describe.Do(func() { c.statistics = t.describe(c) })
 	return c.statistics
 }
@@ -91,11 +92,11 @@ func (y *tally) addCounts(f *file, stored *storedColumn, group *format.RowGroup,
 		return
 	}
 	values := group.Rows
-	y.declaredSorted = y.declaredSorted && stored != nil && group.SortedBy == stored.node.Leaf
+	y.declaredSorted = y.declaredSorted && stored != nil && stored.plan == nil && group.SortedBy == stored.node.Leaf
 	switch {
 	case stored == nil:
 		y.constants[s.low] = true
-	case stored.leaf == nil:
+	case stored.plan != nil:
 		y.plains += float64(rawBytes(stored, group))
 	default:
 		chunk := &group.Chunks[stored.node.Leaf]
@@ -173,21 +174,26 @@ func (f *file) dictionarySize(chunk *format.Chunk) (entries, bytes int) {
 	return header.Values, header.RawBytes
 }
 
-// chunks are those that a column has in a row group: one for each of its leaves.
-func (s *storedColumn) chunks(group *format.RowGroup) []format.Chunk {
-	if s == nil || s.typ == types.Null {
-		return nil
+// chunks yields those that a column reads in a row group: one for each of its leaves.
+func (s *storedColumn) chunks(group *format.RowGroup) iter.Seq[*format.Chunk] {
+	return func(yield func(*format.Chunk) bool) {
+		if s == nil {
+			return
+		}
+		for _, leaf := range s.leaves {
+			if !yield(&group.Chunks[leaf.Node.Leaf]) {
+				return
+			}
+		}
 	}
-	return group.Chunks[s.node.Leaf:s.node.LeafEnd]
 }
 
 // plausible keeps a damaged size from upsetting the sums and estimates that it goes into.
 func plausible(bytes int64) int64 { return min(max(bytes, 0), 1<<36) }
 
 func rawBytes(s *storedColumn, group *format.RowGroup) (bytes int64) {
-	chunks := s.chunks(group)
-	for i := range chunks {
-		bytes += plausible(chunks[i].RawBytes)
+	for chunk := range s.chunks(group) {
+		bytes += plausible(chunk.RawBytes)
 	}
 	return bytes
 }

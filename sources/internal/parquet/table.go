@@ -7,30 +7,42 @@ import (
 
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/parquet/assembly"
 	"github.com/daftui/daftui/sources/internal/parquet/column"
 	"github.com/daftui/daftui/sources/internal/parquet/format"
 )
 
 // table is files whose columns are matched by name.
 type table struct {
-	name     string
-	files    []*file
-	columns  []*tableColumn
-	byName   map[string]*tableColumn
+	name  string
+	files []*file
+	columnSet
+	layouts  []*layout
 	rows     int64
 	warnings warnings
+
+	partsMutex  sync.Mutex
+	parts       []*tableColumn
+	partsByPath map[string]*tableColumn
 }
 
+// tableColumn is a column of the table, a node of a nested one, or a part that a query asked for.
 type tableColumn struct {
 	catalog.Field
-	index int
+	// ownName is the last step of a node's Name.
+	ownName string
+	index   int
 	// partitionKey is the column's place in file.partition, or -1.
 	partitionKey int
-	// forms are the different types in which files store the column.
-	forms []form
+	// forms are the different types in which files store the column, apart from those of nested.
+	forms  []form
+	nested *nestedColumn
+	part   *part
 	// conflict, if set, says why the column is read as text, and refusal why it cannot be read.
 	conflict string
 	refusal  error
+	// troubled are the nodes that a scan of it needs, and that have either.
+	troubled []*tableColumn
 
 	describe   sync.Once
 	statistics catalog.Statistics
@@ -39,16 +51,23 @@ type tableColumn struct {
 // layout is a schema, shared by all files that have it.
 type layout struct {
 	schema *format.Schema
-	// stored has, for each of the table's columns, the schema's column of that name or nil.
-	stored []*storedColumn
+	// shapes has each column and node for which the schema can hold a value.
+	shapes map[*tableColumn]*format.Shape
+	// columns has, for each of the table's columns, the schema's column of that name or nil.
+	columns []*storedColumn
 }
 
-// storedColumn is a column as one schema has it.
+// storedColumn is a column or a part as one schema has it.
 type storedColumn struct {
-	node *format.Node
-	typ  types.Type
-	// leaf is nil for a nested column.
-	leaf *column.Leaf
+	// typ is the file's type for a flat column, and otherwise the table's.
+	typ types.Type
+	// plan is nil for a flat column, which has a value for each row in one leaf.
+	plan   *assembly.Plan
+	leaves []*format.Shape
+	// If the values, or the elements of the lists, all come from one leaf, these are that leaf and the table's node.
+	node   *format.Node
+	leaf   *column.Leaf
+	column *tableColumn
 }
 
 // layouts parses each distinct schema once. It is safe for concurrent use.
@@ -76,7 +95,7 @@ func (l *layouts) of(encoded []byte, calendar format.Calendar) (*layout, error) 
 		l.known = map[layoutKey]*layout{}
 	}
 	schema.Calendar = calendar
-	made := &layout{schema: schema}
+	made := &layout{schema: schema, shapes: map[*tableColumn]*format.Shape{}}
 	l.known[layoutKey{string(encoded), calendar}] = made
 	return made, nil
 }
@@ -99,54 +118,62 @@ func (l *layout) check(group *format.RowGroup) error {
 }
 
 // stored is the file's form of a column, or nil if it has none.
-func (f *file) stored(c *tableColumn) *storedColumn {
-	if c.index >= len(f.layout.stored) {
-		return nil
+func (f *file) stored(c *tableColumn) *storedColumn { return f.layout.stored(c) }
+
+func (l *layout) stored(c *tableColumn) *storedColumn {
+	switch {
+	case c.part != nil:
+		return c.part.stored[l]
+	case c.index < len(l.columns):
+		return l.columns[c.index]
 	}
-	return f.layout.stored[c.index]
+	return nil
 }
 
 // mergeLayouts makes the table's columns: those of all files, in order of appearance.
 func (t *table) mergeLayouts() {
-	t.byName = map[string]*tableColumn{}
-	merged := map[*layout]bool{}
+	matched := map[*layout][]*tableColumn{}
 	for _, f := range t.files {
 		t.rows += f.footer.Rows
-		if merged[f.layout] {
-			continue
+		if l := f.layout; matched[l] == nil {
+			t.layouts, matched[l] = append(t.layouts, l), t.match(l.schema.Columns)
+			for i, c := range matched[l] {
+				c.merge(f, l.schema.Columns[i])
+			}
 		}
-		merged[f.layout] = true
-		for i, c := range t.matchColumns(f.layout.schema.Columns) {
-			stored := &storedColumn{node: f.layout.schema.Columns[i], typ: types.Text}
-			switch node := stored.node; {
-			case node.Leaf == node.LeafEnd:
-				continue // A group without leaves stores nothing, not even whether it is NULL.
-			case node.IsLeaf && !node.Repeated:
-				stored.leaf = column.NewLeaf(node, f.footer.Calendar)
-				stored.typ = stored.leaf.Type
-			}
-			c.addForm(form{stored.typ, f.path, stored.leaf != nil && stored.node.Physical == format.Int96})
-			for len(f.layout.stored) <= c.index {
-				f.layout.stored = append(f.layout.stored, nil)
-			}
-			f.layout.stored[c.index] = stored
+	}
+	for _, c := range t.columns {
+		c.settleType()
+	}
+	for _, l := range t.layouts {
+		l.columns = make([]*storedColumn, len(t.columns))
+		for _, c := range matched[l] {
+			l.columns[c.index] = l.store(c, c, nil)
 		}
 	}
 }
 
-// matchColumns finds the table's column for each of a schema's. Where one schema
+// columnSet is a table's columns, or the children of a nested one.
+type columnSet struct {
+	columns []*tableColumn
+	byName  map[string]*tableColumn
+	// prefix goes before their names in messages.
+	prefix string
+}
+
+// match finds the column for each of a schema's. Where one schema
 // has names that differ only in case, the later ones become name_1, name_2 and so on.
-func (t *table) matchColumns(nodes []*format.Node) []*tableColumn {
+func (s *columnSet) match(nodes []*format.Shape) []*tableColumn {
 	spellings := map[string]int{}
 	for _, node := range nodes {
 		spellings[strings.ToLower(node.Name)]++
 	}
 	// Of such names, the one that the table already has keeps it, wherever it stands.
-	owners := map[string]*format.Node{}
+	owners := map[string]*format.Shape{}
 	for _, node := range nodes {
 		key := strings.ToLower(node.Name)
-		owner, known := owners[key], t.byName[key]
-		if owner == nil || known != nil && known.Name == node.Name && known.Name != owner.Name {
+		owner, known := owners[key], s.byName[key]
+		if owner == nil || known != nil && known.ownName == node.Name && known.ownName != owner.Name {
 			owners[key] = node
 		}
 	}
@@ -161,20 +188,23 @@ func (t *table) matchColumns(nodes []*format.Node) []*tableColumn {
 			}
 			spellings[strings.ToLower(name)]++
 		}
-		columns[i] = t.columnNamed(name)
+		columns[i] = s.named(name)
 	}
 	return columns
 }
 
-// columnNamed finds a column without regard to letter case, or adds one that has no type yet.
-func (t *table) columnNamed(name string) *tableColumn {
+// named finds a column without regard to letter case, or adds one that has no type yet.
+func (s *columnSet) named(name string) *tableColumn {
 	key := strings.ToLower(name)
-	if t.byName[key] == nil {
-		field := catalog.Field{Name: name, Type: types.Null}
-		t.byName[key] = &tableColumn{Field: field, index: len(t.columns), partitionKey: -1}
-		t.columns = append(t.columns, t.byName[key])
+	if s.byName == nil {
+		s.byName = map[string]*tableColumn{}
 	}
-	return t.byName[key]
+	if s.byName[key] == nil {
+		field := catalog.Field{Name: s.prefix + name, Type: types.Null}
+		s.byName[key] = &tableColumn{Field: field, ownName: name, index: len(s.columns), partitionKey: -1}
+		s.columns = append(s.columns, s.byName[key])
+	}
+	return s.byName[key]
 }
 
 func (t *table) Name() string { return t.name }

@@ -1,7 +1,5 @@
 package parquet
 
-import "slices"
-
 const (
 	// Small row groups are merged into tasks of between these many rows.
 	fewestTaskRows = 8 << 10
@@ -48,9 +46,7 @@ func countRows(pieces []piece) (rows int64) {
 func (s *scan) split(pieces []piece, partRows int64) []piece {
 	parts := make([]piece, 0, len(pieces))
 	for _, p := range pieces {
-		// A nested column cannot seek to a row without reading all rows before it, so it is not split.
-		isNested := func(c *tableColumn) bool { return p.file.stored(c) != nil && p.file.stored(c).leaf == nil }
-		if n := p.rows / partRows; n > 1 && !slices.ContainsFunc(s.columns, isNested) {
+		if n := p.rows / partRows; n > 1 {
 			for size := (p.rows / n) &^ 63; n > 1; n-- {
 				part := p
 				part.rows = size

@@ -113,11 +113,13 @@ var nestedWant = []string{
 	`3|NULL|NULL|NULL`,
 }
 
-func TestNestedColumnsAreJSON(t *testing.T) {
+func TestNestedColumns(t *testing.T) {
 	const copies = 700
 	table := tableOf(t, encodeRows(nestedFields, "["+strings.Repeat(nestedRows+",", copies)+`{"id": 4, "list": [[9]]}]`,
 		arrowparquet.WithDataPageSize(200), arrowparquet.WithBatchSize(50)))
-	expectFields(t, table, "id BIGINT", "list TEXT", "struct TEXT", "map TEXT")
+	expectFields(t, table, "id BIGINT", "list INTEGER[][]",
+		`struct STRUCT("a""b" TEXT, on DATE, xs DOUBLE[])`,
+		"map MAP(INTEGER, STRUCT(ok BOOLEAN))")
 	var want []string
 	for range copies {
 		want = append(want, nestedWant...)

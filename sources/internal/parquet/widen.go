@@ -14,8 +14,11 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/sources/internal/parquet/assembly"
 )
 
 // form is a type in which a column is stored, and the first place that has it.
@@ -82,17 +85,54 @@ func (f form) clash(other form) error {
 	return fmt.Errorf("%s, and no type holds the values of both; %s", f.versus(other), castAdvice)
 }
 
-// changedValue is the error for a value of a file that the column's type would change.
-func (c *tableColumn) changedValue(f *file, value types.Value) error {
-	own, cause := form{typ: f.stored(c).typ, place: f.path}, c.forms[0]
+// changedValue is the error for a value of a file that a column's type would change.
+type changedValue struct {
+	column *tableColumn
+	value  types.Value
+}
+
+func (e changedValue) Error() string { return e.in("a file").Error() }
+
+// in names the file.
+func (e changedValue) in(path string) error {
+	c, value := e.column, e.value
+	own, cause := form{typ: value.Type, place: path}, c.forms[0]
 	for _, other := range c.forms {
 		isCause := other.typ.IsFloat() || other.typ.Kind == c.Type.Kind && other.typ.Scale == c.Type.Scale
 		if other.typ != own.typ && (isCause || cause.typ == own.typ) {
 			cause = other
 		}
 	}
-	return sourceError{fmt.Errorf("column %q %s, and %s cannot hold %s unchanged; %s",
-		c.Name, own.versus(cause), c.Type, value.Brief(), castAdvice)}
+	return fmt.Errorf("column %q %s, and %s cannot hold %s unchanged; %s",
+		c.Name, own.versus(cause), c.Type, value.Brief(), castAdvice)
+}
+
+// needsConverter reports whether values of a stored type must be cast or checked to become the table's.
+func needsConverter(from, to types.Type) bool { return !heldAlike(from, to) || mayChange(from, to) }
+
+// converter casts values of a stored type to the column's, and fails at one that would change.
+// Values that are held alike in both come with the column's type already.
+func (c *tableColumn) converter(account *memory.Account, from types.Type) (assembly.Converter, error) {
+	input := expr.Column{ID: 1, Name: c.Name, Type: from}
+	if heldAlike(from, c.Type) {
+		input.Type = c.Type
+	}
+	cast, err := expr.NewEvaluator(account, []*expr.Expr{expr.Cast(expr.Ref(input), c.Type)}, []expr.Column{input})
+	batch := vector.NewBatch(1)
+	return func(stored *vector.Vector) (*vector.Vector, error) {
+		if mayChange(from, c.Type) {
+			if value, found := firstChanged(stored, c.Type); found {
+				value.Type = from
+				return nil, changedValue{c, value}
+			}
+		}
+		batch.Columns[0], batch.Rows = stored, stored.Len()
+		converted, err := cast.Eval(batch)
+		if err != nil {
+			return nil, err
+		}
+		return converted[0], nil
+	}, err
 }
 
 // mayChange reports whether the table's type holds only some values of a stored type.

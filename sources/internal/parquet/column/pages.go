@@ -42,7 +42,7 @@ func (r *Reader) seek(first int64) error {
 	return nil
 }
 
-// skip passes over n rows of the open page of a flat column.
+// skip passes over n values of the open page, NULLs included.
 func (r *Reader) skip(n int) error {
 	if defined := r.leaf.node.Definition; defined > 0 && !r.definitions.SkipRepeats(defined, n) {
 		r.definition = vector.Resize(r.definition, n)
@@ -52,7 +52,7 @@ func (r *Reader) skip(n int) error {
 		n = countEqual(r.definition, defined)
 	}
 	switch {
-	case n == 0:
+	case n == 0 || r.onlyLevels:
 		return nil
 	case r.form == codedValues:
 		return r.codes.Skip(n)
@@ -87,6 +87,9 @@ func (r *Reader) openPage(holding int64) error {
 		}
 		switch header.Kind {
 		case format.DictionaryPage:
+			if r.onlyLevels {
+				continue
+			}
 			if err := r.readDictionary(header); err != nil {
 				return err
 			}
@@ -108,7 +111,7 @@ func (r *Reader) openData(header *format.PageHeader) error {
 	if err := r.pages.Open(&r.levelBytes); err != nil {
 		return err
 	}
-	if err := r.openLevels(header); err != nil {
+	if err := r.openLevels(header); err != nil || r.onlyLevels {
 		return err
 	}
 	if header.Encoding == format.Plain && r.leaf.conversion != fromBool {

@@ -50,9 +50,9 @@ type Reader struct {
 	text   page.Arena
 	inPage int
 
-	// keepLevels is set for a leaf of a nested column, whose reader needs the levels of each window.
-	keepLevels             bool
-	definition, repetition []uint32
+	definition []uint32
+	// keepLevels makes each window leave its levels in definition, and onlyLevels leaves the values undecoded.
+	keepLevels, onlyLevels bool
 }
 
 // NewReader makes a reader whose buffers come from account.
@@ -92,9 +92,6 @@ func (r *Reader) Load(first int64, n int) (*Window, error) {
 	r.inPage = 0
 	r.window = Window{Rows: n}
 	r.definition = vector.Resize(r.definition, n)
-	if r.keepLevels {
-		r.repetition = vector.Resize(r.repetition, n)
-	}
 	for at := 0; at < n; {
 		if r.left == 0 {
 			if err := r.detachText(at); err != nil {
@@ -110,7 +107,7 @@ func (r *Reader) Load(first int64, n int) (*Window, error) {
 		}
 		at, r.left, r.position = at+count, r.left-count, r.position+int64(count)
 	}
-	if r.window.Codes == nil {
+	if r.window.Codes == nil && !r.onlyLevels {
 		r.window.Values.Valid = r.window.Valid
 	}
 	return &r.window, nil
@@ -149,7 +146,7 @@ func KeepText(values []string, arena *page.Arena) error {
 func (r *Reader) loadPart(at, count int) error {
 	w := &r.window
 	present, err := r.readLevels(at, count)
-	if err != nil {
+	if err != nil || r.onlyLevels {
 		return err
 	}
 	if r.form == codedValues {
@@ -211,18 +208,13 @@ func (r *Reader) viewPage() error {
 // are no NULLs, it leaves the rows' levels in r.definition.
 func (r *Reader) readLevels(at, count int) (present int, err error) {
 	node, levels := r.leaf.node, r.definition[at:at+count]
-	if r.keepLevels {
+	if r.keepLevels && node.Definition == 0 {
 		clear(levels)
-		if clear(r.repetition[at : at+count]); node.Repetition > 0 {
-			if err := r.repetitions.Read(r.repetition[at : at+count]); err != nil {
-				return 0, err
-			}
-		}
 	}
 	if node.Definition == 0 || !r.keepLevels && r.definitions.SkipRepeats(node.Definition, count) {
 		return count, nil
 	}
-	if err := r.definitions.Read(levels); err != nil {
+	if err := r.definitions.Read(levels); err != nil || r.onlyLevels {
 		return 0, err
 	}
 	if present = countEqual(levels, node.Definition); present == count {

@@ -80,7 +80,7 @@ func FuzzFooter(f *testing.F) {
 			t.Fatalf("%d rows are in no row group", rows)
 		}
 		if s, err := ParseSchema(encoded); err == nil && len(s.Columns) > 0 &&
-			s.Columns[len(s.Columns)-1].LeafEnd != len(s.Leaves) {
+			s.Columns[len(s.Columns)-1].Node.LeafEnd != len(s.Leaves) {
 			t.Fatal("the columns do not cover the leaves")
 		}
 	})

@@ -1,9 +1,11 @@
 package format
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/daftui/daftui/internal/types"
 )
 
 // Physical is how a leaf's values are stored.
@@ -40,6 +42,7 @@ const (
 	Null
 	List
 	Map
+	Variant
 )
 
 // Unit is the resolution of a time or timestamp.
@@ -85,13 +88,18 @@ type Node struct {
 
 // Schema is a file's columns.
 type Schema struct {
-	Columns []*Node
+	Columns []*Shape
 	Leaves  []*Node
 	// Calendar is that of the files that have this schema. ParseSchema does not set it.
 	Calendar Calendar
 }
 
-const maxNesting = 100
+// ErrTooDeep refuses a schema that is valid, but past the limit of nested types.
+var ErrTooDeep = fmt.Errorf("its lists, structs and maps are nested more than %d deep, which is the limit",
+	types.MaxDepth)
+
+// maxNesting stops the parser only past that limit: a level takes up to two nodes, or three in a shredded variant.
+const maxNesting = 3*types.MaxDepth + 2
 
 // ParseSchema parses Footer.Schema.
 func ParseSchema(data []byte) (*Schema, error) {
@@ -108,7 +116,11 @@ func ParseSchema(data []byte) (*Schema, error) {
 	if t.err != nil {
 		return nil, t.err
 	}
-	return &Schema{Columns: root.Children, Leaves: p.leaves}, nil
+	columns := shapesOf(root, "", nil)
+	if slices.ContainsFunc(columns, func(s *Shape) bool { return s.depth() > types.MaxDepth }) {
+		return nil, ErrTooDeep
+	}
+	return &Schema{Columns: columns, Leaves: p.leaves}, nil
 }
 
 type schemaParser struct {
@@ -122,7 +134,7 @@ func (p *schemaParser) node(parent *Node, depth int) *Node {
 		p.t.fail(errMalformed)
 	}
 	if depth > maxNesting {
-		p.t.fail(errors.New("its schema is nested too deeply"))
+		p.t.fail(ErrTooDeep)
 	}
 	node, children := p.t.schemaElement()
 	if parent != nil {
@@ -217,7 +229,7 @@ var convertedTypes = [...]Logical{
 // logicalTypes are the members of the LogicalType union, by number.
 var logicalTypes = [...]Meaning{
 	1: String, 2: Map, 3: List, 4: String, 5: Decimal, 6: Date, 7: Time, 8: Timestamp,
-	10: Integer, 11: Null, 12: JSON, 14: UUID, 15: Float16,
+	10: Integer, 11: Null, 12: JSON, 14: UUID, 15: Float16, 16: Variant,
 }
 
 func (t *thrift) logicalType() (l Logical) {

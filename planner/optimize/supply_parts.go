@@ -1,0 +1,130 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+// supplyFromAny is supply for the one of some nodes that gives the column, which it replaces in the list.
+func (p *parts) supplyFromAny(nodes []logical.Node, id expr.ColumnID, path catalog.Path) (expr.Column, bool) {
+	for i, node := range nodes {
+		if !logical.Gives(node, id) {
+			continue
+		}
+		wider, part := p.supply(node, id, path)
+		if wider != nil {
+			nodes[i] = wider
+		}
+		return part, wider != nil
+	}
+	return expr.Column{}, false
+}
+
+// supply makes a node also give a part of one of its columns. The node is nil if the column does not come
+// straight from scans that can read parts.
+func (p *parts) supply(node logical.Node, id expr.ColumnID, path catalog.Path) (logical.Node, expr.Column) {
+	switch n := node.(type) {
+	case *logical.Scan:
+		return p.supplyByScan(*n, id, path)
+	case *logical.Project:
+		return p.supplyByProject(*n, id, path)
+	case *logical.Union:
+		return p.supplyByUnion(*n, id, path)
+	case *logical.SharedRef:
+		return p.supplyByShared(*n, id, path)
+	case *logical.With:
+		p.definitions[n.ID] = n.Definition
+		if body, part := p.supply(n.Body, id, path); body != nil {
+			return withChildren(n, p.definitions[n.ID], body), part
+		}
+	case *logical.Filter, *logical.Join, *logical.Sort, *logical.Limit, *logical.Window:
+		inputs := slices.Clone(node.Children())
+		if part, found := p.supplyFromAny(inputs, id, path); found {
+			return withChildren(node, inputs...), part
+		}
+	}
+	return nil, expr.Column{}
+}
+
+func (p *parts) newColumn(whole expr.Column, path catalog.Path) expr.Column {
+	return p.ids.Column(path.Name(whole.Name), path.Type(whole.Type))
+}
+
+func (p *parts) supplyByScan(n logical.Scan, id expr.ColumnID, path catalog.Path) (logical.Node, expr.Column) {
+	table, hasParts := n.Table.(catalog.Nested)
+	if !hasParts {
+		return nil, expr.Column{}
+	}
+	at := expr.Position(n.Read, id)
+	field := table.Part(n.Fields[at], path)
+	if !slices.Contains(n.Fields, field) {
+		n.Read, n.Fields = appended(n.Read, p.newColumn(n.Read[at], path)), appended(n.Fields, field)
+	}
+	n.Output = len(n.Read)
+	return &n, n.Read[slices.Index(n.Fields, field)]
+}
+
+func (p *parts) supplyByProject(n logical.Project, id expr.ColumnID, path catalog.Path) (logical.Node, expr.Column) {
+	at := expr.Position(n.Output, id)
+	switch definition := n.Exprs[at]; {
+	case isConst(definition) && definition.Value.Null,
+		definition.Op == expr.OpCast && definition.Args[0].Type == types.Null:
+		part := p.newColumn(n.Output[at], path)
+		if i := slices.IndexFunc(n.Exprs, func(e *expr.Expr) bool { return expr.Equal(e, null(part.Type)) }); i >= 0 {
+			return &n, n.Output[i]
+		}
+		n.Output, n.Exprs = appended(n.Output, part), appended(n.Exprs, null(part.Type))
+		return &n, part
+	case definition.Op == expr.OpColumn:
+		var part expr.Column
+		if n.Input, part = p.supply(n.Input, definition.Column, path); n.Input == nil {
+			break
+		}
+		if expr.Position(n.Output, part.ID) < 0 {
+			n.Output, n.Exprs = appended(n.Output, part), appended(n.Exprs, expr.Ref(part))
+		}
+		return &n, part
+	}
+	return nil, expr.Column{}
+}
+
+func (p *parts) supplyByUnion(n logical.Union, id expr.ColumnID, path catalog.Path) (logical.Node, expr.Column) {
+	at, added := expr.Position(n.Output, id), len(n.Output)
+	n.Inputs, n.Sources = slices.Clone(n.Inputs), slices.Clone(n.Sources)
+	for i, sources := range n.Sources {
+		var part expr.Column
+		if n.Inputs[i], part = p.supply(n.Inputs[i], sources[at], path); n.Inputs[i] == nil {
+			return nil, part
+		}
+		n.Sources[i] = appended(sources, part.ID)
+	}
+	for j, column := range n.Output {
+		if all(n.Sources, func(sources []expr.ColumnID) bool { return sources[j] == sources[added] }) {
+			n.Sources = mapSlice(n.Sources, func(sources []expr.ColumnID) []expr.ColumnID { return sources[:added] })
+			return &n, column
+		}
+	}
+	n.Output = appended(n.Output, p.newColumn(n.Output[at], path))
+	return &n, n.Output[added]
+}
+
+func (p *parts) supplyByShared(n logical.SharedRef, id expr.ColumnID, path catalog.Path) (logical.Node, expr.Column) {
+	// The round of a recursion has no definition here, and so supplies nothing.
+	at := expr.Position(n.Output, id)
+	definition, source := p.supply(p.definitions[n.ID], n.Sources[at], path)
+	if definition == nil {
+		return nil, source
+	}
+	p.definitions[n.ID] = definition
+	if !slices.Contains(n.Sources, source.ID) {
+		n.Sources, n.Output = appended(n.Sources, source.ID), appended(n.Output, p.newColumn(n.Output[at], path))
+	}
+	return &n, n.Output[slices.Index(n.Sources, source.ID)]
+}
+
+// appended is append that never writes to a slice which another plan may share.
+func appended[T any](list []T, item T) []T { return append(slices.Clip(list), item) }
