@@ -181,6 +181,9 @@ func tableList(tables []Table) []text.Line {
 		for _, field := range fields {
 			lines = append(lines, text.Cat(text.Gap(2), field.line().Fit(widest+2), text.Dim.Text(field.kind)))
 		}
+		for i := range table.Indexes {
+			lines = append(lines, text.Cat(text.Gap(2), indexLine(&table.Indexes[i])))
+		}
 	}
 	return lines
 }
