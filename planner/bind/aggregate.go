@@ -155,6 +155,9 @@ func (s *scope) resolveAggregate(n *syntax.Call) *aggregateCall {
 	} else {
 		call.Args = s.expressions(n.Args)
 	}
+	if counts && !n.Distinct {
+		call.Args = build.Map(call.Args, s.typer.Presence)
+	}
 	if n.IgnoreNulls != nil {
 		s.Fail(parse.MisplacedIgnoreNulls(n.IgnoreNulls.At))
 	}

@@ -4,8 +4,8 @@ import "fmt"
 
 // Motley tables and queries pay no heed to types, as SQLite lets them. Any value may meet any operator.
 //
-// The tables have no index, so SQLite reads each in the order of its rowids. Queries on one table may therefore
-// depend on that order: through ties, LIMIT, group_concat and bare columns.
+// Both sides have the same indexes, and so the same plan in SQLite. Queries on one table may therefore depend on the
+// order of its rows: through ties, LIMIT, group_concat and bare columns.
 
 var (
 	motleyNumbers = []any{int64(2), int64(7), 2.5, int64(0), int64(-3), 0.5, int64(10), -1.25, int64(1), int64(9)}
@@ -40,7 +40,7 @@ func newMotleyData(seed uint64) (tables []*table) {
 	d := newDice(seed, streamData)
 	for i := range 2 {
 		t := &table{name: fmt.Sprint("t", i), columns: []column{{name: "id", declared: "INTEGER"}}, isMotley: true}
-		t.layout.key = pick(d, "", " PRIMARY KEY")
+		t.layout.key, t.layout.index = pick(d, "", " PRIMARY KEY"), pick(d, "", "", "", "", "i", "c", "s", "w DESC, p")
 		for row := range pick(d, 1, 6, 12, 12, 20) {
 			t.rows = append(t.rows, []any{int64(row + 1)})
 		}

@@ -241,7 +241,7 @@ func (t classes) aggregated(at int, name string, args []*expr.Expr) []*expr.Expr
 	case (name == "lag" || name == "lead") && len(args) > 1 && !t.isAtLeast(args[1], 0),
 		(name == "ntile" || name == "nth_value") && !t.isAtLeast(args[len(args)-1], 1):
 		t.HandOver(sqlerr.ReasonFunction, "the count of rows in %s is not a plain constant", name)
-	case name == "count" || function.TraitsOf(name).Holistic == function.HolisticConcatenation:
+	case function.TraitsOf(name).Holistic == function.HolisticConcatenation:
 		args[0] = t.unguarded(args[0], types.Text)
 	case (name == "sum" || name == "avg") && (args[0].Type == types.Text || args[0].Type == types.Blob):
 		// Unlike arithmetic, a sum takes text for an integer only if all of it is one.

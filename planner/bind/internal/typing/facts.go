@@ -137,7 +137,7 @@ func (t *Typer) OfAny(values []*expr.Expr) Facts {
 // Named gives the value of a column that the query names. Unlike a computed value it has a collation in any case.
 func (t *Typer) Named(ref *expr.Expr) *expr.Expr {
 	facts := t.Facts(ref)
-	if facts.Explicit = false; facts.Collation == "" && ref.Type == types.Text {
+	if facts.Explicit = false; facts.Collation == "" && (ref.Type == types.Text || t.dialect.StorageClasses) {
 		facts.Collation = dialect.Binary
 	}
 	return t.Value(t.With(ref, facts))
