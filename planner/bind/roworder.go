@@ -123,6 +123,8 @@ func (k *block) followRowOrder(g *groups, grouped bool) {
 	k.natural.sorted = k.natural.sorted || s.subqueryCount > 0 && !k.natural.joined
 	if len(s.windows.all) == 0 {
 		k.natural = k.natural.towards(k.order)
+	} else {
+		k.natural = k.natural.towards(s.windows.all[len(s.windows.all)-1].sortKeys())
 	}
 	if grouped {
 		k.input, k.natural = k.natural, k.groupOrder(g)
@@ -142,8 +144,7 @@ func (k *block) followRowOrder(g *groups, grouped bool) {
 		return
 	}
 	// SQLite sorts for each window, and for the first one last.
-	first := s.windows.all[0]
-	keys := slices.Concat(build.Map(first.partition, ascending), first.order)
+	keys := s.windows.all[0].sortKeys()
 	for _, call := range s.windows.all {
 		if call.tellsPeersApart() {
 			call.order = slices.Concat(call.order, k.natural.keys)
@@ -154,14 +155,21 @@ func (k *block) followRowOrder(g *groups, grouped bool) {
 	}
 }
 
+func (c *windowCall) sortKeys() []build.Ordering {
+	return slices.Concat(build.Map(c.partition, ascending), c.order)
+}
+
 func ascending(e *expr.Expr) build.Ordering { return build.Ordering{Value: e, NullsFirst: true} }
 
 // groupOrder is that of the keys. If it must sort by them, and ORDER BY has as many, SQLite gives them the directions
 // of ORDER BY, hoping to save a second sort.
 func (k *block) groupOrder(g *groups) rowOrder {
 	keys := build.Map(g.keys.Exprs, ascending)
-	inOrder := len(keys) == 0 || k.natural.comesGrouped(keys[0].Value)
-	if written := k.query.OrderBy; !inOrder && len(written) == len(keys) && len(keys) == len(k.syntax.GroupBy) {
+	switch written := k.query.OrderBy; {
+	case len(keys) > 0 && k.natural.comesGrouped(keys[0].Value):
+		isOther := func(key build.Ordering) bool { return g.keys.Index(key.Value) < 0 }
+		keys = append(slices.DeleteFunc(slices.Clone(k.natural.keys), isOther), keys...)
+	case len(written) == len(keys) && len(keys) == len(k.syntax.GroupBy):
 		for i, key := range written {
 			keys[i].Descending, keys[i].NullsFirst = key.Descending, !key.Descending
 		}

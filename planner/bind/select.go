@@ -139,7 +139,7 @@ func (k *block) output() relation {
 	for _, t := range k.targets.all {
 		column := p.ColumnFrom(t.origin, t.value, t.alias())
 		// A column has one set of facts, so x COLLATE NOCASE cannot share that of x.
-		facts, shared := t.facts.AsColumn(), t.value.Op == expr.OpColumn || taken[column.ID]
+		facts, shared := t.facts.AsColumn(), t.value.Op == expr.OpColumn && !s.computed[column.ID] || taken[column.ID]
 		if shared && s.typer.Declared(column) != facts {
 			column = s.ids.Column(column.Name, column.Type)
 			p.Define(column, t.value.From(t.origin))

@@ -33,6 +33,8 @@ func (t *translation) replaceWord(i int) string {
 	case "time", "char":
 		// SQLite's functions, unless a string follows and makes this a type.
 		return choose(t.is(i+1, "(") && t.kind(t.closer(i+1)+1) != String, doubleQuoted(word))
+	case "binary":
+		return choose(t.is(i-1, "collate"), doubleQuoted(word))
 	case "is":
 		return t.isOperator(i)
 	case "limit":

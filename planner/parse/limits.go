@@ -110,7 +110,8 @@ func (s *source) checkDepth() *sqlerr.Error {
 		case "between":
 			top.betweens++
 			top.chain++
-		case "not", "is", "isnull", "notnull", "in", "like", "ilike", "similar", "at", "collate", "operator":
+		case "not", "is", "isnull", "notnull", "in", "like", "ilike", "similar", "at", "collate", "operator",
+			"glob", "regexp", "match":
 			top.chain++
 		default:
 			if s.kind(i) == Operator || word == "." && (s.closes(i-1) || s.text(i-2) == ".") {

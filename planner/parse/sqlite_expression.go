@@ -104,9 +104,15 @@ func (p *sqliteParser) isTest(first int, left syntax.Expr) syntax.Expr {
 	at := p.next - 1
 	negated := p.accept("not") != p.accept("distinct", "from")
 	right := p.tighterThan(equalLevel)
-	switch literal, isLiteral := right.(*syntax.Literal); {
-	case isLiteral && literal.Kind == syntax.Null:
+	bare := right
+	for collate, is := bare.(*syntax.Collate); is; collate, is = bare.(*syntax.Collate) {
+		bare = collate.Operand
+	}
+	switch literal, isLiteral := bare.(*syntax.Literal); {
+	case isLiteral && literal.Kind == syntax.Null && bare == right:
 		return &syntax.IsNull{Place: p.since(first, at), Operand: left, Negated: negated}
+	case isLiteral && literal.Kind == syntax.Boolean && bare != right:
+		p.handOver("a collation after IS TRUE or IS FALSE")
 	case isLiteral && literal.Kind == syntax.Boolean:
 		truth := syntax.Truth(strings.ToUpper(literal.Text))
 		return &syntax.IsTruth{Place: p.since(first, at), Operand: left, Negated: negated, Truth: truth}

@@ -30,7 +30,7 @@ const (
 	IntegerOrReal
 )
 
-// note is what is known about one node of an expression.
+// note is what is known about one node of an expression. A copy of the node gets it only through Like.
 type note struct {
 	Facts
 	// isInteger, if set, builds the test of whether an IntegerOrReal is an integer in a row.

@@ -106,12 +106,12 @@ func (t *Typer) Offset(e *expr.Expr) int {
 	return sqlerr.NoPlace
 }
 
-// From is e.From, for an expression whose offset may still be needed.
+// From is e.From, for an expression whose offset and notes may still be needed.
 func (t *Typer) From(id origin.ID, e *expr.Expr) *expr.Expr {
 	if at, found := t.written[e]; found {
-		return t.WrittenAt(at, e.From(id))
+		return t.Like(t.WrittenAt(at, e.From(id)), e)
 	}
-	return e.From(id)
+	return t.Like(e.From(id), e)
 }
 
 // IsLiteral reports whether e is a quoted string as written, which takes its type from its surroundings.
