@@ -13,6 +13,7 @@ import (
 
 	"github.com/daftui/daftui/engine/spark/internal/connect"
 	"github.com/daftui/daftui/engine/spark/internal/plan"
+	"github.com/daftui/daftui/internal/arrowtype"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -113,6 +114,9 @@ func (s *session) prepare(ctx context.Context, sql string) (*prepared, error) {
 		Stages: plan.Split(p.initial, p.tables).Planned(),
 	}
 	for _, column := range columns {
+		if err := arrowtype.Check(column.Name, sqlType(column)); err != nil {
+			return nil, err
+		}
 		p.run.Columns = append(p.run.Columns, record.Column{Name: column.Name, Type: sqlType(column).String()})
 	}
 	return p, nil

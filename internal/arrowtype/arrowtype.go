@@ -2,6 +2,8 @@
 package arrowtype
 
 import (
+	"fmt"
+
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/daftui/daftui/internal/types"
@@ -70,4 +72,24 @@ func Of(t types.Type) arrow.DataType {
 		return arrow.StructOf(fields...)
 	}
 	return scalars[t.Kind]
+}
+
+// mostMaps is how many maps may lie inside each other in a result. Arrow's array for a map builds those for its
+// entries twice, so its cost doubles at each level.
+const mostMaps = 8
+
+// Check refuses a column that no result can hold.
+func Check(name string, t types.Type) error {
+	if mapDepth(t) > mostMaps {
+		return fmt.Errorf("column %[1]q has maps nested more than %[2]d deep, which is the limit for a result; "+
+			"select a part of it, or CAST(%[1]q AS TEXT)", name, mostMaps)
+	}
+	return nil
+}
+
+func mapDepth(t types.Type) (depth int) {
+	for _, f := range t.Fields() {
+		depth = max(depth, mapDepth(f.Type))
+	}
+	return depth + types.BoolToInt(t.Kind == types.KindMap)
 }

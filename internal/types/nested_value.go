@@ -1,6 +1,7 @@
 package types
 
 import (
+	"bytes"
 	"encoding/json"
 	"math"
 	"regexp"
@@ -201,6 +202,15 @@ func parseArray(t Type, text string) (Value, error) {
 		elements, rest, ended = append(elements, element), rest[len(match[0]):], match[3] == "}"
 	}
 	return NestedValue(t, elements...), nil
+}
+
+// parseVariant reads JSON, and drops the blanks between its tokens.
+func parseVariant(text string) (string, error) {
+	var compact bytes.Buffer
+	if !utf8.ValidString(text) || json.Compact(&compact, []byte(text)) != nil {
+		return "", ErrSyntax
+	}
+	return compact.String(), nil
 }
 
 func fromJSON(t Type, part gjson.Result) (Value, error) {

@@ -37,7 +37,7 @@ func CastError(v Value, to Type, reason error) error {
 		KindTimestamp: "2024-06-01 08:30:00", KindTimestampTZ: "2024-06-01 08:30:00+02", KindBlob: `\x0aff`,
 		KindList: `[1, 2]`, KindStruct: `{"a": 1}`, KindMap: `{"a": 1}`,
 		KindTimestampNS: "2024-06-01 08:30:00.123456789", KindTimestampTZNS: "2024-06-01 08:30:00.123456789+02",
-		KindUUID: "0b1c2d3e-4f50-4162-8374-95a6b7c8d9ea",
+		KindVariant: `{"a": 1}`, KindUUID: "0b1c2d3e-4f50-4162-8374-95a6b7c8d9ea",
 	}[to.Kind]
 	if example != "" {
 		return fmt.Errorf("cannot read %s as %s, which is written like '%s'", v.Brief(), to, example)
@@ -53,6 +53,8 @@ func TryParse(t Type, text string) (v Value, err error) {
 		return parseNested(t, text)
 	case KindText:
 		v.Str = text
+	case KindVariant:
+		v.Str, err = parseVariant(text)
 	case KindBlob:
 		v.Str, err = parseBlob(text)
 	case KindBoolean:

@@ -27,6 +27,7 @@ var Postgres = &Dialect{
 		{"timestamp_ns", types.TimestampNS},
 		{"timestamptz_ns", types.TimestampTZNS},
 		{"uuid", types.UUID},
+		{"variant", types.Variant},
 		{"interval", types.Interval},
 		{"hugeint", types.Decimal(types.MaxPrecision, 0)},
 		{"ubigint", types.Decimal(20, 0)},

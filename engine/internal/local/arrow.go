@@ -17,12 +17,15 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-func arrowSchema(columns []expr.Column) *arrow.Schema {
+func arrowSchema(columns []expr.Column) (*arrow.Schema, error) {
 	fields := make([]arrow.Field, len(columns))
 	for i, c := range columns {
+		if err := arrowtype.Check(c.Name, c.Type); err != nil {
+			return nil, err
+		}
 		fields[i] = arrowtype.Column(c.Name, c.Type)
 	}
-	return arrow.NewSchema(fields, nil)
+	return arrow.NewSchema(fields, nil), nil
 }
 
 // toArrow copies a batch into a record on the Go heap.

@@ -84,7 +84,10 @@ func (q *query) prepare(b *Backend) error {
 	if err != nil {
 		return err
 	}
-	q.planner, q.schema = planner, arrowSchema(plan.Output)
+	if q.schema, err = arrowSchema(plan.Output); err != nil {
+		return err
+	}
+	q.planner = planner
 	if q.tuning.BatchRows == 0 {
 		q.tuning.BatchRows = batchRows(planner.Remaining(), q.settings.MemoryLimit)
 	}

@@ -3,6 +3,7 @@ package export
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -55,6 +56,9 @@ func (s *sink) copy(writer batchWriter, rows Rows) error {
 }
 
 func writeArrow(out io.Writer, rows Rows, stream bool) error {
+	if err := checkDepth(rows.Schema()); err != nil {
+		return err
+	}
 	s := newSink(out)
 	if stream {
 		return s.copy(ipc.NewWriter(s, ipc.WithSchema(rows.Schema())), rows)
@@ -64,4 +68,25 @@ func writeArrow(out io.Writer, rows Rows, stream bool) error {
 		return err
 	}
 	return s.copy(writer, rows)
+}
+
+// checkDepth refuses a column that is too deep for Arrow's IPC writers and readers.
+func checkDepth(schema *arrow.Schema) error {
+	const mostLevels = 63
+	for _, field := range schema.Fields() {
+		if levelsOf(field.Type) > mostLevels {
+			return fmt.Errorf("column %[1]q is nested more than %[2]d deep, where a map counts twice, "+
+				"which is Arrow's limit; select CAST(%[1]q AS TEXT)", field.Name, mostLevels)
+		}
+	}
+	return nil
+}
+
+func levelsOf(kind arrow.DataType) (levels int) {
+	if nested, is := kind.(arrow.NestedType); is {
+		for _, field := range nested.Fields() {
+			levels = max(levels, 1+levelsOf(field.Type))
+		}
+	}
+	return levels
 }

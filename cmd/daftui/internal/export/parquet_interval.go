@@ -46,6 +46,9 @@ func chooseIntervalForms(rows Rows, spool *safefile.Spool) (Rows, []leafForm, er
 	if count == 0 {
 		return rows, nil, nil
 	}
+	if err := checkDepth(rows.Schema()); err != nil {
+		return nil, nil, err
+	}
 	noInterval, noDuration := make([]bool, count), make([]bool, count)
 	writer := ipc.NewWriter(spool, ipc.WithSchema(rows.Schema()))
 	err := Each(rows, func(batch arrow.Record) error {
