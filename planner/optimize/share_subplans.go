@@ -130,8 +130,11 @@ func (o *Optimizer) sharingPays(root, definition logical.Node, uses map[logical.
 // readsByIndex reports whether an index is likely to spare a subplan most of a scan, for what lies above it:
 // a min, a max, a top-N, or a join with few rows.
 func (o *Optimizer) readsByIndex(root, subplan logical.Node) (found bool) {
-	inside := map[logical.Node]bool{}
-	logical.Visit(subplan, func(below logical.Node) { inside[below] = true })
+	inside, isFiltered := map[logical.Node]bool{}, false
+	logical.Visit(subplan, func(below logical.Node) {
+		scan, isScan := below.(*logical.Scan)
+		inside[below], isFiltered = true, isFiltered || isScan && len(scan.Filters) > 0
+	})
 	seek := func(from logical.Node, column expr.ColumnID, rows float64) {
 		estimate.Descend(from, column, func(leaf logical.Node, id expr.ColumnID) {
 			if scan, isScan := leaf.(*logical.Scan); isScan && inside[leaf] {
@@ -155,6 +158,10 @@ func (o *Optimizer) readsByIndex(root, subplan logical.Node) (found bool) {
 				seek(sort.Input, sort.Keys[0].Column.ID, float64(n.Count))
 			}
 		case *logical.Join:
+			// The size of a join's other side is a guess. If it is wrong, a filtered scan loses most by running twice.
+			if isFiltered {
+				return
+			}
 			keys, _ := n.HashKeys()
 			for _, key := range keys {
 				seek(n.Left, key.Left.ID, o.Estimator.Of(n.Right).Rows)
