@@ -1,8 +1,9 @@
 package assembly
 
 import (
-	"slices"
+	"bytes"
 
+	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/sources/internal/parquet/column"
@@ -23,13 +24,12 @@ func slotLevels(s *format.Shape) (mostRepetition, leastDefinition uint32) {
 
 // locate sets n.entries to the guide's first entry of each of the given slots.
 func (n *node) locate(slots []int32) {
-	n.entries = vector.Resize(n.entries, len(slots))
-	repetitions := n.guide.Repetition
-	definitions := n.guide.Definition[:len(repetitions)]
-	if len(repetitions) == n.reader.rows && len(n.Shape.Elements) == 0 {
-		copy(n.entries, slots)
+	if n.guide.SlotsAreEntries(n.Shape.Elements) {
+		n.entries = slots
 		return
 	}
+	repetitions := n.guide.Repetition
+	definitions := n.guide.Definition[:len(repetitions)]
 	most, least := slotLevels(n.Shape)
 	// The first place is for none. An entry that begins no slot is overwritten by the next.
 	n.starts = vector.Resize(n.starts, len(repetitions)+2)
@@ -39,20 +39,29 @@ func (n *node) locate(slots []int32) {
 		starts[count] = int32(i)
 		count += types.BoolToInt(repetition <= most) & types.BoolToInt(definitions[i] >= least)
 	}
+	n.located = vector.Resize(n.located, len(slots))
+	entries := n.located
 	for i, slot := range slots {
-		n.entries[i] = starts[slot+1]
+		entries[i] = starts[slot+1]
 	}
+	n.entries = entries
 }
 
 // findElements sets n.offsets. The elements of the list in slot s are the child's slots from offsets[s+1] up to
 // offsets[s+2], so none has no elements.
 func (n *node) findElements() {
+	// Several parts of one list often have the same guide, and then the same offsets.
+	key := listKey{n.Shape, n.guide}
+	if n.offsets = n.reader.offsets[key]; n.offsets != nil {
+		return
+	}
 	repetitions := n.guide.Repetition
 	definitions := n.guide.Definition[:len(repetitions)]
 	most, least := slotLevels(n.Shape)
 	mostInside, leastInside := slotLevels(n.Shape.Children[0])
-	n.offsets = vector.Resize(n.offsets, len(repetitions)+2)
-	offsets, count, elements := n.offsets, 1, 0
+	n.ownOffsets = vector.Resize(n.ownOffsets, len(repetitions)+2)
+	offsets, count, elements := n.ownOffsets, 1, 0
+	n.offsets, n.reader.offsets[key] = offsets, offsets
 	offsets[0] = 0
 	for i, repetition := range repetitions {
 		offsets[count] = int32(elements)
@@ -66,9 +75,9 @@ func (n *node) findElements() {
 func (n *node) listElements(slots []int32) {
 	const stride = 4
 	n.wanted = vector.Resize(n.wanted, len(n.guide.Repetition)+stride)
-	wanted, count := n.wanted, 0
+	wanted, offsets, count := n.wanted, n.offsets, 0
 	for _, slot := range slots {
-		first, end := n.offsets[slot+1], n.offsets[slot+2]
+		first, end := offsets[slot+1], offsets[slot+2]
 		// Most lists are short, and writing past their end costs less than a mispredicted loop.
 		for at, next := count, first; ; at, next = at+stride, next+stride {
 			*(*[stride]int32)(wanted[at:]) = [stride]int32{next, next + 1, next + 2, next + 3}
@@ -81,8 +90,24 @@ func (n *node) listElements(slots []int32) {
 	n.wanted = wanted[:count]
 }
 
-// markNulls makes those rows of n.out NULL whose entry is none, or is not defined as far as the node.
-func (n *node) markNulls() {
+func hasNone(slots []int32) bool {
+	all := int32(0)
+	for _, slot := range slots {
+		all |= slot
+	}
+	return all < 0
+}
+
+// markNulls makes those rows of n.out NULL whose slot is none, or is not defined as far as the node.
+func (n *node) markNulls(slots []int32) {
+	if n.guide.LeastDefinition < n.Shape.Present || hasNone(slots) {
+		n.locate(slots)
+		n.markEntries()
+	}
+}
+
+// markEntries is markNulls for slots that have been located.
+func (n *node) markEntries() {
 	definitions, present := n.guide.Definition, n.Shape.Present
 	for first := 0; first < len(n.entries); first += 64 {
 		var nulls uint64
@@ -99,7 +124,9 @@ func (n *node) markNulls() {
 // checkAgreement demands that two leaves describe the same lists and NULLs from the top down to a node above both.
 // Then each node there has the same slots, whichever leaf is asked.
 func checkAgreement(a, b *column.Stripe, above *format.Shape) error {
-	if a == b || b == nil || slices.Equal(a.Repetition, b.Repetition) && slices.Equal(a.Definition, b.Definition) {
+	same := func(x, y []uint32) bool { return bytes.Equal(memory.Bytes(x), memory.Bytes(y)) }
+	allPresent := min(a.LeastDefinition, b.LeastDefinition) >= above.Present
+	if a == b || same(a.Repetition, b.Repetition) && (allPresent || same(a.Definition, b.Definition)) {
 		return nil
 	}
 	most, _ := slotLevels(above)

@@ -18,13 +18,17 @@ type node struct {
 	guide    *column.Stripe
 	convert  Converter
 
-	// Entries has the guide's entry for each slot that was asked for, and wanted the slots to ask of a child.
-	entries, starts, offsets, wanted []int32
-	fields                           []*vector.Vector
-	appenders                        []vector.ItemAppender
-	out                              vector.Vector
-	buffer                           page.Buffer
-	held                             column.Held
+	// Entries has the guide's entry for each slot that was asked for. It and offsets may be another's.
+	entries, offsets []int32
+	// Wanted has the slots to ask of a child.
+	wanted, starts, located, ownOffsets []int32
+	fields                              []*vector.Vector
+	appenders                           []vector.ItemAppender
+	out                                 vector.Vector
+	buffer                              page.Buffer
+	held                                column.Held
+
+	keys keyMatcher
 
 	// For a variant: one row of typed_value, and where the JSON of each row ends.
 	decoder *variant.Decoder
@@ -62,7 +66,7 @@ func (n *node) read(slots []int32) (*vector.Vector, error) {
 	case Null:
 		n.out.Fill(types.NullOf(n.Type), len(slots))
 	case Leaf:
-		n.readLeaf(slots)
+		return n.readLeaf(slots), nil
 	case Convert:
 		values, err := n.children[0].read(slots)
 		if err != nil || len(slots) == 0 {
@@ -84,8 +88,7 @@ func (n *node) read(slots []int32) (*vector.Vector, error) {
 		n.readLength(slots)
 	case Present:
 		n.out.Fill(types.BoolValue(true), len(slots))
-		n.locate(slots)
-		n.markNulls()
+		n.markNulls(slots)
 		n.out.ZeroNulls()
 	}
 	return &n.out, nil
@@ -104,32 +107,37 @@ func (n *node) prepare(slots int) error {
 	return n.held.AtLeast(int64(entries)*entryBytes + int64(slots)*(slotBytes+column.SlotBytes(n.Type)))
 }
 
-func (n *node) readLeaf(slots []int32) {
-	n.locate(slots)
-	n.wanted = vector.Resize(n.wanted, len(slots))
-	anyNone := int32(0)
-	for i, entry := range n.entries {
-		n.wanted[i], anyNone = entry&^(entry>>31), anyNone|entry
+func (n *node) readLeaf(slots []int32) *vector.Vector {
+	values, anyNone := *n.guide.Values, hasNone(slots)
+	if len(slots) == values.Rows && !anyNone { // As slots ascend, these are all entries in order.
+		return values.Pick(nil, &n.out)
 	}
 	if n.out.Reset(n.Type, len(slots)); len(slots) == 0 {
-		return
+		return &n.out
 	}
-	values := *n.guide.Values
-	hasNulls := values.Valid != nil || anyNone < 0
-	values.Valid = nil // The levels say the same, and markNulls reads them anyway.
-	if values.CopyTo(&n.out, 0, n.wanted); !hasNulls {
-		return
+	n.locate(slots)
+	rows, hasNulls := n.entries, values.Valid != nil || anyNone
+	if anyNone { // The first entry stands in for none, and is then made NULL.
+		n.wanted = vector.Resize(n.wanted, len(slots))
+		rows = n.wanted
+		for i, entry := range n.entries {
+			rows[i] = entry &^ (entry >> 31)
+		}
 	}
-	n.markNulls()
-	if anyNone < 0 {
+	values.Valid = nil // The levels say the same.
+	if values.CopyTo(&n.out, 0, rows); hasNulls {
+		n.markEntries()
+	}
+	if anyNone {
 		n.out.ZeroNulls()
 	}
-	if anyNone < 0 && n.out.Dict != nil {
+	if anyNone && n.out.Dict != nil {
 		nullCode := uint32(len(n.out.Dict.Values) - 1)
 		for i, entry := range n.entries {
 			n.out.Codes[i] = min(n.out.Codes[i]|uint32(entry>>31), nullCode)
 		}
 	}
+	return &n.out
 }
 
 // readFields reads all children into n.fields, and readies n.out with its NULLs.
@@ -146,8 +154,7 @@ func (n *node) readFields(slots []int32) error {
 		n.fields = append(n.fields, field)
 	}
 	n.out.Reset(n.Type, len(slots))
-	n.locate(slots)
-	n.markNulls()
+	n.markNulls(slots)
 	return nil
 }
 
@@ -207,8 +214,7 @@ func (n *node) readList(slots []int32) error {
 		encoded, first = add(encoded, elements, first, end), end
 		n.out.Str[row] = textFrom(encoded, start)
 	}
-	n.locate(slots)
-	n.markNulls()
+	n.markNulls(slots)
 	return nil
 }
 
@@ -252,8 +258,7 @@ func (n *node) readLength(slots []int32) {
 	for i, slot := range slots {
 		n.out.I64[i] = int64(n.offsets[slot+2] - n.offsets[slot+1])
 	}
-	n.locate(slots)
-	n.markNulls()
+	n.markNulls(slots)
 }
 
 func (n *node) readIndex(slots []int32) (*vector.Vector, error) {
@@ -270,38 +275,4 @@ func (n *node) readIndex(slots []int32) (*vector.Vector, error) {
 		n.wanted[i] = int32(first+place) | int32(-isOutside)
 	}
 	return n.children[0].read(n.wanted)
-}
-
-func (n *node) readLookup(slots []int32) (*vector.Vector, error) {
-	if err := n.checkChild(n.children[1]); err != nil {
-		return nil, err
-	}
-	n.findElements()
-	n.listElements(slots)
-	keys, err := n.children[0].read(n.wanted)
-	if err != nil {
-		return nil, err
-	}
-	if n.entries = vector.Resize(n.entries, len(slots)); keys.Layout == types.LayoutString {
-		findKeys(n, slots, keys, keys.Str, n.Argument.Str)
-	} else {
-		findKeys(n, slots, keys, keys.I64, n.Argument.I64)
-	}
-	return n.children[1].read(n.entries)
-}
-
-// findKeys sets n.entries to the slot of the first entry with the key, in each of the maps in the given slots.
-func findKeys[T comparable](n *node, slots []int32, v *vector.Vector, keys []T, key T) {
-	at := 0
-	for i, slot := range slots {
-		end := at + int(n.offsets[slot+2]-n.offsets[slot+1])
-		n.entries[i] = none
-		for ; at < end; at++ {
-			if keys[at] == key && !v.IsNull(at) {
-				n.entries[i] = n.wanted[at]
-				break
-			}
-		}
-		at = end
-	}
 }

@@ -18,11 +18,18 @@ type Reader struct {
 	// The current window is so many rows from first.
 	first int64
 	rows  int
+	// offsets has those of the lists that have been read in it.
+	offsets map[listKey][]int32
+}
+
+type listKey struct {
+	list  *format.Shape
+	guide *column.Stripe
 }
 
 // NewReader makes a reader whose buffers come from account.
 func NewReader(account *memory.Account) *Reader {
-	return &Reader{account: account, byLeaf: map[*format.Shape]*column.Stripe{}}
+	return &Reader{account: account, byLeaf: map[*format.Shape]*column.Stripe{}, offsets: map[listKey][]int32{}}
 }
 
 // Close frees the buffers.
@@ -71,6 +78,7 @@ func (r *Reader) stripe(leaf *format.Shape) *column.Stripe {
 
 // Start moves to the beginning of a row group.
 func (r *Reader) Start(file io.ReaderAt, fileBytes int64, group *format.RowGroup) {
+	clear(r.offsets)
 	for _, s := range r.stripes {
 		s.Start(file, fileBytes, group)
 	}
@@ -114,6 +122,9 @@ func (c *Column) Load(first int64, n int, wanted []int32) (*column.Window, error
 			c.slots[row] = row
 		}
 		slots, count = c.slots, len(wanted)
+	}
+	if c.reader.first != first {
+		clear(c.reader.offsets)
 	}
 	c.reader.first, c.reader.rows = first, n
 	values, err := c.root.read(slots)

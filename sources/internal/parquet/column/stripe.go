@@ -27,6 +27,8 @@ const (
 type Stripe struct {
 	// Definition and Repetition have the levels of each entry of the window.
 	Definition, Repetition []uint32
+	// LeastDefinition is the lowest of Definition. Nothing above that level is NULL or empty.
+	LeastDefinition uint32
 	// Values has a value for each entry, unless only levels are read.
 	Values *Window
 
@@ -106,15 +108,33 @@ func (s *Stripe) Load(first int64, n int) (err error) {
 		if err := s.hold(n); err != nil {
 			return err
 		}
-		return s.loadEntries(first, n)
+		err = s.loadEntries(first, n)
+	} else if err = s.skipTo(first); err == nil {
+		err = s.loadRows(first + int64(n))
 	}
-	if err := s.skipTo(first); err != nil {
+	if err != nil {
 		return err
 	}
-	if err := s.loadRows(first + int64(n)); err != nil {
-		return err
-	}
+	s.LeastDefinition = least(s.Definition)
 	return s.checkLevels()
+}
+
+func least(levels []uint32) uint32 {
+	lowest := levels[0]
+	for ; len(levels) >= 4; levels = levels[4:] {
+		lowest = min(lowest, min(min(levels[0], levels[1]), min(levels[2], levels[3])))
+	}
+	for _, level := range levels {
+		lowest = min(lowest, level)
+	}
+	return lowest
+}
+
+// SlotsAreEntries reports whether a node above the leaf has a value or a NULL for each entry of the window.
+// Elements are those of the node's shape.
+func (s *Stripe) SlotsAreEntries(elements []uint32) bool {
+	hasNoInnerList := len(elements) == len(s.elements)-1
+	return hasNoInnerList && s.LeastDefinition >= s.elements[len(elements)]
 }
 
 func (s *Stripe) hold(entries int) error {
@@ -253,6 +273,9 @@ func (s *Stripe) join(parts []*vector.Vector) {
 
 // checkLevels demands that an entry which repeats a list lies in an element of it, as does the entry before.
 func (s *Stripe) checkLevels() error {
+	if s.LeastDefinition >= s.elements[len(s.elements)-1] {
+		return nil
+	}
 	definitions, faults, before := s.Definition[:len(s.Repetition)], 0, uint32(0)
 	for i, level := range s.Repetition {
 		faults |= types.BoolToInt(min(before, definitions[i]) < s.elements[level])
