@@ -231,7 +231,9 @@ func unionHasher(column *array.SparseUnion) func(int) uint64 {
 	for member := range hashers {
 		hashers[member] = valueHasher(column.Field(member))
 		if reals, isReal := column.Field(member).(*array.Float64); isReal {
-			hashers[member] = func(i int) uint64 { return xxh3.HashString(strconv.FormatFloat(reals.Value(i), 'e', 8, 64)) }
+			hashers[member] = func(i int) uint64 {
+				return xxh3.HashString(strconv.FormatFloat(reals.Value(i), 'e', 8, 64))
+			}
 		}
 	}
 	return func(i int) uint64 {

@@ -92,7 +92,8 @@ func submit[T any](
 		return answer, err
 	}
 	return call(runner, ctx, backend.Query{
-		SQL: query.SQL, Settings: setting.Resolve(query.Settings), Parameters: parameters, AllScanTasks: query.AllScanTasks,
+		SQL: query.SQL, Settings: setting.Resolve(query.Settings), Parameters: parameters,
+		AllScanTasks: query.AllScanTasks,
 	})
 }
 

@@ -91,7 +91,8 @@ func TestAQueryThatIsWrongInBothDialects(t *testing.T) {
 		"SELECT total(id), lenght(name) FROM people":                "lenght",
 		"UPDATE people SET id = 2":                                  "read-only",
 	} {
-		if _, _, err := answer(t.Context(), e, engine.Query{SQL: sql}); err == nil || !strings.Contains(err.Error(), want) {
+		_, _, err := answer(t.Context(), e, engine.Query{SQL: sql})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", sql, err, want)
 		}
 	}
@@ -162,7 +163,8 @@ func TestParameters(t *testing.T) {
 
 func TestTheGuardsOfTheSQLiteEngine(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "app.db")
-	app := application(t, path, "CREATE TABLE t (s TEXT);"+countTo(100_000)+"INSERT INTO t SELECT printf('%0200d', i) FROM n")
+	app := application(t, path, "CREATE TABLE t (s TEXT);"+countTo(100_000)+
+		"INSERT INTO t SELECT printf('%0200d', i) FROM n")
 	other := filepath.Join(t.TempDir(), "other.db")
 	otherApp := application(t, other, "CREATE TABLE s (n)")
 	e := open(t, path, other).On(record.EngineSQLite)

@@ -45,5 +45,6 @@ func TestTheHeaderSaysWhySQLiteRanAQuery(t *testing.T) {
 	run := bench.adaptive
 	run.Engine, run.Dialect, run.Mode = record.EngineSQLite, record.DialectSQLite, ""
 	run.Handover = &record.Handover{Reason: "full_text", Detail: "it uses MATCH"}
-	explore(t, bench, 120, 30).do("r").expect("handed to SQLite · sqlite dialect · it uses MATCH", "because it uses MATCH")
+	explore(t, bench, 120, 30).do("r").
+		expect("handed to SQLite · sqlite dialect · it uses MATCH", "because it uses MATCH")
 }

@@ -74,8 +74,9 @@ func refuseOnSpark(command *cobra.Command) error {
 
 func refuseOnSQLite(command *cobra.Command) error {
 	// In a comparison, the flags are for the local engine's side.
+	compares := command.Name() == "compare" || !command.HasParent()
 	flag := command.Flags().Lookup("engine")
-	if flag == nil || flag.Value.String() != record.EngineSQLite || command.Name() == "compare" || !command.HasParent() {
+	if flag == nil || flag.Value.String() != record.EngineSQLite || compares {
 		return nil
 	}
 	var unheeded []string
@@ -98,7 +99,8 @@ func refuseOtherParams(params []string, sql string) error {
 		case len(names) == 0:
 			return usagef("--param %s does nothing: the query has no parameter, such as :%[1]s", name)
 		case !slices.Contains(names, name):
-			return usagef("--param %s does nothing: the query has no such parameter, but %s", name, strings.Join(names, ", "))
+			return usagef("--param %s does nothing: the query has no such parameter, only %s",
+				name, strings.Join(names, ", "))
 		}
 		given[name] = true
 	}

@@ -93,7 +93,7 @@ func parseNumber(text string) (number any, ok bool) {
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-// Of takes the values that database/sql takes. A time becomes text in UTC, in the form that SQLite's own functions give.
+// Of takes the values that database/sql takes. A time becomes text in UTC, as SQLite's functions spell it.
 func Of(value any) (Value, error) {
 	converted, err := driver.DefaultParameterConverter.ConvertValue(value)
 	switch v := converted.(type) {

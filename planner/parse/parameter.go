@@ -59,6 +59,9 @@ func (s *scanner) colonSeparates(at int) bool {
 	if s.last() == "[" && isDigit(s.byteAt(at+1)) {
 		return true
 	}
+	if last.Kind == Number || last.Kind == String || s.last() == ")" || s.last() == "]" {
+		return true
+	}
 	return last.End == at && last.Kind != Operator && !slices.Contains([]string{"(", ",", "["}, s.last())
 }
 

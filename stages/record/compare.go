@@ -77,6 +77,10 @@ func settingChanges(a, b *Run) []SettingChange {
 		{"runtime filters", orElse(a.Settings.RuntimeFilters, "unknown"), orElse(b.Settings.RuntimeFilters, "unknown")},
 		{"splits", strings.Join(a.Settings.Splits, ", "), strings.Join(b.Settings.Splits, ", ")},
 	}
+	if a.Engine == EngineSQLite || b.Engine == EngineSQLite { // SQLite has none of these.
+		steering := []string{"mode", "threads", "join", "partitions", "runtime filters", "splits"}
+		all = slices.DeleteFunc(all, func(s SettingChange) bool { return slices.Contains(steering, s.Name) })
+	}
 	extra := map[string]string{}
 	maps.Copy(extra, a.Settings.Extra)
 	maps.Copy(extra, b.Settings.Extra)

@@ -108,7 +108,7 @@ func PlainSpaces(sql string) string {
 
 // Reading says what SQLite would read for a query.
 type Reading struct {
-	AnyTable bool
+	AnyTable, FullText bool
 	// UTF8 says that the files hold their text in that encoding.
 	UTF8  bool
 	Loops []dialect.Loop
@@ -121,7 +121,9 @@ func (b *Backend) Examine(ctx context.Context, q backend.Query) (Reading, error)
 		return Reading{}, err
 	}
 	defer statement.Close()
-	reading := Reading{AnyTable: len(statement.FilesRead()) > 0, UTF8: statement.IsUTF8()}
+	reading := Reading{
+		AnyTable: len(statement.FilesRead()) > 0, FullText: statement.UsesFullText(), UTF8: statement.IsUTF8(),
+	}
 	// A parameter without a value is reported once the dialect is chosen.
 	if steps, err := statement.Plan(ctx); err == nil {
 		reading.Loops = loopsOf(nil, steps, 0)

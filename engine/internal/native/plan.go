@@ -12,9 +12,9 @@ import (
 
 // This file turns SQLite's EXPLAIN QUERY PLAN into a tree of operators.
 //
-// SQLite lists the steps of each SELECT side by side: its loops from the outermost in, its subqueries, and its temporary
-// B-trees. Here the loops become a chain of joins, and each B-tree stands above what fills it. SQLite does not promise
-// to keep its wording, so a step that is not recognized is shown as it is.
+// SQLite lists the steps of each SELECT side by side: its loops from the outermost in, its subqueries, and its
+// temporary B-trees. Here the loops become a chain of joins, and each B-tree stands above what fills it. SQLite does
+// not promise to keep its wording, so a step that is not recognized is shown as it is.
 
 // stepProperty holds SQLite's own words for an operator.
 const stepProperty = "sqlite"
@@ -62,7 +62,8 @@ func (p planner) block(steps []*sources.Step) []*record.Operator {
 		}
 	}
 	if len(subqueries) > 0 {
-		top = []*record.Operator{{Kind: record.OpProject, Detail: "with subqueries", Children: append(top, subqueries...)}}
+		inputs := slices.Concat(top, subqueries)
+		top = []*record.Operator{{Kind: record.OpProject, Detail: "with subqueries", Children: inputs}}
 	}
 	for _, btree := range btrees {
 		btree.Children, top = top, []*record.Operator{btree}
@@ -90,8 +91,8 @@ func subqueryDetail(word, rest string) string {
 	case "RIGHT-JOIN":
 		return "the rows of " + rest + " that met none"
 	case "USING":
-		return strings.NewReplacer("INDEX ", "index ", "ROWID SEARCH ON TABLE", "rowid of", " FOR IN-OPERATOR", ", for IN").
-			Replace(rest)
+		return strings.NewReplacer("INDEX ", "index ", "ROWID SEARCH ON TABLE", "rowid of",
+			" FOR IN-OPERATOR", ", for IN").Replace(rest)
 	}
 	return strings.ToLower(strings.Replace(word+" "+rest, " SUBQUERY", "", 1))
 }

@@ -98,7 +98,8 @@ func pack(cells *sources.Cells, rows int, seen []classes) arrow.Record {
 		allValues, allKinds = append(allValues, values[:rows]...), append(allKinds, kinds[:rows]...)
 	}
 	parts := make([]arrow.Array, 0, packedSchema.NumFields())
-	for _, part := range [][]byte{memory.Bytes(allValues), memory.Bytes(allKinds), append([]byte{}, cells.Bytes[:end]...)} {
+	allBytes := append([]byte{}, cells.Bytes[:end]...)
+	for _, part := range [][]byte{memory.Bytes(allValues), memory.Bytes(allKinds), allBytes} {
 		offsets := memory.Bytes([]int32{0, int32(len(part))})
 		parts = append(parts, newArray(arrow.BinaryTypes.Binary, 1, nil, nil, offsets, part))
 	}

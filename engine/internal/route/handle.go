@@ -17,8 +17,8 @@ import (
 	"github.com/daftui/daftui/stages/record"
 )
 
-// A result without an end, such as a vast cross join into a pager, must not fill the disk. So no more than mostHeldBytes
-// are held, and only leastHeldBytes of a result that is expected to be larger than that.
+// A result without an end, such as a vast cross join into a pager, must not fill the disk. So at most
+// mostHeldBytes are held, and only leastHeldBytes of a result that is expected to be larger than that.
 const leastHeldBytes, mostHeldBytes = 4 << 20, 2 << 30
 
 // handle is a running query that may change its engine.

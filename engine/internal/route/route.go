@@ -100,11 +100,13 @@ func (b *Backend) submit(
 		return sqlite, nil, err
 	case refused:
 		return sqlite, nil, clearest(err, refusal.Fault)
+	case reading.FullText: // The local engine would only say that it lacks rank, say.
+		err = sqlerr.OnlySQLite(sqlerr.ReasonFullText, "it uses a full-text table")
 	}
 	return sqlite, handoverFor(err, q, false), plan(b.SQLite, sqlite)
 }
 
-// planUTF16 fails on a query that SQLite would take. In a UTF-16 file, text has other bytes and another order than ours.
+// planUTF16 fails on a query that SQLite would take. UTF-16 has other bytes and another order than our text.
 func (b *Backend) planUTF16(ctx context.Context, q backend.Query) error {
 	if _, err := b.Local.Explain(ctx, q); errors.Is(err, dialect.ErrNotMeant) {
 		return err
@@ -127,9 +129,11 @@ func handoverFor(failure error, q backend.Query, running bool) *record.Handover 
 	case running: // The message may hold a value from the data.
 		need = sqlerr.OnlySQLite(sqlerr.ReasonValue, "the local engine failed on a value")
 	default:
-		need = sqlerr.OnlySQLite(sqlerr.ReasonConstruct, "the local engine says: %s", backend.DescribeError(failure).Message)
+		message := backend.DescribeError(failure).Message
+		need = sqlerr.OnlySQLite(sqlerr.ReasonConstruct, "the local engine cannot plan it (%s)", message)
 	}
-	return &record.Handover{Reason: string(need.Reason), Detail: need.Detail, Seconds: new(time.Since(q.Began).Seconds())}
+	spent := time.Since(q.Began).Seconds()
+	return &record.Handover{Reason: string(need.Reason), Detail: need.Detail, Seconds: &spent}
 }
 
 func noteHandover(run *record.Run, handover *record.Handover, q backend.Query) {

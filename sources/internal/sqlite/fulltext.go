@@ -17,6 +17,7 @@ func (s *Snapshot) addFullText(conn *capi.Conn) {
 		if owner != s {
 			through = owner.conns[0]
 		}
+		s.hasOpenedFullText.Store(true)
 		file, err := owner.asFile(through)
 		if err != nil {
 			return nil, err

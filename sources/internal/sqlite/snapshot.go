@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/daftui/daftui/internal/memory"
@@ -58,7 +59,8 @@ type Snapshot struct {
 	isUTF8   bool
 	entries  []entry
 	// attached has the other files that a Statement reads through this one's connection, by name.
-	attached map[string]*Snapshot
+	attached          map[string]*Snapshot
+	hasOpenedFullText atomic.Bool
 
 	poolMu sync.Mutex
 	users  []int

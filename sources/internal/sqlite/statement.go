@@ -140,7 +140,8 @@ const ambiguousMark = "ambiguous: "
 
 // attachTo lets another file's connection read this one, with the same access as the snapshot's own.
 func (s *Snapshot) attachTo(ctx context.Context, conn *capi.Conn, name string) error {
-	statements := []string{"ATTACH " + quoteText(capi.URI(s.access.path, s.access.parameters)) + " AS " + quoteName(name)}
+	uri := capi.URI(s.access.path, s.access.parameters)
+	statements := []string{"ATTACH " + quoteText(uri) + " AS " + quoteName(name)}
 	if s.access.setup != "" {
 		statements = []string{s.access.setup, statements[0], "PRAGMA locking_mode = NORMAL"}
 	}
@@ -153,7 +154,8 @@ func (s *Snapshot) attachTo(ctx context.Context, conn *capi.Conn, name string) e
 }
 
 func (s *Statement) prepare(ctx context.Context, options Options) (err error) {
-	if s.cursor, err = s.conn.PrepareWith(ctx, s.request.SQL, capi.Resources{Resources: options.Resources}); err != nil {
+	s.cursor, err = s.conn.PrepareWith(ctx, s.request.SQL, capi.Resources{Resources: options.Resources})
+	if err != nil {
 		return s.refusal(err)
 	}
 	if !s.cursor.ReadOnly() || skipBlanks(s.cursor.Tail) != "" {
@@ -229,6 +231,11 @@ func (s *Statement) FilesRead() (files []File) {
 
 // IsUTF8 reports whether the files hold their text as UTF-8. SQLite attaches only files of one encoding.
 func (s *Statement) IsUTF8() bool { return len(s.snapshots) == 0 || s.snapshots[0].isUTF8 }
+
+// UsesFullText reports whether the query names an FTS5 table.
+func (s *Statement) UsesFullText() bool {
+	return len(s.snapshots) > 0 && s.snapshots[0].hasOpenedFullText.Load()
+}
 
 // HasTable reports whether a file has a table or a view of that name.
 func (s *Statement) HasTable(name string) bool {

@@ -17,6 +17,7 @@ type object = map[string]any
 var daftNames = map[string]string{
 	record.OpScan: "TabularScan", record.OpValues: "InMemoryScan", record.OpRead: "InMemoryScan",
 	record.OpPartialAggregate: "Aggregate", record.OpUnion: "Concat", record.OpJoin: "HashJoin",
+	record.OpSearch: "TabularScan",
 }
 
 // daftDetails names the field that holds an operator's detail.

@@ -165,7 +165,8 @@ func (w *Workbench) CompareRuns(left, right *record.Run) *record.Comparison {
 
 func (w *Workbench) request(query ui.Query, settings ui.Settings) (request engine.Query, onlyPlan bool) {
 	sql, explain, analyze := StripExplain(query.SQL)
-	request = engine.Query{SQL: sql, Label: query.Label, Settings: SettingsFor(query, w.engine, w.engineSettings(settings))}
+	request = engine.Query{SQL: sql, Label: query.Label}
+	request.Settings = SettingsFor(query, w.engine, w.engineSettings(settings))
 	return request, explain && !analyze
 }
 

@@ -114,7 +114,9 @@ func into(place **C.char) func(*C.char) {
 func held[T any](handle C.uintptr_t) T { return cgo.Handle(handle).Value().(T) }
 
 //export daftuiConnect
-func daftuiConnect(module C.uintptr_t, db *C.sqlite3, database, name *C.char, to *C.virtual_table, fault **C.char) C.int {
+func daftuiConnect(
+	module C.uintptr_t, db *C.sqlite3, database, name *C.char, to *C.virtual_table, fault **C.char,
+) C.int {
 	return attempt(into(fault), func() error {
 		table, err := held[Module](module)(C.GoString(database), C.GoString(name))
 		if err != nil {
@@ -146,7 +148,8 @@ func daftuiRelease(handle C.uintptr_t) {
 func daftuiBestIndex(table *C.virtual_table, info *C.index_info) C.int {
 	demand := Demand{Used: uint64(info.columns_used)}
 	for _, c := range unsafe.Slice(info.constraints, info.constraint_count) {
-		demand.Constraints = append(demand.Constraints, Constraint{int(c.column), operators[c.operation], c.usable != 0})
+		constraint := Constraint{Column: int(c.column), Operator: operators[c.operation], Usable: c.usable != 0}
+		demand.Constraints = append(demand.Constraints, constraint)
 	}
 	for _, key := range unsafe.Slice(info.orders, info.order_count) {
 		demand.Order = append(demand.Order, Order{int(key.column), key.descending != 0})

@@ -18,7 +18,8 @@ import (
 const schema = `
 	CREATE TABLE posts (id INTEGER PRIMARY KEY, title TEXT, body TEXT);
 	WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 300)
-	INSERT INTO posts SELECT i, 'kiln ' || (i % 7), 'firing pots' || substr(' glaze glaze glaze', 1, i % 4 * 6) || ' n' || i FROM n;
+	INSERT INTO posts SELECT i, 'kiln ' || (i % 7),
+		'firing pots' || substr(' glaze glaze glaze', 1, i % 4 * 6) || ' n' || i FROM n;
 	CREATE VIRTUAL TABLE "the docs" USING fts5(title, body, tokenize = porter);
 	INSERT INTO "the docs" (rowid, title, body) SELECT * FROM posts;
 	CREATE VIRTUAL TABLE outer_docs USING fts5(title, body, content = posts, content_rowid = id);

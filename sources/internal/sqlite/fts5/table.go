@@ -1,8 +1,8 @@
 // Package fts5 gives SQLite's connections the full-text tables of FTS5.
 //
-// go-sqlite3 compiles FTS5 only under a build tag, which a plain go build lacks. So the connections get a module of that
-// name, which passes each look-up on to SQLite's own FTS5 as ncruces/go-sqlite3 has it, translated to Go. That second
-// SQLite opens no file and takes no lock. It is shown the pages that the first one's transaction sees.
+// go-sqlite3 compiles FTS5 only under a build tag, which a plain go build lacks. So the connections get a module of
+// that name, which passes each look-up on to SQLite's own FTS5 as ncruces/go-sqlite3 has it, translated to Go. That
+// second SQLite opens no file and takes no lock. It is shown the pages that the first one's transaction sees.
 package fts5
 
 import (
@@ -57,7 +57,8 @@ func Open(file *io.SectionReader, name string) (_ capi.VirtualTable, err error) 
 	readervfs.Create(fileName, sized{file})
 	defer readervfs.Delete(fileName)
 	t := &table{name: quote(name), cursors: map[int64]*cursor{}}
-	if t.conn, err = sqlite3.OpenFlags("file:"+fileName+"?vfs=reader", sqlite3.OPEN_READONLY|sqlite3.OPEN_URI); err != nil {
+	t.conn, err = sqlite3.OpenFlags("file:"+fileName+"?vfs=reader", sqlite3.OPEN_READONLY|sqlite3.OPEN_URI)
+	if err != nil {
 		return nil, plain(err)
 	}
 	if err := t.load(name); err != nil {
@@ -84,7 +85,8 @@ func (t *table) load(name string) error {
 		return err
 	}
 	for rows.Step() {
-		if t.columns, t.byTrigrams = append(t.columns, quote(rows.ColumnText(0))), rows.ColumnBool(2); !rows.ColumnBool(1) {
+		t.columns, t.byTrigrams = append(t.columns, quote(rows.ColumnText(0))), rows.ColumnBool(2)
+		if !rows.ColumnBool(1) {
 			t.visible++
 		}
 	}
@@ -133,7 +135,8 @@ func (t *table) Plan(demand capi.Demand) (chosen capi.Plan, possible bool) {
 		default:
 			chosen.Cost = max(chosen.Cost*rangeShare, oneRow)
 		}
-		chosen.Arguments, conditions = append(chosen.Arguments, i), append(conditions, t.column(c.Column)+" "+c.Operator+" ?")
+		chosen.Arguments = append(chosen.Arguments, i)
+		conditions = append(conditions, t.column(c.Column)+" "+c.Operator+" ?")
 	}
 	p := plan{clauses: " FROM " + t.name + " WHERE " + strings.Join(conditions, " AND ")}
 	if len(demand.Order) == 1 && demand.Order[0].Column == capi.RowID {
