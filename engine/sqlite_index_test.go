@@ -130,6 +130,22 @@ func TestIndexesNeverChangeTheRows(t *testing.T) {
 	}
 }
 
+func TestAnIndexHidesNoValueOfAnotherClass(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "app.db")
+	application(t, path, "CREATE TABLE t (k INT, n INT, r INT); CREATE INDEX kn ON t (k, n); CREATE INDEX r ON t (r);"+
+		countTo(20_000)+"INSERT INTO t SELECT i % 2, iif(i = 19000, 'n/a', i), iif(i = 19000, 2.5, i) FROM n")
+	e := open(t, path)
+	for condition, want := range map[string]int64{
+		"CAST(r AS INTEGER) = 2": 2, "r = 2.5": 1, "r > 2.2 AND r < 2.7": 1,
+		"k = 0 AND n > 19998": 2, "k = 0 AND CAST(n AS INTEGER) < 3": 2,
+	} {
+		run, err := finish(t.Context(), e, engine.Query{SQL: "SELECT k FROM t WHERE " + condition})
+		if err != nil || *run.Rows != want {
+			t.Errorf("%s: got %d rows, want %d; %v", condition, *run.Rows, want, err)
+		}
+	}
+}
+
 func TestTablesListKeysAndIndexes(t *testing.T) {
 	indexed, _ := indexedShop(t)
 	tables, err := indexed.Tables(t.Context())

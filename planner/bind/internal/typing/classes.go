@@ -137,6 +137,9 @@ func (t classes) ExplicitCast(n *syntax.Cast, value *expr.Expr) *expr.Expr {
 	switch {
 	case isNull(value):
 		value = build.Null(types.Null)
+	case to == types.BigInt && value.Type == to && value.Op == expr.OpColumn:
+		// The column may hold a 2.5 that no sample has met. Without the cast, an index would not find that as 2.
+		value = expr.Call(function.SQLiteCast(to, to), value)
 	case affinity != catalog.AffinityNumeric:
 		value = t.Cast(t.unguarded(value, to), to)
 	case value.Type.IsNumeric():
