@@ -116,7 +116,7 @@ func (w *writer) expr(e *Expr, needed int) {
 		}
 		w.text(Column{ID: e.Column, Name: e.Name}.label())
 	case OpConst:
-		w.text(e.Value.SQL())
+		w.constant(e.Value)
 	case OpCall:
 		w.call(e, not, binds)
 	case OpCast, OpTryCast:
@@ -196,7 +196,7 @@ func (w *writer) in(e *Expr, not string) {
 		if i > 0 {
 			w.text(", ")
 		}
-		w.text(v.SQL())
+		w.constant(v)
 	}
 	if len(e.List) > shown {
 		w.text(", ... ", strconv.Itoa(len(e.List)-shown), " more")

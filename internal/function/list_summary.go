@@ -64,6 +64,7 @@ func listSummaries() []definition {
 			usage:   "list_unique(list)",
 			doc:     "The number of distinct elements that are not NULL.",
 			example: "list_unique([1, 1, 2])",
+			traits:  Traits{Nested: ComparesElements},
 			forms: []form{onList(always(bigint), withState(func(l *itemList) func() Kernel {
 				return each1(func(c *Call, list string) int64 { return int64(len(l.set(c, list))) })
 			}))},

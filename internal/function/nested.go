@@ -91,6 +91,16 @@ func (f form) beforeText() form {
 	})
 }
 
+// unlessUntyped makes a form pass over a call in which an argument is NULL or a quoted literal.
+func (f form) unlessUntyped(arg int) form {
+	return func(r *request) *Bound {
+		if _, isLiteral := r.literal(arg); isLiteral || arg < len(r.args) && r.args[arg] == types.Null {
+			return nil
+		}
+		return f(r)
+	}
+}
+
 // appendItem appends an argument in the current row as an item.
 func (c *Call) appendItem(dst []byte, arg int) []byte {
 	a := c.Args[arg]
@@ -208,17 +218,18 @@ type Nested uint8
 
 // All that read or find are strict but for AnyEquals, cannot fail, and have the nested value as their first argument.
 const (
-	NotNested     Nested = iota
-	ReadsField           // the second argument is a constant, the field's name
-	ReadsElement         // of a list, or a character of a text
-	ReadsValue           // of a map, by its key
-	ReadsLength          // of a list or a map
-	ReadsKeys            // of a map, as a list
-	ReadsValues          // likewise
-	FindsElement         // true only if the list has the second argument
-	MakesList            // of its arguments
-	MakesStruct          // likewise
-	AppliesLambda        // see expr.Lambda
+	NotNested        Nested = iota
+	ReadsField              // the second argument is a constant, the field's name
+	ReadsElement            // of a list, or a character of a text
+	ReadsValue              // of a map, by its key
+	ReadsLength             // of a list or a map
+	ReadsKeys               // of a map, as a list
+	ReadsValues             // likewise
+	FindsElement            // true only if the list has the second argument
+	ComparesElements        // and gives none of them
+	MakesList               // of its arguments
+	MakesStruct             // likewise
+	AppliesLambda           // see expr.Lambda
 )
 
 // NestedTrait gives that trait of a scalar function, by any of its names in lower case.

@@ -26,6 +26,8 @@ type Partial struct {
 	table  *table
 	codes  *codeIndex
 	keys   *vector.Batch
+	// collects means that states hold all their rows, so that a larger table would save little.
+	collects bool
 
 	// expected is about how many rows are still to come.
 	expected float64
@@ -41,6 +43,7 @@ func NewPartial(env operator.Env, spec *Spec, expectedRows float64, next operato
 	p := &Partial{
 		env: env, next: next, feeder: feeder, table: newTable(env.Account, spec, spec.states),
 		keys: &vector.Batch{}, expected: expectedRows, review: cachedGroups, passLength: 8 * cachedGroups,
+		collects: spec.collects(),
 	}
 	p.codes = newCodeIndex(p.table.groups, env.Allowance/4)
 	p.env.Allowance -= env.Allowance / 4
@@ -110,7 +113,7 @@ func (p *Partial) judge(full bool) error {
 	switch {
 	case reduces && p.isClustered():
 		p.env.Note("keys are clustered")
-	case !full && (reduces || (p.expected > 3*distinct && p.table.bytesAt(int(distinct)) < p.env.Allowance)):
+	case !full && !p.collects && (reduces || (p.expected > 3*distinct && p.table.bytesAt(int(distinct)) < p.env.Allowance)):
 		p.review *= 2
 		return nil
 	case !reduces:

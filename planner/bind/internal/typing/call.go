@@ -115,6 +115,9 @@ func (t *Typer) Call(at int, name string, args ...*expr.Expr) *expr.Expr {
 		return t.FailWith(at, err)
 	}
 	call := expr.Call(bound, t.castAll(args, bound.Params)...)
+	if bound.Nested == function.FindsElement || bound.Nested == function.ComparesElements {
+		call.Args = build.Map(call.Args, t.intervalKey)
+	}
 	if call.Type.IsNested() {
 		return t.nestedResult(at, call)
 	}

@@ -39,10 +39,14 @@ func (t *Typer) firstCollation(values []*expr.Expr) string {
 	return ""
 }
 
-// Key gives the value by which e is sorted or grouped. It is e itself, unless e is text with a collation.
+// Key gives the value by which e is sorted or grouped. It is e itself, unless e is text with a collation,
+// or a nested value that holds intervals.
 func (t *Typer) Key(at int, e *expr.Expr) *expr.Expr { return t.keyBy(at, t.Facts(e).Collation, e) }
 
 func (t *Typer) keyBy(at int, collation string, e *expr.Expr) *expr.Expr {
+	if e.Type.IsNested() {
+		return t.intervalKey(e)
+	}
 	if collation == "" || collation == dialect.Binary || e.Type != types.Text {
 		return e
 	}

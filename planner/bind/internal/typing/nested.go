@@ -29,6 +29,14 @@ func (t *Typer) nestedResult(at int, call *expr.Expr) *expr.Expr {
 	return call
 }
 
+// intervalKey is e, with its intervals, if it has any, spelt so that equal ones have equal bytes.
+func (t *Typer) intervalKey(e *expr.Expr) *expr.Expr {
+	if !function.HasIntervals(e.Type) {
+		return e
+	}
+	return t.folded(expr.Call(function.IntervalKey(e.Type), e))
+}
+
 // List is [elements].
 func (t *Typer) List(at int, elements ...*expr.Expr) *expr.Expr {
 	return t.Call(at, "list_value", t.Merge(at, "list element", elements)...)
@@ -160,17 +168,18 @@ func (t *Typer) QuantifiedValue(
 	if t.IsLiteral(list) || list.Type == types.Null {
 		list = t.Cast(list, types.List(subject.Type))
 	}
+	equalsAny := operator == "=" && !all || operator == "<>" && all
 	switch {
 	case t.Failed():
 		return build.Null(types.Boolean)
 	case list.Type.Kind != types.KindList:
 		return t.Fail(sqlerr.At(at, "ANY and ALL take a list or a subquery, not %s", list.Type))
-	case list.Op == expr.OpConst && !list.Value.Null:
+	case equalsAny && list.Op == expr.OpConst && !list.Value.Null:
 		items := build.Map(list.Value.Items(), func(v types.Value) Row { return Row{expr.Const(v)} })
 		return t.Quantified(at, operator, all, Row{subject}, items)
-	case operator == "=" && !all:
+	case equalsAny && !all:
 		return t.Call(at, function.AnyEquals, list, subject)
-	case operator == "<>" && all:
+	case equalsAny:
 		return build.Not(t.Call(at, function.AnyEquals, list, subject))
 	}
 	var captures []expr.Capture
