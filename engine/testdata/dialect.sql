@@ -27,6 +27,7 @@ WITH n(i) AS (VALUES (1) UNION ALL SELECT i * 2 FROM n WHERE i < 4) SELECT id FR
 -- Names
 SELECT id * 2 AS twice, "twice", count(  * ) FROM artist WHERE twice > 4 GROUP BY twice
 SELECT rowid, oid, _rowid_, title FROM track WHERE rowid > 3
+SELECT (id), +id, name COLLATE BINARY FROM main.artist LIMIT 2
 SELECT rowid FROM artist ORDER BY 1 DESC
 SELECT id, (SELECT 2 AS id WHERE id = 2) FROM artist
 
@@ -68,6 +69,8 @@ SELECT a.id, group_concat(t.title) FROM artist a LEFT JOIN track t ON a.id = t.a
 SELECT group_concat(title) FROM (SELECT title FROM track ORDER BY price DESC)
 SELECT DISTINCT country FROM artist ORDER BY born DESC
 SELECT title, max(seconds) FROM track
+SELECT rank() OVER (ORDER BY seconds), ntile(2) OVER (), lag(price, 1, 0) OVER (ORDER BY title) / 2 FROM track
+SELECT 1 FROM track, main.tag LIMIT 2
 SELECT artist, code, min(price) FROM track GROUP BY artist
 SELECT country, name, born FROM artist GROUP BY country
 SELECT id, (SELECT title FROM track WHERE artist = a.id ORDER BY price DESC) FROM artist a
@@ -77,6 +80,8 @@ SELECT title FROM track WHERE meta ->> 'n' > 5 OR meta ->> 's' = 'b'
 SELECT sum(json_extract(meta, '$.n')), count(meta ->> 'n'), max(meta ->> 's') FROM track
 
 -- Handed over
+WITH a AS (SELECT * FROM tag), tag AS (SELECT 5) SELECT * FROM a, dirty
+SELECT id AS k FROM artist LEFT JOIN track ON artist = "k"
 SELECT coalesce(plays, 'none') FROM track
 SELECT count(*) FROM dirty WHERE n = 'n/a'
 SELECT count(*) FROM dirty WHERE typeof(n) = 'text'

@@ -20,7 +20,9 @@ func HandOver(arg, result types.Type, why *sqlerr.NeedsSQLite) *Bound {
 		}
 		return nil
 	})
-	return &Bound{Name: "hand_over", Params: takes{arg}, Result: result, Strict: true, Fallible: true, NewKernel: kernel}
+	return &Bound{
+		Name: "hand_over", Params: takes{arg}, Result: result, Strict: true, Fallible: true, NewKernel: kernel,
+	}
 }
 
 // Exact gives a BIGINT or a DOUBLE as a DOUBLE. It hands over a number so large that an integer could lose digits.
@@ -31,8 +33,8 @@ func Exact(arg types.Type) *Bound {
 		}
 		return f + 0 // An integer has no negative zero.
 	}
-	b := &Bound{Name: "exact", Params: takes{arg}, Result: double, Strict: true, Fallible: true, NewKernel: each1(check)}
-	if arg == bigint {
+	b := &Bound{Name: "exact", Params: takes{arg}, Result: double, Strict: true, Fallible: true}
+	if b.NewKernel = each1(check); arg == bigint {
 		b.NewKernel = each1(func(c *Call, i int64) float64 { return check(c, float64(i)) })
 	}
 	return b

@@ -101,6 +101,8 @@ type binder struct {
 	depth, nesting int
 	// collation is the one that COLLATE names in the expression being bound, as far as it has been read.
 	collation string
+	// joining has the select list whose FROM clause is being bound.
+	joining []*syntax.Item
 	// readsSQLite is set once a table of SQLite's is read. openChoice then says why only SQLite's own plan
 	// decides the answer, if it does.
 	readsSQLite bool

@@ -61,6 +61,9 @@ func (b *binder) with(query *syntax.Query, outer *scope) *scope {
 		b.Fail(tooManyCTEs(query.With[maxCTEs].At))
 		return s
 	}
+	if b.dialect.CTEsSeeLater && readsLaterCTE(query.With) {
+		b.HandOver(sqlerr.ReasonConstruct, "a CTE reads one that is defined after it")
+	}
 	for _, n := range query.With {
 		if s.ctesByName[names.Fold(n.Name)] != nil {
 			b.Fail(sqlerr.At(n.At, "WITH defines %q more than once", n.Name))
@@ -75,6 +78,20 @@ func (b *binder) with(query *syntax.Query, outer *scope) *scope {
 		leave()
 	}
 	return s
+}
+
+func readsLaterCTE(ctes []*syntax.CTE) (found bool) {
+	later := map[string]bool{}
+	for _, n := range slices.Backward(ctes) {
+		syntax.Walk(n.Query, func(node syntax.Node) bool {
+			if table, isTable := node.(*syntax.NamedTable); isTable {
+				found = found || table.Schema == "" && later[names.Fold(table.Name)]
+			}
+			return !found && len(later) > 0
+		})
+		later[names.Fold(n.Name)] = true
+	}
+	return found
 }
 
 // cteQuery binds a CTE's query, or its first part, under the CTE's names for the columns.

@@ -21,13 +21,10 @@ func (k *block) distinctOutput(at build.Builder, r relation, keys []expr.SortKey
 	s, selected := k.scope, build.Set{}
 	for _, t := range k.targets.all {
 		selected.Add(t.value)
+		selected.Add(s.typer.Key(sqlerr.NoPlace, s.typer.With(t.value, t.facts)))
 	}
 	for _, key := range k.order {
-		value := key.Value
-		if selected.Index(value) < 0 && value.Op == expr.OpCall && (value.Func.Collation != "" || value.Func.Name == "lower") {
-			value = value.Args[0]
-		}
-		if selected.Index(value) < 0 && !s.dialect.BareColumns {
+		if selected.Index(key.Value) < 0 && !s.dialect.BareColumns {
 			const message = "with SELECT DISTINCT, ORDER BY %s must be in the select list"
 			s.Fail(sqlerr.At(k.query.OrderBy[0].At, message, build.Label(key.Value.String())).
 				WithHint("select it too, or use GROUP BY and order by min(...)"))
@@ -36,7 +33,7 @@ func (k *block) distinctOutput(at build.Builder, r relation, keys []expr.SortKey
 	// Rows come in the order of their first occurrence.
 	r.order = natural
 	natural.keys = natural.keys[:decidingKeys(r.columns, keys, natural.sortKeys())]
-	hidden := natural.with(build.Map(keys, func(key expr.SortKey) expr.Column { return key.Column }))
+	hidden := natural.with(columnsOf(keys))
 	r, moved := s.distinct(at, r, hidden)
 	order := rowOrder{keys: orderingsOf(keys)}.moved(hidden, moved)
 	natural = natural.moved(hidden, moved)

@@ -96,7 +96,8 @@ func (b *binder) fromItem(item syntax.Table, before []names.Binding, outer *scop
 		}
 		defer b.enter(b.inside.CTE, n.Alias.Name)()
 		r := b.query(n.Query, s)
-		return source{node: r.node, bindings: b.aliased(n.At, n.Alias, "", b.numbered(r.columns)), order: r.order.read()}
+		bindings := b.aliased(n.At, n.Alias, "", b.numbered(r.columns))
+		return source{node: r.node, bindings: bindings, order: r.order.read()}
 	case *syntax.Join:
 		return b.join(n, before, outer)
 	}
@@ -134,7 +135,8 @@ func (b *binder) namedTable(n *syntax.NamedTable, s *scope) source {
 		at := b.named(cmp.Or(n.Alias.Name, n.Name), n.Place)
 		columns := b.fresh(c.columns)
 		bindings := b.aliased(n.At, n.Alias, c.Name, b.numbered(columns[:c.visible]))
-		return source{node: at.Read(c.Shared, columns), bindings: bindings, order: c.order.read().moved(c.columns, columns)}
+		order := c.order.read().moved(c.columns, columns)
+		return source{node: at.Read(c.Shared, columns), bindings: bindings, order: order}
 	}
 	table, err := b.catalog.Table(b.Ctx, n.Schema, n.Name)
 	if table == nil && err == nil && isDefaultSchema(n.Schema) {

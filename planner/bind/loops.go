@@ -26,7 +26,8 @@ type loop struct {
 func (b *binder) loopOver(name string) (dialect.Loop, bool) {
 	var found []dialect.Loop
 	for _, l := range b.dialect.Loops {
-		if !strings.EqualFold(l.Table, name) {
+		_, withoutSchema, _ := strings.Cut(l.Table, ".")
+		if !strings.EqualFold(l.Table, name) && !strings.EqualFold(withoutSchema, name) {
 			continue
 		}
 		if l.Select == 0 && b.depth == 1 {
@@ -113,7 +114,7 @@ func (b *binder) scanOrder(name string, scan *logical.Scan) rowOrder {
 	return order
 }
 
-// nested is the order of a join. Unless SQLite's plan has the loops of both sides, the left one is likelier to be outer.
+// nested is the order of a join. Unless SQLite's plan has the loops of both sides, the left is taken as the outer.
 func (b *binder) nested(left, right rowOrder) rowOrder {
 	if !b.dialect.KeepsRowOrder {
 		return rowOrder{}

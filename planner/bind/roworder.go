@@ -62,7 +62,11 @@ func (o rowOrder) sortKeys() []expr.SortKey {
 
 // with appends the columns of a computed order to those that a list lacks.
 func (o rowOrder) with(columns []expr.Column) []expr.Column {
-	return build.AppendNew(columns, build.Map(o.sortKeys(), func(key expr.SortKey) expr.Column { return key.Column })...)
+	return build.AppendNew(columns, columnsOf(o.sortKeys())...)
+}
+
+func columnsOf(keys []expr.SortKey) []expr.Column {
+	return build.Map(keys, func(key expr.SortKey) expr.Column { return key.Column })
 }
 
 // moved restates the order over other columns.
@@ -140,18 +144,33 @@ func (k *block) followRowOrder(g *groups, grouped bool) {
 			call.order = slices.Concat(call.order, k.input.keys)
 		}
 	}
-	if len(s.windows.all) == 0 {
-		return
+	k.followWindows()
+	// Rows that are all alike have no order to keep, as in SELECT 1 ... LIMIT 1.
+	if !slices.ContainsFunc(k.targets.all, func(t target) bool { return !build.IsConstant(t.value) }) {
+		k.natural = rowOrder{}
 	}
-	// SQLite sorts for each window, and for the first one last.
-	keys := s.windows.all[0].sortKeys()
-	for _, call := range s.windows.all {
-		if call.tellsPeersApart() {
-			call.order = slices.Concat(call.order, k.natural.keys)
+}
+
+// followWindows breaks the ties of windows. SQLite sorts for each in turn, from the last one that is written.
+func (k *block) followWindows() {
+	var windows [][]*windowCall
+	for _, call := range k.scope.windows.all {
+		i := slices.IndexFunc(windows, func(calls []*windowCall) bool { return calls[0].sameWindow(call) })
+		if i < 0 {
+			i, windows = len(windows), append(windows, nil)
 		}
+		windows[i] = append(windows[i], call)
 	}
-	if len(keys) > 0 {
-		k.natural = rowOrder{keys: append(keys, k.natural.keys...), sorted: true}
+	for _, calls := range slices.Backward(windows) {
+		keys := calls[0].sortKeys()
+		for _, call := range calls {
+			if call.tellsPeersApart() {
+				call.order = slices.Concat(call.order, k.natural.keys)
+			}
+		}
+		if len(keys) > 0 {
+			k.natural = rowOrder{keys: append(keys, k.natural.keys...), sorted: true}
+		}
 	}
 }
 
@@ -219,7 +238,9 @@ func (k *block) pickBareColumns(bare []*aggregateCall) {
 		}
 	}
 	if order = append(order, k.input.keys...); len(k.input.keys) == 0 {
-		order = append(order, build.Map(bare, func(call *aggregateCall) build.Ordering { return ascending(call.Args[0]) })...)
+		for _, call := range bare {
+			order = append(order, ascending(call.Args[0]))
+		}
 	}
 	for _, call := range bare {
 		call.pickFirstOf(call.Args[0], order)

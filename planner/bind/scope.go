@@ -85,6 +85,9 @@ func (s *scope) columnRef(n *syntax.ColumnRef) *expr.Expr {
 	case len(found) > 1:
 		return s.Fail(names.Ambiguous(n.At, n.Name, found))
 	case len(found) == 0 && n.DoubleQuoted && len(n.Qualifier) == 0 && s.dialect.QuotedStrings:
+		if hasAlias(s.joining, n.Name) {
+			return s.HandOver(sqlerr.ReasonConstruct, "its FROM clause uses an alias of the select list")
+		}
 		return build.Text(n.Name)
 	case len(found) == 0:
 		return s.Fail(s.unknownColumn(n))
@@ -105,11 +108,16 @@ func (s *scope) prefersAlias(name string, found []names.Binding) bool {
 		return len(found) == 1 && (found[0].Synonym || s.groupedAway(found[0].Column))
 	}
 	for level := s; len(level.columns.Lookup(nil, name)) == 0; level = level.outer {
-		if slices.ContainsFunc(level.items, func(item *syntax.Item) bool { return strings.EqualFold(item.Alias, name) }) {
+		if hasAlias(level.items, name) {
 			return true
 		}
 	}
 	return false
+}
+
+func hasAlias(items []*syntax.Item, name string) bool {
+	isIt := func(item *syntax.Item) bool { return strings.EqualFold(item.Alias, name) }
+	return name != "" && slices.ContainsFunc(items, isIt)
 }
 
 // afterGrouping reports whether the place being bound sees groups, and no longer rows.

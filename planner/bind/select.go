@@ -30,7 +30,10 @@ type block struct {
 }
 
 func (b *binder) selectBlock(query *syntax.Query, n *syntax.Select, outer *scope) relation {
+	joining := b.joining
+	b.joining = n.Items
 	from := b.from(n, outer)
+	b.joining = joining
 	b.noteListed(n.From)
 	s := &scope{binder: b, outer: outer, columns: names.Set{All: from.bindings}, windowDefinitions: n.Windows}
 	k := &block{scope: s, query: query, syntax: n, rows: from.node, natural: from.order, targets: s.selectList(n)}

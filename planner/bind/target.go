@@ -123,9 +123,9 @@ func (s *scope) selectItem(item *syntax.Item) target {
 	return t
 }
 
-// isColumn reports whether an expression is just a column, perhaps with a collation.
+// isColumn reports whether an expression is just a column. In a subquery it may have a collation.
 func (s *scope) isColumn(node syntax.Expr) bool {
-	if collate, is := node.(*syntax.Collate); is {
+	if collate, is := node.(*syntax.Collate); is && s.depth > 1 {
 		return s.isColumn(collate.Operand)
 	}
 	ref, isRef := node.(*syntax.ColumnRef)

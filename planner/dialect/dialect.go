@@ -39,6 +39,8 @@ type Dialect struct {
 	LateAliases bool
 	// SortsUnionByItem says that an expression in the ORDER BY of a set operation names a select item of a branch.
 	SortsUnionByItem bool
+	// CTEsSeeLater says that a CTE can read one that is defined after it.
+	CTEsSeeLater bool
 	// UsingInPlace says that a column of USING keeps its place on the left side, and does not come first.
 	UsingInPlace bool
 	// OnActsAsWhere says that the condition of an inner join can use all that WHERE can.

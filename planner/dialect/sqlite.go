@@ -31,6 +31,7 @@ func sqlite(tentative bool) *Dialect {
 		NamesByText:      true,
 		LateAliases:      true,
 		SortsUnionByItem: true,
+		CTEsSeeLater:     true,
 		UsingInPlace:     true,
 		OnActsAsWhere:    true,
 

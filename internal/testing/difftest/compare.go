@@ -201,7 +201,8 @@ func spellRow(values []any) string {
 			cells[i] = map[bool]string{false: "0", true: "1"}[value]
 		case float64:
 			// The last digits of a sum depend on the order of its terms.
-			if cells[i] = strconv.FormatFloat(value, 'g', 13, 64); value == math.Trunc(value) && math.Abs(value) < 1<<63 {
+			cells[i] = strconv.FormatFloat(value, 'g', 13, 64)
+			if value == math.Trunc(value) && math.Abs(value) < 1<<63 {
 				cells[i] = strconv.FormatInt(int64(value), 10)
 			}
 		default:

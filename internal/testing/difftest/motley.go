@@ -121,10 +121,12 @@ func (m motley) operation(x, y *node, depth int) *node {
 	case 4:
 		return both("%s COLLATE %s", x, pick(m.dice, "NOCASE", "NOCASE", "RTRIM", "BINARY"))
 	case 5:
-		return both("CAST(%s AS %s)", x, pick(m.dice, "INTEGER", "REAL", "TEXT", "NUMERIC", "CHAR(1)", "DECIMAL(4,1)", "BLOB"))
+		return both("CAST(%s AS %s)", x,
+			pick(m.dice, "INTEGER", "REAL", "TEXT", "NUMERIC", "CHAR(1)", "DECIMAL(4,1)", "BLOB"))
 	case 6:
-		return both(pick(m.dice, "typeof(%s)", "abs(%s)", "length(%s)", "upper(%s)", "round(%s)", "quote(%s)", "hex(%s)",
-			"substr(%s, 2)", "date(%s)", "strftime('%%Y', %s)", "printf('%%s|%%.1f', %[1]s, %[1]s)", "json_array(%s)"), x)
+		return both(pick(m.dice, "typeof(%s)", "abs(%s)", "length(%s)", "upper(%s)", "round(%s)", "quote(%s)",
+			"hex(%s)", "substr(%s, 2)", "date(%s)", "strftime('%%Y', %s)",
+			"printf('%%s|%%.1f', %[1]s, %[1]s)", "json_array(%s)"), x)
 	case 7:
 		return both(pick(m.dice, "coalesce(%s, %s)", "max(%s, %s)", "min(%s, %s)", "iif(%[1]s > 3, %[1]s, %[2]s)"),
 			m.numeric(depth), m.numeric(depth))
@@ -199,8 +201,8 @@ func (m motley) limit() *node {
 
 func (m motley) aggregate() *node {
 	x := m.expression(1)
-	call := both(pick(m.dice, "count(%s)", "count(DISTINCT %s)", "sum(%s)", "total(%s)", "avg(%s)", "min(%s)", "max(%s)",
-		"group_concat(%s)"), x)
+	call := both(pick(m.dice, "count(%s)", "count(DISTINCT %s)", "sum(%s)", "total(%s)", "avg(%s)", "min(%s)",
+		"max(%s)", "group_concat(%s)"), x)
 	return both(pick(m.dice, "%s", "%s", "%s / 2", "%s || ''", "%s > '2'"), call).or(call)
 }
 
@@ -216,8 +218,9 @@ func newMotleyStatement(seed uint64, _ []*table) statement {
 	}
 	switch m.IntN(12) {
 	case 0, 1:
-		return sorted("SELECT %s, %s, %s FROM t0 AS a%s GROUP BY %s%s%s", flat.aggregate(), m.column(), flat.expression(1),
-			where, m.key(), pick(m.dice, text(""), text(" ORDER BY 1"), text(" ORDER BY 1 DESC")), m.limit())
+		return sorted("SELECT %s, %s, %s FROM t0 AS a%s GROUP BY %s%s%s",
+			flat.aggregate(), m.column(), flat.expression(1), where, m.key(),
+			pick(m.dice, text(""), text(" ORDER BY 1"), text(" ORDER BY 1 DESC")), m.limit())
 	case 2:
 		return sorted("SELECT %s, %s FROM t0 AS a%s", flat.aggregate(), m.column(), where)
 	case 3:
@@ -235,12 +238,14 @@ func newMotleyStatement(seed uint64, _ []*table) statement {
 			outer.expression(2), m.expression(1), m.key(), where)}
 	case 7:
 		x, other := m.key(), m.over("b")
-		return statement{sql: both("SELECT count(*) FROM (SELECT %s FROM t0 AS a%s %s SELECT %s FROM t1 AS b)", x, where,
-			pick(m.dice, "UNION", "INTERSECT", "EXCEPT"), pick(m.dice, other.key(), text("b."+pick(m.dice, "c", "w", "r"))))}
+		return statement{sql: both("SELECT count(*) FROM (SELECT %s FROM t0 AS a%s %s SELECT %s FROM t1 AS b)",
+			x, where, pick(m.dice, "UNION", "INTERSECT", "EXCEPT"),
+			pick(m.dice, other.key(), text("b."+pick(m.dice, "c", "w", "r"))))}
 	case 8:
-		call := both(pick(m.dice, "rank()%.0s", "row_number()%.0s", "sum(%s)", "lag(%s)", "count(%s)", "first_value(%s)"),
-			flat.expression(1))
-		return sorted("SELECT a.id, %s OVER (PARTITION BY %s ORDER BY %s) FROM t0 AS a%s", call, m.key(), m.sortKey(), where)
+		call := both(pick(m.dice, "rank()%.0s", "row_number()%.0s", "sum(%s)", "lag(%s)", "count(%s)",
+			"first_value(%s)"), flat.expression(1))
+		return sorted("SELECT a.id, %s OVER (PARTITION BY %s ORDER BY %s) FROM t0 AS a%s",
+			call, m.key(), m.sortKey(), where)
 	case 9:
 		return statement{sql: both("SELECT * FROM (SELECT a.id, a.%s FROM t0 AS a%s) AS a %s t1 AS b USING (%[1]s)",
 			pick(m.dice, "i", "p", "c", "s"), where, pick(m.dice, "JOIN", "LEFT JOIN"))}

@@ -56,8 +56,8 @@ func (t *Typer) keyBy(at int, collation string, e *expr.Expr) *expr.Expr {
 	if key := function.CollationKey(collation); key != nil {
 		return t.folded(expr.Call(key, e))
 	}
-	t.Fail(sqlerr.At(at, "this text has the collation %s, which only its application knows", strings.ToUpper(collation)).
-		WithHint("to compare its bytes, add COLLATE BINARY"))
+	const message = "this text has the collation %s, which only its application knows"
+	t.Fail(sqlerr.At(at, message, strings.ToUpper(collation)).WithHint("to compare its bytes, add COLLATE BINARY"))
 	return e
 }
 
