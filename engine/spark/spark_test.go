@@ -45,7 +45,8 @@ func (s *server) testTypes(t *testing.T, b backend.Backend) {
 		{"TIMESTAMP_NTZ '2024-06-01 08:30:00'", "TIMESTAMP", "2024-06-01 08:30:00"},
 		{"INTERVAL '14' MONTH", "INTERVAL", "1 year 2 mons"}, {"INTERVAL '26' HOUR", "INTERVAL", "1 day 02:00:00"},
 		{"make_interval(0, 1, 0, 2)", "INTERVAL", "1 mon 2 days"},
-		{"array(1.10, NULL)", "DECIMAL(3,2)[]", "[1.10 NULL]"}, {"map(1, double('NaN'))", "MAP(INTEGER, DOUBLE)", "[(1 NaN)]"},
+		{"array(1.10, NULL)", "DECIMAL(3,2)[]", "[1.10 NULL]"},
+		{"map(1, double('NaN'))", "MAP(INTEGER, DOUBLE)", "[(1 NaN)]"},
 		{"named_struct('z', -7Y, 'a', array(INTERVAL '26' HOUR, NULL), 'n', NULL)",
 			"STRUCT(z SMALLINT, a INTERVAL[], n TEXT)", "(-7 [1 day 02:00:00 NULL] NULL)"},
 	} {

@@ -133,7 +133,9 @@ func TestNestedValuesSurviveOtherReaders(t *testing.T) {
 				want[row] = appendRandom(random, builder, kind, nulls)
 			}
 			column, batchRows := builder.NewArray(), len(want)/(1+random.IntN(3))+1
-			written := func(format string) string { return exported(t, streamOf("v", column, batchRows), format, Options{}) }
+			written := func(format string) string {
+				return exported(t, streamOf("v", column, batchRows), format, Options{})
+			}
 
 			table, err := pqarrow.ReadTable(context.Background(), strings.NewReader(written(Parquet)), nil,
 				pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)

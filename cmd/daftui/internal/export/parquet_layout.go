@@ -159,7 +159,8 @@ func (l *parquetLayout) variantFields(at parquetLeaf) (nodes schema.FieldList, _
 	var stored []arrow.Field
 	for i, name := range []string{"metadata", "value"} {
 		leaf := at
-		leaf.physical, leaf.order, leaf.form = parquet.Types.ByteArray, schema.SortUNKNOWN, asVariantMetadata+leafForm(i)
+		leaf.physical, leaf.order = parquet.Types.ByteArray, schema.SortUNKNOWN
+		leaf.form = asVariantMetadata + leafForm(i)
 		l.leaves = append(l.leaves, leaf)
 		nodes = append(nodes, schema.NewByteArrayNode(name, parquet.Repetitions.Required, -1))
 		stored = append(stored, arrow.Field{Name: name, Type: arrow.BinaryTypes.Binary})

@@ -178,7 +178,8 @@ func appendVariantDecimal(dst []byte, unscaled types.Int128, t types.Type) []byt
 	size := types.BoolToInt(t.Precision > digitsIn4Bytes) + types.BoolToInt(t.Precision > types.MaxNarrowPrecision)
 	dst = append(dst, byte(variantDecimal4+size*nextOfAKind), t.Scale)
 	end := len(dst) + 4<<size
-	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, unscaled.Lo), uint64(unscaled.Hi))[:end]
+	dst = binary.LittleEndian.AppendUint64(dst, unscaled.Lo)
+	return binary.LittleEndian.AppendUint64(dst, uint64(unscaled.Hi))[:end]
 }
 
 // widthOf is how many bytes a count or an offset takes.

@@ -140,7 +140,8 @@ func AsString(column arrow.Array) func(row int) string {
 // needsNoQuoting reports whether a column's values are never empty, and hold no quote, comma or control character.
 func needsNoQuoting(column arrow.Array) bool {
 	switch column.DataType().ID() {
-	case arrow.BOOL, arrow.DATE32, arrow.TIME64, arrow.TIMESTAMP, arrow.INTERVAL_MONTH_DAY_NANO, arrow.FIXED_SIZE_BINARY:
+	case arrow.BOOL, arrow.DATE32, arrow.TIME64, arrow.TIMESTAMP, arrow.INTERVAL_MONTH_DAY_NANO,
+		arrow.FIXED_SIZE_BINARY:
 		return true
 	}
 	return isNumber(column)

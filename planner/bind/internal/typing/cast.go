@@ -122,6 +122,8 @@ func (t static) ExplicitCast(n *syntax.Cast, value *expr.Expr) *expr.Expr {
 	switch {
 	case to == types.Text && t.IsLiteral(value):
 		value = build.Text(value.Value.Str)
+	case to.IsTimestamp() && t.IsLiteral(value) && len(sizes) == 0 && !n.Try:
+		value = t.timestampLiteral(value, to)
 	case n.Try && value.Type != to:
 		value = &expr.Expr{Op: expr.OpTryCast, Type: to, Args: []*expr.Expr{value}}
 	default:

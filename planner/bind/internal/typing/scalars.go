@@ -13,6 +13,25 @@ func hasType(exprs []*expr.Expr, t types.Type) bool {
 	return slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return e.Type == t })
 }
 
+// timestampLiteral reads TIMESTAMP '...', which rounds to microseconds. It keeps the text for withAllDigits.
+func (t *Typer) timestampLiteral(literal *expr.Expr, to types.Type) *expr.Expr {
+	if t.timestamps == nil {
+		t.timestamps = map[int]string{}
+	}
+	t.timestamps[t.Offset(literal)] = literal.Value.Str
+	return t.WrittenAt(t.Offset(literal), t.Cast(literal, to))
+}
+
+// withAllDigits reads such a literal again, in nanoseconds. It gives any other value as it is.
+func (t *Typer) withAllDigits(e *expr.Expr) *expr.Expr {
+	if text, found := t.timestamps[t.Offset(e)]; found && e.Op == expr.OpConst && e.Type.IsTimestamp() {
+		if exact, err := types.TryParse(types.TimestampOf(e.Type.IsZoned(), true), text); err == nil {
+			return expr.Const(exact)
+		}
+	}
+	return e
+}
+
 // comparableNanos casts dates and timestamps, of which some are in nanoseconds, so that they can be compared.
 //
 // Nanoseconds reach only from 1677 to 2262, and a comparison with 9999-12-31 must not fail. So unless all other values
@@ -20,7 +39,7 @@ func hasType(exprs []*expr.Expr, t types.Type) bool {
 func (t *Typer) comparableNanos(values []*expr.Expr, common types.Type) []*expr.Expr {
 	values = build.Map(values, func(e *expr.Expr) *expr.Expr {
 		if !t.IsLiteral(e) {
-			return e
+			return t.withAllDigits(e)
 		}
 		if _, err := types.TryParse(common, e.Value.Str); err != nil {
 			return t.Cast(e, types.TimestampOf(common.IsZoned(), false))

@@ -28,6 +28,8 @@ type Typer struct {
 	// notes and columns have what is known about nodes and columns, beside their types.
 	notes   map[*expr.Expr]note
 	columns map[expr.ColumnID]Facts
+	// timestamps has the text of each literal that is cast to a timestamp, by its offset.
+	timestamps map[int]string
 	// typed has the text of each parameter that was typed as a number or a boolean.
 	typed map[*expr.Expr]*expr.Expr
 	// madeJSON says that a call that GivesJSON has been bound.

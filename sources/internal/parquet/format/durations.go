@@ -1,8 +1,8 @@
 package format
 
 // Parquet has no type for durations. Arrow's writers, such as pandas and Polars, store them as bare integers, and name
-// their unit only in the Arrow schema that they put into the footer. That schema is a flatbuffer with one childless field
-// for each of the file's leaves. It is walked here, because Arrow's own reader trusts the counts in it.
+// their unit only in the Arrow schema that they put into the footer. That schema is a flatbuffer with one childless
+// field for each of the file's leaves. It is walked here, because Arrow's own reader trusts the counts in it.
 
 import (
 	"encoding/base64"
