@@ -252,7 +252,7 @@ func (s *scope) rangeBound(bound syntax.Bound, key build.Ordering) *expr.Expr {
 	value, offsetType, at := key.Value, types.Null, bound.Offset.Span().At
 	literal, isLiteral := bound.Offset.(*syntax.Literal)
 	switch t := value.Type; {
-	case t.IsInteger():
+	case t.IsInteger() || t == types.Null:
 		value = s.typer.Cast(value, types.BigInt)
 	case !t.HasDate() && t != types.Interval && !t.IsNumeric():
 		const message = "RANGE with an offset needs a number, date, timestamp or interval as its key, not %s"
