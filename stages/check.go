@@ -64,6 +64,11 @@ func checkOperator(node Node, given map[int][]expr.Column) error {
 		for _, e := range n.Exprs {
 			reads = append(reads, e.Columns()...)
 		}
+	case *Unnest:
+		input, reads = append(input, n.Added()...), expr.IDs(n.Columns)
+		for _, arg := range n.Args() {
+			reads = append(reads, arg.Columns()...)
+		}
 	case *Join:
 		if _, stored := n.Probe.(*Read); n.Shuffled && !stored {
 			return fmt.Errorf("the probe side of a shuffled join is a %s", KindOf(n.Probe))

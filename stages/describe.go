@@ -119,6 +119,8 @@ func KindOf(node Node) string {
 		return record.OpProject
 	case *Expand:
 		return record.OpExpand
+	case *Unnest:
+		return record.OpUnnest
 	case *Join:
 		return record.OpJoin
 	case *PartialAggregate:
@@ -222,6 +224,8 @@ func detailOf(node Node) string {
 		like = &logical.Project{Output: n.Columns, Exprs: n.Exprs}
 	case *Expand:
 		like = &logical.Expand{Output: n.Columns, Rows: n.Rows}
+	case *Unnest:
+		like = &logical.Unnest{Unnesting: n.Unnesting}
 	case *Join:
 		mark := expr.Column{Name: nameOf(n.Columns, n.Mark)}
 		like = &logical.Join{Kind: n.Kind, Condition: conditionOf(n), NullAware: n.NullAware, Mark: mark}

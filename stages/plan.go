@@ -106,6 +106,14 @@ type Expand struct {
 	Rows  [][]*expr.Expr
 }
 
+// Unnest gives each input row once for each element of its sequences. Its Columns
+// are any of its input's and of those that it adds, in any order.
+type Unnest struct {
+	Operator
+	Input Node
+	expr.Unnesting
+}
+
 // Join is a hash join, or without keys a nested loop. Its Columns are any of
 // those that its kind gives, in any order.
 type Join struct {
@@ -231,6 +239,8 @@ func Children(node Node) []Node {
 	case *Project:
 		return []Node{n.Input}
 	case *Expand:
+		return []Node{n.Input}
+	case *Unnest:
 		return []Node{n.Input}
 	case *Join:
 		return []Node{n.Probe, n.Build}

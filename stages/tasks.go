@@ -34,6 +34,9 @@ func withTasks(node Node, tasks map[int][]PartitionTask) Node {
 	case *Expand:
 		n = copyOf(n)
 		node, input = n, &n.Input
+	case *Unnest:
+		n = copyOf(n)
+		node, input = n, &n.Input
 	case *Limit:
 		n = copyOf(n)
 		node, input = n, &n.Input

@@ -19,7 +19,7 @@ func jsonTopic() topic {
 			"A path is a key, a place in an array (from 0, or from -1 at the end), " +
 			"or steps such as `$.items[0].\"unit price\"`. A path that leads nowhere gives NULL, and text that is " +
 			"not JSON is an error.",
-		definitions: []definition{
+		definitions: append([]definition{
 			{
 				names:   "->",
 				usage:   "json -> path",
@@ -62,7 +62,7 @@ func jsonTopic() topic {
 				example: "to_json({day: DATE '2024-06-01'})",
 				forms:   []form{toJSONForm},
 			},
-		}}
+		}, jsonLists()...)}
 }
 
 // takingNested lets a nested value or a variant be the first argument, as its JSON.

@@ -94,7 +94,7 @@ func advance(open []clause, previous, word string) []clause {
 // inside gives the clause that a parenthesis opens after a word.
 func inside(around clause, word string) clause {
 	switch word {
-	case "substring", "trim", "unnest", "string_to_table":
+	case "substring", "trim", "unnest", "string_to_table", "regexp_split_to_table":
 		return inArguments
 	}
 	if around == inTables || strings.HasPrefix(word, "read_") {

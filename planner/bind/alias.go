@@ -65,7 +65,7 @@ func (s *scope) alias(n *syntax.ColumnRef) *expr.Expr {
 func (s *scope) itemValue(i int, forSubquery bool) *expr.Expr {
 	table, items, before, wasForSubquery := &s.aliases, s.items, s.rules, s.forSubquery
 	// An item sees only those before it, which rules out cycles.
-	s.items, s.admitsSeries, s.forSubquery = items[:i], false, forSubquery || wasForSubquery
+	s.items, s.forSubquery = items[:i], forSubquery || wasForSubquery
 	if s.dialect.LateAliases {
 		s.items = nil
 	}

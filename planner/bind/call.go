@@ -16,7 +16,7 @@ import (
 
 // unregistered lists the functions that the binder spells in other terms, and that the registry therefore lacks.
 func (s *scope) unregistered() []string {
-	return slices.Concat(s.typer.Macros(), []string{"generate_series", "unnest", "string_to_table"}, derivedAggregates)
+	return slices.Concat(s.typer.Macros(), s.setReturning(), derivedAggregates)
 }
 
 func (s *scope) call(n *syntax.Call) *expr.Expr {
@@ -37,8 +37,8 @@ func (s *scope) call(n *syntax.Call) *expr.Expr {
 			WithHint("write %s(...) OVER (ORDER BY ...)", name))
 	case s.isAggregate(n):
 		return s.aggregateFunction(n)
-	case isSeries(name) && kind != function.KindScalar:
-		return s.seriesInSelect(n)
+	case s.returnsSet(name) && kind != function.KindScalar:
+		return s.unnestInSelect(n)
 	}
 	s.refuseAggregateSyntax(n)
 	if e := s.nestedCall(n); e != nil {
@@ -121,7 +121,6 @@ var substitutes = [...]struct{ names, instead string }{
 	{"approx_distinct", "use count(DISTINCT x)"},
 	{"percentile_approx percentile", "use quantile_cont(x, fraction)"},
 	{"explode", "use unnest(list)"},
-	{"regexp_split_to_table", "use unnest(regexp_split_to_array(text, pattern))"},
 	{"regexp_match", "regexp_extract(text, pattern, group) gives one group"},
 	{"list_aggregate list_aggr list_reduce", "use list_sum, list_avg, list_min or list_max, or unnest the list"},
 	{"overlaps", "write start1 < end2 AND start2 < end1"},

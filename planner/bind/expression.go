@@ -226,16 +226,16 @@ func (s *scope) subquery(
 		return s.Fail(tooManySubqueries(place.At))
 	}
 	s.ids.Origins.Subqueries = append(s.ids.Origins.Subqueries, origin.Block{Span: spanOf(place)})
-	series, collation := s.admitsSeries, s.collation
-	s.admitsSeries = false
+	series, collation := s.admitsSets, s.collation
+	s.admitsSets = false
 	s.nesting++
 	r := s.query(query, s)
 	s.nesting--
-	s.admitsSeries, s.collation = series, collation
+	s.admitsSets, s.collation = series, collation
 	if kind == decorrelate.Scalar && s.dialect.ScalarTakesFirst {
 		r.node = firstRow(s.at(place), r)
 	}
-	q := &decorrelate.Subquery{Kind: kind, Plan: r.node, At: place.At, Origin: s.at(place).Origin}
+	q := &decorrelate.Subquery{Kind: kind, Plan: r.node, Origin: s.at(place).Origin}
 	switch want := max(len(operand), 1); {
 	case s.Failed():
 		return build.Null(types.Null)

@@ -217,8 +217,8 @@ func (b *binder) sampled(n *syntax.Sample, table source, outer *scope) source {
 func (s *scope) tableFunction(n *syntax.TableFunction) source {
 	name := n.Call.Name
 	switch {
-	case isSeries(name):
-		return s.seriesItem(n)
+	case s.returnsSet(name):
+		return s.unnestItem(n)
 	case n.Ordinality:
 		s.Unsupported(n.At, "WITH ORDINALITY on "+name, "number the rows with row_number() OVER (ORDER BY ...)")
 		return noSource()
@@ -261,7 +261,7 @@ func (b *binder) openFunction(at int, name string, args []types.Value, named map
 		return nil
 	case table == nil:
 		b.Fail(sqlerr.At(at, "table function %q does not exist", name).
-			WithHint("there are read_parquet, read_sql, generate_series, range, unnest and string_to_table"))
+			WithHint("there are read_parquet, read_sql, generate_series, range, unnest, string_to_table and json_each"))
 	}
 	return table
 }

@@ -164,6 +164,7 @@ func (s *scope) grouping(n *syntax.Grouping) *expr.Expr {
 // group adds the aggregation, and restates the rest of the block in terms of its columns.
 func (k *block) group(g *groups) {
 	s, at := k.scope, k.groupBuilder()
+	k.unnestKeys(g)
 	joiner := s.subqueries.JoinTo(k.rows)
 	values := joiner.Rewriter().Exprs(g.keys.Exprs)
 	for _, call := range s.aggregates.all {
@@ -195,6 +196,9 @@ func (k *block) group(g *groups) {
 	k.having, k.qualify = after.Expr(k.having), after.Expr(k.qualify)
 	for _, call := range s.windows.all {
 		call.rewrite(after)
+	}
+	for _, call := range s.waitingUnnests() {
+		call.Args = after.Exprs(call.Args)
 	}
 	k.pickBareColumns(r.bare)
 	k.aggregate(at, groupKeys)

@@ -213,10 +213,10 @@ func (s *scope) lambdaCall(n *syntax.Call) *expr.Expr {
 	named := append(slices.Clip(lambda.Parameters), "")
 	element, place := s.ids.Column(named[0], list.Type.Element()), s.ids.Column(named[1], types.BigInt)
 
-	outer, series := s.parameters, s.admitsSeries
-	s.parameters, s.admitsSeries = append(slices.Clip(outer), element, place), false
+	outer, series := s.parameters, s.admitsSets
+	s.parameters, s.admitsSets = append(slices.Clip(outer), element, place), false
 	body := s.expression(lambda.Body)
-	s.parameters, s.admitsSeries = outer, series
+	s.parameters, s.admitsSets = outer, series
 
 	var captures []expr.Capture
 	seen := map[expr.ColumnID]bool{element.ID: true, place.ID: true}

@@ -73,7 +73,7 @@ func (r *regrouper) column(e *expr.Expr) *expr.Expr {
 		return r.values[e.Column]
 	case q != nil:
 		r.subquery(q)
-	case !s.columns.Has(e.Column):
+	case !s.columns.Has(e.Column) && !s.isUnnested(e.Column):
 	case r.groups.determined[e.Column]:
 		call := &aggregateCall{Aggregate: anyValue(e, s.ids.Column(e.Name, e.Type))}
 		s.aggregates.all, r.values[e.Column] = append(s.aggregates.all, call), expr.Ref(call.Output)
@@ -96,9 +96,6 @@ func (r *regrouper) subquery(q *decorrelate.Subquery) {
 		return
 	}
 	r.visited[q] = true
-	if q.Kind == decorrelate.Series {
-		r.scope.Unsupported(q.At, "generate_series or unnest in a select list with grouping", "put it in FROM")
-	}
 	inside := build.OnExprs(func(e *expr.Expr) *expr.Expr {
 		return e.Rewrite(func(e *expr.Expr) *expr.Expr {
 			if e.Op == expr.OpColumn {

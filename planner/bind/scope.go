@@ -41,7 +41,8 @@ type scope struct {
 	aggregates calls[*aggregateCall]
 	groupings  []*groupingCall
 	windows    calls[*windowCall]
-	// computed has the columns that stand in for all those calls.
+	unnests    []*unnestCall
+	// computed has the columns that stand in for aggregates, GROUPING and windows.
 	computed      map[expr.ColumnID]bool
 	subqueryCount int
 }
@@ -50,8 +51,8 @@ type scope struct {
 type rules struct {
 	// noAggregates and noWindows name the place, if it admits none.
 	noAggregates, noWindows string
-	// admitsSeries is set while the select list is bound, until it has one.
-	admitsSeries bool
+	// admitsSets says that a set-returning function may stand here.
+	admitsSets bool
 }
 
 // forbidding gives the rules of a place that admits neither aggregates nor windows.

@@ -46,12 +46,14 @@ func (b *binder) selectBlock(query *syntax.Query, n *syntax.Select, outer *scope
 	}
 	k.filter(n.Where, s.clause(n.Where, "WHERE"))
 	s.rules = forbidding("GROUP BY")
+	s.admitsSets = true
 	groups := k.groupBy()
 	s.rules = rules{noWindows: "HAVING"}
 	s.groups, groups.determined = groups, b.determinedBy(groups, k.rows)
 	k.having = s.clause(n.Having, "HAVING")
 	s.rules = rules{}
 	k.qualify = s.clause(n.Qualify, "QUALIFY")
+	s.admitsSets = true
 	k.order = s.orderBy(query.OrderBy, k.targets)
 	for _, key := range n.DistinctOn {
 		value := s.outputOrExpression(key, "DISTINCT ON", k.targets)
@@ -71,6 +73,7 @@ func (b *binder) selectBlock(query *syntax.Query, n *syntax.Select, outer *scope
 	k.filter(n.Having, k.having)
 	k.computeWindows(s.windows.all)
 	k.filter(n.Qualify, k.qualify)
+	k.unnest(s.waitingUnnests())
 	if k.attach(k.rewriteOutput); b.Stopped() {
 		return noRelation()
 	}

@@ -74,13 +74,15 @@ func (t *targets) writtenAs(n syntax.Expr) *expr.Expr {
 
 func (s *scope) selectList(n *syntax.Select) *targets {
 	list := &targets{}
-	s.admitsSeries = true
+	s.admitsSets = true
 	for i, item := range n.Items {
 		if !s.dialect.LateAliases {
 			s.items = n.Items[:i]
 		}
 		if star, isStar := item.Value.(*syntax.Star); isStar {
 			list.all = append(list.all, s.star(star)...)
+		} else if fields := s.unnestedFields(item); fields != nil {
+			list.all = append(list.all, fields...)
 		} else {
 			list.all = append(list.all, s.selectItem(item))
 		}
@@ -88,7 +90,7 @@ func (s *scope) selectList(n *syntax.Select) *targets {
 	for i, t := range list.all {
 		list.all[i].facts = s.typer.Facts(t.value)
 	}
-	s.admitsSeries = false
+	s.admitsSets = false
 	if len(list.all) == 0 {
 		s.Fail(sqlerr.At(n.At, "syntax error: the select list is empty").
 			WithHint("name some columns after SELECT, or write *"))

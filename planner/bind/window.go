@@ -78,7 +78,7 @@ func (s *scope) windowFunction(n *syntax.Call) *expr.Expr {
 		return s.Fail(err.WithHint("compute %s in a subquery", n.Name))
 	}
 	before := s.rules
-	s.noWindows, s.admitsSeries = "another window function", false
+	s.noWindows, s.admitsSets = "another window function", false
 	over := s.completeWindow(*n.Over)
 	key := func(n syntax.Expr) *expr.Expr { return s.typer.Key(n.Span().At, s.expression(n)) }
 	call := &windowCall{partition: build.Map(over.PartitionBy, key), order: s.orderings(over.OrderBy), place: n.Place}

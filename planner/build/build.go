@@ -57,6 +57,12 @@ func (b Builder) Expand(input logical.Node, output []expr.Column, rows [][]*expr
 	return &logical.Expand{Input: input, Output: output, Rows: rows, Origin: b.Origin}
 }
 
+// Unnest gives each input row once for each element of some sequences.
+func (b Builder) Unnest(input logical.Node, sequences ...expr.Sequence) *logical.Unnest {
+	unnesting := expr.Unnesting{Sequences: sequences, Ordinality: b.IDs.Column("ordinality", types.BigInt)}
+	return &logical.Unnest{Input: input, Unnesting: unnesting, Origin: b.Origin}
+}
+
 // Distinct keeps one row for each value of some columns, and only those columns.
 func (b Builder) Distinct(input logical.Node, columns []expr.Column) logical.Node {
 	own := byID(input.Columns())

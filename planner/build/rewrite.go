@@ -111,6 +111,11 @@ func (r Rewriter) Node(node logical.Node) logical.Node {
 		n.Keys, n.Calls = r.columns(n.Keys), Map(n.Calls, r.Aggregate)
 	case *logical.Expand:
 		n.Output, n.Rows = r.columns(n.Output), Map(n.Rows, r.Exprs)
+	case *logical.Unnest:
+		n.Ordinality = r.column(n.Ordinality)
+		return n.WithSequences(func(s expr.Sequence) expr.Sequence {
+			return expr.Sequence{Kind: s.Kind, Args: r.Exprs(s.Args), Output: r.columns(s.Output)}
+		})
 	case *logical.Window:
 		n.PartitionBy, n.OrderBy = r.columns(n.PartitionBy), Map(n.OrderBy, r.sortKey)
 		n.Calls = Map(n.Calls, r.WindowCall)

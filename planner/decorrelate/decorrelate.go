@@ -44,6 +44,8 @@
 //
 // The outer rows are read twice, so they become a shared subplan. This way is in domain.go.
 //
+// An Unnest of outer columns is dealt with before either way is tried. See unnest.go.
+//
 // # Stand-ins and guards
 //
 // The binder meets a subquery within an expression, before it has the rows that the expression will run over.
@@ -74,21 +76,19 @@ type Kind uint8
 const (
 	Scalar Kind = iota
 	Exists
-	Any    // IN too; ALL is NOT ANY of the opposite test
-	Series // generate_series in a select list, which multiplies the rows
+	Any // IN too; ALL is NOT ANY of the opposite test
 )
 
 // Subquery is bound, and waits to be joined to the rows that use it.
 type Subquery struct {
 	Kind Kind
 	Plan logical.Node
-	// Column is the result of a scalar subquery or a series.
+	// Column is the result of a scalar subquery.
 	Column expr.Column
 	// Test compares the outer operand of ANY with the plan's columns.
 	Test *expr.Expr
-	// Origin is given to all the nodes that joining it makes. At is where an error points.
+	// Origin is given to all the nodes that joining it makes.
 	Origin origin.ID
-	At     int
 
 	name string
 	// value replaces the stand-in, once the subquery is joined.
@@ -109,10 +109,9 @@ func New(ctx context.Context, ids *logical.IDs) *Subqueries {
 
 // Add registers a subquery, and gives its stand-in.
 func (s *Subqueries) Add(q *Subquery) *expr.Expr {
-	q.name = [...]string{Scalar: "subquery", Exists: "exists", Any: "in", Series: ""}[q.Kind] +
-		strconv.Itoa(len(s.byStandIn)+1)
+	q.name = [...]string{Scalar: "subquery", Exists: "exists", Any: "in"}[q.Kind] + strconv.Itoa(len(s.byStandIn)+1)
 	result := types.Boolean
-	if q.Kind == Scalar || q.Kind == Series {
+	if q.Kind == Scalar {
 		result = q.Column.Type
 	}
 	column := s.ids.Column(q.name, result)

@@ -77,6 +77,9 @@ func (p *pusher) unary(node logical.Node) (logical.Node, []expr.Column) {
 	case *logical.Filter:
 		n.Input = input
 		return n, keys
+	case *logical.Unnest:
+		n.Input = input
+		return n, keys
 	case *logical.Project:
 		return build.Passing(n, input, keys), keys
 	case *logical.Window:

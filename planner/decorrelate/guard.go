@@ -143,7 +143,7 @@ func (j *Joiner) prepare(q *Subquery, g *guard) {
 	if g != nil {
 		risky := canFail(q.Plan)
 		_, most := rowBounds(q.Plan)
-		guardsPlan := q.Kind != Series && risky && len(freeColumns(q.Plan)) > 0 ||
+		guardsPlan := risky && len(freeColumns(q.Plan)) > 0 ||
 			q.Kind == Scalar && most > 1 && len(Correlation(j.rows, q.Plan)) > 0
 		if guardsPlan || q.Test.Fallible() {
 			condition = g.condition()

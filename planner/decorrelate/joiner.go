@@ -20,6 +20,8 @@ type Joiner struct {
 	shared []*build.Shared
 	// base is nil until a subquery needs a domain.
 	base *base
+	// number tells the rows of base apart, once a subquery unnests their columns.
+	number expr.Column
 	// guard, if not nil, says whether a row reaches the subquery being joined.
 	// risky says that the subquery can fail for a row that does not.
 	guard *expr.Expr
@@ -69,13 +71,9 @@ func (j *Joiner) join(q *Subquery, g *guard) *expr.Expr {
 	q.Test = j.attach(q.Test, g)
 	j.b = j.b.At(q.Origin)
 	j.prepare(q, g)
-	switch q.Kind {
-	case Scalar:
+	if q.Kind == Scalar {
 		q.value = j.joinScalar(q)
-	case Series:
-		j.apply(logical.Inner, q.Plan, nil)
-		q.value, j.base = expr.Ref(q.Column), nil // An empty series drops its row.
-	default:
+	} else {
 		q.value = j.joinMark(q)
 	}
 	j.guard, j.risky = nil, false
@@ -84,6 +82,9 @@ func (j *Joiner) join(q *Subquery, g *guard) *expr.Expr {
 
 // apply joins a right side that may read the columns of the rows so far.
 func (j *Joiner) apply(kind logical.JoinKind, right logical.Node, condition *expr.Expr) {
+	if j.applyUnnest(kind, right, condition) {
+		return
+	}
 	n, isProject := right.(*logical.Project)
 	if isProject && kind == logical.Inner && readAt(n, logical.Given(j.rows)) {
 		columns := j.rows.Columns()
@@ -96,8 +97,9 @@ func (j *Joiner) apply(kind logical.JoinKind, right logical.Node, condition *exp
 }
 
 // decorrelate gives a plan that reads no column of j.rows, and the condition under which one of its rows
-// belongs to one of j.rows. It may replace j.rows by a plan with the same columns.
+// belongs to one of j.rows. It may replace j.rows by a plan with at least the same columns.
 func (j *Joiner) decorrelate(right logical.Node) (logical.Node, *expr.Expr) {
+	right = j.byRowNumber(right)
 	outer := Correlation(j.rows, right)
 	if len(outer) == 0 && !j.risky || j.subqueries.ctx.Err() != nil {
 		return right, nil
@@ -126,16 +128,15 @@ func (j *Joiner) decorrelate(right logical.Node) (logical.Node, *expr.Expr) {
 func (j *Joiner) domain(outer []expr.Column) *build.Shared {
 	guardReads := logical.ColumnSet{}.WithReads(j.guard).Keep(j.rows.Columns())
 	read := build.AppendNew(outer, guardReads...)
-	if j.base == nil || slices.ContainsFunc(read, func(c expr.Column) bool { return j.base.sources[c.ID] == 0 }) {
+	if !j.base.has(read) {
 		j.shareRows()
 	}
 	key := fmt.Sprint(expr.IDs(outer))
 	if j.guard == nil && j.base.domains[key] != nil {
 		return j.base.domains[key]
 	}
-	columns := j.b.Fresh(read)
-	ref := j.b.Read(j.base.Shared, columns)
-	ref.Sources = build.Map(read, func(c expr.Column) expr.ColumnID { return j.base.sources[c.ID] })
+	ref := j.readBase(read)
+	columns := ref.Output
 	p := j.b.Extend(j.b.Filter(ref, build.Substituting(read, columns).Expr(j.guard)))
 	keys := slices.Clip(columns[:len(outer)])
 	if len(keys) == 0 {
@@ -146,6 +147,17 @@ func (j *Joiner) domain(outer []expr.Column) *build.Shared {
 		j.base.domains[key] = domain
 	}
 	return domain
+}
+
+func (b *base) has(columns []expr.Column) bool {
+	return b != nil && !slices.ContainsFunc(columns, func(c expr.Column) bool { return b.sources[c.ID] == 0 })
+}
+
+// readBase gives a copy of some columns of the outer rows.
+func (j *Joiner) readBase(columns []expr.Column) *logical.SharedRef {
+	ref := j.b.Read(j.base.Shared, j.b.Fresh(columns))
+	ref.Sources = build.Map(columns, func(c expr.Column) expr.ColumnID { return j.base.sources[c.ID] })
+	return ref
 }
 
 func (j *Joiner) shareRows() {

@@ -28,6 +28,10 @@ func (p puller) pull(node logical.Node) (pulled logical.Node, conditions []*expr
 		return p.b.At(n.Origin).Filter(input, own...), append(conditions, lifted...), ok
 	case *logical.Project:
 		return p.projection(n)
+	case *logical.Unnest:
+		if input, conditions, ok := p.pull(n.Input); ok && !readAt(n, p.outer) {
+			return n.WithChildren([]logical.Node{input}), conditions, true
+		}
 	case *logical.Join:
 		return p.join(n)
 	case *logical.Aggregate:

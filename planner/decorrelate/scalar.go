@@ -9,6 +9,7 @@ import (
 // joinScalar joins a subquery that gives one value. In general that takes a single join, which gives NULL for
 // no match and fails for a second. A plan whose shape rules those out gets a plainer join.
 func (j *Joiner) joinScalar(q *Subquery) *expr.Expr {
+	q.Plan = j.byRowNumber(q.Plan)
 	value, outer := expr.Ref(q.Column), Correlation(j.rows, q.Plan)
 	if len(outer) > 0 && !j.risky {
 		if result := j.joinAggregate(q.Plan, value, logical.SetOf(outer)); result != nil {

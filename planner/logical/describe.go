@@ -26,6 +26,8 @@ func Describe(n Node) (kind, detail string) {
 		return "Aggregate", DescribeAggregate(n.Keys, n.Calls)
 	case *Expand:
 		return "Expand", fmt.Sprintf("%d rows for each: %s", len(n.Rows), names(n.Output))
+	case *Unnest:
+		return "Unnest", n.Describe()
 	case *Window:
 		return "Window", DescribeWindow(n.PartitionBy, n.OrderBy, n.Calls)
 	case *Sort:

@@ -24,6 +24,8 @@ func originField(node Node) *origin.ID {
 		return &n.Origin
 	case *Expand:
 		return &n.Origin
+	case *Unnest:
+		return &n.Origin
 	case *Window:
 		return &n.Origin
 	case *Sort:

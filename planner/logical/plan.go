@@ -148,6 +148,22 @@ type Expand struct {
 	Origin origin.ID
 }
 
+// Unnest gives each input row once for each of its elements. The input's columns pass through.
+type Unnest struct {
+	Input Node
+	expr.Unnesting
+	Origin origin.ID
+}
+
+// WithSequences copies the node with a change to each sequence.
+func (n Unnest) WithSequences(change func(expr.Sequence) expr.Sequence) *Unnest {
+	n.Sequences = slices.Clone(n.Sequences)
+	for i, sequence := range n.Sequences {
+		n.Sequences[i] = change(sequence)
+	}
+	return &n
+}
+
 // Window adds one column for each call. All calls share one partitioning and order.
 type Window struct {
 	Input       Node
@@ -157,7 +173,7 @@ type Window struct {
 	Origin      origin.ID
 }
 
-// Sort orders rows. Only Project, Filter and Limit keep an order.
+// Sort orders rows. Only Project, Filter, Unnest and Limit keep an order.
 type Sort struct {
 	Input  Node
 	Keys   []expr.SortKey
@@ -232,6 +248,8 @@ func (n *Recursive) Columns() []expr.Column { return n.Output }
 
 func (n *Join) Columns() []expr.Column { return slices.Clip(appendColumns(nil, n)) }
 
+func (n *Unnest) Columns() []expr.Column { return slices.Clip(appendColumns(nil, n)) }
+
 func (n *Window) Columns() []expr.Column { return slices.Clip(appendColumns(nil, n)) }
 
 // appendColumns makes one list for a whole stack of the nodes that add to their input's columns.
@@ -239,6 +257,8 @@ func appendColumns(columns []expr.Column, node Node) []expr.Column {
 	switch n := node.(type) {
 	case *Filter:
 		return appendColumns(columns, n.Input)
+	case *Unnest:
+		return append(appendColumns(columns, n.Input), n.Added()...)
 	case *Window:
 		columns = appendColumns(columns, n.Input)
 		for _, call := range n.Calls {
@@ -271,6 +291,7 @@ func (n *Project) Children() []Node   { return []Node{n.Input} }
 func (n *Join) Children() []Node      { return []Node{n.Left, n.Right} }
 func (n *Aggregate) Children() []Node { return []Node{n.Input} }
 func (n *Expand) Children() []Node    { return []Node{n.Input} }
+func (n *Unnest) Children() []Node    { return []Node{n.Input} }
 func (n *Window) Children() []Node    { return []Node{n.Input} }
 func (n *Sort) Children() []Node      { return []Node{n.Input} }
 func (n *Limit) Children() []Node     { return []Node{n.Input} }
@@ -287,6 +308,7 @@ func (n Project) WithChildren(c []Node) Node   { n.Input = c[0]; return &n }
 func (n Join) WithChildren(c []Node) Node      { n.Left, n.Right = c[0], c[1]; return &n }
 func (n Aggregate) WithChildren(c []Node) Node { n.Input = c[0]; return &n }
 func (n Expand) WithChildren(c []Node) Node    { n.Input = c[0]; return &n }
+func (n Unnest) WithChildren(c []Node) Node    { n.Input = c[0]; return &n }
 func (n Window) WithChildren(c []Node) Node    { n.Input = c[0]; return &n }
 func (n Sort) WithChildren(c []Node) Node      { n.Input = c[0]; return &n }
 func (n Limit) WithChildren(c []Node) Node     { n.Input = c[0]; return &n }

@@ -49,6 +49,8 @@ func OwnExprs(node Node) []*expr.Expr {
 		return slices.Concat(n.Rows...)
 	case *Project:
 		return n.Exprs
+	case *Unnest:
+		return n.Args()
 	case *Filter:
 		exprs = append(exprs, n.Predicate)
 	case *Join:

@@ -22,7 +22,7 @@ func unsorted(node logical.Node) logical.Node {
 	switch n := node.(type) {
 	case *logical.Sort:
 		return n.Input
-	case *logical.Project, *logical.Filter:
+	case *logical.Project, *logical.Filter, *logical.Unnest:
 		return logical.MapChildren(node, unsorted)
 	}
 	return node

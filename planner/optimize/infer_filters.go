@@ -73,7 +73,7 @@ func boundsOn(node logical.Node, column expr.ColumnID) []*expr.Expr {
 		return among(n.Filters)
 	case *logical.Filter:
 		return append(among(n.Predicate.Conjuncts()), boundsOn(n.Input, column)...)
-	case *logical.Sort, *logical.Limit:
+	case *logical.Sort, *logical.Limit, *logical.Unnest:
 		return boundsOn(node.Children()[0], column)
 	case *logical.Project:
 		if source, copied := n.SourceOf(column); copied {

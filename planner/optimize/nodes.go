@@ -94,6 +94,11 @@ func mapExprs(node logical.Node, change func(*expr.Expr) *expr.Expr) logical.Nod
 		result = &logical.Values{Output: n.Output, Rows: mapSlice(n.Rows, all), Origin: n.Origin}
 	case *logical.Expand:
 		result = &logical.Expand{Input: n.Input, Output: n.Output, Rows: mapSlice(n.Rows, all), Origin: n.Origin}
+	case *logical.Unnest:
+		result = n.WithSequences(func(s expr.Sequence) expr.Sequence {
+			s.Args = all(s.Args)
+			return s
+		})
 	case *logical.Project:
 		result = &logical.Project{Input: n.Input, Output: n.Output, Exprs: all(n.Exprs), Origin: n.Origin}
 	case *logical.Filter:

@@ -27,6 +27,8 @@ func tightenJoins(node logical.Node, demands []*expr.Expr) logical.Node {
 		demands = slices.Concat(n.Predicate.Conjuncts(), demands)
 	case *logical.Project:
 		demands = demandsBelow(n, demands)
+	case *logical.Unnest:
+		// The input's columns pass through, so the demands on them hold below.
 	case *logical.Join:
 		return tightenJoin(n, demands)
 	default:

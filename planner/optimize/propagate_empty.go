@@ -33,7 +33,7 @@ func withoutEmpty(node logical.Node) logical.Node {
 		empty = isEmpty(n.Input) || slices.ContainsFunc(n.Predicate.Conjuncts(), neverTrue)
 	case *logical.Limit:
 		empty = isEmpty(n.Input) || n.Count == 0
-	case *logical.Project, *logical.Sort, *logical.Window, *logical.Expand, *logical.Recursive:
+	case *logical.Project, *logical.Sort, *logical.Window, *logical.Expand, *logical.Unnest, *logical.Recursive:
 		empty = isEmpty(node.Children()[0])
 	case *logical.Aggregate:
 		empty = isEmpty(n.Input) && len(n.Keys) > 0

@@ -83,6 +83,8 @@ func narrowOutput(node logical.Node, needed logical.ColumnSet) (narrow logical.N
 		return &logical.Project{Input: n.Input, Output: output, Exprs: pickRow(n.Exprs), Origin: n.Origin}, false
 	case *logical.Expand:
 		return &logical.Expand{Input: n.Input, Output: output, Rows: mapSlice(n.Rows, pickRow), Origin: n.Origin}, false
+	case *logical.Unnest:
+		return narrowUnnest(n, needed), false
 	case *logical.SharedRef:
 		ref := *n
 		ref.Sources, ref.Output = pick(n.Sources, kept), output

@@ -19,6 +19,7 @@ import (
 //
 //   - a sort, a union or a projection: always, with the term restated over the input;
 //   - a grouping or a window: if it reads only the keys, and so drops whole groups;
+//   - an unnest: if it reads no element;
 //   - an inner join: into the side whose columns it reads;
 //   - any other join but a full one: from above into the left side, and from ON into the right side;
 //   - a limit: never.
@@ -56,6 +57,8 @@ func (o *Optimizer) push(node logical.Node, terms []*expr.Expr) logical.Node {
 		}
 	case *logical.Union:
 		return o.pushThroughUnion(n, terms)
+	case *logical.Unnest:
+		return o.pushThroughUnnest(n, terms)
 	case *logical.Sort:
 		return o.pushBelow(n, terms, func(*expr.Expr) bool { return true })
 	case *logical.Aggregate:

@@ -81,14 +81,14 @@ func (p *parts) rewrite(node logical.Node) logical.Node {
 	}
 	rewritten := mapExprs(countPresence(node, read), func(e *expr.Expr) *expr.Expr { return replaceParts(e, read) })
 	if rewritten == node {
-		return node
+		return p.withPresence(node)
 	}
 	if scan, isScan := rewritten.(*logical.Scan); isScan {
 		wider := *inputs[0].(*logical.Scan)
 		wider.Filters = scan.Filters
 		return &wider
 	}
-	return withChildren(rewritten, inputs...)
+	return p.withPresence(withChildren(rewritten, inputs...))
 }
 
 // partReader gives a column that holds an expression's value, or what some more steps lead to. It is nil if no scan

@@ -36,6 +36,8 @@ func (p *parts) supply(node logical.Node, id expr.ColumnID, path catalog.Path) (
 		return p.supplyByUnion(*n, id, path)
 	case *logical.SharedRef:
 		return p.supplyByShared(*n, id, path)
+	case *logical.Unnest:
+		return p.supplyByUnnest(*n, id, path)
 	case *logical.With:
 		p.definitions[n.ID] = n.Definition
 		if body, part := p.supply(n.Body, id, path); body != nil {
@@ -90,6 +92,52 @@ func (p *parts) supplyByProject(n logical.Project, id expr.ColumnID, path catalo
 		return &n, part
 	}
 	return nil, expr.Column{}
+}
+
+// supplyByUnnest gives a part of an element by unnesting, beside the whole list, the list of those parts.
+func (p *parts) supplyByUnnest(n logical.Unnest, id expr.ColumnID, path catalog.Path) (logical.Node, expr.Column) {
+	var part expr.Column
+	for i, s := range n.Sequences {
+		at := expr.Position(s.Output, id)
+		if at < 0 || s.Args[at].Op != expr.OpColumn {
+			continue
+		}
+		each := slices.Concat(catalog.Path{{Kind: catalog.StepEach}}, path)
+		if n.Input, part = p.supply(n.Input, s.Args[at].Column, each); n.Input == nil {
+			return nil, part
+		}
+		own := slices.IndexFunc(s.Args, func(list *expr.Expr) bool { return list.Column == part.ID })
+		if own < 0 {
+			own = len(s.Args)
+			s.Args, s.Output = appended(s.Args, expr.Ref(part)), appended(s.Output, p.newColumn(s.Output[at], path))
+			n.Sequences = slices.Clone(n.Sequences)
+			n.Sequences[i] = s
+		}
+		return &n, s.Output[own]
+	}
+	if !logical.Gives(n.Input, id) {
+		return nil, part
+	}
+	if n.Input, part = p.supply(n.Input, id, path); n.Input == nil {
+		return nil, part
+	}
+	return &n, part
+}
+
+// withPresence gives each list of nested values a twin that has no values. If nothing reads the elements, as in
+// count(*), prune_columns keeps only that one.
+func (p *parts) withPresence(node logical.Node) logical.Node {
+	if n, ok := node.(*logical.Unnest); ok {
+		for _, s := range n.Sequences {
+			if !s.Output[0].Type.IsNested() {
+				continue
+			}
+			if wider, _ := p.supply(node, s.Output[0].ID, catalog.Path{present}); wider != nil {
+				node = wider
+			}
+		}
+	}
+	return node
 }
 
 func (p *parts) supplyByUnion(n logical.Union, id expr.ColumnID, path catalog.Path) (logical.Node, expr.Column) {

@@ -8,11 +8,20 @@ import (
 // maxFound bounds each list in a record.
 const maxFound = 100
 
-// Counts is what was measured of an operator. All but Rows are for a join that gives pairs.
-type Counts struct{ Rows, Pairs, ProbeMatched, BuildMatched int64 }
+// Counts is what was measured of an operator.
+type Counts struct {
+	Rows int64
+	// These are for a join that gives pairs.
+	Pairs, ProbeMatched, BuildMatched int64
+	// Unnested is the number of input rows of an unnest that gave at least one row.
+	Unnested int64
+}
 
-// Repeats reports whether a join put a row of either side in several pairs. If none did, there is nothing to find.
-func (c Counts) Repeats() bool { return c.Pairs > min(c.ProbeMatched, c.BuildMatched) }
+// Repeats reports whether a join put a row of either side in several pairs, or an unnest gave a row several times.
+// If none did, there is nothing to find.
+func (c Counts) Repeats() bool {
+	return c.Pairs > min(c.ProbeMatched, c.BuildMatched) || c.Unnested > 0 && c.Rows > c.Unnested
+}
 
 // Checker examines one run.
 type Checker struct {

@@ -29,7 +29,7 @@ import (
 //   - The call is grouped by the other side, with a group for each of its rows. A running total by self-join is, and
 //     so is a correlated subquery.
 
-// FanOuts finds the sums, averages and counts of values that a join repeated.
+// FanOuts finds the sums, averages and counts of values that a join or an unnest repeated.
 func (c *Checker) FanOuts() (found []record.FanOut) {
 	for _, stage := range c.ran {
 		grouping, ok := stage.Root.(*stages.PartialAggregate)
@@ -121,6 +121,13 @@ func (s *search) descend(node stages.Node, path above) *record.FanOut {
 	switch n := node.(type) {
 	case *stages.Join:
 		return s.descendJoin(n, path)
+	case *stages.Unnest:
+		if found := s.repeatedBy(n, path); found != nil {
+			return found
+		}
+		// Its own rows say nothing of how many input rows it dropped.
+		path.dropped += s.counts(n.Input.Info().ID).Rows - s.counts(n.ID).Unnested
+		return s.descend(n.Input, path)
 	case *stages.Filter:
 		path.tested = s.with(path.tested, n.Predicate)
 	case *stages.Window, *stages.Limit, *stages.Merge:
@@ -201,6 +208,25 @@ func (s *search) repeats(n *stages.Join, own, other side, path above) bool {
 		return false
 	}
 	return !touches(s.keys, other.node) || s.groups < other.matched-path.dropped
+}
+
+// repeatedBy judges an unnest as a join whose other side is the elements. A series under the keys of the grouping
+// spreads a value over days or the like, which is what it is written for.
+func (s *search) repeatedBy(n *stages.Unnest, path above) *record.FanOut {
+	readsElements := func(columns logical.ColumnSet) bool { return len(columns.Keep(n.Added())) > 0 }
+	counts, grouped := s.counts(n.ID), readsElements(s.keys)
+	extra, toldApart := counts.Rows-counts.Unnested, path.byPosition || readsElements(path.tested)
+	switch {
+	case extra <= 0 || readsElements(s.values) || !s.holdsValue(n.Input) || toldApart && path.dropped >= extra:
+		return nil
+	case grouped && (n.Sequences[0].Kind != expr.SequenceLists || s.groups >= counts.Rows-path.dropped):
+		return nil
+	}
+	values := expr.IDs(s.values.Keep(n.Input.Info().Columns))
+	return &record.FanOut{
+		Join: n.ID, Table: nameOf(s.sourceOf(n.Input, values)),
+		Rows: &counts.Unnested, Copies: &counts.Rows, AcrossGroups: grouped,
+	}
 }
 
 func (s *search) holdsValue(node stages.Node) bool {

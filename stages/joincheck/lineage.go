@@ -52,6 +52,12 @@ func (l *lineage) add(node stages.Node) {
 		for _, row := range n.Rows {
 			define(row)
 		}
+	case *stages.Unnest:
+		for _, sequence := range n.Sequences {
+			for _, column := range sequence.Output {
+				l.computed[column.ID] = sequence.Args
+			}
+		}
 	case *stages.Union:
 		for _, input := range n.Inputs {
 			define(refs(input.Info().Columns))

@@ -43,6 +43,10 @@ func (d diagnosis) fanOuts() (findings []Finding) {
 func (d diagnosis) fanOut(f FanOut, subject string, join placed) Finding {
 	table, other := cmp.Or(f.Table, "a subquery"), cmp.Or(f.Other, "the other side")
 	cause, copies := "the join with "+other, ""
+	advice := fmt.Sprintf("Group %s to one row for each key before the join, or use EXISTS if it only filters.", other)
+	if join.Kind == OpUnnest {
+		cause, advice = "the unnest", "Aggregate each row's elements in a subquery, or use EXISTS if they only filter."
+	}
 	if offset, known := join.Offset(); known {
 		cause += fmt.Sprintf(" on line %d", d.lines.Line(offset))
 	}
@@ -55,7 +59,6 @@ func (d diagnosis) fanOut(f FanOut, subject string, join placed) Finding {
 	if f.AcrossGroups {
 		problem += " Even if the copies are in different groups, these add up to more than the whole."
 	}
-	advice := fmt.Sprintf("Group %s to one row for each key before the join, or use EXISTS if it only filters.", other)
 	finding := d.finding(join, FindingFanOut, problem, advice).about(copies).onLine(d.lines.Line(f.Call.Offset))
 	finding.Seconds = nil
 	return finding

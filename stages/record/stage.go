@@ -72,6 +72,7 @@ const (
 	OpAggregate        = "Aggregate"
 	OpPartialAggregate = "PartialAggregate"
 	OpExpand           = "Expand"
+	OpUnnest           = "Unnest"
 	OpSort             = "Sort"
 	OpMerge            = "Merge"
 	OpWindow           = "Window"

@@ -127,6 +127,9 @@ func (l *Layout) compute(node logical.Node, needed logical.ColumnSet) stages.Nod
 		return &stages.Project{Operator: l.info(n, n.Output), Input: l.operator(n.Input, below), Exprs: n.Exprs}
 	case *logical.Expand:
 		return &stages.Expand{Operator: l.info(n, n.Output), Input: l.operator(n.Input, below), Rows: n.Rows}
+	case *logical.Unnest:
+		info := l.info(n, needed.Keep(n.Columns()))
+		return &stages.Unnest{Operator: info, Input: l.operator(n.Input, below), Unnesting: n.Unnesting}
 	case *logical.Join:
 		return l.join(n, needed, below)
 	case *logical.Window:
@@ -231,7 +234,7 @@ func exactly(node stages.Node, columns []expr.Column) stages.Node {
 			n.Columns, n.Sources = columns, pick(n.Sources, positions)
 			return n
 		}
-	case *stages.Join, *stages.Filter:
+	case *stages.Join, *stages.Filter, *stages.Unnest:
 		if !repeats {
 			info.Columns = columns
 			return n

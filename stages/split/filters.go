@@ -78,7 +78,7 @@ func (l *Layout) findCandidates(node logical.Node) bounds {
 	switch n := node.(type) {
 	case *logical.Join:
 		found = l.acrossJoin(n, l.findCandidates(n.Left), l.findCandidates(n.Right))
-	case *logical.Filter, *logical.Sort, *logical.Limit, *logical.Window:
+	case *logical.Filter, *logical.Sort, *logical.Limit, *logical.Window, *logical.Unnest:
 		found = l.findCandidates(node.Children()[0])
 	case *logical.With:
 		l.findCandidates(n.Definition)

@@ -34,6 +34,7 @@ func (r *recorder) checkJoins() {
 			counts[id] = joincheck.Counts{
 				Rows: m.rows(), Pairs: m.matches.Pairs.Load(),
 				ProbeMatched: m.matches.ProbeRows.Load(), BuildMatched: m.matches.BuildRows.Load(),
+				Unnested: m.unnested.Load(),
 			}
 			repeats = repeats || counts[id].Repeats()
 		}

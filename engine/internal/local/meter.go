@@ -29,6 +29,8 @@ type meter struct {
 	account *memory.Account
 	timings expr.Timings
 	matches join.Matches
+	// unnested counts the input rows of an unnest that gave at least one row.
+	unnested atomic.Int64
 	// notes is replaced, never changed, as operators repeat theirs every few batches.
 	notes atomic.Pointer[[]string]
 

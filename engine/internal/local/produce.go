@@ -38,6 +38,10 @@ func (x *stageRun) produce(node stages.Node, to sink) error {
 		return x.produce(n.Input, through(func(next operator.Emit) (operator.Emit, error) {
 			return operator.Project(x.env(m), n.Rows, n.Input.Info().Columns, next)
 		}))
+	case *stages.Unnest:
+		return x.produce(n.Input, through(func(next operator.Emit) (operator.Emit, error) {
+			return operator.Unnest(x.env(m), n.Unnesting, n.Input.Info().Columns, n.Columns, &m.unnested, next)
+		}))
 	case *stages.Limit:
 		limit := operator.NewLimit(n.Offset, n.Count)
 		return x.limited(n, limit, through(func(next operator.Emit) (operator.Emit, error) {

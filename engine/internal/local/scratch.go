@@ -86,6 +86,10 @@ func (s *scratch) addNode(node stages.Node) {
 			s.addEvaluator(row...)
 			s.vectors += len(row)
 		}
+	case *stages.Unnest:
+		const listsOfRows = 3
+		s.addEvaluator(n.Args()...)
+		s.vectors += listsOfRows + len(n.Added())
 	case *stages.Join:
 		const listsOfRows = 4
 		s.addEvaluator(n.Residual)

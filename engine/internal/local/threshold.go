@@ -71,6 +71,8 @@ func (x *stageRun) pushThreshold(node stages.Node, top catalog.Threshold) {
 		}
 	case *stages.Filter:
 		x.pushThreshold(n.Input, top)
+	case *stages.Unnest:
+		x.pushThreshold(n.Input, top)
 	case *stages.Project:
 		x.pushThreshold(n.Input, below(func(column int) *expr.Expr { return n.Exprs[column] }))
 	case *stages.Join:

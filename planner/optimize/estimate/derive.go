@@ -36,6 +36,8 @@ func (e *Estimator) derive(node logical.Node) *Relation {
 			parts[i] = projected(e.Of(n.Input), row, n.Output)
 		}
 		return concatenated(parts, n.Output)
+	case *logical.Unnest:
+		return unnested(e.Of(n.Input), n)
 	case *logical.Window:
 		input := e.Of(n.Input)
 		added := opaque(input.Rows, n.Columns()[len(n.Input.Columns()):])

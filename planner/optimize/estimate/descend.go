@@ -20,6 +20,10 @@ func Descend(node logical.Node, column expr.ColumnID, visit func(leaf logical.No
 		Descend(n.Input, column, visit)
 	case *logical.Sort:
 		Descend(n.Input, column, visit)
+	case *logical.Unnest:
+		if logical.Gives(n.Input, column) {
+			Descend(n.Input, column, visit)
+		}
 	case *logical.With:
 		Descend(n.Body, column, visit)
 	case *logical.Project:

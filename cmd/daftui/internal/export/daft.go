@@ -18,6 +18,7 @@ var daftNames = map[string]string{
 	record.OpScan: "TabularScan", record.OpValues: "InMemoryScan", record.OpRead: "InMemoryScan",
 	record.OpPartialAggregate: "Aggregate", record.OpUnion: "Concat", record.OpJoin: "HashJoin",
 	record.OpSearch: "TabularScan",
+	record.OpUnnest: "Explode",
 }
 
 // daftDetails names the field that holds an operator's detail.
