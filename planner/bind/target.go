@@ -203,6 +203,9 @@ func outputName(node syntax.Expr, s *scope) string {
 	}
 	switch n := node.(type) {
 	case *syntax.ColumnRef:
+		if n.AsList != nil && len(s.find(nil, n.Name)) == 0 && !s.hasAlias(n.Name) {
+			return outputName(n.AsList, s)
+		}
 		return spelled(n.Qualifier, n.Name)
 	case *syntax.ValueFunction:
 		return spelled(nil, n.Name)
