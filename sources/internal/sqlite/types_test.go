@@ -137,11 +137,11 @@ func TestAValueThatIsNotReadAsStoredGivesAWarning(t *testing.T) {
 	}
 }
 
-func TestFullTextTableThatCannotBeReadNamesItsContent(t *testing.T) {
-	path := create(t, `CREATE TABLE notes_content (id INTEGER PRIMARY KEY, c0); PRAGMA writable_schema = ON;
+func TestAVirtualTableThatCannotBeReadNamesItsModule(t *testing.T) {
+	path := create(t, `CREATE TABLE t (c); PRAGMA writable_schema = ON;
 		INSERT INTO sqlite_master VALUES ('table', 'notes', 'notes', 0, 'CREATE VIRTUAL TABLE notes USING fts9(body)')`)
 	_, err := snapshot(t, path, byPages).Table(t.Context(), "notes")
-	wantError(t, err, "no such module: fts9", "its text is in the table notes_content")
+	wantError(t, err, "table notes cannot be read", "no such module: fts9")
 }
 
 func TestViewsAndUnusualTables(t *testing.T) {
