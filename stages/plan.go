@@ -64,7 +64,9 @@ type Scan struct {
 // layout and scale. The engine ignores a filter that would not pay.
 type RuntimeFilter struct {
 	Column expr.ColumnID
-	Stage  int
+	// Value, if set, is computed from a scan's Column, and is tested in its place.
+	Value *expr.Expr
+	Stage int
 	// Key is a column of that stage's root; of a PartialAggregate, one of its Keys.
 	Key expr.ColumnID
 }

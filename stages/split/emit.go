@@ -90,7 +90,9 @@ func (l *Layout) read(node logical.Node, needed logical.ColumnSet) *stages.Read 
 func (l *Layout) runtimeFilters(leaf logical.Node) []stages.RuntimeFilter {
 	var filters []stages.RuntimeFilter
 	for _, f := range l.filters[leaf] {
-		filters = append(filters, stages.RuntimeFilter{Column: f.column, Stage: f.source.stageID(), Key: f.source.key})
+		filters = append(filters, stages.RuntimeFilter{
+			Column: f.column, Value: f.value, Stage: f.source.stageID(), Key: f.source.key,
+		})
 	}
 	return filters
 }

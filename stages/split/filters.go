@@ -54,6 +54,8 @@ type candidate struct {
 	source *keySource
 	leaf   logical.Node
 	column expr.ColumnID
+	// value, if set, is computed from the column, and is what the filter tests.
+	value *expr.Expr
 	// share is the part of the leaf's rows that it is expected to keep.
 	share float64
 }
@@ -189,7 +191,7 @@ func (l *Layout) passDown(node logical.Node, column expr.ColumnID, sources []*ke
 		return
 	}
 	estimator := l.splitter.estimator
-	estimate.Descend(node, column, func(leaf logical.Node, id expr.ColumnID) {
+	add := func(leaf logical.Node, id expr.ColumnID, value *expr.Expr) {
 		home := l.home[leaf]
 		if home == nil || len(home.working) > 0 {
 			return
@@ -197,7 +199,8 @@ func (l *Layout) passDown(node logical.Node, column expr.ColumnID, sources []*ke
 		target, key := estimator.Of(leaf).Column(id), leafColumn{leaf, id}
 		for _, source := range sources {
 			keys := estimator.Of(source.node).Column(source.column)
-			filter := candidate{source: source, leaf: leaf, column: id, share: estimate.MatchedShare(&target, &keys)}
+			filter := candidate{source: source, leaf: leaf, column: id, value: value}
+			filter.share = estimate.MatchedShare(&target, &keys)
 			if rivals := l.candidates[key]; len(rivals) < 2*maxCandidates {
 				added := new(filter)
 				l.candidates[key], home.candidates = append(rivals, added), append(home.candidates, added)
@@ -205,7 +208,9 @@ func (l *Layout) passDown(node logical.Node, column expr.ColumnID, sources []*ke
 				*weakest = filter
 			}
 		}
-	})
+	}
+	estimate.Descend(node, column, func(leaf logical.Node, id expr.ColumnID) { add(leaf, id, nil) })
+	estimate.DescendToIndex(node, column, add)
 }
 
 // leafColumn is a column that can be filtered.

@@ -43,7 +43,7 @@ func (x *stageRun) runtimeFilters(
 			continue
 		}
 		key := expr.Position(from.columns, filter.Key)
-		if key < 0 || !mayPay(scan, column, from.rows, key) {
+		if key < 0 || filter.Value == nil && !mayPay(scan, column, from.rows, key) {
 			continue
 		}
 		keys, err := x.buildFilter(x.meter(leaf), filterSource{filter.Stage, filter.Key}, from.rows, key)
@@ -54,7 +54,7 @@ func (x *stageRun) runtimeFilters(
 		if logs != nil {
 			logs[i] = log
 		}
-		built := catalog.RuntimeFilter{Column: column, Keys: keys, Counts: &log.counts}
+		built := catalog.RuntimeFilter{Column: column, Value: filter.Value, Keys: keys, Counts: &log.counts}
 		if scan != nil && catalog.TraitsOf(scan.Table).StoresRows() && keys.Keys <= catalog.MaxListedKeys {
 			if built.List, err = listKeys(x.env(x.meter(leaf)), from.rows, key); err != nil {
 				return nil, err
