@@ -69,6 +69,7 @@ SELECT a.id, group_concat(t.title) FROM artist a LEFT JOIN track t ON a.id = t.a
 SELECT group_concat(title) FROM (SELECT title FROM track ORDER BY price DESC)
 SELECT DISTINCT country FROM artist ORDER BY born DESC
 SELECT title, max(seconds) FROM track
+SELECT title, max(plays) FROM track
 SELECT rank() OVER (ORDER BY seconds), ntile(2) OVER (), lag(price, 1, 0) OVER (ORDER BY title) / 2 FROM track
 SELECT 1 FROM track, main.tag LIMIT 2
 SELECT artist, code, min(price) FROM track GROUP BY artist

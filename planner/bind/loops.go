@@ -140,7 +140,7 @@ func (o rowOrder) towards(sort []build.Ordering) rowOrder {
 	}
 	outer := o.loops[0].keys
 	i := slices.IndexFunc(outer, func(key build.Ordering) bool { return expr.Equal(key.Value, sort[0].Value) })
-	if i >= 0 && outer[i].Descending != sort[0].Descending {
+	if i >= 0 && i <= o.loops[0].Fixed && outer[i].Descending != sort[0].Descending {
 		o.keys = slices.Concat(build.Map(outer, reversed), o.keys[len(outer):])
 	}
 	return o

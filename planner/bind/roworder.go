@@ -125,10 +125,13 @@ func (k *block) followRowOrder(g *groups, grouped bool) {
 	s := k.scope
 	// Subqueries become joins, which lose the order that a scan has.
 	k.natural.sorted = k.natural.sorted || s.subqueryCount > 0 && !k.natural.joined
-	if len(s.windows.all) == 0 {
-		k.natural = k.natural.towards(k.order)
-	} else {
+	switch {
+	case len(s.aggregates.all) == 1 && len(g.keys.Exprs) == 0: // A lone min or max is read from one end of an index.
+		k.natural = k.natural.towards(s.aggregates.all[0].extreme)
+	case len(s.windows.all) > 0:
 		k.natural = k.natural.towards(s.windows.all[len(s.windows.all)-1].sortKeys())
+	default:
+		k.natural = k.natural.towards(k.order)
 	}
 	if grouped {
 		k.input, k.natural = k.natural, k.groupOrder(g)
