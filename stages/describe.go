@@ -58,52 +58,6 @@ func names(columns []expr.Column) []string {
 	return list
 }
 
-// stageName names where a stage's rows come from, and then what is done with them.
-func stageName(s *Stage) (from []record.NamePart, steps []string) {
-	type words = []record.NamePart
-	var source func(Node) words
-	source = func(node Node) words {
-		step := ""
-		switch n := node.(type) {
-		case *Scan:
-			return words{{Text: n.Table.Name()}}
-		case *Values:
-			return words{{Text: "values"}}
-		case *Read:
-			return words{{Text: "stage"}, record.StagePart(n.Stage)}
-		case *FinalAggregate:
-			return words{{Text: "groups of"}, record.StagePart(n.Stage)}
-		case *Merge:
-			return words{{Text: "merge"}, record.StagePart(n.Stage)}
-		case *Join:
-			return append(source(n.Probe), record.NamePart{Text: "⋈", Separator: true}, record.StagePart(n.Build.Stage))
-		case *Union:
-			if len(n.Inputs) > 2 {
-				return words{{Text: fmt.Sprintf("union of %d", len(n.Inputs))}}
-			}
-			first, last := source(n.Inputs[0]), source(n.Inputs[len(n.Inputs)-1])
-			return slices.Concat(first, words{{Text: "∪", Separator: true}}, last)
-		case *Recursive:
-			return words{{Text: "recursive " + n.Name}}
-		case *PartialAggregate:
-			step = "aggregate"
-		case *Sort:
-			if step = "sort"; n.Limit > 0 {
-				step = "top " + strconv.FormatInt(n.Limit, 10)
-			}
-		case *Window:
-			step = "window"
-		}
-		from := source(Children(node)[0])
-		if step != "" && !slices.Contains(steps, step) {
-			steps = append(steps, step)
-		}
-		return from
-	}
-	from = source(s.Root)
-	return from, steps
-}
-
 // KindOf gives an operator's kind, as the record names it.
 func KindOf(node Node) string {
 	switch node.(type) {
@@ -305,7 +259,8 @@ func propertiesOf(node Node) (properties []record.Property) {
 		tasks = n.Tasks
 	case *Read:
 		for _, filter := range n.RuntimeFilters {
-			add("runtime filter", fmt.Sprintf("%s in stage %d", nameOf(n.Columns, filter.Column), filter.Stage))
+			column := nameOf(n.Columns, filter.Column)
+			add(record.PropertyRuntimeFilter, fmt.Sprintf("%s in stage %d", column, filter.Stage))
 		}
 	}
 	if len(tasks) > 0 {
