@@ -64,7 +64,7 @@ func sideNames(a, b *Run) (baseline, candidate string) {
 
 func settingChanges(a, b *Run) []SettingChange {
 	all := []SettingChange{
-		{"sql", strings.Join(strings.Fields(a.SQL), " "), strings.Join(strings.Fields(b.SQL), " ")},
+		{SettingSQL, strings.Join(strings.Fields(a.SQL), " "), strings.Join(strings.Fields(b.SQL), " ")},
 		{"sources", sourcePaths(a), sourcePaths(b)},
 		{"parameters", a.ParameterList(), b.ParameterList()},
 		{"engine", a.Engine, b.Engine},

@@ -103,3 +103,6 @@ type PlanLine struct {
 	Rows          *int64   `json:"rows"`
 	Seconds       *float64 `json:"seconds"`
 }
+
+// SettingSQL names the entry of a comparison's Settings that says that the two sides ran different SQL.
+const SettingSQL = "sql"

@@ -57,11 +57,13 @@ func ComparisonMarkdown(out io.Writer, c *record.Comparison) error {
 	if clause := settingsClause(a.Run.Settings); clause != "" && clause == settingsClause(b.Run.Settings) {
 		d.paragraph("Both ran with %s.", strings.TrimPrefix(clause, ", "))
 	}
-	if len(c.Settings) > 0 {
-		var rows [][]string
-		for _, setting := range c.Settings {
+	var rows [][]string
+	for _, setting := range c.Settings {
+		if setting.Name != record.SettingSQL {
 			rows = append(rows, []string{setting.Name, setting.Baseline, setting.Candidate})
 		}
+	}
+	if len(rows) > 0 {
 		d.table("lll", []string{"setting", a.Name, b.Name}, rows)
 	}
 	for _, side := range []record.Side{a, b} {
@@ -74,6 +76,7 @@ func ComparisonMarkdown(out io.Writer, c *record.Comparison) error {
 			d.WriteByte('\n')
 		}
 	}
+	d.queries(a, b)
 	d.paragraph("### Plans")
 	d.planDiff(c)
 	return d.writeTo(out)
@@ -130,13 +133,38 @@ func (d *document) planDiff(c *record.Comparison) {
 			lines[len(lines)-1] += fmt.Sprintf("  ← decision %d", index+1)
 		}
 	}
+	d.code("diff", lines)
+}
+
+// code writes a block whose fence is longer than any run of backticks in it. It keeps tabs, and no other control.
+func (d *document) code(language string, lines []string) {
 	fence := "```"
-	for i := range lines {
-		for lines[i] = oneLine(lines[i]); strings.Contains(lines[i], fence); {
+	for i, line := range lines {
+		parts := strings.Split(strings.TrimSuffix(line, "\r"), "\t")
+		for j := range parts {
+			parts[j] = oneLine(parts[j])
+		}
+		for lines[i] = strings.Join(parts, "\t"); strings.Contains(lines[i], fence); {
 			fence += "`"
 		}
 	}
-	d.paragraph("%sdiff\n%s\n%s", fence, strings.Join(lines, "\n"), fence)
+	d.paragraph("%s%s\n%s\n%s", fence, language, strings.Join(lines, "\n"), fence)
+}
+
+// queries writes the SQL of both sides, or once if it is the same.
+func (d *document) queries(a, b record.Side) {
+	write := func(title, sql string) {
+		if sql = strings.Trim(sql, "\r\n"); sql != "" {
+			d.paragraph("### %s", markdownText(title))
+			d.code("sql", strings.Split(sql, "\n"))
+		}
+	}
+	if a.Run.SQL == b.Run.SQL {
+		write("Query", a.Run.SQL)
+		return
+	}
+	write("Query of "+a.Name, a.Run.SQL)
+	write("Query of "+b.Name, b.Run.SQL)
 }
 
 // SuiteMarkdown writes a TPC-H suite as a report.

@@ -97,3 +97,17 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 		}
 	}
 }
+
+func TestMarkdownKeepsTheSQLAsCode(t *testing.T) {
+	before, after := sharedPlan(), sharedPlan()
+	before.SQL, after.SQL = "-- a * b\r\nSELECT\t'```'\n", "SELECT\n  2"
+	var out bytes.Buffer
+	if err := ComparisonMarkdown(&out, record.Compare([]*record.Run{before}, []*record.Run{after})); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"\n````sql\n-- a * b\nSELECT\t'```'\n````\n", "\n```sql\nSELECT\n  2\n```\n"} {
+		if !strings.Contains(out.String(), want) || strings.Contains(out.String(), "| sql |") {
+			t.Errorf("no %q in\n%s", want, &out)
+		}
+	}
+}
