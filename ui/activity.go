@@ -49,6 +49,7 @@ type activityKind int
 const (
 	opening activityKind = iota
 	running
+	peeking
 	comparing
 	benchmarking
 	exporting

@@ -48,9 +48,9 @@ func (w *workspace) chooseExport() {
 		offer(false, "Daft JSON", "The physical plan in the shape of Daft's.",
 			Export{Kind: ExportDaftJSON, Path: "plan.daft.json", Run: w.run})
 	}
-	if w.job != nil && w.run.Status == record.Done {
+	if run, job := w.rows(); job != nil && run.Status == record.Done {
 		offer(w.active == onResults, "Results", "All rows. The name's ending chooses: .csv, .json, .parquet or .arrow.",
-			Export{Kind: ExportResults, Path: "results.csv", Run: w.run, Job: w.job})
+			Export{Kind: ExportResults, Path: "results.csv", Run: run, Job: job})
 	}
 	if w.comparison != nil {
 		offer(w.active == onCompare, "Comparison", "Totals and plans as Markdown.",

@@ -36,10 +36,13 @@ func (p *parameters) replace(values map[string]string) {
 }
 
 // querySettings are the settings, with the values of the query's parameters.
-func (w *workspace) querySettings() Settings {
+func (w *workspace) querySettings() Settings { return w.settingsFor(w.query.SQL) }
+
+// settingsFor is querySettings for the query or a part of it.
+func (w *workspace) settingsFor(sql string) Settings {
 	settings := w.settings
 	settings.Params = nil
-	for _, name := range w.bench.Parameters(w.query.SQL) {
+	for _, name := range w.bench.Parameters(sql) {
 		settings.Params = append(settings.Params, name+"="+w.parameters.current[name])
 	}
 	return settings

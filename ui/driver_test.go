@@ -72,6 +72,8 @@ type playback struct {
 
 	started, closed, rowsRead, bytesRead atomic.Int64
 	mutex                                sync.Mutex
+	ran                                  Query
+	ranWith                              Settings
 	explained                            Query
 	saved                                Settings
 	files                                map[string]ExportKind
@@ -109,11 +111,15 @@ func (p *playback) AddSource(_ context.Context, arg string, _ func(done, total i
 
 func (p *playback) Tables(context.Context, Settings) ([]Table, error) { return p.tables, nil }
 
-var keywords = regexp.MustCompile(`(?i)\b(select|from|where)\b`)
+var keywords = regexp.MustCompile(`(?i)\b(select|from|where)\b|--.*`)
 
 func (p *playback) Tokens(sql string) (tokens []Token) {
 	for _, at := range keywords.FindAllStringIndex(sql, -1) {
-		tokens = append(tokens, Token{at[0], at[1], TokenKeyword})
+		kind := TokenKeyword
+		if sql[at[0]] == '-' {
+			kind = TokenComment
+		}
+		tokens = append(tokens, Token{at[0], at[1], kind})
 	}
 	return tokens
 }
@@ -125,6 +131,14 @@ func (p *playback) Parameters(sql string) (names []string) {
 		}
 	}
 	return names
+}
+
+// Parts takes each "name AS (...)" without inner brackets for a CTE.
+func (p *playback) Parts(sql string) (parts []Part, _ error) {
+	for _, at := range regexp.MustCompile(`(\w+) AS \(([^)]*)\)`).FindAllStringSubmatchIndex(sql, -1) {
+		parts = append(parts, Part{sql[at[2]:at[3]], at[0], at[1], func() string { return sql[at[4]:at[5]] }})
+	}
+	return parts, nil
 }
 
 func (p *playback) Decode(content []byte, _ string) (string, error) {
@@ -156,8 +170,11 @@ func (p *playback) Explain(_ context.Context, query Query, _ Settings) (*record.
 	return p.planned, nil
 }
 
-func (p *playback) Start(ctx context.Context, _ Query, _ Settings) (Job, error) {
+func (p *playback) Start(ctx context.Context, query Query, settings Settings) (Job, error) {
 	p.started.Add(1)
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.ran, p.ranWith = query, settings
 	job := &playedJob{playback: p, done: make(chan struct{})}
 	if p.live == nil {
 		close(job.done)
@@ -319,7 +336,7 @@ func drive(t testing.TB, bench Workbench, options Options, width, height int) *d
 
 // explore opens the explorer on the recorded query.
 func explore(t testing.TB, bench *playback, width, height int) *driver {
-	query := Query{SQL: bench.planned.SQL, Label: bench.planned.Label}
+	query := Query{SQL: bench.planned.SQL, Label: bench.planned.Label, Title: "A title"}
 	return drive(t, bench, Options{Sources: []string{"tpch:1"}, Query: query}, width, height)
 }
 

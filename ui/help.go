@@ -11,11 +11,13 @@ import (
 var marks = []key.Help{
 	{Key: "○ ● ✓", Desc: "planned, running, done"},
 	{Key: "✗ ■ ⊘", Desc: "failed, cancelled, skipped"},
+	{Key: "!! ! ◆", Desc: "may be wrong, is slow, a note"},
 	{Key: "↻", Desc: "a re-plan, and its reason"},
 	{Key: "⋈ 2", Desc: "joined with stage 2's rows"},
 	{Key: "#7", Desc: "an operator's id"},
 	{Key: "~175", Desc: "an estimate"},
 	{Key: "×12 ÷3.7", Desc: "more or fewer rows than estimated"},
+	{Key: "cut", Desc: "a LIMIT or a filter held rows back"},
 	{Key: "–", Desc: "not known"},
 }
 

@@ -149,6 +149,8 @@ func (m *model) matchKeys() []action {
 func (m *model) escapeKey() action {
 	hint, do := "", func() {}
 	switch {
+	case m.peek != nil:
+		hint, do = "back", func() { m.goTo(m.back) }
 	case m.activity != nil:
 		hint, do = "cancel", m.activity.cancel
 	case m.back != m.active:

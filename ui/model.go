@@ -41,7 +41,7 @@ func newModel(ctx context.Context, bench Workbench, options Options, theme *text
 	case len(runs) == 1:
 		m.open(runs[0])
 		m.goTo(onStages)
-	case m.hasQuery():
+	case m.hasQuery() && m.query.Title != "": // A TPC-H query opens on its stages, and the user's own on its SQL.
 		m.goTo(onStages)
 	}
 	return m

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,11 +21,38 @@ import (
 
 func (w *workspace) hasQuery() bool { return strings.TrimSpace(w.query.SQL) != "" }
 
+// isEdited reports whether the text has changed since it was measured.
+func (w *workspace) isEdited() bool { return w.measured.run != w.run || w.query.SQL != w.buffer.Text() }
+
+// nameOfQuery is a query's label, or else the start of its text without comments, up to the name of its first CTE.
+func (w *workspace) nameOfQuery(label, sql string) string {
+	const mostRead, mostShown = 16 << 10, 400
+	if label != "" {
+		return label
+	}
+	sql = sql[:min(len(sql), mostRead)]
+	var bare strings.Builder
+	at := 0
+	for _, token := range w.bench.Tokens(sql) {
+		if token.Kind == TokenComment {
+			bare.WriteString(sql[at:token.Start] + " ")
+			at = token.End
+		}
+	}
+	name := text.OneLine(bare.String() + sql[at:])
+	if cte := firstCTE.FindStringSubmatch(name); cte != nil {
+		return "WITH " + cte[1] + " …"
+	}
+	return cmp.Or(name[:min(len(name), mostShown)], text.OneLine(sql[:min(len(sql), mostShown)]))
+}
+
+var firstCTE = regexp.MustCompile(`(?i)^ ?with (?:recursive )?("[^"]*"|[^ (]+)`)
+
 // setQuery puts another query into the editor. Undo brings back the old one.
 func (w *workspace) setQuery(query Query) {
 	w.drafts.note(w.buffer.Text())
 	w.drafts.open(query.SQL)
-	w.query = query
+	w.query, w.measured = query, measured{}
 	w.parameters.replace(nil)
 	w.buffer.Replace(query.SQL)
 }
@@ -33,6 +61,7 @@ func (w *workspace) setQuery(query Query) {
 func (w *workspace) pasteQuery(sql string) {
 	w.startEditing()
 	w.drafts.open(w.drafts.unedited)
+	w.measured = measured{}
 	w.parameters.replace(nil)
 	w.buffer.Replace("")
 	w.buffer.Insert(sql)

@@ -104,7 +104,8 @@ func differenceDetail(c *record.Comparison, change record.PlanChange, cells int)
 	for _, index := range change.Replans {
 		replan := &c.Candidate.Run.Replans[index]
 		lines = append(lines, view.ReplanTitle(replan))
-		lines = append(append(lines, view.ReplanDetail(replan, cells)...), nil)
+		line := view.FiguresOf(c.Candidate.Run).StepLine(view.Step{Replan: replan})
+		lines = append(append(lines, view.ReplanDetail(replan, line, cells)...), nil)
 	}
 	return lines[:len(lines)-1]
 }
@@ -118,7 +119,8 @@ func sideDetail(side record.Side, line *record.PlanLine, cells int) []text.Line 
 	operator := &record.Operator{
 		Kind: line.Kind, Detail: line.Detail, EstimatedRows: line.EstimatedRows, Rows: line.Rows, Seconds: line.Seconds,
 	}
-	detail := view.OperatorDetail(view.Node{Operator: operator, In: view.FindStage(side.Run, line.Stage)}, cells)
+	node := view.Node{Operator: operator, In: view.FindStage(side.Run, line.Stage)}
+	detail := view.OperatorDetail(side.Run, node, cells)
 	lines = append(lines, slices.DeleteFunc(detail, func(line text.Line) bool { return line == nil })...)
 	return append(lines, text.Dim.Textf("#%d in stage %d", line.Operator, line.Stage), nil)
 }

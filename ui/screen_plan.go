@@ -38,7 +38,7 @@ type planStep struct {
 func newPlanScreen(w *workspace) screen {
 	s := &planScreen{panes: panes{work: w}}
 	s.on = &s.tree
-	s.tree.searchable = func(index int) text.Line { return s.nodes[index].Line() }
+	s.tree.searchable = func(index int) text.Line { return s.nodes[index].Searchable() }
 	return s
 }
 
@@ -178,7 +178,9 @@ func (s *planScreen) layoutTree(steps []planStep, cells, height int) block {
 	if len(s.nodes) > 0 && height >= 24 {
 		node := s.selected()
 		node.Branch = ""
-		p.foot = append([]text.Line{text.Faint.Repeat("─", inner)}, text.Pad(node.Line().Wrap(inner), inner, 2)...)
+		place := view.FiguresOf(s.work.run).Place(node.Operator, inner/2)
+		rule := text.Join(text.Gap(1), text.Faint.Repeat("─", inner-place.Width()-min(len(place), 1)), place)
+		p.foot = append([]text.Line{rule}, text.Pad(node.Line().Wrap(inner), inner, 2)...)
 	}
 	return s.place(&s.tree, p, cells, height)
 }
@@ -212,6 +214,7 @@ func (s *planScreen) actions() []action {
 		s.stepKey(),
 		bind("enter|right l esc", "go to the plan", "", just(func() { s.on = &s.tree })).when(s.on == &s.steps),
 		bind("enter", "details", "show an operator in full", just(s.openOperator)),
+		w.lineKey(func(f view.Figures) int { return f.OperatorLine(s.selected().Operator) }),
 		bind("space", "fold", "fold an operator", just(fold)),
 		bind("z", "fold all", "fold every build side", just(s.foldAll)),
 		bindPair(leftRight, "scroll", "scroll sideways, or go to the steps", s.scroll),
@@ -227,8 +230,8 @@ func (s *planScreen) scroll(step int) {
 }
 
 func (s *planScreen) openOperator() {
-	node := s.selected()
-	s.work.read(operatorTitle(node), func(cells int) []text.Line { return view.OperatorDetail(node, cells) })
+	run, node := s.work.run, s.selected()
+	s.work.read(operatorTitle(node), func(cells int) []text.Line { return view.OperatorDetail(run, node, cells) })
 }
 
 func operatorTitle(node view.Node) text.Line {

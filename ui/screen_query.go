@@ -13,11 +13,19 @@ import (
 	"github.com/daftui/daftui/ui/internal/view"
 )
 
-// queryScreen is the editor, beside the tables, the history and the TPC-H queries.
+// queryScreen is the editor, beside the tables, the history and the TPC-H queries. Once the query has run, the
+// steps and the findings take their place.
 // The editor has the focus when no list has.
 type queryScreen struct {
 	panes
 	tables, history, tpch list
+	steps, findings       list
+
+	// shares are the steps on show, and followed is the line of the step or finding that was selected last.
+	shares   []view.Share
+	followed int
+	// rested is where the editor's cursor stood when the run began.
+	rested int
 
 	// choices are the completions on show, of which choice is selected.
 	choices []completion
@@ -42,6 +50,12 @@ func (s *queryScreen) notify(e event) {
 		s.on, s.choices = nil, nil
 	case typed:
 		s.typeKey(tea.KeyMsg(e))
+	case lineShown:
+		s.on = nil
+	case runStarted:
+		s.on, s.rested, s.steps, s.findings = nil, s.work.buffer.Cursor(), list{}, list{}
+	case runEnded:
+		s.showCause()
 	case historyWanted:
 		s.on = &s.history
 	}
@@ -51,13 +65,23 @@ func (s *queryScreen) layout(cells, height int) block {
 	if s.work.notice == nil {
 		s.doomed = ""
 	}
+	costs := s.work.costs()
+	if costs == nil && !s.inLists() {
+		s.on = nil
+	}
+	if costs != nil {
+		s.followSelection(costs)
+		if !s.inLists() && cells < listsBeside {
+			return s.layoutCosts(costs, cells, height)
+		}
+	}
 	if cells < 76 {
 		if s.on == nil {
 			return s.layoutEditor(cells, height)
 		}
 		return s.layoutList(s.on, cells, height)
 	}
-	left, lists := min(max(cells*3/10, 30), 52), []*list{&s.tables, &s.history, &s.tpch}
+	left, lists := min(max(cells*3/10, 30), 44), []*list{&s.tables, &s.history, &s.tpch}
 	var side []block
 	for i, size := range s.listHeights(lists, height) {
 		side = append(side, s.layoutList(lists[i], left, size))
@@ -66,12 +90,27 @@ func (s *queryScreen) layout(cells, height int) block {
 		box := text.Box{Title: text.Plain.Text(title), Note: s.openKey().line("")}
 		return beside(stacked(side...), boxed(box, s.work.highlighted(sql, cells-left-2, height-2), cells-left, height))
 	}
+	if costs != nil && cells >= listsBeside {
+		return beside(stacked(side...), s.layoutCosts(costs, cells-left, height))
+	}
 	return beside(stacked(side...), s.layoutEditor(cells-left, height))
+}
+
+func (s *queryScreen) inLists() bool {
+	return s.on == &s.tables || s.on == &s.history || s.on == &s.tpch
+}
+
+// foldsTPCH reports whether the TPC-H list is folded away, as it is on the user's own data until it has the focus.
+func (s *queryScreen) foldsTPCH() bool {
+	return len(s.work.tables) > 0 && !s.work.hasTPCH() && s.on != &s.tpch
 }
 
 // listHeights gives each list a share, and what is left to those that can use it, the focused one first.
 func (s *queryScreen) listHeights(lists []*list, height int) [3]int {
 	wanted := [3]int{len(s.entries()) + 2, len(s.work.history) + 2, len(s.work.bench.TPCHQueries()) + 2}
+	if s.foldsTPCH() {
+		wanted[2] = 3
+	}
 	var sizes [3]int
 	for i := range sizes {
 		sizes[i] = 3
@@ -123,6 +162,10 @@ func (s *queryScreen) layoutList(l *list, cells, height int) block {
 		}
 	default:
 		p = pane{title: text.Plain.Text("TPC-H")}
+		if s.foldsTPCH() {
+			lines = []text.Line{text.Dim.Textf("+ %d sample queries", len(s.work.bench.TPCHQueries()))}
+			break
+		}
 		for _, query := range s.work.bench.TPCHQueries() {
 			lines = append(lines, text.Cat(text.Accent.Text(query.Label).Fit(4), text.Plain.Text(query.Title)))
 		}
@@ -136,7 +179,7 @@ func (s *queryScreen) historyLine(run HistoryEntry, cells int) text.Line {
 	if run.ID == s.marked {
 		mark = (text.Change | text.Bold).Text("◆")
 	}
-	name := text.Plain.Text(cmp.Or(run.Label, text.OneLine(run.SQL[:min(len(run.SQL), 400)])))
+	name := text.Plain.Text(run.name)
 	facts := text.Cat(text.Dim.Text(cmp.Or(run.Mode, record.EngineSQLite)), text.Plain.Text(figure.Of(run.Seconds, figure.Seconds)).Right(8))
 	if run.Draft {
 		facts = text.Warn.Text("draft")
@@ -186,8 +229,32 @@ func (s *queryScreen) entryLine(e entry, cells int) text.Line {
 	return text.Spread(text.Cat(text.Faint.Text(fold), text.Info.Text(e.table.Name)), count, cells)
 }
 
+// enterLeads reports whether enter goes to a line's operators, as it does while the figures are those of the text.
+func (s *queryScreen) enterLeads() bool { return s.work.costs() != nil && !s.work.isEdited() }
+
 func (s *queryScreen) editKey() action {
+	if s.enterLeads() {
+		return bind("i", "edit", "edit the query", just(s.work.startEditing))
+	}
 	return bind("enter", "edit", "edit the query", just(s.work.startEditing))
+}
+
+func (s *queryScreen) operatorsKey() action {
+	keys := "o"
+	if s.enterLeads() {
+		keys = "enter|o"
+	}
+	return bind(keys, "operators", "go to the line's operators", s.work.visitOperators).hinted(s.enterLeads())
+}
+
+func (s *queryScreen) peekKey() action {
+	hint := ""
+	if !s.work.editing {
+		if part, _ := s.work.partAtCursor(); part.SQL != nil {
+			hint = "peek at " + text.Plain.Text(cmp.Or(part.Name, "the subquery")).Clip(20).String()
+		}
+	}
+	return bind("p|ctrl+p", hint, "peek at a CTE's or subquery's rows", s.work.peekPart)
 }
 
 func (s *queryScreen) paneKey() action {
@@ -195,8 +262,12 @@ func (s *queryScreen) paneKey() action {
 	if s.on == nil {
 		hint = "tables, history, TPC-H"
 	}
-	cycle := func(step int) { s.cycle(step, nil, &s.tables, &s.history, &s.tpch) }
-	return bindPair(leftRight+" [ ]", hint, "editor, tables, history, TPC-H", cycle)
+	ring := []*list{nil, &s.tables, &s.history, &s.tpch}
+	if s.work.costs() != nil {
+		hint, ring = "panes", []*list{nil, &s.steps, &s.findings, &s.tpch, &s.history, &s.tables}
+	}
+	cycle := func(step int) { s.cycle(step, ring...) }
+	return bindPair(leftRight+" [ ]", hint, "go to the next pane", cycle)
 }
 
 // openKey opens the query or the run at the cursor of the history or of the TPC-H list.
@@ -224,10 +295,12 @@ func (s *queryScreen) actions() []action {
 	}
 	browsing := slices.Concat(
 		when(inEditor,
-			s.editKey(), w.runKey(),
-			bindPair(upDown, "", "", w.buffer.Scroll),
+			s.operatorsKey(), s.editKey(), w.runKey(), s.peekKey(),
+			bindPair(upDown, "", "", func(step int) { w.buffer.MoveToLine(w.buffer.Line() + step) }),
+			bindPair(endKeys, "", "", func(step int) { w.buffer.MoveToLine(step * unbounded) }),
 			bindPair(pageKeys, "", "", func(step int) { w.buffer.Scroll(10 * step) }),
 		),
+		s.costActions(),
 		when(inTables,
 			bind("enter", "columns", "list columns, or insert one's name", just(func() { s.openEntry(table, true) })),
 			bind("space", "", "", just(func() { s.openEntry(table, false) })),
@@ -288,9 +361,7 @@ func (s *queryScreen) openEntry(e entry, insert bool) {
 }
 
 func (s *queryScreen) peek(table *Table) tea.Cmd {
-	s.work.setQuery(Query{SQL: "SELECT * FROM " + s.work.quote(table.Name) + " LIMIT 100", Label: table.Name})
-	s.work.visit(onResults)
-	return s.work.startRun()
+	return s.work.startPeek(table.Name, "SELECT * FROM "+s.work.quote(table.Name)+" LIMIT 100", false)
 }
 
 func (s *queryScreen) openRun(run HistoryEntry) tea.Cmd {

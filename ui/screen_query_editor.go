@@ -32,40 +32,68 @@ func (s *queryScreen) layoutEditor(cells, height int) block {
 		used = len(outline) + 2
 		below = boxed(box, text.Indent(outline, 1), cells, used)
 	}
-	w.buffer.Layout(cells-2, height-used-2)
-	colours := w.colour(sql)
-	return stacked(func() []text.Line { return s.drawEditor(colours, mark, cells, height-used) }, below)
+	e := editorPane{costs: w.costs(), colours: w.colour(sql), mark: mark, cells: cells, height: height - used}
+	if e.costs != nil {
+		e.margin = e.costs.Margin(cells)
+		e.foot = s.aboutLine(e.costs, cells-2, min((e.height-2)/3, 4))
+	}
+	w.buffer.Layout(cells-2-e.margin.Width(), e.height-2-len(e.foot))
+	return stacked(func() []text.Line { return s.drawEditor(e) }, below)
+}
+
+// editorPane is the editor as it was laid out.
+type editorPane struct {
+	colours       []editor.Range
+	mark          editor.Range
+	cells, height int
+	// costs, if there are any, stand in the margin, and in the foot for the cursor's line.
+	costs  *view.Costs
+	margin text.Grid
+	foot   []text.Line
 }
 
 // outline lists the stages of the query in the editor, if it has been planned.
 func (s *queryScreen) outline(cells int) []text.Line {
 	w := s.work
-	if !w.hasStages() || w.run.SQL != w.buffer.Text() || w.editing {
+	if !w.hasStages() || w.run.SQL != w.buffer.Text() || w.editing || w.costs() != nil {
 		return nil
 	}
 	heads, items := view.StageTable(w.run, cells-paneMargin, 0, -1)
 	return append([]text.Line{heads}, slices.Concat(items...)...)
 }
 
-func (s *queryScreen) drawEditor(colours []editor.Range, mark editor.Range, cells, height int) []text.Line {
-	w := s.work
-	shown := w.buffer.Draw(colours, mark, w.editing)
-	lines := text.Pad(shown.Lines, cells-2, height-2)
+func (s *queryScreen) drawEditor(e editorPane) []text.Line {
+	w, cells, height := s.work, e.cells, e.height
+	shown := w.buffer.Draw(e.colours, e.mark, w.editing)
+	current := w.buffer.Line()
+	for y, row := range shown.Rows {
+		shown.Lines[y] = shown.Lines[y].Highlight(w.search.needle)
+		if row.Line == current && row.First && !w.editing && !s.inLists() {
+			shown.Lines[y] = shown.Lines[y].Put(0, (text.Accent | text.Bold).Text("▸"))
+		}
+	}
+	if e.costs != nil {
+		shown.Lines = s.annotate(e.costs, shown, e.margin, cells-2)
+	}
+	lines := text.Pad(shown.Lines, cells-2, height-2-len(e.foot))
 	for y := range lines {
-		lines[y] = lines[y].Highlight(w.search.needle).Tag(editor.Row(shown.Total))
+		lines[y] = lines[y].Tag(editor.Row(shown.Total))
+		if y < len(shown.Rows) && shown.Rows[y].Line == current && !w.editing && !s.inLists() {
+			lines[y] = lines[y].With(text.Selected)
+		}
 	}
 	box := text.Box{
 		Title: text.Dotted(text.Plain.Text("Query"), text.Plain.Text(w.query.Label), text.Dim.Text(w.query.Title)),
-		Note:  s.editKey().line(""), Focused: s.on == nil, Offset: shown.Top, Total: shown.Total,
+		Note:  s.editKey().line(""), Focused: s.on == nil, Offset: shown.Top, Total: shown.Total + len(e.foot),
 	}
 	if w.editing {
 		box.Note = (text.Good | text.Bold).Text("editing")
-		s.drawChoices(lines, shown.X-text.Plain.Text(w.buffer.Word()).Width()-2, shown.Y)
+		s.drawChoices(lines, e.margin.Width()+shown.X-text.Plain.Text(w.buffer.Word()).Width()-2, shown.Y)
 	} else if w.buffer.Text() == "" {
 		hints := hintRow(s.editKey().line("start typing"), s.paneKey().line(""))
 		lines = text.Middle([]text.Line{text.Bold.Text("Write a query, or pick one"), nil, hints}, cells-2, height-2)
 	}
-	return box.Draw(lines, cells, height)
+	return box.Draw(append(lines, e.foot...), cells, height)
 }
 
 // editingActions are the keys while typing. All others go to the buffer.
@@ -88,6 +116,7 @@ func (s *queryScreen) editingActions() []action {
 		bind("ctrl+r|f5", "run", "while editing: run", run),
 		bind("esc", "leave and plan", "while editing: leave and plan", w.stopEditing).hinted(!choosing),
 		bind("tab", "complete", "while editing: complete a name", just(s.complete)),
+		bind("ctrl+p", "peek", "while editing: peek at a CTE", w.peekPart).hinted(!choosing),
 		passOn("ctrl+z", "undo", "while editing: undo").hinted(!choosing),
 		passOn("ctrl+y", "", "while editing: redo"),
 		passOn("ctrl+l", "clear", "while editing: clear").hinted(!choosing),

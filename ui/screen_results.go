@@ -26,6 +26,9 @@ const (
 // so neither its time nor its memory grows with the result.
 type resultsScreen struct {
 	panes
+	// run and job are the query's, or a peek's.
+	run *record.Run
+	job Job
 	// row and column are the cursor; top and left are the first in sight.
 	row, top     int64
 	column, left int
@@ -47,7 +50,8 @@ func newResultsScreen(w *workspace) screen {
 }
 
 func (s *resultsScreen) notify(e event) {
-	if _, replaced := e.(runReplaced); replaced {
+	_, peeked := e.(rowsReplaced)
+	if _, replaced := e.(runReplaced); peeked || replaced && s.work.peek == nil {
 		s.stopSearch()
 		*s = resultsScreen{panes: s.panes, stopSearch: func() {}}
 	}
@@ -64,10 +68,10 @@ func (s *resultsScreen) cell(row int64, column int) *Cell {
 
 // read fetches a window of the job's rows. Then is not called if another run is on show by that time.
 func (s *resultsScreen) read(window Window, then func([][]Cell, error) tea.Cmd) tea.Cmd {
-	job := s.work.job
+	job := s.job
 	fetch := func() ([][]Cell, error) { return job.Cells(window) }
 	return background(s.work, fetch, func(rows [][]Cell, err error) tea.Cmd {
-		if s.work.job != job {
+		if s.job != job {
 			return nil
 		}
 		return then(rows, err)
@@ -76,10 +80,10 @@ func (s *resultsScreen) read(window Window, then func([][]Cell, error) tea.Cmd) 
 
 // load reads the cells around the cursor, if one that may be in sight is missing.
 func (s *resultsScreen) load() tea.Cmd {
-	if s.work.job == nil || s.loading || s.problem != nil || s.height == 0 {
+	if s.job == nil || s.loading || s.problem != nil || s.height == 0 {
 		return nil
 	}
-	count, columns := s.work.job.RowCount(), s.work.run.Columns
+	count, columns := s.job.RowCount(), s.run.Columns
 	has := func(side int) bool {
 		return s.cell(clamp(s.row+int64(side*s.height), count), clamp(s.column+side*s.across, len(columns))) != nil
 	}
@@ -104,26 +108,29 @@ func (s *resultsScreen) load() tea.Cmd {
 
 func (s *resultsScreen) layout(cells, height int) block {
 	w := s.work
+	s.run, s.job = w.rows()
 	switch {
-	case w.run == nil || w.run.Error != nil && w.run.Status == record.Failed:
+	case w.peek != nil && (s.run == nil || s.run.Status == record.Failed):
+		return placeholder("Rows of "+w.peek.name, cells, height, text.Dim.Text("Running…"))
+	case s.run == nil || s.run.Error != nil && s.run.Status == record.Failed:
 		s.height = 0
 		return w.withoutPlan("Results", cells, height)
-	case w.run.Status == record.Planned:
+	case s.run.Status == record.Planned:
 		return placeholder("Results", cells, height, text.Bold.Text("No rows yet"), nil,
 			w.runKey().line("run the query"))
-	case w.job == nil:
+	case s.job == nil:
 		return placeholder("Results", cells, height, text.Bold.Text("A run record keeps no rows"),
-			text.Dim.Text("Rows returned: "+figure.Of(w.run.Rows, figure.Exact)), nil,
+			text.Dim.Text("Rows returned: "+figure.Of(s.run.Rows, figure.Exact)), nil,
 			w.runKey().line("run the query again"))
 	case s.problem != nil:
 		return placeholder("Results", cells, height, text.Bad.Text(s.problem.Error()))
 	}
-	if len(s.widths) != len(w.run.Columns) {
-		s.widths = columnWidths(w.run.Columns, nil)
+	if len(s.widths) != len(s.run.Columns) {
+		s.widths = columnWidths(s.run.Columns, nil)
 	}
 	// A column takes at least four cells of the screen.
 	s.height, s.across = max(height-5, 1), cells/4+1
-	count := w.job.RowCount()
+	count := s.job.RowCount()
 	s.top = clamp(min(max(s.top, s.row-int64(s.height)+1), s.row), count-int64(s.height)+1)
 	gutter := len(strconv.FormatInt(s.top+int64(s.height), 10)) + 1
 	widths := s.fitColumns(cells - 2 - gutter)
@@ -155,7 +162,7 @@ func (s *resultsScreen) fitColumns(room int) []int {
 	for i, width := range widths {
 		if room -= frame; room < width {
 			// A number that is cut short would mislead, so only text gets the last few cells.
-			if room < 6 || isNumeric(s.work.run.Columns[s.left+i].Type) {
+			if room < 6 || isNumeric(s.run.Columns[s.left+i].Type) {
 				return widths[:i]
 			}
 			return append(widths[:i], room)
@@ -166,7 +173,7 @@ func (s *resultsScreen) fitColumns(room int) []int {
 }
 
 func (s *resultsScreen) draw(count int64, gutter int, widths []int, cells, height int) []text.Line {
-	run, columns := s.work.run, s.work.run.Columns
+	run, columns := s.run, s.run.Columns
 	const heading = -1
 	row := func(y int64, number text.Line, cell func(column int) text.Line) text.Line {
 		line := number.Right(gutter)
@@ -205,6 +212,9 @@ func (s *resultsScreen) draw(count int64, gutter int, widths []int, cells, heigh
 		lines = append(lines, line)
 	}
 	box := text.Box{Title: text.Plain.Text("Results"), Focused: true, Offset: int(s.top), Total: int(count) + 3}
+	if peek := s.work.peek; peek != nil {
+		box.Title = text.Cat(text.Plain.Text("Rows of "), text.Info.Text(peek.name))
+	}
 	box.Note = text.Dim.Textf("row %s of %s · column %d of %d",
 		figure.Exact(min(s.row+1, count)), figure.Exact(count), s.column+1, len(columns))
 	if count == 0 && run.Status != record.Running {
@@ -234,11 +244,11 @@ func omittedLine(cell Cell) text.Line {
 
 func (s *resultsScreen) actions() []action {
 	w := s.work
-	down := func(rows int64) { s.row = clamp(s.row+rows, w.job.RowCount()) }
+	down := func(rows int64) { s.row = clamp(s.row+rows, s.job.RowCount()) }
 	right := func(columns int) { s.column = clamp(s.column+columns, len(s.widths)) }
 	copyValue := copyKey(s.copyValue)
 	copyValue.hint = "copy value"
-	return append(when(w.job != nil && s.height > 0,
+	return append(when(s.job != nil && s.height > 0,
 		bindPair(leftRight, "move", "", right).labelled("←↑↓→"),
 		bindPair(upDown, "", "", func(step int) { down(int64(step)) }),
 		bindPair(pageKeys, "", "", func(step int) { down(int64(step * s.height)) }),
@@ -246,7 +256,7 @@ func (s *resultsScreen) actions() []action {
 		bind("enter", "whole row", "show the whole row", s.openRow),
 		w.searchKey(), w.exportKey(), copyValue,
 		bind("Y", "copy row", "copy the row", s.copyRow),
-		bindPair(endKeys, "first, last row", "", func(step int) { down(int64(step) * w.job.RowCount()) }),
+		bindPair(endKeys, "first, last row", "", func(step int) { down(int64(step) * s.job.RowCount()) }),
 	), w.runKey())
 }
 
@@ -262,7 +272,7 @@ func (s *resultsScreen) readRow(column, columns, valueBytes int, then func([]Cel
 }
 
 func (s *resultsScreen) openRow() tea.Cmd {
-	title, columns := text.Plain.Text("Row "+figure.Exact(s.row+1)), s.work.run.Columns
+	title, columns := text.Plain.Text("Row "+figure.Exact(s.row+1)), s.run.Columns
 	valueBytes := min(detailBytes, windowBytes/4/max(len(columns), 1))
 	return s.readRow(0, len(columns), valueBytes, func(values []Cell) tea.Cmd {
 		row := newReader(s.work, title, func(cells int) []text.Line { return rowDetail(columns, values, cells) })
@@ -335,7 +345,7 @@ func (s *resultsScreen) readToCopy(column, columns int, then func([]Cell) tea.Cm
 
 // find reads the rows from the cursor to one end. That can take long, so it waits until the text has been typed.
 func (s *resultsScreen) find(needle string, direction int) tea.Cmd {
-	w, job := s.work, s.work.job
+	w, job := s.work, s.job
 	if job == nil || w.search.field != nil {
 		return nil
 	}

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -18,6 +19,10 @@ type stagesScreen struct {
 	operators, detail        list
 	// inside says that one stage's operators are shown.
 	inside bool
+	// visited says that the stage was opened from its line of SQL, to which esc leads back.
+	visited bool
+	// found are the findings on show.
+	found []record.Finding
 }
 
 func newStagesScreen(w *workspace) screen {
@@ -31,7 +36,10 @@ func (s *stagesScreen) reset() {
 }
 
 func (s *stagesScreen) notify(e event) {
-	switch e.(type) {
+	switch e := e.(type) {
+	case operatorWanted:
+		s.open(e)
+		s.visited = true
 	case runReplaced, replayEntered:
 		s.reset()
 	}
@@ -66,6 +74,8 @@ func (s *stagesScreen) layout(cells, height int) block {
 	}
 	run := s.work.replayed()
 	step := s.selected(run)
+	s.found = run.Findings()
+	s.findings.pager = len(s.found)+len(run.Warnings) == 0 && run.Status != record.Failed && run.SQL != ""
 	if s.inside && step.Stage == nil {
 		s.leave()
 	}
@@ -93,7 +103,7 @@ func (s *stagesScreen) layoutWide(run *record.Run, step view.Step, cells, height
 	top := min(stepsHeight(run, left, height*3/4), height*3/4)
 	middle := height - top
 	var timeline, query block
-	if rest := middle - max(lineCount(s.findingsPane(run, left, false).items), 4) - 2; rest >= 16 && w.hasTimes() {
+	if rest := middle - max(lineCount(findingItems(run, s.found, left-paneMargin, false)), 4) - 2; rest >= 16 && w.hasTimes() {
 		box := text.Box{Title: text.Plain.Text("Timeline"), Note: onTimeline.hint("open"), Tag: onTimeline}
 		timeline = func() []text.Line {
 			plot := view.NewTimeline(w.run, left-paneMargin).Draw(rest-2, w.replay.moment)
@@ -116,9 +126,10 @@ func (s *stagesScreen) layoutWide(run *record.Run, step view.Step, cells, height
 // layoutSmall has one column. The findings and then the preview get what room the stages leave.
 func (s *stagesScreen) layoutSmall(run *record.Run, step view.Step, cells, height int) block {
 	below := 0
-	if n := len(s.findingsPane(run, cells, true).items); n > 0 && !s.findings.pager || s.on == &s.findings {
-		wrapped := lineCount(s.findingsPane(run, cells, false).items)
-		below = max(min(wrapped+2, height-len(view.Steps(run))-4), min(n+2, height/3), 3)
+	if items := findingItems(run, s.found, cells-paneMargin, false); !s.findings.pager || s.on == &s.findings {
+		// The first finding is the answer to the user's question, so it is shown whole.
+		least := min(lineCount(items[:min(len(items), 1)])+len(items)+1, height*2/5)
+		below = max(min(lineCount(items)+2, height-len(view.Steps(run))-4), least, 3)
 	}
 	top := height - below
 	var preview block
@@ -137,6 +148,14 @@ func stepsHeight(run *record.Run, cells, most int) int {
 func (s *stagesScreen) layoutSteps(run *record.Run, cells, height int, withTotals bool) block {
 	heads, items := view.StageTable(run, cells-paneMargin, height-3, s.steps.cursor)
 	p := pane{title: text.Plain.Text("Stages"), heads: []text.Line{heads}, items: items, markIdle: true}
+	steps := view.Steps(run)
+	s.steps.searchable = func(index int) text.Line {
+		whole := text.Join(text.Gap(1), items[index]...)
+		if stage := steps[index].Stage; stage != nil {
+			return text.Cat(whole, text.Plain.Text(" "+stage.Name+" "+strings.Join(view.Names(stage), " ")))
+		}
+		return whole
+	}
 	if withTotals && run.Status != record.Planned {
 		p.note = view.Leading(view.Totals(run), cells-16)
 	} else if n := len(run.Replans); n > 0 {
@@ -145,41 +164,13 @@ func (s *stagesScreen) layoutSteps(run *record.Run, cells, height int, withTotal
 	return s.place(&s.steps, p, cells, height)
 }
 
-// findingsPane lists the error and the warnings, and then the findings. Without any, it shows the query.
-func (s *stagesScreen) findingsPane(run *record.Run, cells int, brief bool) pane {
-	cells -= paneMargin
-	p := pane{title: text.Plain.Text("Findings"), empty: []text.Line{text.Dim.Text("Nothing stands out.")}}
-	if run.Error != nil && run.Status == record.Failed {
-		p.items = append(p.items, view.Fault(run.SQL, run.Error, cells))
-	}
-	for _, warning := range run.Warnings {
-		p.items = append(p.items, text.Hang((text.Warn|text.Bold).Text("! "), text.Plain.Text(warning), cells))
-	}
-	p.items = append(p.items, view.Findings(run.Findings(), cells, brief)...)
-	if s.findings.pager = len(p.items) == 0 && run.SQL != ""; s.findings.pager {
-		p.title, p.items = text.Plain.Text("Query"), singles(s.work.highlighted(run.SQL, cells, 200))
-		if run.Status == record.Done {
-			p.note = text.Good.Text("✓ no findings")
-		}
-	} else if len(p.items) > 0 {
-		p.note = text.Dim.Textf("%d", len(p.items))
-	}
-	return p
-}
-
-// layoutFindings shortens the later findings to a line each if not all fit, unless the pane has the focus.
+// layoutFindings shows the query where there is nothing else to say.
 func (s *stagesScreen) layoutFindings(run *record.Run, cells, height int) block {
-	p := s.findingsPane(run, cells, false)
-	if lineCount(p.items) > height-2 && s.on != &s.findings && !s.findings.pager {
-		brief := s.findingsPane(run, cells, true)
-		for i, item := range p.items {
-			if lineCount(brief.items)+len(item)-1 <= height-2 && len(brief.items[i]) == 1 {
-				brief.items[i] = item
-			}
-		}
-		p = brief
+	p := findingsPane(run, s.found, cells, height, s.on == &s.findings)
+	if s.findings.pager {
+		lines := s.work.highlighted(run.SQL, cells-paneMargin, 200)
+		p = pane{title: text.Plain.Text("Query"), note: view.AllClear(run, s.found), items: singles(lines)}
 	}
-	p.spaced = !s.findings.pager && cells <= 70 && lineCount(p.items)+len(p.items) <= height-1
 	return s.place(&s.findings, p, cells, height)
 }
 
@@ -207,6 +198,9 @@ func (s *stagesScreen) layoutInside(run *record.Run, stage *record.Stage, cells,
 		listWidth = cells - detailWidth
 	}
 	heads, items := view.OperatorTable(run, nodes, listWidth-paneMargin, true)
+	s.operators.searchable = func(index int) text.Line {
+		return text.Cat(text.Join(text.Gap(1), items[index]...), text.Gap(1), nodes[index].Searchable())
+	}
 	operators := pane{
 		title: view.StageTitle(stage), note: view.Status(stage.Status),
 		heads: []text.Line{heads}, items: items, markIdle: true, footFollows: true,
@@ -217,7 +211,8 @@ func (s *stagesScreen) layoutInside(run *record.Run, stage *record.Stage, cells,
 	detail := pane{title: text.Plain.Text("Operator")}
 	if len(nodes) > 0 {
 		node := nodes[clamp(s.operators.cursor, len(nodes))]
-		detail.title, detail.items = operatorTitle(node), singles(view.OperatorDetail(node, detailWidth-paneMargin))
+		detail.title = operatorTitle(node)
+		detail.items = singles(view.OperatorDetail(run, node, detailWidth-paneMargin))
 	}
 	if listWidth < cells {
 		return beside(
@@ -243,6 +238,7 @@ func (s *stagesScreen) actions() []action {
 	return slices.Concat(
 		[]action{w.runKey().when(resting)},
 		when(s.inside,
+			bind("esc", "back", "", just(s.goBack)).when(w.back == onQuery && s.visited && !inDetail),
 			bind("esc|left h", "back", "", just(s.goUp)),
 			s.operators.rowKey("operator").when(s.on == &s.operators),
 			s.detail.rowKey("scroll").when(inDetail),
@@ -254,6 +250,7 @@ func (s *stagesScreen) actions() []action {
 			bind(leftKey+" right l f", "stages", "", toSteps).when(inFindings),
 			bind("esc", "", "", toSteps).when(s.on != &s.steps && w.activity == nil),
 			bind("enter", "details", "open a stage's operators", just(s.enter)),
+			w.lineKey(s.line),
 			bind("f|left h right l", "findings", "go to the findings", toFindings).hinted(resting && started),
 			bindPair("[ ]", "other stages", "previous and next stage", s.nextStage).hinted(s.on == &s.operators),
 		),
@@ -268,7 +265,12 @@ func (s *stagesScreen) actions() []action {
 	)
 }
 
-func (s *stagesScreen) leave() { s.inside, s.on = false, &s.steps }
+func (s *stagesScreen) leave() { s.inside, s.visited, s.on = false, false, &s.steps }
+
+func (s *stagesScreen) goBack() {
+	s.leave()
+	s.work.goTo(onQuery)
+}
 
 // goUp goes from an operator's details to the operators, and from those to the stages.
 func (s *stagesScreen) goUp() {
@@ -312,20 +314,39 @@ func (s *stagesScreen) enter() {
 
 // followFinding goes to the operator or the stage that a finding is about.
 func (s *stagesScreen) followFinding() {
+	if finding, _ := findingAt(&s.findings, s.found); finding.Stage != nil {
+		s.open(operatorWanted{*finding.Stage, finding.Operator})
+	}
+}
+
+func (s *stagesScreen) open(wanted operatorWanted) {
 	run := s.work.replayed()
-	findings := run.Findings()
-	index := s.findings.cursor - (len(s.findings.items) - len(findings))
-	if s.findings.pager || index < 0 || index >= len(findings) || findings[index].Stage == nil {
+	stage := view.FindStage(run, wanted.stage)
+	at := slices.Index(view.Steps(run), view.Step{Stage: stage})
+	if stage == nil || at < 0 {
 		return
 	}
-	finding := findings[index]
-	stage := view.FindStage(run, *finding.Stage)
-	s.steps.cursor, s.steps.moved = slices.Index(view.Steps(run), view.Step{Stage: stage}), true
+	s.steps.cursor, s.steps.moved = at, true
 	s.enter()
-	if finding.Operator != nil {
-		isCause := func(n view.Node) bool { return n.ID == *finding.Operator }
-		s.operators.cursor = slices.IndexFunc(view.Tree(stage.Root, stage, nil), isCause)
+	if wanted.operator != nil {
+		isWanted := func(n view.Node) bool { return n.ID == *wanted.operator }
+		s.operators.cursor = slices.IndexFunc(view.Tree(stage.Root, stage, nil), isWanted)
 	}
+}
+
+// line is that of the selected finding, operator, stage or re-plan.
+func (s *stagesScreen) line(figures view.Figures) int {
+	if s.on == &s.findings {
+		finding, _ := findingAt(&s.findings, s.found)
+		return figure.Value(finding.Line)
+	}
+	step := s.selected(s.work.replayed())
+	if s.inside && step.Stage != nil {
+		if nodes := view.Tree(step.Stage.Root, step.Stage, nil); len(nodes) > 0 {
+			return figures.OperatorLine(nodes[clamp(s.operators.cursor, len(nodes))].Operator)
+		}
+	}
+	return figures.StepLine(step)
 }
 
 func (s *stagesScreen) copy() tea.Cmd {

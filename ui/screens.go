@@ -65,6 +65,18 @@ type event any
 type (
 	// runReplaced says that another run is on show.
 	runReplaced struct{}
+	// rowsReplaced says that a peek has begun or ended.
+	rowsReplaced struct{}
+	// runStarted and runEnded enclose a run of the query.
+	runStarted struct{}
+	runEnded   struct{}
+	// lineShown asks for the focus to go to the SQL.
+	lineShown struct{}
+	// operatorWanted asks for a stage to be opened, at an operator or else at its slowest.
+	operatorWanted struct {
+		stage    int
+		operator *int
+	}
 	// replayEntered says that the stages are about to be shown as they stood at an earlier moment.
 	replayEntered struct{}
 	// historyWanted asks for the focus to go to the history.

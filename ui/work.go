@@ -38,7 +38,13 @@ func (w *workspace) loadTables() tea.Cmd {
 }
 
 func (w *workspace) loadHistory() tea.Cmd {
-	load := func() ([]HistoryEntry, error) { return w.bench.History(w.ctx) }
+	load := func() ([]HistoryEntry, error) {
+		history, err := w.bench.History(w.ctx)
+		for i, entry := range history {
+			history[i].name = w.nameOfQuery(entry.Label, entry.SQL)
+		}
+		return history, err
+	}
 	return background(w, load, func(history []HistoryEntry, err error) tea.Cmd {
 		if w.history = history; err != nil {
 			w.warn("The history cannot be read: %v", err)
@@ -101,7 +107,7 @@ func (w *workspace) startRun() tea.Cmd {
 	if w.needsQuery() {
 		return nil
 	}
-	if w.active != onTimeline && w.active != onResults {
+	if w.endPeek(); w.active != onQuery && w.active != onTimeline && w.active != onResults {
 		w.goTo(onStages)
 	}
 	if w.needsValues("run", w.startRun) {
@@ -112,6 +118,7 @@ func (w *workspace) startRun() tea.Cmd {
 
 func (w *workspace) runQuery() tea.Cmd {
 	w.requests++
+	w.tell(runStarted{})
 	query, settings := w.query, w.querySettings()
 	// The job holds the rows, so it stays open after the run, until another record is shown.
 	kept, release := context.WithCancel(w.ctx)
@@ -122,15 +129,12 @@ func (w *workspace) runQuery() tea.Cmd {
 			w.job, w.releaseJob = job, release
 		}
 		w.run = run
+		w.noteMeasured(run)
 	}
 	execute := func(ctx context.Context, a *activity) (run *record.Run, err error) {
-		if job, err = w.bench.Start(ctx, query, settings); err != nil {
+		if job, err = w.startJob(ctx, kept, query, settings); err != nil {
 			return nil, err
 		}
-		w.workers.Go(func() {
-			<-kept.Done()
-			_ = job.Close()
-		})
 		return watch(job, func(run *record.Run) { a.publish(func() { adopt(run) }) }), nil
 	}
 	return begin(w, running, "running", execute, func(run *record.Run, err error) tea.Cmd {
@@ -143,8 +147,25 @@ func (w *workspace) runQuery() tea.Cmd {
 			w.warn("SQLite ran the query, because %s.", run.Handover.Detail)
 		}
 		w.showFault()
+		w.tell(runEnded{})
+		// An engine that gives no figures by line has nothing to show on the Query screen.
+		if w.active == onQuery && !w.editing && w.hasStages() && len(run.Lines) == 0 && run.Status == record.Done {
+			w.goTo(onStages)
+		}
 		return w.loadHistory()
 	})
+}
+
+// startJob starts a job that runs until ctx ends, and holds its rows until kept does.
+func (w *workspace) startJob(ctx, kept context.Context, query Query, settings Settings) (Job, error) {
+	job, err := w.bench.Start(ctx, query, settings)
+	if err == nil {
+		w.workers.Go(func() {
+			<-kept.Done()
+			_ = job.Close()
+		})
+	}
+	return job, err
 }
 
 // watch passes on a job's record while it runs, and returns the final one.

@@ -24,6 +24,8 @@ type Workbench interface {
 	Tokens(sql string) []Token
 	// Parameters lists the names of a query's parameters.
 	Parameters(sql string) []string
+	// Parts lists a query's CTEs and subqueries, in the order of their starts.
+	Parts(sql string) ([]Part, error)
 	// Decode gives the text of a query's file, or an error if its encoding is not known for certain.
 	Decode(content []byte, path string) (string, error)
 	// EscapeFormula changes a value that a spreadsheet would execute into one that it shows.
@@ -99,6 +101,17 @@ type Place struct {
 // Query is SQL with a short label such as "Q5", and a title such as "Local supplier volume".
 type Query struct {
 	SQL, Label, Title string
+	// Peek says that the query runs only to show rows, and is not kept in the history.
+	Peek bool
+}
+
+// Part is a CTE or a subquery, at the bytes from Start up to End.
+type Part struct {
+	// Name is empty for a subquery without an alias.
+	Name       string
+	Start, End int
+	// SQL gives a query of the part's rows.
+	SQL func() string
 }
 
 // Settings are those of the engine and those of the explorer.
@@ -151,6 +164,8 @@ type HistoryEntry struct {
 	Seconds              *float64
 	Rows                 *int64
 	Draft                bool
+	// name is what the list calls it.
+	name string
 }
 
 // ExportKind says what an export holds.

@@ -36,6 +36,7 @@ type workspace struct {
 	editing bool
 	drafts  drafts
 	colours colouring
+	parts   parts
 	// outside is the file that an external editor has open, if one has.
 	outside string
 
@@ -43,6 +44,8 @@ type workspace struct {
 	run        *record.Run
 	job        Job
 	releaseJob context.CancelFunc
+	measured   measured
+	peek       *peek
 	// requests counts the requests for a record, so that the answer to an outdated one can be dropped.
 	requests   int
 	replay     replay
@@ -84,6 +87,7 @@ func (w *workspace) tell(e event) { w.events = append(w.events, e) }
 
 func (w *workspace) goTo(id screenID) {
 	w.active, w.back, w.search = id, id, search{}
+	w.endPeek()
 	w.commitEdit()
 }
 
@@ -102,6 +106,7 @@ func (w *workspace) show(run *record.Run) {
 		w.releaseJob()
 	}
 	w.run, w.job, w.releaseJob = run, nil, nil
+	w.noteMeasured(run)
 	w.requests++
 	w.endReplay()
 	w.tell(runReplaced{})
@@ -112,6 +117,9 @@ func (w *workspace) open(run *record.Run) {
 	w.setQuery(Query{SQL: run.SQL, Label: run.Label})
 	w.parameters.replace(run.Parameters)
 	w.show(run)
+	if costs := w.costs(); costs != nil {
+		w.showLine(run, costs.FirstLine())
+	}
 }
 
 // visitRun opens a saved run on the Stages screen, unless other work is in the way.

@@ -28,6 +28,8 @@ type layout struct {
 	cells, width, height int
 	rows                 []row
 	top, gutter          int
+	// centre asks for the cursor to be brought to the middle.
+	centre bool
 }
 
 func shown(content string, style text.Style) text.Line {
@@ -114,8 +116,15 @@ func (e *Editor) Scroll(rows int) {
 // View is the part of an editor that is on the screen.
 type View struct {
 	Lines []text.Line
+	Rows  []ShownRow
 	// X and Y are the cursor's place in Lines. Top rows of Total lie above them.
 	X, Y, Top, Total int
+}
+
+// ShownRow says which line of the text a row shows, whether it is that line's first, and how many cells it fills.
+type ShownRow struct {
+	Line, Width int
+	First       bool
 }
 
 // Layout wraps the text for a size, and scrolls so that the cursor is in sight.
@@ -125,7 +134,10 @@ func (e *Editor) Layout(cells, height int) {
 	l.width, l.height = cells, height
 	rows := e.wrap(max(cells-l.gutter-1, 8))
 	y, _ := e.place(rows)
-	l.top = max(min(max(l.top, y-height+1), y, len(rows)-height), 0)
+	if l.centre {
+		l.top, l.centre = y-height/2, false
+	}
+	l.top = max(min(max(l.top, y-height+1), y, len(rows)-max(height, 1)), 0)
 }
 
 // Draw shows the rows that Layout chose, with line numbers. Ranges are in order
@@ -134,8 +146,10 @@ func (e *Editor) Draw(ranges []Range, mark Range, withCursor bool) View {
 	l, rows := e.layout, e.layout.rows
 	y, x := e.place(rows)
 	view := View{X: x + l.gutter, Y: y - l.top, Top: l.top, Total: len(rows)}
+	current := strings.Count(e.text[:rows[l.top].start], "\n") + 1
 	for i := l.top; i < min(l.top+l.height, len(rows)); i++ {
 		r := rows[i]
+		current = max(current, r.number)
 		line, number := e.paint(r, ranges), text.Faint
 		if from, to := max(mark.Start, r.start), min(mark.End, r.end); from < to {
 			line = line.Put(shown(e.text[r.start:from], text.Plain).Width(), shown(e.text[from:to], mark.Style))
@@ -148,6 +162,7 @@ func (e *Editor) Draw(ranges []Range, mark Range, withCursor bool) View {
 		if r.number > 0 {
 			gutter = number.Textf("%*d ", l.gutter-1, r.number)
 		}
+		view.Rows = append(view.Rows, ShownRow{current, gutter.Width() + line.Width(), r.number > 0})
 		view.Lines = append(view.Lines, text.Cat(gutter, line).Fit(l.width).Tag(Row(i)))
 	}
 	return view

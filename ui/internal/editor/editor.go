@@ -95,7 +95,7 @@ func (e *Editor) Press(key string) bool {
 	}
 	switch key {
 	case "enter":
-		line := e.text[e.lineStart():e.cursor]
+		line := e.text[e.LineStart():e.cursor]
 		e.Insert("\n" + line[:len(line)-len(strings.TrimLeft(line, " \t"))])
 	case "backspace", "ctrl+h":
 		e.edit(e.previous(), e.cursor, "")
@@ -104,7 +104,7 @@ func (e *Editor) Press(key string) bool {
 	case "ctrl+w", "alt+backspace":
 		e.edit(e.wordStart(), e.cursor, "")
 	case "ctrl+u":
-		e.edit(e.lineStart(), e.cursor, "")
+		e.edit(e.LineStart(), e.cursor, "")
 	case "ctrl+k":
 		e.edit(e.cursor, max(e.lineEnd(), e.next()), "")
 	case "ctrl+l":
@@ -131,7 +131,7 @@ func (e *Editor) target(key string) (offset int, moves bool) {
 		rest := strings.TrimLeftFunc(strings.TrimLeftFunc(e.text[e.cursor:], isBetweenWords), isWordRune)
 		return len(e.text) - len(rest), true
 	case "home", "ctrl+a":
-		return e.lineStart(), true
+		return e.LineStart(), true
 	case "end", "ctrl+e":
 		return e.lineEnd(), true
 	case "ctrl+home":
@@ -165,8 +165,6 @@ func (e *Editor) travel(from, to *[]state) {
 	}
 }
 
-func (e *Editor) lineStart() int { return strings.LastIndexByte(e.text[:e.cursor], '\n') + 1 }
-
 func (e *Editor) lineEnd() int {
 	line, _, _ := strings.Cut(e.text[e.cursor:], "\n")
 	return e.cursor + len(strings.TrimSuffix(line, "\r"))
@@ -185,7 +183,7 @@ func (e *Editor) next() int {
 }
 
 func (e *Editor) previous() int {
-	at := e.lineStart()
+	at := e.LineStart()
 	if at == e.cursor {
 		return len(strings.TrimSuffix(e.text[:max(at-1, 0)], "\r"))
 	}

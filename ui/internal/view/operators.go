@@ -21,19 +21,20 @@ func OperatorSeconds(run *record.Run) float64 {
 	return total
 }
 
-// operatorGrid is the columns for OperatorCells. A narrow one keeps the rows and the time.
-func operatorGrid(cells int, started, timed bool) text.Grid {
+// operatorGrid is the columns for operatorCells. A narrow one keeps the rows and the time.
+func (f Figures) operatorGrid(cells int, started bool) text.Grid {
 	id := text.Column{Head: "id", Width: 4, Right: true}
 	operator := text.Column{Head: "operator", Width: 34, Most: cells}
 	estimated := text.Column{Head: "est.", Width: 7, Right: true, Spare: 4}
+	place := text.Column{Head: "line", Width: f.placeWidth(), Right: true, Spare: 1}
 	if !started {
 		estimated.Spare = 0
-		return text.NewGrid(cells, id, operator, estimated)
+		return text.NewGrid(cells, id, operator, place, estimated)
 	}
-	if !timed {
-		return text.NewGrid(cells, id, operator, text.Column{}, text.Column{Head: "rows", Width: 6, Right: true})
+	if f.Total == 0 && f.Run.Engine != record.EngineLocal {
+		return text.NewGrid(cells, id, operator, place, text.Column{}, text.Column{Head: "rows", Width: 6, Right: true})
 	}
-	return text.NewGrid(cells, id, operator, estimated,
+	return text.NewGrid(cells, id, operator, place, estimated,
 		text.Column{Head: "rows", Width: 6, Right: true},
 		text.Column{Head: "vs est.", Width: 8, Right: true, Spare: 3},
 		text.Column{Head: "time", Width: 7, Right: true},
@@ -41,23 +42,23 @@ func operatorGrid(cells int, started, timed bool) text.Grid {
 		text.Column{Head: "memory", Width: 8, Right: true, Spare: 5})
 }
 
-// OperatorCells are an operator's id, its label, and its figures. Its share is of totalSeconds.
-func OperatorCells(n Node, label text.Line, totalSeconds float64) []text.Line {
-	cells := []text.Line{n.Number(), label, Estimate(n.EstimatedRows)}
+// operatorCells are an operator's id, its label, its place in the SQL, and its figures.
+func (f Figures) operatorCells(n Node, label text.Line, grid text.Grid) []text.Line {
+	cells := []text.Line{n.Number(), label, f.Place(n.Operator, grid[2].Width), Estimate(n.EstimatedRows)}
 	if n.In == nil || !hasStarted(n.In.Status) {
 		return cells
 	}
 	var guess, share, memory text.Line
 	if n.In.Status == record.Done {
-		guess = miss(n.EstimatedRows, n.Rows)
+		guess = f.miss(n.Operator, n.EstimatedRows, n.Rows)
 	}
-	if part := min(ratio(figure.Value(n.Seconds), totalSeconds), 0.999); part >= 0.005 {
+	if part := min(ratio(figure.Value(n.Seconds), f.Total), 0.999); part >= 0.005 {
 		share = text.Cat(text.Bar(part, 6, text.StageStyle(n.In.ID)), text.Dim.Text(figure.Percent(part)).Right(4))
 	}
 	if figure.Value(n.PeakMemoryBytes) > 0 {
 		memory = text.Plain.Text(figure.Bytes(*n.PeakMemoryBytes))
 	}
-	return append(cells, known(n.Rows, figure.Count), guess, OperatorTime(n, totalSeconds), share, memory)
+	return append(cells, known(n.Rows, figure.Count), guess, OperatorTime(n, f.Total), share, memory)
 }
 
 // OperatorTime stands out if it is a large part of totalSeconds, and fades if it is a small one.
@@ -77,12 +78,12 @@ func OperatorTime(n Node, totalSeconds float64) text.Line {
 
 // OperatorTable draws a heading and one item for each operator of a stage.
 func OperatorTable(run *record.Run, nodes []Node, cells int, withRemarks bool) (heads text.Line, items [][]text.Line) {
-	total := OperatorSeconds(run)
+	figures := FiguresOf(run)
 	started := len(nodes) > 0 && hasStarted(nodes[0].In.Status)
-	grid := operatorGrid(cells, started, total > 0 || run.Engine == record.EngineLocal)
+	grid := figures.operatorGrid(cells, started)
 	for _, node := range nodes {
 		label := text.Cat(text.Faint.Text(node.Branch), node.Label())
-		item := []text.Line{grid.Row(OperatorCells(node, label, total)...)}
+		item := []text.Line{grid.Row(figures.operatorCells(node, label, grid)...)}
 		if withRemarks {
 			under := text.Cat(text.Gap(grid.Start(1)), text.Faint.Text(node.Under))
 			for _, remark := range node.remarks() {
@@ -107,6 +108,9 @@ func (n Node) remarks() []text.Line {
 		if read := scanReads(scan); read != "" {
 			remarks = append(remarks, text.Dim.Text(read))
 		}
+	}
+	if matches := joinMatches(n.Operator); matches != nil {
+		remarks = append(remarks, text.Dotted(matches...))
 	}
 	notes := text.Dim.Text(strings.Join(n.Notes, ", "))
 	if figure.Value(n.SpilledBytes) > 0 {
@@ -150,15 +154,19 @@ func scanReads(scan *record.Scan) string {
 }
 
 // OperatorDetail is all that the record holds on an operator.
-func OperatorDetail(n Node, cells int) []text.Line {
+func OperatorDetail(run *record.Run, n Node, cells int) []text.Line {
 	n.Folded = false
 	s := sheet{cells: cells, lines: append(n.Label().Wrap(cells), nil)}
+	figures := Figures{Run: run, lines: record.IndexLines(run.SQL)}
+	s.origin(figures, n.Operator)
 	s.say("estimated", figure.Of(n.EstimatedRows, func(rows int64) string { return figure.Plural(rows, "row") }))
 	if n.In != nil && hasStarted(n.In.Status) {
 		s.say("actual", figure.Of(n.Rows, func(rows int64) string { return figure.Plural(rows, "row") }))
 		s.say("time", figure.Of(n.Seconds, func(seconds float64) string {
 			return figure.Seconds(seconds) + " over all workers"
 		}))
+		s.expressions(run, figures.lines, n.Operator)
+		s.join(n.Operator)
 		s.say("memory", figure.Of(n.PeakMemoryBytes, figure.Bytes))
 		s.spill(n.SpilledBytes, n.ReadBackBytes)
 	}
@@ -175,6 +183,54 @@ func OperatorDetail(n Node, cells int) []text.Line {
 		s.scan(n.Scan)
 	}
 	return s.lines
+}
+
+// origin gives an operator's line and CTE, and the text of that line.
+func (s *sheet) origin(f Figures, o *record.Operator) {
+	line := f.OperatorLine(o)
+	if line == 0 {
+		return
+	}
+	place := text.Accent.Textf("line %d", line)
+	if o.Origin.CTE != "" {
+		place = text.Cat(place, text.Dim.Text(" in "), text.Info.Text(o.Origin.CTE))
+	}
+	sql := text.Dim.Text(text.OneLine(strings.SplitN(f.Run.SQL, "\n", line+1)[line-1]))
+	s.add("SQL", text.Dotted(place, sql).Clip(s.cells-sheetLabel))
+}
+
+// expressions lists those that took a part of an operator's time that is worth seeing.
+func (s *sheet) expressions(run *record.Run, lines record.LineIndex, o *record.Operator) {
+	const most, least = 6, 0.02
+	label := "of that"
+	for _, e := range costliest(o.Expressions, most) {
+		share := min(ratio(e.Seconds, figure.Value(o.Seconds)), 1)
+		if share < least {
+			return
+		}
+		line := text.Join(text.Gap(1), heat(share).Text(figure.Seconds(e.Seconds)).Fit(7), text.Bar(share, 5, text.Accent),
+			text.Accent.Textf("line %d", lines.Line(e.Span.Offset)), text.Plain.Text(text.OneLine(run.Text(e.Span))))
+		s.add(label, line.Clip(s.cells-sheetLabel))
+		label = ""
+	}
+}
+
+func (s *sheet) join(o *record.Operator) {
+	if o.Join == nil {
+		return
+	}
+	s.add("in and out", joinFlow(o, true))
+	label := "matches"
+	for _, side := range joinMatches(o) {
+		s.add(label, side.As(text.Plain))
+		label = ""
+	}
+	if tested, pairs := o.Join.PairsTested, o.Join.Pairs; tested != nil && pairs != nil && *tested > *pairs {
+		s.say("pairs", figure.Exact(*pairs)+" of "+figure.Exact(*tested)+" tested")
+	}
+	if hot := o.Join.HotKey; hot != nil {
+		s.add("hot key", text.Warn.Textf("%s made %s of the pairs", hot.Value, figure.Percent(hot.Share)))
+	}
 }
 
 func (s *sheet) scan(scan *record.Scan) {

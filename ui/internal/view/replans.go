@@ -42,8 +42,8 @@ func ReplanTitle(replan *record.Replan) text.Line {
 	return (text.Change | text.Bold).Text("Re-plan: " + replanKind(replan))
 }
 
-// ReplanDetail says what was measured, and what changed because of it.
-func ReplanDetail(replan *record.Replan, cells int) []text.Line {
+// ReplanDetail says what was measured, and what changed because of it. Line is 0 if it is not known.
+func ReplanDetail(replan *record.Replan, line, cells int) []text.Line {
 	sheet := sheet{cells: cells, lines: append(text.Plain.Text(replan.Reason).Wrap(cells), nil)}
 	when := "from a sample"
 	if replan.AfterStage != nil {
@@ -54,6 +54,9 @@ func ReplanDetail(replan *record.Replan, cells int) []text.Line {
 	}
 	sheet.say("decided", when)
 	sheet.say("subject", replan.Subject)
+	if line > 0 {
+		sheet.add("SQL", text.Accent.Textf("line %d", line))
+	}
 	if replan.ExpectedRows != nil && replan.MeasuredRows != nil {
 		most, room := max(*replan.ExpectedRows, *replan.MeasuredRows), min(cells-sheetLabel-8, 30)
 		bar := func(rows int64, style text.Style) text.Line {

@@ -76,7 +76,7 @@ func At(run *record.Run, moment float64) *record.Run {
 
 func stageAt(stage record.Stage, moment float64, latest record.Point) record.Stage {
 	then := record.Stage{
-		ID: stage.ID, Name: stage.Name, Inputs: stage.Inputs, Status: record.Planned,
+		ID: stage.ID, Name: stage.Name, NameParts: stage.NameParts, Inputs: stage.Inputs, Status: record.Planned,
 		EstimatedRows: stage.EstimatedRows, Root: unmeasured(stage.Root),
 	}
 	if e := stage.Exchange; e != nil {

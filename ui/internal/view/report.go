@@ -44,7 +44,8 @@ func RunReport(run *record.Run, cells int) []text.Line {
 	status := text.Cat(Status(run.Status), text.Gap(1), known(run.Seconds, figure.Seconds))
 	lines := append([]text.Line{Context(run, math.MaxInt)},
 		text.Dotted(append([]text.Line{status}, Totals(run)...)...).Wrap(cells)...)
-	return slices.Concat(lines, overview(run, cells), findingsReport(run, cells), stageReports(run, cells))
+	return slices.Concat(lines, findingsReport(run, cells), CostsOf(run).report(cells), overview(run, cells),
+		stageReports(run, cells))
 }
 
 func logicalReport(root *record.Operator, cells int) []text.Line {
@@ -73,13 +74,16 @@ func overview(run *record.Run, cells int) []text.Line {
 // stageReports put the figures first, so that no detail of an operator has to be cut.
 func stageReports(run *record.Run, cells int) []text.Line {
 	var lines []text.Line
-	total := OperatorSeconds(run)
+	figures := FiguresOf(run)
 	for i := range run.Stages {
 		stage := &run.Stages[i]
 		if stage.Status == record.Skipped {
 			continue
 		}
-		grid := text.Grid{{Head: "id", Width: 4, Right: true}, {}, {Head: "est.", Width: 7, Right: true}}
+		grid := text.Grid{
+			{Head: "id", Width: 4, Right: true}, {},
+			{Head: "line", Width: figures.placeWidth(), Right: true}, {Head: "est.", Width: 7, Right: true},
+		}
 		if hasStarted(stage.Status) {
 			grid = append(grid, text.Column{Head: "rows", Width: 6, Right: true},
 				text.Column{Head: "vs est.", Width: 8, Right: true},
@@ -91,7 +95,8 @@ func stageReports(run *record.Run, cells int) []text.Line {
 		}
 		lines = append(lines, nil, StageTitle(stage), text.Cat(grid.Heads(), text.Dim.Text("  operator")))
 		for _, node := range Tree(stage.Root, stage, nil) {
-			head := text.Cat(grid.Row(OperatorCells(node, nil, total)...), text.Gap(2), text.Faint.Text(node.Branch))
+			row := grid.Row(figures.operatorCells(node, nil, grid)...)
+			head := text.Cat(row, text.Gap(2), text.Faint.Text(node.Branch))
 			under := text.Cat(text.Gap(grid.Width()+2), text.Faint.Text(node.Under))
 			lines = append(lines, text.HangUnder(head, under, node.Label(), cells-2)...)
 			for _, remark := range node.remarks() {
@@ -107,10 +112,14 @@ func stageReports(run *record.Run, cells int) []text.Line {
 
 func findingsReport(run *record.Run, cells int) []text.Line {
 	findings := run.Findings()
-	if len(findings) == 0 {
+	lines := slices.Concat(Findings(findings, cells, false)...)
+	if verdict := AllClear(run, findings); verdict != nil {
+		lines = slices.Insert(lines, 0, verdict)
+	}
+	if len(lines) == 0 {
 		return nil
 	}
-	return slices.Concat(heading("Findings"), slices.Concat(Findings(findings, cells, false)...))
+	return slices.Concat(heading("Findings"), lines)
 }
 
 // Fault is an error, the line of SQL that it points at, and its hint.

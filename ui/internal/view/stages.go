@@ -59,15 +59,16 @@ const (
 
 // stageTable lays out the rows of a run's stages.
 type stageTable struct {
-	run    *record.Run
-	grid   text.Grid
-	digits int
+	run     *record.Run
+	figures Figures
+	grid    text.Grid
+	digits  int
 	// whole is what a full bar stands for: all stages' time, or before a run the largest estimate.
 	whole float64
 }
 
 func newStageTable(run *record.Run, cells int, inlineExchanges bool) stageTable {
-	t, widest := stageTable{run: run, digits: 1}, 0
+	t, widest := stageTable{run: run, figures: FiguresOf(run), digits: 1}, 0
 	for _, stage := range run.Stages {
 		if stage.Status == record.Skipped {
 			continue
@@ -176,7 +177,7 @@ func (t stageTable) cells(stage *record.Stage) [exchangeColumn + 1]text.Line {
 	}
 	var guess text.Line
 	if stage.Status == record.Done {
-		guess = miss(stage.EstimatedRows, stage.Rows)
+		guess = t.figures.miss(stage.Root, stage.EstimatedRows, stage.Rows)
 	}
 	return [exchangeColumn + 1]text.Line{
 		title, bar, known(stage.Seconds, figure.Seconds), known(stage.Rows, figure.Count), guess,
@@ -196,7 +197,7 @@ func skippedLine(run *record.Run) text.Line {
 // StepDetail is a title and a text for a step that is not a stage.
 func StepDetail(run *record.Run, step Step, cells int) (title text.Line, lines []text.Line) {
 	if step.Replan != nil {
-		return ReplanTitle(step.Replan), ReplanDetail(step.Replan, cells)
+		return ReplanTitle(step.Replan), ReplanDetail(step.Replan, FiguresOf(run).StepLine(step), cells)
 	}
 	lines = append(text.Dim.Text("A re-plan replaced these stages, or made them needless.").Wrap(cells), nil)
 	for _, stage := range skippedStages(run) {
@@ -270,6 +271,7 @@ func exchange(run *record.Run, stage *record.Stage, cells int) text.Line {
 func StageFacts(run *record.Run, stage *record.Stage, cells int) []text.Line {
 	sheet := sheet{cells: cells}
 	room, colour := min(cells-sheetLabel-26, 32), text.StageStyle(stage.ID)
+	sheet.add("CTEs", text.Info.Text(strings.Join(Names(stage), ", ")))
 	if stage.Exchange != nil {
 		sheet.add("exchange", exchange(run, stage, 1<<20))
 		sheet.partitions(stage.Exchange, room, colour)

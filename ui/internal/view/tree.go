@@ -144,6 +144,14 @@ func (n Node) Line() text.Line {
 	return line
 }
 
+// Searchable is Line, and the name of the operator's CTE.
+func (n Node) Searchable() text.Line {
+	if n.Origin == nil {
+		return n.Line()
+	}
+	return text.Join(text.Gap(1), n.Line(), text.Plain.Text(n.Origin.CTE))
+}
+
 // conditions are the filters of a physical scan. A logical scan has them in its detail.
 func (n Node) conditions() string {
 	if n.Scan == nil {

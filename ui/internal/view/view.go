@@ -120,24 +120,6 @@ func Leading(parts []text.Line, cells int) text.Line {
 	return text.Dotted(parts...)
 }
 
-// Findings draws each finding as an item: the problem, and below it the advice. Brief ones take one line.
-func Findings(findings []record.Finding, cells int, brief bool) [][]text.Line {
-	items := make([][]text.Line, len(findings))
-	for i, finding := range findings {
-		mark := (text.Warn | text.Bold).Text("! ")
-		if finding.Severity() == record.SeverityNote {
-			mark = text.Info.Text("◆ ")
-		}
-		problem := stress(finding.Problem, finding.Figure, text.Plain, text.Bold)
-		advice := stress(finding.Advice, finding.Flag, text.Dim, text.Good)
-		line := text.Cat(mark, problem, text.Gap(1), advice)
-		if items[i] = []text.Line{line.Clip(cells)}; !brief && line.Width() > cells {
-			items[i] = append(text.Hang(mark, problem, cells), text.Hang(text.Gap(2), advice, cells)...)
-		}
-	}
-	return items
-}
-
 // stress makes one part of a sentence stand out.
 func stress(sentence, part string, plain, stressed text.Style) text.Line {
 	before, after, found := strings.Cut(sentence, part)
@@ -179,6 +161,9 @@ func spill(bytes *int64, none string) text.Line {
 	return text.Warn.Text(figure.Bytes(*bytes))
 }
 
+// closeEnough is the factor within which an estimate counts as right.
+const closeEnough = 1.25
+
 // miss is how rows stand to their estimate: ×12 for more, ÷3.7 for fewer.
 func miss(estimated, actual *int64) text.Line {
 	if estimated == nil || actual == nil {
@@ -189,7 +174,7 @@ func miss(estimated, actual *int64) text.Line {
 		ratio, sign = 1/ratio, "÷"
 	}
 	switch {
-	case ratio < 1.25:
+	case ratio < closeEnough:
 		return text.Dim.Text("≈")
 	case ratio < 10:
 		return text.Dim.Text(sign + figure.Factor(ratio))

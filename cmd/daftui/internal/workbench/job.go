@@ -52,7 +52,7 @@ func (w *Workbench) Start(ctx context.Context, query ui.Query, settings ui.Setti
 		if err := j.rows.shortfall(); err != nil {
 			run.Warnings = append(run.Warnings, err.Error())
 		}
-		if !onlyPlan {
+		if !onlyPlan && !query.Peek {
 			w.remember(run)
 		}
 		j.show(run.Clone)
