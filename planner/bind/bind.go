@@ -46,8 +46,8 @@ func Statement(
 	b := &binder{
 		Keeper: faults, catalog: cat, dialect: d, ids: ids,
 		typer: typing.New(faults, d), subqueries: decorrelate.New(ctx, ids),
-		rowOfKey: map[expr.ColumnID][]expr.ColumnID{},
-		reading:  catalog.Reading{AsStored: d.StorageClasses, Uses: usedNames(statement.Query)},
+		rowOfKey: map[expr.ColumnID][]expr.ColumnID{}, rowIDs: map[expr.ColumnID]bool{},
+		reading: catalog.Reading{AsStored: d.StorageClasses, Uses: usedNames(statement.Query)},
 	}
 	if d.Tentative && castsToMoment(statement.Query) {
 		return nil, dialect.ErrNotMeant
@@ -93,6 +93,7 @@ type binder struct {
 	inside origin.Origin
 	// rowOfKey has, for a column that identifies its table's rows, all the columns of that table.
 	rowOfKey map[expr.ColumnID][]expr.ColumnID
+	rowIDs   map[expr.ColumnID]bool
 	// work counts the nodes of all expressions so far, which aliases can multiply.
 	work int
 	// recursing counts the steps of recursive CTEs that are being bound.

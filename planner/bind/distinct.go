@@ -86,7 +86,8 @@ func (b *binder) distinct(at build.Builder, r relation, hidden []expr.Column) (r
 func (b *binder) firstOf(groups *logical.Aggregate, column expr.Column, order []build.Ordering) *expr.Expr {
 	value := expr.Ref(column)
 	call := &aggregateCall{Aggregate: expr.Aggregate{Func: "min", Args: []*expr.Expr{value}}}
-	if len(order) == 0 || order[0].Value.Column == column.ID && !order[0].Descending && column.Type == types.BigInt {
+	// The first rowid is the least. For any other key that would be wrong, as min skips NULLs.
+	if len(order) == 0 || order[0].Value.Column == column.ID && !order[0].Descending && b.rowIDs[column.ID] {
 		call.Output = b.ids.Column(column.Name, column.Type)
 		groups.Calls = append(groups.Calls, call.Aggregate)
 		return expr.Ref(call.Output)

@@ -169,6 +169,7 @@ func (b *binder) scanAs(place syntax.Place, table catalog.Table, schema, name st
 	}
 	bindings, order := b.aliased(place.At, alias, name, visible), rowOrder{}
 	if i := slices.IndexFunc(fields, func(f catalog.Field) bool { return f.RowID }); i >= 0 && b.reading.AsStored {
+		b.rowIDs[scan.Read[i].ID] = true
 		bindings = append(bindings, rowIDNames(cmp.Or(alias.Name, name), scan.Read[i])...)
 	}
 	if b.dialect.KeepsRowOrder {
