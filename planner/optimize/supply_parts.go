@@ -90,8 +90,41 @@ func (p *parts) supplyByProject(n logical.Project, id expr.ColumnID, path catalo
 			n.Output, n.Exprs = appended(n.Output, part), appended(n.Exprs, expr.Ref(part))
 		}
 		return &n, part
+	case definition.Op == expr.OpCast && definition.Args[0].Op == expr.OpColumn && !definition.Fallible():
+		// A union casts its inputs to one type. The part of a cast is the cast of the part, if that exists.
+		whole, part := definition.Args[0], p.newColumn(n.Output[at], path)
+		if !leadsAlike(path, whole.Type, definition.Type) {
+			break
+		}
+		var uncast expr.Column
+		if n.Input, uncast = p.supply(n.Input, whole.Column, path); n.Input == nil {
+			break
+		}
+		n.Output, n.Exprs = appended(n.Output, part), appended(n.Exprs, expr.Cast(expr.Ref(uncast), part.Type))
+		return &n, part
 	}
 	return nil, expr.Column{}
+}
+
+// leadsAlike reports whether a path leads to the same place in a value before and after a cast.
+func leadsAlike(path catalog.Path, from, to types.Type) bool {
+	for _, step := range path {
+		switch {
+		case !from.IsNested() || from.Kind != to.Kind || from.IsRow() || to.IsRow():
+			return false
+		case step.Kind == catalog.StepKey && from.Key() != to.Key():
+			return false
+		case step.Kind == catalog.StepField:
+			name := step.Argument.Str
+			if i := from.FieldIndex(name); i < 0 || i != from.PartnerIndex(to, to.FieldIndex(name)) {
+				return false
+			}
+		case step.Kind == catalog.StepEach:
+			step.Kind = catalog.StepIndex
+		}
+		from, to = catalog.Path{step}.Type(from), catalog.Path{step}.Type(to)
+	}
+	return true
 }
 
 // supplyByUnnest gives a part of an element by unnesting, beside the whole list, the list of those parts.

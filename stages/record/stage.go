@@ -174,6 +174,10 @@ type Scan struct {
 	FilesSkipped     *int64 `json:"files_skipped"`
 	RowGroupsRead    *int64 `json:"row_groups_read"`
 	RowGroupsSkipped *int64 `json:"row_groups_skipped"`
+	// A scan of nested columns reads LeavesRead of their leaves. Leaves names them; a long list is cut.
+	Leaves        []string `json:"leaves,omitempty"`
+	LeavesRead    int64    `json:"leaves_read,omitempty"`
+	LeavesSkipped int64    `json:"leaves_skipped,omitempty"`
 	// SplitColumn is the column by whose ranges a SQLite table is read.
 	SplitColumn  string `json:"split_column,omitempty"`
 	SplitIndexed *bool  `json:"split_indexed,omitempty"`

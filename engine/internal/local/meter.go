@@ -14,9 +14,10 @@ import (
 	"github.com/daftui/daftui/stages/record"
 )
 
-// A record lists at most so many tasks of a scan, and expressions of an operator.
+// A record lists at most so many tasks and leaves of a scan, and expressions of an operator.
 const (
 	maxRecordedTasks       = 1024
+	maxRecordedLeaves      = 100
 	maxRecordedExpressions = 256
 )
 
@@ -150,6 +151,9 @@ func describeScan(into *record.Scan, scan catalog.Scan, started, allTasks bool) 
 		into.SplitIndexed = record.Known(summary.SplitIndexed)
 	}
 	into.Indexes = slices.Clone(summary.Indexes)
+	into.Leaves = slices.Clone(summary.Leaves[:min(len(summary.Leaves), maxRecordedLeaves)])
+	into.LeavesRead = int64(len(summary.Leaves))
+	into.LeavesSkipped = summary.AllLeaves - into.LeavesRead
 	hasFiles := summary.Files > 0 || summary.FilesSkipped > 0
 	if hasFiles {
 		into.Files, into.FileBytes = record.Known(summary.Files), record.Known(summary.FileBytes)

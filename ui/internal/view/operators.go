@@ -144,6 +144,10 @@ func scanReads(scan *record.Scan) string {
 	if scan.BytesRead != nil {
 		parts = append(parts, figure.Bytes(*scan.BytesRead))
 	}
+	if scan.LeavesSkipped > 0 {
+		all := scan.LeavesRead + scan.LeavesSkipped
+		parts = append(parts, figure.Exact(scan.LeavesRead)+" of "+figure.Exact(all)+" leaves")
+	}
 	if skipped := figure.Value(scan.RowGroupsSkipped); skipped > 0 {
 		parts = append(parts, figure.Plural(skipped, "row group")+" skipped")
 	}
@@ -247,6 +251,13 @@ func (s *sheet) scan(scan *record.Scan) {
 	if scan.RowGroupsRead != nil || scan.RowGroupsSkipped != nil {
 		read, skipped := figure.Of(scan.RowGroupsRead, figure.Exact), figure.Of(scan.RowGroupsSkipped, figure.Exact)
 		s.say("row groups", read+" read, "+skipped+" skipped")
+	}
+	if scan.LeavesRead > 0 {
+		names := strings.Join(scan.Leaves, ", ")
+		if more := scan.LeavesRead - int64(len(scan.Leaves)); more > 0 {
+			names += " and " + figure.Exact(more) + " more"
+		}
+		s.say("leaves", figure.Exact(scan.LeavesRead)+" read, "+figure.Exact(scan.LeavesSkipped)+" skipped: "+names)
 	}
 	s.say("filters", strings.Join(scan.Filters, " AND "))
 	s.add("not pushed", text.Warn.Text(strings.Join(scan.Unpushed, " AND ")))
