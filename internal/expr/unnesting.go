@@ -48,6 +48,18 @@ func (u Unnesting) Args() (args []*Expr) {
 	return args
 }
 
+// ReadsPlainLists reports whether every argument is a column of lists, so that nothing has to be computed.
+func (u Unnesting) ReadsPlainLists() bool {
+	for _, sequence := range u.Sequences {
+		for _, arg := range sequence.Args {
+			if sequence.Kind != SequenceLists || arg.Op != OpColumn {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // Describe writes each sequence as SQL, with the name of its column.
 func (u Unnesting) Describe() string {
 	var parts []string

@@ -94,3 +94,10 @@ func readItems[T any](v *Vector, values []T, items []string, read func(string) T
 		}
 	}
 }
+
+// Span packs the place and the number of a list's elements. A NULL has none. Each row's span begins where that of the
+// row before ends.
+func Span(first, count int32) int64 { return int64(first)<<32 | int64(count) }
+
+// UnpackSpan is the inverse of Span.
+func UnpackSpan(span int64) (first, count int32) { return int32(span >> 32), int32(span) }

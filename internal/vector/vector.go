@@ -277,6 +277,9 @@ func FromValues(t types.Type, values ...types.Value) *Vector {
 type Batch struct {
 	Columns []*Vector
 	Rows    int
+	// Elements is set only between a scan and the unnest that asked it for spans. If Elements[i] is not nil, then
+	// column i is not lists but BIGINTs: the Span of each list's elements in that vector.
+	Elements []*Vector
 }
 
 // NewBatch makes a batch of no rows with an empty vector for each column.

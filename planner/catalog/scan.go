@@ -30,6 +30,9 @@ type ScanRequest struct {
 	// Extremes, if set, say that a row is wanted only if it is within one of these
 	// thresholds, and not NULL there if that is Complete. Like Threshold they are a hint, and free the order.
 	Extremes []Threshold
+	// Spans lists output columns of lists that are only unnested, and that no filter reads. In any batch, the scan
+	// may give such a column as spans, which saves encoding the elements. See vector.Batch.
+	Spans []int
 	// Limit, if positive, says that no more rows are wanted. It is a hint.
 	Limit int64
 	// SampleRows, if positive, asks for only about that many rows before

@@ -11,6 +11,7 @@ import (
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/stages"
 	"github.com/daftui/daftui/stages/record"
 )
@@ -19,7 +20,7 @@ func (x *stageRun) openScan(n *stages.Scan) (err error) {
 	m, request := x.meter(n), n.Request
 	logs := make([]*filterLog, len(n.RuntimeFilters))
 	request.Workers, request.Threshold, request.Extremes = len(x.workers), x.thresholds[n], x.extremes
-	request.Timings = &m.timings
+	request.Timings, request.Spans = &m.timings, x.onlyUnnested(n)
 	if request.RuntimeFilters, err = x.runtimeFilters(n, n.RuntimeFilters, logs); err != nil {
 		return err
 	}
@@ -31,6 +32,24 @@ func (x *stageRun) openScan(n *stages.Scan) (err error) {
 		m.watchScan(x.scans[n], logs, x.query.settings.AllScanTasks)
 	}
 	return err
+}
+
+// onlyUnnested lists the columns of a scan whose batches go straight to an unnest, and that only it reads.
+// It leaves out a scan whose rows may be stored first, which is not settled until all scans are open.
+func (x *stageRun) onlyUnnested(scan *stages.Scan) (positions []int) {
+	stages.Walk(x.stage.Root, func(node stages.Node) {
+		n, ok := node.(*stages.Unnest)
+		if !ok || n.Input != scan || !n.ReadsPlainLists() || x.multipliesResult(scan) {
+			return
+		}
+		whole := logical.SetOf(n.Columns).WithReads(scan.Request.Filters...)
+		for _, list := range n.Args() {
+			if !whole.Has(list.Column) {
+				positions = append(positions, expr.Position(scan.Columns, list.Column))
+			}
+		}
+	})
+	return positions
 }
 
 func (x *stageRun) produceScan(n *stages.Scan, out outlet, order *sequencer) error {

@@ -128,10 +128,12 @@ func (s *spool) handOver() error {
 
 // shouldStore reports whether a scan's own rows should be stored before any goes on. That is so where the spool
 // would be far larger than they are: a paused reader of a cross join must not fill the disk.
-func (x *stageRun) shouldStore(n *stages.Scan) bool {
+func (x *stageRun) shouldStore(n *stages.Scan) bool { return x.blocksWriters && x.multipliesResult(n) }
+
+// multipliesResult reports whether the stage gives the result, and is expected to make it far larger than a scan.
+func (x *stageRun) multipliesResult(n *stages.Scan) bool {
 	const mostGrowth = 4
-	return x.blocksWriters && x.stage.Exchange == nil &&
-		x.stage.Root.Info().EstimatedRows > mostGrowth*n.EstimatedRows
+	return x.stage.Exchange == nil && x.stage.Root.Info().EstimatedRows > mostGrowth*n.EstimatedRows
 }
 
 // scanTask gives the rows of one of a scan's tasks.

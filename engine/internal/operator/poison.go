@@ -19,6 +19,7 @@ func Poisoned(next Emit) Emit {
 		}
 		lent := vector.NewBatch(len(b.Columns))
 		lent.Gather(b, vector.AllRows(b.Rows))
+		lent.Elements = b.Elements
 		for i, column := range lent.Columns {
 			if column.Dict = dictionaries[i].follow(column.Dict); column.Layout == types.LayoutString {
 				defer memory.Spoil(copyTexts(column.Str))

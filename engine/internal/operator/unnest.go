@@ -30,9 +30,12 @@ type unnester struct {
 	input   *vector.Batch
 	args    []*vector.Vector
 	lengths []int64
+	// spanned has the elements of each argument that came as spans, and nil for any other.
+	spanned []*vector.Vector
 	// For each row of out, rows has its row in the input, and places has its element's place from 1.
 	rows   []int32
 	places []int64
+	picks  []int32
 }
 
 // fill computes a column of the next batch.
@@ -41,10 +44,6 @@ type fill func(out *vector.Vector) error
 // Unnest passes on the output columns, which are any of the input's and of those that the unnest adds.
 // It adds to begun the number of input rows for which it passes on anything.
 func Unnest(env Env, spec expr.Unnesting, input, output []expr.Column, begun *atomic.Int64, next Emit) (Emit, error) {
-	evaluator, err := env.Timings.NewEvaluator(env.Account, spec.Args(), input)
-	if err != nil {
-		return nil, err
-	}
 	u := &unnester{spec: spec, batchRows: env.BatchRows, begun: begun, next: next, out: vector.NewBatch(len(output))}
 	var fills []fill
 	for i := range input {
@@ -63,14 +62,40 @@ func Unnest(env Env, spec expr.Unnesting, input, output []expr.Column, begun *at
 	}
 	fills = append(fills, u.ordinality)
 	positions, err := Positions(slices.Concat(input, spec.Added()), expr.IDs(output))
+	if err != nil {
+		return nil, err
+	}
 	for _, at := range positions {
 		u.fills = append(u.fills, fills[at])
 	}
+	if u.spanned = make([]*vector.Vector, first); spec.ReadsPlainLists() {
+		return u.fromColumns(input)
+	}
+	evaluator, err := env.Timings.NewEvaluator(env.Account, spec.Args(), input)
 	push := u.push
 	return func(b *vector.Batch) error { return evaluator.Each(b, push) }, err
 }
 
+// fromColumns takes the lists as they come, which may be as spans.
+func (u *unnester) fromColumns(input []expr.Column) (Emit, error) {
+	var ids []expr.ColumnID
+	for _, list := range u.spec.Args() {
+		ids = append(ids, list.Column)
+	}
+	positions, err := Positions(input, ids)
+	lists := &vector.Batch{}
+	return func(b *vector.Batch) error {
+		for i, at := range positions {
+			if u.spanned[i] = nil; b.Elements != nil {
+				u.spanned[i] = b.Elements[at]
+			}
+		}
+		return u.push(b, Pick(lists, b, positions).Columns)
+	}, err
+}
+
 func (u *unnester) push(input *vector.Batch, args []*vector.Vector) error {
+	const short = 4
 	u.input, u.args = input, args
 	if err := u.measure(); err != nil {
 		return err
@@ -78,7 +103,14 @@ func (u *unnester) push(input *vector.Batch, args []*vector.Vector) error {
 	rows, places := vector.Resize(u.rows, u.batchRows), vector.Resize(u.places, u.batchRows)
 	n, least := 0, int64(types.BoolToInt(u.spec.Outer))
 	for row, length := range u.lengths {
-		for place := range max(length, least) {
+		// Most lists are short, and writing past their end costs less than a mispredicted loop.
+		if length = max(length, least); length <= short && n+short < len(rows) {
+			r := int32(row)
+			*(*[short]int32)(rows[n:]), *(*[short]int64)(places[n:]) = [short]int32{r, r, r, r}, [short]int64{1, 2, 3, 4}
+			n += int(length)
+			continue
+		}
+		for place := range length {
 			rows[n], places[n] = int32(row), place+1
 			if n++; n < len(rows) {
 				continue
@@ -96,16 +128,24 @@ func (u *unnester) push(input *vector.Batch, args []*vector.Vector) error {
 func (u *unnester) measure() error {
 	u.lengths = vector.Resize(u.lengths, u.input.Rows)
 	clear(u.lengths)
-	args := u.args
+	first := 0
 	for _, sequence := range u.spec.Sequences {
-		if sequence.Kind == expr.SequenceLists {
+		switch args := u.args[first:]; {
+		case sequence.Kind != expr.SequenceLists:
+			if err := u.measureSeries(args, sequence.Kind); err != nil {
+				return err
+			}
+		case u.spanned[first] != nil:
+			for row, span := range args[0].I64[:u.input.Rows] {
+				_, count := vector.UnpackSpan(span)
+				u.lengths[row] = max(u.lengths[row], int64(count))
+			}
+		default:
 			for row, list := range args[0].Str[:u.input.Rows] {
 				u.lengths[row] = max(u.lengths[row], int64(nested.Count(list)))
 			}
-		} else if err := u.measureSeries(args, sequence.Kind); err != nil {
-			return err
 		}
-		args = args[len(sequence.Args):]
+		first += len(sequence.Args)
 	}
 	return nil
 }
@@ -154,6 +194,10 @@ func (u *unnester) elements(arg int, element types.Type) fill {
 	var items []string
 	var left string
 	return func(out *vector.Vector) error {
+		if u.spanned[arg] != nil {
+			u.gatherSpans(out, u.args[arg].I64, u.spanned[arg])
+			return nil
+		}
 		items = vector.Resize(items, len(u.rows))
 		lists, rest := u.args[arg].Str, left
 		for i, place := range u.places {
@@ -165,6 +209,40 @@ func (u *unnester) elements(arg int, element types.Type) fill {
 		left = rest
 		out.SetItems(element, items)
 		return nil
+	}
+}
+
+// gatherSpans is elements for lists that were never encoded. Text keeps the codes of its dictionary.
+func (u *unnester) gatherSpans(out *vector.Vector, spans []int64, elements *vector.Vector) {
+	if elements.Len() == 0 {
+		out.Fill(types.NullOf(elements.Type), len(u.rows))
+		return
+	}
+	// The lists of a batch follow each other, so unless a row is padded, its elements are one run.
+	n := len(u.rows)
+	first, _ := vector.UnpackSpan(spans[u.rows[0]])
+	last, count := vector.UnpackSpan(spans[u.rows[n-1]])
+	start, end := int64(first)+u.places[0]-1, int64(last)+u.places[n-1]
+	if end-start == int64(n) && u.places[n-1] <= int64(count) {
+		out.ResetAs(elements.Type, elements.Layout, n)
+		if out.CopyRows(0, elements, int(start), n); elements.Dict != nil {
+			out.Dict, out.Codes = elements.Dict, append(out.Codes[:0], elements.Codes[start:end]...)
+		}
+		return
+	}
+	u.picks = vector.Resize(u.picks, len(u.rows))
+	picks, rows, padded := u.picks, u.rows, false
+	for i, place := range u.places {
+		first, count := vector.UnpackSpan(spans[rows[i]])
+		if picks[i] = first + int32(place) - 1; place > int64(count) {
+			picks[i], padded = 0, true
+		}
+	}
+	out.Gather(elements, picks)
+	for i := 0; padded && i < len(rows); i++ {
+		if _, count := vector.UnpackSpan(spans[rows[i]]); u.places[i] > int64(count) {
+			out.SetNull(i)
+		}
 	}
 }
 

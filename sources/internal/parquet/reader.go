@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
@@ -129,11 +130,14 @@ func (r *reader) startNested() (err error) {
 	if f := r.piece.file; r.layout != f.layout {
 		r.nested.Close()
 		r.nested, r.layout, r.assembled = assembly.NewReader(r.account), f.layout, piece{}
-		for _, s := range r.sources {
+		for i, s := range r.sources {
 			s.nested = nil
 			if stored := f.stored(s.tableColumn); stored != nil && stored.plan != nil {
 				if s.nested, err = r.nested.Add(stored.plan); err != nil {
 					return r.blame(s, err)
+				}
+				if slices.Contains(r.scan.request.Spans, i) {
+					s.nested.PreferSpans()
 				}
 			}
 		}
@@ -225,6 +229,9 @@ func (r *reader) output(rows []int32, windowRows int, emit func(*vector.Batch) e
 	if rows == nil {
 		n = r.size
 	}
+	if len(r.scan.request.Spans) > 0 {
+		return r.outputSpans(rows, n, emit)
+	}
 	if r.gathered.Rows+n > r.batchRows || rows == nil && n >= enough {
 		if err := r.flush(emit); err != nil {
 			return err
@@ -258,6 +265,21 @@ func (r *reader) output(rows []int32, windowRows int, emit func(*vector.Batch) e
 		return r.flush(emit)
 	}
 	return nil
+}
+
+// outputSpans makes a batch of each window, however few of its rows are left, since the elements end with it.
+func (r *reader) outputSpans(rows []int32, n int, emit func(*vector.Batch) error) error {
+	r.whole.Rows, r.whole.Elements = n, vector.Resize(r.whole.Elements, len(r.whole.Columns))
+	for i, spare := range r.gathered.Columns {
+		w, err := r.window(i, rows)
+		if err != nil {
+			return err
+		}
+		if r.whole.Columns[i], r.whole.Elements[i] = w.Pick(rows, spare), nil; r.sources[i].nested != nil {
+			r.whole.Elements[i] = r.sources[i].nested.Elements()
+		}
+	}
+	return emit(&r.whole)
 }
 
 func (r *reader) flush(emit func(*vector.Batch) error) error {

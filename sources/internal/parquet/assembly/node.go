@@ -218,6 +218,22 @@ func (n *node) readList(slots []int32) error {
 	return nil
 }
 
+// readSpans is readList without the encoding: n.out has the span of each list in the elements that it gives.
+func (n *node) readSpans(slots []int32) (elements *vector.Vector, err error) {
+	if err := n.prepare(len(slots)); err != nil {
+		return nil, err
+	}
+	n.findElements()
+	n.listElements(slots)
+	n.out.Reset(types.BigInt, len(slots))
+	spans, offsets, first := n.out.I64, n.offsets, int32(0)
+	for row, slot := range slots {
+		count := offsets[slot+2] - offsets[slot+1]
+		spans[row], first = vector.Span(first, count), first+count
+	}
+	return n.children[0].read(n.wanted)
+}
+
 // room gives an empty buffer that holds all values of the vectors as items.
 func (n *node) room(vectors ...*vector.Vector) ([]byte, error) {
 	const longestNumber, longestWide, marks = 9, 25, 2

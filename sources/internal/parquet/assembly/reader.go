@@ -56,6 +56,9 @@ type Column struct {
 	stripes []*column.Stripe
 	slots   []int32
 	window  column.Window
+	// spans says that the window has the span of each list in elements.
+	spans    bool
+	elements *vector.Vector
 	// The last window had so many rows, and so many bytes of text or nested values in each that was wanted.
 	lastRows, rowBytes int
 }
@@ -67,6 +70,12 @@ func (r *Reader) Add(plan *Plan) (c *Column, err error) {
 	c.root, err = r.newNode(plan)
 	return c, err
 }
+
+// PreferSpans makes a column of lists give spans, unless the lists must be converted as a whole.
+func (c *Column) PreferSpans() { c.spans = c.root.Op == List }
+
+// Elements gives what the spans of the last window lie in, or nil if the column does not give spans.
+func (c *Column) Elements() *vector.Vector { return c.elements }
 
 func (r *Reader) stripe(leaf *format.Shape) *column.Stripe {
 	if leaf != nil && r.byLeaf[leaf] == nil {
@@ -127,11 +136,21 @@ func (c *Column) Load(first int64, n int, wanted []int32) (*column.Window, error
 		clear(c.reader.offsets)
 	}
 	c.reader.first, c.reader.rows = first, n
-	values, err := c.root.read(slots)
+	values, text, err := c.read(slots)
 	if err != nil {
 		return nil, err
 	}
-	c.lastRows, c.rowBytes = max(c.lastRows, n), textBytes(values)/max(count, 1)
+	c.lastRows, c.rowBytes = max(c.lastRows, n), textBytes(text)/max(count, 1)
 	c.window = column.Window{Rows: n, Values: values, Valid: values.Valid}
 	return &c.window, nil
+}
+
+// read gives the window's values, and the vector that holds their text.
+func (c *Column) read(slots []int32) (values, text *vector.Vector, err error) {
+	if c.spans {
+		c.elements, err = c.root.readSpans(slots)
+		return &c.root.out, c.elements, err
+	}
+	values, err = c.root.read(slots)
+	return values, values, err
 }
