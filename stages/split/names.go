@@ -11,6 +11,9 @@ import (
 // ownerOf gives the name by which a join in the given CTE knows the rows that a column belongs to: the name of
 // another CTE, an alias or a table. It is empty if they have none.
 func (s *Splitter) ownerOf(column expr.ColumnID, cte string) string {
+	if passer := s.passers[column]; passer != "" && passer != cte {
+		return passer
+	}
 	maker := s.makers[column]
 	if maker == nil {
 		return ""
@@ -28,16 +31,25 @@ func (s *Splitter) ownerOf(column expr.ColumnID, cte string) string {
 	return cmp.Or(from.Alias, name)
 }
 
-// noteMakers records the node that makes each column of a plan. A re-plan keeps the ids of columns.
-func (s *Splitter) noteMakers(node logical.Node) {
+// noteMakers records the node that makes each column of a plan, and the last CTE that hands it on.
+// A re-plan keeps the ids of columns. It reports whether the node's rows have passed a join.
+func (s *Splitter) noteMakers(node logical.Node) (joined bool) {
+	_, joined = node.(*logical.Join)
 	for _, child := range node.Children() {
-		s.noteMakers(child)
+		joined = s.noteMakers(child) || joined
 	}
 	switch node.(type) {
 	case *logical.Join, *logical.Filter, *logical.Sort, *logical.Limit, *logical.With, *logical.Finished:
-		return
+		return joined
 	}
 	project, _ := node.(*logical.Project)
+	// Above a join, a select list may have been moved there, and then hands on columns that its CTE never had.
+	if project != nil && !joined {
+		cte := s.plan.IDs.Origins.Get(logical.Origins(project)[0]).CTE
+		for _, column := range project.Output {
+			s.passers[column.ID] = cmp.Or(cte, s.passers[column.ID])
+		}
+	}
 	for i, column := range node.Columns() {
 		if s.makers[column.ID] != nil {
 			continue
@@ -50,6 +62,7 @@ func (s *Splitter) noteMakers(node logical.Node) {
 			}
 		}
 	}
+	return joined
 }
 
 // sideName names one input of a join by the owner of a column that the join tests, or else of its first column.

@@ -55,6 +55,7 @@ type Splitter struct {
 	finished   map[int]*stages.Stage
 	first      map[Identity]bool
 	makers     map[expr.ColumnID]logical.Node
+	passers    map[expr.ColumnID]string
 }
 
 // New makes the splitter of a query. Each split uses what the estimator knows at that time.
@@ -62,7 +63,7 @@ func New(plan *logical.Plan, estimator *estimate.Estimator, options Options) *Sp
 	return &Splitter{
 		options: options, plan: plan, estimator: estimator,
 		identities: map[logical.Node]Identity{}, finished: map[int]*stages.Stage{}, first: map[Identity]bool{},
-		makers: map[expr.ColumnID]logical.Node{},
+		makers: map[expr.ColumnID]logical.Node{}, passers: map[expr.ColumnID]string{},
 	}
 }
 
