@@ -13,7 +13,23 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// spillingQuery has a spill, a wrong estimate and a re-plan. docs/tour.md follows it.
+// modelScene finds the two faults of revenue.sql, as docs/tour.md does.
+func (s *studio) modelScene() {
+	s.link("screenshots/revenue.sql", "revenue.sql")
+	s.start(terminal{160, 36, "dark"}, "tpch:1", "-f", "revenue.sql")
+	s.run()
+	s.press("j", "j", "j", "j")
+	s.shoot("costs")
+	s.resize(100, 18)
+	s.press("/", "late AS", "Enter", "Escape", "p")
+	s.await(`Rows of late ─`)
+	s.shoot("peek")
+	s.resize(120, 24)
+	s.press("Escape", "f", "j", "o")
+	s.shoot("expressions")
+}
+
+// spillingQuery has a spill, a wrong estimate and a re-plan.
 var spillingQuery = []string{"tpch:1", "--tpch", "18", "--memory-limit", "32MiB"}
 
 // tourScene shoots one run on most screens, and films the tour on the way.
@@ -88,7 +104,7 @@ func (s *studio) compareScene() {
 	s.start(usual, "tpch:1", "-f", "low-stock.sql", "--memory-limit", "64MiB")
 	s.press("s", "Up", "Up", "9", "Enter") // Nine repeats, so that noise is seldom taken for a difference.
 	s.run()
-	s.press("1")
+	s.press("h")
 	s.shoot("query")
 	s.press("c")
 	s.await(`rows agree`)

@@ -50,7 +50,7 @@ func (s *studio) binary() string { return filepath.Join(s.work, "daftui") }
 // start replaces the running daftui by one with other arguments.
 func (s *studio) start(t terminal, args ...string) {
 	s.command, s.theme = "daftui "+strings.Join(args, " "), t.theme
-	s.tmux("resize-window", "-x", strconv.Itoa(t.columns), "-y", strconv.Itoa(t.rows))
+	s.resize(t.columns, t.rows)
 	s.tmux(append([]string{
 		"respawn-pane", "-k", "-c", s.work, "env", "-u", "NO_COLOR",
 		"TERM=xterm-256color", "COLORTERM=truecolor", "DAFTUI_THEME=" + t.theme,
@@ -59,6 +59,10 @@ func (s *studio) start(t terminal, args ...string) {
 	}, args...)...)
 	s.await(`^.*(planned|done)`)
 	time.Sleep(300 * time.Millisecond) // The tables and the history arrive a little later.
+}
+
+func (s *studio) resize(columns, rows int) {
+	s.tmux("resize-window", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows))
 }
 
 func (s *studio) capture() string { return s.tmux("capture-pane", "-p", "-e", "-N") }
