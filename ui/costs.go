@@ -35,7 +35,8 @@ func (w *workspace) costs() *view.Costs {
 		return nil
 	}
 	// The local engine has no lines yet while it plans, and the others never have any.
-	awaited := m.run.Status == record.Running && m.run.Engine != record.EngineSpark && m.run.Engine != record.EngineSQLite
+	isLocal := m.run.Engine != record.EngineSpark && m.run.Engine != record.EngineSQLite
+	awaited := isLocal && m.run.Status == record.Running
 	if len(m.run.Lines) == 0 && !awaited {
 		return nil
 	}
@@ -74,7 +75,8 @@ func (w *workspace) visitLine(run *record.Run, line int) {
 
 // lineKey leads from what a screen has selected to its line, which is 0 if it has none.
 func (w *workspace) lineKey(line func(view.Figures) int) action {
-	return bind("o", "its SQL", "go to its line of SQL", just(func() { w.visitLine(w.run, line(view.FiguresOf(w.run))) }))
+	visit := func() { w.visitLine(w.run, line(view.FiguresOf(w.run))) }
+	return bind("o", "its SQL", "go to its line of SQL", just(visit))
 }
 
 // operatorAtCursor is the operator of the record on show that belongs most to the cursor's line.

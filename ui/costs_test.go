@@ -64,7 +64,9 @@ func TestARunningQueryShowsTimesAndNoShares(t *testing.T) {
 
 func TestAnEditClearsOnlyItsLines(t *testing.T) {
 	d := exploreModel(t, modelBench(t), 160, 40).do("r f j enter").expect(`%.*! *▸ 7 +regexp_replace`)
-	moved := []string{`│ +▸? 8 +x +regexp_replace`, `6.0M +12 +FROM lineitem`, `!! +18 +SELECT market`, "before the edit"}
+	moved := []string{
+		`│ +▸? 8 +x +regexp_replace`, `6.0M +12 +FROM lineitem`, `!! +18 +SELECT market`, "before the edit",
+	}
 	d.do("i enter x").expect(moved...).do("esc").expect(moved...)
 	d.do("f g enter").expect("▸18").do("f j enter").expect("Line 7 has been changed")
 	d.do("esc i ctrl+z ctrl+z").expect(`%.*! +7 +regexp_replace`)
@@ -81,6 +83,12 @@ func TestLinesAndOperatorsLeadToEachOther(t *testing.T) {
 	d.do("2 / buyers enter o").expect("▸15")
 	d.do("g enter").expect("No operator comes from line 1")
 	d.do("l g").expect("▸ 4").do("o").expect("▸.*Project", "line 7 in cleaned")
+}
+
+func TestAClickFindsItsPlaceBesideTheFigures(t *testing.T) {
+	d := exploreModel(t, modelBench(t), 160, 40).do("r")
+	d.clickOn("6.0M", tea.MouseButtonLeft).expect("▸11", "not editing")
+	d.clickOn("FROM lineitem", tea.MouseButtonLeft).do("x").expect("11 +xFROM lineitem")
 }
 
 func TestEveryStepHasALine(t *testing.T) {

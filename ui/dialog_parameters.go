@@ -38,7 +38,7 @@ func (p *parameters) replace(values map[string]string) {
 // querySettings are the settings, with the values of the query's parameters.
 func (w *workspace) querySettings() Settings { return w.settingsFor(w.query.SQL) }
 
-// settingsFor is querySettings for the query or a part of it.
+// settingsFor is querySettings for the query or one of its subqueries.
 func (w *workspace) settingsFor(sql string) Settings {
 	settings := w.settings
 	settings.Params = nil

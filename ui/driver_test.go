@@ -133,12 +133,12 @@ func (p *playback) Parameters(sql string) (names []string) {
 	return names
 }
 
-// Parts takes each "name AS (...)" without inner brackets for a CTE.
-func (p *playback) Parts(sql string) (parts []Part, _ error) {
+// Subqueries takes each "name AS (...)" without inner brackets for a CTE.
+func (p *playback) Subqueries(sql string) (found []Subquery, _ error) {
 	for _, at := range regexp.MustCompile(`(\w+) AS \(([^)]*)\)`).FindAllStringSubmatchIndex(sql, -1) {
-		parts = append(parts, Part{sql[at[2]:at[3]], at[0], at[1], func() string { return sql[at[4]:at[5]] }})
+		found = append(found, Subquery{sql[at[2]:at[3]], at[0], at[1], func() string { return sql[at[4]:at[5]] }})
 	}
-	return parts, nil
+	return found, nil
 }
 
 func (p *playback) Decode(content []byte, _ string) (string, error) {

@@ -37,20 +37,20 @@ func (w *workspace) endPeek() {
 	}
 }
 
-// parts are the CTEs and subqueries of the SQL that was read last.
-type parts struct {
+// subqueries are the CTEs and subqueries of the SQL that was read last.
+type subqueries struct {
 	sql   string
-	all   []Part
+	all   []Subquery
 	fault error
 }
 
-// partAtCursor gives the first part that begins on the cursor's line, or else the innermost around that line.
-// While the user types, the innermost around the cursor comes first. Where there is none, the part has no SQL.
-func (w *workspace) partAtCursor() (Part, error) {
+// subqueryAtCursor gives the first that begins on the cursor's line, or else the innermost around that line.
+// While the user types, the innermost around the cursor comes first. Where there is none, the result has no SQL.
+func (w *workspace) subqueryAtCursor() (Subquery, error) {
 	sql := w.buffer.Text()
-	if sql != w.parts.sql {
-		w.parts.all, w.parts.fault = w.bench.Parts(sql)
-		w.parts.sql = sql
+	if sql != w.subqueries.sql {
+		w.subqueries.all, w.subqueries.fault = w.bench.Subqueries(sql)
+		w.subqueries.sql = sql
 	}
 	start := w.buffer.LineStart()
 	line, _, _ := strings.Cut(sql[start:], "\n")
@@ -58,42 +58,43 @@ func (w *workspace) partAtCursor() (Part, error) {
 	if !w.editing {
 		at = start + len(line) - len(strings.TrimLeft(line, " \t"))
 	}
-	var around, begun Part
-	for _, part := range w.parts.all {
-		if part.Start <= at && at <= part.End {
-			around = part
+	var around, begun Subquery
+	for _, subquery := range w.subqueries.all {
+		if subquery.Start <= at && at <= subquery.End {
+			around = subquery
 		}
-		if begun.SQL == nil && start <= part.Start && part.Start < start+len(line) {
-			begun = part
+		if begun.SQL == nil && start <= subquery.Start && subquery.Start < start+len(line) {
+			begun = subquery
 		}
 	}
 	if begun.SQL != nil && (!w.editing || around.SQL == nil) {
 		return begun, nil
 	}
-	return around, w.parts.fault
+	return around, w.subqueries.fault
 }
 
-// peekPart shows the rows of the CTE or subquery at the cursor.
-func (w *workspace) peekPart() tea.Cmd {
-	part, err := w.partAtCursor()
+// peekAtCursor shows the rows of the CTE or subquery at the cursor.
+func (w *workspace) peekAtCursor() tea.Cmd {
+	subquery, err := w.subqueryAtCursor()
 	switch {
 	case err != nil:
 		w.warn("The query cannot be read: %v", err)
 		return nil
-	case part.SQL == nil:
+	case subquery.SQL == nil:
 		w.warn("Line %d is in no CTE or subquery. r runs the whole query.", w.buffer.Line())
 		return nil
 	}
 	planning := w.stopEditing()
-	name := cmp.Or(part.Name, fmt.Sprintf("the subquery on line %d", record.IndexLines(w.parts.sql).Line(part.Start)))
-	start := func() tea.Cmd { return w.startPeek(name, part.SQL(), true) }
+	line := record.IndexLines(w.subqueries.sql).Line(subquery.Start)
+	name := cmp.Or(subquery.Name, fmt.Sprintf("the subquery on line %d", line))
+	start := func() tea.Cmd { return w.startPeek(name, subquery.SQL(), true) }
 	if w.needsValues("run", start) {
 		return planning
 	}
 	return tea.Batch(planning, start())
 }
 
-func (w *workspace) startPeek(name, sql string, isPart bool) tea.Cmd {
+func (w *workspace) startPeek(name, sql string, isSubquery bool) tea.Cmd {
 	return w.whenIdle(func() tea.Cmd {
 		whole, wholeSettings, settings := w.query, w.querySettings(), w.settingsFor(sql)
 		kept, release := context.WithCancel(w.ctx)
@@ -105,8 +106,8 @@ func (w *workspace) startPeek(name, sql string, isPart bool) tea.Cmd {
 		execute := func(ctx context.Context, a *activity) (*record.Run, error) {
 			defer context.AfterFunc(kept, a.cancel)()
 			sound := false
-			if isPart {
-				// Alone, a part may read other tables than the whole, but it must keep the whole's meaning.
+			if isSubquery {
+				// Alone, a subquery may read other tables than the whole, but it must keep the whole's meaning.
 				if planned, err := w.bench.Explain(ctx, whole, wholeSettings); err == nil {
 					settings.Dialect, sound = cmp.Or(planned.Dialect, settings.Dialect), planned.Error == nil
 				}
@@ -128,16 +129,15 @@ func (w *workspace) startPeek(name, sql string, isPart bool) tea.Cmd {
 	})
 }
 
-// peekFault says why a peek failed. A part of a sound query can only fail to be planned if it is correlated.
+// peekFault says why a peek failed. Of a sound query, only a correlated subquery cannot be planned.
 func peekFault(name string, run *record.Run, ofSoundQuery bool) error {
 	fault := run.Error
 	if run.Status != record.Failed || fault == nil {
 		return nil
 	}
 	if at := fault.Offset; ofSoundQuery && len(run.Stages) == 0 && at != nil && *at >= 0 && *at < len(run.SQL) {
-		const advice = "Peek at the CTE around it, or put a value in that place"
-		return fmt.Errorf("%s cannot run alone: it takes %s from the query around it, for each row there. %s",
-			name, run.SQL[*at:view.FaultEnd(run.SQL, *at, fault.Length)], advice)
+		return fmt.Errorf("%s is correlated, so it cannot run alone: it takes %s from the query around it",
+			name, run.SQL[*at:view.FaultEnd(run.SQL, *at, fault.Length)])
 	}
 	return fmt.Errorf("%s cannot run alone: %s", name, fault.Message)
 }

@@ -180,7 +180,12 @@ func (s *queryScreen) historyLine(run HistoryEntry, cells int) text.Line {
 		mark = (text.Change | text.Bold).Text("◆")
 	}
 	name := text.Plain.Text(run.name)
-	facts := text.Cat(text.Dim.Text(cmp.Or(run.Mode, record.EngineSQLite)), text.Plain.Text(figure.Of(run.Seconds, figure.Seconds)).Right(8))
+	facts := text.Plain.Text(figure.Of(run.Seconds, figure.Seconds)).Right(8)
+	// The usual mode gives way to the name.
+	if mode := text.Dim.Text(cmp.Or(run.Mode, record.EngineSQLite)); run.Mode != record.ModeAdaptive ||
+		name.Width()+mode.Width()+facts.Width()+3 <= cells {
+		facts = text.Cat(mode, facts)
+	}
 	if run.Draft {
 		facts = text.Warn.Text("draft")
 	}
@@ -250,11 +255,11 @@ func (s *queryScreen) operatorsKey() action {
 func (s *queryScreen) peekKey() action {
 	hint := ""
 	if !s.work.editing {
-		if part, _ := s.work.partAtCursor(); part.SQL != nil {
-			hint = "peek at " + text.Plain.Text(cmp.Or(part.Name, "the subquery")).Clip(20).String()
+		if inner, _ := s.work.subqueryAtCursor(); inner.SQL != nil {
+			hint = "peek at " + text.Plain.Text(cmp.Or(inner.Name, "the subquery")).Clip(20).String()
 		}
 	}
-	return bind("p|ctrl+p", hint, "peek at a CTE's or subquery's rows", s.work.peekPart)
+	return bind("p|ctrl+p", hint, "peek at a CTE's or subquery's rows", s.work.peekAtCursor)
 }
 
 func (s *queryScreen) paneKey() action {

@@ -148,7 +148,7 @@ func (s *queryScreen) costActions() []action {
 	return when(costs != nil, append(when(inPane,
 		bind("enter", "go to its line", "on a step or finding: go to its line", atLine(toEditor)),
 		bind("o", "operators", "", toOperator),
-		bind("p", "peek at rows", "", atLine(w.peekPart)),
+		bind("p", "peek at rows", "", atLine(w.peekAtCursor)),
 		bind("esc|f", "SQL", "", toEditor).when(w.activity == nil),
 		w.runKey(),
 	), toFindings.hinted(s.on == nil))...)
@@ -157,7 +157,8 @@ func (s *queryScreen) costActions() []action {
 // showCause puts the cursor on the line that matters most, unless the user has moved it since the run began.
 func (s *queryScreen) showCause() {
 	w := s.work
-	if costs := w.costs(); costs != nil && !w.editing && w.buffer.Cursor() == s.rested && w.run.Status != record.Failed {
+	untouched := !w.editing && w.buffer.Cursor() == s.rested
+	if costs := w.costs(); costs != nil && untouched && w.run.Status != record.Failed {
 		w.showLine(costs.Run, costs.FirstLine())
 	}
 }

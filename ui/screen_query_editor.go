@@ -77,7 +77,7 @@ func (s *queryScreen) drawEditor(e editorPane) []text.Line {
 	}
 	lines := text.Pad(shown.Lines, cells-2, height-2-len(e.foot))
 	for y := range lines {
-		lines[y] = lines[y].Tag(editor.Row(shown.Total))
+		lines[y] = lines[y].Tag(editor.Row(shown.Top + y))
 		if y < len(shown.Rows) && shown.Rows[y].Line == current && !w.editing && !s.inLists() {
 			lines[y] = lines[y].With(text.Selected)
 		}
@@ -116,7 +116,7 @@ func (s *queryScreen) editingActions() []action {
 		bind("ctrl+r|f5", "run", "while editing: run", run),
 		bind("esc", "leave and plan", "while editing: leave and plan", w.stopEditing).hinted(!choosing),
 		bind("tab", "complete", "while editing: complete a name", just(s.complete)),
-		bind("ctrl+p", "peek", "while editing: peek at a CTE", w.peekPart).hinted(!choosing),
+		bind("ctrl+p", "peek", "while editing: peek at a CTE", w.peekAtCursor).hinted(!choosing),
 		passOn("ctrl+z", "undo", "while editing: undo").hinted(!choosing),
 		passOn("ctrl+y", "", "while editing: redo"),
 		passOn("ctrl+l", "clear", "while editing: clear").hinted(!choosing),

@@ -103,7 +103,8 @@ func (s *stagesScreen) layoutWide(run *record.Run, step view.Step, cells, height
 	top := min(stepsHeight(run, left, height*3/4), height*3/4)
 	middle := height - top
 	var timeline, query block
-	if rest := middle - max(lineCount(findingItems(run, s.found, left-paneMargin, false)), 4) - 2; rest >= 16 && w.hasTimes() {
+	findings := lineCount(findingItems(run, s.found, left-paneMargin, false))
+	if rest := middle - max(findings, 4) - 2; rest >= 16 && w.hasTimes() {
 		box := text.Box{Title: text.Plain.Text("Timeline"), Note: onTimeline.hint("open"), Tag: onTimeline}
 		timeline = func() []text.Line {
 			plot := view.NewTimeline(w.run, left-paneMargin).Draw(rest-2, w.replay.moment)

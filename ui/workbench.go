@@ -24,8 +24,8 @@ type Workbench interface {
 	Tokens(sql string) []Token
 	// Parameters lists the names of a query's parameters.
 	Parameters(sql string) []string
-	// Parts lists a query's CTEs and subqueries, in the order of their starts.
-	Parts(sql string) ([]Part, error)
+	// Subqueries lists a query's CTEs and subqueries, in the order of their starts.
+	Subqueries(sql string) ([]Subquery, error)
 	// Decode gives the text of a query's file, or an error if its encoding is not known for certain.
 	Decode(content []byte, path string) (string, error)
 	// EscapeFormula changes a value that a spreadsheet would execute into one that it shows.
@@ -105,12 +105,12 @@ type Query struct {
 	Peek bool
 }
 
-// Part is a CTE or a subquery, at the bytes from Start up to End.
-type Part struct {
+// Subquery is a query inside another, CTEs included, at the bytes from Start up to End.
+type Subquery struct {
 	// Name is empty for a subquery without an alias.
 	Name       string
 	Start, End int
-	// SQL gives a query of the part's rows.
+	// SQL gives a query of its rows.
 	SQL func() string
 }
 

@@ -31,12 +31,12 @@ type workspace struct {
 	history    []HistoryEntry
 
 	// query is the one that runs. The buffer's text becomes the query when editing stops.
-	query   Query
-	buffer  *editor.Editor
-	editing bool
-	drafts  drafts
-	colours colouring
-	parts   parts
+	query      Query
+	buffer     *editor.Editor
+	editing    bool
+	drafts     drafts
+	colours    colouring
+	subqueries subqueries
 	// outside is the file that an external editor has open, if one has.
 	outside string
 

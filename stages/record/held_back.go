@@ -12,9 +12,21 @@ const PropertyRuntimeFilter = "runtime filter"
 // neither, so too few rows from such an operator do not show that its estimate was wrong.
 //
 // A runtime filter drops only rows that its join would drop. So it holds rows back from the scan up to that join, and
-// no further. A LIMIT that was reached stops everything below it in its stage, and a top-N sort lets its scan skip rows.
+// no further. A LIMIT that was reached stops everything below it in its stage, and a top-N sort lets its scan
+// skip rows.
 func (r *Run) HeldBack() map[int]bool {
 	held := map[int]bool{}
+	// Only the stages that give a filter are followed, so that a long chain of others costs no more than its length.
+	givesFilter := map[int]bool{}
+	for _, stage := range r.Stages {
+		stage.Root.Walk(func(o *Operator) {
+			if o != nil && o.Scan != nil {
+				for _, filter := range o.Scan.JoinFilters {
+					givesFilter[filter.Stage] = true
+				}
+			}
+		})
+	}
 	flows := map[int]flow{}
 	for i := range r.Stages {
 		stage := &r.Stages[i]
@@ -23,6 +35,9 @@ func (r *Run) HeldBack() map[int]bool {
 		}
 		isTopN := stage.Root.Kind == OpSort && stage.Exchange != nil && stage.Exchange.Kind == ExchangeGather
 		flows[stage.ID] = stage.Root.flow(isTopN && stage.Root.reachedLimit(), flows, held)
+		if givesFilter[stage.ID] {
+			flows[stage.ID].read[stage.ID] = true
+		}
 	}
 	return held
 }
@@ -59,7 +74,6 @@ func (o *Operator) flow(limited bool, flows map[int]flow, held map[int]bool) flo
 		}
 	}
 	if o.Stage != nil {
-		own.read[*o.Stage] = true
 		take(flows[*o.Stage])
 	}
 	if o.Scan != nil {

@@ -180,17 +180,20 @@ func (c *Costs) spent(seconds float64) text.Line {
 	return time
 }
 
-// About says all that is known of a line, the most telling first: its joins, its costly calls, and its totals.
+// About says all that is known of a line: its time, its joins, its costly calls, and the blocks that begin on it.
 func (c *Costs) About(line int) (facts []text.Line) {
 	cost := c.byLine[line]
 	if cost == nil {
 		return nil
 	}
-	for _, join := range cost.joins {
-		facts = append(append(facts, joinFlow(join, true)), joinMatches(join)...)
-	}
 	if cost.Seconds > 0 {
 		facts = append(facts, c.spent(cost.Seconds))
+	}
+	slowerFirst := func(a, b *record.Operator) int {
+		return cmp.Compare(figure.Value(b.Seconds), figure.Value(a.Seconds))
+	}
+	for _, join := range slices.SortedStableFunc(slices.Values(cost.joins), slowerFirst) {
+		facts = append(append(facts, joinFlow(join, true)), joinMatches(join)...)
 	}
 	if cost.Rows != nil && len(cost.joins) == 0 {
 		facts = append(facts, text.Dim.Text(rowCount(*cost.Rows)))

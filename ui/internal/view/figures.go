@@ -25,7 +25,8 @@ func FiguresOf(run *record.Run) Figures {
 
 // miss is how an operator's rows stand to their estimate, unless something kept rows from it.
 func (f Figures) miss(o *record.Operator, estimated, actual *int64) text.Line {
-	if o != nil && f.heldBack[o.ID] && actual != nil && float64(*actual)*closeEnough <= float64(figure.Value(estimated)) {
+	tooFew := actual != nil && float64(*actual)*closeEnough <= float64(figure.Value(estimated))
+	if tooFew && o != nil && f.heldBack[o.ID] {
 		return text.Dim.Text("cut")
 	}
 	return miss(estimated, actual)

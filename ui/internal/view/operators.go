@@ -212,7 +212,8 @@ func (s *sheet) expressions(run *record.Run, lines record.LineIndex, o *record.O
 		if share < least {
 			return
 		}
-		line := text.Join(text.Gap(1), heat(share).Text(figure.Seconds(e.Seconds)).Fit(7), text.Bar(share, 5, text.Accent),
+		took := heat(share).Text(figure.Seconds(e.Seconds)).Fit(7)
+		line := text.Join(text.Gap(1), took, text.Bar(share, 5, text.Accent),
 			text.Accent.Textf("line %d", lines.Line(e.Span.Offset)), text.Plain.Text(text.OneLine(run.Text(e.Span))))
 		s.add(label, line.Clip(s.cells-sheetLabel))
 		label = ""

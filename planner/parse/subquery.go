@@ -8,34 +8,34 @@ import (
 	"github.com/daftui/daftui/planner/syntax"
 )
 
-// Part is a CTE or a subquery of a statement.
-type Part struct {
+// Subquery is a query inside a statement, CTEs included.
+type Subquery struct {
 	// Name is that of a CTE, or the alias of a subquery in FROM. Other subqueries have none.
 	Name string
-	// Start and End enclose the part in the statement's text.
+	// Start and End enclose the subquery in the statement's text.
 	Start, End int
 
 	statement *Statement
 	// node is a *syntax.CTE or a *syntax.Query.
 	node syntax.Node
-	// scopes are the WITH clauses around the part, from the outermost.
+	// scopes are the WITH clauses around the subquery, from the outermost.
 	scopes []withScope
 }
 
-// withScope has those CTEs of one WITH clause that a part can read.
+// withScope has those CTEs of one WITH clause that a subquery can read.
 type withScope struct {
 	ctes      []*syntax.CTE
 	recursive bool
 }
 
-// Parts lists the statement's CTEs and subqueries in the order of their starts.
-func (s *Statement) Parts() []Part {
-	parts := s.partsIn(s.Query, nil, nil)
-	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(a.Start, b.Start) })
-	return parts
+// Subqueries lists the statement's CTEs and subqueries in the order of their starts.
+func (s *Statement) Subqueries() []Subquery {
+	subqueries := s.subqueriesIn(s.Query, nil, nil)
+	slices.SortStableFunc(subqueries, func(a, b Subquery) int { return cmp.Compare(a.Start, b.Start) })
+	return subqueries
 }
 
-func (s *Statement) partsIn(query *syntax.Query, outer []withScope, parts []Part) []Part {
+func (s *Statement) subqueriesIn(query *syntax.Query, outer []withScope, subqueries []Subquery) []Subquery {
 	seeing := func(count int) []withScope {
 		if count == 0 {
 			return outer
@@ -43,12 +43,13 @@ func (s *Statement) partsIn(query *syntax.Query, outer []withScope, parts []Part
 		return append(slices.Clip(outer), withScope{query.With[:count], query.Recursive})
 	}
 	for i, cte := range query.With {
-		parts = append(parts, Part{cte.Name, cte.Start, cte.End, s, cte, seeing(i + 1)})
-		parts = s.partsIn(cte.Query, seeing(i), parts)
+		subqueries = append(subqueries, Subquery{cte.Name, cte.Start, cte.End, s, cte, seeing(i + 1)})
+		subqueries = s.subqueriesIn(cte.Query, seeing(i), subqueries)
 	}
 	scopes := seeing(len(query.With))
 	add := func(name string, inner *syntax.Query) {
-		parts = s.partsIn(inner, scopes, append(parts, Part{name, inner.Start, inner.End, s, inner, scopes}))
+		subqueries = append(subqueries, Subquery{name, inner.Start, inner.End, s, inner, scopes})
+		subqueries = s.subqueriesIn(inner, scopes, subqueries)
 	}
 	syntax.Walk(query, func(node syntax.Node) bool {
 		switch n := node.(type) {
@@ -56,7 +57,7 @@ func (s *Statement) partsIn(query *syntax.Query, outer []withScope, parts []Part
 		case *syntax.DerivedTable:
 			add(n.Alias.Name, n.Query)
 		case *syntax.SetOperation:
-			parts = s.partsIn(n.Right, scopes, s.partsIn(n.Left, scopes, parts))
+			subqueries = s.subqueriesIn(n.Right, scopes, s.subqueriesIn(n.Left, scopes, subqueries))
 		case *syntax.Query:
 			if n == query {
 				return true
@@ -67,12 +68,12 @@ func (s *Statement) partsIn(query *syntax.Query, outer []withScope, parts []Part
 		}
 		return false
 	})
-	return parts
+	return subqueries
 }
 
-// SQL is a query that gives the part's rows. It has the CTEs that the part needs, and no others.
+// SQL is a query that gives the subquery's rows. It has the CTEs that the subquery needs, and no others.
 // Each WITH clause stays a clause of its own, so that an inner name still hides an outer one.
-func (p Part) SQL() string {
+func (q Subquery) SQL() string {
 	needed := map[string]bool{}
 	need := func(node syntax.Node) {
 		syntax.Walk(node, func(n syntax.Node) bool {
@@ -84,26 +85,26 @@ func (p Part) SQL() string {
 	}
 	var sql string
 	var hasWith bool
-	if query, isQuery := p.node.(*syntax.Query); isQuery {
-		sql, hasWith = p.statement.numbered(query), len(query.With) > 0
+	if query, isQuery := q.node.(*syntax.Query); isQuery {
+		sql, hasWith = q.statement.numbered(query), len(query.With) > 0
 		need(query)
 	} else {
-		sql, needed[strings.ToLower(p.Name)] = `SELECT * FROM "`+strings.ReplaceAll(p.Name, `"`, `""`)+`"`, true
+		sql, needed[strings.ToLower(q.Name)] = `SELECT * FROM "`+strings.ReplaceAll(q.Name, `"`, `""`)+`"`, true
 	}
-	for _, scope := range slices.Backward(p.scopes) {
+	for _, scope := range slices.Backward(q.scopes) {
 		var definitions []string
 		for _, cte := range slices.Backward(scope.ctes) {
 			if name := strings.ToLower(cte.Name); needed[name] {
 				delete(needed, name)
 				need(cte.Query)
-				definitions = append(definitions, p.statement.numbered(cte))
+				definitions = append(definitions, q.statement.numbered(cte))
 			}
 		}
 		if len(definitions) == 0 {
 			continue
 		}
 		if hasWith {
-			sql = "SELECT * FROM (" + sql + ") AS part"
+			sql = "SELECT * FROM (" + sql + ") AS subquery"
 		}
 		with := "WITH "
 		if scope.recursive {

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestEachPartBecomesAQueryOfItsOwn(t *testing.T) {
+func TestEachSubqueryBecomesAQueryOfItsOwn(t *testing.T) {
 	for sql, want := range map[string][]string{
 		"SELECT 1 UNION SELECT 2": nil,
 		"WITH a AS (SELECT 1), b(x) AS MATERIALIZED (SELECT 2 -- two\n), c AS (SELECT * FROM A) SELECT * FROM b, c;": {
@@ -16,8 +16,8 @@ func TestEachPartBecomesAQueryOfItsOwn(t *testing.T) {
 		},
 		"WITH t AS (SELECT * FROM t) SELECT * FROM (WITH t AS (SELECT x FROM t) SELECT * FROM t) AS d": {
 			"WITH t AS (SELECT * FROM t)\nSELECT * FROM \"t\"",
-			"WITH t AS (SELECT * FROM t)\nSELECT * FROM (WITH t AS (SELECT x FROM t) SELECT * FROM t) AS part",
-			"WITH t AS (SELECT * FROM t)\nSELECT * FROM (WITH t AS (SELECT x FROM t)\nSELECT * FROM \"t\") AS part",
+			"WITH t AS (SELECT * FROM t)\nSELECT * FROM (WITH t AS (SELECT x FROM t) SELECT * FROM t) AS subquery",
+			"WITH t AS (SELECT * FROM t)\nSELECT * FROM (WITH t AS (SELECT x FROM t)\nSELECT * FROM \"t\") AS subquery",
 		},
 		"WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT (SELECT max(i) FROM n)": {
 			"WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n WHERE i < 3)\nSELECT * FROM \"n\"",
@@ -33,10 +33,10 @@ func TestEachPartBecomesAQueryOfItsOwn(t *testing.T) {
 				t.Fatal(err)
 			}
 			var got []string
-			for _, part := range statement.Parts() {
-				got = append(got, part.SQL())
-				if _, err := parse(part.SQL()); err != nil {
-					t.Errorf("%s: %v", part.SQL(), err)
+			for _, subquery := range statement.Subqueries() {
+				got = append(got, subquery.SQL())
+				if _, err := parse(subquery.SQL()); err != nil {
+					t.Errorf("%s: %v", subquery.SQL(), err)
 				}
 			}
 			same := func(got, want string) bool {
