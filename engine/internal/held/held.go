@@ -9,9 +9,11 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
+	"golang.org/x/sys/unix"
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/exchange"
+	"github.com/daftui/daftui/internal/figure"
 )
 
 const bufferBytes = 256 << 10
@@ -58,11 +60,26 @@ func (r *Rows) Add(rows arrow.Record) error {
 		r.file, r.out = file, bufio.NewWriterSize(io.NewOffsetWriter(file, 0), bufferBytes)
 		r.writer = ipc.NewWriter(r.out, ipc.WithSchema(rows.Schema()))
 	}
+	// A result without an end must not fill a disk on which an application may depend.
+	if free, err := freeBytes(r.spillDir); err == nil && r.bytes-r.room > free {
+		return fmt.Errorf("the result is past %s, and would take over half of the free space in %s; "+
+			"add a LIMIT, or set --spill-dir", figure.Bytes(r.bytes), r.spillDir)
+	}
 	// Arrow drops some errors of its output, which keeps the first for Flush.
 	if err := errors.Join(r.writer.Write(rows), r.out.Flush()); err != nil {
 		return fmt.Errorf("cannot write the result to the spill file: %w; free some space, or set --spill-dir", err)
 	}
 	return nil
+}
+
+// freeBytes is a variable so that a test needs no small disk.
+var freeBytes = func(dir string) (int64, error) {
+	var disk unix.Statfs_t
+	err := unix.Statfs(dir, &disk)
+	if err == nil && disk.Blocks == 0 { // Some file systems tell no size.
+		err = errors.ErrUnsupported
+	}
+	return int64(disk.Bavail) * int64(disk.Bsize), err //nolint:unconvert // The types differ between systems.
 }
 
 // Next gives the oldest record, which the caller releases, or io.EOF after the last.
