@@ -17,7 +17,6 @@ type object = map[string]any
 var daftNames = map[string]string{
 	record.OpScan: "TabularScan", record.OpValues: "InMemoryScan", record.OpRead: "InMemoryScan",
 	record.OpPartialAggregate: "Aggregate", record.OpUnion: "Concat", record.OpJoin: "HashJoin",
-	record.OpSearch: "TabularScan",
 	record.OpUnnest: "Explode",
 }
 
@@ -30,11 +29,15 @@ var daftDetails = map[string]string{
 var daftKeys = map[string]string{"runtime filter": "join_filter"}
 
 // daftPlan joins stages into one tree. A stage is spelled out where it is first read.
-type daftPlan struct{ unread map[int]*record.Stage }
+type daftPlan struct {
+	unread map[int]*record.Stage
+	// nestedLoops says that every join is one, as in SQLite.
+	nestedLoops bool
+}
 
 // DaftJSON writes the physical plan as nested objects, each with its type as its only key.
 func DaftJSON(out io.Writer, run *record.Run) error {
-	plan := daftPlan{unread: map[int]*record.Stage{}}
+	plan := daftPlan{unread: map[int]*record.Stage{}, nestedLoops: run.Engine == record.EngineSQLite}
 	var last *record.Stage
 	for i := range run.Stages {
 		if stage := &run.Stages[i]; stage.Root != nil {
@@ -131,6 +134,8 @@ func (p daftPlan) operator(operator *record.Operator) object {
 		fields["scan_tasks"] = scanTasks(operator)
 	case operator.Kind == record.OpJoin && len(inputs) == 2 && inputs[1]["Broadcast"] != nil:
 		name, fields["receiver"], fields["broadcaster"] = "BroadcastJoin", inputs[0], inputs[1]
+	case operator.Kind == record.OpJoin && len(inputs) == 2 && p.nestedLoops:
+		name, fields["left"], fields["right"] = "NestedLoopJoin", inputs[0], inputs[1]
 	case operator.Kind == record.OpJoin && len(inputs) == 2:
 		fields["left"], fields["right"] = inputs[0], inputs[1]
 	case len(inputs) == 1:
