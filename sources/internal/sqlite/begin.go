@@ -33,7 +33,7 @@ func (s *Snapshot) begin(ctx context.Context) error {
 			break // Each connection would index the log by itself.
 		}
 	}
-	first := s.conns[0]
+	first, log := s.conns[0], statOrNil(s.access.path+walSuffix)
 	if _, err := s.startReading(ctx, first); err != nil {
 		return err
 	}
@@ -49,6 +49,8 @@ func (s *Snapshot) begin(ctx context.Context) error {
 		var head walIndexHead
 		if indexed, file := first.ReadWALIndex(0, head[:]), statOrNil(s.access.path); indexed && file != nil {
 			s.access.checkpoints = &checkpointWatch{file: file, marks: head.marks()}
+		} else if !indexed && log != nil {
+			s.pages = pagesFromLog(s.access.path, &h, log)
 		}
 		return nil
 	}
@@ -64,6 +66,8 @@ func (s *Snapshot) begin(ctx context.Context) error {
 	}
 	if !hasLog {
 		s.pages = newPageSource(first, s.access.path, &h, nil)
+	} else if log != nil && h.isWAL() {
+		s.pages = pagesFromLog(s.access.path, &h, log)
 	}
 	return nil
 }

@@ -32,8 +32,7 @@ func (s *Snapshot) addFullText(conn *capi.Conn) {
 // asFile gives the bytes that the database file would have if the snapshot's commit were checkpointed.
 func (s *Snapshot) asFile(conn *capi.Conn) (*io.SectionReader, error) {
 	if s.pages == nil {
-		return nil, errors.New("a full-text table cannot be read while the -wal file has no usable -shm file; " +
-			"run the query again as the file's owner")
+		return nil, errors.New("the -wal file changed while a full-text table was being opened; run the query again")
 	}
 	file := &pageFile{source: s.pages, conn: conn, page: make([]byte, s.pages.size)}
 	var h header

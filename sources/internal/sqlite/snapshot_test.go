@@ -296,3 +296,38 @@ func TestWALFileOverwrittenIsToldFromACheckpoint(t *testing.T) {
 		wantError(t, err, "overwritten")
 	}
 }
+
+func TestALogWithoutItsIndexGivesTheCommittedPages(t *testing.T) {
+	defer func(usual func(string, os.FileInfo) bool) { canRemoveCompanions = usual }(canRemoveCompanions)
+	canRemoveCompanions = func(string, os.FileInfo) bool { return false }
+	const committed = "PRAGMA journal_mode = wal;" + oneRow + "UPDATE t SET a = 8;"
+	many := series(20_000) + "INSERT INTO t SELECT i FROM n;"
+	for name, c := range map[string]struct {
+		script, want string
+		torn         bool
+	}{
+		"whole":      {script: committed, want: "8"},
+		"torn":       {script: committed, torn: true, want: "7"},
+		"unfinished": {script: committed + "PRAGMA cache_size = 1; BEGIN; UPDATE t SET a = 9;" + many, want: "8"},
+		"restarted": {
+			script: committed + many + "DELETE FROM t; PRAGMA wal_checkpoint(RESTART); INSERT INTO t VALUES (9)",
+			want:   "9",
+		},
+	} {
+		path := copyLive(t, c.script, walSuffix)
+		if log := must(os.ReadFile(path + walSuffix)); c.torn {
+			log[len(log)-100] ^= 1
+			if err := os.WriteFile(path+walSuffix, log, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for _, options := range []Options{byPages, byStatements} {
+			s := snapshot(t, path, options)
+			table := openTable(t, s, "t")
+			rows, err := read(t.Context(), table, requestFor(table))
+			if s.pages == nil || err != nil || !slices.Equal(rows, []string{c.want}) {
+				t.Errorf("%s: got %q, %v from the pages %v; want %s", name, rows, err, s.pages, c.want)
+			}
+		}
+	}
+}
