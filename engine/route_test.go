@@ -71,6 +71,8 @@ func TestAutoChoosesTheDialect(t *testing.T) {
 		"SELECT CAST(born AS DATE) FROM people WHERE id = 1":                "postgres 1990-05-01",
 		"SELECT a.born - b.born FROM people a, people b WHERE a.id > b.id":  "postgres 3931",
 		"SELECT extract(year FROM born) FROM people WHERE name ILIKE 'ada'": "postgres 1990",
+
+		`SELECT CAST(born AS DATE), value FROM people, json_each('["a"]') WHERE code = '17'`: "postgres 1990-05-01,a",
 	} {
 		rows, run, err := answer(t.Context(), e, engine.Query{SQL: sql})
 		if err != nil || run.Dialect+" "+rows != want || run.Engine != record.EngineLocal {

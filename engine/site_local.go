@@ -72,7 +72,7 @@ func (s *localSite) backend(context.Context, string) (backend.Backend, error) { 
 
 func (s *localSite) begin(ctx context.Context, query backend.Query) (catalog.Catalog, error) {
 	tables, err := s.set.Begin(ctx, sources.Options{
-		Splits: query.Splits, TextColumns: query.TextColumns, Threads: query.Threads,
+		Splits: query.Splits, TextColumns: query.TextColumns, Threads: query.Threads, OnRowsRead: query.OnRowsRead,
 	})
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -168,5 +169,32 @@ func TestTablesListKeysAndIndexes(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestSQLiteRunsWhatItsLoopsAnswerFromFewRows(t *testing.T) {
+	e := open(t, database(t, "app.db", `CREATE TABLE t (id INTEGER PRIMARY KEY, parent INT, n INT);
+		CREATE INDEX by_parent ON t (parent); CREATE INDEX by_n ON t (n);`+
+		countTo(60_000)+"INSERT INTO t SELECT i, i / 2, i * 7919 % 60013 FROM n"))
+	for sql, want := range map[string]string{
+		"SELECT id FROM t WHERE n > (SELECT max(n) - :few FROM t) ORDER BY n":                        "few_rows",
+		"SELECT a.id, b.n FROM t a JOIN t b ON b.id = a.parent ORDER BY a.n DESC LIMIT :few":         "few_rows",
+		"SELECT id, (SELECT count(*) FROM t b WHERE b.parent = a.id) FROM t a ORDER BY n LIMIT :few": "few_rows",
+		`WITH RECURSIVE up(id) AS (SELECT 5000 + :few UNION SELECT parent FROM t JOIN up USING (id))
+			SELECT id FROM up ORDER BY 1`: "few_rows",
+		"SELECT id FROM t ORDER BY n LIMIT :few": "",
+		"SELECT count(*), :few FROM t":           "",
+		"SELECT sum(n) + :few FROM t":            "",
+		"SELECT a.id FROM t a JOIN t b ON b.id = a.parent WHERE b.n % 9000 = :few ORDER BY a.n LIMIT 20": "",
+	} {
+		query := engine.Query{SQL: sql, Parameters: map[string]any{"few": 5}}
+		got, run, err := answer(t.Context(), e, query)
+		theirs, _, theirErr := answer(t.Context(), e.On(record.EngineSQLite), query)
+		if err != nil || theirErr != nil || got != theirs || got == "" {
+			t.Fatalf("%s: got %s, %v; want %s, %v", sql, got, err, theirs, theirErr)
+		}
+		if handover := cmp.Or(run.Handover, &record.Handover{}); handover.Reason != want {
+			t.Errorf("%s: handed over for %q, want %q", sql, handover.Reason, want)
+		}
 	}
 }

@@ -18,6 +18,8 @@ type Options struct {
 	// Splits are TABLE:COLUMN:N, and TextColumns TABLE:COLUMN.
 	Splits, TextColumns []string
 	Threads             int
+	// OnRowsRead, if set, is told of each batch that a scan of a SQLite file reads. Its error fails the scan.
+	OnRowsRead func(rows int) error
 }
 
 // Catalog is the sources as one query sees them. It is safe for concurrent use.
@@ -55,7 +57,9 @@ func (s *Set) Begin(ctx context.Context, options Options) (*Catalog, error) {
 		databases: map[string]*database{}, children: map[string][]child{}, tables: map[[2]string]catalog.Table{},
 	}
 	s.mu.Unlock()
-	c.options = sqlite.Options{Connections: options.Threads, TextColumns: options.TextColumns, Warn: c.warn}
+	c.options = sqlite.Options{
+		Connections: options.Threads, TextColumns: options.TextColumns, Warn: c.warn, OnRowsRead: options.OnRowsRead,
+	}
 	for _, text := range options.Splits {
 		split, err := sqlite.ParseSplit(text)
 		if err == nil {

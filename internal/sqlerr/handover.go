@@ -19,6 +19,8 @@ const (
 	ReasonMixedTypes Reason = "mixed_types"
 	// ReasonOverflow is integer arithmetic that SQLite continues in floating point.
 	ReasonOverflow Reason = "overflow"
+	// ReasonFewRows is a query for which SQLite reads far fewer rows than the engine.
+	ReasonFewRows Reason = "few_rows"
 	// ReasonValue is any other value on which the engine would fail or differ.
 	ReasonValue Reason = "value"
 )

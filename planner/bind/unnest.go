@@ -59,7 +59,11 @@ func (s *scope) setCall(n *syntax.Call) setCall {
 	case isSeries(n.Name):
 		call.values = s.seriesBounds(n)
 	case n.Name != "unnest":
-		call.values = []*expr.Expr{s.typer.Function(n.At, listMaker(n.Name), s.expressions(n.Args))}
+		name := n.Name
+		if name == "json_each" && s.dialect.JSONEachGivesText {
+			name = "json_each_text"
+		}
+		call.values = []*expr.Expr{s.typer.Function(n.At, listMaker(name), s.expressions(n.Args))}
 	default:
 		for _, arg := range n.Args {
 			if option, isNamed := arg.(*syntax.NamedArg); isNamed {

@@ -30,6 +30,8 @@ type Dialect struct {
 	Collations map[string]string
 	Functions  Functions
 
+	// JSONEachGivesText says that json_each gives a string without its quotes, as ->> and SQLite do.
+	JSONEachGivesText bool
 	// QuotedStrings says that a name in double quotes is a string if nothing has that name.
 	QuotedStrings bool
 	// NamesByText says that a computed column is named as it is written, and that a subquery numbers repeated names.

@@ -50,6 +50,13 @@ var Postgres = &Dialect{
 	Functions: registry{},
 }
 
+// PostgresForDates is Postgres for a query that SQLite would take, but for its dates: see ErrNotMeant.
+var PostgresForDates = func() *Dialect {
+	d := *Postgres
+	d.JSONEachGivesText = true
+	return &d
+}()
+
 // registry is the functions of docs/functions.md.
 type registry struct{}
 

@@ -108,7 +108,7 @@ type Run struct {
 
 // Handover says why SQLite ran a query that the local engine was given.
 type Handover struct {
-	// Reason is "syntax", "construct", "function", "full_text", "mixed_types", "overflow" or "value".
+	// Reason is "syntax", "construct", "function", "full_text", "mixed_types", "overflow", "few_rows" or "value".
 	Reason string `json:"reason"`
 	// Detail completes "SQLite ran the query, because ...".
 	Detail string `json:"detail"`

@@ -33,6 +33,8 @@ type Query struct {
 	Parameters   param.Values
 	// Meaning is the dialect that was chosen for the local engine. It is nil for PostgreSQL's.
 	Meaning *dialect.Dialect
+	// OnRowsRead, if set, is told of each batch that the local engine reads from a SQLite file. It may fail the query.
+	OnRowsRead func(rows int) error
 	// Began is zero, unless time was spent on the query before the engine was given it.
 	Began time.Time
 }

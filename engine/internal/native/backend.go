@@ -131,6 +131,16 @@ func (b *Backend) Examine(ctx context.Context, q backend.Query) (Reading, error)
 	return reading, nil
 }
 
+// EndsSoon reports whether SQLite runs a query to its end with little work. It drops the rows.
+func (b *Backend) EndsSoon(ctx context.Context, q backend.Query) bool {
+	statement, err := b.prepare(ctx, q)
+	if err != nil {
+		return false
+	}
+	defer statement.Close()
+	return statement.EndsSoon()
+}
+
 // Explain gives SQLite's plan.
 func (b *Backend) Explain(ctx context.Context, q backend.Query) (*record.Run, error) {
 	statement, err := b.prepare(ctx, q)

@@ -13,7 +13,6 @@ import (
 	"github.com/daftui/daftui/engine/internal/held"
 	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/internal/sqlerr"
-	"github.com/daftui/daftui/planner/dialect"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -52,7 +51,7 @@ func (b *Backend) watch(
 		ctx: ctx, cancel: cancel, query: q, local: b.Local, settled: make(chan struct{}), rows: held.New(q.Settings),
 		current: started, handover: handover,
 	}
-	if handover != nil || q.Meaning == dialect.Postgres {
+	if handover != nil || !q.Meaning.StorageClasses {
 		close(h.settled)
 	} else {
 		go h.settle(b.SQLite)

@@ -88,6 +88,9 @@ func (b *Backend) submit(
 	case auto:
 		sqlite.Meaning = dialect.SQLiteIfMeant
 	}
+	if !refused {
+		sqlite.OnRowsRead = b.trial(ctx, sqlite)
+	}
 	if sqlite.Meaning = sqlite.Meaning.Following(reading.Loops); refused || reading.UTF8 {
 		err = plan(b.Local, sqlite)
 	} else {
@@ -95,6 +98,7 @@ func (b *Backend) submit(
 	}
 	switch {
 	case errors.Is(err, dialect.ErrNotMeant):
+		postgres.Meaning = dialect.PostgresForDates
 		return postgres, nil, plan(b.Local, postgres)
 	case err == nil || !mayHandOver(ctx, err):
 		return sqlite, nil, err

@@ -203,6 +203,11 @@ func (r *reader) drain(
 		if changed := t.snapshot.access.checkUnchanged(r.conn); changed != nil {
 			return read, t.snapshot.fail(changed)
 		}
+		if tell := t.snapshot.options.OnRowsRead; tell != nil && s.request.SampleRows == 0 {
+			if err := tell(rows); err != nil {
+				return read, err
+			}
+		}
 		if rows > 0 {
 			kept, err := r.batcher.pass(&r.cells, rows, emit)
 			if emitted += int64(kept); err != nil || s.request.Limit > 0 && emitted >= s.request.Limit {

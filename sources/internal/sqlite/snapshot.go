@@ -33,6 +33,8 @@ type Options struct {
 	LockWait time.Duration
 	// Warn is told what the user should know about the data, perhaps from several goroutines.
 	Warn func(string)
+	// OnRowsRead, if set, is told of each batch that a scan reads, but for samples. Its error fails the scan.
+	OnRowsRead func(rows int) error
 	// Resources bound SQLite's own work. Without them it has any memory, and the system's temporary folder.
 	Resources catalog.Resources
 

@@ -52,7 +52,9 @@ type Statement struct {
 	// reads says for each file whether the query reads it, and variables has the numbers of its parameters.
 	reads     []bool
 	variables []int
-	work      Work
+	// hasLongStep says that one step of the program may read a whole table.
+	hasLongStep bool
+	work        Work
 }
 
 // Work is what SQLite has counted while it ran a statement.
@@ -177,6 +179,8 @@ func (s *Statement) prepare(ctx context.Context, options Options) (err error) {
 			}
 		case "Variable":
 			s.variables = append(s.variables, operand)
+		case "Count", "VFilter":
+			s.hasLongStep = true
 		}
 	}))
 }

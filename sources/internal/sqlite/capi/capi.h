@@ -94,6 +94,7 @@ typedef struct {
   int pending; // the statement stands on a row that has not been copied yet
   int rows;    // copied by the last fill
   int64_t pages;
+  int64_t steps, most_steps, most_pages; // without most_steps, the work has no bound
   uintptr_t owner;       // a handle of the Go cursor
   int64_t used, granted; // bytes that SQLite holds for it, and may hold without asking
   int64_t now;           // milliseconds since 1970

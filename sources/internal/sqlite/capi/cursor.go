@@ -145,6 +145,11 @@ func (c *Cursor) Columns() []Column {
 // ReadOnly reports whether the statement leaves the database as it is.
 func (c *Cursor) ReadOnly() bool { return C.sqlite3_stmt_readonly(c.state.statement) != 0 }
 
+// Bound makes a Fill fail soon after so many steps of SQLite's virtual machine, or so many pages read.
+func (c *Cursor) Bound(steps, pages int64) {
+	c.state.most_steps, c.state.most_pages = C.int64_t(steps), C.int64_t(pages)
+}
+
 // Fill replaces what cells holds, which has room for every column, by up to
 // maxRows further rows. No rows without done means that the next row needs a larger cells.Bytes.
 func (c *Cursor) Fill(cells *Cells, maxRows int) (rows int, done bool, err error) {

@@ -8,10 +8,22 @@ static int stopped(void *cursor) { return __atomic_load_n(&((daftui_cursor *)cur
 
 void daftui_stop(daftui_cursor *cursor) { __atomic_store_n(&cursor->stop, 1, __ATOMIC_RELAXED); }
 
+// should_stop is the progress handler.
+static int should_stop(void *state) {
+  daftui_cursor *cursor = state;
+  if (cursor->most_steps > 0) {
+    int pages = 0, highest = 0;
+    sqlite3_db_status(sqlite3_db_handle(cursor->statement), DBSTATUS_CACHE_MISS, &pages, &highest, 0);
+    cursor->steps += STEPS_BETWEEN_CHECKS;
+    if (cursor->steps > cursor->most_steps || pages > cursor->most_pages) return 1;
+  }
+  return stopped(cursor);
+}
+
 // Between enter and leave, SQLite's work can be stopped, and its memory and files are the cursor's.
 static void enter(daftui_cursor *cursor, sqlite3 *db) {
   daftui_running = cursor;
-  sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, stopped, cursor);
+  sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, should_stop, cursor);
 }
 
 static void leave(sqlite3 *db) {
