@@ -136,7 +136,8 @@ func (p *playback) Parameters(sql string) (names []string) {
 // Subqueries takes each "name AS (...)" without inner brackets for a CTE.
 func (p *playback) Subqueries(sql string) (found []Subquery, _ error) {
 	for _, at := range regexp.MustCompile(`(\w+) AS \(([^)]*)\)`).FindAllStringSubmatchIndex(sql, -1) {
-		found = append(found, Subquery{sql[at[2]:at[3]], at[0], at[1], func() string { return sql[at[4]:at[5]] }})
+		body := func(func(string) bool) string { return sql[at[4]:at[5]] }
+		found = append(found, Subquery{sql[at[2]:at[3]], at[0], at[1], body})
 	}
 	return found, nil
 }

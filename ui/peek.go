@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -87,11 +88,17 @@ func (w *workspace) peekAtCursor() tea.Cmd {
 	planning := w.stopEditing()
 	line := record.IndexLines(w.subqueries.sql).Line(subquery.Start)
 	name := cmp.Or(subquery.Name, fmt.Sprintf("the subquery on line %d", line))
-	start := func() tea.Cmd { return w.startPeek(name, subquery.SQL(), true) }
+	start := func() tea.Cmd { return w.startPeek(name, subquery.SQL(w.isColumn), true) }
 	if w.needsValues("run", start) {
 		return planning
 	}
 	return tea.Batch(planning, start())
+}
+
+func (w *workspace) isColumn(name string) bool {
+	return slices.ContainsFunc(w.tables, func(table Table) bool {
+		return slices.ContainsFunc(table.Columns, func(c record.Column) bool { return strings.EqualFold(c.Name, name) })
+	})
 }
 
 func (w *workspace) startPeek(name, sql string, isSubquery bool) tea.Cmd {

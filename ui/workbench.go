@@ -110,8 +110,8 @@ type Subquery struct {
 	// Name is empty for a subquery without an alias.
 	Name       string
 	Start, End int
-	// SQL gives a query of its rows.
-	SQL func() string
+	// SQL gives a query of its rows. isColumn tells whether any table has a column of a name.
+	SQL func(isColumn func(name string) bool) string
 }
 
 // Settings are those of the engine and those of the explorer.

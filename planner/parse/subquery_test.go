@@ -23,6 +23,9 @@ func TestEachSubqueryBecomesAQueryOfItsOwn(t *testing.T) {
 			"WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n WHERE i < 3)\nSELECT * FROM \"n\"",
 			"WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n WHERE i < 3)\nSELECT max(i) FROM n",
 		},
+		`SELECT (SELECT 1 WHERE "id" IN ("Bob", "n")) FROM (SELECT "id" AS n) AS d`: {
+			"SELECT 1 WHERE `id` IN (\"Bob\", `n`)", `SELECT "id" AS n`,
+		},
 		"SELECT ? WHERE 1 IN (SELECT ? UNION SELECT (2) ORDER BY 1 DESC LIMIT 1) UNION SELECT EXISTS (SELECT f(?))": {
 			"SELECT ?2 UNION SELECT (2) ORDER BY 1 DESC LIMIT 1", "SELECT f(?3)",
 		},
@@ -34,9 +37,10 @@ func TestEachSubqueryBecomesAQueryOfItsOwn(t *testing.T) {
 			}
 			var got []string
 			for _, subquery := range statement.Subqueries() {
-				got = append(got, subquery.SQL())
-				if _, err := parse(subquery.SQL()); err != nil {
-					t.Errorf("%s: %v", subquery.SQL(), err)
+				alone := subquery.SQL(func(name string) bool { return name == "id" })
+				got = append(got, alone)
+				if _, err := parse(alone); err != nil {
+					t.Errorf("%s: %v", alone, err)
 				}
 			}
 			same := func(got, want string) bool {

@@ -21,7 +21,8 @@ func TestSubqueriesRunAloneAndStayOutOfTheHistory(t *testing.T) {
 		t.Fatalf("%d subqueries, %v", len(subqueries), err)
 	}
 	for i, subquery := range subqueries {
-		job, err := w.Start(t.Context(), ui.Query{SQL: subquery.SQL(), Peek: true}, ui.Settings{})
+		sql := subquery.SQL(func(string) bool { return true })
+		job, err := w.Start(t.Context(), ui.Query{SQL: sql, Peek: true}, ui.Settings{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -31,7 +32,7 @@ func TestSubqueriesRunAloneAndStayOutOfTheHistory(t *testing.T) {
 			got = correlated
 		}
 		if err := job.Close(); err != nil || got != want[i] {
-			t.Errorf("%s gives %d rows, want %d; %v", subquery.SQL(), got, want[i], err)
+			t.Errorf("%s gives %d rows, want %d; %v", sql, got, want[i], err)
 		}
 	}
 	if history, _ := w.History(t.Context()); len(history) > 0 {
