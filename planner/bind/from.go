@@ -261,8 +261,11 @@ func (b *binder) openFunction(at int, name string, args []types.Value, named map
 		b.FailWith(at, err)
 		return nil
 	case table == nil:
-		b.Fail(sqlerr.At(at, "table function %q does not exist", name).
-			WithHint("there are read_parquet, read_sql, generate_series, range, unnest, string_to_table and json_each"))
+		hint := "there are read_parquet, read_sql, generate_series, range, unnest, string_to_table and json_each"
+		if b.dialect.StorageClasses {
+			hint = "unnest and string_to_table need the postgres dialect"
+		}
+		b.Fail(sqlerr.At(at, "table function %q does not exist", name).WithHint("%s", hint))
 	}
 	return table
 }

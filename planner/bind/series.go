@@ -30,8 +30,17 @@ func (s *scope) seriesBounds(n *syntax.Call) []*expr.Expr {
 		s.Fail(sqlerr.At(n.At, "%s takes a start, an end and perhaps a step, not %s", n.Name, count))
 		return nil
 	}
-	castBounds(s.typer, n, args)
+	if castBounds(s.typer, n, args); !s.Failed() && build.IsConstant(args[2]) && isZero(s.typer.Fold(n.At, args[2])) {
+		s.Fail(sqlerr.At(n.At, "the step of %s must not be zero", n.Name))
+	}
 	return args
+}
+
+func isZero(step types.Value) bool {
+	if step.Type == types.Interval {
+		step.I128 = types.IntervalSpan(step.I128)
+	}
+	return !step.Null && step.I64 == 0 && step.F64 == 0 && step.I128.Sign() == 0
 }
 
 // castBounds casts the start, the end and the step.

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/daftui/daftui/internal/function"
-	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
@@ -17,12 +16,8 @@ type series struct {
 	values    function.Progression
 }
 
-// NewSeries counts from start to end. A NULL among the three gives no rows.
+// NewSeries counts from start to end. A NULL among the three, or a step of zero, gives no rows.
 func NewSeries(name string, start, end, step types.Value, includesEnd bool) (catalog.Table, error) {
-	stands := step.I64 == 0 && types.IntervalSpan(step.I128).Sign() == 0
-	if stands && !start.Null && !end.Null && !step.Null {
-		return nil, sqlerr.New("the step of %s must not be zero", name)
-	}
 	t := &series{name: name, valueType: start.Type}
 	return t, t.values.Reset(start, end, step, includesEnd)
 }
