@@ -27,6 +27,9 @@ const (
 	FindingUnindexedSplit   = "unindexed_split"
 	FindingTinyFiles        = "tiny_files"
 	FindingUnpushedFilter   = "unpushed_filter"
+	FindingMissedPartition  = "missed_partition"
+	FindingUnsorted         = "unsorted"
+	FindingMissingIndex     = "missing_index"
 
 	// These only inform. A query with no others has nothing wrong with it that daftui can see.
 	FindingSlowOperator = "slow_operator"
@@ -49,6 +52,8 @@ type Finding struct {
 	// spells it. Either may be empty.
 	Figure string `json:"figure,omitempty"`
 	Flag   string `json:"flag,omitempty"`
+	// Change is set where the advice is a condition, an index or a sort.
+	Change *Change `json:"change,omitempty"`
 }
 
 // Severity says how much a finding matters.
@@ -78,9 +83,9 @@ func (r *Run) Findings() []Finding {
 	d := newDiagnosis(r)
 	findings := slices.Concat(
 		d.fanOuts(), d.unjoinedTables(), d.costlyJoins(), d.costlyExpressions(), d.needlessDistincts(),
-		d.slowPlanning(), d.spill(), d.skew(),
-		d.eachScan(d.unindexedSplit), d.eachScan(d.tinyFiles), d.eachScan(d.unpushedFilter),
+		d.spill(), d.wastefulScans(), d.eachScan(d.unindexedSplit), d.eachScan(d.tinyFiles),
 	)
+	findings = slices.Concat(findings, d.slowPlanning(findings), d.skew(findings))
 	findings = slices.Concat(findings, d.slowOperator(findings), d.misestimates())
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		if a.Severity() != b.Severity() || a.Severity() == SeverityNote {
@@ -107,6 +112,8 @@ type diagnosis struct {
 	parents   map[*Operator]*Operator
 	// total is the time of all operators.
 	total float64
+	// waste has the wasteful scans that get a finding.
+	waste []WastefulScan
 }
 
 func newDiagnosis(r *Run) diagnosis {
@@ -131,6 +138,7 @@ func newDiagnosis(r *Run) diagnosis {
 			}
 		})
 	}
+	d.waste = d.wasteThatMatters()
 	return d
 }
 

@@ -9,10 +9,9 @@ import (
 
 // An operator is named from slowShare of the time. A partition is skewed at skewFactor times the median.
 const (
-	slowShare           = 0.25
-	slowPlanningSeconds = 0.05
-	skewFactor          = 4
-	skewLeastRows       = 10_000
+	slowShare     = 0.25
+	skewFactor    = 4
+	skewLeastRows = 10_000
 )
 
 // slowOperator says where most of the time went, unless one of the causes that were found lies there.
@@ -47,17 +46,6 @@ func (d diagnosis) slowOperator(causes []Finding) []Finding {
 	return []Finding{d.finding(slowest, FindingSlowOperator, problem, "").about(share)}
 }
 
-func (d diagnosis) slowPlanning() []Finding {
-	planning, whole := figure.Value(d.run.PlanningSeconds), figure.Value(d.run.Seconds)
-	if d.run.Status == Running || planning < slowPlanningSeconds || planning <= whole/2 || planning > whole {
-		return nil
-	}
-	share := percent(planning / whole)
-	return []Finding{{
-		Kind: FindingSlowPlanning, Problem: "Planning took " + share + " of the time.", Figure: share, Seconds: &planning,
-	}}
-}
-
 func (d diagnosis) spill() []Finding {
 	run := d.run
 	if run.SpilledBytes == nil || *run.SpilledBytes <= 0 {
@@ -88,11 +76,38 @@ func (d diagnosis) spill() []Finding {
 	return []Finding{finding}
 }
 
-func (d diagnosis) skew() []Finding {
+// isSkewTold reports whether a re-plan has split a stage's large partition, or a join's finding names its hot key.
+func (d diagnosis) isSkewTold(stage Stage, causes []Finding) bool {
+	splits := func(replan Replan) bool {
+		return replan.Kind == ReplanSkewSplit && (replan.Evidence == nil || slices.Contains(replan.Evidence.Stages, stage.ID))
+	}
+	names := func(f Finding) bool {
+		hot := stage.Exchange.HotKey
+		return f.Kind == FindingHotKey && hot != nil && d.byID[*f.Operator].Join.HotKey.Value == hot.Value
+	}
+	return slices.ContainsFunc(d.run.Replans, splits) || slices.ContainsFunc(causes, names)
+}
+
+// lineOfReader gives the line of the operator that takes a stage's rows, which spells the keys of its partitions.
+func (d diagnosis) lineOfReader(stage int) *int {
+	for _, o := range d.operators {
+		if reader := o.Operator; o.Stage != nil && *o.Stage == stage {
+			if o.Kind == OpRead && d.parents[reader] != nil {
+				reader = d.parents[reader]
+			}
+			if offset, known := reader.Offset(); known {
+				return Known(d.lines.Line(offset))
+			}
+		}
+	}
+	return nil
+}
+
+func (d diagnosis) skew(causes []Finding) []Finding {
 	var findings []Finding
 	for _, stage := range d.run.Stages {
 		exchange := stage.Exchange
-		if stage.Status != Done || exchange == nil || exchange.Kind != ExchangeHash {
+		if stage.Status != Done || exchange == nil || exchange.Kind != ExchangeHash || d.isSkewTold(stage, causes) {
 			continue
 		}
 		var rows []int64
@@ -120,10 +135,11 @@ func (d diagnosis) skew() []Finding {
 		advice := "Look for a very common key, such as a placeholder, and filter it out or treat it apart."
 		if hot := exchange.HotKey; hot != nil {
 			problem += fmt.Sprintf(", and the key %s alone %.0f%%", hot.Value, hot.Share*100)
-			advice = "Filter that key out, or treat it apart: more partitions cannot split it."
+			advice = "If that key is a placeholder, leave it out: more partitions cannot split it."
 		}
 		findings = append(findings, Finding{
 			Kind: FindingSkew, Stage: Known(stage.ID), Problem: problem + ".", Advice: advice, Figure: share,
+			Line: d.lineOfReader(stage.ID),
 		})
 	}
 	return findings

@@ -1,7 +1,9 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/daftui/daftui/internal/figure"
@@ -10,11 +12,6 @@ import (
 const (
 	manyFiles     = 100
 	tinyFileBytes = 1 << 20
-	// A filter that was not pushed down matters when it keeps at most one row in unpushedWaste,
-	// in a stage that took unpushedShare of the run.
-	unpushedShare     = 0.1
-	unpushedWaste     = 10
-	unpushedLeastRows = 10_000
 )
 
 func (d diagnosis) eachScan(examine func(placed) []Finding) []Finding {
@@ -41,49 +38,145 @@ func (d diagnosis) unindexedSplit(o placed) []Finding {
 		"Create an index on that column, or split by one that has an index.")}
 }
 
+// tinyFiles counts only the files that were read. Their cost is that of opening the table, and of the scan.
 func (d diagnosis) tinyFiles(o placed) []Finding {
 	scan := o.Scan
-	if scan.Files == nil || scan.FileBytes == nil || *scan.Files < manyFiles {
+	files := figure.Value(scan.Files) - figure.Value(scan.FilesSkipped)
+	if files < manyFiles || scan.Files == nil || scan.FileBytes == nil || *scan.FileBytes >= tinyFileBytes**scan.Files {
 		return nil
 	}
-	average := *scan.FileBytes / *scan.Files
-	if average >= tinyFileBytes {
+	size := figure.Bytes(*scan.FileBytes / *scan.Files)
+	problem := fmt.Sprintf("%s reads %s files of %s on average.", o.subject(), figure.Exact(files), size)
+	finding := d.finding(o, FindingTinyFiles, problem, "Merge them into fewer, larger files.").about(size)
+	if o.Seconds == nil {
+		return []Finding{finding}
+	}
+	opening := d.openingSeconds(scan.Table)
+	seconds, whole := opening+o.ownSeconds(nil), opening+d.total
+	if seconds < leastShare*whole {
 		return nil
 	}
-	size := figure.Bytes(average)
-	return []Finding{d.finding(o, FindingTinyFiles,
-		fmt.Sprintf("%s has %s files of %s on average.", o.subject(), figure.Exact(*scan.Files), size),
-		"Each costs an open and a footer: merge them into fewer, larger files.").about(size)}
+	if opening > 0 {
+		finding.Problem += fmt.Sprintf(" Opening and reading them took %s of the time.", percent(seconds/whole))
+	}
+	return []Finding{finding.costing(seconds)}
 }
 
-// keptAtMost reports whether a scan's own conditions are known to have kept at most one row in n.
-func keptAtMost(o *Operator, n int64) bool {
-	if o.Scan.RowsRead == nil || o.Rows == nil {
-		return false
-	}
-	// Rows that a runtime filter dropped might have passed the conditions.
-	kept := *o.Rows
-	for _, filter := range o.Scan.JoinFilters {
-		if filter.RowsIn == nil {
-			return false
+// ownSeconds is an operator's time without that of its expressions, but for those in some spans.
+func (o *Operator) ownSeconds(with []TextSpan) float64 {
+	seconds := figure.Value(o.Seconds)
+	for _, e := range o.Expressions {
+		if !anyHolds(with, e.Span.Offset) {
+			seconds -= e.Seconds
 		}
-		kept = max(kept, *filter.RowsIn)
 	}
-	return kept <= *o.Scan.RowsRead/n
+	return max(seconds, 0)
 }
 
-func (d diagnosis) unpushedFilter(o placed) []Finding {
-	scan := o.Scan
-	if d.run.Status == Running || o.stage.Status != Done || len(scan.Unpushed) == 0 ||
-		!keptAtMost(o.Operator, unpushedWaste) || *scan.RowsRead < unpushedLeastRows {
-		return nil
+func anyHolds(spans []TextSpan, offset int) bool {
+	return slices.ContainsFunc(spans, func(span TextSpan) bool { return span.Holds(offset) })
+}
+
+// saving is the time that a wasteful scan spent on rows that it need not have read.
+func (d diagnosis) saving(w WastefulScan) float64 {
+	needless := 1 - float64(figure.Value(w.RowsNeeded))/float64(max(w.RowsRead, 1))
+	return d.byID[w.Scan].ownSeconds(w.Spans) * needless
+}
+
+// wasteThatMatters lists the wasteful scans that cost enough, or whose cost the engine does not measure.
+func (d diagnosis) wasteThatMatters() []WastefulScan {
+	return slices.DeleteFunc(slices.Clone(d.run.WastefulScans), func(w WastefulScan) bool {
+		o := d.byID[w.Scan]
+		return o.Operator == nil || o.Seconds != nil && d.saving(w) < leastShare*d.total
+	})
+}
+
+// wastefulScans gives one finding for each change, however many scans it would help.
+func (d diagnosis) wastefulScans() (findings []Finding) {
+	for _, w := range d.waste {
+		o := d.byID[w.Scan]
+		finding := d.describeWaste(o, w)
+		if o.Seconds != nil {
+			finding = finding.costing(d.saving(w))
+		}
+		if at := cmp.Or(w.At, w.Change.TableAt); at.Length > 0 {
+			finding = finding.onLine(d.lines.Line(at.Offset))
+		}
+		finding.Change = &w.Change
+		same := slices.IndexFunc(findings, func(f Finding) bool {
+			return f.Change.Table == w.Change.Table && f.Change.Condition == w.Change.Condition &&
+				f.Change.Statement == w.Change.Statement && f.Change.SortBy == w.Change.SortBy
+		})
+		if same < 0 {
+			findings = append(findings, finding)
+		} else if o.Seconds != nil {
+			findings[same] = findings[same].costing(figure.Value(findings[same].Seconds) + *finding.Seconds)
+		}
 	}
-	if took, whole := o.stage.Seconds, d.run.Seconds; took != nil && whole != nil && *took < unpushedShare**whole {
-		return nil
+	return findings
+}
+
+func (d diagnosis) describeWaste(o placed, w WastefulScan) Finding {
+	change, columns, condition := w.Change, strings.Join(w.Columns, " and "), "its condition"
+	if w.At.Length > 0 {
+		condition = d.quote(w.At)
 	}
-	return []Finding{d.finding(o, FindingUnpushedFilter,
-		fmt.Sprintf("%s read %s to keep %s: %s could not be pushed down.",
-			o.subject(), figure.Plural(*scan.RowsRead, "row"), figure.Exact(*o.Rows),
-			strings.Join(scan.Unpushed, " AND ")),
-		"A source can skip data only when a bare column is compared with a constant.")}
+	scan, parts, rows := "The scan of "+change.Table, figure.Exact(w.PartsRead), figure.Exact(w.RowsRead)
+	if d.run.Engine == EngineSQLite { // It does not count the rows of each loop.
+		rows = "about " + figure.Count(w.RowsRead)
+	}
+	switch w.Cause {
+	case WastePartition:
+		problem := fmt.Sprintf("%s read %s files and needed %s: it is partitioned by %s, which %s does not use.",
+			scan, parts, figure.Exact(w.PartsNeeded), columns, condition)
+		advice := fmt.Sprintf("Add %s. Every row that the scan kept meets it.", change.Condition)
+		return d.finding(o, FindingMissedPartition, problem, advice).about(parts + " files")
+	case WasteWrapped:
+		problem := fmt.Sprintf("%s read %s rows: %s hides %s from its index.", scan, rows, condition, columns)
+		if w.PartsRead > 0 {
+			problem = fmt.Sprintf("%s read %s rows: %s hides %s from the statistics that rule out %s of %s row groups.",
+				scan, rows, condition, columns, figure.Exact(w.PartsRead-w.PartsNeeded), parts)
+		}
+		return d.finding(o, FindingUnpushedFilter, problem, change.restating("Write")+".").about(rows)
+	case WasteUnsorted:
+		problem := fmt.Sprintf("%s read %s row groups for %s: the values of %s are spread over all of them.",
+			scan, parts, condition, columns)
+		advice := fmt.Sprintf("Sort the table by %s when it is written, and about %s would be read.",
+			change.SortBy, figure.Exact(w.PartsNeeded))
+		if change.Condition != "" {
+			advice += " " + change.restating("Also write") + "."
+		}
+		return d.finding(o, FindingUnsorted, problem, advice).about(parts + " row groups")
+	}
+	advice := change.Statement + ";"
+	if change.Condition != "" {
+		advice += " " + change.restating("Also write") + "."
+	}
+	return d.finding(o, FindingMissingIndex, w.unindexed(scan, rows, columns, condition), advice).about(rows)
+}
+
+func (w WastefulScan) unindexed(scan, rows, columns, condition string) string {
+	switch {
+	case w.Cause == WasteAutomaticIndex:
+		return fmt.Sprintf("SQLite indexed %s rows of %s for this query alone: it has no index on %s.",
+			rows, w.Change.Table, columns)
+	case w.FirstRows:
+		return fmt.Sprintf("%s read %s rows to find the first in order: it has no index on %s.", scan, rows, columns)
+	case w.JoinKeys > 0:
+		return fmt.Sprintf("%s read %s rows to join %s: it has no index on %s.",
+			scan, rows, figure.Plural(w.JoinKeys, "key"), columns)
+	case len(w.Columns) != 1 || !strings.Contains(strings.ToLower(condition), strings.ToLower(w.Columns[0])):
+		// The condition is one of several, or the optimizer derived it from one on another table.
+		return fmt.Sprintf("%s read %s rows: it has no index on %s.", scan, rows, columns)
+	}
+	return fmt.Sprintf("%s read %s rows for %s: it has no index on %s.", scan, rows, condition, columns)
+}
+
+// restating advises a condition that means what the user's does.
+func (c Change) restating(verb string) string {
+	advice := verb + " the condition as " + c.Condition
+	if c.AssumesISO {
+		advice += ", if the column holds ISO dates without zones"
+	}
+	return advice
 }

@@ -31,7 +31,7 @@ func (d diagnosis) costlyExpressions() (findings []Finding) {
 	lines := map[int]*costlyLine{}
 	for _, o := range d.operators {
 		for _, e := range o.Expressions {
-			if e.Function == "" {
+			if e.Function == "" || d.isWaste(o, e) {
 				continue
 			}
 			number := d.lines.Line(e.Span.Offset)
@@ -53,6 +53,13 @@ func (d diagnosis) costlyExpressions() (findings []Finding) {
 		}
 	}
 	return findings
+}
+
+// isWaste reports whether an expression is in a condition that has a finding for the rows that it made a scan read.
+func (d diagnosis) isWaste(o placed, e Expression) bool {
+	return slices.ContainsFunc(d.waste, func(w WastefulScan) bool {
+		return w.Scan == o.ID && anyHolds(w.Spans, e.Span.Offset)
+	})
 }
 
 // rowsInto is the most rows that an operator's expressions can have been computed for.

@@ -46,6 +46,23 @@ func (h healthy) partition(rows ...int64) {
 	}
 }
 
+// plan has planning take 0.9 s of 1 s.
+func (h healthy) plan(planning record.Planning) {
+	h.Planning, h.PlanningSeconds, h.Seconds = &planning, record.Known(0.9), record.Known(1.0)
+}
+
+// lackIndex has the scan of sales read all rows for want of an index, in a call that takes most of its time.
+func (h healthy) lackIndex(seconds float64) {
+	call := record.TextSpan{Length: 11}
+	h.SQL, *h.sales.Seconds = "lower(name) = 'x'", seconds
+	h.sales.Expressions = []record.Expression{{Span: call, Function: "lower", Seconds: 0.9 * seconds}}
+	h.WastefulScans = []record.WastefulScan{{
+		Scan: 2, Cause: record.WasteUnindexed, Columns: []string{"lower(name)"}, RowsRead: 500_000,
+		At: record.TextSpan{Length: len(h.SQL)}, Spans: []record.TextSpan{call},
+		Change: record.Change{Table: "sales", Statement: "CREATE INDEX i ON sales (lower(name))"},
+	}}
+}
+
 func TestFindings(t *testing.T) {
 	for _, test := range []struct {
 		name   string
@@ -61,8 +78,20 @@ func TestFindings(t *testing.T) {
 			*h.join.Seconds, h.PlanningSeconds, h.Seconds = 0.06, record.Known(0.9), record.Known(1.0)
 		},
 			"slow_planning: Planning took 90% of the time."},
+		{"one step of planning does", func(h healthy) { h.plan(record.Planning{OptimizeSeconds: 0.8}) },
+			"slow_planning: Optimizing a plan of 5 operators, with the statistics for it, took 80% of the time."},
+		{"the footers of files that are skipped do", func(h healthy) {
+			h.plan(record.Planning{Tables: []record.Opening{{Table: "parts", Seconds: 0.7}}})
+			h.parts.Scan.Files, h.parts.Scan.FilesSkipped = count(174), count(173)
+		}, "slow_planning: Reading the footers of the 174 files of parts took 70% of the time. The query needs 1 of " +
+			"them. Name only their folders, with read_parquet and a glob."},
+		{"the footers of tiny files get one finding", func(h healthy) {
+			h.plan(record.Planning{Tables: []record.Opening{{Table: "parts", Seconds: 0.76}}})
+			h.parts.Scan.Files, h.parts.Scan.FileBytes = count(2000), count(2000*4096)
+		}, "tiny_files: Scan parts #1 reads 2,000 files of 4.0 KiB on average. Opening and reading them took 95% of " +
+			"the time. Merge them into fewer, larger files."},
 		{"planning takes most of very little",
-			func(h healthy) { h.PlanningSeconds, h.Seconds = record.Known(0.009), record.Known(0.01) }, ""},
+			func(h healthy) { h.PlanningSeconds, h.Seconds = record.Known(0.09), record.Known(0.1) }, ""},
 		{"a quick run has no slow operator", func(h healthy) {
 			h.result.Root.Walk(func(o *record.Operator) { *o.Seconds = 0 })
 			*h.parts.Seconds = 0.001
@@ -84,8 +113,12 @@ func TestFindings(t *testing.T) {
 		{"skew with its key", func(h healthy) {
 			h.partition(1000, 37_000, 1000, 1000)
 			h.build.Exchange.HotKey = &record.HotKey{Value: "-1", Share: 0.9}
-		}, "skew: Stage 1 is skewed: one of 4 partitions holds 92% of its rows, and the key -1 alone 90%. Filter " +
-			"that key out, or treat it apart: more partitions cannot split it."},
+		}, "skew: Stage 1 is skewed: one of 4 partitions holds 92% of its rows, and the key -1 alone 90%. If " +
+			"that key is a placeholder, leave it out: more partitions cannot split it."},
+		{"skew that a re-plan has split", func(h healthy) {
+			h.partition(1000, 37_000, 1000, 1000)
+			h.Replans = []record.Replan{{Kind: record.ReplanSkewSplit, Evidence: &record.Evidence{Stages: []int{1}}}}
+		}, ""},
 		{"a key of three values is not skew", func(h healthy) { h.partition(0, 30_000, 0, 0, 15_000, 0, 15_000, 0) },
 			""},
 		{"a key of one value is", func(h healthy) { h.partition(0, 40_000, 0, 0) },
@@ -134,20 +167,16 @@ func TestFindings(t *testing.T) {
 			func(h healthy) { h.parts.Scan.SplitColumn, h.parts.Scan.SplitIndexed = "size", record.Known(true) }, ""},
 
 		{"tiny files", func(h healthy) { h.parts.Scan.Files, h.parts.Scan.FileBytes = count(2000), count(2000*4096) },
-			"tiny_files: Scan parts #1 has 2,000 files of 4.0 KiB on average. Each costs an open and a footer: " +
-				"merge them into fewer, larger files."},
+			"tiny_files: Scan parts #1 reads 2,000 files of 4.0 KiB on average. Merge them into fewer, larger files."},
+		{"tiny files that were skipped",
+			func(h healthy) { h.parts.Scan.Files, h.parts.Scan.FilesSkipped = count(174), count(173) }, ""},
 		{"many large files",
 			func(h healthy) { h.parts.Scan.Files, h.parts.Scan.FileBytes = count(2000), count(2000<<24) }, ""},
 
-		{"a filter that was not pushed down", func(h healthy) {
-			h.parts.Scan.Unpushed, h.parts.Scan.RowsRead = []string{"lower(name) = 'x'"}, count(4_000_000)
-		}, "unpushed_filter: Scan parts #1 read 4,000,000 rows to keep 40,000: lower(name) = 'x' could not be " +
-			"pushed down. A source can skip data only when a bare column is compared with a constant."},
-		{"one in a stage that took little of the time", func(h healthy) {
-			h.parts.Scan.Unpushed, h.parts.Scan.RowsRead = []string{"lower(name) = 'x'"}, count(4_000_000)
-			h.build.Seconds, h.Seconds = record.Known(0.01), record.Known(1.0)
-		}, ""},
-		{"one that keeps most rows", func(h healthy) { h.parts.Scan.Unpushed = []string{"lower(name) <> 'x'"} }, ""},
+		{"a missing index, and not also the call that it would spare", func(h healthy) { h.lackIndex(1) },
+			"missing_index: The scan of sales read 500,000 rows for lower(name) = 'x': it has no index on lower(name). " +
+				"CREATE INDEX i ON sales (lower(name));"},
+		{"one in a scan that took little of the time", func(h healthy) { h.lackIndex(0.001) }, ""},
 
 		{"a skipped stage", func(h healthy) {
 			h.build.Status, h.parts.Scan.SplitIndexed, h.Status = record.Skipped, record.Known(false), record.Running

@@ -66,7 +66,9 @@ type Run struct {
 	Seconds   *float64   `json:"seconds"`
 	// PlanningSeconds covers parsing, optimizing, sampling and re-planning.
 	PlanningSeconds *float64 `json:"planning_seconds"`
-	FirstRowSeconds *float64 `json:"first_row_seconds"`
+	// Planning is nil in a plan that has not run, and where another engine planned it.
+	Planning        *Planning `json:"planning,omitempty"`
+	FirstRowSeconds *float64  `json:"first_row_seconds"`
 	// Progress runs from 0 to 1 and never goes backwards.
 	Progress        *float64 `json:"progress"`
 	Rows            *int64   `json:"rows"`
@@ -96,9 +98,10 @@ type Run struct {
 	// CTEs and Subqueries are in the order of the text.
 	CTEs       []Block `json:"ctes"`
 	Subqueries []Block `json:"subqueries,omitempty"`
-	// FanOuts and Unjoined are found when a run is done.
-	FanOuts  []FanOut   `json:"fan_outs,omitempty"`
-	Unjoined []Unjoined `json:"unjoined,omitempty"`
+	// FanOuts, Unjoined and WastefulScans are found when a run is done.
+	FanOuts       []FanOut       `json:"fan_outs,omitempty"`
+	Unjoined      []Unjoined     `json:"unjoined,omitempty"`
+	WastefulScans []WastefulScan `json:"wasteful_scans,omitempty"`
 	// StoredFindings is what Findings gave when the record was written, for programs that read its JSON.
 	StoredFindings []Finding `json:"findings"`
 

@@ -55,17 +55,19 @@ func New(open func(context.Context, backend.Query) (catalog.Catalog, error)) *Ba
 func (b *Backend) Close() error { return nil }
 
 func (b *Backend) plan(
-	ctx context.Context, q backend.Query, tables catalog.Catalog, sampler stages.Sampler,
+	ctx context.Context, q backend.Query, clock *planningClock, sampler stages.Sampler,
 ) (*logical.Plan, *adaptive.Planner, error) {
 	statement, err := meaningOf(q).Parse(q.SQL)
 	if err != nil {
 		return nil, nil, err
 	}
+	clock.ParseSeconds = clock.lap()
 	statement.SetParameters(q.Parameters)
-	plan, err := bind.Statement(ctx, statement, tables, meaningOf(q))
+	plan, err := bind.Statement(ctx, statement, clock, meaningOf(q))
 	if err != nil {
 		return nil, nil, err
 	}
+	clock.BindSeconds = clock.lap()
 	planner, err := adaptive.New(ctx, plan, adaptive.Options{
 		Options: split.Options{
 			Join: q.Join, Partitions: q.Partitions, Threads: q.Threads,
@@ -74,6 +76,7 @@ func (b *Backend) plan(
 		Adaptive: q.Mode != record.ModeStatic, Sampler: sampler,
 		Minimal: b.Tuning.MinimalOptimizer, CheckPlans: b.Tuning.CheckPlans,
 	})
+	clock.OptimizeSeconds = clock.lap()
 	return plan, planner, err
 }
 
@@ -88,7 +91,7 @@ func (b *Backend) Explain(ctx context.Context, q backend.Query) (run *record.Run
 	}
 	defer func() { err = errors.Join(err, tables.Close()) }()
 	Confine(tables, q.MemoryLimit, q.SpillDir)
-	plan, planner, err := b.plan(ctx, q, tables, nil)
+	plan, planner, err := b.plan(ctx, q, newPlanningClock(tables), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -80,7 +80,8 @@ func (q *query) prepare(b *Backend) error {
 	}
 	q.tables = tables
 	confine(tables, q.recorder.planningAccount, q.createSQLiteFile)
-	plan, planner, err := b.plan(q.ctx, q.settings, tables, q.sample)
+	clock := newPlanningClock(tables)
+	plan, planner, err := b.plan(q.ctx, q.settings, clock, q.sample)
 	if err != nil {
 		return err
 	}
@@ -94,7 +95,9 @@ func (q *query) prepare(b *Backend) error {
 	q.store = exchange.NewStore(q.budget, exchange.Config{
 		BatchRows: q.tuning.BatchRows, CreateFile: q.createSpillFile, SpillAll: q.tuning.ForceSpill,
 	})
-	q.recorder.begin(plannedRun(q.settings, plan), planner, &plan.IDs.Origins)
+	run := plannedRun(q.settings, plan)
+	run.Planning = &clock.Planning
+	q.recorder.begin(run, planner, &plan.IDs.Origins)
 	return nil
 }
 

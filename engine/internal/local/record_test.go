@@ -44,6 +44,11 @@ func TestSpillChangesNoAnswerAndItsAdviceIsTrue(t *testing.T) {
 			t.Errorf("%s in %d bytes: %q, not %q; spilled %d; %v", name, *run.NoSpillMemoryBytes, want, rows,
 				*roomy.SpilledBytes, err)
 		}
+		if _, tight, err := r.run(t.Context(), r.query(sql, *run.NoSpillMemoryBytes/3)); err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if *tight.SpilledBytes == 0 {
+			t.Errorf("%s needs only a third of the %d bytes advised", name, *run.NoSpillMemoryBytes)
+		}
 	}
 }
 

@@ -35,6 +35,7 @@ type recorder struct {
 	planning           float64
 	initial, remaining []*stages.Stage
 	logs               []*stageLog
+	reviewed           []reviewedScan
 }
 
 func plannedRun(q backend.Query, plan *logical.Plan) *record.Run {
@@ -83,7 +84,14 @@ func (r *recorder) begin(run *record.Run, planner *adaptive.Planner, origins *or
 	r.remaining = r.initial
 }
 
-func (r *recorder) addPlanning(since float64) { r.change(func() { r.planning += r.now() - since }) }
+// addPlanning counts the time between two stages. It includes that of any sample.
+func (r *recorder) addPlanning(since float64) {
+	r.change(func() {
+		took := r.now() - since
+		r.planning += took
+		r.run.Planning.ReplanSeconds += took
+	})
+}
 
 func (r *recorder) addSample(sample record.Sample) {
 	r.change(func() { r.run.Samples = append(r.run.Samples, sample) })
@@ -137,23 +145,31 @@ func (r *recorder) end(status record.Status, err error, warnings []string, deman
 	}
 	if status == record.Done {
 		r.checkJoins()
+		r.run.WastefulScans = r.wastefulScans()
 	}
 	if status == record.Failed {
 		r.run.Error = backend.DescribeError(err)
 	}
 	if spilled, _ := r.spill(); spilled > 0 && status == record.Done && !r.sqliteSpilled.Load() {
-		r.run.NoSpillMemoryBytes = record.Known(enoughMemory(demand, r.budget.Limit()))
+		r.run.NoSpillMemoryBytes = record.Known(r.enoughMemory(demand))
 	}
 }
 
-// enoughMemory is a limit under which a query would not spill. Given more
-// memory, the planner and the operators also take more, hence the margin.
-func enoughMemory(demand, limit int64) int64 {
-	enough := int64(16 << 20)
-	for enough < max(5*demand/2, limit+1) {
-		enough *= 2
+// enoughMemory is a limit under which a query would not spill. Demand is what it would have held without spilling.
+// Given more memory, each worker also takes more: larger tables and sort runs, and larger pages that it leaves partly
+// empty. A join that partitions its inputs holds such pages of two exchanges at once.
+func (r *recorder) enoughMemory(demand int64) int64 {
+	const step, workerBytes = 8 << 20, 2 << 20
+	margin := demand / 2
+	for _, log := range r.logs {
+		walkStage(log.stage, func(node stages.Node) {
+			if n, joins := node.(*stages.Join); joins && (n.Shuffled || log.meters[n.ID].account.Spilled.Load() > 0) {
+				margin = demand
+			}
+		})
 	}
-	return enough
+	margin = min(margin+int64(r.workers)*workerBytes, 3*demand/2)
+	return (max(demand, r.budget.Limit()) + margin + step - 1) / step * step
 }
 
 func (r *recorder) running() *stageLog {
@@ -184,6 +200,9 @@ func (r *recorder) snapshot() *record.Run {
 	}
 	spilled, readBack := r.spill()
 	copied.SpilledBytes, copied.ReadBackBytes = &spilled, &readBack
+	for _, sample := range run.Samples {
+		copied.Planning.ReplanSeconds = max(copied.Planning.ReplanSeconds-sample.Seconds, 0)
+	}
 	copied.PeakMemoryBytes = record.Known(r.budget.Peak())
 	copied.PlanningSeconds, copied.Progress = record.Known(r.planning), record.Known(r.progress())
 	if run.Status == record.Done {

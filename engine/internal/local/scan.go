@@ -3,6 +3,7 @@ package local
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/engine/internal/operator"
@@ -57,15 +58,20 @@ func (x *stageRun) produceScan(n *stages.Scan, out outlet, order *sequencer) err
 	readers := newPerWorker(x, func(*worker) (catalog.Reader, error) {
 		return scan.NewReader(m.account, x.query.tuning.BatchRows)
 	})
+	var tasksRead atomic.Int64
 	read := func(w *worker, task int, emit operator.Emit) error {
 		reader, err := readers.get(w)
 		if err != nil {
 			return err
 		}
-		return reader.Read(w.ctx, task, emit)
+		if err = reader.Read(w.ctx, task, emit); err == nil {
+			tasksRead.Add(1)
+		}
+		return err
 	}
 	end := sync.OnceFunc(func() {
 		readers.each(catalog.Reader.Close)
+		x.review(n, int(tasksRead.Load()) == len(scan.Tasks()))
 		x.endScans(n)
 	})
 	defer end()

@@ -56,19 +56,24 @@ func (b *Backend) Start(ctx context.Context, settings backend.Query) (backend.Ha
 	run, stage := q.run, &q.run.Stages[0]
 	run.Status, run.StartedAt, run.PlanningSeconds = record.Running, new(q.began.UTC()), new(q.now())
 	run.Rows, stage.Status, stage.StartSeconds = new(int64(0)), record.Running, new(q.now())
-	go q.execute(statement.Statement)
+	go q.execute(b, statement.Statement)
 	return q, nil
 }
 
 func (q *query) now() float64 { return time.Since(q.began).Seconds() }
 
-func (q *query) execute(statement *sources.Statement) {
+func (q *query) execute(b *Backend, statement *sources.Statement) {
 	defer close(q.ended)
 	seen := make([]classes, len(q.columns))
 	err := q.collect(statement, seen)
 	work := statement.Work()
 	statement.Close()
 	q.schema = schemaOf(q.columns, seen)
+	seconds := q.now()
+	var waste []record.WastefulScan
+	if err == nil {
+		waste = b.wastefulScans(q.ctx, q.run, work)
+	}
 
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -81,7 +86,7 @@ func (q *query) execute(statement *sources.Statement) {
 	default:
 		run.Status, run.Progress, stage.Progress = record.Done, new(1.0), new(1.0)
 	}
-	run.Seconds, stage.Status = new(q.now()), run.Status
+	run.Seconds, run.WastefulScans, stage.Status = &seconds, waste, run.Status
 	for i, field := range q.schema.Fields() {
 		run.Columns[i].Type, _ = field.Metadata.GetValue(arrowtype.TypeKey)
 	}

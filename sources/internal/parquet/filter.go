@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
@@ -145,6 +146,9 @@ func (f *filters) apply(r *reader, ahead int64) (rows []int32, err error) {
 	n := r.size
 	for _, s := range f.steps {
 		isSettled := s.predicate != nil && s.covers&^r.piece.settled == 0 && s.covers != ^uint64(0)
+		if isSettled {
+			s.count(n, n)
+		}
 		if isSettled || s.threshold != nil && !s.threshold.IsSet() {
 			continue
 		}
@@ -166,18 +170,29 @@ func (f *filters) apply(r *reader, ahead int64) (rows []int32, err error) {
 	return rows, nil
 }
 
-func (s *step) publish() {
-	if s.keys != nil && s.keys.Counts != nil {
-		s.keys.Counts.In.Add(s.unpublished.tested)
-		s.keys.Counts.Kept.Add(s.unpublished.kept)
+// publish adds to the counts of a runtime filter, or of the first filter that the step stands for.
+func (s *step) publish(of *scan) {
+	var counts *catalog.FilterCounts
+	if s.keys != nil {
+		counts = s.keys.Counts
+	} else if s.predicate != nil && s.covers != ^uint64(0) {
+		counts = &of.counts[bits.TrailingZeros64(s.covers)]
+	}
+	if counts != nil {
+		counts.In.Add(s.unpublished.tested)
+		counts.Kept.Add(s.unpublished.kept)
 	}
 	s.unpublished.tested, s.unpublished.kept = 0, 0
 }
 
-func (s *step) note(tested, kept int) {
-	s.tested, s.kept = s.tested+float64(tested), s.kept+float64(kept)
+func (s *step) count(tested, kept int) {
 	s.unpublished.tested += int64(tested)
 	s.unpublished.kept += int64(kept)
+}
+
+func (s *step) note(tested, kept int) {
+	s.tested, s.kept = s.tested+float64(tested), s.kept+float64(kept)
+	s.count(tested, kept)
 	if s.tested < trialRows {
 		return
 	}

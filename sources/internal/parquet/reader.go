@@ -39,7 +39,7 @@ type reader struct {
 	layout    *layout
 	assembled piece
 
-	unpublishedRows int64
+	unpublishedRows, unpublishedKept int64
 
 	// gathered collects the rows that pass, over as many windows as it takes to fill it
 	// fairly well. Text that would not outlast its window is copied to kept.
@@ -195,9 +195,10 @@ const publishRows = 128 << 10
 
 func (r *reader) publish() {
 	r.scan.rowsRead.Add(r.unpublishedRows)
-	r.unpublishedRows = 0
+	r.scan.noteKept(r.piece.file, r.unpublishedKept)
+	r.unpublishedRows, r.unpublishedKept = 0, 0
 	for _, s := range r.filters.steps {
-		s.publish()
+		s.publish(r.scan)
 	}
 }
 
@@ -229,6 +230,7 @@ func (r *reader) output(rows []int32, windowRows int, emit func(*vector.Batch) e
 	if rows == nil {
 		n = r.size
 	}
+	r.unpublishedKept += int64(n)
 	if len(r.scan.request.Spans) > 0 {
 		return r.outputSpans(rows, n, emit)
 	}

@@ -3,6 +3,7 @@ package parquet
 import (
 	"context"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/daftui/daftui/internal/expr"
@@ -32,6 +33,11 @@ type scan struct {
 	rowsRead, bytesRead atomic.Int64
 	// lateSkips counts the row groups that top-N pushdown, or a min or max, ruled out while the scan ran.
 	lateSkips atomic.Int64
+
+	// counts has an entry for each filter, and kept the rows that passed all in each file of a partition.
+	counts []catalog.FilterCounts
+	keptMu sync.Mutex
+	kept   map[*file]int64
 }
 
 // piece is consecutive rows of one row group.
@@ -52,7 +58,8 @@ func (p piece) follows(last piece) bool {
 }
 
 func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.Scan, error) {
-	s := &scan{table: t, request: request}
+	s := &scan{table: t, request: request, kept: map[*file]int64{}}
+	s.counts = make([]catalog.FilterCounts, len(request.Filters))
 	for _, field := range request.Fields {
 		c := t.field(field)
 		if err := c.unreadable(); err != nil {

@@ -92,7 +92,7 @@ func (b *batcher) pass(cells *capi.Cells, n int, emit func(*vector.Batch) error)
 	for i := range b.holds {
 		b.holds[i] = -1
 	}
-	for _, f := range b.filters {
+	for i, f := range b.filters {
 		for _, column := range f.columns {
 			if err := b.convert(cells, column); err != nil {
 				return 0, err
@@ -100,6 +100,8 @@ func (b *batcher) pass(cells *capi.Cells, n int, emit func(*vector.Batch) error)
 		}
 		b.all.Rows = len(b.rows)
 		kept, err := f.predicate.Select(b.all)
+		b.scan.counts[i].In.Add(int64(len(b.rows)))
+		b.scan.counts[i].Kept.Add(int64(len(kept)))
 		if err != nil || !b.keep(kept) {
 			return 0, err
 		}

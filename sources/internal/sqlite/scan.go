@@ -40,6 +40,8 @@ type scan struct {
 	// summary is the part of Summary that does not change while the scan runs.
 	summary             catalog.ScanSummary
 	rowsRead, bytesRead atomic.Int64
+	// counts has an entry for each filter.
+	counts []catalog.FilterCounts
 }
 
 // task is a statement, and perhaps the range of rowids to decode in its place.
@@ -61,7 +63,7 @@ func (r rowidRange) intersect(other rowidRange) rowidRange {
 }
 
 func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.Scan, error) {
-	s := &scan{table: t, request: request}
+	s := &scan{table: t, request: request, counts: make([]catalog.FilterCounts, len(request.Filters))}
 	s.readFields()
 	s.summary.Unpushed = request.Filters
 	var err error

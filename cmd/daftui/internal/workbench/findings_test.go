@@ -70,9 +70,6 @@ func TestFindingsInRealRuns(t *testing.T) {
 			"SELECT l_orderkey FROM lineitem GROUP BY 1"},
 		{record.FindingUnindexedSplit, split("plain"), split("indexed")},
 		{record.FindingTinyFiles, files("*.parquet"), files("?.parquet")},
-		{record.FindingUnpushedFilter,
-			"SELECT max(l_comment) FROM lineitem WHERE upper(l_comment) LIKE '%FOXES%FOXES%'",
-			"SELECT max(l_comment) FROM lineitem WHERE l_orderkey < 100"},
 	} {
 		if finding(t, w, test.found, settings, test.kind) == nil {
 			t.Errorf("no %s in %s", test.kind, test.found)

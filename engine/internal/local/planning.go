@@ -1,0 +1,55 @@
+package local
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/stages/record"
+)
+
+// planningClock measures the steps of planning. It is also a catalog that times the opening of each table.
+type planningClock struct {
+	catalog.Catalog
+	record.Planning
+	since time.Time
+}
+
+func newPlanningClock(tables catalog.Catalog) *planningClock {
+	return &planningClock{Catalog: tables, Planning: record.Planning{Tables: []record.Opening{}}, since: time.Now()}
+}
+
+// lap gives the time since the last lap, without that of opening tables.
+func (c *planningClock) lap() float64 {
+	began := c.since
+	c.since = time.Now()
+	return c.since.Sub(began).Seconds()
+}
+
+func (c *planningClock) Table(ctx context.Context, schema, name string) (catalog.Table, error) {
+	return c.timed(func() (catalog.Table, error) { return c.Catalog.Table(ctx, schema, name) })
+}
+
+func (c *planningClock) Function(
+	ctx context.Context, name string, args []types.Value, named map[string]types.Value,
+) (catalog.Table, error) {
+	return c.timed(func() (catalog.Table, error) { return c.Catalog.Function(ctx, name, args, named) })
+}
+
+func (c *planningClock) timed(open func() (catalog.Table, error)) (catalog.Table, error) {
+	began := time.Now()
+	table, err := open()
+	if table == nil || err != nil {
+		return table, err
+	}
+	took := time.Since(began)
+	at := slices.IndexFunc(c.Tables, func(o record.Opening) bool { return o.Table == table.Name() })
+	if at < 0 {
+		at, c.Tables = len(c.Tables), append(c.Tables, record.Opening{Table: table.Name()})
+	}
+	c.Tables[at].Seconds += took.Seconds()
+	c.since = c.since.Add(took)
+	return table, nil
+}
