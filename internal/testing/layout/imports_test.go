@@ -50,7 +50,7 @@ var mayImport = map[string]string{
 	"engine/internal/backend":  settings + "internal/sqlerr internal/param planner/dialect",
 	"engine/internal/held":     "internal/figure engine/internal/backend engine/internal/exchange",
 	"engine/internal/native": values + settings + "internal/arrowtype planner/catalog planner/dialect " +
-		"planner/parse sources engine/internal/backend engine/internal/exchange engine/internal/held",
+		"planner/parse planner/syntax sources engine/internal/backend engine/internal/exchange engine/internal/held",
 	"engine/internal/route": values + settings + "planner/dialect planner/parse " +
 		"engine/internal/backend engine/internal/held engine/internal/native",
 	"engine/internal/local": expressions + settings + "internal/arrowtype planner stages " +
