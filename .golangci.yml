@@ -11,6 +11,7 @@ linters:
     - copyloopvar
     - durationcheck
     - errorlint
+    - exhaustive
     - gocheckcompilerdirectives
     - intrange
     - makezero
@@ -28,6 +29,9 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    exhaustive:
+      # A new kind or layout of type must not be misread silently.
+      default-signifies-exhaustive: true
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -56,6 +60,9 @@ linters:
       # Closing what was only read loses nothing. Writers check their Close.
       - linters: [errcheck]
         source: '^\s*defer .*\.Close\(\)'
+      # Only switches over a type's kind or layout must be complete. This matches all but types.K* and types.L*.
+      - linters: [exhaustive]
+        text: 'of type (?:(?:[^t]|t[^y])\S*|types\.[^KL]\S*):'
 
 formatters:
   enable:

@@ -70,8 +70,9 @@ func Of(t types.Type) arrow.DataType {
 			fields[i] = field(f.Name, f.Type)
 		}
 		return arrow.StructOf(fields...)
+	default:
+		return scalars[t.Kind]
 	}
-	return scalars[t.Kind]
 }
 
 // mostMaps is how many maps may lie inside each other in a result. Arrow's array for a map builds those for its

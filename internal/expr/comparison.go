@@ -181,6 +181,7 @@ func (k *comparison) run(args []function.Arg, rows, out []int32) []int32 {
 		return compareOrdered(k.relation, a.Str, b.Str, aMask, bMask, rows, out)
 	case types.LayoutFloat64:
 		return compareFloats(k.relation, a.F64, b.F64, aMask, bMask, rows, out)
+	case types.LayoutInt128, types.LayoutBool:
 	}
 	sign := -types.BoolToInt(k.less)
 	return selectWhere(rows, out, k.want, func(row int32) bool {

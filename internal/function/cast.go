@@ -163,8 +163,9 @@ func (c *Call) appendText(dst []byte, arg int) []byte {
 		return types.AppendDecimal(dst, c.unscaled(arg), int(a.Type.Scale))
 	case types.KindDate:
 		return types.AppendDate(dst, a.I64[row])
+	default:
+		return c.value(arg).Append(dst)
 	}
-	return c.value(arg).Append(dst)
 }
 
 type caster struct {
@@ -336,6 +337,7 @@ func (k caster) fromText() func() Kernel {
 		return each1(func(c *Call, s string) bool { return parse(c, s).Bool })
 	case types.LayoutString:
 		return each1(func(c *Call, s string) string { return parse(c, s).Str })
+	case types.LayoutInt64:
 	}
 	return each1(func(c *Call, s string) int64 { return parse(c, s).I64 })
 }

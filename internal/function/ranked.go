@@ -57,6 +57,7 @@ func (c *Call) appendSortKey(out []byte, arg int, direction Direction) []byte {
 		return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(out, uint64(v.Hi)^signBit^flip), v.Lo^flip)
 	case types.LayoutBool:
 		return append(out, byte(types.BoolToInt(a.Bool[row]))^byte(flip))
+	case types.LayoutString:
 	}
 	// Two zero bytes mark the end of the text. A zero byte within it is escaped as zero, one, which keeps the order.
 	for _, b := range bytesOf(a.Str[row]) {

@@ -17,8 +17,9 @@ func (t Type) AsDecimal() Type {
 		return Decimal(10, 0)
 	case KindBigInt:
 		return Decimal(19, 0)
+	default:
+		return t
 	}
-	return t
 }
 
 // IntegerRange is the least and greatest value of an integer type.
@@ -28,8 +29,9 @@ func (t Type) IntegerRange() (low, high int64) {
 		return math.MinInt16, math.MaxInt16
 	case KindInteger:
 		return math.MinInt32, math.MaxInt32
+	default:
+		return math.MinInt64, math.MaxInt64
 	}
-	return math.MinInt64, math.MaxInt64
 }
 
 // Common is the type that both a and b become for a comparison, CASE or UNION.

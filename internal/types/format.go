@@ -51,6 +51,7 @@ func (v Value) Append(dst []byte) []byte {
 		return AppendUUID(dst, id[:])
 	case KindInterval:
 		return AppendInterval(dst, v.I128)
+	case KindNull, KindSmallInt, KindInteger, KindBigInt:
 	}
 	return strconv.AppendInt(dst, v.I64, 10)
 }

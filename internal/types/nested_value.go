@@ -139,6 +139,7 @@ func appendNestedJSON(dst []byte, t Type, value string) []byte {
 			var key string
 			key, item = nested.Entry(item)
 			dst, itemType = append(ItemValue(t.Key(), key).appendJSONString(dst), ':'), t.Value()
+		default: // A list's elements have no label.
 		}
 		dst = ItemValue(itemType, item).AppendJSON(dst)
 	}

@@ -46,6 +46,7 @@ func Compare(a, b Value) int {
 		return strings.Compare(a.Str, b.Str)
 	case LayoutBool:
 		return cmp.Compare(BoolToInt(a.Bool), BoolToInt(b.Bool))
+	case LayoutInt64:
 	}
 	return cmp.Compare(a.I64, b.I64)
 }

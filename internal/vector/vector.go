@@ -115,6 +115,7 @@ func (v *Vector) Len() int {
 		return len(v.Bool)
 	case types.LayoutString:
 		return len(v.Str)
+	case types.LayoutInt64:
 	}
 	return len(v.I64)
 }
@@ -141,6 +142,7 @@ func ValueBytes(layout types.Layout) int {
 		return 1
 	case types.LayoutInt128, types.LayoutString:
 		return 16
+	case types.LayoutInt64, types.LayoutFloat64:
 	}
 	return 8
 }

@@ -162,6 +162,7 @@ func widthOf(t types.Type) float64 {
 		return 16
 	case types.LayoutBool:
 		return 1
+	case types.LayoutInt64, types.LayoutFloat64:
 	}
 	return 8
 }

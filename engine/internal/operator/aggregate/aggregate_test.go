@@ -48,8 +48,9 @@ func callsOver(arg expr.Column) []expr.Aggregate {
 		return append(calls, call("sum", types.Decimal(38, 0)), call("avg", types.Double), call("bit_xor", arg.Type))
 	case types.KindDecimal, types.KindInterval:
 		return append(calls, call("sum", arg.Type))
+	default:
+		return calls
 	}
-	return calls
 }
 
 // byFolding is the same aggregation a row at a time, through the window functions' states.

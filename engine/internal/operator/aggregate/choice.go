@@ -70,6 +70,7 @@ func newFolded(account *memory.Account, s state) accumulator {
 		return fold(account, func(v *vector.Vector) []bool { return v.Bool }, choosing(s.kind, compare))
 	case types.LayoutInt128:
 		return fold(account, wideValues(), wideCombiner(s))
+	case types.LayoutInt64, types.LayoutString:
 	}
 	return fold(account, func(v *vector.Vector) []int64 { return v.I64 }, bitCombiner(s.kind))
 }
