@@ -53,6 +53,14 @@ func (w *writer) lambdaCall(e *Expr) {
 	}
 	w.text(e.Func.Name, "(")
 	w.expr(e.Args[0], 0)
+	if e.Func.Name == function.Reduce {
+		accumulator := columns[function.LambdaParameters]
+		delete(captured, accumulator.ID)
+		w.text(", (", accumulator.Name, ", ", columns[0].Name, ") -> ")
+		w.expr(e.Lambda.Body.Substitute(captured), 0)
+		w.text(", ", e.Args[1].operand(), ")")
+		return
+	}
 	if columns[1].Name == "" {
 		w.text(", ", columns[0].Name, " -> ")
 	} else {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/types/nested"
 )
 
 func conditionalTopic() topic {
@@ -78,6 +79,8 @@ func extreme(sign int) form {
 			b.NewKernel = pick(sign, types.CompareFloats)
 		case t.Layout() == types.LayoutInt128:
 			b.NewKernel = pick(sign, types.Int128.Cmp)
+		case t.IsNested():
+			b.NewKernel = pick(sign, nested.Compare)
 		case t.Layout() == types.LayoutString:
 			b.NewKernel = pick(sign, cmp.Compare[string])
 		default:

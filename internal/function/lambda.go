@@ -27,13 +27,7 @@ func lambdaFunctions() []definition {
 			doc:     "The value for each element. With `(x, i) ->`, i is its place. `lambda x: value` means the same.",
 			example: "list_transform([1, 2], x -> x * 10)",
 			traits:  Traits{Nested: AppliesLambda},
-			forms: []form{func(r *request) *Bound {
-				list, found := r.list(0)
-				if !found || len(r.args) != 2 {
-					return nil
-				}
-				return &Bound{Params: takes{list, r.args[1]}, Result: types.List(r.args[1]), NewKernel: mapping(false)}
-			}},
+			forms:   []form{withBody(types.List, mapping(false))},
 		},
 		{
 			names:   "list_filter array_filter",
@@ -43,6 +37,26 @@ func lambdaFunctions() []definition {
 			traits:  Traits{Nested: AppliesLambda},
 			forms:   []form{onList(sameType, mapping(true), boolean).takingNulls()},
 		},
+		{
+			names: Reduce + " array_reduce",
+			usage: "list_reduce(list, (result, x) -> next [, start])",
+			doc: "Folds the list from the left, in the type that the elements share with the start. " +
+				"Without a start it begins with the first element, and is NULL for an empty list.",
+			example: "list_reduce([1, 2, 3], (product, x) -> product * x)",
+			traits:  Traits{Nested: AppliesLambda},
+			forms:   []form{withBody(sameType, reducing)},
+		},
+	}
+}
+
+// withBody makes a form of a list and a body of any type. Its result follows from the body's type.
+func withBody(result func(body types.Type) types.Type, kernel func() Kernel) form {
+	return func(r *request) *Bound {
+		list, found := r.list(0)
+		if !found || len(r.args) != 2 {
+			return nil
+		}
+		return &Bound{Params: takes{list, r.args[1]}, Result: result(r.args[1]), NewKernel: kernel}
 	}
 }
 
@@ -64,9 +78,6 @@ func mapping(filters bool) func() Kernel {
 }
 
 func (m *mapper) run(c *Call) error {
-	if m.batch == nil {
-		m.batch = vector.NewBatch(LambdaParameters + len(c.Args) - 1)
-	}
 	m.items, m.rows, m.places, m.built, c.row = m.items[:0], m.rows[:0], m.places[:0], nil, 0
 	clear(c.Out.Str)
 	lists := c.Args[0]
@@ -123,6 +134,9 @@ func (m *mapper) apply(c *Call) {
 }
 
 func (m *mapper) bodyBatch(c *Call) *vector.Batch {
+	if m.batch == nil {
+		m.batch = vector.NewBatch(LambdaParameters + len(c.Args) - 1)
+	}
 	b := m.batch
 	b.Rows = len(m.items)
 	b.Columns[0].SetItems(c.Args[0].Type.Element(), m.items)

@@ -15,7 +15,7 @@ func listTopic() topic {
 		intro: "Places count from 1, or from -1 at the end. Results are shown as JSON. " +
 			"[Nested values](nested.md) has the types and the syntax.",
 		definitions: slices.Concat(listAccess(), listSearches(), listChanges(), lambdaFunctions(), listSummaries(),
-			listsAndText()),
+			listPairings(), listsAndText()),
 	}
 }
 
@@ -52,6 +52,24 @@ func listAccess() []definition {
 			},
 		},
 		{
+			names:   "list_first",
+			usage:   "list_first(list)",
+			doc:     "The same as `list[1]`.",
+			example: "list_first([10, 20])",
+			forms: []form{onList(types.Type.Element, eachItem(func(_ *Call, list string) string {
+				return nested.At(list, 0)
+			}))},
+		},
+		{
+			names:   "list_last",
+			usage:   "list_last(list)",
+			doc:     "The same as `list[-1]`.",
+			example: "list_last([10, 20])",
+			forms: []form{onList(types.Type.Element, eachItem(func(_ *Call, list string) string {
+				return nested.At(list, nested.Count(list)-1)
+			}))},
+		},
+		{
 			names:   "list_slice array_slice",
 			usage:   "list[from:to]; list_slice(list, from, to)",
 			doc:     "The elements, or characters, from one place to another. In brackets, either may be left out.",
@@ -73,6 +91,22 @@ func listAccess() []definition {
 				onList(always(bigint), pure1(countItems)),
 				onList(always(bigint), each2(lengthOfDimension), bigint).with(mustBeFirstDimension),
 				onMap(always(bigint), pure1(countItems)),
+			},
+		},
+		{
+			names:   "array_upper",
+			usage:   "array_upper(list, 1)",
+			doc:     "The last place, or NULL if the list is empty.",
+			example: "array_upper([10, 20], 1)",
+			forms:   []form{onList(always(bigint), each1(lastPlace), bigint).with(mustBeFirstDimension)},
+		},
+		{
+			names:   "list_places",
+			usage:   "list_places(list [, 1])",
+			doc:     "A list of its places. Unnested, it is `generate_subscripts`.",
+			example: "list_places(['a', 'b'])",
+			forms: []form{
+				onList(always(types.List(integer)), each1(allPlaces), bigint).optional(1).with(mustBeFirstDimension),
 			},
 		},
 	}
@@ -137,6 +171,10 @@ func sliceList(_ *Call, list string, from, to int64) string {
 	return list[:len(list)-len(nested.Skip(list, int(take)))]
 }
 
+func slicing(from, to int64) form {
+	return onList(sameType, each1(func(c *Call, list string) string { return sliceList(c, list, from, to) }))
+}
+
 func sliceText(s string, from, to int64) string {
 	skip, take := sliceBounds(length, s, from, to)
 	s = s[offset(s, skip):]
@@ -146,9 +184,24 @@ func sliceText(s string, from, to int64) string {
 // lengthOfDimension is PostgreSQL's array_length(list, 1).
 func lengthOfDimension(_ *Call, list string, _ int64) int64 { return countItems(list) }
 
+func lastPlace(c *Call, list string) int64 {
+	if list == "" {
+		c.null()
+	}
+	return countItems(list)
+}
+
+func allPlaces(c *Call, list string) string {
+	out := c.buffer()
+	for i := range countItems(list) {
+		out = nested.AppendInt(out, i+1)
+	}
+	return c.keepNested(out)
+}
+
 func mustBeFirstDimension(r *request, _ *Bound) {
 	if len(r.args) == 2 && (r.constants[1] == nil || r.constants[1].I64 != 1) {
-		r.err = errors.New("the dimension of array_length must be 1; for an inner list, write len(list[1])")
+		r.err = errors.New("the dimension must be 1; an inner list is list[1]")
 	}
 }
 
@@ -185,7 +238,7 @@ func listChanges() []definition {
 			},
 		},
 		{
-			names:   "list_append array_append",
+			names:   "list_append array_append array_push_back",
 			usage:   "list_append(list, x)",
 			doc:     "The list with x at its end. A NULL list counts as empty.",
 			example: "list_append([1, 2], NULL)",
@@ -197,6 +250,20 @@ func listChanges() []definition {
 			doc:     "The list with x at its start. A NULL list counts as empty.",
 			example: "list_prepend(0, [1, 2])",
 			forms:   []form{prepending},
+		},
+		{
+			names:   "array_pop_back",
+			usage:   "array_pop_back(list)",
+			doc:     "The list without its last element.",
+			example: "array_pop_back([1, 2, 3])",
+			forms:   []form{slicing(1, -2)},
+		},
+		{
+			names:   "array_pop_front",
+			usage:   "array_pop_front(list)",
+			doc:     "The list without its first element.",
+			example: "array_pop_front([1, 2, 3])",
+			forms:   []form{slicing(2, -1)},
 		},
 		{
 			names:   "array_remove",
@@ -259,7 +326,7 @@ func removeItem(c *Call, list, unwanted string) string {
 	}
 	out := c.buffer()
 	for item := range nested.Items(list) {
-		if item != unwanted {
+		if !nested.Equal(item, unwanted) {
 			out = append(out, item...)
 		}
 	}
@@ -295,7 +362,7 @@ func chooseWord(word, yes, no string) (bool, error) {
 }
 
 func sortItems(items []string, d Direction) {
-	slices.Sort(items)
+	slices.SortFunc(items, nested.Compare)
 	values, _ := slices.BinarySearch(items, nested.Null)
 	if d.Descending != d.NullsFirst {
 		slices.Reverse(items[:values])
@@ -320,7 +387,7 @@ func intersecting(arg int) func() Kernel {
 				s.takenIn = make([]int, 2*len(set))
 			}
 			for item := range nested.Items(list) {
-				if i, found := slices.BinarySearch(set, item); found && s.takenIn[i] != s.round {
+				if i, found := slices.BinarySearchFunc(set, item, nested.Compare); found && s.takenIn[i] != s.round {
 					out, s.takenIn[i] = append(out, item...), s.round
 				}
 			}

@@ -14,7 +14,7 @@ func listSearches() []definition {
 	return []definition{
 		{
 			names:   "list_contains list_has array_contains array_has contains",
-			usage:   "list_contains(list, x)",
+			usage:   "list_contains(list, x); x IN list",
 			doc:     "Whether x is an element.",
 			example: "list_contains([1, NULL], 2)",
 			traits:  Traits{Nested: FindsElement},
@@ -35,7 +35,6 @@ func listSearches() []definition {
 			usage:   "list_position(list, x)",
 			doc:     "The first place of x, which may be NULL. NULL if it has none.",
 			example: "list_position(['a', 'b'], 'b')",
-			traits:  Traits{Nested: ComparesElements},
 			forms: []form{withElement(always(integer), searching(func(c *Call, list, item string) int64 {
 				place := placeOf(list, item)
 				if place == 0 {
@@ -45,11 +44,17 @@ func listSearches() []definition {
 			})).takingNulls()},
 		},
 		{
+			names:   "array_positions",
+			usage:   "array_positions(list, x)",
+			doc:     "All places of x, which may be NULL.",
+			example: "array_positions([7, 8, 7], 7)",
+			forms:   []form{withElement(always(types.List(integer)), searching(placesOf)).takingNulls()},
+		},
+		{
 			names:   "list_has_any array_has_any &&",
 			usage:   "list_has_any(a, b); a && b",
 			doc:     "Whether the lists share an element that is not NULL.",
 			example: "[1, 2] && [2, 3]",
-			traits:  Traits{Nested: ComparesElements},
 			forms:   []form{twoLists(always(boolean), findsIn(1, true))},
 		},
 		{
@@ -57,7 +62,6 @@ func listSearches() []definition {
 			usage:   "list_has_all(a, b); a @> b; b <@ a",
 			doc:     "Whether a has every element of b that is not NULL.",
 			example: "[1, 2] @> [2, 3]",
-			traits:  Traits{Nested: ComparesElements},
 			forms:   []form{twoLists(always(boolean), findsIn(0, false))},
 		},
 	}
@@ -103,11 +107,24 @@ func searching[R scalar](f func(c *Call, list, item string) R) func() Kernel {
 // placeOf is the first place of an item in a list, or 0.
 func placeOf(list, item string) (place int64) {
 	for element := range nested.Items(list) {
-		if place++; element == item {
+		if place++; nested.Equal(element, item) {
 			return place
 		}
 	}
 	return 0
+}
+
+func placesOf(c *Call, list, item string) string {
+	if c.isNull(0) {
+		c.null()
+	}
+	out, place := c.buffer(), int64(0)
+	for element := range nested.Items(list) {
+		if place++; nested.Equal(element, item) {
+			out = nested.AppendInt(out, place)
+		}
+	}
+	return c.keep(out)
 }
 
 func anyEquals(c *Call, list, item string) bool {
@@ -139,7 +156,8 @@ func findsIn(arg int, decisive bool) func() Kernel {
 		return each(func(c *Call) bool {
 			set := s.of(c, arg)
 			for item := range nested.Items(at[string](c, 1-arg)) {
-				if _, found := slices.BinarySearch(set, item); found == decisive && !nested.IsNull(item) {
+				_, found := slices.BinarySearchFunc(set, item, nested.Compare)
+				if found == decisive && !nested.IsNull(item) {
 					return decisive
 				}
 			}

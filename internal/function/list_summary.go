@@ -2,7 +2,7 @@ package function
 
 import (
 	"errors"
-	"strings"
+	"slices"
 
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/types/nested"
@@ -34,6 +34,13 @@ func listSummaries() []definition {
 			}))},
 		},
 		{
+			names:   "list_median",
+			usage:   "list_median(numbers)",
+			doc:     "The middle one, or the mean of the middle two.",
+			example: "list_median([1, 10, 2, 3])",
+			forms:   []form{takes{types.List(double)}.gives(double, withState(listMedian))},
+		},
+		{
 			names:   "list_min",
 			usage:   "list_min(list)",
 			doc:     "The least element that is not NULL.",
@@ -60,14 +67,32 @@ func listSummaries() []definition {
 			}))},
 		},
 		{
+			usage:   "list_aggregate(list, 'name')",
+			doc:     "The same as `list_name(list)`, for an aggregate such as `sum`. Also `list_aggr`.",
+			example: "list_aggregate([1, 2], 'sum')",
+		},
+		{
 			names:   "list_unique array_unique",
 			usage:   "list_unique(list)",
 			doc:     "The number of distinct elements that are not NULL.",
 			example: "list_unique([1, 1, 2])",
-			traits:  Traits{Nested: ComparesElements},
 			forms: []form{onList(always(bigint), withState(func(l *itemList) func() Kernel {
 				return each1(func(c *Call, list string) int64 { return int64(len(l.set(c, list))) })
 			}))},
+		},
+		{
+			names:   "list_bool_or",
+			usage:   "list_bool_or(conditions)",
+			doc:     "Whether any of the elements that are not NULL is true.",
+			example: "list_bool_or([false, NULL])",
+			forms:   []form{takes{types.List(boolean)}.gives(boolean, extremeItem(1))},
+		},
+		{
+			names:   "list_bool_and",
+			usage:   "list_bool_and(conditions)",
+			doc:     "Whether all of them are.",
+			example: "list_bool_and([true, NULL])",
+			forms:   []form{takes{types.List(boolean)}.gives(boolean, extremeItem(-1))},
 		},
 		{
 			names:   AnyTrue,
@@ -115,6 +140,18 @@ func sumFloats(c *Call, list string) (sum, count float64) {
 	return sum, count
 }
 
+func listMedian(l *itemList) func() Kernel {
+	return each1(func(c *Call, list string) float64 {
+		items := l.read(c, list, false)
+		if len(items) == 0 {
+			c.null()
+			return 0
+		}
+		slices.Sort(items)
+		return nested.Float(items[(len(items)-1)/2])/2 + nested.Float(items[len(items)/2])/2
+	})
+}
+
 func sumExact(c *Call) (sum types.Int128) {
 	found := false
 	for item := range nested.Items(at[string](c, 0)) {
@@ -140,7 +177,7 @@ func extremeItem(sign int) func() Kernel {
 	return eachItem(func(_ *Call, list string) string {
 		best := nested.Null
 		for item := range nested.Items(list) {
-			if !nested.IsNull(item) && (nested.IsNull(best) || strings.Compare(item, best) == sign) {
+			if !nested.IsNull(item) && (nested.IsNull(best) || nested.Compare(item, best) == sign) {
 				best = item
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// The functions of lists, structs and maps work on the encoded items of package nested. Items of one type compare as
-// their bytes do, so searching, sorting and joining lists need no code for each type of element.
+// The functions of lists, structs and maps work on the encoded items of package nested. Items of one type compare without
+// that type, so searching, sorting and joining lists need no code for each type of element.
 
 // list gives the type of an argument as a list. NULL counts as a list of NULLs.
 func (r *request) list(arg int) (types.Type, bool) {
@@ -176,8 +176,8 @@ func (l *itemList) read(c *Call, value string, withNulls bool) []string {
 
 // set lists the items of a value in order, without repeats and NULLs.
 func (l *itemList) set(c *Call, value string) []string {
-	slices.Sort(l.read(c, value, false))
-	*l = slices.Compact(*l)
+	slices.SortFunc(l.read(c, value, false), nested.Compare)
+	*l = slices.CompactFunc(*l, nested.Equal)
 	return *l
 }
 
@@ -218,18 +218,17 @@ type Nested uint8
 
 // All that read or find are strict but for AnyEquals, cannot fail, and have the nested value as their first argument.
 const (
-	NotNested        Nested = iota
-	ReadsField              // the second argument is a constant, the field's name
-	ReadsElement            // of a list, or a character of a text
-	ReadsValue              // of a map, by its key
-	ReadsLength             // of a list or a map
-	ReadsKeys               // of a map, as a list
-	ReadsValues             // likewise
-	FindsElement            // true only if the list has the second argument
-	ComparesElements        // and gives none of them
-	MakesList               // of its arguments
-	MakesStruct             // likewise
-	AppliesLambda           // see expr.Lambda
+	NotNested     Nested = iota
+	ReadsField           // the second argument is a constant, the field's name
+	ReadsElement         // of a list, or a character of a text
+	ReadsValue           // of a map, by its key
+	ReadsLength          // of a list or a map
+	ReadsKeys            // of a map, as a list
+	ReadsValues          // likewise
+	FindsElement         // true only if the list has the second argument
+	MakesList            // of its arguments
+	MakesStruct          // likewise
+	AppliesLambda        // see expr.Lambda
 )
 
 // NestedTrait gives that trait of a scalar function, by any of its names in lower case.

@@ -4,29 +4,39 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/types/nested"
 )
 
-// '1 day' equals '24 hours', yet a nested value keeps which of the two it holds, so their bytes differ. A value that
-// has intervals is therefore compared by a key, in which intervals of one length are spelt alike.
+// '1 day' equals '24 hours' and -0.0 equals 0.0, yet a nested value keeps which of the two it holds, so their bytes
+// differ. A value with intervals or floats is therefore compared by a key, in which equal ones are spelt alike.
 
-// HasIntervals reports whether a type is INTERVAL, or holds one at any depth.
-func HasIntervals(t types.Type) bool {
-	return t == interval || slices.ContainsFunc(t.Fields(), func(f types.Field) bool { return HasIntervals(f.Type) })
+// NeedsKey reports whether a type is nested, and equal values of it may have different bytes.
+func NeedsKey(t types.Type) bool { return t.IsNested() && holds(t, interval, double, types.Real) }
+
+// holds reports whether a type is one of some scalars, or has one at any depth.
+func holds(t types.Type, scalars ...types.Type) bool {
+	return slices.Contains(scalars, t) ||
+		slices.ContainsFunc(t.Fields(), func(f types.Field) bool { return holds(f.Type, scalars...) })
 }
 
-// IntervalKey gives that key, for a type that has intervals.
-func IntervalKey(t types.Type) *Bound {
-	kernel := each(func(c *Call) string { return c.keep(append(c.buffer(), respelt(c.value(0)).Str...)) })
-	if t == interval {
-		kernel = each(func(c *Call) types.Int128 { return respelt(c.value(0)).I128 })
-	}
-	return &Bound{Name: "interval_key", Params: takes{t}, Result: t, Strict: true, NewKernel: kernel}
+// NestedKey gives that key, for a type that needs one.
+func NestedKey(t types.Type) *Bound {
+	hasIntervals := holds(t, interval)
+	kernel := each1(func(c *Call, value string) string {
+		if !hasIntervals && !nested.MayHoldNegativeZero(value) {
+			return value
+		}
+		return c.keep(append(c.buffer(), respelt(c.value(0)).Str...))
+	})
+	return &Bound{Name: "nested_key", Params: takes{t}, Result: t, Strict: true, NewKernel: kernel}
 }
 
 func respelt(v types.Value) types.Value {
 	const daysInMonth = 30
 	switch {
 	case v.Null:
+	case v.Type.IsFloat() && v.F64 == 0:
+		v.F64 = 0
 	case v.Type == interval:
 		days, micros := types.IntervalSpan(v.I128).QuoRem(types.Widen(types.MicrosPerDay))
 		months, rest := int64(days.Lo)/daysInMonth, int64(days.Lo)%daysInMonth

@@ -87,6 +87,13 @@ func mapFunctions() []definition {
 			forms:   []form{form(mapFromEntriesForm).fallible()},
 		},
 		{
+			names:   "map_concat",
+			usage:   "map_concat(map, ...)",
+			doc:     "Joins maps, and skips NULLs. A repeated key keeps its first place and its last value.",
+			example: "map_concat(MAP {'a': 1, 'b': 2}, MAP {'a': 3})",
+			forms:   []form{mapConcatForm},
+		},
+		{
 			names:   "map_extract_value",
 			usage:   "map[key]; map_extract_value(map, key)",
 			doc:     "The value for a key, or NULL if there is none.",
@@ -111,7 +118,7 @@ func mapFunctions() []definition {
 			}))},
 		},
 		{
-			names:   "map_contains",
+			names:   "map_contains contains",
 			usage:   "map_contains(map, key)",
 			doc:     "Whether it has the key.",
 			example: "map_contains(MAP {'a': NULL}, 'a')",
@@ -184,7 +191,7 @@ func withKey(result func(m types.Type) types.Type, kernel func() Kernel) form {
 // valueFor gives the item of a key's value, or "" if the map lacks the key.
 func valueFor(entries, wanted string) string {
 	for entry := range nested.Items(entries) {
-		if key, value := nested.Entry(entry); key == wanted {
+		if key, value := nested.Entry(entry); nested.Equal(key, wanted) {
 			return value
 		}
 	}
@@ -243,6 +250,43 @@ func mapFromEntriesForm(r *request) *Bound {
 	return takes{list}.gives(types.Map(list.Element().Key(), list.Element().Value()), kernel)(r)
 }
 
+func mapConcatForm(r *request) *Bound {
+	m, found := r.common()
+	if !found || m.Kind != types.KindMap {
+		return nil
+	}
+	return &Bound{Params: r.all(m), Result: m, NewKernel: withState(joinMaps)}
+}
+
+// joinMaps sorts the entries by key to find the last of each key. That one is taken once, where the key comes first.
+func joinMaps(l *itemList) func() Kernel {
+	byKey := func(a, b string) int { return nested.Compare(keyOf(a), keyOf(b)) }
+	var taken []bool
+	return each(func(c *Call) string {
+		allNull := true
+		for i := range c.Args {
+			allNull = allNull && c.isNull(i)
+		}
+		if allNull {
+			c.null()
+		}
+		all := joinArguments(c)
+		sorted := l.read(c, all, true)
+		slices.Reverse(sorted)
+		slices.SortStableFunc(sorted, byKey)
+		out := c.buffer()
+		taken = append(taken[:0], make([]bool, len(sorted))...)
+		for entry := range nested.Items(all) {
+			if i, found := slices.BinarySearchFunc(sorted, entry, byKey); found && !taken[i] {
+				out, taken[i] = append(out, sorted[i]...), true
+			}
+		}
+		return c.keep(out)
+	})
+}
+
+func keyOf(entry string) string { return nested.At(nested.Body(entry), 0) }
+
 var errNullKey = errors.New("a map's key cannot be NULL")
 
 // checkKeys refuses entries that are no map of type t.
@@ -252,11 +296,11 @@ func (l *itemList) checkKeys(t types.Type, entries string) error {
 		if nested.IsNull(entry) || strings.HasPrefix(nested.Body(entry), nested.Null) {
 			return errNullKey
 		}
-		*l = append(*l, nested.At(nested.Body(entry), 0))
+		*l = append(*l, keyOf(entry))
 	}
-	slices.Sort(*l)
+	slices.SortFunc(*l, nested.Compare)
 	for i := 1; i < len(*l); i++ {
-		if key := (*l)[i]; key == (*l)[i-1] {
+		if key := (*l)[i]; nested.Equal(key, (*l)[i-1]) {
 			repeated := types.ItemValue(t.Key(), key)
 			return fmt.Errorf("a map's keys must be distinct, and %s is repeated", repeated.Brief())
 		}

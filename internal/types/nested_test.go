@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/types/nested"
 	"github.com/daftui/daftui/internal/vector"
 )
 
@@ -89,6 +90,7 @@ func drawScalar(r *rapid.T, t types.Type) types.Value {
 	case types.KindInterval:
 		small := rapid.Int32Range(-9, 9)
 		v.I128 = types.PackInterval(small.Draw(r, "months"), small.Draw(r, "days"), int64(small.Draw(r, "micros")))
+	default: // Its zero value stands for any other type.
 	}
 	return v
 }
@@ -117,8 +119,10 @@ func TestNestedBytesSortAsTheValuesDo(t *testing.T) {
 		}
 		for _, a := range lists {
 			for _, b := range lists {
-				if got, want := strings.Compare(a.Str, b.Str), compareTrees(a, b); got != want {
+				if got, want := nested.Compare(a.Str, b.Str), compareTrees(a, b); got != want {
 					r.Fatalf("%s against %s is %d, want %d", a, b, got, want)
+				} else if !nested.MayHoldNegativeZero(a.Str+b.Str) && strings.Compare(a.Str, b.Str) != want {
+					r.Fatalf("the bytes of %s and %s are out of order", a, b)
 				}
 			}
 		}
@@ -126,7 +130,8 @@ func TestNestedBytesSortAsTheValuesDo(t *testing.T) {
 }
 
 func checkParts(r *rapid.T, got types.Value, want tree) {
-	if compareTrees(tree{got, want.parts}, want) != 0 || got.Type == types.Interval && got != want.Value {
+	if compareTrees(tree{got, want.parts}, want) != 0 || got.Type == types.Interval && got != want.Value ||
+		got.F64 == 0 && math.Signbit(got.F64) != math.Signbit(want.F64) {
 		r.Fatalf("read %s, want %s", got, want)
 	}
 	if !got.Type.IsNested() {

@@ -181,6 +181,8 @@ func (s *scope) resolveAggregate(n *syntax.Call) *aggregateCall {
 		call.compareByKey(s.typer.Key(n.At, call.argument))
 	case call.Distinct && counts:
 		args[0] = s.typer.Key(n.At, args[0])
+	case call.Distinct || call.Traits().Holistic == function.HolisticMode:
+		args[0] = s.typer.NestedKey(args[0])
 	}
 	switch traits := call.Traits(); {
 	case traits.IsPercentile() || traits.Holistic == function.HolisticMode:
@@ -195,7 +197,7 @@ func (s *scope) resolveAggregate(n *syntax.Call) *aggregateCall {
 		call.sortDistinct(s.typer, n.At)
 	case traits.Holistic == function.HolisticCollection:
 		call.sortDistinct(s.typer, n.At)
-		call.Args[0] = s.typer.List(n.At, call.argument)
+		call.Args[0] = s.typer.List(n.At, call.Args[0])
 		call.Output.Type = call.Args[0].Type
 	default:
 		call.order = nil
@@ -269,7 +271,7 @@ func (c *aggregateCall) derive(t *typing.Typer, n *syntax.Call) {
 		}
 	case "arg_max", "max_by", "arg_min", "min_by":
 		if takes(2) {
-			c.order = []build.Ordering{{Value: args[1]}}
+			c.order = []build.Ordering{{Value: t.NestedKey(args[1])}}
 			greatest := n.Name == "arg_max" || n.Name == "max_by"
 			c.pickFirst(build.AllOf(c.Filter, notNull(args[0]), notNull(args[1])), greatest)
 		}

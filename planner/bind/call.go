@@ -20,6 +20,9 @@ func (s *scope) unregistered() []string {
 }
 
 func (s *scope) call(n *syntax.Call) *expr.Expr {
+	if list := s.percentiles(n); list != nil {
+		return list
+	}
 	name := n.Name
 	switch kind := s.dialect.Functions.KindOf(name); {
 	case n.Keyword:

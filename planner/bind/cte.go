@@ -177,6 +177,9 @@ func (b *binder) recursive(n *syntax.CTE, outer *scope) relation {
 			continue
 		}
 		step = b.converted(b.at(union.Right.Place), step, columnTypes)
+		if !union.All {
+			start, step = b.asKeys(b.at(union.Left.Place), start), b.asKeys(b.at(union.Right.Place), step)
+		}
 		node := &logical.Recursive{
 			ID: previous.ID, Name: n.Name, Output: previous.columns, Distinct: !union.All, Origin: previous.Origin,
 			Anchor: start.node, AnchorSources: expr.IDs(start.columns),
@@ -191,7 +194,7 @@ func (b *binder) recursive(n *syntax.CTE, outer *scope) relation {
 func (b *binder) recurring(n *syntax.CTE, first []expr.Column, keepsDuplicates bool) []expr.Column {
 	columns := b.fresh(first)
 	for _, column := range columns {
-		if !keepsDuplicates && b.keyOf(column).Op != expr.OpColumn {
+		if !keepsDuplicates && !column.Type.IsNested() && b.keyOf(column).Op != expr.OpColumn {
 			b.Unsupported(n.At, "a recursive UNION of text with a collation", "add COLLATE BINARY, or use UNION ALL")
 		}
 		// The step is not bound yet, and may give integers.

@@ -16,6 +16,19 @@ func (b *binder) keyOf(column expr.Column) *expr.Expr {
 	return b.typer.Key(sqlerr.NoPlace, expr.Ref(column))
 }
 
+// asKeys replaces nested values by their keys, for an operator that compares whole rows by their bytes.
+func (b *binder) asKeys(at build.Builder, r relation) relation {
+	if !slices.ContainsFunc(expr.Types(r.columns), function.NeedsKey) {
+		return r
+	}
+	p := at.Project(r.node)
+	r.columns = build.Map(r.columns, func(c expr.Column) expr.Column {
+		return p.Column(b.typer.NestedKey(expr.Ref(c)), c.Name)
+	})
+	r.node = p.Finish()
+	return r
+}
+
 // distinctOutput applies DISTINCT, and then ORDER BY and LIMIT.
 func (k *block) distinctOutput(at build.Builder, r relation, keys []expr.SortKey, natural rowOrder) relation {
 	s, selected := k.scope, build.Set{}

@@ -49,6 +49,8 @@ func (s *scope) nestedCall(n *syntax.Call) *expr.Expr {
 		return s.typer.List(n.At, s.expressions(n.Args)...)
 	case nested == function.ReadsField && len(n.Args) == 2:
 		return s.typer.Subscript(n.At, s.expression(n.Args[0]), s.expression(n.Args[1]))
+	case strings.HasSuffix(n.Name, "_aggregate"), strings.HasSuffix(n.Name, "_aggr"):
+		return s.listAggregate(n)
 	case n.Name == "struct_pack":
 		labels, values := s.namedValues(n.Args)
 		return s.typer.Struct(n.At, labels, values)
@@ -58,6 +60,39 @@ func (s *scope) nestedCall(n *syntax.Call) *expr.Expr {
 		return s.typer.Insert(n.At, into, labels, values)
 	}
 	return nil
+}
+
+// listAggregate binds list_aggregate(list, 'sum') as list_sum(list).
+func (s *scope) listAggregate(n *syntax.Call) *expr.Expr {
+	if len(n.Args) < 2 {
+		return s.Fail(sqlerr.At(n.At, "%s takes a list and the name of an aggregate", n.Name))
+	}
+	name := strings.ToLower(s.constant(n.Args[1], types.Text, "the name of an aggregate").Str)
+	known := []string{"sum", "avg", "median", "min", "max", "count", "first", "last", "bool_or", "bool_and"}
+	if !slices.Contains(known, name) {
+		return s.Fail(sqlerr.At(n.At, "%s cannot compute %q", n.Name, name).
+			WithHint("it has %s; for others, unnest the list in a subquery", strings.Join(known, ", ")))
+	}
+	return s.typer.Call(n.At, "list_"+name, s.expressions(slices.Concat(n.Args[:1], n.Args[2:]))...)
+}
+
+// percentiles binds a percentile of several fractions as a list of calls. It gives nil for any other call.
+func (s *scope) percentiles(n *syntax.Call) *expr.Expr {
+	if len(n.Args) == 0 || !function.TraitsOf(n.Name).IsPercentile() {
+		return nil
+	}
+	last := len(n.Args) - 1
+	fractions, isList := n.Args[last].(*syntax.Array)
+	if !isList || len(fractions.Items) == 0 {
+		return nil
+	}
+	values := build.Map(fractions.Items, func(fraction syntax.Expr) *expr.Expr {
+		one := *n
+		one.Args = append(slices.Clone(n.Args[:last]), fraction)
+		return s.call(&one)
+	})
+	found := build.Not(build.IsNull(build.Coalesce(values...)))
+	return build.OnlyIf(found, s.typer.List(n.At, values...))
 }
 
 // namedValues binds the fields of a struct. A column may go without a name, and then gives its own.
@@ -135,7 +170,7 @@ func (s *scope) hasTable(qualifier []string) bool {
 }
 
 // startsWithKnownName keeps a misspelt [unit-price] from being reported as a list of unknown columns.
-func (s *scope) startsWithKnownName(list *syntax.Array) bool {
+func (s *scope) startsWithKnownName(list syntax.Expr) bool {
 	known, decided := true, false
 	syntax.Walk(list, func(node syntax.Node) bool {
 		switch n := node.(type) {
@@ -181,75 +216,4 @@ func (s *scope) structStar(n *syntax.Star) []target {
 		s.changeStar(change, fields, list)
 	}
 	return slices.DeleteFunc(list, func(t target) bool { return t.value == nil })
-}
-
-// parameter finds a parameter of the lambdas that are being bound, from the innermost outwards.
-func (s *scope) parameter(name string) *expr.Column {
-	for i, column := range slices.Backward(s.parameters) {
-		if strings.EqualFold(column.Name, name) {
-			return &s.parameters[i]
-		}
-	}
-	return nil
-}
-
-func (s *scope) lambdaCall(n *syntax.Call) *expr.Expr {
-	var lambda *syntax.Lambda
-	if len(n.Args) == 2 {
-		lambda, _ = n.Args[1].(*syntax.Lambda)
-	}
-	if lambda == nil || len(lambda.Parameters) > function.LambdaParameters {
-		return s.Fail(sqlerr.At(n.At, "%s takes a list and a lambda", n.Name).
-			WithHint("write %s(list, x -> ...), or (x, i) -> ... to have each element's place", n.Name))
-	}
-	list := s.expression(n.Args[0])
-	if list.Type == types.Null {
-		list = build.Null(types.List(types.Null))
-	}
-	if list.Type.Kind != types.KindList {
-		return s.Fail(sqlerr.At(n.At, "%s takes a list, not %s", n.Name, list.Type))
-	}
-	s.refuseEscapes(lambda)
-	named := append(slices.Clip(lambda.Parameters), "")
-	element, place := s.ids.Column(named[0], list.Type.Element()), s.ids.Column(named[1], types.BigInt)
-
-	outer, series := s.parameters, s.admitsSets
-	s.parameters, s.admitsSets = append(slices.Clip(outer), element, place), false
-	body := s.expression(lambda.Body)
-	s.parameters, s.admitsSets = outer, series
-
-	var captures []expr.Capture
-	seen := map[expr.ColumnID]bool{element.ID: true, place.ID: true}
-	body.Walk(func(e *expr.Expr) {
-		if e.Op == expr.OpColumn && !seen[e.Column] {
-			column := expr.Column{ID: e.Column, Name: e.Name, Type: e.Type}
-			captures, seen[e.Column] = append(captures, expr.Capture{Column: column, Value: e}), true
-		}
-	})
-	return s.typer.Lambda(n.At, n.Name, list, element, place, captures, body)
-}
-
-// refuseEscapes refuses a parameter within a subquery, an aggregate or a window function. Those are computed once for
-// a row, before the lambda runs.
-func (s *scope) refuseEscapes(lambda *syntax.Lambda) {
-	refuse := func(node syntax.Node) bool {
-		if ref, isRef := node.(*syntax.ColumnRef); isRef {
-			first := append(slices.Clip(ref.Qualifier), ref.Name)[0]
-			if slices.ContainsFunc(lambda.Parameters, func(p string) bool { return strings.EqualFold(p, first) }) {
-				s.Unsupported(ref.At, "a lambda's parameter in a subquery, an aggregate or a window function",
-					"give the parameter another name if a column is meant, or else unnest the list")
-			}
-		}
-		return true
-	}
-	syntax.Walk(lambda.Body, func(node syntax.Node) bool {
-		_, escapes := node.(*syntax.Query)
-		if call, isCall := node.(*syntax.Call); isCall {
-			escapes = call.Over != nil || s.isAggregate(call)
-		}
-		if escapes {
-			syntax.Walk(node, refuse)
-		}
-		return !escapes
-	})
 }

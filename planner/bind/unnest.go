@@ -21,12 +21,23 @@ var listMakers = map[string]string{
 	"string_to_table": "string_to_array", "regexp_split_to_table": "regexp_split_to_array",
 	"json_array_elements": "json_elements", "json_array_elements_text": "json_elements_text",
 	"json_each": "json_entries", "json_each_text": "json_entries_text", "json_object_keys": "json_keys",
+	"generate_subscripts": "list_places",
 }
 
 // listMaker looks a name up in listMakers. Each function of JSON also has a name with jsonb.
 func listMaker(name string) string { return listMakers[strings.Replace(name, "jsonb_", "json_", 1)] }
 
 func isSeries(name string) bool { return name == "generate_series" || name == "range" }
+
+// bareSeries gives the series of DuckDB's unnest(generate_series(...)), which has the same rows, or else n itself.
+func bareSeries(n *syntax.Call) *syntax.Call {
+	if n.Name == "unnest" && len(n.Args) == 1 {
+		if inner, isCall := n.Args[0].(*syntax.Call); isCall && isSeries(inner.Name) {
+			return inner
+		}
+	}
+	return n
+}
 
 // returnsSet reports whether a function makes rows. SQLite's json_each gives each value a type of its own, which no
 // column here can hold, so its dialect has only the series.
@@ -143,7 +154,9 @@ func (s *scope) unnestItem(n *syntax.TableFunction) source {
 	if n.Alias.Name != "" {
 		defer s.enter(s.inside.CTE, n.Alias.Name)()
 	}
-	name, call := n.Call.Name, s.setCall(n.Call)
+	name, bare := n.Call.Name, *n
+	bare.Call, n = bareSeries(n.Call), &bare
+	call := s.setCall(n.Call)
 	if s.Failed() {
 		return noSource()
 	}
@@ -153,6 +166,9 @@ func (s *scope) unnestItem(n *syntax.TableFunction) source {
 	}
 	if s.Failed() {
 		return noSource()
+	}
+	if isSeries(n.Call.Name) {
+		r.columns[0].Name = name
 	}
 	// As in PostgreSQL, a single column takes the alias of its table.
 	single := len(r.columns) == 2 && r.columns[0].Name == name

@@ -62,6 +62,7 @@ func (s *scope) elementOf(n *syntax.Call) (element *expr.Expr, depth int) {
 	if !s.admitsSets {
 		return s.Unsupported(n.At, n.Name+" in this place", "put it in FROM, or in the select list of a subquery"), 0
 	}
+	n = bareSeries(n)
 	call := s.setCall(n)
 	switch {
 	case s.Failed():

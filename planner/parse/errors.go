@@ -95,10 +95,8 @@ func (t *translation) explain(i int, fault *sqlerr.Error) *sqlerr.Error {
 		return fault.WithHint("write TABLESAMPLE BERNOULLI (percent)")
 	case t.is(i-1, "values") && t.is(i-2, "from"):
 		return fault.WithHint("put VALUES in parentheses: FROM (VALUES ...) AS name")
-	case t.is(i, "[") && t.is(i-1, "in"):
-		return fault.WithHint("write IN (...), or = ANY (list)")
 	case t.is(i, "for") && t.is(t.enclosing(i), "["):
-		return fault.WithHint("write list_transform(list, x -> value), or list_filter(list, x -> condition)")
+		return fault.WithHint("write [value for x in list if test], or list_transform(list, (x, i) -> value)")
 	case t.is(i, ":") && t.is(t.enclosing(i), "["):
 		return fault.WithHint("a slice takes no step: write l[from:to]")
 	case t.is(i-1, "*") && t.is(i, "replace", "rename", "like"):

@@ -141,6 +141,9 @@ func (l *lowering) operation(n *node) syntax.Expr {
 	case "AEXPR_NULLIF":
 		return &syntax.Call{Place: place, Name: "nullif", Keyword: true, Args: []syntax.Expr{left, l.expr(right)}}
 	case "AEXPR_IN":
+		if test := l.containment(place, left, right.list("items")[0], operator == "<>"); test != nil {
+			return test
+		}
 		items := l.exprs(right.list("items"))
 		return &syntax.InList{Place: place, Subject: left, Negated: operator == "<>", Items: items}
 	case "AEXPR_OP_ANY", "AEXPR_OP_ALL":

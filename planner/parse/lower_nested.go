@@ -33,7 +33,7 @@ func (l *lowering) access(n *node) syntax.Expr {
 	return nil
 }
 
-// markedCall lowers a call that stands for a lambda or a map. It gives nil for any other call.
+// markedCall lowers a call that stands for a lambda, a comprehension or a map. It gives nil for any other call.
 func (l *lowering) markedCall(n *node) syntax.Expr {
 	switch place, args := l.place(n), n.list("args"); n.lastName("funcname") {
 	case markLambda:
@@ -45,6 +45,8 @@ func (l *lowering) markedCall(n *node) syntax.Expr {
 			}
 		}
 		return lambda
+	case markComprehension:
+		return l.comprehension(n, l.exprs(args))
 	case markMap:
 		keys, values := &syntax.Array{Place: place}, &syntax.Array{Place: place}
 		for _, entry := range args {
@@ -58,6 +60,34 @@ func (l *lowering) markedCall(n *node) syntax.Expr {
 		return &syntax.Call{Place: place, Name: "map", Args: []syntax.Expr{keys, values}}
 	}
 	return nil
+}
+
+// comprehension lowers [value for name in list if condition], whose parts are given in that order.
+func (l *lowering) comprehension(n *node, parts []syntax.Expr) syntax.Expr {
+	place, list := l.place(n), parts[2]
+	apply := func(function string, body syntax.Expr) syntax.Expr {
+		lambda := &syntax.Lambda{Place: place, Parameters: []string{syntax.BareName(parts[1])}, Body: body}
+		return &syntax.Call{Place: place, Name: function, Args: []syntax.Expr{list, lambda}}
+	}
+	if len(l.separators(int(n.at), ",")) > 0 {
+		l.fail(l.errorAt(int(n.at), "syntax error: a comprehension is [value for x in list if condition]"))
+	}
+	if len(parts) == 4 {
+		list = apply("list_filter", parts[3])
+	}
+	return apply("list_transform", parts[0])
+}
+
+// containment lowers x [NOT] IN container, which is contains(container, x). It gives nil for any other IN.
+func (l *lowering) containment(place syntax.Place, subject syntax.Expr, item *node, negated bool) syntax.Expr {
+	if item.lastName("funcname") != markContainer {
+		return nil
+	}
+	test := &syntax.Call{Place: place, Name: "contains", Args: append(l.exprs(item.list("args")), subject)}
+	if negated {
+		return &syntax.Not{Place: place, Operand: test}
+	}
+	return test
 }
 
 func (l *lowering) namedArg(n *node) *syntax.NamedArg {
@@ -97,7 +127,7 @@ func (l *lowering) arrayOfQuery(n *node, query *syntax.Query) syntax.Expr {
 }
 
 // asList reads a name in brackets, such as [x + 1], as a list. It gives nil if it is none, or has only plain words.
-func (l *lowering) asList(name Token) *syntax.Array {
+func (l *lowering) asList(name Token) syntax.Expr {
 	inside, open := scan(l.sql[name.Start+1 : name.End-1])
 	has := func(is func(Kind) bool) bool {
 		return slices.ContainsFunc(inside, func(t Token) bool { return is(t.Kind) })
@@ -121,7 +151,7 @@ func (l *lowering) asList(name Token) *syntax.Array {
 		return nil
 	}
 	inner := &lowering{translation: t}
-	list, _ := inner.expr(root.list("targetList")[0].child("val")).(*syntax.Array)
+	list := inner.expr(root.list("targetList")[0].child("val"))
 	if inner.refused != nil {
 		return nil
 	}

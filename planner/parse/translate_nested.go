@@ -9,6 +9,8 @@ import "strings"
 //	{a: 1}                 struct_pack("a" => 1)
 //	MAP {k: v}             map((k, v))
 //	x -> x + 1             lambda("x", x + 1)
+//	[x + 1 for x in l]     comprehension(x + 1, "x", l)
+//	x IN l                 x IN (container(l))
 //	STRUCT(a INT)          struct("a"::INT)
 //	MAP(TEXT, INT)         map(NULL::TEXT, NULL::INT)
 const (
@@ -17,15 +19,19 @@ const (
 	// markOpenEnd is a column in place of a slice's missing bound.
 	markOpenEnd         = marker + "open end"
 	markMap, markLambda = marker + "map", marker + "lambda"
+	markComprehension   = marker + "comprehension"
+	markContainer       = marker + "container"
 )
 
 // planNested plans the replacements for the syntax of lists, structs, maps and lambdas.
 func (t *translation) planNested() {
 	for i, token := range t.tokens {
-		if _, planned := t.planned[i]; planned || token.Kind != Punctuation && token.Kind != Operator {
+		if _, planned := t.planned[i]; planned || token.Kind == Identifier {
 			continue
 		}
-		switch t.text(i) {
+		switch t.word(i) {
+		case "in":
+			t.planContainer(i + 1)
 		case "[":
 			t.planBracket(i)
 		case "{":
@@ -63,7 +69,7 @@ func (t *translation) planBracket(i int) {
 	switch {
 	case t.is(i-1, "array"), t.text(end) != "]":
 	case !t.isSubscript(i):
-		t.planned[i] = "ARRAY["
+		t.planList(i, end)
 	case end > i+1: // Empty brackets end a type.
 		mark := markIndex
 		if colons := t.separators(i, ":"); len(colons) > 0 {
@@ -71,6 +77,42 @@ func (t *translation) planBracket(i int) {
 			mark, t.planned[colon] = markSlice, choose(colon == i+1, open)+","+choose(colon == end-1, open)
 		}
 		t.planned[i], t.planned[end] = "::"+doubleQuoted(mark)+"(", ")"
+	}
+}
+
+// planList plans a list that is written out, or a comprehension.
+func (t *translation) planList(open, end int) {
+	loop := t.skipTo(open+1, func(i int) bool { return i == end || t.is(i, "for", ",") })
+	if !t.is(loop, "for") || !t.isName(loop+1) || !t.is(loop+2, "in") {
+		t.planned[open] = "ARRAY["
+		return
+	}
+	t.planned[open], t.planned[end] = doubleQuoted(markComprehension)+"(", ")"
+	t.planned[loop], t.planned[loop+1], t.planned[loop+2] = ",", t.quoted(t.name(loop+1)), ","
+	if test := t.skipTo(loop+4, func(i int) bool { return i >= end || t.is(i, "if") }); test < end {
+		t.planned[test] = ","
+	}
+}
+
+// planContainer plans what follows IN without parentheses: a name or a list, with any calls, fields and subscripts.
+func (t *translation) planContainer(first int) {
+	if !t.isName(first) && t.text(first) != "[" || t.is(t.enclosing(first)-1, "position") {
+		return
+	}
+	last := first
+	for {
+		if t.opens(last) {
+			last = t.closer(last)
+		}
+		switch {
+		case t.is(last+1, "(", "["):
+			last++
+		case t.is(last+1, ".") && t.isName(last+2):
+			last += 2
+		default:
+			t.planned[first-1], t.closing[last] = "IN ("+doubleQuoted(markContainer)+"(", t.closing[last]+2
+			return
+		}
 	}
 }
 
@@ -120,7 +162,7 @@ func (t *translation) planBrace(i int) {
 func (t *translation) planLambda(first int) {
 	function := t.enclosing(first-1) - 1
 	_, verb, _ := strings.Cut(t.word(function), "_")
-	if verb != "transform" && verb != "apply" && verb != "filter" {
+	if verb != "transform" && verb != "apply" && verb != "filter" && verb != "reduce" {
 		return
 	}
 	call, arrow := doubleQuoted(markLambda)+"(", first+1

@@ -14,7 +14,7 @@ type ColumnRef struct {
 	// DoubleQuoted says that the reference starts with a name in double quotes.
 	DoubleQuoted bool
 	// AsList is the other reading of a name in brackets, such as [1] or [a, b], if it has one.
-	AsList *Array
+	AsList Expr
 }
 
 // Star is [table.]* or struct.*, followed by any number of EXCLUDE, REPLACE and RENAME.

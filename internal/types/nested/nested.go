@@ -1,5 +1,6 @@
 // Package nested encodes lists, structs and maps as byte strings. Equal values have equal bytes, and the bytes sort as
-// the values do, so joins, groups, sorts and spilling treat a nested value as they treat text.
+// the values do, so joins, groups, sorts and spilling treat a nested value as they treat text. For the two exceptions,
+// see Compare.
 //
 // A value is a sequence of items: a list's elements, a struct's fields in order, or a map's entries, each a struct
 // of key and value. An item begins with a tag, from which its end can be found without knowing its type:
@@ -92,13 +93,10 @@ func AppendInt128(dst []byte, hi int64, lo uint64) []byte {
 	return binary.BigEndian.AppendUint64(dst, lo)
 }
 
-// AppendFloat appends a float. Both zeros become one value, and so does every NaN, which sorts last.
+// AppendFloat appends a float. Every NaN becomes one value, which sorts last.
 func AppendFloat(dst []byte, f float64) []byte {
 	word := math.Float64bits(f)
-	switch {
-	case f == 0:
-		word = 0
-	case math.IsNaN(f):
+	if math.IsNaN(f) {
 		word = math.Float64bits(math.NaN())
 	}
 	return binary.BigEndian.AppendUint64(append(dst, tagFloat), word^(uint64(int64(word)>>63)|signBit))

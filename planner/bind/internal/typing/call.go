@@ -18,6 +18,7 @@ var macros = []string{
 	"coalesce", "ifnull", "nvl", "nullif", "iif", "if", "typeof", "pg_typeof", "now", "today",
 	"transaction_timestamp", "statement_timestamp", "clock_timestamp",
 	"likely", "unlikely", "num_nulls", "num_nonnulls", "struct_pack", "struct_insert",
+	"list_aggregate", "list_aggr", "array_aggregate", "array_aggr",
 }
 
 func (t static) Function(at int, name string, args []*expr.Expr) *expr.Expr {
@@ -115,9 +116,6 @@ func (t *Typer) Call(at int, name string, args ...*expr.Expr) *expr.Expr {
 		return t.FailWith(at, err)
 	}
 	call := expr.Call(bound, t.castAll(args, bound.Params)...)
-	if bound.Nested == function.FindsElement || bound.Nested == function.ComparesElements {
-		call.Args = build.Map(call.Args, t.intervalKey)
-	}
 	if call.Type.IsNested() {
 		return t.nestedResult(at, call)
 	}
@@ -168,6 +166,8 @@ func (t *Typer) RowKey(at int, row Row) *expr.Expr {
 			e = t.Call(at, "+", e, build.Integer(0))
 		case e.Type == types.Interval:
 			e = t.Call(at, "justify_interval", e)
+		case e.Type.IsNested():
+			e = t.NestedKey(e)
 		case e.Type == types.Text:
 			e = t.Call(at, "quote_literal", e)
 		}

@@ -40,12 +40,12 @@ func (t *Typer) firstCollation(values []*expr.Expr) string {
 }
 
 // Key gives the value by which e is sorted or grouped. It is e itself, unless e is text with a collation,
-// or a nested value that holds intervals.
+// or a nested value that holds intervals or floats.
 func (t *Typer) Key(at int, e *expr.Expr) *expr.Expr { return t.keyBy(at, t.Facts(e).Collation, e) }
 
 func (t *Typer) keyBy(at int, collation string, e *expr.Expr) *expr.Expr {
 	if e.Type.IsNested() {
-		return t.intervalKey(e)
+		return t.NestedKey(e)
 	}
 	if collation == "" || collation == dialect.Binary || e.Type != types.Text {
 		return e

@@ -29,12 +29,12 @@ func (t *Typer) nestedResult(at int, call *expr.Expr) *expr.Expr {
 	return call
 }
 
-// intervalKey is e, with its intervals, if it has any, spelt so that equal ones have equal bytes.
-func (t *Typer) intervalKey(e *expr.Expr) *expr.Expr {
-	if !function.HasIntervals(e.Type) {
+// NestedKey is e, spelt so that equal nested values have equal bytes.
+func (t *Typer) NestedKey(e *expr.Expr) *expr.Expr {
+	if !function.NeedsKey(e.Type) {
 		return e
 	}
-	return t.folded(expr.Call(function.IntervalKey(e.Type), e))
+	return t.folded(expr.Call(function.NestedKey(e.Type), e))
 }
 
 // List is [elements].
@@ -114,8 +114,9 @@ func hasNoFields(at int, value *expr.Expr, name string) *sqlerr.Error {
 		return err.WithHint("if it holds JSON, write %s ->> %s", label, types.TextValue(name).SQL())
 	case types.KindList:
 		return err.WithHint("pick an element, as in %s[1].%s, or take all with list_transform or unnest", label, name)
+	default:
+		return err
 	}
-	return err
 }
 
 // Subscript is value[index].
@@ -205,6 +206,19 @@ func (t *Typer) Lambda(
 		return call
 	}
 	return expr.CallWithLambda(call.Func, call.Args[0], element, place, captures, call.Args[1])
+}
+
+// Reduce folds a list by a body that reads an accumulator. That begins as start, or if start is nil as the first element.
+func (t *Typer) Reduce(
+	at int, list, start *expr.Expr, accumulator, element, place expr.Column, captures []expr.Capture, body *expr.Expr,
+) *expr.Expr {
+	rest := list
+	if start == nil {
+		start, rest = t.Subscript(at, list, build.BigInt(1)), t.Slice(at, list, build.BigInt(2), nil)
+	}
+	captures = slices.Insert(captures, 0, expr.Capture{Column: accumulator, Value: t.Cast(start, accumulator.Type)})
+	body = t.Convert(at, body, accumulator.Type)
+	return once(t.Lambda(at, function.Reduce, rest, element, place, captures, body), list)
 }
 
 // nestedType gives the type that a name with parts stands for.
