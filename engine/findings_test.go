@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -210,4 +211,48 @@ func TestFindings(t *testing.T) {
 			return found.String()
 		})
 	})
+}
+
+// A range that is advised in place of a function must keep the very same rows, also around zero and at the ends of
+// months. So every condition is run both ways.
+func TestAnUnwrappedConditionKeepsTheSameRows(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "t.parquet")
+	writeParquet(t, path, `SELECT i AS n, DATE '2024-01-01' + CAST(i AS INTEGER) AS day,
+		TIMESTAMP '2024-01-01' + i * INTERVAL '1 hour' AS at FROM range(-12000, 12000) r(i)`)
+	e, random := open(t, path), rand.New(rand.NewPCG(17, 0))
+	rowsOf := func(condition string) *record.Run {
+		run, err := finish(t.Context(), e, engine.Query{SQL: "SELECT n FROM t WHERE " + condition, Digest: true})
+		check(t, err)
+		return run
+	}
+	for _, f := range []string{
+		"n / 7", "n * 3 - 5", "(n + 2) / 100", "n / 2.5", "floor(n / 30.0)", "year(day)", "day + 3", "date(at)",
+		"date_trunc('month', at)", "date_trunc('week', day)", "at - INTERVAL '5 hours'", "strftime(at, '%Y-%m')",
+		"to_char(at, 'YYYYMMDD')", "left(CAST(at AS TEXT), 13)", "epoch(at)",
+	} {
+		advised := 0
+		for _, op := range []string{"=", "<", "<=", ">", ">="} {
+			// The constant is the function's value for a row near zero, or near the end that the comparison keeps.
+			row := random.IntN(200) - 100 + map[byte]int{'<': -11_000, '>': 11_000}[op[0]]
+			sql := fmt.Sprintf("SELECT CAST(%s AS TEXT) FROM t WHERE n = %d", f, row)
+			result, err := e.Run(t.Context(), engine.Query{SQL: sql})
+			check(t, err)
+			batch, err := result.Next()
+			check(t, err)
+			condition := fmt.Sprintf("%s %s '%s'", f, op, batch.Column(0).ValueStr(0))
+			batch.Release()
+			check(t, result.Close())
+			wrapped := rowsOf(condition)
+			for _, w := range wrapped.WastefulScans {
+				advised++
+				bare := rowsOf(w.Change.Condition)
+				if record.Compare([]*record.Run{wrapped}, []*record.Run{bare}).Rows != record.Agree {
+					t.Errorf("%s is not %s", w.Change.Condition, condition)
+				}
+			}
+		}
+		if advised == 0 {
+			t.Errorf("%s is never unwrapped", f)
+		}
+	}
 }

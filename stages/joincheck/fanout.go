@@ -74,6 +74,8 @@ type search struct {
 	// keys has the columns that the call is grouped by, and groups is the number of groups.
 	keys   logical.ColumnSet
 	groups int64
+	// cte is the one that holds the call, if any.
+	cte string
 }
 
 // above is what the operators between a join and the call did with the join's rows.
@@ -92,7 +94,7 @@ func (s *search) examine(stage int, grouping *stages.PartialAggregate, call expr
 	if s.source, regrouped = s.sourceOfCall(call, s.origins); s.source == nil {
 		return nil
 	}
-	s.byTable = len(call.Args) == 0
+	s.byTable, s.cte = len(call.Args) == 0, grouping.Origin.CTE
 	s.values = s.with(nil, append(slices.Clip(call.Args), call.Filter)...)
 	s.keys = s.with(nil, refs(grouping.Keys)...)
 	if final := s.finals[stage]; final != nil {
@@ -174,7 +176,7 @@ func (s *search) descendJoin(n *stages.Join, path above) *record.FanOut {
 	if inProbe != inBuild && s.repeats(n, own, other, path) {
 		values := expr.IDs(s.values.Keep(own.node.Info().Columns))
 		return &record.FanOut{
-			Join: n.ID, Table: nameOf(s.sourceOf(own.node, values)), Other: nameOf(s.sourceOf(other.node, other.keys)),
+			Join: n.ID, Table: nameOf(s.sourceOf(own.node, values)), Other: s.nameOfSide(other),
 			Rows: &own.matched, Copies: record.Known(s.counts(n.ID).Pairs),
 			AcrossGroups: touches(s.keys, other.node),
 		}
@@ -195,6 +197,20 @@ func (s *search) descendJoin(n *stages.Join, path above) *record.FanOut {
 		path.dropped += max(rows-own.matched, 0)
 	}
 	return s.descend(own.node, path)
+}
+
+// nameOfSide names the rows that a join's keys come from. Those of a grouped CTE are not its table's.
+// A grouping in the call's own CTE may be the optimizer's, which the query has no name for.
+func (s *search) nameOfSide(other side) string {
+	keys := s.withColumns(nil, other.keys...)
+	for _, stage := range slices.Backward(s.ran) {
+		groups := s.finals[stage.ID]
+		if groups != nil && groups.Origin.CTE != "" && groups.Origin.CTE != s.cte &&
+			touches(keys, groups) && s.reaches(other.node, groups) {
+			return groups.Origin.CTE
+		}
+	}
+	return nameOf(s.sourceOf(other.node, other.keys))
 }
 
 // repeats reports whether a join made copies of own's rows that are sure to have reached the call.

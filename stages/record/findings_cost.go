@@ -79,11 +79,15 @@ func (d diagnosis) spill() []Finding {
 // isSkewTold reports whether a re-plan has split a stage's large partition, or a join's finding names its hot key.
 func (d diagnosis) isSkewTold(stage Stage, causes []Finding) bool {
 	splits := func(replan Replan) bool {
-		return replan.Kind == ReplanSkewSplit && (replan.Evidence == nil || slices.Contains(replan.Evidence.Stages, stage.ID))
+		isOfStage := replan.Evidence == nil || slices.Contains(replan.Evidence.Stages, stage.ID)
+		return replan.Kind == ReplanSkewSplit && isOfStage
 	}
 	names := func(f Finding) bool {
-		hot := stage.Exchange.HotKey
-		return f.Kind == FindingHotKey && hot != nil && d.byID[*f.Operator].Join.HotKey.Value == hot.Value
+		if f.Kind != FindingHotKey || stage.Exchange.HotKey == nil {
+			return false
+		}
+		named := figure.Value(d.byID[*f.Operator].Join).HotKey
+		return named != nil && named.Value == stage.Exchange.HotKey.Value
 	}
 	return slices.ContainsFunc(d.run.Replans, splits) || slices.ContainsFunc(causes, names)
 }
@@ -129,12 +133,16 @@ func (d diagnosis) skew(causes []Finding) []Finding {
 		if largest < skewLeastRows || len(used) > 1 && largest < skewFactor*median {
 			continue
 		}
+		// A partition within one worker's fair share keeps no other waiting.
+		if threads := d.run.Settings.Threads; threads != nil && largest*int64(*threads) <= total {
+			continue
+		}
 		share := percent(float64(largest) / float64(total))
 		problem := fmt.Sprintf("Stage %d is skewed: one of %d partitions holds %s of its rows",
 			stage.ID, len(rows), share)
 		advice := "Look for a very common key, such as a placeholder, and filter it out or treat it apart."
-		if hot := exchange.HotKey; hot != nil {
-			problem += fmt.Sprintf(", and the key %s alone %.0f%%", hot.Value, hot.Share*100)
+		if hot := exchange.HotKey; hot != nil && 2*hot.Share*float64(total) > float64(largest) {
+			problem += ", most of them with the key " + hot.Value
 			advice = "If that key is a placeholder, leave it out: more partitions cannot split it."
 		}
 		findings = append(findings, Finding{

@@ -93,6 +93,8 @@ type pairing struct {
 	placed
 	probeRows, buildRows, tested int64
 	seconds                      float64
+	// filter is set where the join gives every pair, and its condition is tested afterwards since it can fail.
+	filter *Operator
 }
 
 // costlyJoins names the cause for each join that multiplied rows.
@@ -125,10 +127,14 @@ func (d diagnosis) pairingOf(join placed) (p pairing, multiplies bool) {
 	if probe == nil || build == nil || probe.Rows == nil || build.Rows == nil {
 		return p, false
 	}
-	p = pairing{join, *probe.Rows, *build.Rows, *join.Rows, d.secondsFrom(join.Operator)}
+	p = pairing{join, *probe.Rows, *build.Rows, *join.Rows, d.secondsFrom(join.Operator), nil}
 	if join.Join != nil {
 		p.tested = max(p.tested, figure.Value(join.Join.PairsTested))
-		if p.seconds < leastShare*d.total {
+		if above := d.parents[join.Operator]; join.Join.Cross && above != nil && above.Kind == OpFilter {
+			p.filter = above
+		}
+		// A small CROSS JOIN is usually meant, as one of days and channels is.
+		if p.seconds < leastShare*d.total || join.Join.Cross && !d.matters(p.seconds) {
 			return p, false
 		}
 	}
@@ -141,6 +147,15 @@ func (d diagnosis) multipliedRows(p pairing) Finding {
 	problem := fmt.Sprintf("%s multiplied rows: %s went in, %s came out.", p.subject(), in, out)
 	advice := "Rows match many on both sides: look for a missing condition, or aggregate one side first."
 	switch {
+	case p.filter != nil:
+		problem = fmt.Sprintf("%s has no equality, so it tested all %s pairs of its %s rows, to give %s.",
+			p.subject(), out, in, figure.Exact(figure.Value(p.filter.Rows)))
+		advice = "Compute a key on each side, and join on that as well."
+		finding := d.finding(p.placed, FindingRowsMultiplied, problem, advice).about(out)
+		if offset, known := p.filter.Offset(); known {
+			finding = finding.onLine(d.lines.Line(offset))
+		}
+		return finding
 	case p.Join != nil && p.Join.Cross:
 		problem = fmt.Sprintf("%s has no condition: %s rows went in, %s came out.", p.subject(), in, out)
 		advice = "Filter or aggregate its inputs first."

@@ -119,7 +119,7 @@ func (d diagnosis) wastefulScans() (findings []Finding) {
 func (d diagnosis) describeWaste(o placed, w WastefulScan) Finding {
 	change, columns, condition := w.Change, strings.Join(w.Columns, " and "), "its condition"
 	if w.At.Length > 0 {
-		condition = d.quote(w.At)
+		condition = d.quote(d.withAdjacent(w.At, w.Spans))
 	}
 	scan, parts, rows := "The scan of "+change.Table, figure.Exact(w.PartsRead), figure.Exact(w.RowsRead)
 	if d.run.Engine == EngineSQLite { // It does not count the rows of each loop.
@@ -153,6 +153,17 @@ func (d diagnosis) describeWaste(o placed, w WastefulScan) Finding {
 		advice += " " + change.restating("Also write") + "."
 	}
 	return d.finding(o, FindingMissingIndex, w.unindexed(scan, rows, columns, condition), advice).about(rows)
+}
+
+// withAdjacent extends a condition over those that follow it with only AND between, such as the other end of a range.
+func (d diagnosis) withAdjacent(condition TextSpan, others []TextSpan) TextSpan {
+	for _, next := range others {
+		between := d.run.Text(TextSpan{Offset: condition.End(), Length: next.Offset - condition.End()})
+		if strings.EqualFold(strings.TrimSpace(between), "AND") {
+			condition.Length = next.End() - condition.Offset
+		}
+	}
+	return condition
 }
 
 func (w WastefulScan) unindexed(scan, rows, columns, condition string) string {

@@ -13,7 +13,7 @@ import (
 // operator's input. Plain arithmetic takes far less, and there is nothing to advise about it.
 const (
 	costlyShare      = 0.2
-	costlyRowSeconds = 10e-9
+	costlyRowSeconds = 20e-9
 )
 
 // costlyLine is the calls on one line. An operator is that of the costliest.
@@ -30,6 +30,9 @@ func (d diagnosis) costlyExpressions() (findings []Finding) {
 	}
 	lines := map[int]*costlyLine{}
 	for _, o := range d.operators {
+		if d.testsMultipliedRows(o) {
+			continue
+		}
 		for _, e := range o.Expressions {
 			if e.Function == "" || d.isWaste(o, e) {
 				continue
@@ -53,6 +56,16 @@ func (d diagnosis) costlyExpressions() (findings []Finding) {
 		}
 	}
 	return findings
+}
+
+// testsMultipliedRows reports whether an operator tests the pairs of a join that has a finding for their number.
+func (d diagnosis) testsMultipliedRows(o placed) bool {
+	if o.Kind == OpFilter && len(o.Children) == 1 && o.Children[0] != nil {
+		p, multiplies := d.pairingOf(placed{o.stage, o.Children[0]})
+		return multiplies && p.filter != nil
+	}
+	_, multiplies := d.pairingOf(o)
+	return multiplies
 }
 
 // isWaste reports whether an expression is in a condition that has a finding for the rows that it made a scan read.

@@ -113,8 +113,12 @@ func TestFindings(t *testing.T) {
 		{"skew with its key", func(h healthy) {
 			h.partition(1000, 37_000, 1000, 1000)
 			h.build.Exchange.HotKey = &record.HotKey{Value: "-1", Share: 0.9}
-		}, "skew: Stage 1 is skewed: one of 4 partitions holds 92% of its rows, and the key -1 alone 90%. If " +
+		}, "skew: Stage 1 is skewed: one of 4 partitions holds 92% of its rows, most of them with the key -1. If " +
 			"that key is a placeholder, leave it out: more partitions cannot split it."},
+		{"skew that leaves every worker enough to do", func(h healthy) {
+			h.partition(12_000, 3000, 3000, 3000, 3000, 3000)
+			h.Settings.Threads = record.Known(2)
+		}, ""},
 		{"skew that a re-plan has split", func(h healthy) {
 			h.partition(1000, 37_000, 1000, 1000)
 			h.Replans = []record.Replan{{Kind: record.ReplanSkewSplit, Evidence: &record.Evidence{Stages: []int{1}}}}

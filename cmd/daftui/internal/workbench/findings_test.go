@@ -59,7 +59,7 @@ func TestFindingsInRealRuns(t *testing.T) {
 			" ORDER BY l_tax) AS n FROM lineitem) ranked"
 	}
 	settings := settingsOf(w)
-	settings.Partitions = 16
+	settings.Partitions, settings.Threads = 16, 4
 	for _, test := range []struct{ kind, found, notFound string }{
 		{record.FindingSkew, ranked("CASE WHEN l_quantity < 45 THEN 0 ELSE l_orderkey END"), ranked("l_returnflag")},
 		{record.FindingRowsMultiplied,
