@@ -121,7 +121,7 @@ func functionName(name string) string {
 // needlessDistincts finds each DISTINCT and UNION that gave as many rows as it was given.
 func (d diagnosis) needlessDistincts() (findings []Finding) {
 	for _, final := range d.operators {
-		if final.Kind != OpAggregate || final.stage.Status != Done || final.Origin == nil || final.Origin.Keyword == "" {
+		if final.Kind != OpAggregate || final.stage.Status != Done || figure.Value(final.Origin).Keyword == "" {
 			continue
 		}
 		first := d.inputs(final.Operator)

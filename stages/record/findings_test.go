@@ -178,8 +178,8 @@ func TestFindings(t *testing.T) {
 			func(h healthy) { h.parts.Scan.Files, h.parts.Scan.FileBytes = count(2000), count(2000<<24) }, ""},
 
 		{"a missing index, and not also the call that it would spare", func(h healthy) { h.lackIndex(1) },
-			"missing_index: The scan of sales read 500,000 rows for lower(name) = 'x': it has no index on lower(name). " +
-				"CREATE INDEX i ON sales (lower(name));"},
+			"missing_index: The scan of sales read 500,000 rows for lower(name) = 'x': it has no index on " +
+				"lower(name). CREATE INDEX i ON sales (lower(name));"},
 		{"one in a scan that took little of the time", func(h healthy) { h.lackIndex(0.001) }, ""},
 
 		{"a skipped stage", func(h healthy) {

@@ -125,6 +125,21 @@ SELECT * FROM by_country`, corpusSetting{change: func(q *backend.Query) { q.NoRu
 	}
 }
 
+func TestTheStepsOfPlanningAreTimedOnce(t *testing.T) {
+	run := runOnShop(t, "SELECT count(*) FROM orders a JOIN orders b USING (order_id) JOIN payments USING (order_id)",
+		corpusSetting{})
+	p := run.Planning
+	sum := p.ParseSeconds + p.BindSeconds + p.OptimizeSeconds + p.ReplanSeconds
+	var tables []string
+	for _, opening := range p.Tables {
+		sum, tables = sum+opening.Seconds, append(tables, opening.Table)
+	}
+	if min(p.ParseSeconds, p.BindSeconds, p.OptimizeSeconds) <= 0 || sum > *run.PlanningSeconds ||
+		fmt.Sprint(tables) != "[orders payments]" {
+		t.Errorf("planning took %g s, and its steps %+v", *run.PlanningSeconds, *p)
+	}
+}
+
 func TestAJoinRecordsItsHotKey(t *testing.T) {
 	run := runOnShop(t, `SELECT count(*) FROM payments a JOIN payments b
 ON a.method = b.method AND a.amount + b.amount = a.payment_id`, corpusSetting{})
