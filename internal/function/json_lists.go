@@ -82,7 +82,7 @@ func listMembers(c *Call, part gjson.Result, add func(dst []byte, key, value gjs
 	if part.Type != gjson.Null {
 		part.ForEach(func(key, value gjson.Result) bool {
 			out = add(out, key, value)
-			return !c.cancelled()
+			return !c.tooLarge(out) && !c.cancelled()
 		})
 	}
 	return c.keepNested(out)

@@ -9,8 +9,8 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// The functions of lists, structs and maps work on the encoded items of package nested. Items of one type compare without
-// that type, so searching, sorting and joining lists need no code for each type of element.
+// The functions of lists, structs and maps work on the encoded items of package nested. Items of one type compare
+// without that type, so searching, sorting and joining lists need no code for each type of element.
 
 // list gives the type of an argument as a list. NULL counts as a list of NULLs.
 func (r *request) list(arg int) (types.Type, bool) {

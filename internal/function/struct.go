@@ -50,6 +50,11 @@ func structFunctions() []definition {
 			doc:     "The struct with more fields.",
 			example: "struct_insert({id: 7}, ok := true)",
 		},
+		{
+			usage:   "struct_update(struct, name := x, ...)",
+			doc:     "The struct with new values for some fields. One that it lacks is added.",
+			example: "struct_update({id: 7, ok: true}, id := 'seven')",
+		},
 	}
 }
 

@@ -54,10 +54,10 @@ func (s *scope) nestedCall(n *syntax.Call) *expr.Expr {
 	case n.Name == "struct_pack":
 		labels, values := s.namedValues(n.Args)
 		return s.typer.Struct(n.At, labels, values)
-	case n.Name == "struct_insert" && len(n.Args) > 0:
+	case (n.Name == "struct_insert" || n.Name == "struct_update") && len(n.Args) > 0:
 		into := s.expression(n.Args[0])
 		labels, values := s.namedValues(n.Args[1:])
-		return s.typer.Insert(n.At, into, labels, values)
+		return s.typer.WithFields(n.At, n.Name, into, labels, values)
 	}
 	return nil
 }

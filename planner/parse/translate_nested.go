@@ -85,12 +85,19 @@ func (t *translation) planList(open, end int) {
 	loop := t.skipTo(open+1, func(i int) bool { return i == end || t.is(i, "for", ",") })
 	if !t.is(loop, "for") || !t.isName(loop+1) || !t.is(loop+2, "in") {
 		t.planned[open] = "ARRAY["
+		t.dropTrailingComma(end)
 		return
 	}
 	t.planned[open], t.planned[end] = doubleQuoted(markComprehension)+"(", ")"
 	t.planned[loop], t.planned[loop+1], t.planned[loop+2] = ",", t.quoted(t.name(loop+1)), ","
 	if test := t.skipTo(loop+4, func(i int) bool { return i >= end || t.is(i, "if") }); test < end {
 		t.planned[test] = ","
+	}
+}
+
+func (t *translation) dropTrailingComma(end int) {
+	if t.text(end-1) == "," && !t.opens(end-2) {
+		t.planned[end-1] = ""
 	}
 }
 
@@ -144,9 +151,11 @@ func (t *translation) planBrace(i int) {
 		for _, comma := range t.separators(i, ",") {
 			t.planned[comma] = "),("
 		}
+		t.dropTrailingComma(end)
 		return
 	}
 	t.planned[i], t.planned[end] = "struct_pack(", ")"
+	t.dropTrailingComma(end)
 	for _, colon := range colons {
 		t.planned[colon] = "=>"
 		if key := t.text(colon - 1); key[0] == '\'' {

@@ -18,7 +18,7 @@ var macros = []string{
 	"coalesce", "ifnull", "nvl", "nullif", "iif", "if", "typeof", "pg_typeof", "now", "today",
 	"transaction_timestamp", "statement_timestamp", "clock_timestamp",
 	"likely", "unlikely", "num_nulls", "num_nonnulls", "struct_pack", "struct_insert",
-	"list_aggregate", "list_aggr", "array_aggregate", "array_aggr",
+	"struct_update", "list_aggregate", "list_aggr", "array_aggregate", "array_aggr",
 }
 
 func (t static) Function(at int, name string, args []*expr.Expr) *expr.Expr {

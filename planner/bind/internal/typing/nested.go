@@ -73,14 +73,21 @@ func (t *Typer) structType(at int, fields []types.Field) types.Type {
 	return types.Struct(fields...)
 }
 
-// Insert is a struct with further fields. It is NULL if the struct is.
-func (t *Typer) Insert(at int, into *expr.Expr, names []string, values []*expr.Expr) *expr.Expr {
+// WithFields is a call of struct_insert or struct_update. It is NULL if the struct is.
+func (t *Typer) WithFields(at int, call string, into *expr.Expr, names []string, values []*expr.Expr) *expr.Expr {
 	if into.Type.Kind != types.KindStruct {
-		return t.Fail(sqlerr.At(at, "struct_insert takes a struct, not %s", into.Type))
+		return t.Fail(sqlerr.At(at, "%s takes a struct, not %s", call, into.Type))
 	}
 	own := FieldNames(into.Type)
 	fields := build.Map(own, func(name string) *expr.Expr { return t.Field(at, into, name) })
-	whole := t.Struct(at, append(own, names...), append(fields, values...))
+	for i, name := range names {
+		if place := into.Type.FieldIndex(name); place >= 0 && call == "struct_update" {
+			fields[place] = values[i]
+		} else {
+			own, fields = append(own, name), append(fields, values[i])
+		}
+	}
+	whole := t.Struct(at, own, fields)
 	return once(build.OnlyIf(build.Not(build.IsNull(into)), whole), into)
 }
 
@@ -208,7 +215,7 @@ func (t *Typer) Lambda(
 	return expr.CallWithLambda(call.Func, call.Args[0], element, place, captures, call.Args[1])
 }
 
-// Reduce folds a list by a body that reads an accumulator. That begins as start, or if start is nil as the first element.
+// Reduce folds a list by a body that reads an accumulator. That begins as start, or else as the first element.
 func (t *Typer) Reduce(
 	at int, list, start *expr.Expr, accumulator, element, place expr.Column, captures []expr.Capture, body *expr.Expr,
 ) *expr.Expr {
