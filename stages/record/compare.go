@@ -54,7 +54,15 @@ func newSide(runs []*Run) Side {
 }
 
 func sideNames(a, b *Run) (baseline, candidate string) {
-	for _, pair := range [][2]string{{a.Engine, b.Engine}, {a.Dialect, b.Dialect}, {a.Mode, b.Mode}, {a.Label, b.Label}} {
+	route := func(run *Run) string {
+		if run.Handover != nil {
+			return "handed over"
+		}
+		return run.Engine
+	}
+	for _, pair := range [][2]string{
+		{a.Engine, b.Engine}, {route(a), route(b)}, {a.Dialect, b.Dialect}, {a.Mode, b.Mode}, {a.Label, b.Label},
+	} {
 		if pair[0] != pair[1] && pair[0] != "" && pair[1] != "" {
 			return pair[0], pair[1]
 		}

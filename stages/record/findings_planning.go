@@ -31,6 +31,7 @@ func (d diagnosis) openingSeconds(table string) (seconds float64) {
 // slowPlanning names the part of planning that took most of it, if that was measured and no other finding names it.
 func (d diagnosis) slowPlanning(causes []Finding) []Finding {
 	planning, whole := figure.Value(d.run.PlanningSeconds), figure.Value(d.run.Seconds)
+	planning -= figure.Value(figure.Value(d.run.Handover).Seconds) // The local engine's attempt was no planning.
 	if d.run.Status == Running || planning < slowPlanningSeconds || planning <= whole/2 || planning > whole {
 		return nil
 	}
