@@ -72,11 +72,28 @@ func TestAutoChoosesTheDialect(t *testing.T) {
 		"SELECT a.born - b.born FROM people a, people b WHERE a.id > b.id":  "postgres 3931",
 		"SELECT extract(year FROM born) FROM people WHERE name ILIKE 'ada'": "postgres 1990",
 
+		"SELECT count(*) FROM people WHERE name LIKE 'a%' AND id REGEXP '^1$'":               "sqlite 1",
 		`SELECT CAST(born AS DATE), value FROM people, json_each('["a"]') WHERE code = '17'`: "postgres 1990-05-01,a",
 	} {
 		rows, run, err := answer(t.Context(), e, engine.Query{SQL: sql})
 		if err != nil || run.Dialect+" "+rows != want || run.Engine != record.EngineLocal {
 			t.Errorf("%s: got %s, %v; want %s on the local engine", sql, rows, err, want)
+		}
+	}
+}
+
+func TestRegexpOnBothEngines(t *testing.T) {
+	e := open(t, database(t, "app.db", people))
+	for _, on := range []*engine.Engine{e, e.On(record.EngineSQLite)} {
+		rows, _, err := answer(t.Context(), on, engine.Query{
+			SQL: `SELECT name REGEXP '(?i)^a', '170' NOT REGEXP code, regexp('^$', ''), id REGEXP NULL FROM people`,
+		})
+		if want := "1,0,1,(null) 0,1,1,(null)"; err != nil || rows != want {
+			t.Errorf("got %s, %v; want %s", rows, err, want)
+		}
+		_, _, err = answer(t.Context(), on, engine.Query{SQL: "SELECT 1 FROM people WHERE name REGEXP '(?=a)'"})
+		if err == nil || !strings.Contains(err.Error(), "look-around") {
+			t.Errorf("got %v, want the limits of RE2", err)
 		}
 	}
 }

@@ -25,8 +25,26 @@ func sqlitePatternTopic() topic {
 				return matchGlob(c, p, c.characters(at[string](c, 0)))
 			}))},
 		},
+		{
+			names: "regexp", usage: "text REGEXP pattern; regexp(pattern, text)", example: "'daftui' REGEXP '^d.*i$'",
+			doc: "Whether a regular expression matches anywhere. SQLite leaves its syntax to each application; here " +
+				"it is RE2's, in which `\\w` and `\\b` know only ASCII.",
+			forms: []form{takes{text, text}.gives(boolean, prepared(1, compileRE2, matchRE2))},
+		},
 	}}
 }
+
+// compileRE2 leaves it to SQLite to refuse a pattern, since only SQLite knows whether a row comes to it.
+func compileRE2(pattern string) (*compiledRegexp, error) {
+	if len(pattern) <= longestRegexp {
+		if compiled, err := newCompiledRegexp("(?s)" + pattern); err == nil {
+			return compiled, nil
+		}
+	}
+	return nil, sqlerr.OnlySQLite(sqlerr.ReasonValue, "a regular expression is very long, or is not valid")
+}
+
+func matchRE2(c *Call, p *compiledRegexp) bool { return p.matches(c, c.validText(at[string](c, 0))) }
 
 // beforeNUL is the part of a text that SQLite's functions on characters see.
 func beforeNUL(s string) string {

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
-	_ "github.com/mattn/go-sqlite3"
+	"github.com/mattn/go-sqlite3"
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/function"
@@ -26,6 +27,19 @@ var (
 	sqliteBatches = flag.Int("sqlite.batches", 60, "how many batches of each call to compare with SQLite")
 	sqliteSeed    = flag.Uint64("sqlite.seed", 1, "the seed of those batches")
 )
+
+func init() {
+	matches := func(pattern, text any) (any, error) {
+		source, hasPattern := pattern.(string)
+		if subject, hasText := text.(string); hasPattern && hasText {
+			return regexp.MatchString("(?s)"+source, subject)
+		}
+		return nil, nil
+	}
+	sql.Register("sqlite3 with regexp", &sqlite3.SQLiteDriver{
+		ConnectHook: func(conn *sqlite3.SQLiteConn) error { return conn.RegisterFunc("regexp", matches, true) },
+	})
+}
 
 // sqliteCalls has lines of functions, a colon, and the class of each argument. One with ! is always constant.
 const sqliteCalls = `
@@ -54,6 +68,7 @@ unhex: hex
 like: text like
 like: text like escape!
 glob: text glob
+regexp: text glob
 printf format: printf! any
 printf: printf! real real
 printf: printf! small small number any
@@ -93,6 +108,8 @@ func inSQLite(name string, columns []class) string {
 		return "iif(?1 IS NULL, NULL, typeof(?1 + 0) = 'integer')"
 	case name == "is_number":
 		return "?1 < CAST(1e999 AS REAL) OR ?1 = CAST(1e999 AS REAL)"
+	case name == "regexp":
+		return "CAST(?1 AS TEXT) REGEXP CAST(?2 AS TEXT)"
 	case name == "like" && len(args) == 3:
 		return "?1 LIKE ?2 ESCAPE ?3"
 	case function.IsOperator(name) && len(args) == 1:
@@ -256,7 +273,7 @@ func (s sqliteCall) compare(t *testing.T, db *sql.DB, rows [][]types.Value) (ans
 }
 
 func TestAgainstSQLite(t *testing.T) {
-	db, err := sql.Open("sqlite3", ":memory:")
+	db, err := sql.Open("sqlite3 with regexp", ":memory:")
 	if err != nil {
 		t.Fatal(err)
 	}

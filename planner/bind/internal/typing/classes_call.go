@@ -35,7 +35,7 @@ func (t classes) Function(at int, name string, args []*expr.Expr) *expr.Expr {
 		return t.extreme(at, name, args)
 	case slices.Contains(t.Macros(), name):
 		return t.Fail(sqlerr.At(at, "%s cannot take %s", name, figure.Plural(count, "argument")))
-	case (name == "like" || name == "glob") && count > 1:
+	case (name == "like" || name == "glob" || name == "regexp") && count > 1:
 		args[0], args[1] = args[1], args[0]
 	}
 	result := t.call(at, name, t.withNow(name, args))

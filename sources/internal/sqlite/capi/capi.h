@@ -84,6 +84,9 @@ int sqlite3_create_function(sqlite3 *, const char *, int, int, void *, sql_funct
                             void (*)(sqlite3_context *));
 void *sqlite3_user_data(sqlite3_context *);
 void *sqlite3_aggregate_context(sqlite3_context *, int);
+void *sqlite3_get_auxdata(sqlite3_context *, int);
+void sqlite3_set_auxdata(sqlite3_context *, int, void *, void (*)(void *));
+void sqlite3_result_error(sqlite3_context *, const char *, int);
 void sqlite3_result_int64(sqlite3_context *, long long);
 void sqlite3_result_double(sqlite3_context *, double);
 

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "capi.h"
+#include "_cgo_export.h"
 
 enum { DBCONFIG_NO_CKPT_ON_CLOSE = 1006, PURE_UTF8 = 1 | 0x800 | 0x200000 };
 
@@ -70,10 +70,28 @@ static void call_math(sqlite3_context *context, int n, sqlite3_value **args) {
   sqlite3_result_double(context, n == 0 ? M_PI : n == 1 ? f->unary(x[0]) : f->binary(x[0], x[1]));
 }
 
+static void free_regexp(void *handle) { daftuiFreeRegexp((uintptr_t)handle); }
+
+// SQLite has the operator REGEXP, and leaves its function to the sqlite3 shell or the application.
+static void call_regexp(sqlite3_context *context, int n, sqlite3_value **args) {
+  char *pattern = (char *)sqlite3_value_text(args[0]), *text = (char *)sqlite3_value_text(args[1]), *message = NULL;
+  if (pattern == NULL || text == NULL) return;
+  uintptr_t kept = (uintptr_t)sqlite3_get_auxdata(context, 0);
+  uintptr_t compiled = kept ? kept : daftuiCompileRegexp(pattern, sqlite3_value_bytes(args[0]), &message);
+  if (compiled == 0) {
+    sqlite3_result_error(context, message, -1);
+    free(message);
+    return;
+  }
+  sqlite3_result_int64(context, daftuiMatchRegexp(compiled, text, sqlite3_value_bytes(args[1])));
+  if (!kept) sqlite3_set_auxdata(context, 0, (void *)compiled, free_regexp);
+}
+
 void daftui_configure(sqlite3 *db) {
   sqlite3_db_config(db, DBCONFIG_NO_CKPT_ON_CLOSE, 1, (int *)NULL);
   daftui_admit_collations(db);
   sqlite3_create_function(db, "daftui_kinds", 1, PURE_UTF8, NULL, NULL, kinds_step, kinds_final);
+  sqlite3_create_function(db, "regexp", 2, PURE_UTF8, NULL, call_regexp, NULL, NULL);
   for (size_t i = 0; i < sizeof math_functions / sizeof *math_functions; i++) {
     const math_function *f = &math_functions[i];
     sqlite3_create_function(db, f->name, f->binary ? 2 : f->unary ? 1 : 0, PURE_UTF8, (void *)f, call_math, NULL, NULL);

@@ -65,7 +65,6 @@ typedef struct {
 } virtual_cursor;
 
 int sqlite3_declare_vtab(sqlite3 *, const char *);
-void sqlite3_result_error(sqlite3_context *, const char *, int);
 
 void daftui_add_module(sqlite3 *db, const char *name, uintptr_t handle);
 void daftui_set_error(char **error, const char *message);
