@@ -20,7 +20,8 @@ func sqlitePatternTopic() topic {
 		},
 		{
 			names: "glob", usage: "text GLOB pattern; glob(pattern, text)", example: "'a7' GLOB '[a-c]?'",
-			doc: "`*` stands for any text, `?` for one character, and `[...]` or `[^...]` for one of a set.",
+			doc:    "`*` stands for any text, `?` for one character, and `[...]` or `[^...]` for one of a set.",
+			traits: Traits{Pattern: PatternGlob},
 			forms: []form{takes{text, text}.gives(boolean, prepared(1, checkedPattern, func(c *Call, p string) bool {
 				return matchGlob(c, p, c.characters(at[string](c, 0)))
 			}))},
@@ -29,7 +30,8 @@ func sqlitePatternTopic() topic {
 			names: "regexp", usage: "text REGEXP pattern; regexp(pattern, text)", example: "'daftui' REGEXP '^d.*i$'",
 			doc: "Whether a regular expression matches anywhere. SQLite leaves its syntax to each application; here " +
 				"it is RE2's, in which `\\w` and `\\b` know only ASCII.",
-			forms: []form{takes{text, text}.gives(boolean, prepared(1, compileRE2, matchRE2))},
+			traits: Traits{Pattern: PatternRegexp},
+			forms:  []form{takes{text, text}.gives(boolean, prepared(1, compileRE2, matchRE2))},
 		},
 	}}
 }

@@ -65,6 +65,7 @@ func textTopic() topic {
 			},
 			{
 				names:   "lower lcase",
+				traits:  Traits{LowersCase: true},
 				usage:   "lower(text)",
 				doc:     "In lower case.",
 				example: "lower('ÉTÉ')",

@@ -10,6 +10,8 @@ type Traits struct {
 	Growth Growth
 	// Pattern is the language in which the second argument describes the text in the first.
 	Pattern Pattern
+	// LowersCase means that the result is the argument with all of its letters in lower case.
+	LowersCase bool
 	// TextInSQLite means that SQLite's function of this name gives text, where ours gives a date or a time.
 	TextInSQLite bool
 	// FormatsTime means that one of the first two arguments is a pattern of strftime.
@@ -64,6 +66,7 @@ const (
 	PatternNone Pattern = iota
 	PatternLike         // case-sensitive, so LikePrefix applies
 	PatternILike
+	PatternGlob
 	PatternRegexp
 )
 

@@ -46,7 +46,7 @@ func (p *pushdown) translateLower(e *expr.Expr) string {
 		return ""
 	}
 	call, text := e.Args[0], e.Args[1].Value.Str
-	if call.Func.Name != "lower" || call.Args[0].Op != expr.OpColumn || !p.table.snapshot.isUTF8 {
+	if !call.Func.LowersCase || call.Args[0].Op != expr.OpColumn || !p.table.snapshot.isUTF8 {
 		return ""
 	}
 	// A backslash could be that of a blob which is read as hexadecimal text.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
 )
@@ -451,11 +452,12 @@ func (p *pushdown) translatePattern(e *expr.Expr) string {
 		pattern := e.Args[1].Value.Str + "\x00"
 		return pattern[:strings.IndexAny(pattern, wildcards+"\x00")]
 	}
+	isLike := e.Func.Pattern == function.PatternLike || e.Func.Pattern == function.PatternILike
 	switch {
 	case c == nil || !p.table.asStored:
-	case e.Func.Name == "glob":
+	case e.Func.Pattern == function.PatternGlob:
 		prefix = startBefore("*?[")
-	case e.Func.Name == "like" && (prefix == "" || c.collation == noCaseCollation):
+	case isLike && (prefix == "" || c.collation == noCaseCollation):
 		// SQLite's LIKE ignores the case of ASCII letters, as NOCASE does, which compares them in lower case.
 		c, prefix = p.key(c, noCaseCollation), strings.Map(lowerASCII, startBefore("%_"))
 	}
