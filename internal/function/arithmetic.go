@@ -17,7 +17,7 @@ func arithmeticTopic() topic {
 		definitions: []definition{
 			{
 				names:   "+",
-				traits:  Traits{Precedence: PrecedenceSum, Growth: GrowthSum},
+				traits:  Traits{Precedence: PrecedenceSum, Growth: GrowthSum, Trend: TrendSum},
 				usage:   "x + y",
 				doc:     "The sum.",
 				example: "0.1 + 0.2",
@@ -25,7 +25,7 @@ func arithmeticTopic() topic {
 			},
 			{
 				names:   "-",
-				traits:  Traits{Precedence: PrecedenceSum, Growth: GrowthSum},
+				traits:  Traits{Precedence: PrecedenceSum, Growth: GrowthSum, Trend: TrendDifference},
 				usage:   "x - y; -x",
 				doc:     "The difference, or the negation.",
 				example: "1 - 0.05",
@@ -33,7 +33,7 @@ func arithmeticTopic() topic {
 			},
 			{
 				names:   "*",
-				traits:  Traits{Precedence: PrecedenceProduct, Growth: GrowthProduct},
+				traits:  Traits{Precedence: PrecedenceProduct, Growth: GrowthProduct, Trend: TrendProduct},
 				usage:   "x * y",
 				example: "1.5 * 0.25",
 				forms:   []form{arithmetic('*')},
@@ -43,7 +43,7 @@ func arithmeticTopic() topic {
 			},
 			{
 				names:   "/",
-				traits:  Traits{Precedence: PrecedenceProduct, Growth: GrowthQuotient},
+				traits:  Traits{Precedence: PrecedenceProduct, Growth: GrowthQuotient, Trend: TrendQuotient},
 				usage:   "x / y",
 				doc:     "The quotient: of integers an integer, cut toward zero, and otherwise a double.",
 				example: "7 / 2",
@@ -59,6 +59,7 @@ func arithmeticTopic() topic {
 			},
 			{
 				names:   "div //",
+				traits:  Traits{Trend: TrendQuotient},
 				usage:   "div(x, y)",
 				doc:     "The quotient, cut toward zero.",
 				example: "div(7.5, 2)",

@@ -54,7 +54,7 @@ func mathsTopic() topic {
 			},
 			{
 				names:   "floor",
-				traits:  Traits{Growth: GrowthSum},
+				traits:  Traits{Growth: GrowthSum, Trend: TrendRises},
 				usage:   "floor(x)",
 				doc:     "Rounds down.",
 				example: "floor(-2.5)",

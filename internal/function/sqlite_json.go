@@ -30,10 +30,11 @@ func sqliteJSONTopic() topic {
 				names: "json_extract", usage: "json_extract(json, path, ...)",
 				doc:     "The value at a path, as a number, as text or as NULL. For several paths, an array of them.",
 				example: `json_extract('{"sla": 47}', '$.sla') + 1`,
-				traits:  Traits{GivesJSON: true}, forms: []form{jsonValueForm(false), jsonPartsForm},
+				traits:  Traits{GivesJSON: true, Indexable: true}, forms: []form{jsonValueForm(false), jsonPartsForm},
 			},
 			{
 				names: "->>", usage: "json ->> path", doc: "The same. The path may also be one key or index.",
+				traits:  Traits{Indexable: true},
 				example: `'["a", "b"]' ->> -1`, forms: []form{jsonValueForm(true)},
 			},
 			{

@@ -21,7 +21,8 @@ func sqliteMathsTopic() topic {
 		definitions: []definition{
 			{
 				names: "abs", usage: "abs(x)", doc: "The magnitude.", example: "abs(-3)",
-				forms: []form{onInteger("abs"), takes{double}.gives(double, pure1(absoluteReal))},
+				traits: Traits{Indexable: true},
+				forms:  []form{onInteger("abs"), takes{double}.gives(double, pure1(absoluteReal))},
 			},
 			{
 				names: "round", usage: "round(x [, places])", example: "round(2.5)",
@@ -38,7 +39,10 @@ func sqliteMathsTopic() topic {
 				names: "ceil ceiling", usage: "ceil(x)", doc: "Rounds up.", example: "ceil(1.2)",
 				forms: toWhole(math.Ceil),
 			},
-			{names: "floor", usage: "floor(x)", doc: "Rounds down.", example: "floor(1.8)", forms: toWhole(math.Floor)},
+			{
+				names: "floor", usage: "floor(x)", doc: "Rounds down.", example: "floor(1.8)", forms: toWhole(math.Floor),
+				traits: Traits{Trend: TrendRises},
+			},
 			{
 				names: "trunc", usage: "trunc(x)", doc: "Rounds toward zero.", example: "trunc(-1.8)",
 				forms: toWhole(math.Trunc),

@@ -16,22 +16,22 @@ func sqliteOperatorTopic() topic {
 		definitions: []definition{
 			{
 				names: "+", usage: "x + y", doc: "The sum.", example: "0.1 + 0.2",
-				traits: Traits{Precedence: PrecedenceSum, Growth: GrowthSum},
+				traits: Traits{Precedence: PrecedenceSum, Growth: GrowthSum, Trend: TrendSum},
 				forms:  []form{sqliteArithmetic('+')},
 			},
 			{
 				names: "-", usage: "x - y; -x", doc: "The difference, or the negation.", example: "'12 kg' - 2",
-				traits: Traits{Precedence: PrecedenceSum, Growth: GrowthSum},
+				traits: Traits{Precedence: PrecedenceSum, Growth: GrowthSum, Trend: TrendDifference},
 				forms:  []form{sqliteArithmetic('-'), sqliteNegation},
 			},
 			{
 				names: "*", usage: "x * y", doc: "The product.", example: "1.5 * 3",
-				traits: Traits{Precedence: PrecedenceProduct, Growth: GrowthProduct},
+				traits: Traits{Precedence: PrecedenceProduct, Growth: GrowthProduct, Trend: TrendProduct},
 				forms:  []form{sqliteArithmetic('*')},
 			},
 			{
 				names: "/", usage: "x / y", doc: "The quotient, or NULL if y is zero.", example: "7 / 2",
-				traits: Traits{Precedence: PrecedenceProduct, Growth: GrowthQuotient},
+				traits: Traits{Precedence: PrecedenceProduct, Growth: GrowthQuotient, Trend: TrendQuotient},
 				forms:  []form{sqliteArithmetic('/')},
 			},
 			{

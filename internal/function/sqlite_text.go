@@ -19,6 +19,7 @@ func sqliteTextTopic() topic {
 		definitions: []definition{
 			{
 				names: "length", usage: "length(x)", doc: "The number of characters.", example: "length('né')",
+				traits: Traits{Indexable: true},
 				forms: []form{
 					onBlobs(1, takes{blob}.gives(bigint, pure1(byteCount))),
 					takes{text}.gives(bigint, each1(func(c *Call, s string) int64 { return length(c.characters(s)) })),
@@ -30,15 +31,18 @@ func sqliteTextTopic() topic {
 			},
 			{
 				names: "lower", usage: "lower(x)", doc: "With ASCII letters in lower case.", example: "lower('ÉTÉ')",
-				forms: flipping('A'),
+				traits: Traits{Indexable: true},
+				forms:  flipping('A'),
 			},
 			{
 				names: "upper", usage: "upper(x)", doc: "With ASCII letters in upper case.", example: "upper('été')",
-				forms: flipping('a'),
+				traits: Traits{Indexable: true},
+				forms:  flipping('a'),
 			},
 			{
 				names: "substr substring", usage: "substr(x, start [, count])", example: "substr('daftui', -2)",
-				doc: "A part. A negative start counts from the end, and a negative count goes backward.",
+				traits: Traits{Trend: TrendSubstring, Indexable: true},
+				doc:    "A part. A negative start counts from the end, and a negative count goes backward.",
 				forms: []form{
 					onBlobs(1, takes{blob, bigint, bigint}.gives(blob, each1(partOfBlob)).optional(1)),
 					takes{text, bigint, bigint}.gives(text, each1(partOfText)).optional(1),
@@ -58,6 +62,7 @@ func sqliteTextTopic() topic {
 			},
 			{
 				names: "trim", usage: "trim(x [, characters])",
+				traits:  Traits{Indexable: true},
 				doc:     "Without spaces, or those characters, at its ends.",
 				example: "trim('--a-', '-')", forms: sqliteTrim(strings.Trim),
 			},

@@ -16,6 +16,7 @@ func sqliteMomentTopic() topic {
 		definitions: []definition{
 			{
 				names: "date", usage: "date(moment, modifier, ...)", doc: "The date, as text.",
+				traits:  Traits{Trend: TrendDay},
 				example: "date('2024-01-31', '+1 month', 'floor')", forms: asISOText(true, false),
 			},
 			{
@@ -39,6 +40,7 @@ func sqliteMomentTopic() topic {
 			},
 			{
 				names: "strftime", usage: "strftime(format, moment, modifier, ...)",
+				traits:  Traits{Trend: TrendStrftime},
 				doc:     "Fills in `%` and one of `deFfGgHIjJklmMpPRsSTuUVwWY%`.",
 				example: "strftime('%Y-W%W', '2024-06-30')",
 				forms:   []form{ofMoment(1, text, writeMoment)},

@@ -65,7 +65,7 @@ func textTopic() topic {
 			},
 			{
 				names:   "lower lcase",
-				traits:  Traits{LowersCase: true},
+				traits:  Traits{LowersCase: true, Indexable: true},
 				usage:   "lower(text)",
 				doc:     "In lower case.",
 				example: "lower('ÉTÉ')",
@@ -86,7 +86,8 @@ func textTopic() topic {
 				forms:   []form{one.gives(text, each1(initcap))},
 			},
 			{
-				names: "substring",
+				names:  "substring",
+				traits: Traits{Trend: TrendSubstring},
 				usage: "substring(text FROM start [FOR count]); substring(text, start [, count]); " +
 					"substring(text FROM pattern)",
 				doc: "The characters from start on; positions before 1 count, but hold nothing. " +
@@ -96,6 +97,7 @@ func textTopic() topic {
 			},
 			{
 				names:   "substr",
+				traits:  Traits{Trend: TrendSubstring},
 				usage:   "substr(text, start [, count])",
 				example: "substr('daftui', -2)",
 				forms:   substringForms(spanFromEitherEnd),
@@ -104,6 +106,7 @@ func textTopic() topic {
 			},
 			{
 				names:   "left",
+				traits:  Traits{Trend: TrendLeft},
 				usage:   "left(text, n)",
 				doc:     "The first n characters, or all but the last -n.",
 				example: "left('daftui', 4)",

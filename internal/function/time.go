@@ -13,6 +13,9 @@ func timeTopic() topic {
 		d := definition{names: names, doc: doc}
 		d.usage, d.example, d.forms = d.name()+"(x)", d.name()+"(TIMESTAMP '2024-06-01 08:30:15.25')",
 			fieldForms(d.name(), d.name() != "epoch")
+		if FieldRises(d.name()) {
+			d.traits.Trend = TrendRises
+		}
 		return d
 	}
 	named := func(name func(days int64) string) []form {
@@ -40,6 +43,7 @@ func timeTopic() topic {
 			},
 			{
 				names:   "date_part extract datepart",
+				traits:  Traits{Trend: TrendField},
 				usage:   "extract(field FROM x); date_part('field', x)",
 				example: "extract(isodow FROM DATE '2024-06-02')",
 				forms:   datePartForms(),
@@ -71,8 +75,9 @@ func timeTopic() topic {
 				forms:   named(monthName),
 			},
 			{
-				names: "date_trunc datetrunc",
-				usage: "date_trunc('unit', x [, 'zone'])",
+				names:  "date_trunc datetrunc",
+				traits: Traits{Trend: TrendTruncation},
+				usage:  "date_trunc('unit', x [, 'zone'])",
 				doc: "The start of the unit, from microsecond to millennium. Weeks start on Monday. " +
 					"With a zone, the instant at which the unit began on that zone's clocks.",
 				example: "date_trunc('quarter', DATE '2024-06-15')",
@@ -183,6 +188,7 @@ func timeTopic() topic {
 			},
 			{
 				names:   "to_timestamp",
+				traits:  Traits{Trend: TrendRises},
 				usage:   "to_timestamp(seconds); to_timestamp(text, pattern)",
 				example: "to_timestamp(1717230600)",
 				doc:     "The instant so many seconds after 1970, or that a text spells in a pattern of `to_char`.",
@@ -236,6 +242,7 @@ func timeTopic() topic {
 			},
 			{
 				names:   "to_char",
+				traits:  Traits{Trend: TrendTemplate},
 				usage:   "to_char(x, pattern)",
 				example: "to_char(DATE '2024-06-01', 'Dy FMDDth Mon YYYY')",
 				forms: []form{
@@ -256,7 +263,7 @@ func timeTopic() topic {
 			},
 			{
 				names:   "strftime",
-				traits:  Traits{FormatsTime: true},
+				traits:  Traits{FormatsTime: true, Trend: TrendStrftime},
 				usage:   "strftime(x, pattern); strftime(pattern, x [, modifier, ...])",
 				example: "strftime('%Y-%m', '2024-06-01')",
 				forms:   strftimeForms(),

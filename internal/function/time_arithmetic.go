@@ -10,7 +10,7 @@ func timeOperators() []definition {
 	return []definition{
 		{
 			names:   "+",
-			traits:  Traits{Precedence: PrecedenceSum, Growth: GrowthSum},
+			traits:  Traits{Precedence: PrecedenceSum, Growth: GrowthSum, Trend: TrendSum},
 			usage:   "date + days; timestamp + interval; date + time; time + interval; interval + interval",
 			example: "DATE '2024-01-31' + INTERVAL '1 month'",
 			doc: "Moves forward. With an interval, a date becomes a timestamp, and a day that the month lacks " +
@@ -19,7 +19,7 @@ func timeOperators() []definition {
 		},
 		{
 			names:   "-",
-			traits:  Traits{Precedence: PrecedenceSum, Growth: GrowthSum},
+			traits:  Traits{Precedence: PrecedenceSum, Growth: GrowthSum, Trend: TrendDifference},
 			usage:   "date - date; date - days; timestamp - timestamp; timestamp - interval; time - time; -interval",
 			example: "DATE '2024-03-01' - DATE '2024-02-01'",
 			doc:     "Moves back, or gives the days between dates, or the interval between timestamps or times.",

@@ -22,7 +22,7 @@ func sqliteTimeTopic() topic {
 		definitions: []definition{
 			{
 				names:   "date",
-				traits:  Traits{TextInSQLite: true},
+				traits:  Traits{TextInSQLite: true, Trend: TrendDay},
 				usage:   "date(x [, modifier, ...])",
 				doc:     "The date.",
 				example: "date('2024-06-15', 'start of month', '+1 month', '-1 day')",

@@ -8,6 +8,10 @@ type Traits struct {
 	Precedence Precedence
 	// Growth bounds a result by the arguments, so that the optimizer can rule out overflow.
 	Growth Growth
+	// Trend says when the result never falls as an argument rises, so that a test of it is a range of that argument.
+	Trend Trend
+	// Indexable means that SQLite has the function, and that an equality on it is worth an index of its own.
+	Indexable bool
 	// Pattern is the language in which the second argument describes the text in the first.
 	Pattern Pattern
 	// LowersCase means that the result is the argument with all of its letters in lower case.
@@ -57,6 +61,29 @@ const (
 	GrowthQuotient         // for integers, at most the first argument's
 	GrowthRemainder        // at most the first argument's, and less than the second's
 )
+
+// Trend is the case in which a result never falls as one argument rises, while the others are constants.
+type Trend uint8
+
+// The trends.
+const (
+	TrendUnknown    Trend = iota
+	TrendRises            // with its only argument
+	TrendDay              // the same, and the result is the day of a moment or of its text
+	TrendSum              // with either argument
+	TrendDifference       // with the first
+	TrendProduct          // with either, if the other is positive
+	TrendQuotient         // with the first, if the second is positive
+	TrendTruncation       // with the second, whatever unit the first names
+	TrendField            // with the second, if FieldRises is true of the first
+	TrendStrftime         // if the pattern of strftime goes from the year downwards
+	TrendTemplate         // if the template of to_char does
+	TrendLeft             // with the text, if the count is positive
+	TrendSubstring        // the same, if the start is 1
+)
+
+// FieldRises reports whether a field of a moment never starts again, as a month or an hour does.
+func FieldRises(field string) bool { return field == "year" || field == "epoch" }
 
 // Pattern is a language of patterns.
 type Pattern uint8

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 )
 
@@ -51,10 +52,10 @@ func prefixLength(e *expr.Expr) (length int64, cuts bool) {
 		return 0, false
 	}
 	length = e.Args[len(e.Args)-1].Value.I64
-	switch e.Func.Name {
-	case "left":
+	switch e.Func.Trend {
+	case function.TrendLeft:
 		return length, length > 0
-	case "substr", "substring":
+	case function.TrendSubstring:
 		return length, length > 0 && len(e.Args) == 3 && e.Args[1].Value.I64 == 1
 	}
 	return 0, false
@@ -100,7 +101,7 @@ func takesDay(e *expr.Expr, at int) bool {
 	case e.Func.FormatsTime:
 		return len(e.Args) == 2 && strings.HasPrefix("%Y-%m-%d", e.Args[1-at].Value.Str)
 	}
-	return e.Func.Name == "date" && len(e.Args) == 1
+	return e.Func.Trend == function.TrendDay && len(e.Args) == 1
 }
 
 // ascends reports whether e never falls as one argument rises, while the others are constants.
@@ -113,30 +114,30 @@ func ascends(e *expr.Expr, at int) bool {
 		return cuts && from == types.Text
 	}
 	if len(e.Args) == 1 {
-		return slices.Contains([]string{"date", "year", "epoch", "floor", "to_timestamp"}, e.Func.Name)
+		return e.Func.Trend == function.TrendRises || e.Func.Trend == function.TrendDay
 	}
 	other := e.Args[1-at].Value
 	isPositive := other.Type.IsNumeric() && from.IsNumeric() && !strings.HasPrefix(other.String(), "-")
 	// A month after the last days of January is one day, on which their hours are mixed.
 	months, _, _ := types.UnpackInterval(other.I128)
 	shifts := other.Type.IsNumeric() || other.Type == types.Interval && months == 0
-	switch e.Func.Name {
-	case "date_trunc":
+	switch e.Func.Trend {
+	case function.TrendTruncation:
 		return at == 1
-	case "date_part":
-		return at == 1 && from.HasDate() && (other.Str == "year" || other.Str == "epoch")
-	case "strftime":
+	case function.TrendField:
+		return at == 1 && from.HasDate() && function.FieldRises(other.Str)
+	case function.TrendStrftime:
 		return strings.HasPrefix("%Y-%m-%d %H:%M:%S", other.Str) || strings.HasPrefix("%Y%m%d%H", other.Str)
-	case "to_char":
+	case function.TrendTemplate:
 		isWhole := slices.Contains([]string{"YYYY", "YYYY-MM", "YYYY-MM-DD", "YYYYMM", "YYYYMMDD"}, other.Str)
 		return from.HasDate() && isWhole
-	case "+":
+	case function.TrendSum:
 		return shifts
-	case "-":
+	case function.TrendDifference:
 		return shifts && at == 0
-	case "*":
+	case function.TrendProduct:
 		return isPositive
-	case "/", "div":
+	case function.TrendQuotient:
 		return isPositive && at == 0
 	}
 	return false

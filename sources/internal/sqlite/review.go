@@ -139,9 +139,6 @@ func (c *column) comparesAsWritten(comparison *expr.Expr) bool {
 	return true
 }
 
-// indexable are the functions that are worth an index of their own.
-var indexable = []string{"lower", "upper", "trim", "substr", "length", "abs", "json_extract", "->>"}
-
 // expressionKey gives the key of an index on the call that a group's one filter tests for equality.
 func (s *scan) expressionKey(g review.Group) (key wantedKey, found bool) {
 	push, filter := s.newPushdown(), g.Filters[0]
@@ -154,10 +151,10 @@ func (s *scan) expressionKey(g review.Group) (key wantedKey, found bool) {
 		return key, false
 	}
 	call = cmp.Or(call, filter.Args[0])
-	if call.Op != expr.OpCall || !slices.Contains(indexable, call.Func.Name) || call.Args[0].Op != expr.OpColumn {
+	if call.Op != expr.OpCall || !call.Func.Indexable || call.Args[0].Op != expr.OpColumn {
 		return key, false
 	}
-	isLower := call.Func.Name == "lower" && filter.Op == expr.OpEq && push.columns[g.Columns[0]].storesOnlyText()
+	isLower := call.Func.LowersCase && filter.Op == expr.OpEq && push.columns[g.Columns[0]].storesOnlyText()
 	sql := push.spell(call)
 	key = wantedKey{name: sql, sql: sql, fixed: true, share: g.Share, filters: g.Filters}
 	return key, (s.table.asStored || isLower) && !slices.Contains(words(sql), "?")
