@@ -50,17 +50,16 @@ func (o *Operator) missFactor() float64 {
 
 // misestimates blames the operator where an error began, not those that inherit it.
 func (d diagnosis) misestimates() []Finding {
+	heldBack := d.run.HeldBack()
 	// A partial aggregate's rows depend on the number of workers, and a Read only repeats a count.
 	isBlamed := func(o *Operator) bool {
 		return o.Kind != OpPartialAggregate && o.Kind != OpRead &&
-			o.missFactor() >= misestimateFactor && max(*o.Rows, *o.EstimatedRows) >= leastRows
+			o.missFactor() >= misestimateFactor && max(*o.Rows, *o.EstimatedRows) >= leastRows &&
+			(*o.Rows > *o.EstimatedRows || !heldBack[o.ID])
 	}
 	var wrong []placed
 	for _, o := range d.operators {
 		if o.stage.Status != Done || !isBlamed(o.Operator) {
-			continue
-		}
-		if *o.Rows < *o.EstimatedRows && d.wasCutShort(o) {
 			continue
 		}
 		isWrongBelow := func(input *Operator) bool { return d.anyBelow(input, isBlamed) }
@@ -84,19 +83,6 @@ func (d diagnosis) misestimates() []Finding {
 		findings = append(findings, finding)
 	}
 	return findings
-}
-
-// wasCutShort reports whether a LIMIT or a runtime filter, which an estimate does not foresee, kept rows from o.
-func (d diagnosis) wasCutShort(o placed) bool {
-	limited := false
-	o.stage.Root.Walk(func(other *Operator) {
-		limited = limited || other.Family() == OpLimit || other.Kind == OpSort && other == o.Operator
-	})
-	return limited || d.anyBelow(o.Operator, func(below *Operator) bool {
-		return below.Scan != nil && slices.ContainsFunc(below.Scan.JoinFilters, func(f JoinFilter) bool {
-			return f.RowsIn == nil || f.RowsKept == nil || *f.RowsKept < *f.RowsIn
-		})
-	})
 }
 
 func (d diagnosis) estimateAdvice(o placed) (advice, flag string) {

@@ -156,6 +156,11 @@ func TestFindings(t *testing.T) {
 			h.sales.EstimatedRows = count(50_000_000)
 			h.sales.Scan.JoinFilters = []record.JoinFilter{{RowsIn: count(50_000_000), RowsKept: count(500_000)}}
 		}, ""},
+		{"a runtime filter does not excuse its join", func(h healthy) {
+			h.sales.Scan.JoinFilters = []record.JoinFilter{{Stage: 1, RowsIn: count(600_000), RowsKept: count(500_000)}}
+			h.join.EstimatedRows = count(50_000_000)
+		}, "misestimate: Join #4 gave 500,000 rows, 100× fewer than the 50,000,000 estimated. " +
+			"No later stage depended on it."},
 		{"nor is a limit", func(h healthy) {
 			h.sales.EstimatedRows, h.result.Root.Kind = count(50_000_000),
 				record.OpLimit
