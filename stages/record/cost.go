@@ -85,7 +85,7 @@ type piece struct {
 }
 
 // pieces shares out an operator's time. Each expression gets what was measured for it, and the rest, which is the
-// operator's own work, goes to its anchor.
+// operator's own work, goes to its anchor. The last piece is always at the anchor.
 func (o *Operator) pieces() []piece {
 	offset, known := o.Offset()
 	if !known || o.Seconds == nil {
@@ -98,7 +98,25 @@ func (o *Operator) pieces() []piece {
 		seconds := min(e.Seconds, rest)
 		pieces, rest = append(pieces, piece{e.Span.Offset, seconds}), rest-seconds
 	}
+	// A select list's anchor is one of its items, and those are timed. Its rest is the work of handing the rows on,
+	// which their maker would have been charged with if there were no select list.
+	if o.Kind == OpProject && len(o.Expressions) > 0 {
+		if maker, known := o.makerOffset(); known {
+			pieces, rest = append(pieces, piece{maker, rest}), 0
+		}
+	}
 	return append(pieces, piece{offset, rest})
+}
+
+// makerOffset is the Offset of the first operator below a select list that is not one.
+func (o *Operator) makerOffset() (offset int, known bool) {
+	for o != nil && o.Kind == OpProject && len(o.Children) == 1 {
+		o = o.Children[0]
+	}
+	if o == nil {
+		return 0, false
+	}
+	return o.Offset()
 }
 
 // ShareOutTime fills Lines, and the figures of CTEs and Subqueries, from the operators. An engine calls it last.
