@@ -6,6 +6,7 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/stages"
 	"github.com/daftui/daftui/stages/record"
@@ -71,6 +72,8 @@ type search struct {
 	values logical.ColumnSet
 	// byTable says that the call was reduced to counting the rows of source, so no column leads there.
 	byTable bool
+	// regrouped says that the optimizer split the call, and that this is its second step.
+	regrouped bool
 	// keys has the columns that the call is grouped by, and groups is the number of groups.
 	keys   logical.ColumnSet
 	groups int64
@@ -90,8 +93,7 @@ type above struct {
 const countless = math.MaxInt64 / 2
 
 func (s *search) examine(stage int, grouping *stages.PartialAggregate, call expr.Aggregate) *record.FanOut {
-	var regrouped bool
-	if s.source, regrouped = s.sourceOfCall(call, s.origins); s.source == nil {
+	if s.source, s.regrouped = s.sourceOfCall(call, s.origins); s.source == nil {
 		return nil
 	}
 	s.byTable, s.cte = len(call.Args) == 0, grouping.Origin.CTE
@@ -105,10 +107,7 @@ func (s *search) examine(stage int, grouping *stages.PartialAggregate, call expr
 		return nil
 	}
 	found.Call, found.Grouping = record.TextSpan(s.origins.Get(call.Origin).Anchor), grouping.ID
-	if regrouped || s.byTable {
-		found.Table = nameOf(s.source)
-	}
-	if regrouped {
+	if s.regrouped {
 		// The optimizer summed groups of rows before the join, so the join's counts are not of the user's rows.
 		found.Rows, found.Copies = nil, nil
 	}
@@ -152,6 +151,8 @@ type side struct {
 	matched int64
 	// kept says that unmatched rows are output too.
 	kept bool
+	// cte names the rows that the keys belong to, if the join reads them as a CTE.
+	cte string
 }
 
 func (s *search) sides(n *stages.Join) (probe, build side) {
@@ -163,7 +164,15 @@ func (s *search) sides(n *stages.Join) (probe, build side) {
 	keepsLeft := n.Kind == logical.Left || n.Kind == logical.Single
 	probe.kept = n.Kind == logical.Full || keepsLeft && !n.BuildIsLeft
 	build.kept = n.Kind == logical.Full || keepsLeft && n.BuildIsLeft
+	probe.cte, build.cte = s.ifCTE(n.ProbeName), s.ifCTE(n.BuildName)
 	return probe, build
+}
+
+func (s *search) ifCTE(name string) string {
+	if slices.ContainsFunc(s.origins.CTEs, func(cte origin.Block) bool { return cte.Name == name }) {
+		return name
+	}
+	return ""
 }
 
 func (s *search) descendJoin(n *stages.Join, path above) *record.FanOut {
@@ -174,9 +183,8 @@ func (s *search) descendJoin(n *stages.Join, path above) *record.FanOut {
 		own, other = build, probe
 	}
 	if inProbe != inBuild && s.repeats(n, own, other, path) {
-		values := expr.IDs(s.values.Keep(own.node.Info().Columns))
 		return &record.FanOut{
-			Join: n.ID, Table: nameOf(s.sourceOf(own.node, values)), Other: s.nameOfSide(other),
+			Join: n.ID, Table: s.nameOfValues(own), Other: s.nameOfSide(other),
 			Rows: &own.matched, Copies: record.Known(s.counts(n.ID).Pairs),
 			AcrossGroups: touches(s.keys, other.node),
 		}
@@ -199,9 +207,25 @@ func (s *search) descendJoin(n *stages.Join, path above) *record.FanOut {
 	return s.descend(own.node, path)
 }
 
+// nameOfValues names the rows of a side that the call's values come from. The side may have joined several tables,
+// so its own name fits only if its keys come from the same rows.
+func (s *search) nameOfValues(own side) string {
+	source := s.source
+	if !s.regrouped && !s.byTable {
+		source = s.sourceOf(own.node, expr.IDs(s.values.Keep(own.node.Info().Columns)))
+	}
+	if own.cte != "" && s.sourceOf(own.node, own.keys) == source {
+		return own.cte
+	}
+	return nameOf(source)
+}
+
 // nameOfSide names the rows that a join's keys come from. Those of a grouped CTE are not its table's.
 // A grouping in the call's own CTE may be the optimizer's, which the query has no name for.
 func (s *search) nameOfSide(other side) string {
+	if other.cte != "" {
+		return other.cte
+	}
 	keys := s.withColumns(nil, other.keys...)
 	for _, stage := range slices.Backward(s.ran) {
 		groups := s.finals[stage.ID]
@@ -238,9 +262,8 @@ func (s *search) repeatedBy(n *stages.Unnest, path above) *record.FanOut {
 	case grouped && (n.Sequences[0].Kind != expr.SequenceLists || s.groups >= counts.Rows-path.dropped):
 		return nil
 	}
-	values := expr.IDs(s.values.Keep(n.Input.Info().Columns))
 	return &record.FanOut{
-		Join: n.ID, Table: nameOf(s.sourceOf(n.Input, values)),
+		Join: n.ID, Table: s.nameOfValues(side{node: n.Input}),
 		Rows: &counts.Unnested, Copies: &counts.Rows, AcrossGroups: grouped,
 	}
 }
