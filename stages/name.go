@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -41,7 +42,11 @@ func (n *naming) follow(node Node) {
 	case *Read:
 		n.continues(block, "stage", node.Stage, "")
 	case *FinalAggregate:
-		n.continues(block, "groups of", node.Stage, "aggregate")
+		if block == "" && len(node.Keys) > 0 {
+			n.say("groups by " + keyNames(node.Keys))
+		} else {
+			n.continues(block, "totals of", node.Stage, "aggregate")
+		}
 	case *Merge:
 		n.continues(block, "merge", node.Stage, "merge")
 	case *Join:
@@ -69,6 +74,17 @@ func blockOf(node Node) string {
 		return cmp.Or(from.Alias, from.CTE)
 	}
 	return from.CTE
+}
+
+// keyNames names the first two keys of a grouping.
+func keyNames(keys []expr.Column) string {
+	switch len(keys) {
+	case 1:
+		return keys[0].Name
+	case 2:
+		return keys[0].Name + ", " + keys[1].Name
+	}
+	return keyNames(keys[:2]) + ", …"
 }
 
 func sign(text string) record.NamePart { return record.NamePart{Text: text, Separator: true} }

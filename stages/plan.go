@@ -176,6 +176,8 @@ type PartialAggregate struct {
 type FinalAggregate struct {
 	Operator
 	Stage int
+	// Keys are those of the PartialAggregate.
+	Keys []expr.Column
 	// Tasks, if set, merges small partitions. None has Slices.
 	Tasks []PartitionTask
 }

@@ -163,10 +163,10 @@ func (l *Layout) compute(node logical.Node, needed logical.ColumnSet) stages.Nod
 func secondHalf(first *stages.Stage, rows float64) stages.Node {
 	half := first.Root.Info()
 	operator := stages.Operator{Columns: half.Columns, EstimatedRows: rows, Origin: half.Origin}
-	if _, sorted := first.Root.(*stages.Sort); sorted {
-		return &stages.Merge{Operator: operator, Stage: first.ID}
+	if partial, groups := first.Root.(*stages.PartialAggregate); groups {
+		return &stages.FinalAggregate{Operator: operator, Stage: first.ID, Keys: partial.Keys}
 	}
-	return &stages.FinalAggregate{Operator: operator, Stage: first.ID}
+	return &stages.Merge{Operator: operator, Stage: first.ID}
 }
 
 func hintLimit(node stages.Node, rows int64) {
