@@ -98,25 +98,27 @@ func (o *Operator) pieces() []piece {
 		seconds := min(e.Seconds, rest)
 		pieces, rest = append(pieces, piece{e.Span.Offset, seconds}), rest-seconds
 	}
-	// A select list's anchor is one of its items, and those are timed. Its rest is the work of handing the rows on,
-	// which their maker would have been charged with if there were no select list.
-	if o.Kind == OpProject && len(o.Expressions) > 0 {
-		if maker, known := o.makerOffset(); known {
-			pieces, rest = append(pieces, piece{maker, rest}), 0
-		}
+	if handing, found := o.handOver(); found {
+		pieces, rest = append(pieces, handing), 0
 	}
 	return append(pieces, piece{offset, rest})
 }
 
-// makerOffset is the Offset of the first operator below a select list that is not one.
-func (o *Operator) makerOffset() (offset int, known bool) {
-	for o != nil && o.Kind == OpProject && len(o.Children) == 1 {
+// handOver gives what a select list took beyond its timed items. That is the work of handing the rows on. It lies at
+// the operator that made them, which would have done it if there were no select list.
+func (o *Operator) handOver() (handing piece, found bool) {
+	if o.Kind != OpProject || o.Seconds == nil || len(o.Expressions) == 0 {
+		return handing, false
+	}
+	handing.seconds = *o.Seconds
+	for _, e := range o.Expressions {
+		handing.seconds = max(handing.seconds-e.Seconds, 0)
+	}
+	for o.Kind == OpProject && len(o.Children) == 1 && o.Children[0] != nil {
 		o = o.Children[0]
 	}
-	if o == nil {
-		return 0, false
-	}
-	return o.Offset()
+	handing.offset, found = o.Offset()
+	return handing, found
 }
 
 // ShareOutTime fills Lines, and the figures of CTEs and Subqueries, from the operators. An engine calls it last.

@@ -42,6 +42,12 @@ func (d diagnosis) slowOperator(causes []Finding) []Finding {
 		whole = "the time that was measured"
 	}
 	share := d.share(*slowest.Seconds)
+	if handing, found := slowest.handOver(); found && 2*handing.seconds > *slowest.Seconds {
+		share = d.share(handing.seconds)
+		problem := fmt.Sprintf("Handing on this line's rows took %s of %s.", share, whole)
+		finding := d.finding(slowest, FindingSlowOperator, problem, "").about(share).costing(handing.seconds)
+		return []Finding{finding.onLine(d.lines.Line(handing.offset))}
+	}
 	problem := fmt.Sprintf("%s took %s of %s.", slowest.subject(), share, whole)
 	return []Finding{d.finding(slowest, FindingSlowOperator, problem, "").about(share)}
 }
