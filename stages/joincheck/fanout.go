@@ -29,6 +29,8 @@ import (
 //     many rows as there are extra copies. Keeping the latest payment of each order does that.
 //   - The call is grouped by the other side, with a group for each of its rows. A running total by self-join is, and
 //     so is a correlated subquery.
+//
+// It also keeps quiet where the call allows for the copies: see harmless.go.
 
 // FanOuts finds the sums, averages and counts of values that a join or an unnest repeated.
 func (c *Checker) FanOuts() (found []record.FanOut) {
@@ -44,8 +46,8 @@ func (c *Checker) FanOuts() (found []record.FanOut) {
 			if call.Origin == 0 || !addsUp(call) {
 				continue
 			}
-			s := search{Checker: c, visited: map[stages.Node]bool{}}
-			if fanOut := s.examine(stage.ID, grouping, call); fanOut != nil && !hasCall(found, fanOut.Call) {
+			s := search{Checker: c, call: call, grouping: grouping, visited: map[stages.Node]bool{}}
+			if fanOut := s.examine(stage.ID); fanOut != nil && !hasCall(found, fanOut.Call) {
 				found = append(found, *fanOut)
 			}
 		}
@@ -65,7 +67,9 @@ func hasCall(found []record.FanOut, call record.TextSpan) bool {
 // search follows one call down the plan.
 type search struct {
 	*Checker
-	visited map[stages.Node]bool
+	call     expr.Aggregate
+	grouping *stages.PartialAggregate
+	visited  map[stages.Node]bool
 
 	// source is the first operator that the call's value comes from, and values has all columns that the call reads.
 	source stages.Node
@@ -92,7 +96,8 @@ type above struct {
 // countless stands for so many dropped rows that no copy is sure to be left.
 const countless = math.MaxInt64 / 2
 
-func (s *search) examine(stage int, grouping *stages.PartialAggregate, call expr.Aggregate) *record.FanOut {
+func (s *search) examine(stage int) *record.FanOut {
+	call, grouping := s.call, s.grouping
 	if s.source, s.regrouped = s.sourceOfCall(call, s.origins); s.source == nil {
 		return nil
 	}
@@ -131,7 +136,12 @@ func (s *search) descend(node stages.Node, path above) *record.FanOut {
 		return s.descend(n.Input, path)
 	case *stages.Filter:
 		path.tested = s.with(path.tested, n.Predicate)
-	case *stages.Window, *stages.Limit, *stages.Merge:
+	case *stages.Window:
+		if s.readsWindow(n) {
+			return nil
+		}
+		path.byPosition = true
+	case *stages.Limit, *stages.Merge:
 		path.byPosition = true
 	}
 	for _, input := range s.inputs(node) {
@@ -244,7 +254,7 @@ func (s *search) repeats(n *stages.Join, own, other side, path above) bool {
 	switch {
 	case !n.Kind.GivesPairs() || extra <= 0:
 		return false
-	case toldApart && path.dropped >= extra:
+	case toldApart && path.dropped >= extra, s.averagesEvenly(n), s.sharesOut(other):
 		return false
 	}
 	return !touches(s.keys, other.node) || s.groups < other.matched-path.dropped
