@@ -114,7 +114,8 @@ func (p *Progression) listMonths(start types.Value, end int64, step types.Int128
 	finer := (start.I64%ticks + ticks) % ticks
 	for at := (start.I64 - finer) / ticks; at >= types.MinTimestamp && at <= types.MaxTimestamp; {
 		v := at*ticks + finer
-		if at >= math.MaxInt64/ticks || at < math.MinInt64/ticks || v == end && !includesEnd || v != end && v < end != rises {
+		overflows := at >= math.MaxInt64/ticks || at < math.MinInt64/ticks
+		if overflows || v == end && !includesEnd || v != end && v < end != rises {
 			break
 		}
 		p.listed = append(p.listed, v)

@@ -157,7 +157,7 @@ func onNumbers(f form) form {
 }
 
 func onReals(count int, kernel Kernel) form {
-	return onNumbers(takes(slices.Repeat(takes{double}, count)).gives(double, stateless(func(c *Call) error {
+	return onNumbers(slices.Repeat(takes{double}, count).gives(double, stateless(func(c *Call) error {
 		err := kernel(c)
 		c.nullifyNaNs()
 		return err

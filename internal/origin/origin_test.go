@@ -12,6 +12,7 @@ func TestMergeKeepsEveryPlaceOnce(t *testing.T) {
 	inside := table.Add(Origin{Spans: []Span{{1, 2}}})
 
 	want := Origin{Spans: []Span{{0, 5}, {40, 22}}, CTE: "recent", Alias: "r"}
+	want.Anchor = Span{40, 10}
 	if got := table.Get(table.Merge(0, late, early, inside)); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

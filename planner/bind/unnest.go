@@ -201,7 +201,8 @@ func (s *scope) unnested(n *syntax.TableFunction, call setCall) relation {
 	switch {
 	case isSeries(n.Call.Name):
 		sequences = append(sequences, s.sequence(n.Call, values...))
-	case call.depth > 1 || slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.Kind != types.KindList }):
+	case call.depth > 1,
+		slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.Kind != types.KindList }):
 		s.Unsupported(n.At, "unnest of a struct or of several levels in FROM", "write (SELECT unnest(...))")
 		return noRelation()
 	default:

@@ -98,7 +98,9 @@ func (s *scope) addUnnest(n *syntax.Call, step int, args ...*expr.Expr) *expr.Ex
 
 // isUnnested reports whether a column is that of a call which has run.
 func (s *scope) isUnnested(column expr.ColumnID) bool {
-	return slices.ContainsFunc(s.unnests, func(call *unnestCall) bool { return call.done && call.Output[0].ID == column })
+	return slices.ContainsFunc(s.unnests, func(call *unnestCall) bool {
+		return call.done && call.Output[0].ID == column
+	})
 }
 
 func (s *scope) waitingUnnests() []*unnestCall {

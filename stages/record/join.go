@@ -21,7 +21,8 @@ type Join struct {
 
 // FanOut is a sum, an average or a count of values that a join or an unnest repeated.
 type FanOut struct {
-	// Call is the aggregate in the SQL. Grouping and Join are the ids of its operator, and of the join or unnest at fault.
+	// Call is the aggregate in the SQL.
+	// Grouping and Join are the ids of its operator, and of the join or unnest at fault.
 	Call     TextSpan `json:"call"`
 	Grouping int      `json:"grouping"`
 	Join     int      `json:"join"`

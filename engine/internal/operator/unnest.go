@@ -106,7 +106,8 @@ func (u *unnester) push(input *vector.Batch, args []*vector.Vector) error {
 		// Most lists are short, and writing past their end costs less than a mispredicted loop.
 		if length = max(length, least); length <= short && n+short < len(rows) {
 			r := int32(row)
-			*(*[short]int32)(rows[n:]), *(*[short]int64)(places[n:]) = [short]int32{r, r, r, r}, [short]int64{1, 2, 3, 4}
+			*(*[short]int32)(rows[n:]) = [short]int32{r, r, r, r}
+			*(*[short]int64)(places[n:]) = [short]int64{1, 2, 3, 4}
 			n += int(length)
 			continue
 		}

@@ -45,8 +45,8 @@ func findPostgres(t *testing.T) string {
 // Start gives a server that stops when the test ends. It skips the test if PostgreSQL is not installed.
 func Start(t *testing.T) *Server {
 	p := &Server{programs: findPostgres(t), pass: rand.Text()}
-	folder := check(os.MkdirTemp("",
-		"daftui-postgres")) //nolint:usetesting // the server's user may not enter t.TempDir
+	//nolint:usetesting // the server's user may not enter t.TempDir
+	folder := check(os.MkdirTemp("", "daftui-postgres"))
 	t.Cleanup(func() { _ = os.RemoveAll(folder) })
 	attributes := &syscall.SysProcAttr{}
 	if os.Geteuid() == 0 { // PostgreSQL does not run as root

@@ -310,7 +310,7 @@ func (w *walker) ends(cells *capi.Cells, rows, kept int) bool {
 		return w.margin != nil
 	case last[0].Null && !top.NullsFirst && top.IsSet(), !last[0].Null && top.Excludes(last[0], last[0]):
 		return true
-	case w.enough == nil && !(w.wantsOne && kept > 0 || top.Alone && top.IsSet()):
+	case w.enough == nil && (!w.wantsOne || kept == 0) && (!top.Alone || !top.IsSet()):
 		return false
 	}
 	// There are enough rows, and none that is still to come sorts before them. Only a tie can be wanted.

@@ -101,6 +101,8 @@ func TestCompensatedSumsHaveSQLitesDigits(t *testing.T) {
 			t.Errorf("%d groups: %v\ngrouped %v\n folded %v\n SQLite %v", groups, err, grouped, folded, want)
 		}
 		free()
-		db.Close()
+		if err := db.Close(); err != nil {
+			t.Fatal(err)
+		}
 	}
 }

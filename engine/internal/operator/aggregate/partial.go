@@ -113,7 +113,8 @@ func (p *Partial) judge(full bool) error {
 	switch {
 	case reduces && p.isClustered():
 		p.env.Note("keys are clustered")
-	case !full && !p.collects && (reduces || (p.expected > 3*distinct && p.table.bytesAt(int(distinct)) < p.env.Allowance)):
+	case !full && !p.collects &&
+		(reduces || (p.expected > 3*distinct && p.table.bytesAt(int(distinct)) < p.env.Allowance)):
 		p.review *= 2
 		return nil
 	case !reduces:

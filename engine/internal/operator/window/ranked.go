@@ -144,7 +144,8 @@ func (c *rankedCall) collect(
 }
 
 func (c *rankedCall) scatter(env operator.Env, g *grouped, from *share, words []uint64, places, nulls []int) error {
-	argument, err := env.Timings.NewEvaluator(env.Account, aggregate.Filtered(c.call.Args[:1], c.call.Filter), g.spec.input)
+	filtered := aggregate.Filtered(c.call.Args[:1], c.call.Filter)
+	argument, err := env.Timings.NewEvaluator(env.Account, filtered, g.spec.input)
 	if err != nil {
 		return err
 	}
