@@ -97,7 +97,9 @@ func onVectors(finish func(products) float64) []form {
 				break
 			}
 			x, y := nested.Float(first), nested.Float(second)
-			p = products{p.ab + x*y, p.aa + x*x, p.bb + y*y, p.differences + (x-y)*(x-y)}
+			// float64 rounds each product, so that arm64 does not fuse it with the addition.
+			p.ab, p.aa, p.bb = p.ab+float64(x*y), p.aa+float64(x*x), p.bb+float64(y*y)
+			p.differences += float64((x - y) * (x - y))
 		}
 		return finish(p)
 	})).fallible()}

@@ -148,7 +148,8 @@ func listMedian(l *itemList) func() Kernel {
 			return 0
 		}
 		slices.Sort(items)
-		return nested.Float(items[(len(items)-1)/2])/2 + nested.Float(items[len(items)/2])/2
+		low, high := nested.Float(items[(len(items)-1)/2]), nested.Float(items[len(items)/2])
+		return float64(low/2) + float64(high/2)
 	})
 }
 
