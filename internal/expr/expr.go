@@ -95,6 +95,15 @@ func (e *Expr) From(id origin.ID) *Expr {
 // Ref refers to a column.
 func Ref(c Column) *Expr { return &Expr{Op: OpColumn, Type: c.Type, Column: c.ID, Name: c.Name} }
 
+// Refs refers to each of some columns.
+func Refs(columns []Column) []*Expr {
+	refs := make([]*Expr, len(columns))
+	for i, column := range columns {
+		refs[i] = Ref(column)
+	}
+	return refs
+}
+
 // Qualified gives a reference that is shown with the name of its table.
 func (e *Expr) Qualified(table string) *Expr {
 	clone := *e

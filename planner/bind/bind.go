@@ -163,7 +163,7 @@ func noRelation() relation { return relation{node: &logical.Values{}} }
 
 // converted casts each column to a type.
 func (b *binder) converted(at build.Builder, r relation, to []types.Type) relation {
-	values := build.Refs(r.columns)
+	values := expr.Refs(r.columns)
 	for i, value := range values {
 		values[i] = b.typer.Widen(value, to[i])
 	}

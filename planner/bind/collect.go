@@ -29,6 +29,6 @@ func withSorted(at build.Builder, groups logical.Node, lists []expr.Column, valu
 	}
 	return &logical.Project{
 		Input: groups, Origin: at.Origin,
-		Output: slices.Concat(groups.Columns(), lists), Exprs: append(build.Refs(groups.Columns()), values...),
+		Output: slices.Concat(groups.Columns(), lists), Exprs: append(expr.Refs(groups.Columns()), values...),
 	}
 }

@@ -251,7 +251,7 @@ func (s *scope) subquery(
 		facts.Collation, facts.Explicit = "", false
 		return s.typer.With(s.subqueries.Add(q), facts)
 	default:
-		test := s.typer.Binary(place.At, quantified.Operator, operand, build.Refs(r.columns))
+		test := s.typer.Binary(place.At, quantified.Operator, operand, expr.Refs(r.columns))
 		if q.Test = s.typer.Truth(place.At, "ANY or ALL", test); quantified.All {
 			q.Test = typing.Negation(q.Test)
 		}

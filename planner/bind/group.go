@@ -262,7 +262,7 @@ func (k *block) aggregate(at build.Builder, keys []expr.Column) {
 		result := at.IDs.Column(call.Func, call.Output.Type)
 		windows = append(windows, &windowCall{
 			WindowCall: call.over(build.WholeFrame, result),
-			partition:  build.Refs(keys), order: call.order, place: call.place,
+			partition:  expr.Refs(keys), order: call.order, place: call.place,
 		})
 		node.Calls = append(node.Calls, anyValue(expr.Ref(result), call.Output))
 	}
@@ -294,7 +294,7 @@ func expandSets(
 		for _, member := range members {
 			row[member] = expr.Ref(keys[member])
 		}
-		copy(row[len(keys)+1:], build.Refs(carried))
+		copy(row[len(keys)+1:], expr.Refs(carried))
 		rows = append(rows, row)
 	}
 	if len(totals) == 0 {

@@ -125,6 +125,6 @@ func WithoutSort(node logical.Node) (logical.Node, []expr.SortKey) {
 // Passing copies a Project over another input, of which it passes on some more columns.
 func Passing(n *logical.Project, input logical.Node, more []expr.Column) logical.Node {
 	output := AppendNew(n.Output, more...)
-	exprs := slices.Concat(n.Exprs, Refs(output[len(n.Output):]))
+	exprs := slices.Concat(n.Exprs, expr.Refs(output[len(n.Output):]))
 	return &logical.Project{Input: input, Output: output, Exprs: exprs, Origin: n.Origin}
 }

@@ -106,9 +106,6 @@ func Map[T, U any](items []T, change func(T) U) []U {
 	return result
 }
 
-// Refs refers to each column.
-func Refs(columns []expr.Column) []*expr.Expr { return Map(columns, expr.Ref) }
-
 // AppendNew appends those columns that the list lacks. It never writes to the list that it is given.
 func AppendNew(columns []expr.Column, more ...expr.Column) []expr.Column {
 	present := make(map[expr.ColumnID]bool, len(columns)+len(more))

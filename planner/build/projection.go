@@ -39,7 +39,7 @@ func (b Builder) Extend(input logical.Node) *Projection {
 // Keep leaves only the given columns.
 func (b Builder) Keep(input logical.Node, columns []expr.Column) logical.Node {
 	p := b.Project(input)
-	p.Columns(Refs(columns))
+	p.Columns(expr.Refs(columns))
 	return p.Finish()
 }
 

@@ -88,7 +88,7 @@ func (p *pusher) unary(node logical.Node) (logical.Node, []expr.Column) {
 	case *logical.Expand:
 		copies := p.b.Fresh(keys)
 		n.Input, n.Output = input, slices.Concat(n.Output, copies)
-		n.Rows = build.Map(n.Rows, func(row []*expr.Expr) []*expr.Expr { return slices.Concat(row, build.Refs(keys)) })
+		n.Rows = build.Map(n.Rows, func(row []*expr.Expr) []*expr.Expr { return slices.Concat(row, expr.Refs(keys)) })
 		return n, copies
 	}
 	// A Sort that no Limit uses has no effect.

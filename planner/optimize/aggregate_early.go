@@ -83,7 +83,7 @@ func (o *Optimizer) groupInputs(n *logical.Aggregate) logical.Node {
 		joins, computed = project.Input, project.Definitions()
 	}
 	inline := func(e *expr.Expr) *expr.Expr { return e.Substitute(computed) }
-	calls, keyValues := mapExprs(n, inline).(*logical.Aggregate).Calls, mapSlice(refs(n.Keys), inline)
+	calls, keyValues := mapExprs(n, inline).(*logical.Aggregate).Calls, mapSlice(expr.Refs(n.Keys), inline)
 	isVolatile := func(call expr.Aggregate) bool { return slices.ContainsFunc(operands(call), (*expr.Expr).Volatile) }
 	if slices.ContainsFunc(calls, isVolatile) {
 		return n

@@ -45,7 +45,7 @@ var dropDerivedKeys = Rule{
 		}
 		grouped := &logical.Aggregate{Input: project, Keys: kept, Calls: slices.Clone(n.Calls), Origin: n.Origin}
 		computed := &logical.Project{
-			Input: grouped, Output: n.Columns(), Exprs: refs(n.Columns()), Origin: project.Origin,
+			Input: grouped, Output: n.Columns(), Exprs: expr.Refs(n.Columns()), Origin: project.Origin,
 		}
 		for _, key := range derived {
 			computed.Exprs[expr.Position(computed.Output, key.ID)] = defined[key.ID]

@@ -134,9 +134,9 @@ func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr
 	branch := func(values []*expr.Expr, calls []expr.Aggregate) []expr.Column {
 		ref := &logical.SharedRef{ID: with.ID, Name: with.Name, Sources: expr.IDs(read), Output: o.renewed(read)}
 		ref.Origin = o.plan.IDs.Origins.Copy(n.Origin)
-		own := (&logical.Project{Output: read, Exprs: refs(ref.Output)}).Definitions()
+		own := (&logical.Project{Output: read, Exprs: expr.Refs(ref.Output)}).Definitions()
 		restate := func(e *expr.Expr) *expr.Expr { return e.Substitute(own) }
-		ownKeys := mapSlice(refs(n.Keys), restate)
+		ownKeys := mapSlice(expr.Refs(n.Keys), restate)
 		groups := &logical.Aggregate{Input: ref, Keys: mapSlice(ownKeys, logical.ReferredColumn), Origin: n.Origin}
 		values = o.addKeys(groups, mapSlice(values, restate))
 		for _, call := range calls {
@@ -159,14 +159,14 @@ func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr
 		}
 		return branch(set, nil)
 	})
-	levels := twoLevels{ids: o.plan.IDs, from: n.Origin, columns: slices.Clone(n.Keys), exprs: refs(keys)}
+	levels := twoLevels{ids: o.plan.IDs, from: n.Origin, columns: slices.Clone(n.Keys), exprs: expr.Refs(keys)}
 	var plain []expr.Aggregate
 	for _, call := range n.Calls {
 		if !groupsFirst(call) {
 			plain = append(plain, call)
 			continue
 		}
-		if given := refs(arguments[setOf(argumentSets, call.Args)]); isMode(call) {
+		if given := expr.Refs(arguments[setOf(argumentSets, call.Args)]); isMode(call) {
 			levels.mode(call.Output, given[0], given[1])
 		} else {
 			args := given[:len(call.Args)]

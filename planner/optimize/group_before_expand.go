@@ -70,7 +70,7 @@ func (o *Optimizer) withParts(node logical.Node, kept logical.ColumnSet, calls [
 		at := positionsIn(n.Output, kept)
 		union := &logical.Union{Output: append(pick(n.Output, at), outputs...), Origin: n.Origin}
 		for i, input := range n.Inputs {
-			own := o.callsOver(calls, n.Output, refs(logical.ColumnsByID(input, n.Sources[i])))
+			own := o.callsOver(calls, n.Output, expr.Refs(logical.ColumnsByID(input, n.Sources[i])))
 			if input = o.withParts(input, logical.ColumnSet(nil).With(pick(n.Sources[i], at)...), own); input == nil {
 				return nil
 			}
@@ -118,7 +118,7 @@ func (o *Optimizer) expandParts(
 	}
 	calls = o.callsOver(calls, n.Output, n.Rows[0])
 	finest := &logical.Aggregate{Input: n.Input, Keys: keys, Calls: calls, Origin: n.Origin}
-	parts := refs(finest.Columns()[len(keys):])
+	parts := expr.Refs(finest.Columns()[len(keys):])
 	rows = mapSlice(rows, func(row []*expr.Expr) []*expr.Expr { return append(row, parts...) })
 	output := append(pick(n.Output, kept), outputs...)
 	return &logical.Expand{Input: finest, Output: output, Rows: rows, Origin: n.Origin}

@@ -24,7 +24,7 @@ func extend(node logical.Node, columns []expr.Column, exprs []*expr.Expr) *logic
 	if len(exprs) > 0 {
 		from = cmp.Or(exprs[0].Origin, from)
 	}
-	output, all := slices.Concat(passed, columns), append(refs(passed), exprs...)
+	output, all := slices.Concat(passed, columns), append(expr.Refs(passed), exprs...)
 	return &logical.Project{Input: node, Output: output, Exprs: all, Origin: from}
 }
 
@@ -35,7 +35,7 @@ func padWithNulls(node logical.Node, columns []expr.Column) logical.Node {
 
 // rename gives the columns of a node that sources name as the columns of output.
 func rename(node logical.Node, sources []expr.ColumnID, output []expr.Column, from origin.ID) *logical.Project {
-	return &logical.Project{Input: node, Output: output, Exprs: refs(logical.ColumnsByID(node, sources)), Origin: from}
+	return &logical.Project{Input: node, Output: output, Exprs: expr.Refs(logical.ColumnsByID(node, sources)), Origin: from}
 }
 
 // renamings maps each of output to the column of a node that sources names in its place.
@@ -43,9 +43,8 @@ func renamings(node logical.Node, sources []expr.ColumnID, output []expr.Column)
 	return rename(node, sources, output, 0).Definitions()
 }
 
-func refs(columns []expr.Column) []*expr.Expr { return mapSlice(columns, expr.Ref) }
-func null(t types.Type) *expr.Expr            { return expr.Const(types.NullOf(t)) }
-func boolean(b bool) *expr.Expr               { return expr.Const(types.BoolValue(b)) }
+func null(t types.Type) *expr.Expr { return expr.Const(types.NullOf(t)) }
+func boolean(b bool) *expr.Expr    { return expr.Const(types.BoolValue(b)) }
 
 func isTrue(e *expr.Expr) bool { return e.Op == expr.OpConst && !e.Value.Null && e.Value.Bool }
 

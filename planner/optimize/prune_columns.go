@@ -50,7 +50,7 @@ func pruneIdle(n *logical.Project, needed logical.ColumnSet) logical.Node {
 	case len(output) == len(n.Output):
 		return withChildren(n, input)
 	}
-	return &logical.Project{Input: input, Output: output, Exprs: refs(output), Origin: n.Origin}
+	return &logical.Project{Input: input, Output: output, Exprs: expr.Refs(output), Origin: n.Origin}
 }
 
 // narrowOutput drops the columns that a node makes and nobody needs. If the node then does nothing,

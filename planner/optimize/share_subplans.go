@@ -207,7 +207,7 @@ func (o *Optimizer) share(root, definition logical.Node, uses map[logical.Node]t
 			return logical.MapChildren(node, replace)
 		}
 		source := func(ref *expr.Expr) expr.ColumnID { return ref.Substitute(pairs).Column }
-		sources := mapSlice(refs(node.Columns()), source)
+		sources := mapSlice(expr.Refs(node.Columns()), source)
 		from := o.plan.IDs.Origins.Copy(logical.OriginOf(node))
 		return &logical.SharedRef{ID: with.ID, Name: with.Name, Sources: sources, Output: node.Columns(), Origin: from}
 	}
@@ -261,7 +261,7 @@ func (t twins) mergeNodes(a, b logical.Node) logical.Node {
 			return t.mergeProjects(x, y)
 		}
 	case *logical.Aggregate:
-		if y, ok := b.(*logical.Aggregate); ok && slices.EqualFunc(refs(x.Keys), refs(y.Keys), t.same) {
+		if y, ok := b.(*logical.Aggregate); ok && slices.EqualFunc(expr.Refs(x.Keys), expr.Refs(y.Keys), t.same) {
 			return t.mergeAggregates(x, y)
 		}
 	}

@@ -103,7 +103,7 @@ func (s *search) examine(stage int) *record.FanOut {
 	}
 	s.byTable, s.cte = len(call.Args) == 0, grouping.Origin.CTE
 	s.values = s.with(nil, append(slices.Clip(call.Args), call.Filter)...)
-	s.keys = s.with(nil, refs(grouping.Keys)...)
+	s.keys = s.with(nil, expr.Refs(grouping.Keys)...)
 	if final := s.finals[stage]; final != nil {
 		s.groups = s.counts(final.ID).Rows
 	}

@@ -60,14 +60,14 @@ func (l *lineage) add(node stages.Node) {
 		}
 	case *stages.Union:
 		for _, input := range n.Inputs {
-			define(refs(input.Info().Columns))
+			define(expr.Refs(input.Info().Columns))
 		}
 	case *stages.Read:
 		sources := make([]expr.Column, len(n.Sources))
 		for i, id := range n.Sources {
 			sources[i].ID = id
 		}
-		define(refs(sources))
+		define(expr.Refs(sources))
 	case *stages.FinalAggregate:
 		l.finals[n.Stage] = n
 	case *stages.PartialAggregate:
@@ -82,14 +82,6 @@ func (l *lineage) add(node stages.Node) {
 			l.scans = append(l.scans, scan)
 		}
 	}
-}
-
-func refs(columns []expr.Column) []*expr.Expr {
-	list := make([]*expr.Expr, len(columns))
-	for i, column := range columns {
-		list[i] = expr.Ref(column)
-	}
-	return list
 }
 
 // inputs lists the operators whose rows go on through a node. A grouping and a recursion make rows of their own.

@@ -45,11 +45,14 @@ func (c *Checker) unjoinedSide(n *stages.Join, tested logical.ColumnSet) (found 
 		return nil
 	}
 	for _, side := range stages.Children(n) {
+		if touches(tested, side) {
+			continue
+		}
 		table := c.listedAs(side)
-		if table == nil && !touches(tested, side) && c.isOneRelation(side) {
+		if table == nil && c.isOneRelation(side) {
 			return nil // Such as a series, which is meant to multiply rows.
 		}
-		if table != nil && !touches(tested, side) && (found == nil || table.At.Offset > found.At.Offset) {
+		if table != nil && (found == nil || table.At.Offset > found.At.Offset) {
 			found, table.Join = table, n.ID
 		}
 	}
