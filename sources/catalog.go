@@ -11,6 +11,7 @@ import (
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources/internal/parquet"
 	"github.com/daftui/daftui/sources/internal/sqlite"
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 // Options says how one query reads SQLite tables.
@@ -27,6 +28,7 @@ type Catalog struct {
 	set     *Set
 	sources []source
 	options sqlite.Options
+	store   store.Store
 
 	mu     sync.Mutex
 	closed bool
@@ -53,7 +55,7 @@ var _ catalog.Catalog = (*Catalog)(nil)
 func (s *Set) Begin(ctx context.Context, options Options) (*Catalog, error) {
 	s.mu.Lock()
 	c := &Catalog{
-		set: s, sources: slices.Clone(s.sources),
+		set: s, sources: slices.Clone(s.sources), store: store.New(),
 		databases: map[string]*database{}, children: map[string][]child{}, tables: map[[2]string]catalog.Table{},
 	}
 	s.mu.Unlock()

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 // Folder lists the data files under a folder, at any depth.
@@ -72,7 +74,7 @@ type identity struct{ device, inode uint64 }
 func identify(path string) (identity, error) {
 	var stat unix.Stat_t
 	if err := unix.Stat(path, &stat); err != nil {
-		return identity{}, CannotRead(path, err)
+		return identity{}, store.CannotRead(path, err)
 	}
 	return identity{uint64(stat.Dev), stat.Ino}, nil //nolint:unconvert // The type differs by system.
 }
@@ -162,7 +164,10 @@ func (w *walker) folder(p place) error {
 
 func (w *walker) entry(parent place, e entry) error {
 	name := e.Name()
-	p := place{File{filepath.Join(parent.Path, name), parent.Partition}, e.IsDir(), parent.linked || e.isLink}
+	p := place{
+		File:     File{Path: filepath.Join(parent.Path, name), Partition: parent.Partition},
+		isFolder: e.IsDir(), linked: parent.linked || e.isLink,
+	}
 	if IsHidden(name, e.IsDir()) || !e.mayBeData(w.format) {
 		w.set.Filtered = w.set.Filtered || !isMarker(name)
 		return nil
@@ -274,7 +279,7 @@ func readFolder(ctx context.Context, path string) ([]entry, error) {
 	}
 	found, err := os.ReadDir(path)
 	if err != nil {
-		return nil, CannotRead(path, err)
+		return nil, store.CannotRead(path, err)
 	}
 	entries := make([]entry, len(found))
 	for i, one := range found {

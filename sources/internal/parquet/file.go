@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/daftui/daftui/internal/filelock"
-	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/parquet/format"
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 const (
@@ -52,7 +52,7 @@ type sourceError struct{ error }
 
 func (e sourceError) Unwrap() error { return e.error }
 
-func cannotRead(path string, err error) error { return sourceError{fileset.CannotRead(path, err)} }
+func cannotRead(path string, err error) error { return sourceError{store.CannotRead(path, err)} }
 
 func changed(path string) error {
 	return sourceError{fmt.Errorf("%s changed while it was being read; run the query again", path)}

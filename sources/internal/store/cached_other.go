@@ -1,0 +1,5 @@
+//go:build !linux
+
+package store
+
+func readCached(int, []byte, int64) int { return 0 }
