@@ -24,7 +24,7 @@ type benchFlags struct {
 }
 
 func (a *app) benchCommand() *cobra.Command {
-	flags := benchFlags{queries: workbench.AllTPCHQueries(), repeat: workbench.DefaultSuiteRepeat, format: formatTable}
+	flags := benchFlags{queries: workbench.AllTPCHQueries(), format: formatTable}
 	command := &cobra.Command{
 		Use:   "bench [SOURCE...]",
 		Short: "Time the TPC-H queries with static and adaptive planning",

@@ -13,7 +13,7 @@ import (
 
 func (a *app) compareCommand() *cobra.Command {
 	var flags queryFlags
-	format, repeat := formatTable, workbench.DefaultRepeat
+	format, repeat := formatTable, 0
 	command := &cobra.Command{
 		Use:   "compare ([SOURCE...] (-q SQL | -f FILE | --tpch N) | RUN RUN)",
 		Short: "Set static planning beside adaptive, or two saved runs side by side",
@@ -70,9 +70,11 @@ func (a *app) printModes(ctx context.Context, s *session, repeat int, format str
 	if s.Name() == record.EngineSQLite {
 		sides, byTurns = "engines", "SQLite and the local engine by turns"
 	}
-	comparison, err := workbench.CompareModes(ctx, s.Engine, s.query, repeat, func(done, total int) {
+	baseline, candidate := workbench.Modes(s.Engine, s.query)
+	race := workbench.Race{Repeat: repeat, Progress: func(done, total int) {
 		a.messages.Progress(byTurns, int64(done), int64(total))
-	})
+	}}
+	comparison, err := race.Run(ctx, baseline, candidate)
 	if err != nil {
 		return err
 	}

@@ -129,7 +129,7 @@ func alignPlans(baseline, candidate *Run) []PlanChange {
 	left, right := flatten(baseline, seed, byCTE), flatten(candidate, seed, byCTE)
 	var changes []PlanChange
 	i, j := 0, 0
-	for _, pair := range commonLines(left, right) {
+	for _, pair := range commonLines(identities(left), identities(right)) {
 		changes = appendGap(changes, left[i:pair[0]], right[j:pair[1]])
 		i, j = pair[0], pair[1]
 		kind := ChangeSame
@@ -149,8 +149,16 @@ func alignPlans(baseline, candidate *Run) []PlanChange {
 	return changes
 }
 
+func identities(lines []flatLine) []identity {
+	all := make([]identity, len(lines))
+	for i, line := range lines {
+		all[i] = line.identity
+	}
+	return all
+}
+
 // commonLines gives the indexes of a longest common subsequence.
-func commonLines(left, right []flatLine) [][2]int {
+func commonLines[T comparable](left, right []T) [][2]int {
 	width := len(right) + 1
 	if (len(left)+1)*width > maxAlignedCells {
 		return nil
@@ -158,7 +166,7 @@ func commonLines(left, right []flatLine) [][2]int {
 	longest := make([]int32, (len(left)+1)*width)
 	for i := range slices.Backward(left) {
 		for j := range slices.Backward(right) {
-			if left[i].identity == right[j].identity {
+			if left[i] == right[j] {
 				longest[i*width+j] = longest[(i+1)*width+j+1] + 1
 			} else {
 				longest[i*width+j] = max(longest[(i+1)*width+j], longest[i*width+j+1])
@@ -168,7 +176,7 @@ func commonLines(left, right []flatLine) [][2]int {
 	var pairs [][2]int
 	for i, j := 0, 0; i < len(left) && j < len(right); {
 		switch {
-		case left[i].identity == right[j].identity:
+		case left[i] == right[j]:
 			pairs = append(pairs, [2]int{i, j})
 			i, j = i+1, j+1
 		case longest[(i+1)*width+j] >= longest[i*width+j+1]:

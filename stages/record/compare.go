@@ -12,8 +12,13 @@ import (
 )
 
 // Compare sets two runs side by side. Each list holds the repetitions of one
-// run, at least one. The result points to those runs, and does not change them.
-func Compare(baseline, candidate []*Run) *Comparison {
+// run, at least one, and the two should have been run by turns. The result points to those runs, and does not change
+// them.
+func Compare(baseline, candidate []*Run) *Comparison { return CompareAmong(1, baseline, candidate) }
+
+// CompareAmong is Compare for one of several comparisons that are read together. Its interval is wider, so that a
+// false verdict among all of them is no likelier than in one alone.
+func CompareAmong(comparisons int, baseline, candidate []*Run) *Comparison {
 	c := &Comparison{
 		Format: ComparisonFormat, Version: Version, Baseline: newSide(baseline), Candidate: newSide(candidate),
 	}
@@ -22,8 +27,8 @@ func Compare(baseline, candidate []*Run) *Comparison {
 		c.Label = a.Label
 	}
 	c.Baseline.Name, c.Candidate.Name = sideNames(a, b)
-	c.Speedup = speedup(c.Baseline.Timing.Median, c.Candidate.Timing.Median)
-	c.Verdict = judge(c.Baseline.Timing, c.Candidate.Timing)
+	judged := Judge(c.Baseline.Timing, c.Candidate.Timing, comparisons)
+	c.Speedup, c.Interval, c.Verdict = judged.Speedup, judged.Interval, judged.Verdict
 	c.Rows = SameRows(a, b)
 	for _, run := range slices.Concat(baseline, candidate) {
 		if SameRows(a, run) == Differ {
@@ -31,6 +36,7 @@ func Compare(baseline, candidate []*Run) *Comparison {
 		}
 	}
 	c.Settings = settingChanges(a, b)
+	c.SQL, c.CTEs = alignSQL(a.SQL, b.SQL), alignCTEs(a, b)
 	c.Plan = alignPlans(a, b)
 	return c
 }

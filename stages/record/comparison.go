@@ -6,8 +6,8 @@ const (
 	SuiteFormat      = "daftui.suite"
 )
 
-// Comparison sets two ways of running a query side by side: static and
-// adaptive planning, or any two saved runs.
+// Comparison sets two variants side by side: two queries, one query under
+// other settings, sources or engines, or any two saved runs.
 type Comparison struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
@@ -17,12 +17,22 @@ type Comparison struct {
 	Baseline  Side `json:"baseline"`
 	Candidate Side `json:"candidate"`
 	// Speedup is the baseline's median time over the candidate's.
-	Speedup *float64  `json:"speedup"`
-	Verdict Verdict   `json:"verdict"`
-	Rows    Agreement `json:"rows"`
+	Speedup *float64 `json:"speedup"`
+	// Interval holds the true speedup. It is nil where there were too few runs to tell.
+	Interval *Interval `json:"interval"`
+	Verdict  Verdict   `json:"verdict"`
+	// CutOffSeconds is set if the candidate was stopped for taking longer than this. It is then Slower.
+	CutOffSeconds *float64  `json:"cut_off_seconds,omitempty"`
+	Rows          Agreement `json:"rows"`
+	// Difference is set where both sides were run, and their rows differ.
+	Difference *Difference `json:"difference,omitempty"`
 
 	// Settings lists what was set differently, the SQL and the sources included.
 	Settings []SettingChange `json:"settings"`
+	// SQL is the two texts, aligned line by line. It is empty if they differ only in white space.
+	SQL []SQLChange `json:"sql"`
+	// CTEs sets the time of each CTE beside that of its namesake. It is empty if neither side has one.
+	CTEs []CTEChange `json:"ctes"`
 	// Plan is the two physical plans, aligned line by line from the result down.
 	Plan []PlanChange `json:"plan"`
 }
@@ -47,13 +57,24 @@ type Timing struct {
 // Verdict says how the candidate's time stands to the baseline's.
 type Verdict string
 
-// Untimed means that a side has not run to its end.
+// WithinNoise means that no difference was shown. Unproven means that the times are far apart, but in too few runs
+// for an Interval. Untimed means that a side has not run to its end.
 const (
 	Faster      Verdict = "faster"
 	Slower      Verdict = "slower"
 	WithinNoise Verdict = "within_noise"
+	Unproven    Verdict = "unproven"
 	Untimed     Verdict = "untimed"
 )
+
+// Interval is a range of speedups. The true one lies outside it with a probability of at most 1 - Confidence,
+// whenever the runs were stopped. Of a number of Comparisons, that is the probability that any is outside its own.
+type Interval struct {
+	Low         float64 `json:"low"`
+	High        float64 `json:"high"`
+	Confidence  float64 `json:"confidence"`
+	Comparisons int     `json:"comparisons"`
+}
 
 // Agreement says whether two runs gave the same rows.
 type Agreement string
@@ -72,7 +93,24 @@ type SettingChange struct {
 	Candidate string `json:"candidate"`
 }
 
-// The kinds of PlanChange. Removed has only a baseline, and Added only a candidate.
+// SQLChange is one line of two aligned queries. Its Kind is ChangeSame, ChangeRemoved or ChangeAdded.
+type SQLChange struct {
+	Kind string `json:"kind"`
+	// BaselineLine and CandidateLine count from 1, and are 0 on the side that lacks the line.
+	BaselineLine  int    `json:"baseline_line,omitempty"`
+	CandidateLine int    `json:"candidate_line,omitempty"`
+	Text          string `json:"text"`
+}
+
+// CTEChange is one CTE in the middle run of each side. A side that lacks it has nil.
+// The last one has no name, and stands for the rest of the query.
+type CTEChange struct {
+	Name      string `json:"name"`
+	Baseline  *Block `json:"baseline"`
+	Candidate *Block `json:"candidate"`
+}
+
+// The kinds of change. Removed has only a baseline, and Added only a candidate.
 const (
 	ChangeSame    = "same"
 	ChangeChanged = "changed"

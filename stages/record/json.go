@@ -149,7 +149,13 @@ func writeJSON(w io.Writer, document any, deep bool) error {
 
 func (c *Comparison) normalize() {
 	neverNull(&c.Settings)
+	neverNull(&c.SQL)
+	neverNull(&c.CTEs)
 	neverNull(&c.Plan)
+	if c.Difference != nil {
+		neverNull(&c.Difference.Key)
+		neverNull(&c.Difference.Columns)
+	}
 	for _, side := range []*Side{&c.Baseline, &c.Candidate} {
 		neverNull(&side.Timing.Seconds)
 		if side.Run != nil {

@@ -10,7 +10,7 @@ type Suite struct {
 	StartedAt *time.Time `json:"started_at"`
 	Machine   Machine    `json:"machine"`
 	Settings  Settings   `json:"settings"`
-	// Repeat is the number of timed runs in each mode, after one to warm up.
+	// Repeat is the least number of timed runs in each mode, after one to warm up.
 	Repeat int `json:"repeat"`
 	// Peer names the other engine and its version, if one was timed.
 	Peer string     `json:"peer,omitempty"`
@@ -65,7 +65,8 @@ type SuiteTotal struct {
 	StaticSpilledBytes   *int64   `json:"static_spilled_bytes"`
 	AdaptiveSpilledBytes *int64   `json:"adaptive_spilled_bytes"`
 	// PeerSeconds is nil unless the peer finished every one of those queries.
-	PeerSeconds *float64 `json:"peer_seconds"`
-	Speedup     *float64 `json:"speedup"`
-	Verdict     Verdict  `json:"verdict"`
+	PeerSeconds *float64  `json:"peer_seconds"`
+	Speedup     *float64  `json:"speedup"`
+	Interval    *Interval `json:"interval"`
+	Verdict     Verdict   `json:"verdict"`
 }

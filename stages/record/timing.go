@@ -1,21 +1,8 @@
 package record
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"slices"
-)
-
-// What counts as noise. With fewer than minRepeats runs a side the spread is
-// not known, so only a large difference is believed.
-const (
-	minRepeats           = 3
-	noiseShare           = 0.03
-	noiseSeconds         = 0.0002
-	unrepeatedShare      = 0.25
-	unrepeatedSeconds    = 0.005
-	significantDeviation = 1.96
 )
 
 // NewTiming sums up the times of repeated runs.
@@ -38,56 +25,6 @@ func speedup(baseline, candidate *float64) *float64 {
 	}
 	return nil
 }
-
-func judge(baseline, candidate Timing) Verdict {
-	if speedup(baseline.Median, candidate.Median) == nil {
-		return Untimed
-	}
-	gain, shorter := *baseline.Median-*candidate.Median, min(*baseline.Median, *candidate.Median)
-	believed := math.Abs(gain) > max(unrepeatedShare*shorter, unrepeatedSeconds)
-	if min(len(baseline.Seconds), len(candidate.Seconds)) >= minRepeats {
-		believed = math.Abs(gain) > max(noiseShare*shorter, noiseSeconds) &&
-			math.Copysign(1, gain)*rankDeviation(baseline.Seconds, candidate.Seconds) >= significantDeviation
-	}
-	switch {
-	case !believed:
-		return WithinNoise
-	case gain > 0:
-		return Faster
-	}
-	return Slower
-}
-
-// rankDeviation is the Mann-Whitney statistic in standard deviations. It is
-// positive when the baseline's times tend to be the longer.
-func rankDeviation(baseline, candidate []float64) float64 {
-	lead := 0
-	for _, a := range baseline {
-		for _, b := range candidate {
-			lead += cmp.Compare(a, b)
-		}
-	}
-	n, m := float64(len(baseline)), float64(len(candidate))
-	return float64(lead) / 2 / math.Sqrt(n*m*(n+m+1)/12)
-}
-
-func summarize(verdict Verdict, ratio *float64) string {
-	switch {
-	case verdict == Faster && ratio != nil:
-		return fmt.Sprintf("%.2f× faster", *ratio)
-	case verdict == Slower && ratio != nil:
-		return fmt.Sprintf("%.2f× slower", 1 / *ratio)
-	case verdict == WithinNoise:
-		return "within noise"
-	}
-	return "not timed"
-}
-
-// Summary is the verdict on the candidate in words: "1.26× faster", "within noise".
-func (c *Comparison) Summary() string { return summarize(c.Verdict, c.Speedup) }
-
-// Summary is the verdict on adaptive mode in words.
-func (t SuiteTotal) Summary() string { return summarize(t.Verdict, t.Speedup) }
 
 // Total adds up the queries that are Done. Its verdict takes the first
 // repetitions of all queries as one run, the second as another, and so on.
@@ -112,10 +49,10 @@ func Total(queries []SuiteQuery) SuiteTotal {
 		AdaptiveSeconds: sumIfKnown(adaptive.medians), AdaptiveSpilledBytes: sumIfKnown(adaptive.spills),
 		PeerSeconds: sumIfKnown(peer),
 	}
-	total.Speedup = speedup(total.StaticSeconds, total.AdaptiveSeconds)
-	total.Verdict = judge(
+	judged := Judge(
 		Timing{Seconds: static.rounds, Median: total.StaticSeconds},
-		Timing{Seconds: adaptive.rounds, Median: total.AdaptiveSeconds})
+		Timing{Seconds: adaptive.rounds, Median: total.AdaptiveSeconds}, 1)
+	total.Speedup, total.Interval, total.Verdict = judged.Speedup, judged.Interval, judged.Verdict
 	return total
 }
 

@@ -13,13 +13,15 @@ import (
 	"github.com/daftui/daftui/ui"
 )
 
-// DefaultSuiteRepeat is the fewest timed runs for which a verdict takes the spread of the times into account.
-const DefaultSuiteRepeat = 3
+// DefaultSuiteBudget is the time for each query of a suite.
+const DefaultSuiteBudget = 2 * time.Second
 
 // Bench compares the modes on TPC-H queries.
 type Bench struct {
-	Queries  []int
+	Queries []int
+	// Repeat and Budget are those of each query's Race.
 	Repeat   int
+	Budget   time.Duration
 	Settings engine.Settings
 	// Cores, if set, is reported in place of GOMAXPROCS.
 	Cores int
@@ -32,7 +34,7 @@ type Bench struct {
 
 // Run goes on past a query that fails. If ctx ends, it gives the suite so far with ctx's error.
 func (b Bench) Run(ctx context.Context, sets []DataSet) (*record.Suite, error) {
-	b.Repeat = cmp.Or(b.Repeat, DefaultSuiteRepeat)
+	race := Race{Repeat: b.Repeat, Budget: cmp.Or(b.Budget, DefaultSuiteBudget), Comparisons: len(sets) * len(b.Queries)}
 	suite, texts, err := b.plan(ctx, sets)
 	if err != nil {
 		return nil, err
@@ -44,7 +46,7 @@ func (b Bench) Run(ctx context.Context, sets []DataSet) (*record.Suite, error) {
 			query := &set.Queries[q]
 			query.Status = record.Running
 			b.publish(suite)
-			b.measure(ctx, data, text, query)
+			b.measure(ctx, race, data, text, query)
 			if query.Comparison != nil {
 				suite.Settings = query.Comparison.Candidate.Run.Settings
 			}
@@ -66,7 +68,7 @@ func (b Bench) Run(ctx context.Context, sets []DataSet) (*record.Suite, error) {
 func (b Bench) plan(ctx context.Context, sets []DataSet) (*record.Suite, [][]ui.Query, error) {
 	suite := &record.Suite{
 		Format: record.SuiteFormat, Version: record.Version, Status: record.Running, StartedAt: new(time.Now().UTC()),
-		Repeat: b.Repeat,
+		Repeat: cmp.Or(b.Repeat, record.FewestRounds(len(sets)*len(b.Queries))),
 		Machine: record.Machine{
 			OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: machine.CPU(), Cores: cmp.Or(b.Cores, runtime.GOMAXPROCS(0)),
 			Program: b.Version,
@@ -99,14 +101,15 @@ func (b Bench) plan(ctx context.Context, sets []DataSet) (*record.Suite, [][]ui.
 	return suite, texts, nil
 }
 
-func (b Bench) measure(ctx context.Context, data DataSet, text ui.Query, query *record.SuiteQuery) {
+func (b Bench) measure(ctx context.Context, race Race, data DataSet, text ui.Query, query *record.SuiteQuery) {
 	request := engine.Query{SQL: text.SQL, Label: text.Label, Settings: SettingsFor(text, data.engine, b.Settings)}
 	comparison, err := Interruptible(ctx, func() (*record.Comparison, error) {
-		return CompareModes(ctx, data.engine, request, b.Repeat, nil)
+		static, adaptive := Modes(data.engine, request)
+		return race.Run(ctx, static, adaptive)
 	})
 	var peer *record.PeerResult
 	if err == nil && b.Peer != nil {
-		peer = b.Peer.measure(ctx, data.tables, comparison.Candidate.Run, b.Repeat,
+		peer = b.Peer.measure(ctx, data.tables, comparison.Candidate.Run, cmp.Or(b.Repeat, record.FewestRounds(race.Comparisons)),
 			cmp.Or(b.Settings.SpillDir, machine.SpillDir()))
 	}
 	switch {

@@ -150,7 +150,8 @@ func (w *Workbench) Compare(
 	ctx, end := w.begin(ctx)
 	defer end()
 	request, _ := w.request(query, settings)
-	comparison, err := CompareModes(ctx, w.engine, request, settings.Repeat, progress)
+	baseline, candidate := Modes(w.engine, request)
+	comparison, err := Race{Repeat: settings.Repeat, Progress: progress}.Run(ctx, baseline, candidate)
 	if err == nil {
 		w.remember(comparison.Baseline.Run)
 		w.remember(comparison.Candidate.Run)
