@@ -36,6 +36,7 @@ func conditionalTopic() topic {
 			},
 			{
 				names:   "greatest",
+				traits:  Traits{Gauge: GaugeGreatest},
 				usage:   "greatest(x, ...)",
 				doc:     "The greatest that is not NULL.",
 				example: "greatest(1, NULL, 2.5)",
@@ -43,6 +44,7 @@ func conditionalTopic() topic {
 			},
 			{
 				names:   "least",
+				traits:  Traits{Gauge: GaugeLeast},
 				usage:   "least(x, ...)",
 				doc:     "The least that is not NULL.",
 				example: "least('b', 'a')",

@@ -21,7 +21,7 @@ func mathsTopic() topic {
 		definitions: []definition{
 			{
 				names:   "abs @",
-				traits:  Traits{Growth: GrowthSum},
+				traits:  Traits{Growth: GrowthSum, Gauge: GaugeMagnitude},
 				usage:   "abs(x)",
 				doc:     "The absolute value.",
 				example: "abs(-1.50)",

@@ -21,7 +21,7 @@ func sqliteMathsTopic() topic {
 		definitions: []definition{
 			{
 				names: "abs", usage: "abs(x)", doc: "The magnitude.", example: "abs(-3)",
-				traits: Traits{Indexable: true},
+				traits: Traits{Indexable: true, Gauge: GaugeMagnitude},
 				forms:  []form{onInteger("abs"), takes{double}.gives(double, pure1(absoluteReal))},
 			},
 			{

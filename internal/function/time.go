@@ -16,6 +16,9 @@ func timeTopic() topic {
 		if FieldRises(d.name()) {
 			d.traits.Trend = TrendRises
 		}
+		if FieldIsSeconds(d.name()) {
+			d.traits.Gauge = GaugeSeconds
+		}
 		return d
 	}
 	named := func(name func(days int64) string) []form {
@@ -102,6 +105,7 @@ func timeTopic() topic {
 			},
 			{
 				names:   "date_diff datediff",
+				traits:  Traits{Gauge: GaugeUnits},
 				usage:   "date_diff('unit', from, to)",
 				doc:     "How many boundaries of the unit lie between the two. For weeks, how many whole weeks.",
 				example: "date_diff('month', DATE '2024-01-31', DATE '2024-02-01')",

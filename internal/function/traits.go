@@ -10,6 +10,8 @@ type Traits struct {
 	Growth Growth
 	// Trend says when the result never falls as an argument rises, so that a test of it is a range of that argument.
 	Trend Trend
+	// Gauge says what the result tells of the arguments, so that a join can search by a test of it.
+	Gauge Gauge
 	// Indexable means that SQLite has the function, and that an equality on it is worth an index of its own.
 	Indexable bool
 	// Pattern is the language in which the second argument describes the text in the first.
@@ -84,6 +86,22 @@ const (
 
 // FieldRises reports whether a field of a moment never starts again, as a month or an hour does.
 func FieldRises(field string) bool { return field == "year" || field == "epoch" }
+
+// FieldIsSeconds reports whether a field of an interval is its whole length in seconds.
+func FieldIsSeconds(field string) bool { return field == "epoch" }
+
+// Gauge is a way in which a result follows from the sizes of the arguments.
+type Gauge uint8
+
+// The gauges.
+const (
+	GaugeNone      Gauge = iota
+	GaugeMagnitude       // the argument without its sign
+	GaugeGreatest        // at least each argument that is not NULL
+	GaugeLeast           // at most each argument that is not NULL
+	GaugeSeconds         // of an interval, its length in seconds
+	GaugeUnits           // the third argument less the second, in the units that the first names, give or take two
+)
 
 // Pattern is a language of patterns.
 type Pattern uint8

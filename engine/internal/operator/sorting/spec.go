@@ -61,3 +61,8 @@ func (l *layout) keyColumns(values [][]types.Value) []*vector.Vector {
 	}
 	return columns
 }
+
+// Compare orders two rows of the input's columns.
+func (s *Spec) Compare(columns []*vector.Vector, i, j int) int {
+	return compareRows(s.Keys, columns, i, columns, j)
+}
