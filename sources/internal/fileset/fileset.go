@@ -5,9 +5,6 @@
 package fileset
 
 import (
-	"context"
-
-	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources/internal/store"
 )
@@ -38,30 +35,6 @@ type File struct {
 // Info is what a store needs to open the file.
 func (f File) Info() store.Info { return store.Info{Path: f.Path, Size: f.Size, Version: f.Version} }
 
-// Statistics describes a file's rows, the deleted ones included. It serves only to skip files, and for estimates.
-type Statistics struct {
-	// Rows is -1 if it is not known.
-	Rows int64
-	// Columns is by the names in Set.Fields. It may lack any.
-	Columns map[string]Bounds
-}
-
-// Bounds describes a column in one file.
-type Bounds struct {
-	// Every value but NULL and NaN lies between Min and Max, which have the column's type. They count only together.
-	Min, Max *types.Value
-	// Nulls is -1 if it is not known.
-	Nulls int64
-}
-
-// Deletions are the rows that are no longer part of a file's table.
-type Deletions interface {
-	// Count is how many there are, or -1 if only Load can tell.
-	Count() int64
-	// Load gives their positions in the file, from 0 and ascending.
-	Load(ctx context.Context) ([]int64, error)
-}
-
 // Set is the files of a table, in the order of their paths.
 type Set struct {
 	// Root is the folder that was listed, or the one in which a glob starts.
@@ -70,6 +43,13 @@ type Set struct {
 	// Fields are the table's columns, partition columns included, if a log declares them. Then no file is opened
 	// before a scan needs it. Otherwise the columns are those of all files.
 	Fields []catalog.Field
+	// Columns says, for each of Fields, how to find it in a file.
+	Columns []Column
+	// TableFormat names the format of the log, such as delta. It is empty for plain files.
+	TableFormat string
+	// PathColumn and PositionColumn, if set, name two more columns: each row's file, and its number there from 0.
+	// If there are Fields, they include them.
+	PathColumn, PositionColumn string
 	// Filtered says that something under Root was left out although its name begins with no dot or underscore.
 	// Another engine that is given Root would read more than Files.
 	Filtered bool
