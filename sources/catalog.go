@@ -304,7 +304,7 @@ func (c *Catalog) openParquet(ctx context.Context, src source) (catalog.Table, e
 	for _, warning := range set.Warnings {
 		c.warn(warning)
 	}
-	table, err := parquet.Open(ctx, src.Name, set.Files, c.warn)
+	table, err := parquet.Open(ctx, c.store, src.Name, set, c.warn)
 	if err != nil {
 		return nil, err
 	}

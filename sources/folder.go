@@ -10,6 +10,7 @@ import (
 	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/parquet"
 	"github.com/daftui/daftui/sources/internal/sqlite"
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 // parquetFiles picks the Parquet files of a folder or a glob.
@@ -19,8 +20,13 @@ var parquetFiles = fileset.Format{
 		if hasWholePages(path) && sqlite.Owns(path) { // Opening it here could drop SQLite's locks on it.
 			return false, nil
 		}
-		return parquet.IsFile(path)
+		return isParquetFile(path)
 	},
+}
+
+// isParquetFile reads the start of a local file.
+func isParquetFile(path string) (bool, error) {
+	return parquet.IsFile(context.Background(), store.Local, store.Info{Path: path})
 }
 
 // hasWholePages is true of every SQLite database and -shm file, and rules out most other files at little cost.

@@ -190,7 +190,7 @@ func fileKind(path string, info fs.FileInfo) (kind, error) {
 	if is, err := sqlite.IsFile(path); is || err != nil {
 		return kindDatabase, err
 	}
-	if is, err := parquet.IsFile(path); is || err != nil {
+	if is, err := isParquetFile(path); is || err != nil {
 		return kindParquetFile, err
 	}
 	if parquet.HasName(path) {

@@ -42,6 +42,8 @@ type ScanRequest struct {
 	Timings *expr.Timings
 	// Workers is how many readers may run at once.
 	Workers int
+	// AheadBytes is how much memory all readers together may fill with what they fetch ahead from a remote store.
+	AheadBytes int64
 }
 
 // RuntimeFilter is a join's keys, to be applied to one of a scan's Columns.
@@ -121,7 +123,9 @@ type ScanSummary struct {
 	ReaderBytes int64
 
 	// For files.
-	Files, FileBytes, FilesSkipped  int64
+	Files, FileBytes, FilesSkipped int64
+	// FilesSkippedByPartition are among FilesSkipped. The others were ruled out by statistics.
+	FilesSkippedByPartition         int64
 	RowGroupsRead, RowGroupsSkipped int64
 	// Leaves names those that the scan reads of nested columns, which have AllLeaves in all.
 	Leaves    []string

@@ -21,6 +21,7 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources/internal/fileset"
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 func must[T any](value T, err error) T {
@@ -72,15 +73,19 @@ func pathOf(t testing.TB, content []byte) string {
 }
 
 func openFile(ctx context.Context, name, path string, warn func(string)) (catalog.Table, error) {
-	return Open(ctx, name, []fileset.File{{Path: path}}, warn)
+	return Open(ctx, store.Local, name, &fileset.Set{Files: []fileset.File{{Path: path}}}, warn)
+}
+
+func isFile(path string) (bool, error) {
+	return IsFile(context.Background(), store.Local, store.Info{Path: path})
 }
 
 func openFolder(ctx context.Context, name, path string, warn func(string)) (catalog.Table, error) {
-	set, err := fileset.Folder(ctx, path, fileset.Format{Named: HasName, Sniff: IsFile})
+	set, err := fileset.Folder(ctx, path, fileset.Format{Named: HasName, Sniff: isFile})
 	if err != nil {
 		return nil, err
 	}
-	return Open(ctx, name, set.Files, warn)
+	return Open(ctx, store.Local, name, set, warn)
 }
 
 func tableOf(t testing.TB, content []byte) catalog.Table {

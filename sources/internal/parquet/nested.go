@@ -31,10 +31,10 @@ func (c *tableColumn) merge(f *file, shape *format.Shape) {
 		if typ != types.Null {
 			f.layout.shapes[c] = shape
 		}
-		c.addForm(form{typ, f.path, shape.Node.Physical == format.Int96})
+		c.addForm(form{typ, f.Path, shape.Node.Physical == format.Int96})
 		return
 	}
-	added := form{typ: types.Type{Kind: kind}, place: f.path}
+	added := form{typ: types.Type{Kind: kind}, place: f.Path}
 	if c.nested == nil {
 		c.nested = &nestedColumn{form: added, columnSet: columnSet{prefix: c.Name + childMarks[kind]}}
 	}

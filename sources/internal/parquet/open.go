@@ -5,14 +5,15 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
+	"sync/atomic"
 
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources/internal/fileset"
+	"github.com/daftui/daftui/sources/internal/lazy"
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 // HasName reports whether a file is named as Parquet.
@@ -22,34 +23,47 @@ func HasName(name string) bool {
 
 // Open opens files as one table. Their key=value folders become columns. The table's scans pass each
 // thing that the user should know to warn, once, from any goroutine; warn may be nil.
-func Open(ctx context.Context, name string, listed []fileset.File, warn func(string)) (catalog.Table, error) {
-	files, err := readFooters(ctx, listed)
+//
+// If the set declares its fields, a footer is read only when a scan cannot rule its file out. Otherwise
+// all are read now, since any file may add a column or widen one.
+func Open(
+	ctx context.Context, from store.Store, name string, set *fileset.Set, warn func(string),
+) (catalog.Table, error) {
+	o := &opener{store: from, name: name, set: set, warn: warn, opensAgain: set.Fields != nil}
+	if o.opensAgain {
+		return lazy.Table(ctx, name, cmp.Or(set.TableFormat, "parquet"), set, o.openFiles), nil
+	}
+	return o.openFiles(ctx, set.Files)
+}
+
+// opener makes tables of a set's files. It is safe for concurrent use.
+type opener struct {
+	store store.Store
+	name  string
+	set   *fileset.Set
+	warn  func(string)
+
+	// If opensAgain is set, earlier has each *file by its path, so that a query reads one footer of it.
+	opensAgain bool
+	earlier    sync.Map
+	keptBytes  atomic.Int64
+}
+
+// openFiles makes a table of some of the set's files.
+func (o *opener) openFiles(ctx context.Context, listed []fileset.File) (catalog.Table, error) {
+	files, known := make([]*file, len(listed)), &layouts{}
+	err := fileset.Each(ctx, listed, func(ctx context.Context, i int) (err error) {
+		files[i], err = o.readFooter(ctx, listed[i].Info(), known)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	t := &table{name: name, files: files, warnings: warnings{to: warn}, partsByPath: map[string]*tableColumn{}}
+	t := &table{
+		ctx: ctx, store: o.store, name: o.name, files: files,
+		warnings: warnings{to: o.warn}, partsByPath: map[string]*tableColumn{},
+	}
 	t.mergeLayouts()
 	t.addPartitions(listed)
 	return t, nil
-}
-
-// readFooters reads in parallel. Of several faults it gives that of the first file, so that
-// the error is the same on every run.
-func readFooters(ctx context.Context, listed []fileset.File) ([]*file, error) {
-	const maxOpenFiles = 32
-	files, faults := make([]*file, len(listed)), make([]error, len(listed))
-	var known layouts
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(min(4*runtime.GOMAXPROCS(0), maxOpenFiles))
-	for i := 0; i < len(listed) && running.Err() == nil; i++ {
-		files[i] = &file{path: listed[i].Path}
-		group.Go(func() error {
-			faults[i] = files[i].readFooter(&known)
-			return faults[i]
-		})
-	}
-	if group.Wait() != nil {
-		return nil, cmp.Or(faults...)
-	}
-	return files, ctx.Err()
 }

@@ -49,7 +49,7 @@ func TestUnreadableSourcesAreRefusedByName(t *testing.T) {
 func TestIsFileGoesByContent(t *testing.T) {
 	folder := folderOf(t, map[string][]byte{"data": idFile(1), "text.parquet": []byte("id\n1\n"), "empty": nil})
 	for name, want := range map[string]bool{"data": true, "text.parquet": false, "empty": false} {
-		if got := must(IsFile(filepath.Join(folder, name))); got != want {
+		if got := must(isFile(filepath.Join(folder, name))); got != want {
 			t.Errorf("IsFile(%s) is %v", name, got)
 		}
 	}

@@ -44,7 +44,7 @@ func (t *table) typePartition(c *tableColumn) {
 	var place string
 	for _, f := range t.files {
 		if value := f.partitionValue(c.partitionKey); value.set && f.stored(c) == nil {
-			values, place = append(values, value.text), f.path
+			values, place = append(values, value.text), f.Path
 		}
 	}
 	inferred := fileset.KeyType(values)

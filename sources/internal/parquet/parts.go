@@ -12,6 +12,7 @@ import (
 	"github.com/daftui/daftui/sources/internal/parquet/assembly"
 	"github.com/daftui/daftui/sources/internal/parquet/column"
 	"github.com/daftui/daftui/sources/internal/parquet/format"
+	"github.com/daftui/daftui/sources/internal/prune"
 )
 
 // part is what a path leads to in a column of the table.
@@ -136,7 +137,7 @@ func (p *planner) whole(c *tableColumn, shape *format.Shape) *assembly.Plan {
 		plan.Op, plan.Type, plan.Children = assembly.List, c.nested.typ, p.children(c)
 	}
 	from := plan.Type
-	if heldAlike(from, c.Type) {
+	if prune.HeldAlike(from, c.Type) {
 		if plan.Type = c.Type; plan.Leaf != nil {
 			plan.Leaf.Type = c.Type
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/daftui/daftui/sources/internal/parquet/assembly"
 	"github.com/daftui/daftui/sources/internal/parquet/column"
 	"github.com/daftui/daftui/sources/internal/parquet/page"
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 // reader runs tasks a window of rows at a time. Filters narrow the window one
@@ -27,8 +28,7 @@ type reader struct {
 
 	// ctx is that of the current task.
 	ctx    context.Context
-	file   *file
-	handle *handle
+	cursor *store.Cursor
 	// The current window is size rows from first, within piece.
 	piece piece
 	first int64
@@ -68,11 +68,12 @@ func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader
 	if err := account.Reserve(r.reserved); err != nil {
 		return nil, err
 	}
+	r.cursor = s.ahead.NewCursor(account)
 	return r, nil
 }
 
 func (r *reader) Close() {
-	r.closeFile()
+	r.cursor.Close()
 	for _, s := range r.sources {
 		s.close()
 	}
@@ -82,37 +83,27 @@ func (r *reader) Close() {
 	r.reserved = 0
 }
 
-func (r *reader) closeFile() {
-	if r.handle != nil {
-		r.handle.close()
-	}
-	r.file, r.handle = nil, nil
-}
-
-// ReadAt reads the current piece's file, and opens it first if it must.
-func (r *reader) ReadAt(p []byte, offset int64) (n int, err error) {
-	if err := r.ctx.Err(); err != nil { // Seeking to a row can take long in a very large page.
+// ReadAt reads the current piece's file.
+func (r *reader) ReadAt(p []byte, offset int64) (int, error) {
+	r.scan.bytesRead.Add(int64(len(p)))
+	if err := r.cursor.ReadAt(r.ctx, p, offset); err != nil {
 		return 0, sourceError{err}
 	}
-	if r.file != r.piece.file {
-		r.closeFile()
-		if r.handle, err = r.piece.file.open(); err != nil {
-			return 0, err
-		}
-		r.file = r.piece.file
-	}
-	r.scan.bytesRead.Add(int64(len(p)))
-	return r.handle.ReadAt(p, offset)
+	return len(p), nil
 }
 
 func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) error) error {
 	r.ctx, r.gathered.Rows = ctx, 0
-	for _, r.piece = range r.scan.work[task] {
-		if r.scan.isUnwanted(r.piece) {
+	for i, p := range r.scan.work[task] {
+		need := r.scan.firstNeeds[task] + i
+		if r.piece = p; r.scan.isUnwanted(p) {
+			r.cursor.Drop(need)
 			r.scan.lateSkips.Add(int64(types.BoolToInt(r.piece.first == 0)))
 			continue
 		}
+		r.cursor.Start(need)
 		err := r.readPiece(emit)
+		r.cursor.Drop(need)
 		r.publish()
 		for _, s := range r.sources {
 			s.caveats(r.scan.table)
@@ -143,7 +134,7 @@ func (r *reader) startNested() (err error) {
 		}
 	}
 	if !r.piece.follows(r.assembled) {
-		r.nested.Start(r, r.piece.file.version.size, r.piece.rowGroup())
+		r.nested.Start(r, r.piece.file.Size, r.piece.rowGroup())
 	}
 	r.assembled = r.piece
 	return nil
@@ -216,12 +207,12 @@ func (r *reader) window(position int, rows []int32) (*column.Window, error) {
 // blame adds the column, row group and file to an error about a file's content.
 func (r *reader) blame(s *source, err error) error {
 	if changed := (changedValue{}); errors.As(err, &changed) {
-		return changed.in(r.piece.file.path)
+		return changed.in(r.piece.file.Path)
 	}
 	if errors.As(err, &sourceError{}) {
 		return err
 	}
-	return fmt.Errorf("cannot read column %q in row group %d of %s: %w", s.Name, r.piece.group, r.piece.file.path, err)
+	return fmt.Errorf("cannot read column %q in row group %d of %s: %w", s.Name, r.piece.group, r.piece.file.Path, err)
 }
 
 // output passes on the given rows of the window, or all if rows is nil.

@@ -9,6 +9,7 @@ import (
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/prune"
 	"github.com/daftui/daftui/sources/internal/review"
 )
 
@@ -35,13 +36,14 @@ func (s *scan) noteKept(f *file, rows int64) {
 // reviewer looks back on a scan. Read has each row group that the scan set out to read, whole.
 type reviewer struct {
 	*scan
-	pruner pruner
+	pruner *prune.Pruner
+	ranges groupRanges
 	read   []piece
 }
 
 // Review implements catalog.Reviewer. It prefers a change to the query to one that rewrites the files.
 func (s *scan) Review(complete bool) *catalog.Remedy {
-	r := &reviewer{scan: s, pruner: pruner{request: &s.request, columns: s.columns, lists: map[*expr.Expr]sortedList{}}}
+	r := &reviewer{scan: s, pruner: s.newPruner(), ranges: groupRanges{columns: s.columns}}
 	for _, p := range slices.Concat(s.work...) {
 		if p.first == 0 {
 			r.read = append(r.read, piece{file: p.file, group: p.group, rows: p.rowGroup().Rows})
@@ -90,11 +92,10 @@ func (r *reviewer) byRestating(g review.Group) *catalog.Remedy {
 	if c == nil {
 		return nil
 	}
-	restated := g.Restate(r.pruner.helps)
+	restated := g.Restate(r.pruner.Helps)
 	condition := expr.And(restated.Filters...)
 	needed := slices.DeleteFunc(slices.Clone(r.read), func(p piece) bool {
-		r.pruner.file, r.pruner.group = p.file, p.rowGroup()
-		return !r.pruner.verdict(condition).mayBeTrue
+		return !r.pruner.MayBeTrue(condition, r.ranges.at(p))
 	})
 	if !restated.Changed || countRows(needed)*conditionGain > countRows(r.read) {
 		return nil
@@ -166,7 +167,7 @@ func (r *reviewer) byPartition(g review.Group, wanted map[*file]int64) *catalog.
 func (r *reviewer) partitionTerm(c *tableColumn, among []piece, wanted map[*file]int64) (*expr.Expr, func(piece) bool) {
 	values, isWanted := map[piece]types.Value{}, map[types.Value]bool{}
 	for _, p := range among {
-		value, isSingle := p.file.recorded(c, p.rowGroup(), &r.pruner.spare).single(c.Type)
+		value, isSingle := p.file.recorded(c, p.rowGroup(), &r.ranges.spare).Single(c.Type)
 		_, wants := wanted[p.file]
 		if !isSingle || wants && value.Null {
 			return nil, nil
@@ -198,16 +199,16 @@ func (r *reviewer) bySorting(g review.Group) *catalog.Remedy {
 	if c == nil || g.Share > sortShare {
 		return nil
 	}
-	restated, ranges := g.Restate(r.pruner.helps), 1
+	restated, ranges := g.Restate(r.pruner.Helps), 1
 	for _, filter := range restated.Filters {
-		if !r.pruner.helps(filter) {
+		if !r.pruner.Helps(filter) {
 			return nil
 		}
 		ranges = max(ranges, len(filter.List), len(filter.Disjuncts()))
 	}
 	partitions := map[string]int{}
 	for _, p := range r.read {
-		if s := p.file.recorded(c, p.rowGroup(), &r.pruner.spare); s.mayBeValue && !s.bounded {
+		if s := p.file.recorded(c, p.rowGroup(), &r.ranges.spare); s.MayBeValue && !s.Bounded {
 			return nil // Without statistics, no order would help.
 		}
 		partitions[fmt.Sprint(p.file.partition)]++

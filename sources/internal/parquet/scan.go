@@ -6,7 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -15,6 +14,7 @@ import (
 	"github.com/daftui/daftui/sources/internal/parquet/column"
 	"github.com/daftui/daftui/sources/internal/parquet/format"
 	"github.com/daftui/daftui/sources/internal/parquet/page"
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 // scan is a read of a table.
@@ -29,6 +29,9 @@ type scan struct {
 	work    [][]piece
 	tasks   []catalog.Task
 	summary catalog.ScanSummary
+	// ahead reads the files. It has a need for each piece, from firstNeeds[task] on.
+	ahead      *store.Prefetcher
+	firstNeeds []int
 
 	rowsRead, bytesRead atomic.Int64
 	// lateSkips counts the row groups that top-N pushdown, or a min or max, ruled out while the scan ran.
@@ -84,19 +87,16 @@ func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.
 	}
 	s.work = s.cut(pieces)
 	s.describeTasks()
-	s.summary.ReaderBytes = s.readerBytes(pieces)
+	s.ahead = s.planRequests(ctx)
+	s.summary.ReaderBytes = s.readerBytes(pieces) + s.ahead.ReaderBytes()
 	return s, nil
 }
 
 // prune lists the row groups that may hold a wanted row. A sample takes all, so
 // that the share of rows that it keeps is the table's.
 func (s *scan) prune(ctx context.Context) ([]piece, error) {
-	p := pruner{request: &s.request, columns: s.columns, lists: map[*expr.Expr]sortedList{}}
-	for _, filter := range s.request.Filters {
-		if !p.helps(filter) {
-			s.summary.Unpushed = append(s.summary.Unpushed, filter)
-		}
-	}
+	pruner, ranges := s.newPruner(), &groupRanges{columns: s.columns}
+	s.summary.Unpushed = pruner.Unpushed()
 	var pieces []piece
 	for _, f := range s.table.files {
 		if err := ctx.Err(); err != nil {
@@ -108,21 +108,42 @@ func (s *scan) prune(ctx context.Context) ([]piece, error) {
 			if group.Rows == 0 {
 				continue
 			}
-			mayMatch, settled := true, uint64(0)
+			p, mayMatch := piece{file: f, group: i, rows: group.Rows}, true
 			if s.request.SampleRows <= 0 {
-				mayMatch, settled = p.judge(f, group)
+				mayMatch, p.settled = pruner.Judge(ranges.at(p))
 			}
 			if mayMatch {
-				pieces = append(pieces, piece{file: f, group: i, rows: group.Rows, settled: settled})
+				pieces = append(pieces, p)
 			} else {
 				s.summary.RowGroupsSkipped++
 			}
 		}
 		s.summary.Files++
-		s.summary.FileBytes += f.version.size
-		s.summary.FilesSkipped += int64(types.BoolToInt(len(pieces) == before && f.footer.Rows > 0))
+		s.summary.FileBytes += f.Size
+		if len(pieces) == before && f.footer.Rows > 0 {
+			s.summary.FilesSkipped++
+			s.summary.FilesSkippedByPartition += int64(types.BoolToInt(!pruner.MayMatchPartition(ranges)))
+		}
 	}
 	return pieces, nil
+}
+
+// planRequests tells the prefetcher which chunks each piece will read.
+func (s *scan) planRequests(ctx context.Context) *store.Prefetcher {
+	var needs []store.Need
+	for _, pieces := range s.work {
+		s.firstNeeds = append(s.firstNeeds, len(needs))
+		for _, p := range pieces {
+			need := store.Need{File: &p.file.Info, Content: p.file.content, Partly: p.rows < p.rowGroup().Rows}
+			for i := 0; i < len(s.columns) && p.file.isRemote; i++ {
+				for chunk := range p.file.stored(s.columns[i]).chunks(p.rowGroup()) {
+					need.Ranges = append(need.Ranges, store.Range{Offset: chunk.Start, Length: plausible(chunk.Bytes)})
+				}
+			}
+			needs = append(needs, need)
+		}
+	}
+	return store.NewPrefetcher(ctx, s.table.store, &s.request, needs)
 }
 
 func (s *scan) describeTasks() {
@@ -132,7 +153,7 @@ func (s *scan) describeTasks() {
 		task := &s.tasks[i]
 		for j, p := range pieces {
 			if j == 0 || p.file != last.file {
-				task.Paths = append(task.Paths, p.file.path)
+				task.Paths = append(task.Paths, p.file.Path)
 			}
 			s.summary.RowGroupsRead += int64(types.BoolToInt(p.file != last.file || p.group != last.group))
 			task.RowGroups, last = append(task.RowGroups, p.group), p
@@ -205,7 +226,7 @@ func vectorBytes(t types.Type, batchRows int) int64 {
 func chunkBuffers(f *file, t types.Type, chunk *format.Chunk) int64 {
 	const usualPage, mostPage = 1<<20 + 64<<10, 100 << 20
 	block := func(n int64) int64 { return int64(memory.BlockSize(int(n))) }
-	stored, raw := min(plausible(chunk.Bytes), f.version.size), plausible(chunk.RawBytes)
+	stored, raw := min(plausible(chunk.Bytes), f.Size), plausible(chunk.RawBytes)
 	window := min(raw, windowBytes, (raw/max(chunk.Values, 1)+1)*vector.BatchRows)
 	dictionary := min(2*plausible(chunk.DictionaryBytes), raw, 1<<20)
 	output := min(raw, mostPage)

@@ -11,6 +11,7 @@ import (
 	"github.com/daftui/daftui/sources/internal/parquet/column"
 	"github.com/daftui/daftui/sources/internal/parquet/format"
 	"github.com/daftui/daftui/sources/internal/parquet/page"
+	"github.com/daftui/daftui/sources/internal/prune"
 )
 
 // source gives one reader the windows of one column, in the table's type, whatever the file has.
@@ -40,19 +41,6 @@ type source struct {
 	window *column.Window
 	// picked is where a filter's rows of the window are gathered.
 	picked vector.Vector
-}
-
-// heldAlike reports whether every value of one type is, bit for bit, the same value of the other.
-func heldAlike(from, to types.Type) bool {
-	switch {
-	case from.Layout() != to.Layout():
-		return false
-	case from.IsInteger() && to.IsInteger(), from.IsFloat() && to.IsFloat():
-		return from.Kind <= to.Kind
-	case from.Kind == types.KindDecimal && to.Kind == types.KindDecimal:
-		return from.Scale == to.Scale && from.Precision <= to.Precision
-	}
-	return from == to || from.Layout() == types.LayoutString && !from.IsNested()
 }
 
 // start moves to the beginning of a piece's row group.
@@ -88,11 +76,11 @@ func (s *source) start(open io.ReaderAt, p piece) error {
 	}
 	s.from, s.leaf = s.flat, *stored.leaf
 	if !p.follows(s.last) {
-		s.flat.Start(open, f.version.size, &s.leaf, &group.Chunks[stored.node.Leaf])
+		s.flat.Start(open, f.Size, &s.leaf, &group.Chunks[stored.node.Leaf])
 	}
 	s.last = p
 	s.outOfRange = s.outOfRange || f.hasFarMoments(s.tableColumn, group)
-	if heldAlike(stored.typ, s.Type) {
+	if prune.HeldAlike(stored.typ, s.Type) {
 		s.leaf.Type = s.Type
 	}
 	return s.convertFrom(stored)
@@ -141,7 +129,7 @@ func (f *file) hasFarMoments(c *tableColumn, group *format.RowGroup) bool {
 		return false
 	}
 	s := f.recorded(c, group, new(vector.Vector))
-	return s.bounded && (s.low.I64 < first || s.high.I64 > last)
+	return s.Bounded && (s.Low.I64 < first || s.High.I64 > last)
 }
 
 // caveats warns of what the user should know about the values read so far.

@@ -8,6 +8,7 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources/internal/parquet/format"
+	"github.com/daftui/daftui/sources/internal/prune"
 )
 
 // Statistics is worked out on first use, as a query asks about few of a table's columns.
@@ -19,8 +20,7 @@ func (t *table) Statistics(field int) catalog.Statistics {
 
 // tally adds up what footers say about a column.
 type tally struct {
-	all                   valueRange
-	groups, ascents       int
+	prune.Union
 	declaredSorted        bool
 	nulls, values, plains float64
 	constants             map[types.Value]bool
@@ -31,29 +31,25 @@ type tally struct {
 }
 
 func (t *table) describe(c *tableColumn) catalog.Statistics {
-	y := tally{all: valueRange{bounded: true}, declaredSorted: true, constants: map[types.Value]bool{}}
+	y := tally{declaredSorted: true, constants: map[types.Value]bool{}}
 	var spare vector.Vector
 	for _, f := range t.files {
 		for i := range f.footer.RowGroups {
 			if group := &f.footer.RowGroups[i]; group.Rows > 0 {
 				s := f.recorded(c, group, &spare)
-				y.addRange(s)
+				y.Add(s)
 				y.addCounts(f, f.stored(c), group, s)
 			}
 		}
 	}
-	stats := catalog.Statistics{NoNulls: !y.all.mayBeNull}
+	stats := y.Statistics()
 	if y.values == 0 {
 		stats.NullFraction = float64(min(t.rows, 1))
 		return stats
 	}
 	stats.NullFraction = y.nulls / float64(t.rows)
-	if y.all.bounded && y.all.mayBeValue {
-		stats.Min, stats.Max = &y.all.low, &y.all.high
-		stats.Sorted = y.groups > 1 && y.ascents*10 >= (y.groups-1)*9 && types.Compare(y.all.low, y.all.high) < 0
-	}
-	stats.Sorted = stats.Sorted || y.groups == 1 && y.declaredSorted
-	stats.Distinct, stats.Width = y.distinctAndWidth(stats.Sorted)
+	stats.Sorted = stats.Sorted || y.Parts == 1 && y.declaredSorted
+	stats.Distinct, stats.Width = y.distinctAndWidth(t, stats.Sorted)
 	if c.Type.Layout() != types.LayoutString {
 		stats.Width = 0
 	}
@@ -63,31 +59,8 @@ func (t *table) describe(c *tableColumn) catalog.Statistics {
 	return stats
 }
 
-func (y *tally) addRange(s valueRange) {
-	all := &y.all
-	all.mayBeNull = all.mayBeNull || s.mayBeNull
-	if !s.mayBeValue {
-		return
-	}
-	y.groups++
-	switch all.bounded = all.bounded && s.bounded; {
-	case !all.bounded:
-	case !all.mayBeValue:
-		all.low, all.high = s.low, s.high
-	default:
-		y.ascents += types.BoolToInt(types.Compare(s.low, all.high) >= 0)
-		if types.Compare(s.low, all.low) < 0 {
-			all.low = s.low
-		}
-		if types.Compare(s.high, all.high) > 0 {
-			all.high = s.high
-		}
-	}
-	all.mayBeValue = true
-}
-
-func (y *tally) addCounts(f *file, stored *storedColumn, group *format.RowGroup, s valueRange) {
-	if !s.mayBeValue {
+func (y *tally) addCounts(f *file, stored *storedColumn, group *format.RowGroup, s prune.Range) {
+	if !s.MayBeValue {
 		y.nulls += float64(group.Rows)
 		return
 	}
@@ -95,7 +68,7 @@ func (y *tally) addCounts(f *file, stored *storedColumn, group *format.RowGroup,
 	y.declaredSorted = y.declaredSorted && stored != nil && stored.plan == nil && group.SortedBy == stored.node.Leaf
 	switch {
 	case stored == nil:
-		y.constants[s.low] = true
+		y.constants[s.Low] = true
 	case stored.plan != nil:
 		y.plains += float64(rawBytes(stored, group))
 	default:
@@ -110,7 +83,7 @@ func (y *tally) addCounts(f *file, stored *storedColumn, group *format.RowGroup,
 }
 
 // distinctAndWidth gives zero for what it does not know.
-func (y *tally) distinctAndWidth(sorted bool) (distinct, width float64) {
+func (y *tally) distinctAndWidth(t *table, sorted bool) (distinct, width float64) {
 	width = max(y.plains/y.values, 0)
 	if y.largest == nil {
 		for value := range y.constants {
@@ -119,7 +92,7 @@ func (y *tally) distinctAndWidth(sorted bool) (distinct, width float64) {
 		return float64(len(y.constants)), width
 	}
 	seen, values := float64(y.largest.Distinct), float64(y.largestValues)
-	if entries, bytes := y.largestFile.dictionarySize(y.largest); entries > 0 {
+	if entries, bytes := t.dictionarySize(y.largestFile, y.largest); entries > 0 {
 		// Much more than codes after the dictionary means that the writer gave up on it.
 		codes := values*(math.Log2(float64(entries))+2)/8 + float64(y.largest.Values)/4 + 1024
 		if float64(y.largest.RawBytes-int64(bytes)) <= 1.25*codes {
@@ -132,39 +105,24 @@ func (y *tally) distinctAndWidth(sorted bool) (distinct, width float64) {
 	case sorted && seen > 1:
 		return min(seen/values, 1) * y.values, width
 	case sorted:
-		return float64(y.ascents + 1), width
+		return float64(y.Ascents + 1), width
 	}
-	return extrapolateDistinct(min(seen, values), values, y.values), width
-}
-
-// extrapolateDistinct takes values to be drawn evenly from a set. It finds the
-// set's size from how many a sample saw, and gives how many all values would see.
-func extrapolateDistinct(seen, sample, all float64) float64 {
-	expected := func(size, draws float64) float64 { return -size * math.Expm1(-draws/size) }
-	low, high := seen, all*1e3
-	for range 48 {
-		if middle := math.Sqrt(low * high); expected(middle, sample) < seen {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	return math.Round(min(max(expected(low, all), seen), all))
+	return prune.ExtrapolateDistinct(min(seen, values), values, y.values), width
 }
 
 // dictionarySize reads the header of a chunk's dictionary page. As this serves
 // estimates alone, a fault gives zeros here, and is reported by the scan.
-func (f *file) dictionarySize(chunk *format.Chunk) (entries, bytes int) {
-	if !chunk.Coded || chunk.Start < 0 || chunk.Start >= f.version.size {
+func (t *table) dictionarySize(f *file, chunk *format.Chunk) (entries, bytes int) {
+	if !chunk.Coded || chunk.Start < 0 || chunk.Start >= f.Size {
 		return 0, 0
 	}
-	h, err := f.open()
+	h, err := f.open(t.ctx, t.store)
 	if err != nil {
 		return 0, 0
 	}
-	defer h.close()
-	data := make([]byte, min(64, f.version.size-chunk.Start))
-	if _, err := h.ReadAt(data, chunk.Start); err != nil {
+	defer h.Close()
+	data := make([]byte, min(64, f.Size-chunk.Start))
+	if err := h.ReadAt(t.ctx, data, chunk.Start); err != nil {
 		return 0, 0
 	}
 	header, _, err := format.ParsePageHeader(data)

@@ -1,7 +1,9 @@
 package parquet
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -10,10 +12,14 @@ import (
 	"github.com/daftui/daftui/sources/internal/parquet/assembly"
 	"github.com/daftui/daftui/sources/internal/parquet/column"
 	"github.com/daftui/daftui/sources/internal/parquet/format"
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 // table is files whose columns are matched by name.
 type table struct {
+	// ctx is the query's. It serves Statistics, which may read a little and is given none.
+	ctx   context.Context
+	store store.Store
 	name  string
 	files []*file
 	columnSet
@@ -50,7 +56,8 @@ type tableColumn struct {
 
 // layout is a schema, shared by all files that have it.
 type layout struct {
-	schema *format.Schema
+	schema  *format.Schema
+	encoded []byte
 	// shapes has each column and node for which the schema can hold a value.
 	shapes map[*tableColumn]*format.Shape
 	// columns has, for each of the table's columns, the schema's column of that name or nil.
@@ -95,7 +102,7 @@ func (l *layouts) of(encoded []byte, calendar format.Calendar) (*layout, error) 
 		l.known = map[layoutKey]*layout{}
 	}
 	schema.Calendar = calendar
-	made := &layout{schema: schema, shapes: map[*tableColumn]*format.Shape{}}
+	made := &layout{schema: schema, encoded: slices.Clone(encoded), shapes: map[*tableColumn]*format.Shape{}}
 	l.known[layoutKey{string(encoded), calendar}] = made
 	return made, nil
 }

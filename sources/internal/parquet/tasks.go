@@ -46,7 +46,8 @@ func countRows(pieces []piece) (rows int64) {
 func (s *scan) split(pieces []piece, partRows int64) []piece {
 	parts := make([]piece, 0, len(pieces))
 	for _, p := range pieces {
-		if n := p.rows / partRows; n > 1 {
+		// Each part of a remote row group would download it again, up to its own rows.
+		if n := p.rows / partRows; n > 1 && !p.file.isRemote {
 			for size := (p.rows / n) &^ 63; n > 1; n-- {
 				part := p
 				part.rows = size

@@ -7,9 +7,10 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/prune"
 )
 
-func (s *scan) thresholdRange(threshold *catalog.Threshold, p piece, spare *vector.Vector) valueRange {
+func (s *scan) thresholdRange(threshold *catalog.Threshold, p piece, spare *vector.Vector) prune.Range {
 	return p.file.recorded(s.columns[threshold.Column], p.rowGroup(), spare)
 }
 
@@ -26,11 +27,11 @@ func (s *scan) bestFirst(threshold *catalog.Threshold, pieces []piece) {
 	var spare vector.Vector
 	for i, p := range pieces {
 		switch values := s.thresholdRange(threshold, p, &spare); {
-		case values.bounded && threshold.Descending:
-			promises[i] = promise{p, 1, values.high}
-		case values.bounded:
-			promises[i] = promise{p, 1, values.low}
-		case values.mayBeValue || threshold.NullsFirst:
+		case values.Bounded && threshold.Descending:
+			promises[i] = promise{p, 1, values.High}
+		case values.Bounded:
+			promises[i] = promise{p, 1, values.Low}
+		case values.MayBeValue || threshold.NullsFirst:
 			promises[i] = promise{piece: p}
 		default:
 			promises[i] = promise{piece: p, rank: 2}
@@ -73,10 +74,10 @@ func (s *scan) isBeyond(threshold *catalog.Threshold, p piece) bool {
 	}
 	values := s.thresholdRange(threshold, p, new(vector.Vector))
 	if s.columns[threshold.Column].Type.IsFloat() { // Statistics leave NaN out, and it is the greatest value.
-		values.high.F64 = math.NaN()
+		values.High.F64 = math.NaN()
 	}
-	if values.mayBeNull && threshold.NullsFirst {
+	if values.MayBeNull && threshold.NullsFirst {
 		return false
 	}
-	return !values.mayBeValue || values.bounded && threshold.Excludes(values.low, values.high)
+	return !values.MayBeValue || values.Bounded && threshold.Excludes(values.Low, values.High)
 }

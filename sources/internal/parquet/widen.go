@@ -19,6 +19,7 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/sources/internal/parquet/assembly"
+	"github.com/daftui/daftui/sources/internal/prune"
 )
 
 // form is a type in which a column is stored, and the first place that has it.
@@ -108,13 +109,15 @@ func (e changedValue) in(path string) error {
 }
 
 // needsConverter reports whether values of a stored type must be cast or checked to become the table's.
-func needsConverter(from, to types.Type) bool { return !heldAlike(from, to) || mayChange(from, to) }
+func needsConverter(from, to types.Type) bool {
+	return !prune.HeldAlike(from, to) || mayChange(from, to)
+}
 
 // converter casts values of a stored type to the column's, and fails at one that would change.
 // Values that are held alike in both come with the column's type already.
 func (c *tableColumn) converter(account *memory.Account, from types.Type) (assembly.Converter, error) {
 	input := expr.Column{ID: 1, Name: c.Name, Type: from}
-	if heldAlike(from, c.Type) {
+	if prune.HeldAlike(from, c.Type) {
 		input.Type = c.Type
 	}
 	cast, err := expr.NewEvaluator(account, []*expr.Expr{expr.Cast(expr.Ref(input), c.Type)}, []expr.Column{input})

@@ -32,3 +32,23 @@ func (r readerAt) ReadAt(p []byte, offset int64) (int, error) {
 	}
 	return len(p), nil
 }
+
+// InMemory is a file whose content has been read.
+func InMemory(info Info, content []byte) File { return inMemory{info, content} }
+
+type inMemory struct {
+	info    Info
+	content []byte
+}
+
+func (m inMemory) Info() Info { return m.info }
+
+func (m inMemory) Close() {}
+
+func (m inMemory) ReadAt(ctx context.Context, p []byte, offset int64) error {
+	if offset < 0 || offset+int64(len(p)) > int64(len(m.content)) {
+		return CannotRead(m.info.Path, io.ErrUnexpectedEOF)
+	}
+	copy(p, m.content[offset:])
+	return ctx.Err()
+}

@@ -49,6 +49,9 @@ type File interface {
 	Close()
 }
 
+// MostRequests is how many requests a query has in flight at most.
+const MostRequests = 64
+
 // ErrChanged says that a file is no longer the version that was pinned.
 var ErrChanged = errors.New("changed while it was being read; run the query again")
 
