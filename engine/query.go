@@ -32,6 +32,9 @@ type Query struct {
 	Digest bool
 	// AllScanTasks makes the record list every scan task. Otherwise a long list is cut.
 	AllScanTasks bool
+	// JoinGroups makes the local engine's record give the order of the joins, and others that are worth a trial.
+	// The search for those counts in the run's time.
+	JoinGroups bool
 }
 
 // Error is the type of every error from planning or running a query.
@@ -49,6 +52,8 @@ func (e *Error) Unwrap() error { return e.cause }
 
 // Explain plans a query without running it. The same plan always gives the same record.
 func (e *Engine) Explain(ctx context.Context, query Query) (*record.Run, error) {
+	ctx, cancel := query.bounded(ctx)
+	defer cancel()
 	run, err := submit(ctx, e, query, backend.Backend.Explain)
 	if err != nil {
 		return nil, e.refusal(ctx, query, err)
@@ -58,16 +63,22 @@ func (e *Engine) Explain(ctx context.Context, query Query) (*record.Run, error) 
 	return run, nil
 }
 
-// Run plans a query and starts it. It stops when ctx ends. The caller must close the result.
+// Run plans a query and starts it. It stops when ctx ends, or at its timeout, with an error that is
+// context.DeadlineExceeded. The caller must close the result.
 func (e *Engine) Run(ctx context.Context, query Query) (*Result, error) {
 	began := time.Now()
+	ctx, cancel := query.bounded(ctx)
 	handle, err := submit(ctx, e, query, backend.Backend.Start)
 	if err != nil {
+		defer cancel()
 		refusal := e.refusal(ctx, query, err)
 		refusal.Record.StartedAt, refusal.Record.Seconds = new(began.UTC()), new(time.Since(began).Seconds())
 		return nil, refusal
 	}
-	result := &Result{handle: handle, label: query.Label, sources: e.Sources(), parameters: query.spellParameters()}
+	result := &Result{
+		ctx: ctx, cancel: cancel, handle: handle,
+		label: query.Label, sources: e.Sources(), parameters: query.spellParameters(),
+	}
 	if query.Digest {
 		result.digester = sync.OnceValue(func() *digester { return newDigester(handle.Schema()) })
 	}
@@ -93,7 +104,7 @@ func submit[T any](
 	}
 	return call(runner, ctx, backend.Query{
 		SQL: query.SQL, Settings: setting.Resolve(query.Settings), Parameters: parameters,
-		AllScanTasks: query.AllScanTasks,
+		AllScanTasks: query.AllScanTasks, JoinGroups: query.JoinGroups,
 	})
 }
 
@@ -120,7 +131,8 @@ func (e *Engine) refusal(ctx context.Context, query Query, cause error) *Error {
 	}
 	setting.Record(setting.Resolve(query.Settings), run)
 	if ctx.Err() != nil {
-		cause, run.Status, run.Error = ctx.Err(), record.Cancelled, backend.DescribeError(ctx.Err())
+		cause = whyEnded(ctx)
+		run.Status, run.Error = record.Cancelled, backend.DescribeError(cause)
 	}
 	maskCredentials(run)
 	return &Error{Record: run, cause: cause}
@@ -140,6 +152,8 @@ func maskCredentials(run *record.Run) {
 // Result is a running query. Record and Close may be called from any
 // goroutine, and Next from one at a time.
 type Result struct {
+	ctx        context.Context
+	cancel     context.CancelFunc
 	handle     backend.Handle
 	label      string
 	sources    []record.Source
@@ -183,6 +197,7 @@ func (r *Result) Next() (arrow.Record, error) {
 
 func (r *Result) failure(cause error) *Error {
 	run := r.Record()
+	cause = cmp.Or(noteTimeout(r.ctx, run), cause)
 	if run.Error == nil {
 		run.Error = backend.DescribeError(cause)
 		redact.All(run.Error)
@@ -198,6 +213,7 @@ func (r *Result) failure(cause error) *Error {
 func (r *Result) Record() *record.Run {
 	run := r.handle.Record()
 	run.Label, run.Sources, run.Parameters = r.label, slices.Clone(r.sources), maps.Clone(r.parameters)
+	_ = noteTimeout(r.ctx, run)
 	maskCredentials(run)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -213,4 +229,7 @@ func (r *Result) Warnings() []string {
 }
 
 // Close cancels the query if it still runs, and waits until it has freed its memory and spill files.
-func (r *Result) Close() error { return r.handle.Close() }
+func (r *Result) Close() error {
+	r.cancel()
+	return r.handle.Close()
+}

@@ -68,6 +68,7 @@ func refuseOnSpark(command *cobra.Command) error {
 		refuseFlags(command, "on Spark, whose executors have their own", ofExecutors...),
 		refuseFlags(command, "on Spark, which cannot read SQLite", "split", "as-text"),
 		refuseFlags(command, "on Spark, which has its own dialect", "dialect"),
+		refuseFlags(command, "on Spark, which orders joins itself", "join-order"),
 		refuseFlags(command, "on Spark; write the value in the query", "param"),
 	)
 }

@@ -32,6 +32,8 @@ type Origin struct {
 	CTE string
 	// Alias is the name by which the query refers to a table or a subquery in FROM.
 	Alias string
+	// Reader is set on a scan that was copied out of a CTE, and is the use of the CTE that the copy serves.
+	Reader ID
 }
 
 // Table holds the origins of one query. Its zero value is empty and ready to use.

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/daftui/daftui/internal/machine"
 	"github.com/daftui/daftui/stages/record"
@@ -39,6 +40,11 @@ type Engine struct {
 	Dialect string
 	// Params are "NAME=VALUE": a value for the query's parameter of that name or number, as a user would type it.
 	Params []string
+	// JoinOrder, such as "((part lineitem) orders) customer", is the shape in which the local engine must join those
+	// tables or aliases. The planner still picks build sides, and places the tables that are not named.
+	JoinOrder string
+	// Timeout cancels a query that has not ended after so long. By default there is none.
+	Timeout time.Duration
 }
 
 // All adds the explorer's own settings to the engine's. The zero value of each field is its default.
@@ -137,6 +143,13 @@ var Table = []Entry{
 		engines: planners,
 	},
 	{
+		Name:    "join-order",
+		Usage:   "join these tables or aliases in this shape, such as '((part lineitem) orders) customer'",
+		Of:      func(s *All) Value { return Shape{&s.JoinOrder} },
+		record:  func(s Engine, run *record.Run) { run.Settings.JoinOrder = s.JoinOrder },
+		engines: onlyLocal,
+	},
+	{
 		Name:  "partitions",
 		Usage: "partitions of a hash exchange (default chosen by the planner)",
 		About: "The number of partitions of a hash exchange. By default the planner chooses.",
@@ -164,6 +177,16 @@ var Table = []Entry{
 			return Choice{&s.Dialect, []string{DialectAuto, record.DialectPostgres, record.DialectSQLite}}
 		},
 		engines: embedded,
+	},
+	{
+		Name:  "timeout",
+		Usage: "cancel a query after this long, such as 30s or 5m",
+		Of:    func(s *All) Value { return Duration{&s.Timeout} },
+		record: func(s Engine, run *record.Run) {
+			if s.Timeout > 0 {
+				run.Settings.TimeoutSeconds = new(s.Timeout.Seconds())
+			}
+		},
 	},
 	{
 		Name:    "param",

@@ -13,7 +13,7 @@ func changed(t *testing.T, entry Entry) All {
 	t.Helper()
 	all := Defaults()
 	value := entry.Of(&all)
-	texts := []string{"7", "false", "t:c:2", "id=7"}
+	texts := []string{"7", "false", "t:c:2", "id=7", "a b", "7s"}
 	if choice, ok := value.(Choice); ok {
 		texts = choice.Words[1:]
 	}

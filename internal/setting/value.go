@@ -8,7 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
+
+	"github.com/daftui/daftui/internal/joinshape"
 )
 
 // Value reads and writes one setting's field as text. It is also a pflag.Value.
@@ -124,6 +127,62 @@ func (v Folder) check() error   { return nil }
 
 func (v Folder) Set(text string) error {
 	*v.field = text
+	return nil
+}
+
+// Shape is an order of joins.
+type Shape struct{ field *string }
+
+func (v Shape) String() string { return *v.field }
+func (v Shape) Type() string   { return "SHAPE" }
+func (v Shape) Stored() any    { return *v.field }
+func (v Shape) reset()         { *v.field = "" }
+
+func (v Shape) Set(text string) error {
+	if _, err := joinshape.Parse(text); err != nil {
+		return err
+	}
+	*v.field = text
+	return nil
+}
+
+func (v Shape) check() error {
+	if *v.field == "" {
+		return nil
+	}
+	return v.Set(*v.field)
+}
+
+// Duration is a positive length of time. Zero stands for the default.
+type Duration struct{ field *time.Duration }
+
+// DurationOf gives access to a duration that is no setting, so that all are spelt alike.
+func DurationOf(field *time.Duration) Duration { return Duration{field} }
+
+func (v Duration) Type() string { return "TIME" }
+func (v Duration) Stored() any  { return v.String() }
+func (v Duration) reset()       { *v.field = 0 }
+
+func (v Duration) String() string {
+	if *v.field == 0 {
+		return ""
+	}
+	return v.field.String()
+}
+
+func (v Duration) Set(text string) error {
+	length, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	if err != nil || length <= 0 {
+		return errors.New("give a time with its unit, such as 500ms, 30s or 5m")
+	}
+	*v.field = length
+	return nil
+}
+
+func (v Duration) check() error {
+	if *v.field < 0 {
+		return fmt.Errorf("give a positive time, not %s", *v.field)
+	}
 	return nil
 }
 

@@ -26,6 +26,7 @@ const leastReduction = 8
 var aggregateEarly = Rule{
 	Name:        "aggregate_early",
 	Description: "Group a large input before its joins, where that leaves few rows to join.",
+	regroups:    true,
 	apply: func(o *Optimizer, root logical.Node) logical.Node {
 		o.Estimator.Adopt(root)
 		return logical.Transform(root, func(node logical.Node) logical.Node {

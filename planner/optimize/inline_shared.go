@@ -48,7 +48,7 @@ func (o *Optimizer) inline(with *logical.With) logical.Node {
 			return rename(with.Definition, ref.Sources, ref.Output, ref.Origin)
 		}
 		copies := map[expr.ColumnID]*expr.Expr{}
-		definition := o.copyScan(with.Definition, copies)
+		definition := o.copyScan(with.Definition, ref, copies)
 		sources := mapSlice(ref.Sources, func(id expr.ColumnID) expr.ColumnID { return copies[id].Column })
 		return rename(definition, sources, ref.Output, ref.Origin)
 	})
@@ -77,8 +77,10 @@ func readInLoop(body logical.Node, id int) (found bool) {
 	return found
 }
 
-// copyScan copies a subplan for which onlyScans holds. copies maps each column to its copy.
-func (o *Optimizer) copyScan(node logical.Node, copies map[expr.ColumnID]*expr.Expr) logical.Node {
+// copyScan copies a subplan for which onlyScans holds, for one reader. copies maps each column to its copy.
+func (o *Optimizer) copyScan(
+	node logical.Node, reader *logical.SharedRef, copies map[expr.ColumnID]*expr.Expr,
+) logical.Node {
 	renew := func(column expr.Column) expr.Column {
 		if copies[column.ID] == nil {
 			copies[column.ID] = expr.Ref(o.plan.IDs.Column(column.Name, column.Type))
@@ -89,13 +91,16 @@ func (o *Optimizer) copyScan(node logical.Node, copies map[expr.ColumnID]*expr.E
 	switch n := node.(type) {
 	case *logical.Scan:
 		scan := *n
-		scan.Origin = o.plan.IDs.Origins.Copy(n.Origin)
+		from := o.plan.IDs.Origins.Get(n.Origin)
+		from.Reader = reader.Origin
+		scan.Origin = o.plan.IDs.Origins.Add(from)
 		scan.Read, node = mapSlice(n.Read, renew), &scan
 	case *logical.Project:
-		input := o.copyScan(n.Input, copies)
+		input := o.copyScan(n.Input, reader, copies)
 		node = &logical.Project{Input: input, Output: mapSlice(n.Output, renew), Exprs: n.Exprs, Origin: n.Origin}
 	case *logical.Filter:
-		node = &logical.Filter{Input: o.copyScan(n.Input, copies), Predicate: n.Predicate, Origin: n.Origin}
+		input := o.copyScan(n.Input, reader, copies)
+		node = &logical.Filter{Input: input, Predicate: n.Predicate, Origin: n.Origin}
 	}
 	return mapExprs(node, func(e *expr.Expr) *expr.Expr { return e.Substitute(copies) })
 }

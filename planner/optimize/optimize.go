@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/daftui/daftui/internal/joinshape"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize/estimate"
 	"github.com/daftui/daftui/planner/optimize/joinorder"
@@ -17,6 +18,8 @@ type Rule struct {
 	Description string
 	// Required rules leave the plan in a form that the engine can run at all.
 	Required bool
+	// regroups says that the rule may settle which relations are joined first, and so stand in a forced order's way.
+	regroups bool
 	// apply returns the very same node if it changes nothing.
 	apply func(o *Optimizer, root logical.Node) logical.Node
 }
@@ -70,6 +73,8 @@ type Options struct {
 	RuntimeFilters bool
 	// TableBytes, if positive, is the most that one hash table can take unshuffled.
 	TableBytes float64
+	// JoinOrder has the shapes that the joins must take, in the first plan and in every later one.
+	JoinOrder []*joinshape.Shape
 	// Observe, if set, sees the plan after each rule that changed it.
 	Observe func(rule *Rule, root logical.Node)
 }
@@ -84,6 +89,7 @@ type Optimizer struct {
 	options Options
 	plan    *logical.Plan
 	output  logical.ColumnSet
+	forced  joinorder.Forced
 	// done is closed when the query is cancelled. Rules then stop early, and leave a plan that is not used.
 	done <-chan struct{}
 }
@@ -97,13 +103,28 @@ func New(plan *logical.Plan, options Options) *Optimizer {
 // Optimize runs the rules. Once ctx is cancelled it returns promptly, and later re-plans change nothing.
 func (o *Optimizer) Optimize(ctx context.Context) (logical.Node, error) {
 	o.done = ctx.Done()
-	root := o.plan.Root
-	if err := o.Check(root); err != nil {
+	if err := o.Check(o.plan.Root); err != nil {
 		return nil, fmt.Errorf("internal error in the bound plan: %w", err)
 	}
+	if len(o.options.JoinOrder) > 0 {
+		return o.optimizeForced(ctx)
+	}
+	return o.applyRules(ctx, true, o.options.Observe)
+}
+
+func (o *Optimizer) applyRules(
+	ctx context.Context, regroup bool, observe func(*Rule, logical.Node),
+) (logical.Node, error) {
+	root := o.plan.Root
+	o.forced = nil
 	for _, rule := range rules {
-		if o.options.Minimal && !rule.Required {
+		if o.options.Minimal && !rule.Required || rule.regroups && !regroup {
 			continue
+		}
+		if rule == &orderJoins && len(o.options.JoinOrder) > 0 {
+			if err := o.force(root, !regroup); err != nil {
+				return nil, err
+			}
 		}
 		rewritten := rule.apply(o, root)
 		if ctx.Err() != nil {
@@ -116,12 +137,12 @@ func (o *Optimizer) Optimize(ctx context.Context) (logical.Node, error) {
 		if err := o.Check(root); err != nil {
 			return nil, fmt.Errorf("internal error after the rule %s: %w", rule.Name, err)
 		}
-		if o.options.Observe != nil {
-			o.options.Observe(rule, root)
+		if observe != nil {
+			observe(rule, root)
 		}
 	}
 	o.Estimator.Adopt(root)
-	return root, nil
+	return root, o.checkForced(root)
 }
 
 // DropEmpty removes the work that depends on an empty input from a remaining plan.
@@ -139,11 +160,17 @@ func (o *Optimizer) Reorder(
 	if o.options.Minimal {
 		return root, nil
 	}
-	return joinorder.Reorder(root, o.output, joinorder.Options{
-		Estimator: estimator, Movable: o.movable,
+	options := o.reorderOptions(estimator)
+	options.LeastShare, options.LeastSaving = share, saving
+	return joinorder.Reorder(root, o.output, options)
+}
+
+func (o *Optimizer) reorderOptions(estimator *estimate.Estimator) joinorder.Options {
+	return joinorder.Options{
+		Estimator: estimator, Movable: o.movable, Forced: o.forced,
 		RuntimeFilters: o.options.RuntimeFilters, TableBytes: o.options.TableBytes,
-		LeastShare: share, LeastSaving: saving, Effort: &o.Effort, Cancelled: o.cancelled,
-	})
+		Effort: &o.Effort, Cancelled: o.cancelled,
+	}
 }
 
 // bottomUp makes a rule of a rewrite of single nodes.

@@ -26,6 +26,7 @@ const leastSharedWork = 500e3
 var shareSubplans = Rule{
 	Name:        "share_subplans",
 	Description: "Compute a costly subplan once if the query has it several times.",
+	regroups:    true,
 	apply: func(o *Optimizer, root logical.Node) logical.Node {
 		for !o.cancelled() {
 			o.Estimator.Adopt(root)

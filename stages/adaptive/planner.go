@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/daftui/daftui/internal/joinshape"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize"
 	"github.com/daftui/daftui/planner/optimize/estimate"
@@ -22,6 +23,8 @@ type Options struct {
 	Adaptive bool
 	// Sampler, if set, lets adaptive mode sample a scan before its stage starts.
 	Sampler stages.Sampler
+	// JoinOrder has the shapes that the joins must take.
+	JoinOrder []*joinshape.Shape
 	// Minimal runs only the optimizer's rules that are needed to run at all.
 	Minimal bool
 	// CheckPlans validates the plan after each rule and each re-plan.
@@ -37,6 +40,8 @@ type Planner struct {
 	splitter  *split.Splitter
 	budget    budget
 	plans     func() record.Plans
+	// optimized is the first plan.
+	optimized logical.Node
 
 	// layout is the plan in force, and waiting are its stages that have not been handed out.
 	layout   *split.Layout
@@ -70,7 +75,7 @@ func New(ctx context.Context, plan *logical.Plan, options Options) (*Planner, er
 	}
 	var steps []ruleStep
 	optimizer := optimize.New(plan, optimize.Options{
-		Minimal: options.Minimal, Check: options.CheckPlans,
+		Minimal: options.Minimal, Check: options.CheckPlans, JoinOrder: options.JoinOrder,
 		RuntimeFilters: options.RuntimeFilters, TableBytes: options.TableBudget(),
 		Observe: func(rule *optimize.Rule, root logical.Node) { steps = append(steps, ruleStep{rule, root}) },
 	})
@@ -80,7 +85,7 @@ func New(ctx context.Context, plan *logical.Plan, options Options) (*Planner, er
 	}
 	origins := plan.IDs.Origins // A copy, because re-plans add to the table while another goroutine describes plans.
 	p := &Planner{
-		options: options, optimizer: optimizer, estimator: optimizer.Estimator,
+		options: options, optimizer: optimizer, estimator: optimizer.Estimator, optimized: root,
 		splitter: split.New(plan, optimizer.Estimator, options.Options),
 		plans:    sync.OnceValue(func() record.Plans { return describePlans(plan.Root, steps, &origins) }),
 		results:  map[int]result{}, examined: map[split.Identity]bool{},
@@ -149,6 +154,11 @@ func (p *Planner) Replans() []record.Replan { return slices.Clip(p.replans) }
 // Plans describes the logical plan as bound, as optimized, and after each rule that changed it.
 // The caller must not change the result.
 func (p *Planner) Plans() record.Plans { return p.plans() }
+
+// JoinGroups gives the order of the joins in the plan in force, and others that are worth a trial.
+func (p *Planner) JoinGroups() []record.JoinGroup {
+	return p.optimizer.JoinGroups(p.optimized, p.layout.Root)
+}
 
 // adopt splits root into stages and makes it the plan in force.
 func (p *Planner) adopt(ctx context.Context, root logical.Node, keepOrder bool) error {

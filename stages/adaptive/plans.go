@@ -1,10 +1,12 @@
 package adaptive
 
 import (
+	"github.com/daftui/daftui/internal/joinshape"
 	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize"
 	"github.com/daftui/daftui/planner/optimize/estimate"
+	"github.com/daftui/daftui/planner/optimize/joinorder"
 	"github.com/daftui/daftui/stages"
 	"github.com/daftui/daftui/stages/record"
 )
@@ -35,7 +37,26 @@ func describePlans(bound logical.Node, steps []ruleStep, origins *origin.Table) 
 	estimator := estimate.New(optimized)
 	rows := func(node logical.Node) float64 { return estimator.Of(node).Rows }
 	plans.Optimized = stages.DescribeLogical(optimized, origins, rows)
+	nameJoinInputs(optimized, plans.Optimized, joinorder.NewNames(bound, optimized, origins))
 	return plans
+}
+
+// nameJoinInputs writes what a forced order would call each input of joins into the record of a plan.
+func nameJoinInputs(root logical.Node, described *record.Operator, names *joinorder.Names) {
+	called := map[logical.Node]string{}
+	names.Groups(root, func(_ logical.Node, shape *joinshape.Shape, inputs []logical.Node) {
+		for i, name := range shape.Names() {
+			called[inputs[i]] = name.String()
+		}
+	})
+	var visit func(logical.Node, *record.Operator)
+	visit = func(node logical.Node, o *record.Operator) {
+		o.JoinName = called[node]
+		for i, child := range o.Children {
+			visit(node.Children()[i], child)
+		}
+	}
+	visit(root, described)
 }
 
 // approximateBytes is the size of a plan as JSON.

@@ -87,12 +87,13 @@ func settingChanges(a, b *Run) []SettingChange {
 		{"threads", orElse(a.Settings.Threads, "unknown"), orElse(b.Settings.Threads, "unknown")},
 		limitChange(a.Settings.MemoryLimitBytes, b.Settings.MemoryLimitBytes),
 		{"join", a.Settings.Join, b.Settings.Join},
+		{"join order", cmp.Or(a.Settings.JoinOrder, "auto"), cmp.Or(b.Settings.JoinOrder, "auto")},
 		{"partitions", orElse(a.Settings.Partitions, "auto"), orElse(b.Settings.Partitions, "auto")},
 		{"runtime filters", orElse(a.Settings.RuntimeFilters, "unknown"), orElse(b.Settings.RuntimeFilters, "unknown")},
 		{"splits", strings.Join(a.Settings.Splits, ", "), strings.Join(b.Settings.Splits, ", ")},
 	}
 	if a.Engine == EngineSQLite || b.Engine == EngineSQLite { // SQLite has none of these.
-		steering := []string{"mode", "threads", "join", "partitions", "runtime filters", "splits"}
+		steering := []string{"mode", "threads", "join", "join order", "partitions", "runtime filters", "splits"}
 		all = slices.DeleteFunc(all, func(s SettingChange) bool { return slices.Contains(steering, s.Name) })
 	}
 	extra := map[string]string{}

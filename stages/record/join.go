@@ -19,6 +19,14 @@ type Join struct {
 	HotKey *HotKey `json:"hot_key,omitempty"`
 }
 
+// JoinGroup is three or more relations that could be joined in other orders. Each order is as --join-order takes it.
+type JoinGroup struct {
+	// Order is that in which they were joined, or would be by a plan that has not run.
+	Order string `json:"order"`
+	// Others are worth a trial. The first plan's own comes first, and then those that are estimated to cost least.
+	Others []string `json:"others"`
+}
+
 // FanOut is a sum, an average or a count of values that a join or an unnest repeated.
 type FanOut struct {
 	// Call is the aggregate in the SQL.

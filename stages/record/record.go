@@ -92,6 +92,8 @@ type Run struct {
 	Replans       []Replan `json:"replans"`
 	Samples       []Sample `json:"samples,omitempty"`
 	Timeline      Timeline `json:"timeline"`
+	// JoinGroups is there only if it was asked for.
+	JoinGroups []JoinGroup `json:"join_groups,omitempty"`
 
 	// Lines shares out all of the operators' time, once. It is empty where the engine gives no origins.
 	Lines []Line `json:"lines"`
@@ -128,6 +130,9 @@ type Settings struct {
 	Partitions     *int     `json:"partitions"`
 	RuntimeFilters *bool    `json:"runtime_filters"`
 	Splits         []string `json:"splits,omitempty"`
+	// JoinOrder is the order that was forced, if any.
+	JoinOrder      string   `json:"join_order,omitempty"`
+	TimeoutSeconds *float64 `json:"timeout_seconds,omitempty"`
 	// Extra holds settings that only one engine has.
 	Extra map[string]string `json:"extra,omitempty"`
 }

@@ -105,6 +105,8 @@ type Operator struct {
 	ColumnCount int `json:"column_count,omitempty"`
 	// Origin is nil where the engine gives none.
 	Origin *Origin `json:"origin"`
+	// JoinName is set on the inputs of joins in the optimized plan. It is what --join-order calls the input.
+	JoinName string `json:"join_name,omitempty"`
 	// Stage is the stage whose exchange this operator reads, if any.
 	Stage *int `json:"stage,omitempty"`
 

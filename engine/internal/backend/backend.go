@@ -30,7 +30,9 @@ type Query struct {
 	Settings
 	// AllScanTasks asks for a record whose lists of scan tasks are not cut.
 	AllScanTasks bool
-	Parameters   param.Values
+	// JoinGroups asks for a record that has them.
+	JoinGroups bool
+	Parameters param.Values
 	// Meaning is the dialect that was chosen for the local engine. It is nil for PostgreSQL's.
 	Meaning *dialect.Dialect
 	// OnRowsRead, if set, is told of each batch that the local engine reads from a SQLite file. It may fail the query.

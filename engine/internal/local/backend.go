@@ -14,6 +14,7 @@ import (
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/joinshape"
 	"github.com/daftui/daftui/planner/bind"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/dialect"
@@ -68,12 +69,18 @@ func (b *Backend) plan(
 		return nil, nil, err
 	}
 	clock.BindSeconds = clock.lap()
+	var order []*joinshape.Shape
+	if q.JoinOrder != "" {
+		if order, err = joinshape.Parse(q.JoinOrder); err != nil {
+			return nil, nil, err
+		}
+	}
 	planner, err := adaptive.New(ctx, plan, adaptive.Options{
 		Options: split.Options{
 			Join: q.Join, Partitions: q.Partitions, Threads: q.Threads,
 			MemoryLimit: q.MemoryLimit, RuntimeFilters: !q.NoRuntimeFilters,
 		},
-		Adaptive: q.Mode != record.ModeStatic, Sampler: sampler,
+		Adaptive: q.Mode != record.ModeStatic, Sampler: sampler, JoinOrder: order,
 		Minimal: b.Tuning.MinimalOptimizer, CheckPlans: b.Tuning.CheckPlans,
 	})
 	clock.OptimizeSeconds = clock.lap()
@@ -97,6 +104,9 @@ func (b *Backend) Explain(ctx context.Context, q backend.Query) (run *record.Run
 	}
 	run = plannedRun(q, plan)
 	run.Plans = planner.Plans()
+	if q.JoinGroups {
+		run.JoinGroups = planner.JoinGroups()
+	}
 	for _, stage := range planner.Remaining() {
 		described, scans := stages.Describe(stage), map[int]catalog.Scan{}
 		// A top-N, a min or a max changes how a table is read.

@@ -167,6 +167,10 @@ func (q *query) runStages() error {
 		measured := out.measure(stage, log)
 		q.recorder.endStage(log, measured)
 		if stage.Exchange == nil {
+			if q.settings.JoinGroups {
+				groups := q.planner.JoinGroups()
+				q.recorder.change(func() { q.recorder.run.JoinGroups = groups })
+			}
 			return nil
 		}
 		q.outputs[stage.ID] = out

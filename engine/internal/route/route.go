@@ -12,6 +12,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/native"
+	"github.com/daftui/daftui/internal/joinshape"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/internal/sqlerr"
@@ -118,12 +119,14 @@ func (b *Backend) planUTF16(ctx context.Context, q backend.Query) error {
 	return sqlerr.OnlySQLite(sqlerr.ReasonValue, "the file holds its text as UTF-16")
 }
 
-// mayHandOver reports whether SQLite might do what the local engine failed at. It has no more memory or disk.
+// mayHandOver reports whether SQLite might do what the local engine failed at. It has no more memory or disk,
+// and takes no join order.
 func mayHandOver(ctx context.Context, failure error) bool {
 	_, memoryFailed := errors.AsType[*memory.LimitError](failure)
 	_, fileFailed := errors.AsType[*fs.PathError](failure)
 	_, systemFailed := errors.AsType[syscall.Errno](failure)
-	return ctx.Err() == nil && !memoryFailed && !fileFailed && !systemFailed
+	_, orderFailed := errors.AsType[*joinshape.Error](failure)
+	return ctx.Err() == nil && !memoryFailed && !fileFailed && !systemFailed && !orderFailed
 }
 
 func handoverFor(failure error, q backend.Query, running bool) *record.Handover {
@@ -144,13 +147,17 @@ func noteHandover(run *record.Run, handover *record.Handover, q backend.Query) {
 	run.Handover, run.Warnings = new(*handover), ignoredSettings(q)
 }
 
-// ignoredSettings warns of a setting that would have changed the rows on the local engine.
-func ignoredSettings(q backend.Query) []string {
-	if len(q.TextColumns) == 0 {
-		return nil
+// ignoredSettings warns of a setting that would have changed the rows or the joins on the local engine.
+func ignoredSettings(q backend.Query) (warnings []string) {
+	if len(q.TextColumns) > 0 {
+		warnings = append(warnings, "SQLite ran the query, and read the columns of --as-text as they are stored; "+
+			"with --dialect postgres they are read as text")
 	}
-	return []string{"SQLite ran the query, and read the columns of --as-text as they are stored; " +
-		"with --dialect postgres they are read as text"}
+	if q.JoinOrder != "" {
+		warnings = append(warnings, "SQLite ran the query, and chose the order of joins itself; "+
+			"with --dialect postgres, --join-order holds")
+	}
+	return warnings
 }
 
 // explainsBetter reports whether a query that fails in both dialects is nearer to SQLite's. It is if SQLite came

@@ -17,7 +17,7 @@ const trialRows = 50_000
 // of a join or a subquery first, and may read a large table for that. SQLite's plan does not tell how soon its loops
 // end, so it is run for a bounded number of steps. Steps are counted and not timed, so that load changes nothing.
 func (b *Backend) trial(ctx context.Context, q backend.Query) func(rows int) error {
-	if len(q.TextColumns) > 0 { // SQLite would ignore them.
+	if len(q.TextColumns) > 0 || q.JoinOrder != "" { // SQLite would ignore them.
 		return nil
 	}
 	var read atomic.Int64

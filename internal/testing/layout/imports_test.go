@@ -16,10 +16,10 @@ const (
 	module = "github.com/daftui/daftui/"
 	root   = "../../.."
 
-	values      = "internal/figure internal/types internal/memory internal/vector internal/sqlerr internal/redact internal/origin internal/param "
+	values      = "internal/figure internal/types internal/memory internal/vector internal/sqlerr internal/redact internal/origin internal/param internal/joinshape "
 	expressions = values + "internal/kernel internal/function internal/expr "
 	records     = "internal/figure stages/record "
-	settings    = records + "internal/setting "
+	settings    = records + "internal/setting internal/joinshape "
 )
 
 // mayImport gives, for a folder and all below it, the folders of this module
@@ -27,13 +27,14 @@ const (
 var mayImport = map[string]string{
 	"internal":           "",
 	"internal/arrowtype": "internal/types",
+	"internal/joinshape": "internal/sqlerr",
 	"internal/memory":    "internal/figure",
 	"internal/param":     "internal/sqlerr",
 	"internal/vector":    values,
 	"internal/kernel":    values,
 	"internal/function":  values + "internal/kernel",
 	"internal/expr":      expressions,
-	"internal/setting":   records + "internal/machine",
+	"internal/setting":   records + "internal/machine internal/joinshape",
 	"internal/testing":   "*",
 
 	"planner":          expressions + records,

@@ -34,6 +34,8 @@ type graph struct {
 	// current is the order that the plan has now.
 	current *tree
 	sizes   map[set]*size
+	// bounds are what a forced order demands of the region.
+	bounds []bound
 	// passing is the runtime filters in force while a tree is priced, by class.
 	passing []float64
 	undo    []passed
@@ -238,5 +240,5 @@ func (g *graph) attachedAt(s set) *relation {
 // joinable reports whether left and right may be joined in that order.
 func (g *graph) joinable(left, right set) bool {
 	r := g.attachedAt(right)
-	return g.attachedAt(left) == nil && (r == nil || left.has(r.needs))
+	return g.attachedAt(left) == nil && (r == nil || left.has(r.needs)) && g.allows(left|right)
 }

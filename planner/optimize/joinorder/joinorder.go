@@ -60,6 +60,10 @@ type Options struct {
 	// LeastShare and LeastSaving, if set, keep the present order unless another
 	// saves that share of the cost that an order can change, and that many nanoseconds.
 	LeastShare, LeastSaving float64
+	// Forced, if set, is an order that the joins must keep to.
+	Forced Forced
+	// Other, if set, is given further orders of each region that are worth a trial.
+	Other func(order logical.Node)
 	// Effort, if set, has the nanoseconds that the search is reckoned to take added to it.
 	Effort *float64
 	// Cancelled reports whether the query has been given up. The joins then stay as they are.
@@ -135,6 +139,7 @@ func (o *orderer) reorderRegion(root logical.Node, needed logical.ColumnSet) log
 	g.classify(terms)
 	g.connect()
 	g.measure()
+	g.bind()
 	g.spend(pairEffort * float64(len(g.relations)*len(g.relations)) / 4)
 	before := g.priceAll(g.current)
 	fixed, pairs := g.fixedCost(), exhaustivePairs
@@ -145,8 +150,13 @@ func (o *orderer) reorderRegion(root logical.Node, needed logical.ColumnSet) log
 		pairs = int(min(max(searchShare*before/pairEffort, fewestPairs), exhaustivePairs))
 	}
 	best := g.search(pairs)
-	if o.LeastShare > 0 && !o.clearGain(before, best.cost, fixed) {
+	if best == nil || o.LeastShare > 0 && !o.clearGain(before, best.cost, fixed) {
 		return root
+	}
+	if o.Other != nil {
+		for _, order := range g.others() {
+			o.Other(order)
+		}
 	}
 	after := g.assemble(best)
 	o.changes = append(o.changes, Change{

@@ -20,7 +20,8 @@ const (
 	fewestPairs = 200
 )
 
-// search finds the cheapest order that it can by searches of so many pairs.
+// search finds the cheapest order that it can by searches of so many pairs. It gives nil only if a forced order
+// cannot be met.
 func (g *graph) search(pairs int) *tree {
 	leaves := make([]*tree, len(g.relations))
 	for i := range leaves {
@@ -31,7 +32,9 @@ func (g *graph) search(pairs int) *tree {
 	pairs = max(pairs*exhaustiveRelations/max(len(leaves), exhaustiveRelations), fewestPairs)
 	// Greedy steps shrink a large graph to one that can be searched in full.
 	for units := min(len(leaves), exhaustiveRelations); ; units-- {
-		leaves = g.mergeGreedily(leaves, units)
+		if leaves = g.mergeGreedily(leaves, units); leaves == nil {
+			return nil
+		}
 		if g.countPairs(leaves, pairs) <= pairs {
 			if best := g.exhaustive(leaves); best != nil {
 				return best
@@ -63,7 +66,7 @@ func (g *graph) exhaustive(units []*tree) *tree {
 		best[1<<i] = unit
 	}
 	for i, j := range splits(len(units)) {
-		if a, b := best[i], best[j]; a != nil && b != nil && worthJoining(a.links(), b.links()) {
+		if a, b := best[i], best[j]; a != nil && b != nil && g.tries(a.links(), b.links()) {
 			best[i|j] = g.cheapest(a, b, best[i|j])
 		}
 	}
@@ -82,7 +85,7 @@ func (g *graph) countPairs(units []*tree, most int) (pairs int) {
 	}
 	for i, j := range splits(len(units)) {
 		a, b := joined[i], joined[j]
-		if a.set == 0 || b.set == 0 || !worthJoining(a, b) {
+		if a.set == 0 || b.set == 0 || !g.tries(a, b) {
 			continue
 		}
 		if pairs++; pairs > most {
@@ -105,6 +108,9 @@ func (o *orderer) spend(effort float64) {
 		*o.Effort += effort
 	}
 }
+
+// tries reports whether the search prices a join.
+func (g *graph) tries(a, b links) bool { return worthJoining(a, b) || g.demands(a.set, b.set) }
 
 // worthJoining allows a cross product only of parts that nothing else connects to.
 func worthJoining(a, b links) bool {
@@ -134,7 +140,8 @@ func (g *graph) cheapest(a, b, rival *tree) *tree {
 	return rival
 }
 
-// mergeGreedily joins the two parts with the smallest result until so many are left.
+// mergeGreedily joins the two parts with the smallest result until so many are left. It gives nil if a
+// forced order lets no two be joined.
 func (g *graph) mergeGreedily(parts []*tree, units int) []*tree {
 	for len(parts) > units {
 		first, second, least := 0, 0, math.Inf(1)
@@ -153,6 +160,9 @@ func (g *graph) mergeGreedily(parts []*tree, units int) []*tree {
 					first, second, least = i, j, rows
 				}
 			}
+		}
+		if first == second {
+			return nil
 		}
 		parts[first] = g.cheapest(parts[first], parts[second], nil)
 		parts = slices.Delete(parts, second, second+1)
