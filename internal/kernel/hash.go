@@ -5,6 +5,7 @@ package kernel
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
@@ -63,9 +64,35 @@ func hashInto(out []uint64, v *vector.Vector) {
 			hashCodes(out, v)
 			return
 		}
-		for i, x := range v.Str[:len(out)] {
-			out[i] = Mix(out[i] ^ xxh3.HashString(x))
+		var words [256]uint64
+		for texts := v.Str[:len(out)]; len(texts) > 0; {
+			n := min(len(texts), len(words))
+			hashTexts(words[:n], texts)
+			for i, word := range words[:n] {
+				out[i] = Mix(out[i] ^ word)
+			}
+			texts, out = texts[n:], out[n:]
 		}
+	}
+}
+
+// hashTexts gives each text a word, which still needs mixing. One of up to 16 bytes is known by its length
+// and its first and last bytes.
+func hashTexts(out []uint64, texts []string) {
+	for i, text := range texts[:len(out)] {
+		p, n := unsafe.Pointer(unsafe.StringData(text)), len(text)
+		var word uint64
+		switch {
+		case n > 16:
+			word = xxh3.HashString(text)
+		case n >= 8:
+			word = Mix(Mix(load[uint64](p, 0))^uint64(n)) ^ load[uint64](p, n-8)
+		case n >= 4:
+			word = uint64(load[uint32](p, 0))<<32 | uint64(load[uint32](p, n-4))
+		case n > 0:
+			word = uint64(text[0]) | uint64(text[n/2])<<8 | uint64(text[n-1])<<16
+		}
+		out[i] = word + uint64(n)*0x9fb21c651e98df25
 	}
 }
 
@@ -74,9 +101,7 @@ const maxHashedDictionary = 256
 // hashCodes hashes each value of a small dictionary once.
 func hashCodes(out []uint64, v *vector.Vector) {
 	var hashes [maxHashedDictionary]uint64
-	for code, text := range v.Dict.Values {
-		hashes[code] = xxh3.HashString(text)
-	}
+	hashTexts(hashes[:len(v.Dict.Values)], v.Dict.Values)
 	for i, code := range v.Codes[:len(out)] {
 		out[i] = Mix(out[i] ^ hashes[code%maxHashedDictionary])
 	}

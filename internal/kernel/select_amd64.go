@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 
 	"golang.org/x/sys/cpu"
 
@@ -63,4 +64,18 @@ func selectFlagsStart(flags []bool, want bool, out []int32) (done, kept int) {
 		return 0, 0
 	}
 	return done, selectFlagsAVX2(&flags[0], done, 0xff*types.BoolToInt(!want), &out[:done][0], &setBits)
+}
+
+//go:noescape
+func rangeAVX2(values *int64, n int, lows, highs *[8]int64)
+
+// rangeOf gives the least and the greatest of values.
+func rangeOf(values []int64) (low, high int64) {
+	if len(values) < 32 || !cpu.X86.HasAVX2 {
+		return rangeOfPlain(values)
+	}
+	lows := [8]int64(values[len(values)-8:])
+	highs := lows
+	rangeAVX2(&values[0], len(values)&^7, &lows, &highs)
+	return slices.Min(lows[:]), slices.Max(highs[:])
 }

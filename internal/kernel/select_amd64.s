@@ -189,3 +189,35 @@ loop:
 	VZEROUPPER
 	MOVQ      AX, kept+40(FP)
 	RET
+
+// WIDEN takes the four values at an offset from SI into low and high.
+#define WIDEN(offset, low, high) \
+	VMOVDQU   offset(SI), Y0     \
+	VPCMPGTQ  Y0, low, Y1        \
+	VPCMPGTQ  high, Y0, Y2       \
+	VBLENDVPD Y1, Y0, low, low   \
+	VBLENDVPD Y2, Y0, high, high
+
+// func rangeAVX2(values *int64, n int, lows, highs *[8]int64)
+TEXT ·rangeAVX2(SB), NOSPLIT, $0-32
+	MOVQ    values+0(FP), SI
+	MOVQ    n+8(FP), CX
+	MOVQ    lows+16(FP), AX
+	MOVQ    highs+24(FP), BX
+	VMOVDQU (AX), Y4
+	VMOVDQU 32(AX), Y5
+	VMOVDQU (BX), Y6
+	VMOVDQU 32(BX), Y7
+
+loop:
+	WIDEN(0, Y4, Y6)
+	WIDEN(32, Y5, Y7)
+	ADDQ    $64, SI
+	SUBQ    $8, CX
+	JG      loop
+	VMOVDQU Y4, (AX)
+	VMOVDQU Y5, 32(AX)
+	VMOVDQU Y6, (BX)
+	VMOVDQU Y7, 32(BX)
+	VZEROUPPER
+	RET

@@ -25,20 +25,35 @@ func CountNulls(v *vector.Vector) int {
 
 // Range gives the least and greatest value of a vector held as int64, if it has any.
 func Range(v *vector.Vector) (low, high int64, found bool) {
-	low, high = math.MaxInt64, math.MinInt64
-	if v.Valid == nil {
-		low, high = rangeOf(v.I64)
+	// A NULL's slot holds zero, which matters only if it is the least or the greatest.
+	if low, high = rangeOf(v.I64); v.Valid == nil || low != 0 && high != 0 {
 		return low, high, low <= high
 	}
-	for i, x := range v.I64 {
-		if !v.IsNull(i) {
-			low, high = min(low, x), max(high, x)
-		}
+	// Each NULL then stands in for a value that is there.
+	first := 0
+	for first < len(v.I64) && v.IsNull(first) {
+		first++
 	}
-	return low, high, low <= high
+	if first == len(v.I64) {
+		return math.MaxInt64, math.MinInt64, false
+	}
+	var block [256]int64
+	low, high = v.I64[first], v.I64[first]
+	for at := 0; at < len(v.I64); at += len(block) {
+		n := copy(block[:], v.I64[at:])
+		for w, word := range v.Valid[at>>6 : vector.Words(at+n)] {
+			for nulls := ^word; nulls != 0; nulls &= nulls - 1 {
+				block[w<<6+bits.TrailingZeros64(nulls)] = low
+			}
+		}
+		least, greatest := rangeOf(block[:n])
+		low, high = min(low, least), max(high, greatest)
+	}
+	return low, high, true
 }
 
-func rangeOf(values []int64) (low, high int64) {
+// rangeOfPlain is the twin of rangeOf in Go.
+func rangeOfPlain(values []int64) (low, high int64) {
 	low, high = math.MaxInt64, math.MinInt64
 	for ; len(values) >= 4; values = values[4:] {
 		a, b, c, d := values[0], values[1], values[2], values[3]

@@ -21,9 +21,7 @@ func (v *Vector) Gather(from *Vector, rows []int32) {
 			GatherSlice(v.Codes, from.Codes, rows)
 		}
 	}
-	if from.Valid != nil {
-		GatherBits(v.Validity(), from.Valid, rows)
-	}
+	v.GatherNulls(0, from.Valid, rows)
 }
 
 // GatherSlice sets to[i] to from[rows[i]].
@@ -38,11 +36,35 @@ func GatherSlice[T any](to, from []T, rows []int32) {
 func GatherBits(to, from []uint64, rows []int32) {
 	for w := 0; len(rows) > 0; w++ {
 		n := min(64, len(rows))
-		var word uint64
-		for i, row := range rows[:n] {
-			word |= from[row>>6] >> (row & 63) & 1 << (i & 63)
+		to[w], rows = gatherWord(from, rows[:n]), rows[n:]
+	}
+}
+
+// gatherWordPlain gives the bits of from at up to 64 rows. It is the twin of gatherWord in Go.
+func gatherWordPlain(from []uint64, rows []int32) (word uint64) {
+	for i := len(rows) - 1; i >= 0; i-- {
+		word = 2*word + from[rows[i]>>6]>>(rows[i]&63)&1
+	}
+	return word
+}
+
+// NullsAt has bit i set if rows[i], of at most 64, is NULL by a validity bitmap.
+func NullsAt(valid []uint64, rows []int32) uint64 {
+	if valid == nil {
+		return 0
+	}
+	return ^gatherWord(valid, rows) & (1<<len(rows) - 1)
+}
+
+// GatherNulls marks row at+i as NULL if bit rows[i] of valid is clear. A vector that gets no NULL gets no bitmap,
+// so that the rows which a filter has rid of NULLs take the quick loops from there on.
+func (v *Vector) GatherNulls(at int, valid []uint64, rows []int32) {
+	for valid != nil && len(rows) > 0 {
+		n := min(64-at&63, len(rows))
+		if nulls := NullsAt(valid, rows[:n]); nulls != 0 {
+			v.Validity()[at>>6] &^= nulls << (at & 63)
 		}
-		to[w], rows = word, rows[n:]
+		at, rows = at+n, rows[n:]
 	}
 }
 

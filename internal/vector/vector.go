@@ -126,13 +126,17 @@ func (v *Vector) IsNull(i int) bool { return v.Valid != nil && v.Valid[i>>6]>>(i
 // Validity returns Valid for writing, and first makes it, all set, if it is nil.
 func (v *Vector) Validity() []uint64 {
 	if v.Valid == nil {
-		v.spareValid = Resize(v.spareValid, max(1, Words(v.Len())))
-		for i := range v.spareValid {
-			v.spareValid[i] = ^uint64(0)
-		}
+		v.spareValid = AllSet(v.spareValid, max(1, v.Len()))
 		v.Valid = v.spareValid
 	}
 	return v.Valid
+}
+
+// AllSet gives a bitmap of n set bits, in the storage of words.
+func AllSet(words []uint64, n int) []uint64 {
+	words = Resize(words, Words(n))
+	fill(words, ^uint64(0))
+	return words
 }
 
 // ValueBytes is the size of one slot of a vector, apart from any text that it points to.
@@ -258,8 +262,12 @@ func (v *Vector) Fill(value types.Value, n int) {
 }
 
 func fill[T any](values []T, value T) {
-	for i := range values {
+	const written = 16 // The rest is copied, in ever longer stretches.
+	for i := range values[:min(len(values), written)] {
 		values[i] = value
+	}
+	for done := written; done < len(values); done *= 2 {
+		copy(values[done:], values[:done])
 	}
 }
 

@@ -285,16 +285,15 @@ func copyText(spans []span, text []byte, used int, from []string, rows []int32) 
 }
 
 func (p *Page) writeNulls(c int, valid []uint64, from *vector.Vector, rows []int32) {
-	for i, row := range rows {
-		if !from.IsNull(int(row)) {
-			continue
-		}
-		if p.block[c] == 0 {
-			p.block[c] = 1
-			for w := range valid {
-				valid[w] = math.MaxUint64
+	for at := p.rows; len(rows) > 0; {
+		n := min(64-at&63, len(rows))
+		if nulls := vector.NullsAt(from.Valid, rows[:n]); nulls != 0 {
+			if p.block[c] == 0 {
+				p.block[c] = 1
+				vector.AllSet(valid, 64*len(valid))
 			}
+			valid[at>>6] &^= nulls << (at & 63)
 		}
-		valid[(p.rows+i)>>6] &^= 1 << ((p.rows + i) & 63)
+		at, rows = at+n, rows[n:]
 	}
 }

@@ -136,14 +136,7 @@ func (b *Buffer) Append(columns []*vector.Vector, rows []int32) error {
 				return err
 			}
 		}
-		if from.Valid == nil {
-			continue
-		}
-		for i, row := range rows {
-			if from.IsNull(int(row)) {
-				to.SetNull(b.Rows + i)
-			}
-		}
+		to.GatherNulls(b.Rows, from.Valid, rows)
 	}
 	b.Rows += len(rows)
 	return nil

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/daftui/daftui/engine/internal/operator"
@@ -102,9 +103,17 @@ func (c *nullable[T]) track(rows *assignment, input *vector.Vector) error {
 		c.tracking = true
 		kernel.AllTrue(c.seen.values, rows.before)
 	}
-	for row, id := range rows.ids {
-		if !input.IsNull(row) {
-			c.seen.values[id] = true
+	seen, ids := c.seen.values, rows.ids
+	if input.Valid == nil {
+		for _, id := range ids {
+			seen[id] = true
+		}
+		return nil
+	}
+	for w, word := range input.Valid[:vector.Words(len(ids))] {
+		part := ids[w<<6 : min(w<<6+64, len(ids))]
+		for word &= 1<<len(part) - 1; word != 0; word &= word - 1 {
+			seen[part[bits.TrailingZeros64(word)]] = true
 		}
 	}
 	return nil

@@ -107,7 +107,7 @@ func (c *converter) convertNumbers(v *vector.Vector, at, n int, data []byte) err
 			v.Bool[at+i] = b != 0
 		}
 	case fromInt32:
-		widen(v.I64[at:], viewAs[int32](data, n))
+		widenInt32(v.I64[at:], viewAs[int32](data, n))
 	case fromUint32:
 		widen(v.I64[at:], viewAs[uint32](data, n))
 	case fromInt64:

@@ -44,16 +44,10 @@ func (r *Reader) seek(first int64) error {
 
 // skip passes over n values of the open page, NULLs included.
 func (r *Reader) skip(n int) error {
-	if defined := r.leaf.node.Definition; defined > 0 && !r.definitions.SkipRepeats(defined, n) {
-		r.definition = vector.Resize(r.definition, n)
-		if err := r.definitions.Read(r.definition); err != nil {
-			return err
-		}
-		n = countEqual(r.definition, defined)
-	}
+	n, err := r.skipLevels(n)
 	switch {
-	case n == 0 || r.onlyLevels:
-		return nil
+	case err != nil || n == 0 || r.onlyLevels:
+		return err
 	case r.form == codedValues:
 		return r.codes.Skip(n)
 	case r.form == plainValues && r.leaf.width > 0:
@@ -63,7 +57,6 @@ func (r *Reader) skip(n int) error {
 	const step = 64
 	r.items = vector.Resize(r.items, step)
 	for ; n > 0; n -= step {
-		var err error
 		if r.form == plainValues {
 			err = r.readByteArrays(r.items[:min(n, step)])
 		} else {

@@ -155,7 +155,8 @@ func (r *Reader) loadPart(at, count int) error {
 		if err := r.codes.Read(codes[:present]); err != nil {
 			return err
 		}
-		spread(codes, present, r.definition[at:], r.leaf.node.Definition, r.dictionary.size)
+		s := spreading{valid: r.validity, from: at + present, end: at + count}
+		spreadNumbers(&s, r.codeSpace, at, r.dictionary.size)
 		if w.Values == &r.own {
 			r.decode(at, codes)
 		} else {
@@ -202,76 +203,6 @@ func (r *Reader) viewPage() error {
 	}
 	r.window.Values = &r.view
 	return nil
-}
-
-// readLevels marks the NULLs among count rows, and counts the others. Unless there
-// are no NULLs, it leaves the rows' levels in r.definition.
-func (r *Reader) readLevels(at, count int) (present int, err error) {
-	node, levels := r.leaf.node, r.definition[at:at+count]
-	if r.keepLevels && node.Definition == 0 {
-		clear(levels)
-	}
-	if node.Definition == 0 || !r.keepLevels && r.definitions.SkipRepeats(node.Definition, count) {
-		return count, nil
-	}
-	if err := r.definitions.Read(levels); err != nil || r.onlyLevels {
-		return 0, err
-	}
-	if present = countEqual(levels, node.Definition); present == count {
-		return count, nil
-	}
-	w := &r.window
-	if w.Valid == nil {
-		r.validity = vector.Resize(r.validity, vector.Words(w.Rows))
-		for i := range r.validity {
-			r.validity[i] = ^uint64(0)
-		}
-		w.Valid = r.validity
-	}
-	for len(levels) > 0 {
-		n := min(len(levels), 64-at&63)
-		var nulls uint64
-		for i, level := range levels[:n] {
-			nulls |= uint64(types.BoolToInt(level != node.Definition)) << (i & 63)
-		}
-		w.Valid[at>>6] &^= nulls << (at & 63)
-		at, levels = at+n, levels[n:]
-	}
-	return present, nil
-}
-
-func countEqual(levels []uint32, level uint32) (n int) {
-	for _, l := range levels {
-		n += types.BoolToInt(l == level)
-	}
-	return n
-}
-
-// spread moves the first present values to the rows whose level is defined, and puts null in the others.
-func spread[T any](values []T, present int, levels []uint32, defined uint32, null T) {
-	for i := len(values) - 1; i >= present; i-- {
-		// The value is chosen by index, because a branch on the level would often be mispredicted.
-		isPresent := types.BoolToInt(levels[i] == defined)
-		present -= isPresent
-		choice := [2]T{null, values[present]}
-		values[i] = choice[isPresent&1]
-	}
-}
-
-func (r *Reader) spreadValues(at, count, present int) {
-	v, levels, defined := &r.own, r.definition[at:], r.leaf.node.Definition
-	switch end := at + count; v.Layout {
-	case types.LayoutInt64:
-		spread(v.I64[at:end], present, levels, defined, 0)
-	case types.LayoutFloat64:
-		spread(v.F64[at:end], present, levels, defined, 0)
-	case types.LayoutInt128:
-		spread(v.I128[at:end], present, levels, defined, types.Int128{})
-	case types.LayoutBool:
-		spread(v.Bool[at:end], present, levels, defined, false)
-	case types.LayoutString:
-		spread(v.Str[at:end], present, levels, defined, "")
-	}
 }
 
 // readValues reads n values that are not codes to a position in r.own.

@@ -53,16 +53,13 @@ func (w *Window) CopyTo(v *vector.Vector, at int, rows []int32) {
 	if w.Valid == nil {
 		return
 	}
-	valid := v.Validity()
-	if rows == nil && at == 0 && w.Rows == v.Len() {
-		copy(valid, w.Valid)
-		return
-	}
-	if rows == nil {
-		rows = vector.AllRows(w.Rows)
-	}
-	for i, row := range rows {
-		valid[(at+i)>>6] &^= ^w.Valid[row>>6] >> (row & 63) & 1 << ((at + i) & 63)
+	switch {
+	case rows != nil:
+		v.GatherNulls(at, w.Valid, rows)
+	case at == 0 && w.Rows == v.Len():
+		copy(v.Validity(), w.Valid)
+	default:
+		v.GatherNulls(at, w.Valid, vector.AllRows(w.Rows))
 	}
 }
 

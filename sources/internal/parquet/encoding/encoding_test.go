@@ -220,3 +220,32 @@ func TestByteStreamSplit(t *testing.T) {
 		}
 	}
 }
+
+func TestReadBitsClearsTheZeros(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 50 {
+		data, want := randomRuns(random, 1)
+		var h Hybrid
+		h.Reset(data, 1, 2)
+		set := slices.Repeat([]uint64{^uint64(0)}, len(want)/64+1)
+		for at := 0; at < len(want); {
+			n := min(1+random.IntN(300), len(want)-at)
+			wanted := 0
+			for _, bit := range want[at : at+n] {
+				wanted += int(bit)
+			}
+			if ones, err := h.ReadBits(set, at, n); err != nil || ones != wanted {
+				t.Fatalf("%d values from %d: %d ones, %v; want %d", n, at, ones, err, wanted)
+			}
+			at += n
+		}
+		for i, bit := range append(want, 1) {
+			if got := set[i/64] >> (i % 64) & 1; got != uint64(bit) {
+				t.Fatalf("bit %d is %d", i, got)
+			}
+		}
+		if _, err := h.ReadBits(set, 0, 1); err == nil {
+			t.Fatal("read past the end")
+		}
+	}
+}

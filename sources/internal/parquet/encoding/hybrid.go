@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"math/bits"
+	"unsafe"
 )
 
 var (
@@ -96,6 +98,11 @@ func (h *Hybrid) Skip(n int) error { return h.pass(n, nil) }
 func (h *Hybrid) pass(count int, out []uint32) error {
 	for at := 0; at < count; {
 		if h.left == 0 {
+			if out != nil {
+				if at += h.wholeRuns(out[at:]); at == count {
+					break
+				}
+			}
 			if err := h.nextRun(); err != nil {
 				return err
 			}
@@ -119,6 +126,84 @@ func (h *Hybrid) pass(count int, out []uint32) error {
 		at, h.left = at+n, h.left-n
 	}
 	return nil
+}
+
+// wholeRuns is the quick way through short runs. It decodes those that have a header of one byte and lie well inside
+// both the data and out, and counts their values. It stops before a faulty run, which the slow way then reports.
+func (h *Hybrid) wholeRuns(out []uint32) (done int) {
+	const reach = 32 // No load goes further past a run.
+	data, width, limit := h.data, h.width, h.limit
+	size := (width + 7) / 8
+	mask := uint32(uint64(1)<<(8*size) - 1)
+	for len(data) > reach && data[0] < 0x80 {
+		n := int(data[0] >> 1)
+		if data[0]&1 == 1 {
+			end := 1 + n*width
+			if n == 0 || 8*n > len(out)-done || end+reach > len(data) ||
+				unpackGroups(out[done:done+8*n], data[1:], width) >= limit {
+				break
+			}
+			data, done = data[end:], done+8*n
+			continue
+		}
+		value := binary.LittleEndian.Uint32(data[1:]) & mask
+		if n+16 > len(out)-done || value >= limit {
+			break
+		}
+		// Writing past the run's end spares a branch on its length.
+		pair := uint64(value) * (1<<32 + 1)
+		for at := done; at < done+n; at += 16 {
+			to := (*[8]uint64)(unsafe.Pointer((*[16]uint32)(out[at:])))
+			to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = pair, pair, pair, pair, pair, pair, pair, pair
+		}
+		data, done = data[1+size:], done+n
+	}
+	h.data = data
+	return done
+}
+
+// ReadBits goes over n values of one bit. It clears bit at+i of set if value i is zero, and counts the others.
+// It is not for a stream.
+func (h *Hybrid) ReadBits(set []uint64, at, n int) (ones int, err error) {
+	for end := at + n; at < end; {
+		if h.left == 0 {
+			if err := h.nextRun(); err != nil {
+				return 0, err
+			}
+			continue
+		}
+		count := min(h.left, end-at)
+		switch last := h.index + count; {
+		case h.packed && (last+7)>>3 > len(h.data):
+			return 0, errRuns
+		case h.packed:
+			ones += andBits(set, at, h.data, h.index, count)
+			h.data, h.index = h.data[last>>3:], last&7
+		case h.value == 0:
+			andBits(set, at, nil, 0, count)
+		default:
+			ones += count
+		}
+		at, h.left = at+count, h.left-count
+	}
+	return ones, nil
+}
+
+// andBits ands n bits of set, from at, with those of data, from index, and counts the ones there.
+// Bits past the end of data are zeros.
+func andBits(set []uint64, at int, data []byte, index, n int) (ones int) {
+	for n > 0 {
+		count := min(n, 64-at&63)
+		word := wordAt(data, index>>3) >> (index & 7)
+		if next := index>>3 + 8; next < len(data) {
+			word |= uint64(data[next]) << 1 << (63 - index&7)
+		}
+		mask := ^uint64(0) >> ((64 - count) & 63)
+		ones += bits.OnesCount64(word & mask)
+		set[at>>6] &^= mask &^ word << (at & 63)
+		at, index, n = at+count, index+count, n-count
+	}
+	return ones
 }
 
 // SkipRepeats passes over the next n values if they all are repeats of value. It is not for a stream.

@@ -49,3 +49,11 @@ func unpack(out []uint32, packed []byte, index, width int) (largest uint32) {
 	}
 	return largest
 }
+
+// unpackGroups is unpack for whole groups of eight, with 32 more bytes after them.
+func unpackGroups(out []uint32, packed []byte, width int) (largest uint32) {
+	if !cpu.X86.HasAVX2 || width > widestVector || width == 0 {
+		return unpackGo(out, packed, 0, width)
+	}
+	return unpackAVX2(&out[0], &packed[0], len(out)/8, width, &unpackPlans[width])
+}
