@@ -22,6 +22,8 @@ type Stage struct {
 	// SpilledBytes counts bytes before compression.
 	SpilledBytes  *int64 `json:"spilled_bytes"`
 	ReadBackBytes *int64 `json:"read_back_bytes"`
+	// PagesRead is set where SQLite ran the stage.
+	PagesRead *int64 `json:"pages_read,omitempty"`
 
 	// Exchange is nil for the stage that returns the result.
 	Exchange *Exchange `json:"exchange"`

@@ -90,6 +90,7 @@ func (q *query) execute(b *Backend, statement *sources.Statement) {
 	for i, field := range q.schema.Fields() {
 		run.Columns[i].Type, _ = field.Metadata.GetValue(arrowtype.TypeKey)
 	}
+	stage.PagesRead = new(work.Pages)
 	describeWork(stage.Root, work)
 }
 
