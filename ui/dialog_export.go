@@ -32,6 +32,7 @@ func (e existsError) Error() string { return e.path + " exists; enter again over
 
 // chooseExport offers whatever there is to export, starting at what the screen shows.
 func (w *workspace) chooseExport() {
+	const asPage = "as one page to send: .html, or .md for Markdown."
 	d := &exportDialog{form: form{work: w}}
 	offer := func(onShow bool, name, about string, export Export) {
 		if onShow {
@@ -43,6 +44,8 @@ func (w *workspace) chooseExport() {
 		offer(w.active == onStages, "Run record",
 			"The whole run as JSON. daftui open shows it again, without the data.",
 			Export{Kind: ExportRecord, Path: "run.json", Run: w.run})
+		offer(w.active == onQuery || w.active == onTimeline, "Report", "The SQL with its costs, "+asPage,
+			Export{Kind: ExportReport, Path: "run.html", Run: w.run})
 		offer(w.active == onPlan, "Mermaid", "The stages and their operators as a diagram.",
 			Export{Kind: ExportMermaid, Path: "plan.mmd", Run: w.run})
 		offer(false, "Daft JSON", "The physical plan in the shape of Daft's.",
@@ -53,11 +56,11 @@ func (w *workspace) chooseExport() {
 			Export{Kind: ExportResults, Path: "results.csv", Run: run, Job: job})
 	}
 	if w.comparison != nil {
-		offer(w.active == onCompare, "Comparison", "Totals and plans as Markdown.",
-			Export{Kind: ExportComparison, Path: "comparison.md", Comparison: w.comparison})
+		offer(w.active == onCompare, "Comparison", "The verdict and the plans, "+asPage,
+			Export{Kind: ExportComparison, Path: "comparison.html", Comparison: w.comparison})
 	}
 	if w.suite != nil {
-		offer(w.active == onSuite, "TPC-H suite", "Each query's times as Markdown.",
+		offer(w.active == onSuite, "TPC-H suite", "Each query's times, "+asPage,
 			Export{Kind: ExportSuite, Path: "tpch.md", Suite: w.suite})
 	}
 	if len(d.choices) == 0 {

@@ -65,6 +65,11 @@ func (p *Printer) Suite(suite *record.Suite) error {
 	return p.print(view.SuiteReport(suite, p.width(pipedCells)))
 }
 
+// Check prints each query's figures beside its baseline, and what got worse.
+func (p *Printer) Check(check *record.Check) error {
+	return p.print(view.CheckDocument(check).Lines(p.width(unbounded)))
+}
+
 // Result prints the first rows of a result that has total rows in all.
 func (p *Printer) Result(columns []record.Column, rows Rows, total int64) error {
 	const flushCells = 16 << 10

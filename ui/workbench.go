@@ -177,8 +177,9 @@ const (
 	ExportMermaid                      // Run
 	ExportDaftJSON                     // Run
 	ExportResults                      // Job, in the format that Path's extension names
-	ExportComparison                   // Comparison, as Markdown
-	ExportSuite                        // Suite, as Markdown
+	ExportReport                       // Run, as Markdown if Path ends in .md, else as HTML
+	ExportComparison                   // Comparison, likewise
+	ExportSuite                        // Suite, likewise
 )
 
 // Export is a file to write.

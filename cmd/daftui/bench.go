@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/tpch"
+	"github.com/daftui/daftui/ui"
 )
 
 type benchFlags struct {
@@ -45,7 +47,7 @@ The timings are not comparable to official TPC results.`,
 	}}, "queries", "numbers and ranges, such as 1-10,18 (default all)")
 	repeatFlag(command, &flags.repeat)
 	choiceFlag(command, &flags.peer, "peer", "also time this program from PATH", "duckdb")
-	choiceFlag(command, &flags.format, "format", "the report as", formatTable, export.JSON, formatMarkdown)
+	choiceFlag(command, &flags.format, "format", "the report as", formatTable, export.JSON, ui.HTML, ui.Markdown)
 	flags.register(command)
 	alwaysRefuse(command, "mode", "here, because both modes are run")
 	return command
@@ -163,8 +165,8 @@ func (a *app) writeSuite(suite *record.Suite, format string) error {
 	switch format {
 	case export.JSON:
 		return suite.Write(textOut())
-	case formatMarkdown:
-		return export.SuiteMarkdown(textOut(), suite)
+	case ui.HTML, ui.Markdown:
+		return workbench.Report(os.Stdout, format).Suite(suite)
 	}
 	return a.out.Suite(suite)
 }

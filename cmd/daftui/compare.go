@@ -3,12 +3,14 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
 	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
 	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/ui"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -47,7 +49,7 @@ it is set beside the local engine.
 	}
 	flags.register(command)
 	repeatFlag(command, &repeat)
-	choiceFlag(command, &format, "format", "the report as", formatTable, export.JSON, formatMarkdown)
+	choiceFlag(command, &format, "format", "the report as", formatTable, export.JSON, ui.HTML, ui.Markdown)
 	flags.engineFlags.register(command)
 	alwaysRefuse(command, "mode", "here, because both modes are run")
 	return command
@@ -91,8 +93,8 @@ func (a *app) writeComparison(comparison *record.Comparison, format string) erro
 	switch format {
 	case export.JSON:
 		return comparison.Write(textOut())
-	case formatMarkdown:
-		return export.ComparisonMarkdown(textOut(), comparison)
+	case ui.HTML, ui.Markdown:
+		return workbench.Report(os.Stdout, format).Comparison(comparison)
 	}
 	return a.out.Comparison(comparison)
 }

@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/daftui/daftui/cmd/daftui/internal/export"
+	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/ui"
 )
@@ -72,7 +72,8 @@ func TestAnyRecordThatIsReadCanBeShown(t *testing.T) {
 		_ = writePlan(&out, run, formatDaftJSON) // It refuses a run without operators.
 		err = errors.Join(
 			writePlan(&out, run, formatText), writePlan(&out, run, formatMermaid), run.Write(io.Discard),
-			ui.NewPrinter(&out).Comparison(comparison), export.ComparisonMarkdown(&out, comparison),
+			ui.NewPrinter(&out).Comparison(comparison), workbench.Report(&out, ui.Markdown).Comparison(comparison),
+			writePlan(&out, run, ui.HTML),
 			comparison.Write(io.Discard))
 		if err != nil || bytes.ContainsRune(out.Bytes(), '\x1b') {
 			t.Fatalf("got %v, and\n%q", err, &out)

@@ -19,7 +19,6 @@ const (
 	formatText     = "text"
 	formatMermaid  = "mermaid"
 	formatDaftJSON = "daft-json"
-	formatMarkdown = "markdown"
 )
 
 func (a *app) explainCommand() *cobra.Command {
@@ -35,6 +34,7 @@ runs, its rows are dropped, and what was measured is printed with findings.
 ` + sourcesHelp,
 		Example: `  daftui explain app.db -q 'SELECT * FROM orders JOIN users USING (user_id)'
   daftui explain tpch:1 --tpch 9 --analyze --memory-limit 64MiB
+  daftui explain app.db -f slow.sql --analyze --format html > slow.html
   daftui explain tpch:0.1 --tpch 5 --format mermaid > q5.mmd`,
 		RunE: func(command *cobra.Command, sources []string) error {
 			s, err := a.openSession(command.Context(), &flags, sources)
@@ -48,7 +48,8 @@ runs, its rows are dropped, and what was measured is printed with findings.
 	}
 	flags.register(command)
 	command.Flags().BoolVar(&analyze, "analyze", false, "run the query, and show what was measured")
-	choiceFlag(command, &format, "format", "the plan as", formatText, export.JSON, formatMermaid, formatDaftJSON)
+	choiceFlag(command, &format, "format", "the plan as",
+		formatText, export.JSON, ui.HTML, ui.Markdown, formatMermaid, formatDaftJSON)
 	flags.engineFlags.register(command)
 	return command
 }
@@ -91,6 +92,8 @@ func writePlan(out io.Writer, run *record.Run, format string) error {
 	switch {
 	case format == export.JSON:
 		return run.Write(out)
+	case format == ui.HTML || format == ui.Markdown:
+		return workbench.Report(out, format).Run(run)
 	case format == formatMermaid:
 		return export.Mermaid(out, run)
 	case format == formatDaftJSON:

@@ -21,6 +21,7 @@ import (
 const (
 	exitFailed      = 1
 	exitUsage       = 2
+	exitRegression  = 3
 	exitInterrupted = 130
 )
 
@@ -84,6 +85,7 @@ func execute(ctx context.Context, args []string) (status int) {
 	a.messages.ClearProgress()
 
 	_, isUsage := errors.AsType[usageError](err)
+	_, isRegression := errors.AsType[regression](err)
 	failure, isQuery := errors.AsType[*engine.Error](err)
 	switch {
 	case err == nil:
@@ -97,6 +99,9 @@ func execute(ctx context.Context, args []string) (status int) {
 	case isUsage || !a.began:
 		a.complain(err.Error(), fmt.Sprintf("see `%s --help`", command.CommandPath()))
 		return exitUsage
+	case isRegression:
+		a.complain(err.Error(), "")
+		return exitRegression
 	case isQuery:
 		_ = a.messages.Error(failure.Record.SQL, failure.Record.Error)
 	case isClosedPipe(err):

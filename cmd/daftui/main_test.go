@@ -30,12 +30,17 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	baseline, err := filepath.Abs("testdata/baseline1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
 	schema := loadSchema(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", cache)
 			env.Setenv("VERSION1", sample)
+			env.Setenv("BASELINE1", baseline)
 			env.Setenv("SPARK_LOG", sparkLog)
 			return nil
 		},

@@ -17,6 +17,7 @@ import (
 
 func (a *app) openCommand() *cobra.Command {
 	var list bool
+	format := formatText
 	command := &cobra.Command{
 		Use:   "open RUN [RUN]",
 		Short: "Explore saved runs, without their data",
@@ -26,6 +27,7 @@ the same report is printed as by explain --analyze or compare.
 ` + runsHelp,
 		Example: `  daftui open q9.json
   daftui open static.json adaptive.json
+  daftui open q9.json --format html > q9.html
   daftui open --list spark-events/eventlog_v2_app-1
   daftui open 'spark-events/eventlog_v2_app-1#3'`,
 		Args: expectArgs(1, 2, "give one saved run, or two"),
@@ -36,8 +38,12 @@ the same report is printed as by explain --analyze or compare.
 			if _, _, numbered := splitPick(args[0]); list && numbered {
 				return usagef("--list prints every query of the log; leave out the #N")
 			}
+			prints := command.Flags().Changed("format")
+			if list && prints {
+				return usagef("--format does nothing with --list")
+			}
 			var runs, all []*record.Run
-			inExplorer := !list && isTerminal(os.Stdout)
+			inExplorer := !list && !prints && isTerminal(os.Stdout)
 			err := interruptibly(command.Context(), func() (err error) {
 				switch runs, all, err = loadRuns(args); {
 				case err != nil || inExplorer:
@@ -45,7 +51,7 @@ the same report is printed as by explain --analyze or compare.
 				case list:
 					return a.listRuns(all)
 				}
-				return a.printRuns(runs)
+				return a.printRuns(runs, format)
 			})
 			if err != nil || !inExplorer {
 				return err
@@ -59,16 +65,18 @@ the same report is printed as by explain --analyze or compare.
 		},
 	}
 	command.Flags().BoolVar(&list, "list", false, "list the queries of a Spark event log")
+	choiceFlag(command, &format, "format", "print a report, and open no explorer", formatText, ui.HTML, ui.Markdown)
 	return command
 }
 
 // printRuns prints the report of one saved run, or the comparison of two.
-func (a *app) printRuns(runs []*record.Run) error {
+func (a *app) printRuns(runs []*record.Run, format string) error {
 	if len(runs) == 2 {
-		return a.out.Comparison(record.Compare(runs[:1], runs[1:]))
+		return a.writeComparison(record.Compare(runs[:1], runs[1:]), format)
 	}
 	run := runs[0]
-	if err := writePlan(os.Stdout, run, formatText); err != nil || run.Status != record.Failed || run.Error == nil {
+	err := writePlan(os.Stdout, run, format)
+	if err != nil || format != formatText || run.Status != record.Failed || run.Error == nil {
 		return err
 	}
 	fmt.Println()

@@ -80,7 +80,8 @@ func (f *queryFlags) text(ctx context.Context, scale func() float64) (query ui.Q
 	}
 	content, path := []byte(f.sql), ""
 	if f.file != "" {
-		if content, err = workbench.Interruptible(ctx, f.readFile); err != nil {
+		read := func() ([]byte, error) { return readQueryFile(f.file) }
+		if content, err = workbench.Interruptible(ctx, read); err != nil {
 			return query, fmt.Errorf("cannot read the query: %w", err)
 		}
 		if f.file != "-" {
@@ -91,10 +92,11 @@ func (f *queryFlags) text(ctx context.Context, scale func() float64) (query ui.Q
 	return query, err
 }
 
-func (f *queryFlags) readFile() (content []byte, err error) {
+// readQueryFile reads stdin for the path "-".
+func readQueryFile(path string) (content []byte, err error) {
 	input := os.Stdin
-	if f.file != "-" {
-		if input, err = os.Open(f.file); err != nil {
+	if path != "-" {
+		if input, err = os.Open(path); err != nil {
 			return nil, err
 		}
 		defer input.Close()

@@ -18,6 +18,9 @@ type Span struct {
 	tag any
 }
 
+// Parts gives a span's text, its style and its tag.
+func (s Span) Parts() (content string, style Style, tag any) { return s.text, s.style, s.tag }
+
 // Text makes a line of s, with its control characters spelled out.
 func (s Style) Text(content string) Line {
 	if content == "" {

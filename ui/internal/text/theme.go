@@ -26,6 +26,8 @@ const (
 
 	stageColours       = 6
 	colourMask   Style = 0xff
+	// Colours counts them, from Plain.
+	Colours = firstStage + stageColours
 )
 
 // The attributes.
@@ -39,6 +41,14 @@ const (
 
 // StageStyle is the colour that a stage has on every screen.
 func StageStyle(id int) Style { return firstStage + Style(uint(id-1)%stageColours) }
+
+// Colour is the style without its attributes.
+func (s Style) Colour() Style { return s & colourMask }
+
+// Shades gives a style's colour as #rrggbb, for a light and for a dark background. Plain has none.
+func (s Style) Shades() (light, dark string) {
+	return shades[s.Colour()].light, shades[s.Colour()].dark
+}
 
 // shade gives a colour for true-colour and 256-colour terminals, each on a
 // dark and on a light background, and for 16-colour ones on either.

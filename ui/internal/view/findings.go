@@ -27,20 +27,25 @@ func AllClear(run *record.Run, findings []record.Finding) text.Line {
 	return text.Good.Text("✓ Nothing looks wrong.")
 }
 
+func findingWords(finding record.Finding) (problem, advice text.Line) {
+	problem = stress(finding.Problem, finding.Figure, text.Plain, text.Bold)
+	if finding.Severity() == record.SeverityWrong {
+		problem = text.Cat((text.Bad | text.Bold).Text("The result may be wrong. "), problem)
+	}
+	return problem, stress(finding.Advice, finding.Flag, text.Dim, text.Good)
+}
+
 // Findings draws each finding as an item: its line, the problem, and below it the advice. Brief ones take one line.
 func Findings(findings []record.Finding, cells int, brief bool) [][]text.Line {
 	items := make([][]text.Line, len(findings))
 	for i, finding := range findings {
-		var place, doubt text.Line
+		var place text.Line
 		if finding.Line != nil {
 			place = (text.Accent | text.Bold).Textf("Line %d:", *finding.Line)
 		}
-		if finding.Severity() == record.SeverityWrong {
-			doubt = (text.Bad | text.Bold).Text("The result may be wrong.")
-		}
 		mark := text.Cat(findingMark(finding.Severity()), text.Gap(1))
-		problem := text.Join(text.Gap(1), place, doubt, stress(finding.Problem, finding.Figure, text.Plain, text.Bold))
-		advice := stress(finding.Advice, finding.Flag, text.Dim, text.Good)
+		problem, advice := findingWords(finding)
+		problem = text.Join(text.Gap(1), place, problem)
 		line := text.Cat(mark, problem, text.Gap(1), advice)
 		if items[i] = []text.Line{line.Clip(cells)}; brief || line.Width() <= cells {
 			continue

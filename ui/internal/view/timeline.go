@@ -90,15 +90,19 @@ func (t Timeline) row(label, note, plot text.Line) text.Line {
 	return text.Cat(text.Spread(label, note, t.Left-2), text.Faint.Text(" ▕"), plot.Cut(0, t.Cells))
 }
 
-func (t Timeline) axis() text.Line {
-	least := t.duration * 11 / float64(t.Cells)
-	interval := math.Pow(10, math.Floor(math.Log10(least)))
-	for _, factor := range []float64{1, 2, 5, 10} {
-		if interval*factor >= least {
-			interval *= factor
-			break
+// roundUp gives the next number that is 1, 2 or 5 times a power of ten.
+func roundUp(least float64) float64 {
+	power := math.Pow(10, math.Floor(math.Log10(least)))
+	for _, factor := range []float64{1, 2, 5} {
+		if power*factor >= least {
+			return power * factor
 		}
 	}
+	return power * 10
+}
+
+func (t Timeline) axis() text.Line {
+	interval := roundUp(t.duration * 11 / float64(t.Cells))
 	var ticks text.Line
 	for i := 0; i < t.Cells && float64(i)*interval < t.duration; i++ {
 		label := text.Cat(text.Faint.Text("╷"), text.Dim.Text(figure.Seconds(float64(i)*interval)))

@@ -72,7 +72,7 @@ func figures(operator *record.Operator) string {
 		parts = append(parts, "estimated "+figure.Exact(*operator.EstimatedRows))
 	}
 	if operator.Seconds != nil {
-		parts = append(parts, milliseconds(operator.Seconds)+" ms")
+		parts = append(parts, fmt.Sprintf("%.1f ms", *operator.Seconds*1000))
 	}
 	return strings.Join(parts, ", ")
 }

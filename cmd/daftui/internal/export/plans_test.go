@@ -83,31 +83,3 @@ func TestDaftJSONSpellsOutAStageOnce(t *testing.T) {
 		}
 	}
 }
-
-func TestMarkdownKeepsTextAsText(t *testing.T) {
-	var out bytes.Buffer
-	if err := ComparisonMarkdown(&out,
-		record.Compare([]*record.Run{sharedPlan()}, []*record.Run{sharedPlan()})); err != nil {
-		t.Fatal(err)
-	}
-	for _, want := range []string{"## a\"\\]--\\>b\\|\\<i\\>\\`\\`\\` %%x: first beside second\n", "\n````diff\n",
-		"not timed", "| first | – |"} {
-		if !strings.Contains(out.String(), want) {
-			t.Errorf("no %q in\n%s", want, &out)
-		}
-	}
-}
-
-func TestMarkdownKeepsTheSQLAsCode(t *testing.T) {
-	before, after := sharedPlan(), sharedPlan()
-	before.SQL, after.SQL = "-- a * b\r\nSELECT\t'```'\n", "SELECT\n  2"
-	var out bytes.Buffer
-	if err := ComparisonMarkdown(&out, record.Compare([]*record.Run{before}, []*record.Run{after})); err != nil {
-		t.Fatal(err)
-	}
-	for _, want := range []string{"\n````sql\n-- a * b\nSELECT\t'```'\n````\n", "\n```sql\nSELECT\n  2\n```\n"} {
-		if !strings.Contains(out.String(), want) || strings.Contains(out.String(), "| sql |") {
-			t.Errorf("no %q in\n%s", want, &out)
-		}
-	}
-}

@@ -7,8 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
 	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
@@ -65,8 +67,19 @@ func (w *Workbench) writeRows(ctx context.Context, out io.Writer, finished *job,
 	return export.Result(out, rows, format, options)
 }
 
+// Report gives a writer of HTML or Markdown.
+func Report(out io.Writer, format string) ui.Report {
+	return ui.Report{Out: out, Format: format, Tokens: new(Workbench).Tokens}
+}
+
 func writeReport(out io.Writer, request ui.Export) error {
+	report := Report(out, ui.HTML)
+	if extension := strings.ToLower(filepath.Ext(request.Path)); extension == ".md" || extension == ".markdown" {
+		report.Format = ui.Markdown
+	}
 	switch kind := request.Kind; {
+	case kind == ui.ExportReport && request.Run != nil:
+		return report.Run(request.Run)
 	case kind == ui.ExportRecord && request.Run != nil:
 		return request.Run.Write(out)
 	case kind == ui.ExportMermaid && request.Run != nil:
@@ -74,9 +87,9 @@ func writeReport(out io.Writer, request ui.Export) error {
 	case kind == ui.ExportDaftJSON && request.Run != nil:
 		return export.DaftJSON(out, request.Run)
 	case kind == ui.ExportComparison && request.Comparison != nil:
-		return export.ComparisonMarkdown(out, request.Comparison)
+		return report.Comparison(request.Comparison)
 	case kind == ui.ExportSuite && request.Suite != nil:
-		return export.SuiteMarkdown(out, request.Suite)
+		return report.Suite(request.Suite)
 	}
 	return errors.New("there is nothing of that kind to export yet")
 }
