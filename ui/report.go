@@ -33,6 +33,9 @@ func (r Report) Comparison(c *record.Comparison) error {
 	return r.write(view.ComparisonDocument(c, r.highlight))
 }
 
+// Tuning writes the experiments of daftui tune.
+func (r Report) Tuning(t *record.Tuning) error { return r.write(view.TuningDocument(t, r.highlight)) }
+
 // Suite writes the times of a suite.
 func (r Report) Suite(suite *record.Suite) error { return r.write(view.SuiteDocument(suite)) }
 
