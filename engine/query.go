@@ -138,8 +138,8 @@ func (e *Engine) refusal(ctx context.Context, query Query, cause error) *Error {
 	return &Error{Record: run, cause: cause}
 }
 
-// maskCredentials takes the credentials of URLs out of a record. The local engine knows no URL but those in the SQL,
-// so most of its records need no search.
+// maskCredentials takes the credentials of URLs out of a record. The local engine masks those of its sources when it
+// opens them, so most of its records need no search.
 func maskCredentials(run *record.Run) {
 	sql := redact.SQL(run.SQL)
 	if run.Engine == record.EngineSpark || len(run.Parameters) > 0 || sql != run.SQL {

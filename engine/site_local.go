@@ -91,7 +91,7 @@ func (s *localSite) tables(ctx context.Context, settings Settings) ([]Table, err
 	var tables []Table
 	children := map[sources.Source][]Table{}
 	for _, entry := range snapshot.List(ctx) {
-		table := Table{Schema: entry.Schema, Name: entry.Name, Path: pathOf(ctx, entry), Err: entry.Err}
+		table := Table{Schema: entry.Schema, Name: entry.Name, Path: entry.Path, Err: entry.Err}
 		if table.Err == nil {
 			var opened catalog.Table
 			if opened, table.Err = snapshot.Table(ctx, entry.Schema, entry.Name); table.Err == nil {
@@ -119,16 +119,6 @@ func areUnrelated(children []Table, whole Table) bool {
 	return len(children) > 1 && slices.ContainsFunc(children, func(child Table) bool {
 		return whole.Err != nil || child.Err == nil && 2*len(child.Columns) <= len(whole.Columns)
 	})
-}
-
-// pathOf gives the child of a folder that has the table's name, else the source's own path.
-func pathOf(ctx context.Context, entry sources.Entry) string {
-	for _, child := range sources.Children(ctx, entry.Source.Path) {
-		if child.Name == entry.Name {
-			return child.Path
-		}
-	}
-	return entry.Source.Path
 }
 
 func (t *Table) describe(opened catalog.Table) {

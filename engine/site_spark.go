@@ -75,7 +75,7 @@ func (s *sparkSite) protect(ctx context.Context, path string) {
 			path = unescaped
 		}
 	}
-	if slices.Contains(s.protected, path) {
+	if sources.IsURL(path) || slices.Contains(s.protected, path) {
 		return
 	}
 	if set, err := sources.Open(ctx, []string{path}); err == nil {

@@ -55,7 +55,7 @@ var _ catalog.Catalog = (*Catalog)(nil)
 func (s *Set) Begin(ctx context.Context, options Options) (*Catalog, error) {
 	s.mu.Lock()
 	c := &Catalog{
-		set: s, sources: slices.Clone(s.sources), store: store.New(),
+		set: s, sources: slices.Clone(s.sources), store: s.client,
 		databases: map[string]*database{}, children: map[string][]child{}, tables: map[[2]string]catalog.Table{},
 	}
 	s.mu.Unlock()
@@ -148,7 +148,7 @@ func (c *Catalog) childrenOf(ctx context.Context, src source) ([]child, error) {
 	if children, listed := c.children[src.real]; listed {
 		return children, nil
 	}
-	children, err := listChildren(ctx, src.Path)
+	children, err := src.children(ctx)
 	if err == nil {
 		c.children[src.real] = children
 	}

@@ -47,6 +47,9 @@ func linkChain(path string) (places []string) {
 }
 
 func (src source) contains(path string) bool {
+	if src.remote != nil {
+		return false
+	}
 	if path == src.real || sameFile(path, src.real) {
 		return true
 	}

@@ -50,10 +50,14 @@ func isParquet(path string) bool {
 
 // list finds the files of a Parquet source.
 func (src source) list(ctx context.Context) (*fileset.Set, error) {
-	switch src.kind {
-	case kindFolder:
+	switch {
+	case src.kind == kindFolder && src.remote != nil:
+		return fileset.BucketFolder(ctx, src.remote, src.Path, src.remoteParquetFiles(ctx))
+	case src.kind == kindGlob && src.remote != nil:
+		return fileset.BucketGlob(ctx, src.remote, src.Path, src.remoteParquetFiles(ctx))
+	case src.kind == kindFolder:
 		return fileset.Folder(ctx, src.Path, parquetFiles)
-	case kindGlob:
+	case src.kind == kindGlob:
 		return fileset.Glob(ctx, src.Path, parquetFiles)
 	}
 	return &fileset.Set{Root: src.Path, Files: []fileset.File{{Path: src.Path}}}, nil
@@ -101,6 +105,15 @@ func Children(ctx context.Context, folder string) []Source {
 type child struct {
 	fileset.Child
 	name string
+	// remote is set for a URL.
+	remote *store.Client
+}
+
+func (src source) children(ctx context.Context) ([]child, error) {
+	if src.remote != nil {
+		return src.remoteChildren(ctx)
+	}
+	return listChildren(ctx, src.Path)
 }
 
 // listChildren names what is in a folder, and opens none of it. The parts of a Delta table
@@ -112,13 +125,16 @@ func listChildren(ctx context.Context, folder string) ([]child, error) {
 	found, err := fileset.Children(ctx, folder)
 	children := make([]child, len(found))
 	for i, one := range found {
-		children[i] = child{one, TableName(filepath.Base(one.Path))}
+		children[i] = child{Child: one, name: TableName(filepath.Base(one.Path))}
 	}
 	return children, err
 }
 
 // source gives the child as a source, if it is a Parquet file or a folder with one in it.
 func (c child) source(ctx context.Context) (source, bool) {
+	if c.remote != nil {
+		return c.remoteSource(ctx)
+	}
 	src := source{Source: Source{Name: c.name, Path: c.Path, Format: FormatParquet}, real: resolve(c.Path)}
 	if !c.IsFolder {
 		return src, isParquet(c.Path)

@@ -11,6 +11,7 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources/internal/sqlite"
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 // Function implements catalog.Catalog, with read_parquet and read_sql.
@@ -38,7 +39,7 @@ func (c *Catalog) readParquet(
 		return nil, errors.New("read_parquet takes one path or glob and no options, " +
 			"as in read_parquet('logs/*.parquet')")
 	}
-	src, err := identify("", args[0].Str)
+	src, err := c.set.identify(ctx, "", args[0].Str)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +77,9 @@ func (c *Catalog) readSQL(
 
 // findDatabase takes a path, a sqlite:/// URL as in Daft, or the name of a SQLite source.
 func (c *Catalog) findDatabase(path string) (source, error) {
+	if store.IsURL(path) {
+		return source{}, fmt.Errorf("%s: a SQLite database must be copied to this machine first", path)
+	}
 	if !exists(path) {
 		for _, src := range c.sources {
 			if src.kind == kindDatabase && strings.EqualFold(src.Name, path) {

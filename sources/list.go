@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daftui/daftui/sources/internal/parquet"
 	"github.com/daftui/daftui/sources/internal/sqlite"
 )
 
@@ -13,7 +14,9 @@ type Entry struct {
 	Source Source
 	// Schema is set where Name alone would be ambiguous.
 	Schema, Name string
-	Err          error
+	// Path is the child of a folder that holds the table, or else the source's own.
+	Path string
+	Err  error
 }
 
 // mostChildren is how many children a folder can have and still be taken for a folder of tables.
@@ -30,11 +33,11 @@ func (c *Catalog) List(ctx context.Context) []Entry {
 	for _, src := range c.sources {
 		names, err := c.namesIn(ctx, src)
 		for _, name := range names {
-			entries = append(entries, Entry{Source: src.Source, Schema: src.Name, Name: name})
+			entries = append(entries, Entry{Source: src.Source, Schema: src.Name, Name: name, Path: c.pathOf(src, name)})
 		}
 		isItsOnlyChild := len(names) == 1 && strings.EqualFold(names[0], src.Name)
 		if err != nil || src.kind != kindDatabase && !isItsOnlyChild {
-			entries = append(entries, Entry{Source: src.Source, Name: src.Name, Err: err})
+			entries = append(entries, Entry{Source: src.Source, Name: src.Name, Path: src.Path, Err: err})
 		}
 	}
 	for _, entry := range entries {
@@ -46,6 +49,15 @@ func (c *Catalog) List(ctx context.Context) []Entry {
 		}
 	}
 	return entries
+}
+
+func (c *Catalog) pathOf(src source, name string) string {
+	for _, child := range c.children[src.real] {
+		if child.name == name && (child.IsFolder || parquet.HasName(child.Path)) {
+			return child.Path
+		}
+	}
+	return src.Path
 }
 
 // namesIn lists the tables inside a source.

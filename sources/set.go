@@ -15,6 +15,7 @@ import (
 
 	"github.com/daftui/daftui/sources/internal/parquet"
 	"github.com/daftui/daftui/sources/internal/sqlite"
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 // The formats of a source.
@@ -40,11 +41,15 @@ type source struct {
 	kind kind
 	// real is the path made absolute, and without links as far as it exists.
 	real string
+	// remote is set for a URL.
+	remote *store.Client
 }
 
-// Set is the sources that queries may read. It holds nothing open, and each
+// Set is the sources that queries may read. It holds no file open, and each
 // query sees the files as they are then. It is safe for concurrent use.
 type Set struct {
+	client *store.Client
+
 	mu      sync.Mutex
 	sources []source
 	// named are the paths that queries have given to read_parquet and read_sql.
@@ -53,7 +58,7 @@ type Set struct {
 
 // Open makes a set of arguments of the form [NAME=]PATH.
 func Open(ctx context.Context, args []string) (*Set, error) {
-	s := &Set{}
+	s := &Set{client: store.NewClient()}
 	for _, arg := range args {
 		if err := s.Add(ctx, arg); err != nil {
 			return nil, err
@@ -67,7 +72,8 @@ func (s *Set) Add(ctx context.Context, arg string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	src, err := identify(splitArgument(arg))
+	name, path := splitArgument(arg)
+	src, err := s.identify(ctx, name, path)
 	if err != nil {
 		return err
 	}
@@ -96,6 +102,7 @@ func (s *Set) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.sources = nil
+	s.client.Close()
 	return nil
 }
 
@@ -139,7 +146,7 @@ func expandHome(path string) string {
 	return path
 }
 
-// identify finds out what is at path. An empty name is taken from the path.
+// identify finds out what is at a local path. An empty name is taken from the path.
 func identify(name, path string) (source, error) {
 	path = expandHome(path)
 	src := source{Source: Source{Name: name, Path: path, Format: FormatParquet}, real: resolve(path)}
@@ -153,7 +160,7 @@ func identify(name, path string) (source, error) {
 			return src, fmt.Errorf("%s matches no file: there is no folder %s", path, start)
 		}
 	case errors.Is(err, fs.ErrNotExist) && strings.Contains(path, "://"):
-		return src, fmt.Errorf("%s: only local files can be read; copy it to this machine first", path)
+		return src, fmt.Errorf("%s: only s3, http and https URLs can be read; copy it to this machine first", path)
 	case errors.Is(err, fs.ErrNotExist):
 		return src, fmt.Errorf("%s: no such file or folder; "+
 			"a source is a Parquet file, folder or quoted glob, a SQLite file, or tpch:SF", path)

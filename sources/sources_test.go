@@ -176,7 +176,7 @@ func TestBadArgumentsAreRefused(t *testing.T) {
 		"t=":              "a source needs a path",
 		"empty.db":        "empty.db: the file is empty",
 		"rows.csv":        "rows.csv: neither a Parquet file nor a SQLite database; the .import command",
-		"s3://bucket/key": "only local files can be read",
+		"gs://bucket/key": "only s3, http and https URLs can be read",
 		"gone/*.parquet":  "there is no folder gone",
 		os.DevNull:        "not a regular file",
 	} {

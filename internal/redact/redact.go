@@ -10,7 +10,7 @@ import (
 )
 
 // patterns are compiled on first use, to keep the program's start quick.
-var patterns = sync.OnceValue(func() (p struct{ url, password, user, parameter, keyword *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ url, password, user, parameter, token, keyword *regexp.Regexp }) {
 	// A URL that was cleaned as a path has only one slash after its scheme, and SQLite's file: needs none.
 	p.url = regexp.MustCompile(`(?:[a-zA-Z][\w+.-]*://?|\bfile:/*)[^\s/]\S*`)
 	// A secret key can hold slashes, so a password runs to the last @. In a URL that was cut short it runs to the end.
@@ -20,6 +20,8 @@ var patterns = sync.OnceValue(func() (p struct{ url, password, user, parameter, 
 		`|[^/\[:?;@]*:` + notPort + `[^@'"]*$)`)
 	p.user = regexp.MustCompile(scheme + `([^/?;]*@)`)
 	p.parameter = regexp.MustCompile(`[?&;][\w.-]+=([^&;'"\x60]*)`)
+	// An HTTP URL can also be signed by a parameter that has no name.
+	p.token = regexp.MustCompile(`[?&]([^=&'"\x60]+)(?:$|['"\x60&])`)
 	// A database's address can also be a list of keywords, as in host=db password=x.
 	p.keyword = regexp.MustCompile(`(?i)\b(?:password|pwd)=[^\s&;'"\x60]+`)
 	return p
@@ -64,6 +66,11 @@ func maskURL(url string) string {
 	}
 	for _, value := range p.parameter.FindAllStringSubmatchIndex(url, -1) {
 		mask(value[2], value[3])
+	}
+	if strings.HasPrefix(strings.ToLower(url), "http") {
+		for _, token := range p.token.FindAllStringSubmatchIndex(url, -1) {
+			mask(token[2], token[3])
+		}
 	}
 	return string(masked)
 }

@@ -71,6 +71,7 @@ var inOrder = []string{"stages/record", "stages", "stages/split", "stages/adapti
 // onlyIn confines libraries to some folders. One that is allowed nowhere would slow every start of the program.
 var onlyIn = map[string]string{
 	"github.com/charmbracelet":                       "ui cmd/daftui screenshots",
+	"github.com/aws":                                 "sources/internal/store",
 	"github.com/spf13":                               "cmd/daftui",
 	"github.com/mattn/go-sqlite3":                    "sources/internal/sqlite tpch internal/testing/difftest",
 	"github.com/ncruces":                             "sources/internal/sqlite/fts5",

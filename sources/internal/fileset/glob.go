@@ -34,7 +34,7 @@ func Glob(ctx context.Context, pattern string, format Format) (*Set, error) {
 		return w.start(p)
 	}, options...)
 	if errors.Is(err, doublestar.ErrBadPattern) {
-		return nil, fmt.Errorf("%s is not a valid pattern; write \\[ for a bracket", pattern)
+		return nil, badPattern(pattern)
 	}
 	if err != nil {
 		return nil, err
@@ -44,6 +44,14 @@ func Glob(ctx context.Context, pattern string, format Format) (*Set, error) {
 		w.warnOfManaged()
 	}
 	return set, err
+}
+
+func badPattern(pattern string) error {
+	return fmt.Errorf("%s is not a valid pattern; write \\[ for a bracket", pattern)
+}
+
+func (m Manager) globWarning(root string) string {
+	return fmt.Sprintf("%s is %s; a glob reads its files as they are, with deleted and uncommitted rows", root, m.Table)
 }
 
 // warnOfManaged tells the user of each managed table whose files a glob has picked out.
@@ -57,9 +65,7 @@ func (w *walker) warnOfManaged() {
 		folders[folder] = true
 		if table := w.managed.around(folder); table != nil && !tables[table] {
 			tables[table] = true
-			w.set.Warnings = append(w.set.Warnings, fmt.Sprintf(
-				"%s is %s; a glob reads its files as they are, with deleted and uncommitted rows",
-				table.root, table.Table))
+			w.set.Warnings = append(w.set.Warnings, table.globWarning(table.root))
 		}
 	}
 }
@@ -135,7 +141,7 @@ func (v *globView) ReadDir(folder string) ([]fs.DirEntry, error) {
 	entries, err := readFolder(v.ctx, filepath.Join(v.root, folder))
 	var visible []fs.DirEntry
 	for _, e := range entries {
-		if !e.mayBeData(v.format) || IsHidden(e.Name(), e.IsDir()) && !v.asksFor(e) {
+		if !e.mayBeData(v.format) || IsHidden(e.Name(), e.IsDir()) && !asksFor(v.parts, e.Name(), e.IsDir()) {
 			continue
 		}
 		if e.isLink {
@@ -149,11 +155,10 @@ func (v *globView) ReadDir(folder string) ([]fs.DirEntry, error) {
 	return visible, err
 }
 
-// asksFor reports whether the pattern spells out what hides an entry, as _* and *.bak do.
-func (v *globView) asksFor(e entry) bool {
-	name := e.Name()
-	return slices.ContainsFunc(v.parts, func(part string) bool {
-		spellsIt := (!isMarker(name) || isMarker(part)) && (!isCopy(name, e.IsDir()) || isCopy(part, e.IsDir()))
+// asksFor reports whether a pattern spells out what hides a name, as _* and *.bak do.
+func asksFor(parts []string, name string, isFolder bool) bool {
+	return slices.ContainsFunc(parts, func(part string) bool {
+		spellsIt := (!isMarker(name) || isMarker(part)) && (!isCopy(name, isFolder) || isCopy(part, isFolder))
 		return spellsIt && doublestar.MatchUnvalidated(joinPattern([]string{part}), name)
 	})
 }

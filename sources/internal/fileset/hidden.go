@@ -34,10 +34,13 @@ func isCopy(name string, isFolder bool) bool {
 
 // originalOf gives the data file beside path whose whole name begins that of path, as a.parquet
 // begins a.parquet.1 and a.parquet-monday. It gives "" if there is none.
-func originalOf(path string, format Format) string {
+func originalOf(path string, format Format, size sizer) string {
 	folder, name := filepath.Split(path)
 	for end := range name {
-		if format.Named(name[:end]) && exists(folder+name[:end]) {
+		if !format.Named(name[:end]) {
+			continue
+		}
+		if _, found := size(folder + name[:end]); found {
 			return folder + name[:end]
 		}
 	}

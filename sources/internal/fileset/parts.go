@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 // series is the files of one folder that are named part-K-of-N with the same N.
@@ -23,12 +25,13 @@ func parsePart(name string) (part, total int, is bool) {
 }
 
 // refuseMissingParts gives an error if the names of files say that there should be more of them.
-func refuseMissingParts(files []File) error {
+// Beside gives the names in each folder that lies beside one.
+func refuseMissingParts(files []File, beside func(folder string) [][]string) error {
 	var order []series
 	parts := map[series][]int{}
 	for _, file := range files {
 		if part, total, is := parsePart(filepath.Base(file.Path)); is {
-			s := series{filepath.Dir(file.Path), total}
+			s := series{store.Dir(file.Path), total}
 			if parts[s] == nil {
 				order = append(order, s)
 			}
@@ -37,7 +40,8 @@ func refuseMissingParts(files []File) error {
 	}
 	for _, s := range order {
 		// A table too small to share out is written with part 1 alone, beside the tables that have every part.
-		if found := parts[s]; len(found) < s.total && (!slices.Equal(found, []int{1}) || !s.hasWholeSibling()) {
+		found := parts[s]
+		if len(found) < s.total && (!slices.Equal(found, []int{1}) || !slices.ContainsFunc(beside(s.folder), s.isWhole)) {
 			return fmt.Errorf("%s holds %d of the %d parts that its files are named for; "+
 				"add the others, or name these with a glob", s.folder, len(found), s.total)
 		}
@@ -45,18 +49,27 @@ func refuseMissingParts(files []File) error {
 	return nil
 }
 
-// hasWholeSibling reports whether a folder beside the series' own holds all parts of as many.
-func (s series) hasWholeSibling() bool {
-	parent := s.folder + "/.."
-	siblings, _ := os.ReadDir(parent) // One that cannot be listed proves nothing.
-	return slices.ContainsFunc(siblings, func(sibling os.DirEntry) bool {
-		entries, _ := os.ReadDir(parent + "/" + sibling.Name())
-		found := 0
-		for _, e := range entries {
-			if _, total, is := parsePart(e.Name()); is && total == s.total && !IsHidden(e.Name(), false) {
-				found++
-			}
+// isWhole reports whether the names in a folder are those of all parts of as many as the series has.
+func (s series) isWhole(names []string) bool {
+	found := 0
+	for _, name := range names {
+		if _, total, is := parsePart(name); is && total == s.total && !IsHidden(name, false) {
+			found++
 		}
-		return found >= s.total
-	})
+	}
+	return found >= s.total
+}
+
+func localNamesBeside(folder string) (names [][]string) {
+	parent := folder + "/.."
+	siblings, _ := os.ReadDir(parent) // One that cannot be listed proves nothing.
+	for _, sibling := range siblings {
+		entries, _ := os.ReadDir(parent + "/" + sibling.Name())
+		var own []string
+		for _, entry := range entries {
+			own = append(own, entry.Name())
+		}
+		names = append(names, own)
+	}
+	return names
 }

@@ -26,7 +26,7 @@ func Folder(ctx context.Context, path string, format Format) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return set, cmp.Or(refuseMissingParts(set.Files), refuseCopiedFiles(set.Files))
+	return set, cmp.Or(refuseMissingParts(set.Files, localNamesBeside), refuseCopiedFiles(set.Files, localSize))
 }
 
 // HasFiles reports whether Folder would give a file or an error. It stops at the first of either.
@@ -173,7 +173,7 @@ func (w *walker) entry(parent place, e entry) error {
 		return nil
 	}
 	if p.isFolder {
-		if err := refuseCopiedPartition(p.Path); err != nil {
+		if err := refuseCopiedPartition(p.Path, localSize); err != nil {
 			return err
 		}
 		p.Partition = withFolder(p.Partition, name)
@@ -190,7 +190,7 @@ func (w *walker) entry(parent place, e entry) error {
 
 // refuseCopiedPartition gives an error for day=1.bak beside day=1. It may be a backup or a value of its
 // own, and a wrong guess would repeat or lose rows.
-func refuseCopiedPartition(path string) error {
+func refuseCopiedPartition(path string, size sizer) error {
 	if name := filepath.Base(path); !isPartitionFolder(name) || !isCopy(name, true) {
 		return nil
 	}
@@ -198,7 +198,7 @@ func refuseCopiedPartition(path string) error {
 	if !found {
 		original = strings.TrimSuffix(path, filepath.Ext(path))
 	}
-	if !exists(original) {
+	if _, found := size(original); !found {
 		return nil
 	}
 	return fmt.Errorf("%s looks like a copy of %s; move it away, or choose the folders with a glob", path, original)
@@ -248,11 +248,11 @@ func (w *walker) isData(path string) (bool, error) {
 	if is, err := w.format.Sniff(path); !is || err != nil {
 		return false, err
 	}
-	original := originalOf(path, w.format)
+	original := originalOf(path, w.format, localSize)
 	if id, err := identify(original); err != nil || len(w.files[id]) == 0 {
 		return true, nil //nolint:nilerr // Without an original in the table, it repeats nothing.
 	}
-	w.set.Warnings = append(w.set.Warnings, fmt.Sprintf("%s is left out, as a copy of %s", path, original))
+	w.set.Warnings = append(w.set.Warnings, fmt.Sprintf(leftOutAsCopy, path, original))
 	return false, nil
 }
 

@@ -49,7 +49,7 @@ type File interface {
 	Close()
 }
 
-// MostRequests is how many requests a query has in flight at most.
+// MostRequests is how many requests a client has in flight at most.
 const MostRequests = 64
 
 // ErrChanged says that a file is no longer the version that was pinned.
@@ -77,6 +77,3 @@ func CannotRead(path string, err error) error {
 	}
 	return &Error{path, err}
 }
-
-// New gives the store for one query, which takes paths of every kind.
-func New() Store { return Local }
