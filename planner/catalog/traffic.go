@@ -17,8 +17,8 @@ type Traffic struct {
 // Meter credits the requests that one worker causes. It travels in a context, so that a source needs no code for it.
 type Meter struct {
 	*Traffic
-	// onWait, if set, is told when the worker begins to wait, and when it ends.
-	onWait     func(waiting bool)
+	// onWait, if set, is told of each wait when it ends.
+	onWait     func(since time.Time)
 	background bool
 
 	mu      sync.Mutex
@@ -29,7 +29,7 @@ type Meter struct {
 type meterKey struct{}
 
 // WithMeter gives a context whose requests are counted in traffic. onWait may be nil.
-func WithMeter(ctx context.Context, traffic *Traffic, onWait func(waiting bool)) context.Context {
+func WithMeter(ctx context.Context, traffic *Traffic, onWait func(since time.Time)) context.Context {
 	return context.WithValue(ctx, meterKey{}, &Meter{Traffic: traffic, onWait: onWait})
 }
 
@@ -48,25 +48,24 @@ func MeterOf(ctx context.Context) *Meter {
 
 // Wait notes that the worker waits until done is called. Waits that overlap count once.
 func (m *Meter) Wait() (done func()) {
-	m.change(1)
-	return func() { m.change(-1) }
-}
-
-func (m *Meter) change(by int) {
 	if m.background {
-		return
+		return func() {}
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	switch m.pending += by; {
-	case m.pending == 0:
-		m.Waiting.Add(int64(time.Since(m.since)))
-	case m.pending == by:
+	if m.pending++; m.pending == 1 {
 		m.since = time.Now()
-	default:
+	}
+	return m.endWait
+}
+
+func (m *Meter) endWait() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.pending--; m.pending > 0 {
 		return
 	}
-	if m.onWait != nil {
-		m.onWait(m.pending > 0)
+	if m.Waiting.Add(int64(time.Since(m.since))); m.onWait != nil {
+		m.onWait(m.since)
 	}
 }

@@ -26,6 +26,7 @@ const (
 	FindingSkew             = "skew"
 	FindingUnindexedSplit   = "unindexed_split"
 	FindingTinyFiles        = "tiny_files"
+	FindingTooManyRequests  = "too_many_requests"
 	FindingUnpushedFilter   = "unpushed_filter"
 	FindingMissedPartition  = "missed_partition"
 	FindingUnsorted         = "unsorted"
@@ -83,7 +84,7 @@ func (r *Run) Findings() []Finding {
 	d := newDiagnosis(r)
 	findings := slices.Concat(
 		d.fanOuts(), d.unjoinedTables(), d.costlyJoins(), d.costlyExpressions(), d.needlessDistincts(),
-		d.spill(), d.wastefulScans(), d.eachScan(d.unindexedSplit), d.eachScan(d.tinyFiles),
+		d.spill(), d.wastefulScans(), d.eachScan(d.unindexedSplit), d.eachScan(d.smallReads),
 	)
 	findings = slices.Concat(findings, d.slowPlanning(findings), d.skew(findings))
 	findings = slices.Concat(findings, d.slowOperator(findings), d.misestimates())

@@ -45,7 +45,8 @@ func (d diagnosis) slowPlanning(causes []Finding) []Finding {
 	finding.Problem, finding.Advice = fmt.Sprintf("%s took %s of the time.", part.what, share), part.advice
 	if scan, found := d.scanOf(part.table); found {
 		isTold := func(f Finding) bool {
-			return f.Kind == FindingTinyFiles && figure.Value(d.byID[*f.Operator].Scan).Table == part.table
+			isOfFiles := f.Kind == FindingTinyFiles || f.Kind == FindingTooManyRequests
+			return isOfFiles && figure.Value(d.byID[*f.Operator].Scan).Table == part.table
 		}
 		if slices.ContainsFunc(causes, isTold) {
 			return nil

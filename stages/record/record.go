@@ -77,6 +77,8 @@ type Run struct {
 	ReadBackBytes   *int64   `json:"read_back_bytes"`
 	// NoSpillMemoryBytes, set when the run spilled, is a limit under which it would not have.
 	NoSpillMemoryBytes *int64 `json:"no_spill_memory_bytes"`
+	// Remote is all that planning and the scans asked of remote stores, if anything.
+	Remote *Traffic `json:"remote,omitempty"`
 
 	Settings Settings `json:"settings"`
 	Sources  []Source `json:"sources"`

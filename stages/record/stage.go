@@ -178,6 +178,10 @@ type Scan struct {
 	FilesSkipped     *int64 `json:"files_skipped"`
 	RowGroupsRead    *int64 `json:"row_groups_read"`
 	RowGroupsSkipped *int64 `json:"row_groups_skipped"`
+	// FilesSkippedByPartition are among FilesSkipped. The others were ruled out by statistics.
+	FilesSkippedByPartition *int64 `json:"files_skipped_by_partition,omitempty"`
+	// Remote is what the scan asked of a remote store. What opening the table asked is in Planning.
+	Remote *Traffic `json:"remote,omitempty"`
 	// A scan of nested columns reads LeavesRead of their leaves. Leaves names them; a long list is cut.
 	Leaves        []string `json:"leaves,omitempty"`
 	LeavesRead    int64    `json:"leaves_read,omitempty"`
@@ -191,6 +195,22 @@ type Scan struct {
 	// TaskCount may exceed len(Tasks): a long list is cut.
 	TaskCount int        `json:"task_count"`
 	Tasks     []ScanTask `json:"tasks"`
+}
+
+// Traffic is what was asked of S3 or HTTP servers.
+type Traffic struct {
+	// Requests includes Retries.
+	Requests int64 `json:"requests"`
+	Retries  int64 `json:"retries"`
+	// Bytes counts what was received of files.
+	Bytes int64 `json:"bytes"`
+	// WaitSeconds is how long workers could only wait for answers, summed over workers.
+	WaitSeconds float64 `json:"wait_seconds"`
+}
+
+// Plus is the sum of two.
+func (t Traffic) Plus(u Traffic) Traffic {
+	return Traffic{t.Requests + u.Requests, t.Retries + u.Retries, t.Bytes + u.Bytes, t.WaitSeconds + u.WaitSeconds}
 }
 
 // Index is an index of a table, or its primary key.
@@ -233,10 +253,12 @@ type Sample struct {
 	RowsKept     int64   `json:"rows_kept"`
 }
 
-// Timeline is the run against time. Both lists are thinned to stay bounded.
+// Timeline is the run against time. The lists are thinned to stay bounded.
 type Timeline struct {
 	Spans  []Span  `json:"spans"`
 	Points []Point `json:"points"`
+	// Waits are the parts of Spans that went to waiting for a remote store. Those of planning have Stage 0.
+	Waits []Span `json:"waits,omitempty"`
 }
 
 // Span is a stretch of time that one worker spent on one stage.

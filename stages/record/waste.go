@@ -67,6 +67,7 @@ type Planning struct {
 
 // Opening is the time that it took to open a table.
 type Opening struct {
-	Table   string  `json:"table"`
-	Seconds float64 `json:"seconds"`
+	Table   string   `json:"table"`
+	Seconds float64  `json:"seconds"`
+	Remote  *Traffic `json:"remote,omitempty"`
 }

@@ -29,6 +29,7 @@ type meter struct {
 	idle    atomic.Bool
 	account *memory.Account
 	timings expr.Timings
+	traffic catalog.Traffic
 	matches join.Matches
 	// unnested counts the input rows of an unnest that gave at least one row.
 	unnested atomic.Int64
@@ -107,6 +108,7 @@ func (m *meter) fill(o *record.Operator, done bool) {
 		return
 	}
 	describeScan(o.Scan, m.scan, true, m.allTasks)
+	o.Scan.Remote = ifAny(describeTraffic(&m.traffic))
 	for i, log := range m.filters {
 		if log != nil && i < len(o.Scan.JoinFilters) {
 			filter := &o.Scan.JoinFilters[i]
@@ -158,6 +160,7 @@ func describeScan(into *record.Scan, scan catalog.Scan, started, allTasks bool) 
 	if hasFiles {
 		into.Files, into.FileBytes = record.Known(summary.Files), record.Known(summary.FileBytes)
 		into.FilesSkipped = record.Known(summary.FilesSkipped)
+		into.FilesSkippedByPartition = record.Known(summary.FilesSkippedByPartition)
 		into.RowGroupsSkipped = record.Known(summary.RowGroupsSkipped)
 	}
 	if started {

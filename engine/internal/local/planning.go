@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/stages/record"
@@ -29,17 +30,18 @@ func (c *planningClock) lap() float64 {
 }
 
 func (c *planningClock) Table(ctx context.Context, schema, name string) (catalog.Table, error) {
-	return c.timed(func() (catalog.Table, error) { return c.Catalog.Table(ctx, schema, name) })
+	return c.timed(ctx, func() (catalog.Table, error) { return c.Catalog.Table(ctx, schema, name) })
 }
 
 func (c *planningClock) Function(
 	ctx context.Context, name string, args []types.Value, named map[string]types.Value,
 ) (catalog.Table, error) {
-	return c.timed(func() (catalog.Table, error) { return c.Catalog.Function(ctx, name, args, named) })
+	return c.timed(ctx, func() (catalog.Table, error) { return c.Catalog.Function(ctx, name, args, named) })
 }
 
-func (c *planningClock) timed(open func() (catalog.Table, error)) (catalog.Table, error) {
-	began := time.Now()
+func (c *planningClock) timed(ctx context.Context, open func() (catalog.Table, error)) (catalog.Table, error) {
+	traffic := catalog.MeterOf(ctx).Traffic
+	began, before := time.Now(), describeTraffic(traffic)
 	table, err := open()
 	if table == nil || err != nil {
 		return table, err
@@ -50,6 +52,8 @@ func (c *planningClock) timed(open func() (catalog.Table, error)) (catalog.Table
 		at, c.Tables = len(c.Tables), append(c.Tables, record.Opening{Table: table.Name()})
 	}
 	c.Tables[at].Seconds += took.Seconds()
+	asked := minus(describeTraffic(traffic), before)
+	c.Tables[at].Remote = ifAny(asked.Plus(figure.Value(c.Tables[at].Remote)))
 	c.since = c.since.Add(took)
 	return table, nil
 }

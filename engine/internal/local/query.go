@@ -58,6 +58,7 @@ func (b *Backend) Start(ctx context.Context, settings backend.Query) (backend.Ha
 	q.ctx, q.cancel = context.WithCancel(q.warnings.Attach(ctx))
 	workers := max(settings.Threads, 1)
 	q.recorder, q.crew = newRecorder(settings.StartTime(), q.budget, workers), newCrew(workers-1)
+	q.ctx = q.recorder.metered(q.ctx, &q.recorder.planningTraffic, 0, 0)
 	if workers > 1 {
 		go q.budget.Warm()
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/internal/setting"
+	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/stages"
 	"github.com/daftui/daftui/stages/adaptive"
@@ -28,6 +29,8 @@ type recorder struct {
 	// planningAccount counts SQLite's work outside of scans, and sqliteSpilled says that it wrote a temporary file.
 	planningAccount *memory.Account
 	sqliteSpilled   atomic.Bool
+	// planningTraffic counts the requests outside of scans.
+	planningTraffic catalog.Traffic
 
 	mu sync.Mutex
 	// run holds all but the plans, the stages and the totals.
@@ -36,6 +39,9 @@ type recorder struct {
 	initial, remaining []*stages.Stage
 	logs               []*stageLog
 	reviewed           []reviewedScan
+	// waits are thinned when there are mostWaits.
+	waits     []record.Span
+	mostWaits int
 }
 
 func plannedRun(q backend.Query, plan *logical.Plan) *record.Run {
@@ -65,7 +71,9 @@ func describeBlocks(blocks []origin.Block) (described []record.Block) {
 }
 
 func newRecorder(started time.Time, budget *memory.Budget, workers int) *recorder {
-	return &recorder{started: started, budget: budget, workers: workers, planningAccount: budget.NewAccount()}
+	return &recorder{
+		started: started, budget: budget, workers: workers, planningAccount: budget.NewAccount(), mostWaits: maxSpans,
+	}
 }
 
 // now is the seconds since the query began.
@@ -193,7 +201,7 @@ func (r *recorder) snapshot() *record.Run {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	run := *r.run
-	run.Plans = plans
+	run.Plans, run.Timeline.Waits, run.Remote = plans, r.waits, ifAny(r.allTraffic())
 	copied := run.Clone()
 	if copied.Seconds == nil {
 		copied.Seconds = record.Known(r.now())

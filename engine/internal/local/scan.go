@@ -21,12 +21,12 @@ func (x *stageRun) openScan(n *stages.Scan) (err error) {
 	m, request := x.meter(n), n.Request
 	logs := make([]*filterLog, len(n.RuntimeFilters))
 	request.Workers, request.Threshold, request.Extremes = len(x.workers), x.thresholds[n], x.extremes
-	request.Timings, request.Spans = &m.timings, x.onlyUnnested(n)
+	request.Timings, request.Spans, request.AheadBytes = &m.timings, x.onlyUnnested(n), x.aheadBytes()
 	if request.RuntimeFilters, err = x.runtimeFilters(n, n.RuntimeFilters, logs); err != nil {
 		return err
 	}
-	err = x.parallel(m, 1, func(*worker, int) (err error) {
-		x.scans[n], err = n.Table.Scan(x.query.ctx, request)
+	err = x.parallel(m, 1, func(w *worker, _ int) (err error) {
+		x.scans[n], err = n.Table.Scan(x.metered(x.query.ctx, m, w), request)
 		return err
 	})
 	if err == nil {
@@ -64,7 +64,7 @@ func (x *stageRun) produceScan(n *stages.Scan, out outlet, order *sequencer) err
 		if err != nil {
 			return err
 		}
-		if err = reader.Read(w.ctx, task, emit); err == nil {
+		if err = reader.Read(x.metered(w.ctx, m, w), task, emit); err == nil {
 			tasksRead.Add(1)
 		}
 		return err
@@ -162,6 +162,7 @@ func dropOtherKeys(filter catalog.RuntimeFilter, columns int, next operator.Emit
 func (q *query) sample(n *stages.Scan, rows int64, columns []expr.ColumnID) (stages.Sample, error) {
 	start, request := q.recorder.now(), n.Request
 	request.SampleRows, request.Limit, request.Workers, request.RuntimeFilters = rows, 0, 1, nil
+	request.AheadBytes = q.settings.MemoryLimit / 8
 	positions, err := operator.Positions(n.Columns, columns)
 	if err != nil {
 		return stages.Sample{}, err

@@ -6,10 +6,10 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/planner/catalog/rowfilter"
 )
 
 // Fill writes a field's values into every row of v, from the table's row first on.
@@ -47,22 +47,17 @@ func (s *scan) Summary() catalog.ScanSummary {
 }
 
 func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader, error) {
-	r := &reader{
-		scan: s, batchRows: int64(batchRows),
-		all: vector.NewBatch(len(s.request.Columns)), kept: vector.NewBatch(s.request.Output),
-	}
-	if len(s.request.Filters) == 0 {
-		return r, nil
-	}
+	r := &reader{scan: s, batchRows: int64(batchRows)}
+	r.all, r.kept = vector.NewBatch(len(s.request.Columns)), vector.NewBatch(len(s.request.Columns))
 	var err error
-	r.predicate, err = expr.NewPredicate(account, expr.And(s.request.Filters...), s.request.Columns)
+	r.filter, err = rowfilter.New(account, &s.request, nil, r.load)
 	return r, err
 }
 
 type reader struct {
 	*scan
 	batchRows int64
-	predicate *expr.Predicate
+	filter    *rowfilter.Filter
 	all, kept *vector.Batch
 }
 
@@ -72,11 +67,8 @@ func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) er
 			return err
 		}
 		rows := min(left, r.batchRows)
-		batch, err := r.batch(first, int(rows))
-		if err == nil && batch.Rows > 0 {
-			err = emit(batch)
-		}
-		if err != nil {
+		r.make(first, int(rows))
+		if _, err := r.filter.Pass(vector.AllRows(int(rows)), emit); err != nil {
 			return err
 		}
 		first, left = first+rows, left-rows
@@ -84,23 +76,21 @@ func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) er
 	return nil
 }
 
-func (r *reader) batch(first int64, rows int) (*vector.Batch, error) {
+func (r *reader) make(first int64, rows int) {
 	for i, v := range r.all.Columns {
 		v.Reset(r.request.Columns[i].Type, rows)
 		r.fill(v, r.request.Fields[i], first)
 	}
 	r.all.Rows = rows
 	r.rowsRead.Add(int64(rows))
-	output := &vector.Batch{Columns: r.all.Columns[:r.request.Output], Rows: rows}
-	if r.predicate == nil {
-		return output, nil
+}
+
+func (r *reader) load(column int, rows []int32) (*vector.Vector, error) {
+	if len(rows) == r.all.Rows {
+		return r.all.Columns[column], nil
 	}
-	selected, err := r.predicate.Select(r.all)
-	if err != nil || len(selected) == rows {
-		return output, err
-	}
-	r.kept.Gather(output, selected)
-	return r.kept, nil
+	r.kept.Columns[column].Gather(r.all.Columns[column], rows)
+	return r.kept.Columns[column], nil
 }
 
 func (r *reader) Close() {}

@@ -12,6 +12,7 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/planner/catalog/rowfilter"
 	"github.com/daftui/daftui/sources/internal/sqlite/capi"
 )
 
@@ -278,7 +279,7 @@ func (r *reader) walkOne(ctx context.Context, w *walk, limit int64, emit func(*v
 	at, request := &walker{walk: w, reader: r}, r.scan.request
 	var keys []*expr.Expr
 	for _, key := range w.threshold.Order[:w.keys] {
-		keys, at.columns = append(keys, key.Value), append(at.columns, positions(key.Value, request.Columns)...)
+		keys, at.columns = append(keys, key.Value), append(at.columns, rowfilter.Positions(key.Value, request.Columns)...)
 	}
 	var err error
 	if at.values, err = expr.NewEvaluator(r.account, keys, request.Columns); err != nil {

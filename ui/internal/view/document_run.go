@@ -67,6 +67,7 @@ func headline(run *record.Run) []document.Figure {
 	add("planning", optional(run.PlanningSeconds, figure.Seconds))
 	add("rows", optional(run.Rows, figure.Exact))
 	add("peak memory", optional(run.PeakMemoryBytes, figure.Bytes))
+	add("fetched", downloads(run))
 	if run.SpilledBytes != nil {
 		figures = append(figures, document.Figure{Name: "spilled", Value: spill(run.SpilledBytes, "0 B")})
 	}
@@ -303,6 +304,12 @@ func timelineOf(run *record.Run) *document.Timeline {
 	for _, span := range run.Timeline.Spans {
 		workers[span.Worker] = append(workers[span.Worker],
 			bar(span.Start, span.End, text.StageStyle(span.Stage), fmt.Sprintf("stage %d", span.Stage)))
+	}
+	for _, wait := range run.Timeline.Waits {
+		if wait.Stage != 0 { // It covers a part of the stage's bar.
+			workers[wait.Worker] = append(workers[wait.Worker],
+				bar(wait.Start, wait.End, text.Faint, "waiting for the store"))
+		}
 	}
 	for i, worker := range slices.Sorted(maps.Keys(workers)) {
 		t.Lanes = append(t.Lanes, document.Lane{Name: text.Dim.Textf("worker %d", i+1), Bars: workers[worker]})

@@ -154,6 +154,10 @@ func scanReads(scan *record.Scan) string {
 	if skipped := figure.Value(scan.FilesSkipped); skipped > 0 {
 		parts = append(parts, figure.Plural(skipped, "file")+" skipped")
 	}
+	if scan.Remote != nil {
+		parts = append(parts, figure.Plural(scan.Remote.Requests, "request"))
+		parts = append(parts, "waited "+figure.Seconds(scan.Remote.WaitSeconds))
+	}
 	return strings.Join(parts, ", ")
 }
 
@@ -184,7 +188,7 @@ func OperatorDetail(run *record.Run, n Node, cells int) []text.Line {
 	}
 	s.say("columns", columns)
 	if n.Scan != nil {
-		s.scan(n.Scan)
+		s.scan(run, n.Scan)
 	}
 	return s.lines
 }
@@ -238,21 +242,19 @@ func (s *sheet) join(o *record.Operator) {
 	}
 }
 
-func (s *sheet) scan(scan *record.Scan) {
+func (s *sheet) scan(run *record.Run, scan *record.Scan) {
 	s.say("format", scan.Format)
 	s.say("index", strings.Join(scan.Indexes, ", "))
 	s.say("table rows", optional(scan.TableRows, figure.Exact))
 	s.say("rows read", optional(scan.RowsRead, figure.Exact))
 	s.say("bytes read", optional(scan.BytesRead, figure.Bytes))
-	if scan.Files != nil {
-		s.add("files", text.Dotted(text.Plain.Text(figure.Exact(*scan.Files)),
-			text.Plain.Text(optional(scan.FileBytes, figure.Bytes)),
-			text.Plain.Text(optional(scan.FilesSkipped, func(n int64) string { return figure.Exact(n) + " skipped" }))))
-	}
+	s.files(scan)
 	if scan.RowGroupsRead != nil || scan.RowGroupsSkipped != nil {
 		read, skipped := figure.Of(scan.RowGroupsRead, figure.Exact), figure.Of(scan.RowGroupsSkipped, figure.Exact)
 		s.say("row groups", read+" read, "+skipped+" skipped")
 	}
+	s.traffic("remote", scan.Remote)
+	s.traffic("to open", openingTraffic(run, scan.Table))
 	if scan.LeavesRead > 0 {
 		names := strings.Join(scan.Leaves, ", ")
 		if more := scan.LeavesRead - int64(len(scan.Leaves)); more > 0 {

@@ -41,7 +41,7 @@ func At(run *record.Run, moment float64) *record.Run {
 	then := *run
 	then.Status, then.Seconds, then.Error = record.Running, &moment, nil
 	then.Progress, then.Rows, then.PeakMemoryBytes, then.SpilledBytes = nil, nil, nil, nil
-	then.FirstRowSeconds, then.PlanningSeconds = nil, nil
+	then.FirstRowSeconds, then.PlanningSeconds, then.Remote = nil, nil, nil
 	then.Replans = slices.DeleteFunc(slices.Clone(run.Replans), func(r record.Replan) bool {
 		return figure.Value(r.AtSeconds) > moment
 	})

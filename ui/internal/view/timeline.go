@@ -111,7 +111,7 @@ func (t Timeline) axis() text.Line {
 			ticks = ticks.Put(x, label)
 		}
 	}
-	return text.Cat(text.Gap(t.Left), ticks)
+	return text.Cat(text.Gap(t.Left), ticks).Put(0, t.legend())
 }
 
 func (t Timeline) span(start, end float64, style text.Style) (int, text.Line) {
@@ -127,6 +127,7 @@ func (t Timeline) planner() []text.Line {
 	for _, sample := range t.run.Samples {
 		plot = plot.Put(t.span(sample.StartSeconds, sample.StartSeconds+sample.Seconds, text.Faint))
 	}
+	plot = markWaits(plot, t.waiting(func(wait record.Span) bool { return wait.Stage == 0 }), text.Always(text.Dim))
 	for _, replan := range t.run.Replans {
 		if replan.AtSeconds != nil {
 			plot = plot.Put(t.Column(*replan.AtSeconds), (text.Change | text.Bold).Text("↻"))
@@ -179,6 +180,38 @@ func (t Timeline) coverage(span record.Span, visit func(x int, share float64)) {
 	}
 }
 
+// waitMark stands in a lane where it mostly waited for a remote store.
+const waitMark = "░"
+
+// waiting gives the share of each column that some of the waits fill.
+func (t Timeline) waiting(counts func(record.Span) bool) []float64 {
+	shares := make([]float64, t.Cells)
+	for _, wait := range t.run.Timeline.Waits {
+		if counts(wait) {
+			t.coverage(wait, func(x int, share float64) { shares[x] += share })
+		}
+	}
+	return shares
+}
+
+// markWaits leaves the numbers of stages as they are.
+func markWaits(plot text.Line, waiting []float64, style func(column int) text.Style) text.Line {
+	for x, share := range waiting {
+		if share > 0.5 && !strings.ContainsAny(plot.Cut(x, x+1).String(), "0123456789") {
+			plot = plot.Put(x, style(x).Text(waitMark))
+		}
+	}
+	return plot
+}
+
+// legend explains waitMark, in a run that has any.
+func (t Timeline) legend() text.Line {
+	if len(t.run.Timeline.Waits) == 0 {
+		return nil
+	}
+	return text.Dim.Text(waitMark+" waiting").Cut(0, t.Left-1)
+}
+
 // workers draws a lane for each worker. A stretch begins with its stage's number, for those who see no colour.
 func (t Timeline) workers() []text.Line {
 	type cell struct {
@@ -216,6 +249,11 @@ func (t Timeline) workers() []text.Line {
 				plot = append(plot, colour.Repeat("▆", n)...)
 			}
 		}
+		waiting := t.waiting(func(wait record.Span) bool { return wait.Stage != 0 && wait.Worker == worker })
+		for _, share := range waiting {
+			busy = max(busy-share, 0)
+		}
+		plot = markWaits(plot, waiting, func(x int) text.Style { return text.StageStyle(lane[x].stage) })
 		lines = append(lines,
 			t.row(text.Plain.Textf("worker %d", number+1), text.Dim.Text(figure.Percent(busy/float64(t.Cells))), plot))
 	}
@@ -227,6 +265,9 @@ func (t Timeline) busyWorkers(workers int) []text.Line {
 	busy := make([]float64, 2*t.Cells)
 	for _, span := range t.run.Timeline.Spans {
 		t.coverage(span, func(x int, share float64) { busy[2*x], busy[2*x+1] = busy[2*x]+share, busy[2*x]+share })
+	}
+	for x, share := range t.waiting(func(wait record.Span) bool { return wait.Stage != 0 }) {
+		busy[2*x], busy[2*x+1] = max(busy[2*x]-share, 0), max(busy[2*x]-share, 0)
 	}
 	return []text.Line{t.row(text.Plain.Text(figure.Plural(workers, "worker")), nil,
 		text.Area(busy, float64(workers), 1, t.colourAt)[0])}
@@ -300,6 +341,15 @@ func (t Timeline) Readout(moment float64) []text.Line {
 	}
 	if len(doing) == 1 {
 		doing = append(doing, text.Dim.Text("planning, or between stages"))
+	}
+	waiting := 0
+	for _, wait := range t.run.Timeline.Waits {
+		if wait.Start <= moment && moment < wait.End {
+			waiting++
+		}
+	}
+	if waiting > 0 {
+		doing = append(doing, text.Warn.Text(figure.Plural(waiting, "worker")+" waiting for the store"))
 	}
 	memory := figure.Unknown
 	if value := memoryCurve(t.run, moment, moment, 1)[0]; !math.IsNaN(value) {

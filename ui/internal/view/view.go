@@ -100,6 +100,7 @@ func Totals(run *record.Run) []text.Line {
 		totals = append(totals, text.Cat(text.Dim.Text("spilled "), spill(run.SpilledBytes, "0 B")))
 	}
 	add("peak memory", optional(run.PeakMemoryBytes, figure.Bytes))
+	add("fetched", downloads(run))
 	if run.Status == record.Running {
 		return totals
 	}
