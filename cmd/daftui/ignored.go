@@ -26,6 +26,9 @@ func refuseIgnored(command *cobra.Command, args []string) error {
 	var refusal error
 	err := again.ParseAll(args, func(flag *pflag.Flag, value string) error {
 		_, repeatable := flag.Value.(setting.List)
+		if _, isSlice := flag.Value.(pflag.SliceValue); isSlice {
+			repeatable = true
+		}
 		switch {
 		case seen[flag.Name] && !repeatable:
 			refusal = repeatedFlag(command, flag)

@@ -19,8 +19,9 @@ import (
 type outputs struct {
 	engine *engine.Engine
 	flags  *runFlags
-	// rows is nil when they go to stdout.
-	rows *safefile.File
+	// Both are nil when the rows go to stdout. folder takes partitions.
+	rows   *safefile.File
+	folder *safefile.Folder
 }
 
 // createOutputs fails now, and not after the query, if a file cannot be written.
@@ -39,7 +40,9 @@ func createOutputs(ctx context.Context, e *engine.Engine, flags *runFlags) (*out
 	if err == nil && flags.record != "" {
 		err = safefile.Probe(flags.record)
 	}
-	if err == nil && flags.output != "" {
+	if err == nil && len(flags.partitionBy) > 0 {
+		o.folder, err = safefile.CreateFolder(flags.output)
+	} else if err == nil && flags.output != "" {
 		// Opening a named pipe waits for its reader.
 		create := func() (*safefile.File, error) { return safefile.Create(flags.output) }
 		o.rows, err = workbench.Interruptible(ctx, create)
@@ -56,6 +59,9 @@ func (o *outputs) check() error {
 			return err
 		}
 	}
+	if keys := o.flags.partitionBy; len(keys) > 0 {
+		return workbench.CheckFolder(o.engine, o.flags.output, keys)
+	}
 	return nil
 }
 
@@ -71,6 +77,9 @@ func (o *outputs) rowsOut() io.Writer {
 func (o *outputs) finish(run *record.Run, failure error) error {
 	if failure == nil && o.rows != nil {
 		failure = o.rows.Commit()
+	}
+	if failure == nil && o.folder != nil {
+		failure = o.folder.Commit()
 	}
 	o.discard()
 	if run == nil || o.flags.record == "" {
@@ -89,5 +98,8 @@ func (o *outputs) finish(run *record.Run, failure error) error {
 func (o *outputs) discard() {
 	if o.rows != nil {
 		o.rows.Discard()
+	}
+	if o.folder != nil {
+		o.folder.Discard()
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,6 +31,7 @@ type runFlags struct {
 	format, output, record string
 	maxRows                int
 	escapeFormulas         bool
+	partitionBy            []string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -55,6 +55,8 @@ else a table on a terminal and CSV into a pipe.
 		formatTable, export.CSV, export.JSON, export.JSONLines, export.Parquet, export.Arrow)
 	command.Flags().StringVarP(&flags.output, "output", "o", "",
 		"write the rows to `FILE`, which is replaced only when it is complete")
+	command.Flags().StringSliceVar(&flags.partitionBy, "partition-by", nil,
+		"make -o a new folder of Parquet files, in key=value folders by these `COLUMNS`")
 	command.Flags().StringVar(&flags.record, "record", "", "write the run record to `FILE`, also if the query fails")
 	countFlag(command, &flags.maxRows, "max-rows", "rows shown in a table (default 100 on a terminal, else 10000)", nil)
 	command.Flags().BoolVar(&flags.escapeFormulas, "escape-formulas", false,
@@ -73,12 +75,19 @@ func (f *runFlags) settleFormat() error {
 	if f.format == "" && toTerminal {
 		f.format = formatTable
 	}
+	if len(f.partitionBy) > 0 {
+		byName = cmp.Or(byName, export.Parquet)
+	}
 	f.format = cmp.Or(f.format, byName, export.CSV)
 	if f.format == export.Arrow && (f.output == "" || byName == export.ArrowStream) {
 		f.format = export.ArrowStream
 	}
 	choseEscaping := f.command.Flags().Changed("escape-formulas")
 	switch {
+	case len(f.partitionBy) > 0 && f.output == "":
+		return usagef("--partition-by needs -o, with the folder to make")
+	case len(f.partitionBy) > 0 && f.format != export.Parquet:
+		return usagef("--partition-by writes Parquet, not %s", f.format)
 	case toTerminal && export.IsBinary(f.format):
 		return usagef("that --format is binary; add -o FILE, or send it into a pipe")
 	case choseEscaping && f.format != export.CSV:
@@ -193,9 +202,14 @@ func (a *app) runRows(ctx context.Context, s *session, flags *runFlags, files *o
 	if err := files.check(); err != nil { // Planning has shown which files the SQL itself names.
 		return done, err
 	}
-	if flags.format == formatTable {
+	switch {
+	case flags.format == formatTable:
 		err = a.writeTable(ctx, files.rowsOut(), result, flags)
-	} else {
+	case files.folder != nil:
+		stop := a.watch(result)
+		done.note, err = workbench.WritePartitions(ctx, files.folder, result, flags.partitionBy, flags.settings.Engine)
+		stop()
+	default:
 		done.note, err = a.streamRows(files.rowsOut(), result, flags)
 	}
 	err = cmp.Or(err, result.Close())
@@ -214,12 +228,9 @@ func (a *app) streamRows(out io.Writer, result *engine.Result, flags *runFlags) 
 	if _, onScreen := out.(visibleWriter); !onScreen {
 		defer a.watch(result)()
 	}
-	return export.Result(out, result, flags.format, export.Options{
-		EscapeFormulas: flags.escapeFormulas,
-		Workers:        cmp.Or(flags.settings.Threads, runtime.GOMAXPROCS(0)),
-		MemoryLimit:    flags.settings.MemoryLimit,
-		SpillDir:       flags.settings.SpillDir,
-	})
+	options := workbench.ExportOptions(flags.settings.Engine)
+	options.EscapeFormulas = flags.escapeFormulas
+	return export.Result(out, result, flags.format, options)
 }
 
 func (a *app) writeTable(ctx context.Context, out io.Writer, result *engine.Result, flags *runFlags) error {

@@ -60,7 +60,7 @@ var mayImport = map[string]string{
 	"engine":       values + settings + "internal/machine planner/catalog sources tpch",
 
 	"ui":                  settings + "internal/param",
-	"cmd/daftui/internal": settings + "internal/param internal/redact internal/machine internal/parquetfile internal/types planner/parse engine tpch ui",
+	"cmd/daftui/internal": settings + "internal/param internal/redact internal/machine internal/parquetfile internal/types planner/parse sources engine tpch ui",
 	"cmd/daftui":          "*",
 	"screenshots":         "*",
 }

@@ -100,15 +100,17 @@ func (f *File) Discard() {
 	}
 }
 
-// failed names the user's path, not the temporary one.
-func (f *File) failed(err error) error {
+func (f *File) failed(err error) error { return cannotWrite(f.path, err) }
+
+// cannotWrite names the user's path, not the temporary one.
+func cannotWrite(path string, err error) error {
 	if err == nil {
 		return nil
 	}
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err
 	}
-	return fmt.Errorf("cannot write %s: %w", f.path, err)
+	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
 // Write replaces path with what write produces, unless that fails.

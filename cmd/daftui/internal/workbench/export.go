@@ -24,10 +24,14 @@ func CheckTarget(e *engine.Engine, inputs []string, path string) error {
 		return fmt.Errorf("refusing to write %s: it holds the query; choose another path", path)
 	}
 	if e.Reads(path) {
-		return fmt.Errorf("refusing to write %s: it is a source, or would become part of one, "+
-			"and sources are read-only; choose another path", path)
+		return refuseSource(path)
 	}
 	return nil
+}
+
+func refuseSource(path string) error {
+	return fmt.Errorf("refusing to write %s: it is a source, or would become part of one, "+
+		"and sources are read-only; choose another path", path)
 }
 
 // Export writes a file. The note tells the user of any cells that were escaped.
