@@ -3,8 +3,19 @@ package engine
 import (
 	"fmt"
 
+	"github.com/daftui/daftui/engine/spark"
 	"github.com/daftui/daftui/internal/param"
+	"github.com/daftui/daftui/planner/parse"
+	"github.com/daftui/daftui/stages/record"
 )
+
+// Parameters lists the names of a query's parameters, each once, in the order of their first use.
+func (e *Engine) Parameters(sql string) []string {
+	if e.name == record.EngineSpark {
+		return spark.Parameters(sql)
+	}
+	return parse.Parameters(sql)
+}
 
 // parameters gives the values that were typed, and over them those that a program gave.
 func (q Query) parameters() (values param.Values, err error) {

@@ -116,8 +116,6 @@ func (e *Engine) refuseUnheeded(query Query) error {
 	case e.name != record.EngineSpark:
 	case dialect == record.DialectSQLite:
 		return errors.New("a query on Spark has Spark's dialect; set the dialect to auto")
-	case len(query.Parameters)+len(query.Settings.Params) > 0:
-		return errors.New("a query on Spark takes no parameters; write their values in its text")
 	}
 	return nil
 }

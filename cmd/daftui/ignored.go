@@ -10,7 +10,6 @@ import (
 
 	"github.com/daftui/daftui/internal/param"
 	"github.com/daftui/daftui/internal/setting"
-	"github.com/daftui/daftui/planner/parse"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -72,7 +71,6 @@ func refuseOnSpark(command *cobra.Command) error {
 		refuseFlags(command, "on Spark, which cannot read SQLite", "split", "as-text"),
 		refuseFlags(command, "on Spark, which has its own dialect", "dialect"),
 		refuseFlags(command, "on Spark, which orders joins itself", "join-order"),
-		refuseFlags(command, "on Spark; write the value in the query", "param"),
 	)
 }
 
@@ -93,8 +91,9 @@ func refuseOnSQLite(command *cobra.Command) error {
 }
 
 // refuseOtherParams refuses a --param that the query has no use for, and one that is given twice.
-func refuseOtherParams(params []string, sql string) error {
-	names, given := parse.Parameters(sql), map[string]bool{}
+// names are those of the query's parameters.
+func refuseOtherParams(params, names []string) error {
+	given := map[string]bool{}
 	for _, assignment := range params {
 		name, _ := param.Cut(assignment)
 		switch {

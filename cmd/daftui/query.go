@@ -171,7 +171,7 @@ func (a *app) openSession(ctx context.Context, flags *queryFlags, sources []stri
 	}
 	text, err := flags.text(ctx, func() float64 { return scaleOf(ctx, e) })
 	if err == nil && len(flags.settings.Params) > 0 {
-		err = refuseOtherParams(flags.settings.Params, text.SQL)
+		err = refuseOtherParams(flags.settings.Params, e.Parameters(text.SQL))
 	}
 	if err != nil {
 		return nil, errors.Join(err, e.Close())

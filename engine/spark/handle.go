@@ -12,6 +12,7 @@ import (
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/spark/internal/connect"
 	"github.com/daftui/daftui/engine/spark/internal/plan"
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -20,7 +21,7 @@ import (
 type handle struct {
 	*prepared
 	ui        *webUI
-	operation string
+	operation *connect.Operation
 	schema    *arrow.Schema
 	began     time.Time
 
@@ -40,8 +41,8 @@ type handle struct {
 
 func start(ctx context.Context, p *prepared, ui *webUI) *handle {
 	h := &handle{
-		prepared: p, ui: ui, operation: connect.NewID(), schema: resultSchema(p.columns),
-		began: time.Now(), batches: make(chan arrow.Record, 4),
+		prepared: p, ui: ui, operation: p.remote.NewQuery(p.query.Statement), schema: resultSchema(p.columns),
+		began: time.Now(), batches: make(chan arrow.Record, 1),
 		watch: progressWatch{plannedStages: len(p.run.Stages)},
 	}
 	h.ctx, h.cancel = context.WithCancel(ctx)
@@ -51,38 +52,30 @@ func start(ctx context.Context, p *prepared, ui *webUI) *handle {
 
 func (h *handle) execute() {
 	defer close(h.batches)
+	defer h.operation.Release() // Dropping the stream alone would leave its jobs running.
 	defer func() {
 		if fault := recover(); fault != nil {
 			h.err = fmt.Errorf("internal error while reading Spark's answer: %v; "+
 				"please report it with the query", fault)
-			h.interrupt()
 			h.finish(h.snapshot(record.Failed))
 		}
 	}()
-	h.err = explainError(h.remote.Execute(h.ctx, h.run.SQL, h.operation, h), h.run.SQL)
+	slower := time.AfterFunc(longQuery, func() {
+		_ = h.remote.Set(h.ctx, map[string]string{reportSetting: longReportInterval.String()}) // It only saves work.
+	})
+	defer slower.Stop()
+	h.err = h.query.explainError(h.operation.Run(h.ctx, h))
 	status := record.Done
 	if h.err != nil {
 		if status = record.Failed; h.ctx.Err() != nil {
 			status, h.err = record.Cancelled, h.ctx.Err()
-		} else {
-			h.session.stale.Store(true)
 		}
 	}
 	run := h.snapshot(status)
 	if status == record.Done {
 		h.complete(run)
-	} else {
-		h.interrupt()
 	}
 	h.finish(run)
-}
-
-// interrupt stops the query's jobs: dropping the stream alone would leave them running.
-func (h *handle) interrupt() {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(h.ctx), farewellTimeout)
-	defer cancel()
-	// If the server cannot be told now, releasing the session or its expiry does the same.
-	_ = h.remote.Interrupt(ctx, h.operation)
 }
 
 func (h *handle) finish(run *record.Run) {
@@ -97,7 +90,7 @@ func (h *handle) finish(run *record.Run) {
 func (h *handle) elapsed() float64 { return time.Since(h.began).Seconds() }
 
 // Rows waits while the caller has not taken earlier rows, which holds the server back in turn.
-func (h *handle) Rows(stream []byte, rows int64) error {
+func (h *handle) Rows(stream io.Reader, rows int64) error {
 	records, err := decodeRows(stream, rows, h.schema)
 	for _, batch := range records {
 		if batch.NumRows() == 0 {
@@ -163,6 +156,11 @@ func (h *handle) snapshot(status record.Status) *record.Run {
 	if h.firstRow != nil {
 		run.FirstRowSeconds = record.Known(*h.firstRow)
 	}
+	if times := h.operation.Reconnections(); times > 0 {
+		run.Warnings = append(run.Warnings, fmt.Sprintf(
+			"the connection to Spark was lost and restored %s; no row was lost, but the times include the wait",
+			figure.Plural(times, "time")))
+	}
 	if stages := h.watch.stages(status, *run.Seconds); len(stages) > 0 {
 		run.Stages = append(stages, h.wholePlan(stages, status))
 	}
@@ -197,9 +195,13 @@ func (h *handle) complete(run *record.Run) {
 		return
 	}
 	works := h.watch.works(record.Done)
-	run.Settings.Extra[timesKey] = "seen in progress reports, " + reportInterval.String() + " apart"
+	apart := reportInterval
+	if *run.Seconds > longQuery.Seconds() {
+		apart = longReportInterval
+	}
+	run.Settings.Extra[timesKey] = "seen in progress reports, " + apart.String() + " apart"
 	if h.ui != nil {
-		if exact, err := h.ui.works(h.ctx, h.operation, h.began); err != nil {
+		if exact, err := h.ui.works(h.ctx, h.operation.ID, h.began); err != nil {
 			run.Warnings = append(run.Warnings, fmt.Sprintf("no figures from Spark's web UI: %v", err))
 		} else {
 			works, run.Settings.Extra[timesKey] = exact, "from Spark's web UI"

@@ -93,7 +93,7 @@ func (s *session) refuseManaged(ctx context.Context, source string) error {
 		for _, manager := range sources.Managers {
 			// Spark resolves a path when it analyzes a query, and reads nothing then.
 			log := root + "/" + path.Join(manager.Log, manager.Entries)
-			_, err := s.remote.Columns(ctx, "SELECT path FROM binaryFile."+backquote(log))
+			_, err := s.remote.Columns(ctx, connect.Statement{SQL: "SELECT path FROM binaryFile." + backquote(log)})
 			if err == nil {
 				return sqlerr.New("%s", manager.Refusal(source, root))
 			}

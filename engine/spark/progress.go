@@ -12,8 +12,12 @@ import (
 )
 
 const (
-	reportInterval = 50 * time.Millisecond
-	timesKey       = "stage times"
+	// Spark reports progress every reportInterval, and remembers each report until the query ends. So after
+	// longQuery it is asked for fewer.
+	reportInterval     = 50 * time.Millisecond
+	longQuery          = time.Minute
+	longReportInterval = time.Second
+	timesKey           = "stage times"
 )
 
 // progressWatch follows the scheduler's stages through Connect's progress reports.

@@ -1,8 +1,8 @@
 package spark
 
 import (
-	"bytes"
 	"fmt"
+	"io"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
@@ -52,8 +52,8 @@ func resultSchema(columns []connect.Column) *arrow.Schema {
 }
 
 // decodeRows reads an Arrow stream, which should hold so many rows, into records of the given schema.
-func decodeRows(stream []byte, rows int64, schema *arrow.Schema) ([]arrow.Record, error) {
-	reader, err := ipc.NewReader(bytes.NewReader(stream))
+func decodeRows(stream io.Reader, rows int64, schema *arrow.Schema) ([]arrow.Record, error) {
+	reader, err := ipc.NewReader(stream)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read Spark's rows: %w", err)
 	}

@@ -1,10 +1,12 @@
 package spark
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"os"
 	"os/exec"
@@ -32,6 +34,7 @@ type server struct {
 	port, ui   int
 	views      []View
 	operations int
+	process    *os.Process
 }
 
 func freePort(t *testing.T) int {
@@ -49,7 +52,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func startServer(t *testing.T) *server {
+// startServer takes Spark's master, and settings that count after the usual ones.
+func startServer(t *testing.T, master string, settings ...string) *server {
 	home := os.Getenv("SPARK_HOME")
 	if home == "" {
 		t.Skip("no Spark to test against: set SPARK_HOME to Spark 4 or to pyspark's folder, or run .ci/spark")
@@ -65,22 +69,28 @@ func startServer(t *testing.T) *server {
 	must(t, err)
 	defer log.Close()
 
-	command := exec.Command(filepath.Join(home, "bin", "spark-submit"), "--master", "local[2]",
+	command := exec.Command(filepath.Join(home, "bin", "spark-submit"), "--master", master,
 		"--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "--driver-java-options", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m")
-	for _, setting := range []string{
+	for _, setting := range append([]string{
 		"spark.connect.grpc.binding.address=127.0.0.1", "spark.connect.grpc.binding.port=" + strconv.Itoa(s.port),
 		"spark.driver.host=127.0.0.1", "spark.driver.bindAddress=127.0.0.1", "spark.ui.port=" + strconv.Itoa(s.ui),
-		"spark.connect.authenticate.token=" + testToken, "spark.local.dir=" + s.folder, "spark.sql.session.timeZone=UTC",
+		"spark.connect.authenticate.token=" + testToken, "spark.local.dir=" + s.folder, "spark.sql.session.timeZone=America/New_York",
 		"spark.eventLog.enabled=true", "spark.eventLog.dir=file://" + s.events(),
 		// These make a small table spill, and let a small partition count as skewed.
 		"spark.shuffle.spill.numElementsForceSpillThreshold=50000", "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes=64k",
 		"spark.sql.adaptive.advisoryPartitionSizeInBytes=64k", "spark.sql.adaptive.coalescePartitions.minPartitionSize=12k",
-	} {
+		// Spark's two minutes for a stream and five for a query without one, scaled down.
+		"spark.connect.execute.reattachable.senderMaxStreamDuration=1s", "spark.connect.execute.manager.detachedTimeout=4s",
+		"spark.connect.execute.manager.maintenanceInterval=500ms",
+		// viewfs://lake/ is a store that only the cluster can read.
+		"spark.hadoop.fs.viewfs.mounttable.lake.linkFallback=file:///", "spark.master.rest.enabled=false",
+	}, settings...) {
 		command.Args = append(command.Args, "--conf", setting)
 	}
 	command.Dir, command.Stdout, command.Stderr = s.folder, log, log
-	command.Env = append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=127.0.0.1")
+	command.Env = append(os.Environ(), "SPARK_HOME="+home, "SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=127.0.0.1")
 	must(t, command.Start())
+	s.process = command.Process
 	exited := make(chan struct{})
 	go func() {
 		_ = command.Wait()
@@ -122,6 +132,8 @@ func open(t *testing.T, address string, views []View, options Options) backend.B
 	b, err := Connect(t.Context(), address, views, options)
 	must(t, err)
 	t.Cleanup(func() { must(t, b.Close()) })
+	timing := &b.(*cluster).client.Timing
+	timing.Heartbeat, timing.Renewal = 200*time.Millisecond, time.Second // To match the server's short timeouts.
 	return b
 }
 
@@ -174,6 +186,10 @@ func runToEnd(ctx context.Context, b backend.Backend, query backend.Query) (rows
 	if err != nil {
 		return nil, nil, err
 	}
+	return readToEnd(h)
+}
+
+func readToEnd(h backend.Handle) (rows []string, run *record.Run, err error) {
 	defer h.Close()
 	for {
 		batch, err := h.Next()
@@ -220,36 +236,55 @@ func (s *server) awaitLogged(t *testing.T, mark string) (logged *record.Run) {
 	return logged
 }
 
-// relay passes connections on to a port, and returns its own port and a way to cut them.
-func relay(t *testing.T, port int) (int, func()) {
+// relay passes connections on to a port.
+type relay struct {
+	port int
+	// quota, if set, is how many bytes of answers a connection carries before it is dropped.
+	quota    int64
+	listener net.Listener
+
+	mu          sync.Mutex
+	connections []net.Conn
+}
+
+func startRelay(t *testing.T, to int, quota int64) *relay {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	var mu sync.Mutex
-	var connections []net.Conn
-	cut := func() {
-		mu.Lock()
-		defer mu.Unlock()
-		for _, connection := range connections {
-			_ = connection.Close()
-		}
-	}
-	t.Cleanup(func() { _ = listener.Close(); cut() })
+	r := &relay{port: listener.Addr().(*net.TCPAddr).Port, quota: cmp.Or(quota, math.MaxInt64), listener: listener}
+	t.Cleanup(r.stop)
 	go func() {
 		for {
 			near, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			far, err := net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(port))
+			far, err := net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(to))
 			if err != nil {
 				return
 			}
-			mu.Lock()
-			connections = append(connections, near, far)
-			mu.Unlock()
-			go func() { _, _ = io.Copy(near, far) }()
+			r.mu.Lock()
+			r.connections = append(r.connections, near, far)
+			r.mu.Unlock()
 			go func() { _, _ = io.Copy(far, near) }()
+			go func() {
+				_, _ = io.CopyN(near, far, r.quota)
+				_, _ = near.Close(), far.Close()
+			}()
 		}
 	}()
-	return listener.Addr().(*net.TCPAddr).Port, cut
+	return r
+}
+
+// cut drops the connections so far.
+func (r *relay) cut() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, connection := range r.connections {
+		_ = connection.Close()
+	}
+}
+
+func (r *relay) stop() {
+	_ = r.listener.Close()
+	r.cut()
 }

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -22,6 +21,7 @@ const (
 	partitionsSetting = "spark.sql.shuffle.partitions"
 	broadcastSetting  = "spark.sql.autoBroadcastJoinThreshold"
 	bloomSetting      = "spark.sql.optimizer.runtime.bloomFilter.enabled"
+	reportSetting     = "spark.connect.progress.reportInterval"
 	versionKey        = record.ExtraSparkVersion
 )
 
@@ -34,9 +34,11 @@ type sessionKey struct {
 // settings leaves to the server whatever the user did not choose.
 func (k sessionKey) settings() map[string]string {
 	settings := map[string]string{
-		adaptiveSetting:                         strconv.FormatBool(k.mode != record.ModeStatic),
-		"spark.connect.progress.reportInterval": reportInterval.String(),
-		"spark.sql.maxMetadataStringLength":     "2000", // so that a plan gives each scan's whole path
+		adaptiveSetting:                     strconv.FormatBool(k.mode != record.ModeStatic),
+		reportSetting:                       reportInterval.String(),
+		"spark.sql.maxMetadataStringLength": "2000",  // so that a plan gives each scan's whole path
+		"spark.sql.session.timeZone":        "UTC",   // as on the local engine
+		"spark.sql.variable.substitute":     "false", // which would rewrite ${name}, also inside a string
 	}
 	if k.partitions > 0 {
 		settings[partitionsSetting] = strconv.Itoa(k.partitions)
@@ -54,15 +56,13 @@ func (k sessionKey) settings() map[string]string {
 type session struct {
 	cluster *cluster
 	key     sessionKey
-	// stale is set when a query fails, perhaps because a view's list of files is out of date.
-	stale atomic.Bool
 
 	// turn is a lock on the rest, which a cancelled caller stops waiting for.
-	turn     *semaphore.Weighted
-	remote   *connect.Session
-	serverID string
-	facts    map[string]string
-	made     map[string]View
+	turn   *semaphore.Weighted
+	remote *connect.Session
+	facts  map[string]string
+	// made has the views that exist on the server, by their names in lower case.
+	made map[string]View
 }
 
 func newSession(c *cluster, key sessionKey) *session {
@@ -71,8 +71,8 @@ func newSession(c *cluster, key sessionKey) *session {
 
 // prepared is a query that Spark has planned.
 type prepared struct {
-	session *session
 	remote  *connect.Session
+	query   *boundQuery
 	columns []connect.Column
 	tables  plan.Tables
 	// initial is the physical plan as first made.
@@ -80,7 +80,7 @@ type prepared struct {
 	run     *record.Run
 }
 
-func (s *session) prepare(ctx context.Context, sql string) (*prepared, error) {
+func (s *session) prepare(ctx context.Context, query *boundQuery) (*prepared, error) {
 	if err := s.turn.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
@@ -88,11 +88,11 @@ func (s *session) prepare(ctx context.Context, sql string) (*prepared, error) {
 	if err := s.greet(ctx); err != nil {
 		return nil, err
 	}
-	columns, err := s.resolve(ctx, sql)
+	columns, err := s.resolve(ctx, query)
 	if err != nil {
 		return nil, err
 	}
-	text, err := s.remote.Explain(ctx, sql)
+	text, err := s.remote.Explain(ctx, query.Statement)
 	if err != nil {
 		return nil, err
 	}
@@ -102,9 +102,11 @@ func (s *session) prepare(ctx context.Context, sql string) (*prepared, error) {
 		return nil, &connect.ServerError{Message: "Spark gave no plan for the query: " + s.cluster.address.Scrub(text)}
 	}
 	tables := tableNames(maps.Clone(s.made))
-	p := &prepared{session: s, remote: s.remote, columns: columns, tables: tables, initial: explained.Physical}
+	p := &prepared{
+		remote: s.remote, query: query, columns: columns, tables: tables, initial: explained.Physical,
+	}
 	p.run = &record.Run{
-		Format: record.Format, Version: record.Version, SQL: sql,
+		Format: record.Format, Version: record.Version, SQL: query.text,
 		Mode: s.key.mode, Engine: record.EngineSpark, Status: record.Planned,
 		Settings: describeSettings(s.facts, s.key.join),
 		Plans: record.Plans{
@@ -126,13 +128,13 @@ func (s *session) prepare(ctx context.Context, sql string) (*prepared, error) {
 func (s *session) greet(parent context.Context) error {
 	ctx, cancel := context.WithTimeout(parent, greetingTimeout)
 	defer cancel()
-	serverID, err := s.remote.Set(ctx, s.key.settings())
+	err := s.remote.Set(ctx, s.key.settings())
 	if errorClass(err) == "INVALID_HANDLE" {
-		s.remote = s.cluster.client.NewSession()
-		serverID, err = s.remote.Set(ctx, s.key.settings())
+		s.remote, s.facts = s.cluster.client.NewSession(), nil
+		err = s.remote.Set(ctx, s.key.settings())
 	}
-	if err == nil && (s.stale.Swap(false) || s.facts == nil || serverID != s.serverID) {
-		s.serverID, s.made = serverID, map[string]View{}
+	if err == nil && s.facts == nil {
+		s.made = map[string]View{}
 		s.facts, err = s.askFacts(ctx)
 	}
 	if errors.Is(err, context.DeadlineExceeded) && parent.Err() == nil {

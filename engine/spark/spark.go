@@ -14,11 +14,7 @@ import (
 	"github.com/daftui/daftui/stages/record"
 )
 
-const (
-	greetingTimeout = 30 * time.Second
-	// farewellTimeout bounds the calls that are made after the caller's context has ended.
-	farewellTimeout = 3 * time.Second
-)
+const greetingTimeout = 30 * time.Second
 
 // View is a Parquet file, folder or glob, by its path as the cluster sees it.
 // It is created only when a query names it.
@@ -62,11 +58,14 @@ func Connect(_ context.Context, address string, views []View, options Options) (
 	if err != nil {
 		return nil, err
 	}
-	c := &cluster{address: parsed, client: connect.NewClient(parsed), views: views, sessions: map[sessionKey]*session{}}
+	c := &cluster{address: parsed, views: views, sessions: map[sessionKey]*session{}}
 	if options.UI != "" {
 		if c.ui, err = newWebUI(options.UI); err != nil {
 			return nil, err
 		}
+	}
+	if c.client, err = connect.NewClient(parsed); err != nil {
+		return nil, err
 	}
 	return c, nil
 }
@@ -94,6 +93,10 @@ func (c *cluster) prepare(ctx context.Context, query backend.Query) (*prepared, 
 	if len(query.Splits) > 0 || len(query.TextColumns) > 0 {
 		return nil, errors.New("splits and text columns are for SQLite tables, which Spark cannot read")
 	}
+	bound, err := bind(query.SQL, query.Parameters)
+	if err != nil {
+		return nil, err
+	}
 	key := sessionKey{query.Mode, query.Join, query.Partitions, !query.NoRuntimeFilters}
 	c.mu.Lock()
 	s := c.sessions[key]
@@ -102,15 +105,15 @@ func (c *cluster) prepare(ctx context.Context, query backend.Query) (*prepared, 
 		c.sessions[key] = s
 	}
 	c.mu.Unlock()
-	prepared, err := s.prepare(ctx, query.SQL)
-	return prepared, explainError(err, query.SQL)
+	prepared, err := s.prepare(ctx, bound)
+	return prepared, bound.explainError(err)
 }
 
 // Close releases the sessions. A server that cannot be reached expires them by itself, so that is no error.
 func (c *cluster) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	ctx, cancel := context.WithTimeout(context.Background(), farewellTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), connect.ReleaseTimeout)
 	defer cancel()
 	for _, s := range c.sessions {
 		s.release(ctx)

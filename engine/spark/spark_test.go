@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/internal/param"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/tpch"
@@ -20,7 +20,7 @@ import (
 const endless = "SELECT count(*) FROM range(0, 1000000000000, 1, 64) WHERE xxhash64(id) = 1"
 
 func TestRealServer(t *testing.T) {
-	s := startServer(t)
+	s := startServer(t, "local[2]")
 	b := open(t, addressOf(s.port), s.views, Options{})
 	for _, test := range []struct {
 		name string
@@ -28,7 +28,8 @@ func TestRealServer(t *testing.T) {
 	}{
 		{"sample log", s.testSampleLog}, {"types", s.testTypes}, {"errors", s.testErrors}, {"views", s.testViews},
 		{"large result", s.testLargeResult}, {"token", s.testToken}, {"expired session", s.testExpiredSession},
-		{"wrong web UI", s.testWrongUI}, {"cancel", s.testCancel}, {"lost connection", s.testLostConnection},
+		{"wrong web UI", s.testWrongUI}, {"cancel", s.testCancel}, {"parameters", s.testParameters},
+		{"fresh views", s.testFreshViews}, {"long queries", s.testLongQueries},
 		{"records agree with the log", s.testAgainstLog},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, b) })
@@ -42,6 +43,7 @@ func (s *server) testTypes(t *testing.T, b backend.Backend) {
 		{"12345678901234567890.10", "DECIMAL(22,2)", "12345678901234567890.10"}, {"NULL", "TEXT", "NULL"},
 		{"'naïve'", "TEXT", "naïve"}, {"X'0AFF'", "BLOB", `\x0aff`}, {"DATE '2024-02-29'", "DATE", "2024-02-29"},
 		{"TIMESTAMP '2024-06-01 10:30:00.25+02:00'", "TIMESTAMPTZ", "2024-06-01 08:30:00.25+00"},
+		{"date(TIMESTAMP '2024-06-01 02:00:00Z')", "DATE", "2024-06-01"}, {"'${user}'", "TEXT", "${user}"},
 		{"TIMESTAMP_NTZ '2024-06-01 08:30:00'", "TIMESTAMP", "2024-06-01 08:30:00"},
 		{"INTERVAL '14' MONTH", "INTERVAL", "1 year 2 mons"}, {"INTERVAL '26' HOUR", "INTERVAL", "1 day 02:00:00"},
 		{"make_interval(0, 1, 0, 2)", "INTERVAL", "1 mon 2 days"},
@@ -69,7 +71,7 @@ func (s *server) testErrors(t *testing.T, b backend.Backend) {
 		"SELECT 'é',\n  'é', nope FROM nation":    {"nope", "UNRESOLVED_COLUMN"},
 		"SELECT * FROM nowhere":                   {"nowhere", "TABLE_OR_VIEW_NOT_FOUND"},
 		"SELECT 1 FROM nation WHERE 1 = = 1":      {"=", "PARSE_SYNTAX_ERROR"},
-		"SELECT 1, 10 / r_regionkey FROM region":  {"10", "DIVIDE_BY_ZERO"},
+		"SELECT 1, 10 / r_regionkey FROM region":  {"10 / r_regionkey", "DIVIDE_BY_ZERO"},
 		"INSERT INTO region SELECT * FROM region": {"INSERT", "only queries"},
 	} {
 		_, _, err := runToEnd(t.Context(), b, adaptive(sql))
@@ -202,17 +204,48 @@ func (s *server) testCancel(t *testing.T, b backend.Backend) {
 	}
 }
 
-func (s *server) testLostConnection(t *testing.T, _ backend.Backend) {
-	port, cut := relay(t, s.port)
-	b := open(t, addressOf(port), nil, Options{})
-	h := startEndless(t.Context(), t, b, "-- lost\n")
-	cut()
-	if _, err := h.Next(); err == nil || errors.Is(err, io.EOF) || !strings.Contains(err.Error(), "lost the connection") || h.Record().Status != record.Failed {
-		t.Errorf("got %v and status %s", err, h.Record().Status)
+func (s *server) testParameters(t *testing.T, b backend.Backend) {
+	const text = `it's \ ${env:HOME} \' -- ? :a 😀`
+	query := adaptive("SELECT '😀:a', :a, $b, ?, ?4, typeof(:a), typeof($b), 1-:neg, $7, :x, :real, 1::int,\n" +
+		"cast(null AS struct<a:int, c :int>) FROM region WHERE DATE '2024-06-01' > :day LIMIT :one")
+	query.Parameters = param.Values{"real": {Go: 0.25}}
+	for name, typed := range map[string]string{
+		"a": "17", "3": text, "4": "true", "neg": "-5", "7": "NULL", "x": "x'00ff'", "day": "2024-01-01", "one": "1",
+		"b": "-0.050",
+	} {
+		query.Parameters[name] = param.Parse(typed)
 	}
-	s.awaitLogged(t, "-- lost\n")
-	if rows, _, err := runToEnd(t.Context(), b, adaptive("SELECT 42")); err != nil || rows[0] != "42" {
-		t.Errorf("the next query gave %v, %v", rows, err)
+	rows, _, err := runToEnd(t.Context(), b, query)
+	want := "😀:a|17|-0.050|" + text + `|true|int|decimal(3,3)|6|NULL|\x00ff|0.25|1|NULL`
+	if must(t, err); !slices.Equal(rows, []string{want}) {
+		t.Errorf("got  %q\nwant %q", rows, want)
+	}
+	for sql, place := range map[string]string{"SELECT :a, ?4, nope": "nope", "SELECT :a, $z": "$z", "SELECT :a, :z": ":z"} {
+		query.SQL = sql
+		_, err := b.Explain(t.Context(), query)
+		fault, ok := errors.AsType[*sqlerr.Error](err)
+		if !ok || fault.Offset < 0 || sql[fault.Offset:fault.Offset+fault.Length] != place {
+			t.Errorf("%s: got %#v, want a fault at %s", sql, err, place)
+		}
+	}
+}
+
+func (s *server) testFreshViews(t *testing.T, _ backend.Backend) {
+	root := t.TempDir()
+	region, err := os.ReadFile(filepath.Join(s.folder, "data", "region.parquet"))
+	must(t, err)
+	b := open(t, addressOf(s.port), []View{{"near", root + "/t"}, {"lake", "viewfs://lake" + root}}, Options{})
+	const both = "SELECT (SELECT count(*) FROM near), count(*) FROM range(1), t"
+	for i, want := range []string{"5|5", "10|10"} {
+		write(t, filepath.Join(root, "t", fmt.Sprint(i, ".parquet")), region)
+		if rows, _, err := runToEnd(t.Context(), b, adaptive(both)); err != nil || rows[0] != want {
+			t.Errorf("with %d files: got %v, %v", i+1, rows, err)
+		}
+	}
+	must(t, os.RemoveAll(filepath.Join(root, "t")))
+	_, err = b.Explain(t.Context(), adaptive("SELECT 1 FROM range(1), near"))
+	if err == nil || !strings.Contains(err.Error(), root) {
+		t.Errorf("with no files: got %v", err)
 	}
 }
 

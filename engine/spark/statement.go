@@ -3,6 +3,7 @@ package spark
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/daftui/daftui/internal/sqlerr"
@@ -32,24 +33,31 @@ func (t token) isKeyword(keywords ...string) bool {
 
 func (t token) isSymbol(text string) bool { return t.kind == symbol && t.text == text }
 
-// scan leaves out spaces and comments. It never fails: Spark is the judge of syntax.
+// scan leaves out spaces and comments. It never fails: Spark is the judge of syntax. The guard against writes rests on
+// it, so it must end each comment, string and word just where Spark's lexer does.
 func scan(sql string) []token {
 	var tokens []token
 	for at := 0; at < len(sql); {
 		rest := sql[at:]
+		if blank := blankLength(rest); blank > 0 {
+			at += blank
+			continue
+		}
 		kind, length := symbol, 1
 		switch c := rest[0]; {
-		case c <= ' ' || strings.HasPrefix(rest, "--") || strings.HasPrefix(rest, "/*"):
-			at += blankLength(rest)
-			continue
 		case c == '`':
 			kind, length = quotedName, quotedLength(rest, false)
 		case c == '\'' || c == '"':
-			raw := len(tokens) > 0 && tokens[len(tokens)-1].end == at && tokens[len(tokens)-1].isKeyword("r")
-			kind, length = literal, quotedLength(rest, !raw)
-		case isWordByte(c):
-			for kind = word; length < len(rest) && isWordByte(rest[length]); {
-				length++
+			kind, length = literal, quotedLength(rest, true)
+		case c|0x20 == 'r' && len(rest) > 1 && (rest[1] == '\'' || rest[1] == '"'):
+			// A raw string has no escapes, and ends at the first quote.
+			inside, _, _ := strings.Cut(rest[2:], rest[1:2])
+			kind, length = literal, min(len(inside)+3, len(rest))
+		case strings.HasPrefix(rest, "*/"): // It ends a hint, and its slash begins no comment.
+			length = 2
+		default:
+			if n := wordLength(rest); n > 0 {
+				kind, length = word, n
 			}
 		}
 		text := rest[:length]
@@ -62,27 +70,33 @@ func scan(sql string) []token {
 	return tokens
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || c >= utf8.RuneSelf || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+func wordLength(text string) int {
+	rest := strings.TrimLeftFunc(text, func(c rune) bool { return c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) })
+	return len(text) - len(rest)
 }
 
-// blankLength measures the space or the comment with which text begins. Comments nest.
+// blankLength measures the space or the comment with which text begins, if any.
 func blankLength(text string) int {
-	if text[0] <= ' ' {
-		return 1
-	}
-	if text[0] == '-' {
-		if end := strings.IndexAny(text, "\r\n"); end >= 0 {
-			return end
+	opensComment := func(text string) bool { return strings.HasPrefix(text, "/*") && !strings.HasPrefix(text, "/*+") }
+	switch c, size := utf8.DecodeRuneInString(text); {
+	case unicode.IsSpace(c):
+		return size
+	case strings.HasPrefix(text, "--"):
+		for at := range len(text) {
+			// A backslash continues the comment on the next line.
+			if text[at] == '\r' || text[at] == '\n' && text[at-1] != '\\' {
+				return at
+			}
 		}
 		return len(text)
+	case !opensComment(text): // What stands in a hint, /*+ ... */, is read as tokens.
+		return 0
 	}
 	depth := 0
 	for at := 0; at+1 < len(text); at++ {
-		switch text[at : at+2] {
-		case "/*":
+		if opensComment(text[at:]) {
 			depth, at = depth+1, at+1
-		case "*/":
+		} else if text[at:at+2] == "*/" {
 			if depth, at = depth-1, at+1; depth == 0 {
 				return at + 1
 			}

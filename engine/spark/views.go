@@ -15,28 +15,30 @@ import (
 	"github.com/daftui/daftui/sources"
 )
 
-// resolve makes the views that a query needs, and returns its columns.
-func (s *session) resolve(ctx context.Context, sql string) ([]connect.Column, error) {
+// resolve makes the views that a query needs, and returns its columns. A view keeps the files that it found when it
+// was made, so each query makes its views anew.
+func (s *session) resolve(ctx context.Context, query *boundQuery) ([]connect.Column, error) {
 	// A word that matches a view may be a column or an alias. So a view that
 	// cannot be made is a fault only if Spark then misses it.
-	faults := map[string]error{}
-	for _, t := range scan(sql) {
+	faults, seen := map[string]error{}, map[string]bool{}
+	for _, t := range scan(query.text) {
 		name := strings.ToLower(t.text)
-		if _, made := s.made[name]; made || !t.isName() || faults[name] != nil {
+		if seen[name] || !t.isName() {
 			continue
 		}
-		if err := s.makeNamed(ctx, name); isRefusal(err) {
+		seen[name] = true
+		if err := s.remake(ctx, name); isRefusal(err) {
 			faults[name] = err
 		} else if err != nil {
 			return nil, err
 		}
 	}
 	for {
-		columns, err := s.remote.Columns(ctx, sql)
+		columns, err := s.remote.Columns(ctx, query.Statement)
 		if errorClass(err) != "TABLE_OR_VIEW_NOT_FOUND" {
 			// The catalog's table of the same name must not stand in for the user's source.
 			if err == nil && len(faults) > 0 {
-				err = firstUsedAsTable(sql, faults)
+				err = firstUsedAsTable(query.text, faults)
 			}
 			return columns, err
 		}
@@ -50,7 +52,7 @@ func (s *session) resolve(ctx context.Context, sql string) ([]connect.Column, er
 			found, fault = s.makeChild(ctx, name)
 		}
 		if !found {
-			return nil, cmp.Or(fault, s.adviseOnMissing(explainError(err, sql), name))
+			return nil, cmp.Or(fault, s.adviseOnMissing(query.explainError(err), name))
 		}
 	}
 }
@@ -100,8 +102,25 @@ func firstUsedAsTable(sql string, faults map[string]error) error {
 	return nil
 }
 
+// remake makes the view of a name, if a source has that name. If it cannot, it leaves no older view in its place.
+func (s *session) remake(ctx context.Context, name string) error {
+	old, existed := s.made[name]
+	err := s.makeNamed(ctx, name)
+	if !existed || !isRefusal(err) {
+		return err
+	}
+	if dropErr := s.remote.DropView(ctx, old.Name); dropErr != nil {
+		return dropErr
+	}
+	delete(s.made, name)
+	return err
+}
+
 func (s *session) makeNamed(ctx context.Context, name string) error {
 	var found []View
+	if earlier, made := s.made[name]; made { // It may be a table that was found inside a source.
+		found = append(found, earlier)
+	}
 	for _, view := range s.cluster.views {
 		hasItsPath := func(other View) bool { return other.Path == view.Path }
 		if strings.EqualFold(view.Name, name) && !slices.ContainsFunc(found, hasItsPath) {
@@ -151,19 +170,18 @@ func (s *session) makeView(ctx context.Context, view View) error {
 	if err != nil {
 		return err
 	}
-	if _, err = s.remote.Set(ctx, map[string]string{inference: "false"}); err == nil {
+	if err = s.remote.Set(ctx, map[string]string{inference: "false"}); err == nil {
 		err = s.createView(ctx, view, read)
 	}
-	restoring, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+	restoring, cancel := context.WithTimeout(context.WithoutCancel(ctx), connect.ReleaseTimeout)
 	defer cancel()
-	_, restoreErr := s.remote.Set(restoring, before)
-	return cmp.Or(err, restoreErr)
+	return cmp.Or(err, s.remote.Set(restoring, before))
 }
 
 func (s *session) createView(ctx context.Context, view View, read connect.ParquetRead) error {
 	err := s.remote.CreateParquetView(ctx, backquote(view.Name), read)
 	if refusal, refused := errors.AsType[*connect.ServerError](err); refused {
-		return sqlerr.New("Spark cannot read table %s at %s: %s", view.Name, view.Path, firstLine(refusal.Message)).
+		return sqlerr.New("Spark cannot read table %s at %s: %s", view.Name, view.Path, summary(refusal)).
 			WithHint("the path must lead to Parquet files on the driver and on every executor")
 	}
 	if err == nil {

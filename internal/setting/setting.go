@@ -189,10 +189,9 @@ var Table = []Entry{
 		},
 	},
 	{
-		Name:    "param",
-		Usage:   "a value for $NAME or :NAME, or by number for ? and $1; may be repeated",
-		Of:      func(s *All) Value { return List{&s.Params, "NAME=VALUE", namesParameter} },
-		engines: embedded,
+		Name:  "param",
+		Usage: "a value for $NAME or :NAME, or by number for ? and $1; may be repeated",
+		Of:    func(s *All) Value { return List{&s.Params, "NAME=VALUE", namesParameter} },
 	},
 	{
 		Name:    "split",

@@ -9,15 +9,16 @@ import (
 	"github.com/daftui/daftui/planner/syntax"
 )
 
-// numbering names the parameters of a query, which it must be shown in the order of the text.
+// Numbering names the parameters of a query, which it must be shown in the order of the text.
 //
 // It follows SQLite: a bare ? takes the number after the highest so far, and so does each new name.
-type numbering struct {
+type Numbering struct {
 	highest int
 	seen    map[string]bool
 }
 
-func (n *numbering) name(spelling string) string {
+// Name gives the name of the next parameter, which is spelt as in ?, ?2, $1 or :id.
+func (n *Numbering) Name(spelling string) string {
 	name := param.Name(spelling)
 	if number, err := strconv.Atoi(name); err == nil && spelling[0] == '?' {
 		n.highest = max(n.highest, number)
@@ -67,11 +68,11 @@ func (s *scanner) colonSeparates(at int) bool {
 
 // parameterNames gives the name of each parameter, by its offset.
 func parameterNames(sql string, tokens []Token) map[int]string {
-	var n numbering
+	var n Numbering
 	names := map[int]string{}
 	for _, token := range tokens {
 		if token.Kind == Parameter {
-			names[token.Start] = n.name(sql[token.Start:token.End])
+			names[token.Start] = n.Name(sql[token.Start:token.End])
 		}
 	}
 	return names
@@ -79,7 +80,7 @@ func parameterNames(sql string, tokens []Token) map[int]string {
 
 // Parameters lists the names of a text's parameters, each once, in the order of their first use.
 func Parameters(sql string) (names []string) {
-	var n numbering
+	var n Numbering
 	seen, tokens := map[string]bool{}, Tokens(sql)
 	for i, token := range tokens {
 		spelling := sql[token.Start:token.End]
@@ -88,7 +89,7 @@ func Parameters(sql string) (names []string) {
 		} else if token.Kind != Parameter {
 			continue
 		}
-		if name := n.name(spelling); !seen[name] {
+		if name := n.Name(spelling); !seen[name] {
 			seen[name], names = true, append(names, name)
 		}
 	}

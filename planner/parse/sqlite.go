@@ -119,7 +119,7 @@ var sqliteReserved = strings.Fields(`add all alter and as autoincrement between 
 type sqliteParser struct {
 	*source
 	next       int
-	parameters numbering
+	parameters Numbering
 	fault      error
 }
 

@@ -202,7 +202,7 @@ func (p *sqliteParser) operand() syntax.Expr {
 		return p.stringOrBlob()
 	case p.kind(first) == Parameter:
 		p.next++
-		return &syntax.Parameter{Place: p.since(first, first), Spelling: word, Name: p.parameters.name(word)}
+		return &syntax.Parameter{Place: p.since(first, first), Spelling: word, Name: p.parameters.Name(word)}
 	case p.accept("null"):
 		return &syntax.Literal{Place: p.since(first, first), Kind: syntax.Null}
 	case !qualifies && (p.accept("true") || p.accept("false")):

@@ -56,8 +56,8 @@ var mayImport = map[string]string{
 		"engine/internal/backend engine/internal/held engine/internal/native",
 	"engine/internal/local": expressions + settings + "internal/arrowtype planner stages " +
 		"engine/internal/exchange engine/internal/operator engine/internal/backend",
-	"engine/spark": values + records + "internal/arrowtype planner/parse sources engine/internal/backend",
-	"engine":       values + settings + "internal/machine planner/catalog sources tpch",
+	"engine/spark": values + records + "internal/arrowtype internal/param planner/parse sources engine/internal/backend",
+	"engine":       values + settings + "internal/machine planner/catalog planner/parse sources tpch",
 
 	"ui":                  settings + "internal/param",
 	"cmd/daftui/internal": settings + "internal/param internal/redact internal/machine internal/parquetfile internal/types planner/parse sources engine tpch ui",

@@ -129,7 +129,7 @@ func (w *Workbench) Tokens(sql string) []ui.Token {
 }
 
 // Parameters lists the names of a query's parameters.
-func (w *Workbench) Parameters(sql string) []string { return parse.Parameters(sql) }
+func (w *Workbench) Parameters(sql string) []string { return w.engine.Parameters(sql) }
 
 // Explain plans a query.
 func (w *Workbench) Explain(ctx context.Context, query ui.Query, settings ui.Settings) (*record.Run, error) {

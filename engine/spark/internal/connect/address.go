@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"net/url"
 	"os"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"google.golang.org/grpc/metadata"
 )
 
 const (
@@ -32,7 +33,7 @@ type Address struct {
 	user       string
 	userAgent  string
 	// headers go with every call. secrets are those of their values that no message may show.
-	headers http.Header
+	headers metadata.MD
 	secrets []string
 }
 
@@ -51,7 +52,7 @@ func ParseAddress(text string) (Address, error) {
 	}
 	a := Address{
 		host: match[1] + match[2], port: defaultPort,
-		user: os.Getenv("USER"), userAgent: "daftui", headers: http.Header{},
+		user: os.Getenv("USER"), userAgent: "daftui", headers: metadata.MD{},
 	}
 	if match[3] != "" {
 		if port, err := strconv.ParseUint(match[3], 10, 16); err != nil || port == 0 {

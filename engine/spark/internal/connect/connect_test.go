@@ -2,13 +2,16 @@ package connect
 
 import (
 	"encoding/binary"
-	"errors"
 	"io"
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	"google.golang.org/grpc/credentials"
 )
 
 const token = "hunter2hunter2"
@@ -26,7 +29,7 @@ func TestParseAddress(t *testing.T) {
 		"sc://[::1]:7/;TOKEN=abc;use_ssl=TRUE":      {"sc://[::1]:7", "Bearer abc", true},
 	} {
 		a, err := ParseAddress(text)
-		if err != nil || a.String() != want.shown || a.tls != want.tls || a.headers.Get("Authorization") != want.authorization {
+		if err != nil || a.String() != want.shown || a.tls != want.tls || strings.Join(a.headers.Get("Authorization"), "") != want.authorization {
 			t.Errorf("%s: got %v, TLS %v, %v, %v", text, a, a.tls, a.headers, err)
 		}
 	}
@@ -54,11 +57,15 @@ func serveTLS(t *testing.T, trusted bool, handler http.HandlerFunc) *Session {
 	if err != nil {
 		t.Fatal(err)
 	}
-	client := NewClient(address)
-	t.Cleanup(client.Close)
+	security := credentials.NewTLS(nil)
 	if trusted {
-		client.transport.TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig.Clone()
+		security = credentials.NewTLS(server.Client().Transport.(*http.Transport).TLSClientConfig)
 	}
+	client, err := newClient(address, security)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(client.Close)
 	return client.NewSession()
 }
 
@@ -66,47 +73,88 @@ func frame(m Message) []byte {
 	return append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(m))), m...)
 }
 
-func batch(offset, rows int64) []byte {
-	return frame(nest(2, Message{}.WithNumber(1, rows).WithText(2, "rows").WithNumber(3, offset)))
+// chunk is a response with one piece of a batch of rows. Its id is its text.
+func chunk(id string, offset, rows, index, count int64) []byte {
+	batch := Message{}.WithNumber(1, rows).WithText(2, id).WithNumber(3, offset).WithNumber(4, index).WithNumber(5, count)
+	return frame(nest(2, batch).WithText(13, id))
 }
 
-type rowCounter struct{ rows int64 }
+type rowText struct{ strings.Builder }
 
-func (c *rowCounter) Rows(_ []byte, rows int64) error { c.rows += rows; return nil }
-func (*rowCounter) Progress([]StageProgress)          {}
-func (*rowCounter) Metrics([]OperatorMetrics)         {}
+func (r *rowText) Rows(stream io.Reader, _ int64) error {
+	_, err := io.Copy(r, io.MultiReader(stream, strings.NewReader(";")))
+	return err
+}
+func (*rowText) Progress([]StageProgress)  {}
+func (*rowText) Metrics([]OperatorMetrics) {}
 
+// TestOnlyAWholeAnswerSucceeds has the faults that a real server cannot be made to show.
 func TestOnlyAWholeAnswerSucceeds(t *testing.T) {
-	whole := append(batch(0, 3), batch(3, 2)...)
-	for name, c := range map[string]struct {
-		body         []byte
-		status, want string
+	// A stream is the answer to one call, which is "start" or "after ID". The last is given to all further calls.
+	type stream struct {
+		call            string
+		body            []byte
+		status, message string
+	}
+	a, b, c, complete := chunk("a", 0, 3, 0, 0), chunk("b", 3, 2, 0, 2), chunk("c", 3, 2, 1, 2), frame(nest(14, nil))
+	const notFound = "[INVALID_HANDLE.OPERATION_NOT_FOUND] no"
+	for name, test := range map[string]struct {
+		streams []stream
+		want    string
 	}{
-		"whole":           {whole, "0", ""},
-		"no status":       {whole, "", "lost the connection"},
-		"cut in a header": {whole[:len(whole)/2+2], "0", "lost the connection"},
-		"cut in a body":   {whole[:len(whole)-1], "0", "lost the connection"},
-		"batch missing":   {append(batch(0, 3), batch(4, 1)...), "0", "rows from Spark are missing"},
-		"damaged":         {frame(Message{0x12, 0x7f}), "0", "damaged"},
-		"unavailable":     {batch(0, 3), "14", "lost the connection"},
-		"failed":          {batch(0, 3), "13", "no to Bearer [redacted]"},
-		"refused":         {nil, "16", "check the token"},
+		"whole": {[]stream{{"start", slices.Concat(a, b, c, complete), "0", ""}}, "a;bc;"},
+		"in parts": {[]stream{
+			{"start", a, "0", ""}, {"after a", b, "14", ""}, {"after b", nil, "13", "[INVALID_CURSOR.DISCONNECTED]"},
+			{"after b", slices.Concat(c, complete), "0", ""},
+		}, "a;bc;"},
+		"never arrived": {[]stream{
+			{"start", nil, "14", ""}, {"after ", nil, "13", notFound}, {"start", slices.Concat(a, complete), "0", ""},
+		}, "a;"},
+		"overtaken": {[]stream{
+			{"start", nil, "14", ""}, {"after ", nil, "13", "Operation was orphaned"},
+			{"start", slices.Concat(a, complete), "0", ""},
+		}, "a;"},
+		"forgotten":          {[]stream{{"start", a, "0", ""}, {"after a", nil, "13", notFound}}, "the query is gone"},
+		"unavailable":        {[]stream{{"start", a, "14", ""}, {"after a", nil, "14", ""}}, "lost the connection"},
+		"batch missing":      {[]stream{{"start", slices.Concat(a, chunk("d", 4, 1, 0, 0)), "0", ""}}, "starts at row 4"},
+		"chunk missing":      {[]stream{{"start", slices.Concat(a, c), "0", ""}}, "chunk 1 of a batch"},
+		"last chunk missing": {[]stream{{"start", slices.Concat(a, b, complete), "0", ""}}, "ends inside a batch"},
+		"damaged":            {[]stream{{"start", frame(Message{0x12, 0x7f}), "0", ""}}, "damaged"},
+		"failed":             {[]stream{{"start", a, "13", "no to Bearer " + token}}, "no to Bearer [redacted]"},
+		"refused":            {[]stream{{"start", nil, "16", token}}, "check the token"},
 	} {
-		session := serveTLS(t, true, func(w http.ResponseWriter, r *http.Request) {
-			if r.Header.Get("Authorization") != "Bearer "+token || r.Header.Get("X-Team") != "blue" {
-				t.Errorf("headers: %v", r.Header)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var calls atomic.Int64
+			session := serveTLS(t, true, func(w http.ResponseWriter, r *http.Request) {
+				if r.Header.Get("Authorization") != "Bearer "+token || r.Header.Get("X-Team") != "blue" {
+					t.Errorf("headers: %v", r.Header)
+				}
+				request, _ := io.ReadAll(r.Body)
+				call, answer := "start", test.streams[min(int(calls.Add(1)), len(test.streams))-1]
+				if strings.HasSuffix(r.URL.Path, reattachExecute.name) {
+					call = "after " + Message(request[5:]).Text(5)
+				}
+				if call != answer.call {
+					t.Errorf("the call is %q, want %q", call, answer.call)
+				}
+				w.Header().Set("Content-Type", "application/grpc")
+				_, _ = w.Write(answer.body)
+				w.(http.Flusher).Flush()
+				w.Header().Set(http.TrailerPrefix+"Grpc-Status", answer.status)
+				w.Header().Set(http.TrailerPrefix+"Grpc-Message", answer.message)
+			})
+			session.client.reached.Store(true)
+			if name == "unavailable" {
+				session.client.Timing.MostPatience = 2 * retryPause
 			}
-			_, _ = w.Write(c.body)
-			w.(http.Flusher).Flush()
-			w.Header().Set(http.TrailerPrefix+"Grpc-Status", c.status)
-			w.Header().Set(http.TrailerPrefix+"Grpc-Message", "no%20to "+r.Header.Get("Authorization"))
+			var rows rowText
+			err := session.NewQuery(Statement{SQL: "SELECT 1"}).Run(t.Context(), &rows)
+			if err == nil && rows.String() != test.want ||
+				err != nil && (!strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), token)) {
+				t.Errorf("got %q and %v, want %q", rows.String(), err, test.want)
+			}
 		})
-		var got rowCounter
-		err := session.Execute(t.Context(), "SELECT 1", NewID(), &got)
-		if c.want == "" && (err != nil || got.rows != 5) ||
-			c.want != "" && (err == nil || errors.Is(err, io.EOF) || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), token)) {
-			t.Errorf("%s: got %d rows and %v, want %q", name, got.rows, err, c.want)
-		}
 	}
 }
 
@@ -123,7 +171,7 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 		requests++
 		http.Redirect(w, r, "/login", http.StatusTemporaryRedirect)
 	})
-	if _, err := session.Version(t.Context()); err == nil || !strings.Contains(err.Error(), "HTTP 307") || requests != 1 {
+	if _, err := session.Version(t.Context()); err == nil || !strings.Contains(err.Error(), "307") || requests != 1 {
 		t.Errorf("got %v after %d requests", err, requests)
 	}
 }

@@ -2,13 +2,16 @@ package connect
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"net"
 )
 
 // Receiver takes what the server sends while a query runs.
 type Receiver interface {
 	// Rows takes an Arrow IPC stream of so many rows.
-	Rows(stream []byte, rows int64) error
+	Rows(stream io.Reader, rows int64) error
 	// Progress takes every stage that the scheduler has been given so far.
 	Progress(stages []StageProgress)
 	// Metrics takes the operators of the final plan, each before its children.
@@ -34,32 +37,54 @@ type Metric struct {
 	Value      int64
 }
 
-// Execute runs a query as the given operation, whose id is also in a tag of
-// each of its jobs. It returns nil only if the receiver got every row.
-func (s *Session) Execute(ctx context.Context, sql, operation string, receiver Receiver) error {
-	const plan, operationID = 3, 6
+// NewQuery makes no call.
+func (s *Session) NewQuery(statement Statement) *Operation { return s.newOperation(statement.plan()) }
+
+// Run runs a query. It returns nil only if the receiver got every row. The caller must release the operation.
+func (o *Operation) Run(ctx context.Context, receiver Receiver) error {
 	const arrowBatch, metrics, executionProgress = 2, 4, 18
-	const rowCount, data, startOffset = 1, 2, 3
-	var rows int64
-	request := s.request(4).With(plan, sqlPlan(sql)).WithText(operationID, operation)
-	return s.client.stream(ctx, "ExecutePlan", request, func(response Message) error {
+	batches := assembly{receiver: receiver}
+	err := o.run(ctx, func(response Message) error {
 		if progress := response.Get(executionProgress); progress != nil {
 			receiver.Progress(readProgress(progress))
 		}
 		if operators := response.Get(metrics); operators != nil {
 			receiver.Metrics(readMetrics(operators))
 		}
-		batch := response.Get(arrowBatch)
-		if batch == nil {
-			return nil
+		if chunk := response.Get(arrowBatch); chunk != nil {
+			return batches.add(chunk)
 		}
-		if offset, present := batch.Number(startOffset); present && offset != rows {
-			return fmt.Errorf("rows from Spark are missing: a batch starts at row %d, and %d have arrived",
-				offset, rows)
-		}
-		rows += batch.Int(rowCount)
-		return receiver.Rows(batch.Get(data), batch.Int(rowCount))
+		return nil
 	})
+	if err == nil && batches.chunks > 0 {
+		return errors.New("rows from Spark are missing: the result ends inside a batch")
+	}
+	return err
+}
+
+// assembly puts batches of rows together from their chunks. A batch that is sent whole is its own only chunk.
+type assembly struct {
+	receiver Receiver
+	// rows counts those of the finished batches. chunks and data are of the batch in hand.
+	rows, chunks int64
+	data         [][]byte
+}
+
+func (a *assembly) add(chunk Message) error {
+	const rowCount, data, startOffset, chunkIndex, chunkCount = 1, 2, 3, 4, 5
+	if offset, present := chunk.Number(startOffset); present && offset != a.rows {
+		return fmt.Errorf("rows from Spark are missing: a batch starts at row %d, and %d have arrived", offset, a.rows)
+	}
+	if index := chunk.Int(chunkIndex); index != a.chunks {
+		return fmt.Errorf("rows from Spark are missing: chunk %d of a batch came in place of chunk %d", index, a.chunks)
+	}
+	a.chunks, a.data = a.chunks+1, append(a.data, chunk.Get(data))
+	if a.chunks < chunk.Int(chunkCount) {
+		return nil
+	}
+	stream := net.Buffers(a.data)
+	a.rows, a.chunks, a.data = a.rows+chunk.Int(rowCount), 0, nil
+	return a.receiver.Rows(&stream, chunk.Int(rowCount))
 }
 
 func readProgress(progress Message) []StageProgress {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -14,10 +16,29 @@ import (
 type Session struct {
 	client *Client
 	id     string
+	// serverID is the server's own id for the session. Each call repeats it, so that a restarted server refuses the
+	// call. It would otherwise answer from a new session, which lacks the settings and the views.
+	serverID atomic.Pointer[string]
 }
 
 // NewSession makes no call.
-func (c *Client) NewSession() *Session { return &Session{c, NewID()} }
+func (c *Client) NewSession() *Session { return &Session{client: c, id: NewID()} }
+
+// method is a call of the service. Requests of each have the same few fields under different numbers.
+type method struct {
+	name                 string
+	clientType, serverID protowire.Number
+}
+
+var (
+	config            = method{"Config", 4, 8}
+	analyzePlan       = method{"AnalyzePlan", 3, 17}
+	executePlan       = method{"ExecutePlan", 4, 8}
+	reattachExecute   = method{"ReattachExecute", 4, 6}
+	releaseExecute    = method{"ReleaseExecute", 4, 7}
+	fetchErrorDetails = method{"FetchErrorDetails", 4, 5}
+	releaseSession    = method{name: "ReleaseSession", clientType: 3}
+)
 
 // NewID returns a random UUID, as sessions and operations need.
 func NewID() string {
@@ -27,10 +48,30 @@ func NewID() string {
 	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 }
 
-// request begins any request: session_id, user_context.user_id, and client_type in the given field.
-func (s *Session) request(clientType protowire.Number) Message {
+// request begins any request: the session, the user and the kind of client.
+func (s *Session) request(m method) Message {
+	const sessionID, userContext, userID = 1, 2, 1
 	address := s.client.address
-	return text(1, s.id).With(2, text(1, address.user)).WithText(clientType, address.userAgent)
+	request := text(sessionID, s.id).With(userContext, text(userID, address.user)).
+		WithText(m.clientType, address.userAgent)
+	if id := s.serverID.Load(); id != nil && m.serverID != 0 {
+		request = request.WithText(m.serverID, *id)
+	}
+	return request
+}
+
+// call makes a request that has one response, and that does no harm if it arrives twice.
+func (s *Session) call(ctx context.Context, m method, request Message) (Message, error) {
+	var giveUp time.Time
+	for {
+		response, err := s.client.callOnce(ctx, m.name, request)
+		if giveUp.IsZero() {
+			giveUp = time.Now().Add(s.client.Timing.Patience)
+		}
+		if err == nil || !s.client.isTransient(err) || !pause(ctx, giveUp) {
+			return response, s.failure(ctx, err)
+		}
+	}
 }
 
 func withPairs(m Message, field protowire.Number, pairs map[string]string) Message {
@@ -40,13 +81,14 @@ func withPairs(m Message, field protowire.Number, pairs map[string]string) Messa
 	return m
 }
 
-// Set changes settings. It returns the server's own id for the session, which
-// differs from the one before if the server has forgotten the session since.
-func (s *Session) Set(ctx context.Context, settings map[string]string) (serverID string, err error) {
-	const operation, set, pairs, serverSideSessionID = 3, 1, 1, 4
-	request := s.request(4).With(operation, nest(set, withPairs(nil, pairs, settings)))
-	response, err := s.client.call(ctx, "Config", request)
-	return response.Text(serverSideSessionID), err
+// Set changes settings.
+func (s *Session) Set(ctx context.Context, settings map[string]string) error {
+	const operation, set, pairs, serverID = 3, 1, 1, 4
+	response, err := s.call(ctx, config, s.request(config).With(operation, nest(set, withPairs(nil, pairs, settings))))
+	if id := response.Text(serverID); id != "" {
+		s.serverID.Store(&id)
+	}
+	return err
 }
 
 // Get reads settings that Spark defines, with their defaults.
@@ -56,7 +98,7 @@ func (s *Session) Get(ctx context.Context, keys ...string) (map[string]string, e
 	for _, k := range keys {
 		wanted = wanted.WithText(key, k)
 	}
-	response, err := s.client.call(ctx, "Config", s.request(4).With(operation, nest(get, wanted)))
+	response, err := s.call(ctx, config, s.request(config).With(operation, nest(get, wanted)))
 	settings := map[string]string{}
 	for _, pair := range response.All(pairs) {
 		settings[pair.Text(1)] = pair.Text(2)
@@ -65,7 +107,7 @@ func (s *Session) Get(ctx context.Context, keys ...string) (map[string]string, e
 }
 
 func (s *Session) analyze(ctx context.Context, kind protowire.Number, question Message) (Message, error) {
-	return s.client.call(ctx, "AnalyzePlan", s.request(3).With(kind, question))
+	return s.call(ctx, analyzePlan, s.request(analyzePlan).With(kind, question))
 }
 
 // Version returns Spark's version.
@@ -75,13 +117,10 @@ func (s *Session) Version(ctx context.Context) (string, error) {
 	return response.Text(answer, 1), err
 }
 
-// sqlPlan is Plan{root: Relation{sql: SQL{query}}}.
-func sqlPlan(sql string) Message { return nest(1, nest(10, text(1, sql))) }
-
 // Explain returns the text of EXPLAIN EXTENDED.
-func (s *Session) Explain(ctx context.Context, sql string) (string, error) {
+func (s *Session) Explain(ctx context.Context, statement Statement) (string, error) {
 	const ask, plan, mode, extended, answer = 5, 1, 2, 2, 3
-	response, err := s.analyze(ctx, ask, nest(plan, sqlPlan(sql)).WithNumber(mode, extended))
+	response, err := s.analyze(ctx, ask, nest(plan, statement.plan()).WithNumber(mode, extended))
 	return response.Text(answer, 1), err
 }
 
@@ -103,9 +142,9 @@ var typeNames = [...]string{
 }
 
 // Columns returns the columns of a query's result.
-func (s *Session) Columns(ctx context.Context, sql string) ([]Column, error) {
+func (s *Session) Columns(ctx context.Context, statement Statement) ([]Column, error) {
 	const ask, plan, answer, schema = 4, 1, 2, 1
-	response, err := s.analyze(ctx, ask, nest(plan, sqlPlan(sql)))
+	response, err := s.analyze(ctx, ask, nest(plan, statement.plan()))
 	return column("", response.Get(answer, schema)).Children, err
 }
 
@@ -149,7 +188,7 @@ type ParquetRead struct {
 func (s *Session) CreateParquetView(ctx context.Context, name string, files ParquetRead) error {
 	const format, option, path, dataSource, read = 1, 3, 4, 2, 2
 	const withColumns, alias, expression, expressionString, aliasName = 23, 2, 1, 4, 2
-	const input, viewName, replace, createView, command, plan = 1, 2, 4, 3, 2, 3
+	const input, viewName, replace, createView, command = 1, 2, 4, 3, 2
 	source := withPairs(text(format, "parquet"), option, files.Options)
 	for _, one := range files.Paths {
 		source = source.WithText(path, one)
@@ -160,20 +199,24 @@ func (s *Session) CreateParquetView(ctx context.Context, name string, files Parq
 		relation = nest(withColumns, nest(input, relation).With(alias, value))
 	}
 	view := nest(input, relation).WithText(viewName, name).WithNumber(replace, 1)
-	_, err := s.client.call(ctx, "ExecutePlan", s.request(4).With(plan, nest(command, nest(createView, view))))
-	return err
+	return s.perform(ctx, nest(command, nest(createView, view)))
 }
 
-// Interrupt cancels an operation's jobs.
-func (s *Session) Interrupt(ctx context.Context, operation string) error {
-	const interruptType, byOperation, operationID = 4, 3, 6
-	request := s.request(3).WithNumber(interruptType, byOperation).WithText(operationID, operation)
-	_, err := s.client.call(ctx, "Interrupt", request)
-	return err
+// DropView removes a temporary view, if there is one.
+func (s *Session) DropView(ctx context.Context, name string) error {
+	const root, catalog, dropTempView, viewName = 1, 200, 15, 1
+	return s.perform(ctx, nest(root, nest(catalog, nest(dropTempView, text(viewName, name)))))
+}
+
+// perform runs a plan whose rows are of no use.
+func (s *Session) perform(ctx context.Context, plan Message) error {
+	operation := s.newOperation(plan)
+	defer operation.Release()
+	return operation.run(ctx, func(Message) error { return nil })
 }
 
 // Release ends the session, and with it whatever still runs in it.
 func (s *Session) Release(ctx context.Context) error {
-	_, err := s.client.call(ctx, "ReleaseSession", s.request(3))
+	_, err := s.call(ctx, releaseSession, s.request(releaseSession))
 	return err
 }

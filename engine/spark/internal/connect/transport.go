@@ -1,186 +1,180 @@
 package connect
 
 import (
-	"bytes"
 	"context"
-	"crypto/tls"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
+	"math"
 	"net"
-	"net/http"
-	"net/url"
-	"strconv"
+	"strings"
+	"sync/atomic"
 	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 )
 
 const (
 	servicePath = "/spark.connect.SparkConnectService/"
 	dialTimeout = 10 * time.Second
-	// A gRPC frame is a compression flag, a 32-bit length and a message.
-	frameHeaderBytes = 5
+	// retryPause is the time between two attempts at a call, and at a connection.
+	retryPause = 250 * time.Millisecond
+	// windowBytes is how much the server may send ahead of what we have read. With chunkBytes, it keeps the bytes
+	// that a dropped connection can lose below the 10 MB that Spark holds for sending again.
+	windowBytes = 4 << 20
 )
 
-// The gRPC status codes that change what the user is told.
-const (
-	codePermissionDenied = 7
-	codeUnimplemented    = 12
-	codeUnavailable      = 14
-	codeUnauthenticated  = 16
-)
+// Timing says how a client waits. Only tests change it.
+type Timing struct {
+	// Patience is how long a lost connection is tried again. A query that has run for longer is worth more: it is
+	// tried for as long as it has run, up to MostPatience.
+	Patience, MostPatience time.Duration
+	// Heartbeat is the time between the calls that keep a running query's session alive.
+	Heartbeat time.Duration
+	// Renewal is how long a response may wait for its reader before the stream is attached anew.
+	Renewal time.Duration
+}
 
-// ServerError is a failure that Spark itself reported.
-type ServerError struct{ Message string }
-
-func (e *ServerError) Error() string { return e.Message }
-
-// Client makes gRPC calls over the standard library's HTTP/2. grpc-go would add
-// its start-up time to every run of the program, most of which never see Spark.
+// Client makes the gRPC calls of any number of sessions.
 type Client struct {
-	address   Address
-	transport *http.Transport
+	Timing Timing
+
+	address    Address
+	connection *grpc.ClientConn
+	// reached is set once the server has answered. Until then a failure is more likely a wrong address, and is not
+	// tried again.
+	reached atomic.Bool
 }
 
 // NewClient does not connect: the first call does.
-func NewClient(address Address) *Client {
-	var protocols http.Protocols
-	protocols.SetHTTP2(true)
-	protocols.SetUnencryptedHTTP2(true)
-	// TCP probes notice a vanished server. HTTP/2 pings would too, but gRPC
-	// servers hang up on a client that sends them often.
-	probes := net.KeepAliveConfig{Enable: true, Idle: 10 * time.Second, Interval: 5 * time.Second, Count: 4}
-	dialer := net.Dialer{Timeout: dialTimeout, KeepAliveConfig: probes}
-	return &Client{address, &http.Transport{
-		Protocols:           &protocols,
-		DialContext:         dialer.DialContext,
-		TLSHandshakeTimeout: dialTimeout,
-		DisableCompression:  true,
-	}}
+func NewClient(address Address) (*Client, error) {
+	security := insecure.NewCredentials()
+	if address.tls {
+		security = credentials.NewTLS(nil)
+	}
+	return newClient(address, security)
 }
 
-// Close drops the connection once no call uses it.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+func newClient(address Address, security credentials.TransportCredentials) (*Client, error) {
+	connection, err := grpc.NewClient("passthrough:///"+net.JoinHostPort(address.host, address.port),
+		grpc.WithTransportCredentials(security),
+		grpc.WithUserAgent(address.userAgent),
+		grpc.WithNoProxy(),
+		grpc.WithInitialWindowSize(windowBytes),
+		grpc.WithInitialConnWindowSize(windowBytes),
+		grpc.WithDefaultCallOptions(grpc.ForceCodec(codec{}), grpc.MaxCallRecvMsgSize(math.MaxInt32)),
+		grpc.WithConnectParams(grpc.ConnectParams{
+			Backoff:           backoff.Config{BaseDelay: retryPause, Multiplier: 1.5, MaxDelay: time.Second},
+			MinConnectTimeout: dialTimeout,
+		}),
+		// Spark hangs up on a client that pings more often than every five minutes. The timeout also bounds the wait
+		// for TCP to acknowledge a heartbeat, which is how a vanished server is noticed.
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 6 * time.Minute, Timeout: 20 * time.Second}),
+		grpc.WithIdleTimeout(time.Minute),
+	)
+	timing := Timing{
+		Patience: 15 * time.Second, MostPatience: 10 * time.Minute,
+		Heartbeat: 5 * time.Second, Renewal: 30 * time.Second,
+	}
+	return &Client{Timing: timing, address: address, connection: connection}, err
+}
 
-// call makes a request that has one response.
-func (c *Client) call(ctx context.Context, method string, request Message) (Message, error) {
-	var response Message
-	err := c.stream(ctx, method, request, func(m Message) error {
-		response = m
-		return nil
-	})
+// Close drops the connection, and ends any call that still uses it.
+func (c *Client) Close() { _ = c.connection.Close() }
+
+// codec passes encoded messages through gRPC as they are.
+type codec struct{}
+
+func (codec) Name() string { return "proto" }
+
+func (codec) Marshal(message any) ([]byte, error) { return message.(Message), nil }
+
+func (codec) Unmarshal(data []byte, into any) error {
+	if !Message(data).wellFormed() {
+		return errors.New("a message is damaged")
+	}
+	*into.(*Message) = data
+	return nil
+}
+
+// callOnce makes a request that has one response. Its error is gRPC's.
+func (c *Client) callOnce(ctx context.Context, method string, request Message) (response Message, err error) {
+	ctx = metadata.NewOutgoingContext(ctx, c.address.headers)
+	if err = c.connection.Invoke(ctx, servicePath+method, request, &response); err == nil {
+		c.reached.Store(true)
+	}
 	return response, err
 }
 
-// stream hands each response to receive. It returns nil only if the server said that there were no more.
-func (c *Client) stream(ctx context.Context, method string, request Message, receive func(Message) error) error {
-	response, err := c.post(ctx, method, request)
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return c.failure(ctx, "cannot trust the server at %s: %s; "+
-			"check the host's name, and name a private authority's certificate in SSL_CERT_FILE", err)
-	}
-	if err != nil {
-		return c.failure(ctx, "cannot reach Spark at %s: %s; "+
-			"check the address, that the Connect server runs, and whether it needs use_ssl=true", err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return c.failure(ctx, "%s answered HTTP %s; check the token, and that this is the Spark Connect port",
-			errors.New(response.Status))
-	}
-	for {
-		message, err := readFrame(response.Body)
-		if err == io.EOF { //nolint:errorlint // Only the bare value is a clean end.
-			return c.status(ctx, response)
-		}
-		if err != nil {
-			return c.lost(ctx, err)
-		}
-		if err := receive(message); err != nil {
-			return err
-		}
-	}
-}
-
-func (c *Client) post(ctx context.Context, method string, message Message) (*http.Response, error) {
-	host := net.JoinHostPort(c.address.host, c.address.port)
-	target := url.URL{Scheme: "http", Host: host, Path: servicePath + method}
-	if c.address.tls {
-		target.Scheme = "https"
-	}
-	frame := append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(message))), message...)
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), bytes.NewReader(frame))
+// open makes a request that has a stream of responses, which lasts until ctx ends. Its error is gRPC's.
+func (c *Client) open(ctx context.Context, method string, request Message) (grpc.ClientStream, error) {
+	ctx = metadata.NewOutgoingContext(ctx, c.address.headers)
+	stream, err := c.connection.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, servicePath+method)
 	if err != nil {
 		return nil, err
 	}
-	request.Header = c.address.headers.Clone()
-	request.Header.Set("Content-Type", "application/grpc")
-	request.Header.Set("Te", "trailers")
-	request.Header.Set("User-Agent", c.address.userAgent)
-	return c.transport.RoundTrip(request)
-}
-
-// readFrame sets no limit on a message's size, and allocates only as the bytes arrive.
-func readFrame(body io.Reader) (Message, error) {
-	var header [frameHeaderBytes]byte
-	if _, err := io.ReadFull(body, header[:]); err != nil {
+	if err := stream.SendMsg(request); err != nil {
 		return nil, err
 	}
-	if header[0] != 0 {
-		return nil, errors.New("the answer is not plain gRPC")
-	}
-	length := int64(binary.BigEndian.Uint32(header[1:]))
-	message := bytes.NewBuffer(make([]byte, 0, min(length, 8<<20)+bytes.MinRead))
-	if _, err := io.CopyN(message, body, length); err != nil {
-		return nil, fmt.Errorf("a message was cut short (%w)", err)
-	}
-	if !Message(message.Bytes()).wellFormed() {
-		return nil, errors.New("a message is damaged")
-	}
-	return message.Bytes(), nil
+	return stream, stream.CloseSend()
 }
 
-// status reads the outcome of a call, which is in the headers if there was no message.
-func (c *Client) status(ctx context.Context, response *http.Response) error {
-	fields := response.Trailer
-	if fields.Get("Grpc-Status") == "" {
-		fields = response.Header
+// isTransient reports whether a call that failed may succeed if it is made again.
+func (c *Client) isTransient(err error) bool {
+	s := status.Convert(err)
+	switch s.Code() {
+	case codes.Unavailable:
+		return c.reached.Load()
+	case codes.Internal:
+		// A proxy resets a stream when it loses its own connection.
+		return strings.Contains(s.Message(), "RST_STREAM") || conditionOf(s.Message()) == "INVALID_CURSOR.DISCONNECTED" ||
+			detail(s, "RetryInfo") != nil
 	}
-	code, err := strconv.Atoi(fields.Get("Grpc-Status"))
-	if err != nil {
-		return c.lost(ctx, errors.New("the answer ended without a gRPC status"))
-	}
-	message := fields.Get("Grpc-Message")
-	if decoded, err := url.PathUnescape(message); err == nil {
-		message = decoded
-	}
-	if message == "" {
-		message = fmt.Sprintf("gRPC status %d", code)
-	}
-	switch code {
-	case 0:
-		return nil
-	case codeUnauthenticated, codePermissionDenied:
-		return c.failure(ctx, "Spark at %s refused access: %s; check the token in the address", errors.New(message))
-	case codeUnimplemented:
-		return c.failure(ctx, "%s does not serve this Spark Connect call: %s", errors.New(message))
-	case codeUnavailable:
-		return c.lost(ctx, errors.New(message))
-	default:
-		return &ServerError{c.address.Scrub(message)}
+	return detail(s, "RetryInfo") != nil
+}
+
+// pause waits before the next attempt, and reports whether there is to be one.
+func pause(ctx context.Context, giveUp time.Time) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(retryPause):
+		return time.Now().Before(giveUp)
 	}
 }
 
-func (c *Client) lost(ctx context.Context, cause error) error {
-	return c.failure(ctx, "lost the connection to Spark at %s: %s; "+
-		"any rows so far are incomplete, so run the query again", cause)
-}
-
-// failure fills format with the address and the cause.
+// explain words a failure of the connection or of access. It gives nil for a failure that Spark itself reported.
 // The cause is not wrapped, so that its text is seen only scrubbed.
-func (c *Client) failure(ctx context.Context, format string, cause error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
+func (c *Client) explain(s *status.Status) error {
+	var format string
+	switch code, text := s.Code(), s.Message(); {
+	case code == codes.Unauthenticated || code == codes.PermissionDenied:
+		format = "Spark at %s refused access: %s; check the token in the address"
+	case strings.Contains(text, "unexpected HTTP status code") && !c.reached.Load():
+		format = "%s is no Spark Connect server, or wants another token: %s"
+	case code == codes.Unimplemented:
+		format = "%s does not serve this Spark Connect call: %s"
+	case strings.Contains(text, "failed to verify certificate"):
+		format = "cannot trust the server at %s: %s; " +
+			"check the host's name, and name a private authority's certificate in SSL_CERT_FILE"
+	case c.isTransient(s.Err()):
+		format = "lost the connection to Spark at %s, and could not restore it: %s; " +
+			"any rows so far are incomplete, so run the query again"
+	case code == codes.Unavailable:
+		format = "cannot reach Spark at %s: %s; " +
+			"check the address, that the Connect server runs, and whether it needs use_ssl=true"
+	default:
+		return nil
 	}
-	return fmt.Errorf(format, c.address, c.address.Scrub(cause.Error()))
+	cause := s.Message()
+	if _, inner, wrapped := strings.Cut(cause, `connection error: desc = "`); wrapped {
+		cause = strings.TrimPrefix(strings.TrimSuffix(inner, `"`), "transport: ")
+	}
+	return fmt.Errorf(format, c.address, c.address.Scrub(strings.TrimPrefix(cause, "Error while dialing: ")))
 }

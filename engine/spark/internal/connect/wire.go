@@ -1,6 +1,10 @@
 package connect
 
-import "google.golang.org/protobuf/encoding/protowire"
+import (
+	"math"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
 
 // Message is an encoded protocol buffer. Field numbers, named where they are
 // used, are those of the definitions in Spark's connect jar.
@@ -19,6 +23,11 @@ func (m Message) WithText(field protowire.Number, text string) Message {
 // WithNumber appends an integer, a boolean or an enumeration.
 func (m Message) WithNumber(field protowire.Number, number int64) Message {
 	return protowire.AppendVarint(protowire.AppendTag(m, field, protowire.VarintType), uint64(number))
+}
+
+// WithDouble appends a 64-bit floating-point number.
+func (m Message) WithDouble(field protowire.Number, number float64) Message {
+	return protowire.AppendFixed64(protowire.AppendTag(m, field, protowire.Fixed64Type), math.Float64bits(number))
 }
 
 func nest(field protowire.Number, nested Message) Message { return Message{}.With(field, nested) }
