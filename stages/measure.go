@@ -22,6 +22,9 @@ type ColumnMeasurement struct {
 	// Distinct is from a sketch, and is right to a few percent.
 	Distinct float64
 	HasNulls bool
+	// Ranged says that the values are integers, dates or the like, and that Min and Max are as they are stored.
+	Ranged   bool
+	Min, Max int64
 	// HotShare is about the share of rows that hold Hot, or zero if no value stands out.
 	Hot      types.Value
 	HotShare float64

@@ -11,16 +11,32 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/testing/catalogtest"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/bind"
+	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize/estimate"
 )
 
-// testTables is TPC-H at scale 1, and two tables of which only the size is known.
+// testTables is TPC-H at scale 1, two tables of which only the size is known, and three with telling ranges.
 func testTables() *catalogtest.Catalog {
 	tables := catalogtest.TPCH(1)
 	tables.Add(catalogtest.NewTable("t", "a INTEGER, b BIGINT, c TEXT").SetRows(100_000, true))
 	tables.Add(catalogtest.NewTable("u", "k INTEGER, x BIGINT, y TEXT").SetRows(1000, true))
+	between := func(least, greatest types.Value, distinct float64) catalog.Statistics {
+		return catalog.Statistics{Min: &least, Max: &greatest, Distinct: distinct, NoNulls: true}
+	}
+	number, text := types.IntValue, types.TextValue
+	tables.Add(catalogtest.NewTable("calendar", "day BIGINT, year BIGINT, month BIGINT").SetRows(73_000, true).
+		SetStatistics("day", between(number(1), number(73_000), 73_000)).
+		SetStatistics("year", between(number(1900), number(2099), 200)).
+		SetStatistics("month", between(number(1), number(12), 12)))
+	tables.Add(catalogtest.NewTable("sales", "day BIGINT").SetRows(1_000_000, true).
+		SetStatistics("day", between(number(36_001), number(37_825), 1825)))
+	tables.Add(catalogtest.NewTable("people", "code TEXT, phone TEXT, town TEXT").SetRows(100_000, true).
+		SetStatistics("code", between(text("P-00000"), text("P-99999"), 0)).
+		SetStatistics("phone", between(text("10-555-0100"), text("34-555-0199"), 0)).
+		SetStatistics("town", between(text("Aalborg"), text("Tromsø"), 400)))
 	return tables
 }
 

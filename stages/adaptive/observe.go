@@ -125,6 +125,9 @@ func (o *observation) observeColumn(
 	if saturated && !c.Known && len(c.Within) == 0 {
 		c.Domain, c.Distinct, c.Known = m.Distinct, m.Distinct, true
 	}
+	if m.Ranged && !o.isSample() && (column.Type.IsInteger() || column.Type.HasDate()) {
+		c.Measure(float64(m.Min), float64(m.Max))
+	}
 	c.Domain = max(c.Domain, m.Distinct)
 	if !m.HasNulls && !o.isSample() {
 		c.NullFraction = 0

@@ -80,7 +80,7 @@ func measureColumn(s *exchange.Sketch) stages.ColumnMeasurement {
 	if s == nil {
 		return stages.ColumnMeasurement{}
 	}
-	m := stages.ColumnMeasurement{Distinct: s.Distinct(), HasNulls: s.HasNulls}
+	m := stages.ColumnMeasurement{Distinct: s.Distinct(), HasNulls: s.HasNulls, Ranged: s.Ranged, Min: s.Min, Max: s.Max}
 	m.Hot, m.HotShare = s.Hot()
 	return m
 }

@@ -16,11 +16,14 @@ type Column struct {
 	// Known says that Domain comes from statistics. Otherwise it is only an upper bound.
 	Known        bool
 	NullFraction float64
+	// NoNulls says that the table has none. An outer join may still add some, and then sets NullFraction.
+	NoNulls bool
 	// Ranged says that the values are numbers or times from Low to High.
-	Ranged    bool
-	Low, High float64
-	// Text is the least and the greatest value of a text column, if known.
-	Text *[2]string
+	// Measured says that they are the ends of the very rows described, and not only those of their table.
+	Ranged, Measured bool
+	Low, High        float64
+	// Text is the range of a text column, if known.
+	Text *TextRange
 	// Dense says that the values are integers close enough together to index an array.
 	Dense bool
 	// Sorted says that equal values lie together in the table.
@@ -87,11 +90,13 @@ func CommonDomain(a, b *Column) float64 {
 	// A domain without statistics is only an upper bound. It is trusted for integers, which are often keys that
 	// nearly fill it. For other types the side that has statistics decides.
 	switch {
-	case a.Known && !b.Known && !b.Dense:
+	case b.aimsAt(a), a.Known && !b.Known && !b.Dense:
 		domain = a.Domain
-	case b.Known && !a.Known && !a.Dense:
+	case a.aimsAt(b), b.Known && !a.Known && !a.Dense:
 		domain = b.Domain
 	}
+	// Where neither range holds the other, some values of both are lost.
+	domain /= max(a.Overlap(b), b.Overlap(a))
 	for _, set := range a.Within {
 		if at := b.find(set); at >= 0 {
 			domain = min(domain, max(set.Distinct, b.Within[at].Distinct))
@@ -117,9 +122,15 @@ func MatchedShare(target, source *Column) float64 {
 // Equated is c among the rows where it equals other.
 func (c Column) Equated(other *Column) Column {
 	c.Distinct = max(1, min(other.Distinct, c.Distinct*MatchedShare(&c, other)))
-	if other.Known && (!c.Known || other.Domain > c.Domain) {
-		c.Domain, c.Known = other.Domain, true
+	own, others := c.Domain, other.Domain
+	if low, high := max(c.Low, other.Low), min(c.High, other.High); c.Ranged && other.Ranged && low <= high {
+		own, others = own*c.shareBetween(low, high), others*other.shareBetween(low, high)
+		c.Low, c.High = low, high
 	}
+	if other.Known && (!c.Known || others > own) {
+		own, c.Known = others, true
+	}
+	c.Domain = max(own, c.Distinct)
 	c.NullFraction = 0
 	for _, set := range other.Within {
 		if c.find(set) < 0 {

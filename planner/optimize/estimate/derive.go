@@ -96,9 +96,11 @@ func concatenated(parts []*Relation, output []expr.Column) *Relation {
 	}
 	r.Rows = clampRows(r.Rows)
 	for i, column := range output {
-		c := Column{ID: column.ID, Known: true}
+		c := Column{ID: column.ID, Known: true, Dense: true, Ranged: true, Low: math.Inf(1), High: math.Inf(-1)}
 		for _, part := range parts {
 			from := &part.Columns[i]
+			c.Dense, c.Ranged = c.Dense && from.Dense, c.Ranged && from.Ranged
+			c.Low, c.High = min(c.Low, from.Low), max(c.High, from.High)
 			c.Distinct += from.Distinct
 			c.Domain = max(c.Domain, from.Domain)
 			c.Width = max(c.Width, from.Width)
@@ -121,7 +123,6 @@ func projected(input *Relation, exprs []*expr.Expr, output []expr.Column) *Relat
 	return r
 }
 
-// datePartValues is how many values a part of a date takes.
 // computed estimates the values of an expression.
 func computed(input *Relation, e *expr.Expr) Column {
 	c := Column{Distinct: 1, Domain: 1, Width: widthOf(e.Type)}
@@ -171,6 +172,7 @@ func computed(input *Relation, e *expr.Expr) Column {
 	}
 	c.Distinct = min(c.Distinct, input.Rows)
 	c.Domain = max(c.Distinct, min(c.Domain, input.Rows))
+	c.Low, c.High, c.Ranged = arithmeticRange(input, e)
 	return c
 }
 

@@ -105,6 +105,9 @@ func (e *Estimator) joined(n *logical.Join) *Relation {
 			rows = max(rows, right.Rows)
 		}
 		r = &Relation{Columns: slices.Concat(left.Columns, right.Resized(rows).Columns), Restricted: left.Restricted}
+		for i := range left.Columns {
+			r.Columns[i].NoNulls = r.Columns[i].NoNulls && n.Kind != logical.Full
+		}
 		for i := len(left.Columns); i < len(r.Columns); i++ {
 			r.Columns[i].NullFraction = max(r.Columns[i].NullFraction, 1-match.Share, leastAntiShare)
 		}

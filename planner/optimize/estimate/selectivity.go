@@ -11,10 +11,9 @@ import (
 
 // The shares of rows that conditions are taken to keep where statistics say nothing.
 const (
-	guessEqual   = 0.05
-	guessRange   = 1.0 / 3
-	guessPattern = 0.1
-	guessOther   = 0.5
+	guessEqual = 0.05
+	guessRange = 1.0 / 3
+	guessOther = 0.5
 )
 
 // share is the part of the rows that a condition keeps.
@@ -29,6 +28,8 @@ type span struct {
 	column    Column
 	low, high float64
 	step      float64
+	// operand is the column, or a value that is computed from columns.
+	operand *expr.Expr
 }
 
 // Selectivity is the share of a relation's rows for which all terms are true.
@@ -54,13 +55,17 @@ func sharesOf(r *Relation, terms []*expr.Expr) (shares []share, spans []span) {
 			continue
 		}
 		column := computed(r, operand)
+		if !column.Ranged {
+			column.Low, column.High, column.Ranged = trendRange(r, operand)
+		}
 		whole, at, placed := place(column, operand.Type, constant)
 		if !placed {
 			shares = append(shares, share{guessRange, true})
 			continue
 		}
-		i := slices.IndexFunc(spans, func(s span) bool { return s.column.ID == column.ID })
+		i := slices.IndexFunc(spans, func(s span) bool { return expr.Equal(s.operand, operand) })
 		if i < 0 {
+			whole.operand = operand
 			i, spans = len(spans), append(spans, whole)
 		}
 		spans[i].bound(op, at)
@@ -74,37 +79,15 @@ func sharesOf(r *Relation, terms []*expr.Expr) (shares []share, spans []span) {
 // place puts a constant on the line of a column's values, and gives that whole line.
 func place(c Column, t types.Type, constant types.Value) (whole span, at float64, ok bool) {
 	if c.Text != nil && !constant.Null {
-		least, greatest := c.Text[0], c.Text[1]
-		common := 0
-		for common < min(len(least), len(greatest)) && least[common] == greatest[common] {
-			common++
-		}
-		c.Low, c.High = textPlace(least[common:]), textPlace(greatest[common:])
-		switch {
-		case constant.Str < least:
-			at = -1
-		case constant.Str > greatest:
-			at = 2
-		default:
-			at = textPlace(constant.Str[common:])
-		}
-		return span{c, c.Low, c.High, max((c.High-c.Low)/c.Domain, 1e-9)}, at, true
+		c.Low, c.High = 0, 1
+		return span{column: c, high: 1, step: 1 / c.Domain}, c.Text.place(constant.Str), true
 	}
 	at, ok = Number(constant)
 	step := math.Pow10(-int(t.Scale))
 	if t.IsFloat() {
 		step = 1e-9
 	}
-	return span{c, c.Low, c.High, step}, at, ok && c.Ranged
-}
-
-// textPlace reads the first bytes of a text as a fraction.
-func textPlace(text string) float64 {
-	at := 0.0
-	for i := range min(len(text), 4) {
-		at += float64(text[i]) / float64(int64(256)<<(8*i))
-	}
-	return at
+	return span{column: c, low: c.Low, high: c.High, step: step}, at, ok && c.Ranged
 }
 
 func (s *span) bound(op expr.Op, at float64) {
@@ -125,7 +108,9 @@ func (s *span) share() share {
 	if !(kept > 0) {
 		kept = 0
 	}
-	return share{min(kept, 1) * (1 - s.column.NullFraction), s.column.Text != nil}
+	// The values of a text or of arithmetic are seldom spread evenly over their range.
+	uneven := s.column.Text != nil || s.column.ID == 0
+	return share{min(kept, 1) * (1 - s.column.NullFraction), uneven && kept < 1}
 }
 
 // againstConstant takes apart a comparison with a constant on either side.
@@ -171,25 +156,34 @@ func shareOf(r *Relation, e *expr.Expr) share {
 	case expr.OpNot:
 		return shareOf(r, e.Args[0]).complement()
 	case expr.OpIsNull:
-		if nulls := computed(r, e.Args[0]).NullFraction; nulls > 0 {
-			return share{expected: nulls}
+		if c := computed(r, e.Args[0]); c.NullFraction > 0 || c.NoNulls {
+			return share{expected: c.NullFraction}
 		}
 		return share{guessEqual, true}
 	case expr.OpIn:
-		return amongValues(computed(r, e.Args[0]), len(e.List))
+		return amongValues(computed(r, e.Args[0]), e.List...)
 	case expr.OpEq, expr.OpNotDistinct:
 		return equalShare(r, e)
 	case expr.OpNe:
-		return equalShare(r, e).complement()
+		s := equalShare(r, e)
+		present := (1 - computed(r, e.Args[0]).NullFraction) * (1 - computed(r, e.Args[1]).NullFraction)
+		return share{max(present-s.expected, 0), s.guessed}
 	case expr.OpLt, expr.OpLe, expr.OpGt, expr.OpGe:
 		if _, _, _, ok := againstConstant(e); ok {
 			shares, _ := sharesOf(r, []*expr.Expr{e})
 			return shares[0]
 		}
+		low, high := computed(r, e.Args[0]), computed(r, e.Args[1])
+		if e.Op == expr.OpGt || e.Op == expr.OpGe {
+			low, high = high, low
+		}
+		if kept, settled := orderShare(&low, &high); settled {
+			return share{expected: kept}
+		}
 		return share{guessRange, true}
 	case expr.OpCall:
 		if e.Func.Pattern != function.PatternNone {
-			return share{guessPattern, true}
+			return patternShare(r, e)
 		}
 	}
 	return share{guessOther, true}
@@ -201,17 +195,24 @@ func equalShare(r *Relation, e *expr.Expr) share {
 	a, b := computed(r, e.Args[0]), computed(r, e.Args[1])
 	switch {
 	case e.Args[1].Op == expr.OpConst:
-		return amongValues(a, 1)
+		return amongValues(a, e.Args[1].Value)
 	case e.Args[0].Op == expr.OpConst:
-		return amongValues(b, 1)
+		return amongValues(b, e.Args[0].Value)
 	case a.Known || b.Known:
 		return share{MatchChance(&a, &b), true}
 	}
 	return share{guessEqual, true}
 }
 
-// amongValues is the share of rows that hold one of so many given values.
-func amongValues(c Column, values int) share {
+// amongValues is the share of rows that hold one of the given values.
+func amongValues(c Column, list ...types.Value) share {
+	values := 0
+	for _, v := range list {
+		values += types.BoolToInt(!c.excludes(v))
+	}
+	if values == 0 { // The range may come from a sample, so this is not sure.
+		return share{0, true}
+	}
 	if c.Known || c.Dense && c.Ranged {
 		return share{expected: min(1, float64(values)/c.Domain) * (1 - c.NullFraction)}
 	}

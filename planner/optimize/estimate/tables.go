@@ -87,7 +87,9 @@ func (t *tables) column(f field) *Column {
 }
 
 func describe(t types.Type, stats catalog.Statistics, rows float64) *Column {
-	c := &Column{Domain: rows, NullFraction: stats.NullFraction, Sorted: stats.Sorted, Width: widthOf(t)}
+	c := &Column{
+		Domain: rows, NullFraction: stats.NullFraction, NoNulls: stats.NoNulls, Sorted: stats.Sorted, Width: widthOf(t),
+	}
 	if t.Layout() == types.LayoutString && stats.Width > 0 {
 		c.Width = stringViewBytes + stats.Width
 	}
@@ -108,7 +110,9 @@ func describe(t types.Type, stats catalog.Statistics, rows float64) *Column {
 
 func (c *Column) setRange(t types.Type, least, greatest types.Value, rows float64) {
 	if t.Layout() == types.LayoutString {
-		c.Text = &[2]string{least.Str, greatest.Str}
+		if t.Kind == types.KindText && least.Str <= greatest.Str {
+			c.Text = &TextRange{Least: least.Str, Greatest: greatest.Str, matches: map[*expr.Expr]int{}}
+		}
 		if len(least.Str) == 1 && len(greatest.Str) == 1 && c.Width < stringViewBytes+2 {
 			c.Domain = min(c.Domain, float64(greatest.Str[0])-float64(least.Str[0])+1)
 		}

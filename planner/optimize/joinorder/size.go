@@ -16,6 +16,7 @@ type size struct {
 
 // keySize says how many values a class takes in a set, out of how many.
 type keySize struct {
+	// distinct leaves out the values that lie outside of the ranges of the class's other members.
 	distinct, universe float64
 	dense              bool
 }
@@ -27,7 +28,10 @@ func (g *graph) measure() {
 		r.estimate, r.work = g.Estimator.Of(r.node), g.Estimator.Work(r.node)
 		r.stored = isStored(r.node)
 		r.uses = make([]set, len(r.estimate.Columns))
-		all.Columns = append(all.Columns, r.estimate.Columns...)
+		for _, column := range r.estimate.Columns {
+			column.NoNulls = column.NoNulls && r.attached == nil
+			all.Columns = append(all.Columns, column)
+		}
 	}
 	for _, c := range g.classes {
 		for _, members := range [][]member{c.members, c.attached} {
@@ -192,6 +196,14 @@ func (g *graph) joinClass(c *class, s set, key *keySize) (chance float64) {
 			joined.Distinct = min(joined.Distinct, m.estimate.Distinct)
 		}
 	}
-	*key = keySize{distinct: joined.Distinct, universe: joined.Universe(), dense: joined.Dense}
+	overlap := 0.0
+	for _, others := range [2][]member{c.members, c.attached} {
+		for i := range others {
+			if m := &others[i]; !s.has(only(m.relation)) {
+				overlap = max(overlap, joined.Overlap(&m.estimate))
+			}
+		}
+	}
+	*key = keySize{distinct: max(1, overlap*joined.Distinct), universe: joined.Universe(), dense: joined.Dense}
 	return chance
 }
