@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/daftui/daftui/planner/catalog"
-	"github.com/daftui/daftui/sources/internal/parquet"
+	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/sqlite"
 	"github.com/daftui/daftui/sources/internal/store"
 )
@@ -288,14 +288,16 @@ func clash(name string, found []candidate) error {
 }
 
 func (c *Catalog) openParquet(ctx context.Context, src source) (catalog.Table, error) {
-	key := [2]string{src.real, src.Name}
-	if table := c.tables[key]; table != nil {
-		return table, nil
-	}
-	set, err := src.list(ctx)
+	return c.openWith(ctx, []source{src}, parquetOptions{})
+}
+
+// listFiles gives the files of a Parquet source, and passes on what the user should know of them.
+func (c *Catalog) listFiles(ctx context.Context, src source) (*fileset.Set, error) {
+	set, err := src.list(ctx, c.store)
 	switch {
 	case err != nil:
 		return nil, err
+	case set.Fields != nil: // A table with a schema needs no files.
 	case len(set.Files) == 0 && src.kind == kindGlob:
 		return nil, fmt.Errorf("no Parquet file matches %s", src.Path)
 	case len(set.Files) == 0:
@@ -304,12 +306,7 @@ func (c *Catalog) openParquet(ctx context.Context, src source) (catalog.Table, e
 	for _, warning := range set.Warnings {
 		c.warn(warning)
 	}
-	table, err := parquet.Open(ctx, c.store, src.Name, set, c.warn)
-	if err != nil {
-		return nil, err
-	}
-	c.tables[key] = table
-	return table, nil
+	return set, nil
 }
 
 func (c *Catalog) warn(text string) {

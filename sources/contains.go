@@ -9,6 +9,7 @@ import (
 
 	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/sqlite"
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 // Contains reports whether writing a file at path would replace a source or a part of one, or add to one.
@@ -50,13 +51,15 @@ func (src source) contains(path string) bool {
 	if src.remote != nil {
 		return false
 	}
-	if path == src.real || sameFile(path, src.real) {
+	if path == src.real || sameFile(path, src.real) || src.holdsLogged(path) {
 		return true
 	}
 	switch src.kind {
 	case kindDatabase:
 		isPath := func(companion string) bool { return sameFile(companion, path) }
 		return sameFile(databaseOf(path), src.real) || slices.ContainsFunc(sqlite.Companions(src.real), isPath)
+	case kindLogged: // Its log may list files outside its folder.
+		return exists(path) && isParquet(path) && src.reaches(path)
 	case kindGlob:
 		return fileset.Covers(src.real, path) || isParquet(path) && src.reaches(path)
 	case kindFolder:
@@ -80,7 +83,7 @@ func isVisibleIn(folder, path string) bool {
 // it once it is written.
 func (src source) reaches(path string) bool {
 	ctx := context.Background()
-	listed, err := src.list(ctx)
+	listed, err := src.list(ctx, store.Local)
 	if err != nil { // The folder as a whole cannot be read, but a query may still read one of its children.
 		children, _ := listChildren(ctx, src.Path)
 		return slices.ContainsFunc(children, func(c child) bool {
@@ -109,7 +112,7 @@ func (src source) reaches(path string) bool {
 // containsAsChild is contains for a child of a folder. A query cannot name the child's own children, so they are not
 // tried, and a loop of links ends here.
 func (src source) containsAsChild(path string) bool {
-	if _, err := src.list(context.Background()); err != nil {
+	if _, err := src.list(context.Background(), store.Local); err != nil {
 		return false
 	}
 	return src.contains(path)

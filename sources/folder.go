@@ -49,8 +49,10 @@ func isParquet(path string) bool {
 }
 
 // list finds the files of a Parquet source.
-func (src source) list(ctx context.Context) (*fileset.Set, error) {
+func (src source) list(ctx context.Context, from store.Store) (*fileset.Set, error) {
 	switch {
+	case src.kind == kindLogged:
+		return src.logged.list(ctx, from)
 	case src.kind == kindFolder && src.remote != nil:
 		return fileset.BucketFolder(ctx, src.remote, src.Path, src.remoteParquetFiles(ctx))
 	case src.kind == kindGlob && src.remote != nil:
@@ -69,7 +71,7 @@ type FileSet = fileset.Set
 // KeyType is the type of a partition column with the given values.
 func KeyType(values []string) types.Type { return fileset.KeyType(values) }
 
-// Managers are the systems, such as Delta, whose tables are refused.
+// Managers are the systems, such as Delta, whose tables Files refuses.
 var Managers = fileset.Managers
 
 // Files lists a Parquet file, folder or glob as a query would, for an engine that reads the files itself.
@@ -82,7 +84,10 @@ func Files(ctx context.Context, path string) (*FileSet, error) {
 	if err != nil {
 		return nil, err
 	}
-	return src.list(ctx)
+	if src.kind == kindLogged {
+		return nil, src.logged.refusal()
+	}
+	return src.list(ctx, store.Local)
 }
 
 // Covers reports whether a path is that of a file, folder or glob's match, or lies inside one.
@@ -138,6 +143,9 @@ func (c child) source(ctx context.Context) (source, bool) {
 	src := source{Source: Source{Name: c.name, Path: c.Path, Format: FormatParquet}, real: resolve(c.Path)}
 	if !c.IsFolder {
 		return src, isParquet(c.Path)
+	}
+	if table := loggedAt(c.Path); table.format != "" {
+		return identifyLogged(c.name, c.Path, table), true
 	}
 	src.kind = kindFolder
 	return src, fileset.HasFiles(ctx, c.Path, parquetFiles)

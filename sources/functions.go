@@ -10,20 +10,26 @@ import (
 
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/sqlite"
 	"github.com/daftui/daftui/sources/internal/store"
 )
 
-// Function implements catalog.Catalog, with read_parquet and read_sql.
+// Function implements catalog.Catalog, with read_parquet, delta_scan, iceberg_scan and read_sql.
 func (c *Catalog) Function(
 	ctx context.Context, name string, args []types.Value, named map[string]types.Value,
 ) (catalog.Table, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer c.closeUnused()
-	switch strings.ToLower(name) {
-	case "read_parquet":
-		return c.readParquet(ctx, args, named)
+	o := &options{function: strings.ToLower(name), given: named}
+	switch o.function {
+	case "read_parquet", "parquet_scan":
+		return c.readParquet(ctx, args, o)
+	case "delta_scan":
+		return c.scanLogged(ctx, fileset.Delta, args, o)
+	case "iceberg_scan":
+		return c.scanLogged(ctx, fileset.Iceberg, args, o)
 	case sqlite.QueryName:
 		return c.readSQL(ctx, args, named)
 	}
@@ -31,25 +37,6 @@ func (c *Catalog) Function(
 }
 
 func isText(v types.Value) bool { return v.Type == types.Text && !v.Null }
-
-func (c *Catalog) readParquet(
-	ctx context.Context, args []types.Value, named map[string]types.Value,
-) (catalog.Table, error) {
-	if len(args) != 1 || !isText(args[0]) || len(named) > 0 {
-		return nil, errors.New("read_parquet takes one path or glob and no options, " +
-			"as in read_parquet('logs/*.parquet')")
-	}
-	src, err := c.set.identify(ctx, "", args[0].Str)
-	if err != nil {
-		return nil, err
-	}
-	c.set.noteNamed(src)
-	if src.kind == kindDatabase {
-		return nil, fmt.Errorf("%s is a SQLite database; give it as a source, or use read_sql('SELECT ...', '%s')",
-			src.Path, strings.ReplaceAll(src.Path, "'", "''"))
-	}
-	return c.openParquet(ctx, src)
-}
 
 func (c *Catalog) readSQL(
 	ctx context.Context, args []types.Value, named map[string]types.Value,

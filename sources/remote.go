@@ -21,6 +21,9 @@ func (s *Set) identify(ctx context.Context, name, path string) (source, error) {
 		return identify(name, path)
 	}
 	path = s.client.Name(path)
+	if src, is := remoteLogged(ctx, s.client, name, path); is {
+		return src, nil
+	}
 	src := remoteSource(s.client, name, path)
 	if name == "" {
 		src.Name = nameOfURL(path)
@@ -100,6 +103,9 @@ func (c child) remoteSource(ctx context.Context) (source, bool) {
 	format := src.remoteParquetFiles(ctx)
 	switch {
 	case c.IsFolder:
+		if table, is := remoteLogged(ctx, c.remote, c.name, c.Path); is {
+			return table, true
+		}
 		src.kind = kindFolder
 		return src, fileset.BucketHasFiles(ctx, c.remote, c.Path, format)
 	case format.Named(c.Path):

@@ -24,7 +24,7 @@ const (
 	FormatSQLite  = "sqlite"
 )
 
-// Source describes one SOURCE argument.
+// Source describes one SOURCE argument. Its Format is one of the above, delta or iceberg.
 type Source struct{ Name, Path, Format string }
 
 type kind uint8
@@ -34,6 +34,8 @@ const (
 	kindFolder
 	kindGlob
 	kindDatabase
+	// kindLogged is a table whose log lists its files.
+	kindLogged
 )
 
 type source struct {
@@ -43,6 +45,8 @@ type source struct {
 	real string
 	// remote is set for a URL.
 	remote *store.Client
+	// logged is set for kindLogged.
+	logged logged
 }
 
 // Set is the sources that queries may read. It holds no file open, and each
@@ -149,6 +153,9 @@ func expandHome(path string) string {
 // identify finds out what is at a local path. An empty name is taken from the path.
 func identify(name, path string) (source, error) {
 	path = expandHome(path)
+	if table := loggedAt(path); table.format != "" {
+		return identifyLogged(name, path, table), nil
+	}
 	src := source{Source: Source{Name: name, Path: path, Format: FormatParquet}, real: resolve(path)}
 	info, err := os.Stat(path)
 	switch {
@@ -161,6 +168,8 @@ func identify(name, path string) (source, error) {
 		}
 	case errors.Is(err, fs.ErrNotExist) && strings.Contains(path, "://"):
 		return src, fmt.Errorf("%s: only s3, http and https URLs can be read; copy it to this machine first", path)
+	case errors.Is(err, fs.ErrNotExist) && hasVersion(path):
+		return src, fmt.Errorf("%s: only a Delta table, an Iceberg table or a Spark stream has versions", path)
 	case errors.Is(err, fs.ErrNotExist):
 		return src, fmt.Errorf("%s: no such file or folder; "+
 			"a source is a Parquet file, folder or quoted glob, a SQLite file, or tpch:SF", path)

@@ -228,13 +228,32 @@ func (s *scope) tableFunction(n *syntax.TableFunction) source {
 	named := map[string]types.Value{}
 	for _, arg := range n.Call.Args {
 		key, written := namedArgument(arg)
-		if value := s.constant(written, types.Null, "an argument of "+name); key != "" {
+		if value := s.constant(quoteTypeNames(written), types.Null, "an argument of "+name); key != "" {
 			named[strings.ToLower(key)] = value
 		} else {
 			args = append(args, value)
 		}
 	}
 	return s.scanFunction(n.Place, s.openFunction(n.At, name, args, named), name, n.Alias)
+}
+
+// quoteTypeNames makes texts of the bare names in a struct, as in DuckDB's hive_types = {'day': DATE}.
+func quoteTypeNames(arg syntax.Expr) syntax.Expr {
+	call, isCall := arg.(*syntax.Call)
+	if !isCall || call.Name != "struct_pack" {
+		return arg
+	}
+	quoted := *call
+	quoted.Args = build.Map(call.Args, func(item syntax.Expr) syntax.Expr {
+		field, isField := item.(*syntax.NamedArg)
+		if !isField || syntax.BareName(field.Value) == "" {
+			return item
+		}
+		changed := *field
+		changed.Value = &syntax.Literal{Place: field.Place, Kind: syntax.String, Text: syntax.BareName(field.Value)}
+		return &changed
+	})
+	return &quoted
 }
 
 // namedArgument takes apart "name => value" and "name = value". Any other argument has no name.
@@ -261,7 +280,8 @@ func (b *binder) openFunction(at int, name string, args []types.Value, named map
 		b.FailWith(at, err)
 		return nil
 	case table == nil:
-		hint := "there are read_parquet, read_sql, generate_series, range, unnest, string_to_table and json_each"
+		hint := "there are read_parquet, delta_scan, iceberg_scan, read_sql, " +
+			"generate_series, range, unnest, string_to_table and json_each"
 		if b.dialect.StorageClasses {
 			hint = "unnest and string_to_table need the postgres dialect"
 		}

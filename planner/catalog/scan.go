@@ -117,6 +117,8 @@ type Task struct {
 type ScanSummary struct {
 	// RowsRead counts rows before the scan's own filters.
 	RowsRead, BytesRead int64
+	// RowsDeleted are among RowsRead. A table's log has deleted them, but their files still hold them.
+	RowsDeleted int64
 	// Unpushed are the filters that the source could not use to read less.
 	Unpushed []*expr.Expr
 	// ReaderBytes is about how much memory one reader needs.

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
@@ -243,6 +244,26 @@ func (m Manager) isEntry(name string) bool {
 func (m Manager) keepsIn(ctx context.Context, bucket Bucket, folder string) (bool, error) {
 	entries, err := bucket.List(ctx, store.Join(folder, m.Log))
 	return slices.ContainsFunc(entries, func(entry store.Info) bool { return m.isEntry(store.Base(entry.Path)) }), err
+}
+
+// ManagerIn is ManagerOf for a folder in a bucket.
+func ManagerIn(ctx context.Context, bucket Bucket, folder string) *Manager {
+	keeps := make([]bool, len(Managers))
+	var all sync.WaitGroup
+	for i, m := range Managers {
+		all.Go(func() { // A log that cannot be seen is none. Listing the folder finds it, or gives the error.
+			if m.Entries != "" {
+				keeps[i], _ = m.keepsIn(ctx, bucket, folder)
+			} else if _, err := bucket.Stat(ctx, store.Join(folder, m.Log, "")); err == nil {
+				keeps[i] = true
+			}
+		})
+	}
+	all.Wait()
+	if i := slices.Index(keeps, true); i >= 0 {
+		return &Managers[i]
+	}
+	return nil
 }
 
 // IsLog reports whether a folder in a bucket is the log of a managed table.

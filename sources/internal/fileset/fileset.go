@@ -5,6 +5,7 @@
 package fileset
 
 import (
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources/internal/store"
 )
@@ -48,8 +49,12 @@ type Set struct {
 	// TableFormat names the format of the log, such as delta. It is empty for plain files.
 	TableFormat string
 	// PathColumn and PositionColumn, if set, name two more columns: each row's file, and its number there from 0.
-	// If there are Fields, they include them.
+	// If there are Fields, they end in these.
 	PathColumn, PositionColumn string
+	// KeyTypes has, by name in lower case, the types that the user gave to key=value folders.
+	KeyTypes map[string]types.Type
+	// BytesAsText says to read as text the columns of bytes that a file does not mark as text.
+	BytesAsText bool
 	// Filtered says that something under Root was left out although its name begins with no dot or underscore.
 	// Another engine that is given Root would read more than Files.
 	Filtered bool

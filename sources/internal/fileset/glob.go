@@ -185,8 +185,6 @@ func (v *globView) place(match string, isFolder bool) place {
 	if !isFolder {
 		folder = filepath.Dir(folder)
 	}
-	for name := range strings.SplitSeq(folder, "/") {
-		p.Partition = withFolder(p.Partition, name)
-	}
+	p.Partition = PartitionOf(strings.Split(folder, "/"))
 	return p
 }

@@ -4,6 +4,7 @@ package fileset
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
@@ -31,6 +32,23 @@ func (s *Set) Declare(columns []Column) {
 	for i, c := range columns {
 		s.Fields[i] = catalog.Field{Name: c.Name, Type: c.Type}
 	}
+}
+
+// PlaceFields gives the fields of PositionColumn and PathColumn, as far as those are set.
+func (s *Set) PlaceFields() (fields []catalog.Field) {
+	if s.PositionColumn != "" {
+		fields = append(fields, catalog.Field{Name: s.PositionColumn, Type: types.BigInt})
+	}
+	if s.PathColumn != "" {
+		fields = append(fields, catalog.Field{Name: s.PathColumn, Type: types.Text})
+	}
+	return fields
+}
+
+// PlaceTaken is the error for one of those whose name a table already has.
+func PlaceTaken(table, name string) error {
+	return fmt.Errorf("%s already has a column %q; give the option another name for it, as in filename = 'file'",
+		table, name)
 }
 
 // Statistics describes a file's rows, the deleted ones included. It serves only to skip files, and for estimates.

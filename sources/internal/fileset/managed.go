@@ -13,6 +13,8 @@ import (
 // Manager is a system that keeps a log of which files in a folder make up its table. The folder also
 // holds deleted, replaced and uncommitted rows, so reading all of its files would give a wrong answer.
 type Manager struct {
+	// Format is one of the constants below.
+	Format string
 	// Table is what the folder is called in a message.
 	Table string
 	// Log is the folder, directly inside the table's, that holds the log.
@@ -21,22 +23,34 @@ type Manager struct {
 	Entries string
 }
 
-// Managers are the systems whose folders are refused.
+// The table formats.
+const (
+	Delta   = "delta"
+	Iceberg = "iceberg"
+	Hudi    = "hudi"
+	Stream  = "stream"
+)
+
+// Managers are the systems whose folders are never read as plain files. Of two in one folder, the first counts.
 var Managers = []Manager{
-	{Table: "a Delta table", Log: "_delta_log"},
-	{Table: "an Iceberg table", Log: "metadata", Entries: "*.metadata.json*"},
-	{Table: "a Hudi table", Log: ".hoodie"},
-	{Table: "the output of a Spark stream", Log: "_spark_metadata"},
+	{Format: Delta, Table: "a Delta table", Log: "_delta_log"},
+	{Format: Iceberg, Table: "an Iceberg table", Log: "metadata", Entries: "*.metadata.json*"},
+	{Format: Hudi, Table: "a Hudi table", Log: ".hoodie"},
+	{Format: Stream, Table: "the output of a Spark stream", Log: "_spark_metadata"},
 }
 
-// Refusal is the error for a folder that is the manager's table at root, or lies inside it.
+// Refusal is the error for reading as plain files a folder that is the manager's table at root, or lies inside it.
 func (m Manager) Refusal(folder, root string) error {
 	what := m.Table
 	if folder != root {
 		what = fmt.Sprintf("inside %s, which is %s", root, m.Table)
 	}
-	return fmt.Errorf("%s is %s; that cannot be read yet, as only its %s folder says which rows are current. "+
-		"Export it to plain files, or name its files with a glob to read them as they are", folder, what, m.Log)
+	advice := "The local engine reads that table when its own folder is the source"
+	if m.Format == Hudi {
+		advice = "daftui does not read that, so export the table to plain files"
+	}
+	return fmt.Errorf("%s is %s, and only its %s folder says which rows are current. %s. "+
+		"A glob reads the files as they are", folder, what, m.Log, advice)
 }
 
 // keeps reports whether a folder is one of the manager's tables.
@@ -91,8 +105,8 @@ func (known managedTables) at(folder string) *managedTable {
 	if seen {
 		return table
 	}
-	if i := slices.IndexFunc(Managers, func(m Manager) bool { return m.keeps(folder) }); i >= 0 {
-		table = &managedTable{Managers[i], folder}
+	if m := ManagerOf(folder); m != nil {
+		table = &managedTable{*m, folder}
 	} else if parent := filepath.Dir(folder); parent != folder {
 		table = known.at(parent)
 	}
@@ -109,6 +123,22 @@ func (known managedTables) refuse(folder string) error {
 		return table.Refusal(folder, folder)
 	}
 	return table.Refusal(folder, table.root)
+}
+
+// ManagerOf gives the manager whose table a local folder is, or nil.
+func ManagerOf(folder string) *Manager {
+	if i := slices.IndexFunc(Managers, func(m Manager) bool { return m.keeps(folder) }); i >= 0 {
+		return &Managers[i]
+	}
+	return nil
+}
+
+// TableAround gives the folder of the manager's table that a local folder is or lies in, or "".
+func TableAround(folder string) string {
+	if table := (managedTables{}).around(folder); table != nil {
+		return table.root
+	}
+	return ""
 }
 
 // RefuseManaged gives an error if a folder is a manager's table, or lies inside one.

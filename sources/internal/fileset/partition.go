@@ -33,6 +33,14 @@ func withFolder(partition []KeyValue, name string) []KeyValue {
 	return append(slices.Clip(partition), KeyValue{unescape(key), unescape(value), isNull})
 }
 
+// PartitionOf gives the partition of what lies in some folders, which are named from the outermost.
+func PartitionOf(folders []string) (partition []KeyValue) {
+	for _, name := range folders {
+		partition = withFolder(partition, name)
+	}
+	return partition
+}
+
 // unescape decodes %XX. Bytes that are not UTF-8 stay in that form, so that names which differ only in them stay apart.
 func unescape(text string) string {
 	if plain, err := url.PathUnescape(text); err == nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/parquet/format"
 	"github.com/daftui/daftui/sources/internal/store"
 )
@@ -31,6 +32,8 @@ type file struct {
 	layout *layout
 	// partition holds the value of each of the table's partition columns.
 	partition []partitionValue
+	// deleted is nil if all of its rows are in the table.
+	deleted fileset.Deletions
 }
 
 // head is what is read of a file before any scan.

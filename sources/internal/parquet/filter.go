@@ -144,6 +144,13 @@ func (f *filters) apply(r *reader, ahead int64) (rows []int32, err error) {
 	}
 	f.windows++
 	n := r.size
+	// Deleted rows go first, since a filter must not fail on one.
+	if rows = r.deleted.live(r.first-r.piece.first, n, f.rows); rows != nil {
+		r.unpublishedDeleted += int64(n - len(rows))
+		if n = len(rows); n == 0 {
+			return rows, nil
+		}
+	}
 	for _, s := range f.steps {
 		isSettled := s.predicate != nil && s.covers&^r.piece.settled == 0 && s.covers != ^uint64(0)
 		if isSettled {

@@ -36,6 +36,11 @@ func Open(
 	return o.openFiles(ctx, set.Files)
 }
 
+// OpenNow is Open, but reads all footers now in any case.
+func OpenNow(ctx context.Context, from store.Store, name string, set *fileset.Set) (catalog.Table, error) {
+	return (&opener{store: from, name: name, set: set}).openFiles(ctx, set.Files)
+}
+
 // opener makes tables of a set's files. It is safe for concurrent use.
 type opener struct {
 	store store.Store
@@ -51,7 +56,7 @@ type opener struct {
 
 // openFiles makes a table of some of the set's files.
 func (o *opener) openFiles(ctx context.Context, listed []fileset.File) (catalog.Table, error) {
-	files, known := make([]*file, len(listed)), &layouts{}
+	files, known := make([]*file, len(listed)), &layouts{bytesAsText: o.set.BytesAsText}
 	err := fileset.Each(ctx, listed, func(ctx context.Context, i int) (err error) {
 		files[i], err = o.readFooter(ctx, listed[i].Info(), known)
 		return err
@@ -63,7 +68,17 @@ func (o *opener) openFiles(ctx context.Context, listed []fileset.File) (catalog.
 		ctx: ctx, store: o.store, name: o.name, files: files,
 		warnings: warnings{to: o.warn}, partsByPath: map[string]*tableColumn{},
 	}
-	t.mergeLayouts()
-	t.addPartitions(listed)
+	for i, f := range files {
+		f.deleted = listed[i].Deleted
+	}
+	if o.set.Columns == nil {
+		t.mergeLayouts()
+	} else if err := t.matchLayouts(o.set.Columns); err != nil {
+		return nil, err
+	}
+	if err := t.addPlaceColumns(o.set); err != nil {
+		return nil, err
+	}
+	t.addPartitions(listed, o.set)
 	return t, nil
 }

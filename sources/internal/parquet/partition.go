@@ -5,6 +5,7 @@ import (
 
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/sources/internal/fileset"
+	"github.com/daftui/daftui/sources/internal/store"
 )
 
 // partitionValue is the value in a key=value folder. A file outside such a folder has none.
@@ -15,7 +16,7 @@ type partitionValue struct {
 
 // addPartitions makes a column of each key in the files' folders. Where a file
 // stores a column of that name itself, what it stores counts.
-func (t *table) addPartitions(listed []fileset.File) {
+func (t *table) addPartitions(listed []fileset.File, set *fileset.Set) {
 	var names []string
 	keys := map[string]int{}
 	for i, f := range t.files {
@@ -34,7 +35,13 @@ func (t *table) addPartitions(listed []fileset.File) {
 	for key, name := range names {
 		c := t.named(name)
 		c.partitionKey = key
-		t.typePartition(c)
+		switch given, isGiven := set.KeyTypes[strings.ToLower(name)]; {
+		case set.Columns != nil || c.isPath || c.isPosition:
+		case isGiven && c.Type == types.Null:
+			c.Type = given
+		default:
+			t.typePartition(c)
+		}
 	}
 }
 
@@ -89,8 +96,11 @@ func (f *file) partitionValue(key int) partitionValue {
 	return f.partition[key]
 }
 
-// constant is the value of a column that the file does not store: its folder's, or NULL.
+// constant is the value of a column that the file does not store: its path, its folder's, or NULL.
 func (f *file) constant(c *tableColumn) (types.Value, error) {
+	if c.isPath {
+		return types.TextValue(store.WithoutQuery(f.Path)), nil
+	}
 	if value := f.partitionValue(c.partitionKey); value.set {
 		return types.Parse(c.Type, value.text)
 	}

@@ -43,6 +43,8 @@ func (f *file) recorded(c *tableColumn, group *format.RowGroup, spare *vector.Ve
 	switch {
 	case c.refusal != nil:
 		return prune.Anything
+	case c.isPosition:
+		return positionRange(group)
 	case stored == nil:
 		if value, err := f.constant(c); err == nil {
 			return prune.Only(value)

@@ -25,6 +25,7 @@ type reader struct {
 	batchRows int
 	sources   []*source
 	filters   filters
+	deleted   deletedRows
 
 	// ctx is that of the current task.
 	ctx    context.Context
@@ -39,7 +40,7 @@ type reader struct {
 	layout    *layout
 	assembled piece
 
-	unpublishedRows, unpublishedKept int64
+	unpublishedRows, unpublishedKept, unpublishedDeleted int64
 
 	// gathered collects the rows that pass, over as many windows as it takes to fill it
 	// fairly well. Text that would not outlast its window is copied to kept.
@@ -52,7 +53,7 @@ type reader struct {
 func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader, error) {
 	r := &reader{scan: s, account: account, batchRows: batchRows, kept: page.Arena{Account: account}}
 	r.gathered, r.whole.Columns = vector.NewBatch(s.request.Output), make([]*vector.Vector, s.request.Output)
-	r.nested = assembly.NewReader(account)
+	r.nested, r.deleted.account = assembly.NewReader(account), account
 	largest := int64(0)
 	for _, task := range s.tasks {
 		largest = max(largest, task.Rows)
@@ -74,6 +75,7 @@ func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader
 
 func (r *reader) Close() {
 	r.cursor.Close()
+	r.deleted.close()
 	for _, s := range r.sources {
 		s.close()
 	}
@@ -141,6 +143,9 @@ func (r *reader) startNested() (err error) {
 }
 
 func (r *reader) readPiece(emit func(*vector.Batch) error) error {
+	if err := r.deleted.start(r.ctx, r.piece); err != nil {
+		return err
+	}
 	for _, s := range r.sources {
 		if err := s.start(r, r.piece); err != nil {
 			return r.blame(s, err)
@@ -187,7 +192,8 @@ const publishRows = 128 << 10
 func (r *reader) publish() {
 	r.scan.rowsRead.Add(r.unpublishedRows)
 	r.scan.noteKept(r.piece.file, r.unpublishedKept)
-	r.unpublishedRows, r.unpublishedKept = 0, 0
+	r.scan.rowsDeleted.Add(r.unpublishedDeleted)
+	r.unpublishedRows, r.unpublishedKept, r.unpublishedDeleted = 0, 0, 0
 	for _, s := range r.filters.steps {
 		s.publish(r.scan)
 	}

@@ -33,7 +33,7 @@ type scan struct {
 	ahead      *store.Prefetcher
 	firstNeeds []int
 
-	rowsRead, bytesRead atomic.Int64
+	rowsRead, rowsDeleted, bytesRead atomic.Int64
 	// lateSkips counts the row groups that top-N pushdown, or a min or max, ruled out while the scan ran.
 	lateSkips atomic.Int64
 
@@ -247,6 +247,7 @@ func (s *scan) Tasks() []catalog.Task { return s.tasks }
 func (s *scan) Summary() catalog.ScanSummary {
 	summary := s.summary
 	summary.RowsRead, summary.BytesRead = s.rowsRead.Load(), s.bytesRead.Load()
+	summary.RowsDeleted = s.rowsDeleted.Load()
 	late := s.lateSkips.Load()
 	summary.RowGroupsRead, summary.RowGroupsSkipped = summary.RowGroupsRead-late, summary.RowGroupsSkipped+late
 	return summary

@@ -25,6 +25,7 @@ type source struct {
 	flat     *column.Reader
 	leaf     column.Leaf
 	constant column.Constant
+	position positions
 	// nested takes the place of from if the values must be assembled.
 	nested *assembly.Column
 
@@ -59,6 +60,9 @@ func (s *source) start(open io.ReaderAt, p piece) error {
 		}
 	}
 	switch s.convert = nil; {
+	case s.isPosition:
+		s.position.ofGroup, s.from = group.First, &s.position
+		return nil
 	case stored == nil:
 		value, err := f.constant(s.tableColumn)
 		s.constant.Set(value)

@@ -47,6 +47,10 @@ func (t *table) describe(c *tableColumn) catalog.Statistics {
 		stats.NullFraction = float64(min(t.rows, 1))
 		return stats
 	}
+	if c.isPosition {
+		stats.Distinct = float64(stats.Max.I64 + 1)
+		return stats
+	}
 	stats.NullFraction = y.nulls / float64(t.rows)
 	stats.Sorted = stats.Sorted || y.Parts == 1 && y.declaredSorted
 	stats.Distinct, stats.Width = y.distinctAndWidth(t, stats.Sorted)

@@ -15,7 +15,7 @@ import (
 	"github.com/daftui/daftui/sources/internal/store"
 )
 
-// table is files whose columns are matched by name.
+// table is files whose columns are matched by name, or as a log declares them.
 type table struct {
 	// ctx is the query's. It serves Statistics, which may read a little and is given none.
 	ctx   context.Context
@@ -40,6 +40,8 @@ type tableColumn struct {
 	index   int
 	// partitionKey is the column's place in file.partition, or -1.
 	partitionKey int
+	// isPath and isPosition mark the columns that say where a row is.
+	isPath, isPosition bool
 	// forms are the different types in which files store the column, apart from those of nested.
 	forms  []form
 	nested *nestedColumn
@@ -81,6 +83,8 @@ type storedColumn struct {
 type layouts struct {
 	mu    sync.Mutex
 	known map[layoutKey]*layout
+	// bytesAsText marks as text all bytes that have no logical type.
+	bytesAsText bool
 }
 
 type layoutKey struct {
@@ -102,6 +106,11 @@ func (l *layouts) of(encoded []byte, calendar format.Calendar) (*layout, error) 
 		l.known = map[layoutKey]*layout{}
 	}
 	schema.Calendar = calendar
+	for _, leaf := range schema.Leaves {
+		if l.bytesAsText && leaf.Physical == format.ByteArray && leaf.Meaning == format.Bare {
+			leaf.Meaning = format.String
+		}
+	}
 	made := &layout{schema: schema, encoded: slices.Clone(encoded), shapes: map[*tableColumn]*format.Shape{}}
 	l.known[layoutKey{string(encoded), calendar}] = made
 	return made, nil

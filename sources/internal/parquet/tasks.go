@@ -62,7 +62,7 @@ func (s *scan) split(pieces []piece, partRows int64) []piece {
 // limitPieces drops what follows once the rows that are sure to pass the filters reach the limit.
 func limitPieces(pieces []piece, limit int64, filters int) []piece {
 	for i := range pieces {
-		if p := &pieces[i]; filters < 64 && p.settled == 1<<filters-1 {
+		if p := &pieces[i]; filters < 64 && p.settled == 1<<filters-1 && p.file.deleted == nil {
 			if p.rows >= limit {
 				p.rows = limit
 				return pieces[:i+1]

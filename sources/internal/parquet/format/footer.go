@@ -31,8 +31,9 @@ type Footer struct {
 
 // RowGroup is a run of rows, with a chunk for each leaf of the schema.
 type RowGroup struct {
-	Rows   int64
-	Chunks []Chunk
+	// First is how many rows of the file come before it.
+	First, Rows int64
+	Chunks      []Chunk
 	// SortedBy is the leaf by which the rows ascend, or -1.
 	SortedBy int
 }
@@ -96,11 +97,11 @@ const maxRows = 1 << 40
 // countRows checks the total against the row groups. Some old writers left it zero.
 func (f *Footer) countRows() error {
 	var rows int64
-	for _, group := range f.RowGroups {
+	for i, group := range f.RowGroups {
 		if group.Rows < 0 || group.Rows > maxRows-rows {
 			return fmt.Errorf("a row group claims %d rows", group.Rows)
 		}
-		rows += group.Rows
+		f.RowGroups[i].First, rows = rows, rows+group.Rows
 	}
 	if f.Rows != 0 && f.Rows != rows {
 		return fmt.Errorf("its footer claims %d rows, and its row groups %d", f.Rows, rows)

@@ -74,6 +74,9 @@ type Node struct {
 	Optional, Repeated bool
 	Logical
 	Children []*Node
+	// ID, if HasID, is the field id by which a table format knows the node.
+	ID    int32
+	HasID bool
 
 	// Definition and Repetition are the levels that a value reaches when this node is present.
 	Definition, Repetition uint32
@@ -185,6 +188,9 @@ func (t *thrift) schemaElement() (node *Node, children int) {
 			scale = t.int32(f)
 		case 8:
 			precision = t.int32(f)
+		case 9:
+			node.ID = t.int32(f)
+			node.HasID = node.ID >= 0 // Arrow writes -1 for none.
 		case 10:
 			if t.is(f, wireStruct) {
 				node.Logical = t.logicalType()
