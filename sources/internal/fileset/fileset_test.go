@@ -71,6 +71,7 @@ func list(t *testing.T, source string) string {
 // expect compares a listing with want, in which … stands for any text.
 func expect(t *testing.T, source, want string) {
 	t.Helper()
+	expectSameInBucket(t, source)
 	got := list(t, source)
 	start, end, hasGap := strings.Cut(want, "…")
 	fitsAround := hasGap && strings.HasPrefix(got, start) && strings.Contains(got[len(start):], end)
