@@ -30,6 +30,14 @@ type Exchange struct {
 	Keys []expr.ColumnID
 	// Partitions is any positive number; it is 1 unless Kind is hash or range.
 	Partitions int
+	// Top, if set, lets the stage drop rows that the window which reads them does not need.
+	Top *Top
+}
+
+// Top says that of the rows which agree on an exchange's Keys, only the first Rows by Key and their peers are needed.
+type Top struct {
+	Key  expr.SortKey
+	Rows int64
 }
 
 // Node is a physical operator.

@@ -29,6 +29,9 @@ func Describe(n Node) (kind, detail string) {
 	case *Unnest:
 		return "Unnest", n.Describe()
 	case *Window:
+		if n.Top > 0 {
+			return "Window", fmt.Sprintf("%s, top %d", DescribeWindow(n.PartitionBy, n.OrderBy, n.Calls), n.Top)
+		}
 		return "Window", DescribeWindow(n.PartitionBy, n.OrderBy, n.Calls)
 	case *Sort:
 		return "Sort", DescribeSortKeys(n.Keys)

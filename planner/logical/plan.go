@@ -170,7 +170,9 @@ type Window struct {
 	PartitionBy []expr.Column
 	OrderBy     []expr.SortKey
 	Calls       []expr.WindowCall
-	Origin      origin.ID
+	// Top, if positive, allows the node to lose rows that have so many rows before their peers in their partition.
+	Top    int64
+	Origin origin.ID
 }
 
 // Sort orders rows. Only Project, Filter, Unnest and Limit keep an order.

@@ -8,8 +8,11 @@ import (
 	"github.com/daftui/daftui/planner/optimize/estimate"
 )
 
-// leastReduction is how many rows must fall into each group for early grouping to pay.
-const leastReduction = 8
+// How many rows must fall into each group for early grouping to pay; and how many, if it spares them wide keys.
+const (
+	leastReduction     = 8
+	leastWideReduction = 3
+)
 
 // aggregateEarly is eager aggregation (Yan and Larson, 1995): it groups one input before the joins.
 //
@@ -21,8 +24,9 @@ const leastReduction = 8
 //
 // The early keys are all of the input's columns that anything above reads. Rows that agree on them
 // meet the same partners and end in the same group, so one row with their partial result can stand
-// for them. That needs every call to be decomposable and to read only this input, or else to ignore
-// repeats, as min does. The rule applies only where it is estimated to pay.
+// for them. That needs every call to be decomposable and to take its values only from this input, or else to
+// ignore repeats, as min does. A FILTER or a CASE that reads other inputs chooses among the partial results.
+// The rule applies only where it is estimated to pay.
 var aggregateEarly = Rule{
 	Name:        "aggregate_early",
 	Description: "Group a large input before its joins, where that leaves few rows to join.",
@@ -93,7 +97,7 @@ func (o *Optimizer) groupInputs(n *logical.Aggregate) logical.Node {
 	if best == nil {
 		return n
 	}
-	levels := twoLevels{ids: o.plan.IDs, from: n.Origin, calls: best.late}
+	levels := twoLevels{ids: o.plan.IDs, from: n.Origin, calls: best.late, early: logical.Given(best.input)}
 	for _, call := range best.split {
 		levels.split(call)
 	}
@@ -135,7 +139,7 @@ func (o *Optimizer) bestGroups(joins logical.Node, keys logical.ColumnSet, calls
 		}
 	}
 	for _, input := range joinInputs(joinInput{node: joins, read: keys}) {
-		weigh(o.planGroups(input, joins, calls))
+		weigh(o.planGroups(input, joins, calls, leastReduction))
 	}
 	var arguments logical.ColumnSet
 	for _, call := range calls {
@@ -145,22 +149,25 @@ func (o *Optimizer) bestGroups(joins logical.Node, keys logical.ColumnSet, calls
 		for above := whole; above != rest; above = above.Children()[0] {
 			keys = keys.WithReads(logical.OwnExprs(above)...)
 		}
-		weigh(o.planGroups(joinInput{node: rest, read: keys}, whole, calls))
+		weigh(o.planGroups(joinInput{node: rest, read: keys}, whole, calls, leastWideReduction))
 	}
 	return best
 }
 
 // planGroups gives nil if an input cannot or should not be grouped.
-func (o *Optimizer) planGroups(input joinInput, joins logical.Node, calls []expr.Aggregate) *earlyGroups {
+func (o *Optimizer) planGroups(
+	input joinInput, joins logical.Node, calls []expr.Aggregate, reduction float64,
+) *earlyGroups {
 	columns, early := logical.Given(input.node), &earlyGroups{input: input.node, joins: joins}
 	for _, call := range calls {
 		// An unmatched row has no partial result, so it must count for nothing.
 		nullIfPadded := func(arg *expr.Expr) bool { return nullWith(arg, columns) }
 		skipsPadding := !input.padded || slices.ContainsFunc(call.Args, nullIfPadded)
-		local := all(operands(call), columns.Covers) && all(operands(call), o.movable)
+		values, conditions := lateConditions(call, columns)
+		local := all(values, columns.Covers) && all(values, o.movable)
 		switch {
 		case decomposable(call) && skipsPadding && local:
-			early.split = append(early.split, call)
+			early.split, input.read = append(early.split, call), input.read.WithReads(conditions...)
 		case ignoresRepeats(call):
 			early.late, input.read = append(early.late, call), input.read.WithReads(operands(call)...)
 		default:
@@ -173,12 +180,12 @@ func (o *Optimizer) planGroups(input joinInput, joins logical.Node, calls []expr
 	}
 	rows := o.ordered(input.node)
 	groups := estimate.Groups(rows, early.keys)
-	if rows.Rows < leastReduction*groups {
+	if rows.Rows < reduction*groups {
 		return nil
 	}
 	// Rows that the joins drop would mostly have been filtered in the scan.
 	joined := min(rows.Rows, o.ordered(joins).Rows)
-	if early.saved = joined - groups; joined < leastReduction*groups {
+	if early.saved = joined - groups; joined < reduction*groups {
 		return nil
 	}
 	return early

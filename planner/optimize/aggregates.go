@@ -35,6 +35,8 @@ type twoLevels struct {
 	ids *logical.IDs
 	// from is the origin of the aggregate that is being split.
 	from origin.ID
+	// early, if set, has the only columns that the first step sees. The second step tests any other conditions.
+	early logical.ColumnSet
 	// parts are computed for parts of each group; calls for the whole of it.
 	parts, calls []expr.Aggregate
 	columns      []expr.Column
@@ -62,12 +64,58 @@ func (s *twoLevels) split(call expr.Aggregate) {
 
 // part finds or adds a call in the first step.
 func (s *twoLevels) part(call expr.Aggregate) *expr.Expr {
+	if s.early != nil && !all(operands(call), s.early.Covers) {
+		return s.chosenPart(call)
+	}
 	at := slices.IndexFunc(s.parts, func(other expr.Aggregate) bool { return sameCall(other, call) })
 	if at < 0 {
 		call.Output = s.ids.Column(call.Output.Name, call.Output.Type)
 		at, s.parts = len(s.parts), append(s.parts, call)
 	}
 	return expr.Ref(s.parts[at].Output)
+}
+
+// chosenPart moves a call's conditions to the second step: sum(CASE WHEN c THEN x END) becomes the sum of
+// CASE WHEN c THEN sum(x) END. All rows of a part must agree on them. See lateConditions.
+func (s *twoLevels) chosenPart(call expr.Aggregate) *expr.Expr {
+	if filter := call.Filter; filter != nil {
+		call.Filter, call.Output.Name = nil, call.Func
+		return onlyWhere(filter, s.part(call))
+	}
+	choice := *call.Args[0]
+	choice.Type, choice.Args = call.Output.Type, slices.Clone(choice.Args)
+	for i, arg := range choice.Args {
+		switch {
+		case i%2 == 0 && i < len(choice.Args)-1:
+		case isConst(arg) && arg.Value.Null:
+			choice.Args[i] = null(choice.Type)
+		default:
+			call.Args, call.Output.Name = []*expr.Expr{arg}, call.Func
+			choice.Args[i] = s.part(call)
+		}
+	}
+	return &choice
+}
+
+// lateConditions divides what a call evaluates into the values that it takes in, and the conditions of its FILTER
+// and CASE, which read other columns than the early ones.
+func lateConditions(call expr.Aggregate, early logical.ColumnSet) (values, conditions []*expr.Expr) {
+	if all(operands(call), early.Covers) {
+		return operands(call), nil
+	}
+	if filter := call.Filter; filter != nil {
+		call.Filter = nil
+		values, conditions = lateConditions(call, early)
+		return values, append(slices.Clip(conditions), filter)
+	}
+	choice := call.Args[0]
+	if len(call.Args) > 1 || choice.Op != expr.OpCase || !all(choice.Branches(), early.Covers) {
+		return call.Args, nil
+	}
+	for i := 0; i < len(choice.Args)-1; i += 2 {
+		conditions = append(conditions, choice.Args[i])
+	}
+	return choice.Branches(), conditions
 }
 
 func sameCall(a, b expr.Aggregate) bool {

@@ -38,6 +38,7 @@ var rules = []*Rule{
 	&markToSemiJoin,
 	&outerToInnerJoin,
 	&pushFilters,
+	&sinkSubqueries,
 	// From here on, a field of a nested column is a column like any other.
 	&readParts,
 	// Implied filters are added once, when the written ones have settled.
@@ -48,6 +49,7 @@ var rules = []*Rule{
 	&dropSorts,
 	&pushLimits,
 	&dropDerivedKeys,
+	&dropDistinct,
 	&pruneColumns,
 	// Projections between joins would fix their order.
 	&mergeProjections,
@@ -56,7 +58,9 @@ var rules = []*Rule{
 	&groupBeforeExpand,
 	&expandDistinct,
 	&aggregateEarly,
+	&rollUp,
 	&countRows,
+	&limitRanks,
 	// Subplans are compared while they still have the order in which they were written.
 	&shareSubplans,
 	&pruneColumns,

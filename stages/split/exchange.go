@@ -25,7 +25,7 @@ const (
 func (l *Layout) exchange(c *Cut, root stages.Node) *stages.Exchange {
 	keys := expr.IDs(c.Keys)
 	hashed := func(partitions int) *stages.Exchange {
-		return &stages.Exchange{Kind: record.ExchangeHash, Keys: keys, Partitions: partitions}
+		return &stages.Exchange{Kind: record.ExchangeHash, Keys: keys, Partitions: partitions, Top: c.top}
 	}
 	switch {
 	case c.Role == RoleResult:
@@ -46,7 +46,7 @@ func (l *Layout) exchange(c *Cut, root stages.Node) *stages.Exchange {
 	case c.Role == RoleMeasure:
 		return &stages.Exchange{Kind: record.ExchangeGather, Keys: l.withJoinColumns(nil, root), Partitions: 1}
 	}
-	return &stages.Exchange{Kind: record.ExchangeGather, Partitions: 1}
+	return &stages.Exchange{Kind: record.ExchangeGather, Partitions: 1, Top: c.top}
 }
 
 // withJoinColumns adds the other columns by which a stage's rows will be joined, so that they are measured too.

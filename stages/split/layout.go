@@ -60,6 +60,7 @@ type Cut struct {
 	columns []expr.Column
 	inputs  []*Cut
 	limit   int64
+	top     *stages.Top
 	// working lists the recursive queries whose last round the stage depends on.
 	// Such a stage runs once a round, as part of the stage with the Recursive.
 	working    []int
@@ -221,7 +222,11 @@ func (l *Layout) place(node logical.Node, needed logical.ColumnSet, in *Cut) {
 			sort.limit = rowsWanted(n)
 		}
 	case *logical.Window:
-		l.keep(&Cut{Role: RoleWindow, Node: n.Input, needed: below, Keys: n.PartitionBy}, in)
+		input := &Cut{Role: RoleWindow, Node: n.Input, needed: below, Keys: n.PartitionBy}
+		if n.Top > 0 {
+			input.top = &stages.Top{Key: n.OrderBy[0], Rows: n.Top}
+		}
+		l.keep(input, in)
 	case *logical.With:
 		definition := &Cut{Role: RoleShared, Node: n.Definition, needed: logical.NeededBelow(n, nil), SharedID: n.ID}
 		l.shared[n.ID] = l.newCut(definition, nil)

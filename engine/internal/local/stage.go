@@ -97,7 +97,11 @@ func (x *stageRun) run() (_ *output, err error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := x.collect(root, x.meter(root), options)
+	collect := x.collect
+	if x.stage.Exchange != nil && x.stage.Exchange.Top != nil {
+		collect = x.collectLeaders
+	}
+	rows, err := collect(root, x.meter(root), options)
 	return &output{columns: root.Info().Columns, rows: rows}, err
 }
 

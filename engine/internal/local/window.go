@@ -80,3 +80,31 @@ func (x *stageRun) windowInputs(n *stages.Window) (large, small []*window.Input,
 	}
 	return large, small, nil
 }
+
+// collectLeaders is collect for the input of a window of which only the first ranks are read.
+func (x *stageRun) collectLeaders(node stages.Node, m *meter, options exchange.Options) (*exchange.Exchange, error) {
+	columns, top := node.Info().Columns, x.stage.Exchange.Top
+	var keys []expr.Column
+	for _, position := range options.Keys {
+		keys = append(keys, columns[position])
+	}
+	rows := x.query.store.New(m.account, expr.Types(columns), options)
+	writers, env := x.newWriters(rows, x.allowance/2), x.env(m)
+	env.Allowance /= 2
+	filters := newPerWorker(x, func(w *worker) (*window.Leaders, error) {
+		writer, err := writers.get(w)
+		if err != nil {
+			return nil, err
+		}
+		return window.NewLeaders(env, columns, keys, top.Key, top.Rows, writer.Push)
+	})
+	defer filters.each((*window.Leaders).Close)
+	err := x.produce(node, sink{meter: m, open: func(w *worker) (operator.Emit, error) {
+		filter, err := filters.get(w)
+		return filter.Push, err
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return rows, closeWriters(writers)
+}

@@ -1,7 +1,9 @@
 package aggregate
 
 import (
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -145,6 +147,49 @@ func TestEveryShapeOfKey(t *testing.T) {
 			check(t, env, []types.Type{types.BigInt, types.BigInt},
 				operatortest.Integers(80_000, key, operatortest.Scattered(1<<62)))
 		})
+	}
+}
+
+// Keys from the build side of a join have a large dictionary, and may share their codes.
+func TestTextKeysWithLargeDictionaries(t *testing.T) {
+	const values, rows = 5000, 700
+	random := rand.New(rand.NewPCG(1, 2))
+	dictionary := func(distinct int) *vector.Dictionary {
+		texts := make([]string, values)
+		for i := range texts {
+			texts[i] = strings.Repeat("x", i%distinct)
+		}
+		return vector.NewDictionary(texts)
+	}
+	for range 12 {
+		dictionaries := []*vector.Dictionary{dictionary(3), dictionary(7), dictionary(2)}
+		var batches []*vector.Batch
+		for range 8 {
+			b := &vector.Batch{Rows: rows}
+			codes, spread := make([]uint32, rows), 1+random.IntN(60)
+			for k, d := range dictionaries {
+				if k == 0 || random.IntN(4) == 0 {
+					codes = make([]uint32, rows)
+					for row := range codes {
+						codes[row] = uint32(random.IntN(spread))
+					}
+				}
+				key, hasNulls := vector.New(types.Text, rows), random.IntN(3) == 0
+				for row, code := range codes {
+					if key.Str[row] = d.Values[code]; hasNulls && key.Str[row] == "" && random.IntN(2) == 0 {
+						key.SetNull(row)
+					}
+				}
+				key.Dict, key.Codes = d, codes
+				b.Columns = append(b.Columns, key)
+			}
+			numbers := operatortest.Integers(rows, operatortest.Scattered(3), operatortest.Scattered(1<<40))
+			b.Columns = append(b.Columns, numbers[0].Columns...)
+			batches = append(batches, b)
+		}
+		env, free := operatortest.Env(t, []int64{512 << 10, 16 << 20}[random.IntN(2)], vector.BatchRows)
+		check(t, env, []types.Type{types.Text, types.Text, types.Text, types.BigInt, types.BigInt}, batches)
+		free()
 	}
 }
 

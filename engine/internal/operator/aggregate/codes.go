@@ -1,10 +1,14 @@
 package aggregate
 
 import (
+	"bytes"
 	"math"
+	"math/bits"
+	"slices"
 
 	"github.com/daftui/daftui/engine/internal/operator"
 	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -13,76 +17,99 @@ import (
 // range. Such keys are the digits of one small number, which indexes an array of groups. When a dictionary's numbering
 // or a range changes, the array is cleared, so a key may get a second group. That is harmless, because only Partial
 // uses the index, and Final merges equal keys.
+//
+// Where some keys are text, a number too large for the array is still worth having. It is looked up in a codeTable,
+// and only the first row with each number has its text hashed and compared.
 type codeIndex struct {
 	groups *groups
 	limit  uint64
 	// known has each code's group plus one.
-	known      []int32
-	size       int
+	known []int32
+	size  int
+	// sparse takes the place of known if size is zero.
+	sparse     codeTable
+	hasText    bool
 	dimensions []dimension
 	numberings []numbering
 	// rest is the number of batches still to be hashed, after one whose keys did not fit the array.
 	rest int
 
 	codes     []uint32
+	wideCodes []uint64
 	missing   []int32
 	missedIDs []int32
 	missed    *vector.Batch
 }
 
-// dimension is the codes of one key. Zero stands for NULL.
+// dimension is the codes of one key. Zero stands for NULL, unless the key is text with a large dictionary.
+// Then the dictionary's own code is one digit, and whether the key is NULL is another, once it has been.
 type dimension struct {
 	era       uint64
 	low, high int64
 	size      uint64
+	nullable  bool
+	// follows is an earlier key that has the same codes, plus one. The columns of a join's build side are coded by
+	// their row, so together they take one digit.
+	follows int
 }
 
 func newCodeIndex(g *groups, bytes int64) *codeIndex {
 	const mostCodes = 4 << 20
 	keys := len(g.keys.Columns)
 	return &codeIndex{
-		groups: g, limit: uint64(min(bytes/4, mostCodes)),
+		groups: g, limit: uint64(min(bytes/4, mostCodes)), sparse: codeTable{account: g.account, room: bytes},
+		hasText:    slices.ContainsFunc(g.keys.Columns, isText),
 		dimensions: make([]dimension, keys), numberings: make([]numbering, keys), missed: vector.NewBatch(keys),
 	}
 }
 
-// findOrAdd does what groups.findOrAdd does, or reports false if the keys do not fit the array.
+func isText(key *vector.Vector) bool { return key.Layout == types.LayoutString }
+
+// findOrAdd does what groups.findOrAdd does, or reports false if the keys do not fit the index.
 func (x *codeIndex) findOrAdd(keys []*vector.Vector, n int, ids []int32) (suits bool, err error) {
 	const batchesToRest = 16
 	if x.rest > 0 {
 		x.rest--
 		return false, nil
 	}
-	if suits, err = x.cover(keys); !suits || err != nil {
+	if suits, err = x.cover(keys, n); suits && err == nil && x.size == 0 {
+		suits, err = x.sparse.makeRoom(n)
+	}
+	if !suits || err != nil {
 		x.forget()
 		x.rest = batchesToRest
 		return false, err
 	}
-	x.encode(keys, n)
-	if lookUp(x.known, x.codes, ids) {
+	x.missing, x.codes = vector.Resize(x.missing, n), vector.Resize(x.codes, n)
+	known := x.known
+	if x.size > 0 {
+		encode(x, keys, x.codes)
+	} else {
+		x.wideCodes = vector.Resize(x.wideCodes, n)
+		encode(x, keys, x.wideCodes)
+		known = x.sparse.place(x.wideCodes, x.codes)
+	}
+	if lookUp(known, x.codes, ids) {
 		return true, nil
 	}
-	x.missing = vector.Resize(x.missing, n)
-	missing := x.missing[:claim(x.known, x.codes, x.missing)]
+	missing := x.missing[:claim(known, x.codes, x.missing)]
 	if err := x.add(keys, missing); err != nil {
 		return false, err
 	}
 	for i, row := range missing {
-		x.known[x.codes[row]] = x.missedIDs[i] + 1
+		known[x.codes[row]] = x.missedIDs[i] + 1
 	}
-	lookUp(x.known, x.codes, ids)
+	lookUp(known, x.codes, ids)
 	return true, nil
 }
 
 // add finds the groups of rows whose codes are new. A numbering can change
 // often, so text is looked up by hash as well.
 func (x *codeIndex) add(keys []*vector.Vector, rows []int32) error {
-	for _, key := range keys {
-		if key.Layout == types.LayoutString {
-			x.missed.Gather(&vector.Batch{Columns: keys}, rows)
-			x.missedIDs = vector.Resize(x.missedIDs, len(rows))
-			return x.groups.findOrAdd(x.missed.Columns, len(rows), x.missedIDs)
-		}
+	if x.hasText {
+		x.missed.Gather(&vector.Batch{Columns: keys}, rows)
+		x.missedIDs = vector.Resize(x.missedIDs, len(rows))
+		return x.groups.findOrAdd(x.missed.Columns, len(rows), x.missedIDs)
 	}
 	x.missedIDs = operator.Ascending(x.missedIDs, x.groups.count(), x.groups.count()+len(rows))
 	return x.groups.keys.Append(keys, rows)
@@ -111,24 +138,25 @@ func claim(known []int32, codes []uint32, missing []int32) int {
 	return n
 }
 
-// cover widens the dimensions to hold a batch's keys. It reports false if the array would exceed the limit.
-func (x *codeIndex) cover(keys []*vector.Vector) (bool, error) {
-	size, changed := uint64(1), false
+// cover widens the dimensions to hold n rows of keys. It reports false if their codes would be too many.
+func (x *codeIndex) cover(keys []*vector.Vector, n int) (bool, error) {
+	size, most, changed := uint64(1), x.limit, false
+	if x.hasText {
+		most = 1 << 62
+	}
 	for k, key := range keys {
 		d := x.dimensions[k]
 		switch {
 		case key.Layout == types.LayoutBool:
 			d.size = 3
-		case key.Layout == types.LayoutString && key.Dict != nil:
-			n := &x.numberings[k]
-			n.follow(key.Dict)
-			d = dimension{era: n.era, size: n.size}
+		case isText(key) && key.Dict != nil:
+			d = x.textDimension(keys, k, n)
 		case key.Layout == types.LayoutInt64:
-			d = d.holding(key, x.limit/size)
+			d = d.holding(key, most/size)
 		default:
 			return false, nil
 		}
-		if d.size == 0 || d.size > x.limit/size {
+		if d.size == 0 || d.size > most/size {
 			return false, nil
 		}
 		size, changed = size*d.size, changed || d != x.dimensions[k]
@@ -137,16 +165,38 @@ func (x *codeIndex) cover(keys []*vector.Vector) (bool, error) {
 	if !changed {
 		return true, nil
 	}
-	clear(x.known[:x.size])
-	if x.size = int(size); x.size > len(x.known) {
+	x.clear()
+	if x.size = 0; size > x.limit {
 		operator.Release(x.groups.account, &x.known)
-		x.size = 0
+		return true, nil
+	}
+	if x.sparse.free(); int(size) > len(x.known) {
+		operator.Release(x.groups.account, &x.known)
 		if err := operator.Regrow(x.groups.account, &x.known, int(size)); err != nil {
 			return false, err
 		}
-		x.size = int(size)
 	}
+	x.size = int(size)
 	return true, nil
+}
+
+func (x *codeIndex) textDimension(keys []*vector.Vector, k, n int) dimension {
+	key, numbers := keys[k], &x.numberings[k]
+	numbers.follow(key.Dict)
+	d := dimension{era: numbers.era, size: numbers.size}
+	if !numbers.isDirect() {
+		return d
+	}
+	for j, other := range keys[:k] {
+		if x.numberings[j].isDirect() && bytes.Equal(memory.Bytes(other.Codes[:n]), memory.Bytes(key.Codes[:n])) {
+			d.follows, d.size = j+1, 1
+			break
+		}
+	}
+	if d.nullable = x.dimensions[k].nullable || key.Valid != nil; d.nullable {
+		d.size *= 2
+	}
+	return d
 }
 
 // holding widens a range to hold a key's values, with room to spare. If they
@@ -177,46 +227,43 @@ func (d dimension) holding(key *vector.Vector, limit uint64) dimension {
 	return dimension{low: low, high: high, size: uint64(high-low) + 2}
 }
 
-func (x *codeIndex) encode(keys []*vector.Vector, n int) {
-	x.codes = vector.Resize(x.codes, n)
-	codes := x.codes
+// encode gives each row the number whose digits are its keys.
+func encode[Code uint32 | uint64](x *codeIndex, keys []*vector.Vector, codes []Code) {
 	clear(codes)
 	for k, key := range keys {
-		size, base := uint32(x.dimensions[k].size), x.dimensions[k].low-1
-		switch key.Layout {
-		case types.LayoutBool:
-			for i, flag := range key.Bool[:n] {
-				codes[i] = codes[i]*size + 1 + uint32(types.BoolToInt(flag))
+		d, numbers := x.dimensions[k], x.numberings[k].codes
+		size, base := Code(d.size), d.low-1
+		// onNull takes back what the zero in a NULL's slot adds, and gives NULL its own digit.
+		onNull := func(int) Code { return Code(base) }
+		switch {
+		case key.Layout == types.LayoutBool:
+			for i, flag := range key.Bool[:len(codes)] {
+				codes[i] = codes[i]*size + 1 + Code(types.BoolToInt(flag))
 			}
-		case types.LayoutString:
-			numbers := x.numberings[k].codes
-			for i, code := range key.Codes[:n] {
-				codes[i] = codes[i]*size + numbers[code]
+			onNull = func(int) Code { return ^Code(0) }
+		case !isText(key):
+			for i, value := range key.I64[:len(codes)] {
+				codes[i] = codes[i]*size + Code(value-base)
 			}
+		case !x.numberings[k].isDirect():
+			for i, code := range key.Codes[:len(codes)] {
+				codes[i] = codes[i]*size + Code(numbers[code])
+			}
+			onNull = func(row int) Code { return -Code(numbers[key.Codes[row]]) }
 		default:
-			for i, value := range key.I64[:n] {
-				codes[i] = codes[i]*size + uint32(value-base)
+			if step := Code(types.BoolToInt(d.follows == 0) << types.BoolToInt(d.nullable)); size > 1 {
+				for i, code := range key.Codes[:len(codes)] {
+					codes[i] = codes[i]*size + Code(code)*step
+				}
 			}
+			onNull = func(int) Code { return 1 }
 		}
-		if key.Valid != nil {
-			x.encodeNulls(key, base, x.numberings[k].codes)
-		}
-	}
-}
-
-// encodeNulls takes back what encode added for the zero in each NULL's slot.
-func (x *codeIndex) encodeNulls(key *vector.Vector, base int64, numbers []uint32) {
-	for i := range x.codes {
-		if !key.IsNull(i) {
-			continue
-		}
-		switch key.Layout {
-		case types.LayoutBool:
-			x.codes[i]--
-		case types.LayoutString:
-			x.codes[i] -= numbers[key.Codes[i]]
-		default:
-			x.codes[i] -= uint32(-base)
+		for w, word := range key.Valid {
+			for nulls := ^word; nulls != 0; nulls &= nulls - 1 {
+				if row := w<<6 + bits.TrailingZeros64(nulls); row < len(codes) {
+					codes[row] += onNull(row)
+				}
+			}
 		}
 	}
 }
@@ -228,9 +275,13 @@ func (x *codeIndex) forget() {
 	x.size = 0
 }
 
-func (x *codeIndex) clear() { clear(x.known[:x.size]) }
+func (x *codeIndex) clear() {
+	clear(x.known[:x.size])
+	x.sparse.clear()
+}
 
 func (x *codeIndex) free() {
 	x.forget()
+	x.sparse.free()
 	operator.Release(x.groups.account, &x.known)
 }

@@ -19,23 +19,24 @@ type numbering struct {
 	size  uint64
 }
 
+// isDirect reports whether the dictionary's own codes serve, from zero up to size.
+func (n *numbering) isDirect() bool { return n.dictionary != 0 && n.numbers == nil }
+
 func (n *numbering) follow(dictionary *vector.Dictionary) {
 	const mostValues, mostBytes = 4096, 256 << 10
 	if dictionary.ID == n.dictionary {
 		return
 	}
-	n.dictionary, n.codes = dictionary.ID, vector.Resize(n.codes, len(dictionary.Values))
+	n.dictionary = dictionary.ID
 	bytes := 0
 	for _, text := range dictionary.Values[:min(len(dictionary.Values), mostValues)] {
 		bytes += len(text)
 	}
 	if len(dictionary.Values) > mostValues || bytes > mostBytes { // Not worth keeping: its own codes serve.
-		n.era, n.numbers, n.size = n.era+1, nil, uint64(len(n.codes))+1
-		for i := range n.codes {
-			n.codes[i] = uint32(i + 1)
-		}
+		n.era, n.numbers, n.size = n.era+1, nil, uint64(len(dictionary.Values))
 		return
 	}
+	n.codes = vector.Resize(n.codes, len(dictionary.Values))
 	if n.numbers == nil || len(n.numbers) > 2*len(dictionary.Values)+64 || n.bytes > mostBytes {
 		n.era, n.numbers, n.bytes = n.era+1, map[string]uint32{}, 0
 	}

@@ -20,9 +20,13 @@ func TestWithinAnEraACodeHasOneValue(t *testing.T) {
 				values[i] = strconv.Itoa(first + i/2)
 			}
 			n.follow(vector.NewDictionary(values))
-			for i, code := range n.codes {
-				key := [2]uint64{n.era, uint64(code)}
-				if before, known := meanings[key]; known && before != values[i] || code == 0 || uint64(code) >= n.size {
+			for i := range values {
+				code := uint32(i)
+				if !n.isDirect() {
+					code = n.codes[i]
+				}
+				key, takesNull := [2]uint64{n.era, uint64(code)}, code == 0 && !n.isDirect()
+				if before, known := meanings[key]; known && before != values[i] || takesNull || uint64(code) >= n.size {
 					r.Fatalf("code %d of %d stands for %q and %q", code, n.size, before, values[i])
 				}
 				meanings[key] = values[i]

@@ -82,8 +82,10 @@ func (p *Partial) take(keys, arguments []*vector.Vector, n int) error {
 func (p *Partial) assign() error {
 	if !p.table.keyless {
 		if suits, err := p.codes.findOrAdd(p.keys.Columns, p.keys.Rows, p.table.rows.ids); suits || err != nil {
-			if p.taken == 0 {
+			if p.taken == 0 && p.codes.size > 0 {
 				p.env.Note("grouped by array")
+			} else if p.taken == 0 {
+				p.env.Note("grouped by dictionary codes")
 			}
 			return err
 		}

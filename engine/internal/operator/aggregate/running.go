@@ -32,6 +32,8 @@ type Folder struct {
 	statistic     func(moments) types.Value
 	kind          stateKind
 	input, output types.Type
+	// exact says that the aggregate is a sum, a min or a max that is kept as one wide integer.
+	exact bool
 	// Reread, if set, lends the text of a row that the folder has seen. A window keeps a Running for each of many
 	// rows, so with Reread those hold only the head of a long text. The two sides, 0 and 1, are lent at once.
 	Reread func(side int, row int64) string
@@ -55,6 +57,7 @@ func NewFolder(name string, input, output types.Type) (Folder, bool) {
 	}
 	return Folder{
 		accumulator: accumulator, statistic: statistics[name], kind: kind, input: input, output: output,
+		exact: (kind == sumState || kind == minState || kind == maxState) && input.IsExact(),
 	}, found
 }
 
@@ -97,12 +100,14 @@ func (f *Folder) AddRows(r *Running, args []*vector.Vector, base int64, first, e
 	allKnown := len(args) == 0 || len(args) == 1 && args[0].Valid == nil
 	switch {
 	case allKnown && f.kind == countState:
-	case allKnown && f.kind == sumState && args[0].Layout == types.LayoutInt64:
+	case allKnown && f.kind == sumState && args[0].Layout == types.LayoutInt64 && end-first > 1:
 		r.wide, err = addWide(r.wide, kernel.Sum(args[0].I64[first:end]))
 	case allKnown && f.kind == sumState && args[0].Layout == types.LayoutFloat64:
 		for _, value := range args[0].F64[first:end] {
 			r.meanX += value
 		}
+	case f.exact:
+		return f.addExact(r, args[0], first, end)
 	default:
 		for row := first; row < end && err == nil; row++ {
 			one := f.Of(args, base, row)
@@ -112,6 +117,45 @@ func (f *Folder) AddRows(r *Running, args []*vector.Vector, base int64, first, e
 	}
 	r.count += int64(end - first)
 	return err
+}
+
+func (f *Folder) addExact(r *Running, arg *vector.Vector, first, end int) (err error) {
+	for row := first; row < end && err == nil; row++ {
+		if arg.IsNull(row) {
+			continue
+		}
+		var value types.Int128
+		if arg.Layout == types.LayoutInt64 {
+			value = types.Widen(arg.I64[row])
+		} else {
+			value = arg.I128[row]
+		}
+		switch r.count++; {
+		case f.kind == sumState:
+			r.wide, err = addWide(r.wide, value)
+		case r.count == 1 || (value.Cmp(r.wide) > 0) == (f.kind == maxState):
+			r.wide = value
+		}
+	}
+	return err
+}
+
+// Put writes the finished aggregate to out[i].
+func (f *Folder) Put(r *Running, out *vector.Vector, i int) error {
+	isPlain := f.exact && f.accumulator != function.AccumulatesMean && r.count > 0 && r.wide.FitsInt64()
+	switch {
+	case f.kind == countState:
+		out.I64[i] = r.count
+	case isPlain && out.Layout == types.LayoutInt64:
+		out.I64[i] = int64(r.wide.Lo)
+	case isPlain && out.Layout == types.LayoutInt128:
+		out.I128[i] = r.wide
+	default:
+		value, err := f.Result(r)
+		out.Set(i, value)
+		return err
+	}
+	return nil
 }
 
 // Merge adds to r the rows of later.

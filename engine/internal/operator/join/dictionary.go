@@ -11,7 +11,7 @@ import (
 const (
 	// A text column of a table this small is its own dictionary.
 	maxDictionaryRows = 2048
-	maxValuesPerTask  = 256
+	maxValuesPerTask  = 1024
 	leastCodedRows    = 16 << 10
 )
 
@@ -37,6 +37,10 @@ func (t *Table) codeColumns(spare int64) (int64, error) {
 			if err := t.codeColumn(&t.coded[i], column.Str); err != nil {
 				return 0, err
 			}
+		}
+		// Rows that come out many times are worth knowing by their numbers, however many they are.
+		if t.coded[i].dictionary == nil && column.Layout == types.LayoutString && t.spec.RepeatsBuildRows {
+			t.coded[i].dictionary = vector.NewDictionary(column.Str)
 		}
 	}
 	return spare, nil
@@ -103,7 +107,5 @@ func (t *Table) gather(out *vector.Vector, column int, rows []int32) {
 	for i, code := range out.Codes {
 		out.Str[i] = coded.dictionary.Values[code]
 	}
-	if from.Valid != nil {
-		vector.GatherBits(out.Validity(), from.Valid, rows)
-	}
+	out.GatherNulls(0, from.Valid, rows)
 }

@@ -94,6 +94,9 @@ func newFunction(spec *Spec, c *call, at *place) (rowFunction, error) {
 	case c.Distinct:
 		return overFrame(frame, growing(c, at, &foldedValues{folder: folder})), nil
 	}
+	if c.isRunning() {
+		return running(c, at, folder), nil
+	}
 	at.rows.letReread(&folder, c.args)
 	return overFrame(frame, sliding(c, at, folder)), nil
 }

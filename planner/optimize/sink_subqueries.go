@@ -1,0 +1,52 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/planner/logical"
+)
+
+// sinkSubqueries joins an uncorrelated scalar subquery to the one table that it is compared with.
+//
+//	Filter d.month = m                      Join on s.day = d.day
+//	  Join single                             Scan s
+//	    Join on s.day = d.day          →      Filter d.month = m
+//	      Scan s                                Join single
+//	      Scan d                                  Scan d
+//	    m                                         m
+//
+// Such a join adds the same value to every row, so it may come before inner joins. The table is then filtered
+// first, and its keys filter the others. A second row of the subquery is an error once that table has a row,
+// as in PostgreSQL, which tests the condition in the same place.
+var sinkSubqueries = Rule{
+	Name:        "sink_subqueries",
+	Description: "Compare a table with a scalar subquery before that table is joined with others.",
+	apply: bottomUp(func(o *Optimizer, node logical.Node) logical.Node {
+		filter, ok := node.(*logical.Filter)
+		if !ok {
+			return node
+		}
+		n, ok := filter.Input.(*logical.Join)
+		if !ok || n.Kind != logical.Single || n.Condition != nil && !isTrue(n.Condition) {
+			return node
+		}
+		inputs, _ := innerJoins(n.Left)
+		if len(inputs) == 1 {
+			return node
+		}
+		value := logical.Given(n.Right)
+		for _, input := range inputs {
+			columns := logical.Given(input)
+			both := columns.WithColumns(n.Right.Columns()...)
+			compares := func(term *expr.Expr) bool {
+				return value.Touches(term) && columns.Touches(term) && both.Covers(term) && o.movable(term)
+			}
+			if terms := filter.Predicate.Conjuncts(); slices.ContainsFunc(terms, compares) {
+				sunk := logical.Filtered(withChildren(n, input, n.Right), only(terms, compares))
+				return logical.Filtered(replace(n.Left, input, sunk), slices.DeleteFunc(slices.Clone(terms), compares))
+			}
+		}
+		return node
+	}),
+}
