@@ -67,6 +67,7 @@ so the outcome is the same on any machine. The exit status is 3 if a query got w
 	command.Flags().Lookup("threads").Usage = "queries that run at once, each on one worker (default the cores)"
 	command.Flags().Lookup("memory-limit").Usage = "each query's budget, past which it spills (default " +
 		figure.Bytes(gate.DefaultMemoryLimit) + ")"
+	alwaysRefuse(command, "join-order", "here, because an order is for one query")
 	return command
 }
 

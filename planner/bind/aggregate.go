@@ -59,7 +59,7 @@ func (s *scope) isAggregate(n *syntax.Call) bool {
 func (s *scope) aggregateFunction(n *syntax.Call) *expr.Expr {
 	before := s.rules
 	s.rules = forbidding("the arguments of an aggregate")
-	call := s.resolveAggregate(n)
+	call := s.resolveAggregate(s.withPivotConditions(n))
 	s.rules = before
 
 	owner := s.ownerOf(call)

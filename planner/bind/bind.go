@@ -42,29 +42,42 @@ func Query(ctx context.Context, sql string, cat catalog.Catalog) (*logical.Plan,
 func Statement(
 	ctx context.Context, statement *parse.Statement, cat catalog.Catalog, d *dialect.Dialect,
 ) (*logical.Plan, error) {
-	faults, ids := fault.NewKeeper(ctx, statement), &logical.IDs{}
-	b := &binder{
-		Keeper: faults, catalog: cat, dialect: d, ids: ids,
-		typer: typing.New(faults, d), subqueries: decorrelate.New(ctx, ids),
-		rowOfKey: map[expr.ColumnID][]expr.ColumnID{}, rowIDs: map[expr.ColumnID]bool{},
-		reading: catalog.Reading{AsStored: d.StorageClasses, Uses: usedNames(statement.Query)},
-	}
 	if d.Tentative && castsToMoment(statement.Query) {
 		return nil, dialect.ErrNotMeant
 	}
-	result := b.query(statement.Query, &scope{binder: b})
+	shared := binder{
+		Keeper: fault.NewKeeper(ctx, statement), catalog: cat, dialect: d,
+		reading:      catalog.Reading{AsStored: d.StorageClasses, Uses: usedNames(statement.Query)},
+		foundEntries: map[*syntax.PivotKey][]*syntax.PivotEntry{},
+	}
+	return shared.another().plan(statement.Query)
+}
+
+// another gives a binder for one more plan from the same statement.
+func (b *binder) another() *binder {
+	ids := &logical.IDs{}
+	return &binder{
+		Keeper: b.Keeper, catalog: b.catalog, dialect: b.dialect, reading: b.reading, foundEntries: b.foundEntries,
+		ids: ids, typer: typing.New(b.Keeper, b.dialect), subqueries: decorrelate.New(b.Ctx, ids),
+		rowOfKey: map[expr.ColumnID][]expr.ColumnID{}, rowIDs: map[expr.ColumnID]bool{},
+		pivotConditions: map[*syntax.Item][]syntax.Expr{}, qualified: map[string]string{},
+	}
+}
+
+func (b *binder) plan(query *syntax.Query) (*logical.Plan, error) {
+	result := b.query(query, &scope{binder: b})
 	if b.openChoice != "" {
 		b.HandOver(sqlerr.ReasonConstruct, "%s", b.openChoice)
 	}
 	if b.Stopped() {
 		return nil, b.Err()
 	}
-	at := b.at(statement.Query.Place)
+	at := b.at(query.Place)
 	if result.order.sorted && !result.order.applied {
 		result.node = sortedBy(at, result.node, result.order.keys)
 	}
 	result = b.projected(at, result, build.Map(result.columns, b.typer.Shown))
-	return &logical.Plan{Root: result.node, Output: result.columns, IDs: ids}, nil
+	return &logical.Plan{Root: result.node, Output: result.columns, IDs: b.ids}, nil
 }
 
 // castsToMoment reports whether a query casts to a date or a time.
@@ -104,6 +117,12 @@ type binder struct {
 	collation string
 	// joining has the select list whose FROM clause is being bound.
 	joining []*syntax.Item
+	// pivotConditions has the rows of each select item that a PIVOT stands for.
+	// foundEntries has the entries that a query was run for.
+	pivotConditions map[*syntax.Item][]syntax.Expr
+	foundEntries    map[*syntax.PivotKey][]*syntax.PivotEntry
+	// qualified has the name of three parts by which each table was found.
+	qualified map[string]string
 	// readsSQLite is set once a table of SQLite's is read. openChoice then says why only SQLite's own plan
 	// decides the answer, if it does.
 	readsSQLite bool

@@ -20,6 +20,7 @@ import (
 // cte is a query named by WITH, or the last round of a recursive one as its own step sees it.
 type cte struct {
 	*build.Shared
+	syntax *syntax.CTE
 	// columns starts with the visible ones. The others only give the order.
 	columns []expr.Column
 	visible int
@@ -32,7 +33,7 @@ type cte struct {
 func (s *scope) addCTE(n *syntax.CTE, r relation) *cte {
 	c := &cte{columns: r.order.with(r.columns), visible: len(r.columns), order: r.order, recursing: s.recursing}
 	c.Shared = s.at(n.Place).Shared(n.Name, r.node, c.columns)
-	c.Materialized = n.Materialized
+	c.syntax, c.Materialized = n, n.Materialized
 	if s.ctesByName == nil {
 		s.ctesByName = map[string]*cte{}
 	}
@@ -57,6 +58,7 @@ func (s *scope) defineCTEs(body logical.Node) logical.Node {
 // with gives a scope that holds the CTEs of a query.
 func (b *binder) with(query *syntax.Query, outer *scope) *scope {
 	s := outer.within("WITH", nil)
+	s.recursiveCTEs = query.Recursive
 	if len(query.With) > maxCTEs {
 		b.Fail(tooManyCTEs(query.With[maxCTEs].At))
 		return s
@@ -147,6 +149,9 @@ func (b *binder) recursive(n *syntax.CTE, outer *scope) relation {
 		b.Fail(sqlerr.At(n.At, "the recursive query %q must be a UNION that reads %[1]q only in its last part", n.Name).
 			WithHint("write: first rows UNION ALL rows made from %s", parse.Quote(n.Name)))
 		return noRelation()
+	}
+	if union.ByName {
+		b.Unsupported(union.Keywords.At, "BY NAME in a recursive query", "list the columns in the same order on each side")
 	}
 	if n.Query.OrderBy != nil {
 		b.Unsupported(n.At, "ORDER BY in a recursive query",

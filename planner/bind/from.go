@@ -100,6 +100,16 @@ func (b *binder) fromItem(item syntax.Table, before []names.Binding, outer *scop
 		return source{node: r.node, bindings: bindings, order: r.order.read()}
 	case *syntax.Join:
 		return b.join(n, before, outer)
+	case *syntax.Pivot:
+		return b.pivot(n, before, outer)
+	case *syntax.Unpivot:
+		return b.unpivot(n, before, outer)
+	case *syntax.Describe:
+		return b.describe(n, outer)
+	case *syntax.Summarize:
+		return b.summarize(n, outer)
+	case *syntax.ShowTables:
+		return b.showTables(n)
 	}
 	return noSource()
 }
@@ -125,10 +135,6 @@ func (b *binder) numbered(columns []expr.Column) []expr.Column {
 	})
 }
 
-func isDefaultSchema(name string) bool {
-	return strings.EqualFold(name, "main") || strings.EqualFold(name, "public")
-}
-
 func (b *binder) namedTable(n *syntax.NamedTable, s *scope) source {
 	if c := s.cte(n.Name); c != nil && n.Schema == "" {
 		c.ReadInLoop = c.ReadInLoop || b.recursing > c.recursing
@@ -138,14 +144,11 @@ func (b *binder) namedTable(n *syntax.NamedTable, s *scope) source {
 		order := c.order.read().moved(c.columns, columns)
 		return source{node: at.Read(c.Shared, columns), bindings: bindings, order: order}
 	}
-	table, err := b.catalog.Table(b.Ctx, n.Schema, n.Name)
-	if table == nil && err == nil && isDefaultSchema(n.Schema) {
-		table, err = b.catalog.Table(b.Ctx, "", n.Name)
-	}
+	table, err := b.findTable(n)
 	switch {
 	case err != nil:
 		b.FailWith(n.At, err)
-	case table == nil || n.Catalog != "":
+	case table == nil:
 		b.Fail(s.unknownTable(n))
 	}
 	if b.Failed() {
@@ -312,7 +315,7 @@ func (s *scope) unknownTable(n *syntax.NamedTable) *sqlerr.Error {
 	case strings.HasSuffix(lower, ".parquet"):
 		return err.WithHint("to read a file, put its path in single quotes: FROM '%s'", name)
 	case lower == "sqlite_master" || lower == "sqlite_schema" || strings.HasPrefix(lower, "information_schema."):
-		return err.WithHint("daftui tables SOURCE lists tables, columns and types")
+		return err.WithHint("SHOW TABLES lists the tables, and DESCRIBE their columns")
 	case len(known) == 0:
 		return err.WithHint("no source is open: name a Parquet or SQLite file, or tpch:0.1, before the query")
 	}

@@ -12,6 +12,8 @@ const (
 	maxCTEs = 2000
 	// maxGroupingSets is PostgreSQL's limit too.
 	maxGroupingSets = 4096
+	// maxPivotColumns bounds the columns that a PIVOT makes. Each tests every row.
+	maxPivotColumns = 2000
 	// maxWork bounds the nodes of all expressions, where each use of an alias counts the nodes behind it.
 	maxWork = 4_000_000
 )
@@ -27,6 +29,11 @@ func tooManyTables(at int) *sqlerr.Error {
 
 func tooManyCTEs(at int) *sqlerr.Error {
 	return sqlerr.At(at, "the query is too large: WITH has more than %d queries", maxCTEs)
+}
+
+func tooManyPivotColumns(at int) *sqlerr.Error {
+	return sqlerr.At(at, "the query is too large: PIVOT would make more than %d columns", maxPivotColumns).
+		WithHint("list the values that you need with IN (...), or use GROUP BY")
 }
 
 func tooManySubqueries(at int) *sqlerr.Error {

@@ -9,6 +9,7 @@ import (
 	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/planner/bind/internal/names"
 	"github.com/daftui/daftui/planner/build"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/syntax"
@@ -89,7 +90,7 @@ func asUnion(n *syntax.Query) *syntax.SetOperation {
 func unionBranches(branches []*syntax.Query, n *syntax.SetOperation, all bool) []*syntax.Query {
 	for _, side := range []*syntax.Query{n.Left, n.Right} {
 		bare := side.With == nil && side.OrderBy == nil && side.Limit == nil && side.Offset == nil
-		if union := asUnion(side); union != nil && bare && (union.All || !all) {
+		if union := asUnion(side); union != nil && bare && (union.All || !all) && union.ByName == n.ByName {
 			branches = unionBranches(branches, union, all)
 		} else {
 			branches = append(branches, side)
@@ -104,6 +105,9 @@ func (b *binder) setOperation(n *syntax.SetOperation, s *scope) relation {
 		branches = unionBranches(nil, n, n.All)
 	}
 	inputs := build.Map(branches, func(branch *syntax.Query) relation { return b.query(branch, s) })
+	if n.ByName && !b.Failed() {
+		b.alignByName(branches, inputs)
+	}
 	common := b.commonTypes(n.Operator, branches, inputs)
 	if b.Failed() {
 		return noRelation()
@@ -144,6 +148,47 @@ func (b *binder) setOperation(n *syntax.SetOperation, s *scope) relation {
 		})}
 	}
 	return result
+}
+
+// alignByName gives each input the columns of all, in the order in which their names first appear.
+// One that an input lacks is NULL there.
+func (b *binder) alignByName(branches []*syntax.Query, inputs []relation) {
+	var all []string
+	position := map[string]int{}
+	for _, input := range inputs {
+		for _, column := range input.columns {
+			if _, seen := position[names.Fold(column.Name)]; !seen {
+				position[names.Fold(column.Name)], all = len(all), append(all, column.Name)
+			}
+		}
+	}
+	for i, input := range inputs {
+		aligned := relation{
+			columns: make([]expr.Column, len(all)), untyped: make([]bool, len(all)), collations: make([]string, len(all)),
+		}
+		filled := make([]bool, len(all))
+		for c, column := range input.columns {
+			at := position[names.Fold(column.Name)]
+			if filled[at] {
+				b.Fail(sqlerr.At(branches[i].At, "this side of UNION BY NAME has two columns named %q", column.Name).
+					WithHint("give each its own name with AS"))
+			}
+			filled[at], aligned.columns[at], aligned.untyped[at] = true, column, input.untyped != nil && input.untyped[c]
+			if input.collations != nil {
+				aligned.collations[at] = input.collations[c]
+			}
+		}
+		p := b.at(branches[i].Place).Extend(input.node)
+		for at, name := range all {
+			if !filled[at] {
+				aligned.columns[at] = b.ids.Column(name, types.Null)
+				p.Define(aligned.columns[at], build.Null(types.Null))
+			}
+			aligned.columns[at].Name = name
+		}
+		aligned.node = p.Finish()
+		inputs[i] = aligned
+	}
 }
 
 // shareCollations gives each column of a set operation's inputs the collation of the first input that has one.

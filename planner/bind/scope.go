@@ -21,8 +21,9 @@ type scope struct {
 	outer   *scope
 	columns names.Set
 	// ctes are in the order of their definitions.
-	ctes       []*cte
-	ctesByName map[string]*cte
+	ctes          []*cte
+	ctesByName    map[string]*cte
+	recursiveCTEs bool
 	// unreachable are the tables beside a subquery in FROM that lacks LATERAL. They serve only an error message.
 	unreachable []names.Binding
 
@@ -30,6 +31,8 @@ type scope struct {
 	items []*syntax.Item
 	// forSubquery is set while one of them is bound for use within a subquery.
 	forSubquery bool
+	// onlyRows has the conditions that a PIVOT adds to the aggregates of the item being bound.
+	onlyRows []syntax.Expr
 	// windowDefinitions is the WINDOW clause.
 	windowDefinitions []*syntax.Window
 	// parameters are those of the lambdas that are being bound, from the outermost inwards.

@@ -35,6 +35,11 @@ func (b *binder) selectBlock(query *syntax.Query, n *syntax.Select, outer *scope
 	from := b.from(n, outer)
 	b.joining = joining
 	b.noteListed(n.From)
+	return b.selectFrom(query, n, from, outer)
+}
+
+// selectFrom binds the clauses of a SELECT whose FROM is bound.
+func (b *binder) selectFrom(query *syntax.Query, n *syntax.Select, from source, outer *scope) relation {
 	s := &scope{binder: b, outer: outer, columns: names.Set{All: from.bindings}, windowDefinitions: n.Windows}
 	k := &block{scope: s, query: query, syntax: n, rows: from.node, natural: from.order, targets: s.selectList(n)}
 	s.items = n.Items

@@ -100,7 +100,12 @@ func (s *scope) selectList(n *syntax.Select) *targets {
 
 func (s *scope) selectItem(item *syntax.Item) target {
 	aggregates, windows := len(s.aggregates.all), len(s.windows.all)
+	s.onlyRows = s.pivotConditions[item]
 	value := s.typer.Value(s.expression(item.Value))
+	if s.onlyRows != nil && !s.usesCall(value) {
+		s.Fail(sqlerr.At(item.At, "PIVOT needs an aggregate here").WithHint("write sum(...), max(...) or first(...)"))
+	}
+	s.onlyRows = nil
 	t := target{name: item.Alias, value: value, item: item, origin: s.at(item.Place).Origin}
 	if item.Alias == "" && s.dialect.NamesByText && !s.isColumn(item.Value) {
 		t.name, t.unnamed = s.Text(item.Place), true

@@ -14,7 +14,7 @@ func usedNames(query *syntax.Query) func(name string) bool {
 		switch n := node.(type) {
 		case *syntax.ColumnRef:
 			used[strings.ToLower(n.Name)] = true
-		case *syntax.Star:
+		case *syntax.Star, *syntax.Pivot, *syntax.Unpivot:
 			all = true
 		case *syntax.NamedTable:
 			all = all || len(n.Alias.Columns) > 0

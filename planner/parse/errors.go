@@ -24,6 +24,8 @@ func (t *translation) syntaxError(fault *parser.Error) *sqlerr.Error {
 	switch {
 	case strings.HasPrefix(message, "memory exhausted"):
 		return tooDeep(t.tokens[i].Start)
+	case message == "syntax error at end of input" && t.first > 0 && i+1 < len(t.tokens):
+		return t.errorAt(i+1, "syntax error at or near \"%s\"", shorten(t.text(i+1)))
 	case message == "syntax error at end of input":
 		return t.explain(len(t.tokens), t.errorAt(i, "syntax error at the end of the query"))
 	case message == "syntax error":
@@ -43,8 +45,6 @@ func shorten(text string) string {
 var foreignSyntax = [...]struct{ word, name, instead string }{
 	{"top", "TOP", "put LIMIT n at the end of the query"},
 	{"minus", "MINUS", "write EXCEPT"},
-	{"pivot", "PIVOT", "write one aggregate for each column, with FILTER (WHERE ...)"},
-	{"unpivot", "UNPIVOT", "use CROSS JOIN LATERAL (VALUES ...)"},
 	{"apply", "APPLY", "use JOIN LATERAL"},
 	{"asof", "ASOF JOIN", "use JOIN LATERAL (... ORDER BY ... LIMIT 1)"},
 	{"positional", "POSITIONAL JOIN", "number the rows of each side with row_number(), and join on that"},
@@ -83,8 +83,9 @@ func (t *translation) explain(i int, fault *sqlerr.Error) *sqlerr.Error {
 	word := t.text(i)
 	switch {
 	case t.is(i, "by") && t.is(i+1, "name"):
-		return t.errorAt(i, "syntax error: UNION BY NAME is not supported").
-			WithHint("list the columns in the same order on each side")
+		return fault.WithHint("only UNION takes BY NAME; list the columns in the same order on each side")
+	case t.is(i, "pivot", "unpivot") || t.is(i-1, "pivot", "unpivot") || t.is(i-2, "pivot", "unpivot"):
+		return fault.WithHint("write PIVOT t ON column USING sum(x), or t PIVOT (sum(x) FOR column IN (...))")
 	case t.is(i, "with") && t.is(i+1, "rollup", "cube"):
 		return fault.WithHint("write GROUP BY %s (a, b)", strings.ToUpper(t.text(i+1)))
 	case t.is(i, "on") && joinsWithoutOn < 0:

@@ -8,6 +8,10 @@ func (t *translation) replaceWord(i int) string {
 		return ""
 	}
 	switch word := t.word(i); word {
+	case "union":
+		if last := t.over(i, "all", "distinct"); t.byName(last) {
+			t.planned[last+1], t.planned[last+2] = "", ""
+		}
 	case "try_cast":
 		return choose(t.is(i+1, "("), "CAST")
 	case "all":
@@ -80,7 +84,7 @@ func (t *translation) nullTreatment(i int) string {
 
 // starModifiers turns EXCLUDE, REPLACE and RENAME after a star into further select items.
 func (t *translation) starModifiers(star int) {
-	if t.clause() != "select" || !t.is(star-1, "select", "distinct", "all", ",", ".") {
+	if t.clause() != "select" || star != t.first && !t.is(star-1, "select", "distinct", "all", ",", ".") {
 		return
 	}
 	for i := star + 1; ; i = t.closer(i+1) + 1 {

@@ -96,7 +96,7 @@ func (s *source) checkDepth() *sqlerr.Error {
 				return s.errorAt(i, message, MaxSetJoins).
 					WithHint("write a EXCEPT b EXCEPT c as a EXCEPT (b UNION ALL c)")
 			}
-		case "join":
+		case "join", "pivot", "unpivot", "describe", "summarize":
 			top.endItem()
 			top.joins++
 		case "and":

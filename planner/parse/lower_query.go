@@ -83,6 +83,7 @@ func (l *lowering) body(n *node) syntax.Body {
 			Keywords: l.setKeywords(n.child("rarg")),
 			Operator: syntax.SetOperator(strings.TrimPrefix(n.text("op"), "SETOP_")),
 			All:      n.flag("all"),
+			ByName:   l.byName(l.at(l.setKeywords(n.child("rarg")).End - 1)),
 			Left:     l.query(n.child("larg")),
 			Right:    l.query(n.child("rarg")),
 		}
@@ -203,10 +204,16 @@ func alias(owner *node) syntax.Alias {
 func (l *lowering) table(n *node) syntax.Table {
 	switch n.kind {
 	case "RangeVar":
+		if n.text("relname") == markStatement {
+			return l.reshapingStatement(int(n.at))
+		}
 		return l.namedTable(n)
 	case "RangeTableSample":
 		return l.sampledTable(n)
 	case "JoinExpr":
+		if right := n.child("rarg"); right.text("relname") == markSuffix {
+			return l.reshapingSuffix(l.table(n.child("larg")), int(right.at), alias(right))
+		}
 		return l.join(n)
 	case "RangeFunction":
 		return l.tableFunction(n)

@@ -4,6 +4,7 @@
 //
 //  1. The text is cut into tokens, checked against the limits, and translated: other dialects' spellings
 //     become PostgreSQL's, and constructs that its grammar lacks become marks that it accepts.
+//     The parts of a PIVOT and its like are translated one by one, in step 3.
 //  2. PostgreSQL's own parser reads the translation, and gives its tree as JSON.
 //  3. That tree is lowered to package syntax, with the places and spellings of the user's text. Neither
 //     PostgreSQL's tree nor a mark leaves this package.
@@ -157,9 +158,9 @@ func (s *source) checkStatements() *sqlerr.Error {
 			fault := readOnly(s.tokens[i].Start, name)
 			fault.Length = len(name)
 			return fault
-		case "show", "describe", "desc", "summarize", "pragma":
+		case "pragma":
 			return s.errorAt(i, "%s is not supported: only queries run, and sources are read-only", name).
-				WithHint("daftui tables SOURCE lists tables, columns and types")
+				WithHint("SHOW TABLES lists the tables, and DESCRIBE their columns")
 		case "attach", "detach", "use", "set", "reset", "begin", "start", "commit", "rollback",
 			"call", "do", "install", "load":
 			return s.errorAt(i, "%s is not supported: only queries run, and sources are read-only", name).

@@ -77,6 +77,8 @@ func (t *translation) firstWord(n *node, first, own int) int {
 		}
 	case n.child("withClause") != nil:
 		return t.backTo(first, "with")
+	case isQuery(n) && (first == t.first || t.planned[first] == selectStatement):
+		// No word of the user's begins this query.
 	case isQuery(n) && t.text(first) == "(" && t.is(first-1, "in") && t.text(first+1) == ")":
 		// The translation made this query of an empty list.
 	case isQuery(n) && n.child("larg") == nil:

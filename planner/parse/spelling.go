@@ -22,6 +22,11 @@ func (t *translation) restore(n *node) {
 			t.respell(part.field("sval"), own+2*i)
 		}
 	case "RangeVar":
+		if last, isMark := t.skipped[own]; isMark {
+			t.cover(n, own, last)
+			t.respellAlias(n, n.child("alias"), "aliasname", "colnames", last+1)
+			return
+		}
 		for _, part := range []string{"catalogname", "schemaname", "relname"} {
 			if f := n.field(part); f != nil {
 				t.respell(f, own)

@@ -66,6 +66,10 @@ func (s *Statement) subqueriesIn(query *syntax.Query, outer []withScope, subquer
 		case *syntax.CTE:
 		case *syntax.DerivedTable:
 			add(n.Alias.Name, n.Query, n.Lateral)
+		case *syntax.Describe:
+			subqueries = s.subqueriesIn(n.Query, scopes, subqueries)
+		case *syntax.Summarize:
+			subqueries = s.subqueriesIn(n.Query, scopes, subqueries)
 		case *syntax.SetOperation:
 			subqueries = s.subqueriesIn(n.Right, scopes, s.subqueriesIn(n.Left, scopes, subqueries))
 		case *syntax.Query:

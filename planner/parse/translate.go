@@ -45,6 +45,10 @@ type translation struct {
 	// planned has replacements for tokens still to come, and closing the parentheses to close after them.
 	planned map[int]string
 	closing map[int]int
+	// skipped has the last token of each construct that was left out, by its first.
+	skipped map[int]int
+	// first is the token at which the translation starts.
+	first int
 	// clauses has the current clause of each open parenthesis, or "" outside a SELECT.
 	clauses []string
 	// fault is the first construct that PostgreSQL's parser would take for something else.
@@ -54,6 +58,7 @@ type translation struct {
 // translate writes the tokens after a prefix.
 func translate(s *source, prefix string) *translation {
 	t := &translation{source: s, planned: map[int]string{}, closing: map[int]int{}, clauses: []string{""}}
+	t.skipped = map[int]int{}
 	t.out.Grow(len(s.sql) + len(s.tokens))
 	t.out.WriteString(prefix)
 	t.planNested()
@@ -67,6 +72,12 @@ func (t *translation) writeTokens(from, to int) {
 			// This parenthesis closes nothing, so the parser stops here.
 			t.write(i)
 			return
+		}
+		if text, last := t.reshaping(i); text != "" {
+			t.planned[i], t.skipped[i] = text, last
+			t.write(i)
+			t.clauses[len(t.clauses)-1], i = "from", last
+			continue
 		}
 		if !t.startsWithFrom(i) {
 			t.write(i)
@@ -95,8 +106,8 @@ func (t *translation) startsWithFrom(i int) bool {
 		return false
 	}
 	setOperator := func(i int) bool { return t.is(i, "union", "intersect", "except") }
-	return i == 0 || t.clause() == "with" || t.is(i-1, "(") && !t.is(i-2, "trim") ||
-		setOperator(i-1) || t.is(i-1, "all") && setOperator(i-2)
+	return i == t.first || t.clause() == "with" || t.is(i-1, "(") && !t.is(i-2, "trim") ||
+		setOperator(i-1) || t.is(i-1, "all") && setOperator(i-2) || t.byName(i-3)
 }
 
 func (t *translation) write(i int) {
@@ -155,7 +166,7 @@ func (t *translation) track(i int) {
 }
 
 func (t *translation) startsTable(i int) bool {
-	return t.clause() == "from" && t.is(i-1, "from", "join", ",", "(") && !t.is(i-2, "distinct")
+	return t.clause() == "from" && (i == t.first || t.is(i-1, "from", "join", ",", "(") && !t.is(i-2, "distinct"))
 }
 
 func (t *translation) replacement(i int) string {

@@ -82,13 +82,13 @@ const (
 	Except    SetOperator = "EXCEPT"
 )
 
-// SetOperation is left operator [ALL] right.
+// SetOperation is left operator [ALL] [BY NAME] right.
 type SetOperation struct {
 	Place
 	// Keywords is the operator, with its ALL or DISTINCT.
 	Keywords    Place
 	Operator    SetOperator
-	All         bool
+	All, ByName bool
 	Left, Right *Query
 }
 
@@ -114,7 +114,8 @@ const (
 	NullsLast
 )
 
-// Table is an item of FROM: a *NamedTable, a *File, a *TableFunction, a *DerivedTable or a *Join.
+// Table is an item of FROM: a *NamedTable, a *File, a *TableFunction, a *DerivedTable, a *Join,
+// or one of those in reshape.go.
 type Table interface {
 	Node
 	table()

@@ -30,6 +30,8 @@ type Backend struct {
 	// Tuning is set before the first query.
 	Tuning Tuning
 	open   func(context.Context, backend.Query) (catalog.Catalog, error)
+	// bound, if set, is run in place of the query's SQL.
+	bound *logical.Plan
 }
 
 // Tuning drives the engine down rare paths, for tests. None of it may change an answer.
@@ -58,13 +60,7 @@ func (b *Backend) Close() error { return nil }
 func (b *Backend) plan(
 	ctx context.Context, q backend.Query, clock *planningClock, sampler stages.Sampler,
 ) (*logical.Plan, *adaptive.Planner, error) {
-	statement, err := meaningOf(q).Parse(q.SQL)
-	if err != nil {
-		return nil, nil, err
-	}
-	clock.ParseSeconds = clock.lap()
-	statement.SetParameters(q.Parameters)
-	plan, err := bind.Statement(ctx, statement, clock, meaningOf(q))
+	plan, err := b.bind(ctx, q, clock)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -85,6 +81,19 @@ func (b *Backend) plan(
 	})
 	clock.OptimizeSeconds = clock.lap()
 	return plan, planner, err
+}
+
+func (b *Backend) bind(ctx context.Context, q backend.Query, clock *planningClock) (*logical.Plan, error) {
+	if b.bound != nil {
+		return b.bound, nil
+	}
+	statement, err := meaningOf(q).Parse(q.SQL)
+	if err != nil {
+		return nil, err
+	}
+	clock.ParseSeconds = clock.lap()
+	statement.SetParameters(q.Parameters)
+	return bind.Statement(ctx, statement, helper{clock, q, b.Tuning}, meaningOf(q))
 }
 
 func meaningOf(q backend.Query) *dialect.Dialect { return cmp.Or(q.Meaning, dialect.Postgres) }

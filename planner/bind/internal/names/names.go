@@ -32,7 +32,7 @@ func Of(table string, columns []expr.Column) []Binding {
 	return bindings
 }
 
-// In reports whether the column is reached through a qualifier: nothing, table, or schema.table.
+// In reports whether the column is reached through a qualifier: nothing, table, or [database.]schema.table.
 func (c Binding) In(qualifier []string) bool {
 	switch len(qualifier) {
 	case 0:
@@ -40,7 +40,8 @@ func (c Binding) In(qualifier []string) bool {
 	case 1:
 		return strings.EqualFold(c.Table, qualifier[0])
 	}
-	return len(qualifier) == 2 && strings.EqualFold(c.Schema, qualifier[0]) && strings.EqualFold(c.Table, qualifier[1])
+	last := len(qualifier) - 1
+	return last <= 2 && strings.EqualFold(c.Schema, qualifier[last-1]) && strings.EqualFold(c.Table, qualifier[last])
 }
 
 // Name is the column's name.
