@@ -124,7 +124,7 @@ type Unnest struct {
 	expr.Unnesting
 }
 
-// Join is a hash join, or without keys a nested loop. Its Columns are any of
+// Join is a hash join, or without keys a search by its Residual. Its Columns are any of
 // those that its kind gives, in any order.
 type Join struct {
 	Operator
@@ -144,8 +144,8 @@ type Join struct {
 	// Shuffled joins partition by partition. Probe is then a *Read too. Otherwise
 	// one shared table is built, and the engine falls back to a shuffle if it does not fit.
 	Shuffled bool
-	// Tasks, if set, says how a shuffled join's partitions are grouped and
-	// split. It needs both exchanges hashed on Keys, in order, into as many partitions.
+	// Tasks, if set, merges a shuffled join's small partitions.
+	// It needs both exchanges hashed on Keys, in order, into as many partitions.
 	Tasks []PartitionTask
 }
 
@@ -162,12 +162,8 @@ type JoinKey struct {
 }
 
 // PartitionTask is one worker's share of a hash exchange: Count partitions from
-// First, read as one. If Slices is above 1, the task takes only one slice of
-// the probe rows. That is correct only for a join that tracks no build rows.
-type PartitionTask struct {
-	First, Count  int
-	Slice, Slices int
-}
+// First, read as one.
+type PartitionTask struct{ First, Count int }
 
 // PartialAggregate is only ever a stage's root. It writes keys and partial
 // states to an exchange: a hash exchange on Keys, or without keys a gather.
@@ -186,7 +182,7 @@ type FinalAggregate struct {
 	Stage int
 	// Keys are those of the PartialAggregate.
 	Keys []expr.Column
-	// Tasks, if set, merges small partitions. None has Slices.
+	// Tasks, if set, merges small partitions.
 	Tasks []PartitionTask
 }
 

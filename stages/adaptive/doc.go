@@ -25,9 +25,8 @@
 //   - A scan of a large table is sampled. If the sample is a surprise, the plan changes as above.
 //   - Any other input runs first, as a stage of its own, if that is cheap enough (stage_order).
 //
-// As a stage starts (Next; tasks.go), the sizes of the partitions that it reads are known.
-//   - Many tiny partitions are merged into fewer tasks (coalesce).
-//   - A partition with far more rows than the rest is shared among the workers (skew_split).
+// As a stage starts (Next; tasks.go), the sizes of the partitions that it reads are known. Many tiny ones are merged
+// into fewer tasks (coalesce).
 //
 // # When it does not
 //

@@ -6,7 +6,6 @@ package adaptive
 import (
 	"slices"
 
-	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/planner/optimize/joinorder"
@@ -186,16 +185,6 @@ func (p *Planner) explainDropped(before, after logical.Node, seen *observation) 
 func (p *Planner) explainCoalesce(inputs []result, bytes int64, tasks int) {
 	evidence := &record.Evidence{Kind: record.EvidenceSmallPartitions, Bytes: &bytes}
 	p.addForTasks(record.ReplanCoalesce, inputs, evidence, &record.Effect{Kind: record.EffectMerged, Tasks: tasks})
-}
-
-func (p *Planner) explainSkewSplit(probe result, largest int64, tasks int) {
-	key, columns := probe.stage.Exchange.Keys[0], probe.stage.Root.Info().Columns
-	evidence := &record.Evidence{
-		Kind: record.EvidenceSkewedPartition, MostRows: &largest,
-		Column: columns[expr.Position(columns, key)].Name, HotKey: probe.measured.Columns[key].HotKey(),
-	}
-	effect := &record.Effect{Kind: record.EffectShared, Tasks: tasks}
-	p.addForTasks(record.ReplanSkewSplit, []result{probe}, evidence, effect)
 }
 
 // addForTasks records a decision on how the partitions of some stages are read.

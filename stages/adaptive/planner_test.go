@@ -61,7 +61,7 @@ func TestSplit(t *testing.T) {
 func TestReplans(t *testing.T) {
 	for _, kind := range []string{
 		record.ReplanJoinOrder, record.ReplanBuildSide, record.ReplanJoinStrategy, record.ReplanCoalesce,
-		record.ReplanSkewSplit, record.ReplanEmptyInput, record.ReplanStageOrder, "sample",
+		record.ReplanEmptyInput, record.ReplanStageOrder, "sample",
 	} {
 		t.Run(kind, func(t *testing.T) {
 			seen := map[string]bool{}
@@ -150,7 +150,7 @@ func tpchQueries(t testing.TB) (queries []string) {
 //
 //	-- part: rows=20              for a sample of part, or a stage named so
 //	-- part: keys=20              the distinct values of its text key, or else its first
-//	-- orders: hot=0.7 skew=0.6   the share of one value of that key, and of one partition
+//	-- orders: hot=0.7            the share of one value of that key
 //	-- lineitem: fails=1          a sample of it fails
 type simulation struct {
 	facts   map[string]map[string]float64
@@ -221,11 +221,8 @@ func (s *simulation) measure(stage *stages.Stage) stages.Measurement {
 	facts, rows := s.facts[stages.Describe(stage).Name], s.rows(stages.Describe(stage).Name, stage.Root)
 	width := 16 * int64(len(stage.Root.Info().Columns))
 	m := stages.Measurement{Rows: int64(rows + 0.5), Bytes: int64(rows) * width}
-	for i := range stage.Exchange.Partitions {
-		share := (1 - facts["skew"]) / float64(stage.Exchange.Partitions)
-		if i == 0 {
-			share += facts["skew"]
-		}
+	for range stage.Exchange.Partitions {
+		share := 1 / float64(stage.Exchange.Partitions)
 		m.Partitions = append(m.Partitions,
 			stages.PartitionSize{Rows: int64(rows * share), Bytes: int64(rows*share) * width})
 	}

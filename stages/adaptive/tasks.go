@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
-	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/stages"
 	"github.com/daftui/daftui/stages/record"
 )
@@ -13,9 +12,6 @@ const (
 	// Partitions are merged into tasks of up to taskBytes, if that saves leastMergedTasks and half of all tasks.
 	taskBytes        = 128 << 10
 	leastMergedTasks = 16
-	// A partition is skewed if it has skewFactor times the rows of the median, and at least leastSkewedRows.
-	skewFactor      = 4
-	leastSkewedRows = 16 << 10
 )
 
 // fitTasks fits the tasks of a stage that is about to run to the measured partitions that it reads.
@@ -80,12 +76,6 @@ func (p *Planner) joinTasks(n *stages.Join) []stages.PartitionTask {
 		len(probe.measured.Partitions) != len(build.measured.Partitions) {
 		return nil
 	}
-	// A worker with one slice of the probe rows cannot know which build rows have no match.
-	if tracksBuildRows := n.BuildIsLeft || n.Kind == logical.Full; !tracksBuildRows {
-		if tasks := p.splitSkewed(probe, build); tasks != nil {
-			return tasks
-		}
-	}
 	return p.coalesce(probe, build)
 }
 
@@ -93,30 +83,4 @@ func (r result) isHashedOn(keys []expr.ColumnID) bool {
 	exchange := r.stage.Exchange
 	return exchange.Kind == record.ExchangeHash && slices.Equal(exchange.Keys, keys) &&
 		len(r.measured.Partitions) == exchange.Partitions
-}
-
-// splitSkewed shares the probe rows of each skewed partition among several workers, or gives nil if there is none.
-func (p *Planner) splitSkewed(probe, build result) []stages.PartitionTask {
-	rows := make([]int64, len(probe.measured.Partitions))
-	for i, partition := range probe.measured.Partitions {
-		rows[i] = partition.Rows
-	}
-	median := slices.Sorted(slices.Values(rows))[(len(rows)-1)/2]
-	fairShare := max(probe.measured.Rows/int64(2*p.options.Threads), 1)
-	var tasks []stages.PartitionTask
-	for i, size := range rows {
-		parts := 1
-		// Each slice builds the partition's table again, so building must be the smaller job.
-		if size >= leastSkewedRows && size > skewFactor*median && size > 2*build.measured.Partitions[i].Rows {
-			parts = int(min((size+fairShare-1)/fairShare, int64(p.options.Threads)))
-		}
-		for slice := range parts {
-			tasks = append(tasks, stages.PartitionTask{First: i, Count: 1, Slice: slice, Slices: parts})
-		}
-	}
-	if len(tasks) == len(rows) {
-		return nil
-	}
-	p.explainSkewSplit(probe, slices.Max(rows), len(tasks))
-	return tasks
 }

@@ -82,7 +82,7 @@ func (d diagnosis) spill() []Finding {
 	return []Finding{finding}
 }
 
-// isSkewTold reports whether a re-plan has split a stage's large partition, or a join's finding names its hot key.
+// isSkewTold reports whether workers have shared a stage's large partition, or a join's finding names its hot key.
 func (d diagnosis) isSkewTold(stage Stage, causes []Finding) bool {
 	splits := func(replan Replan) bool {
 		isOfStage := replan.Evidence == nil || slices.Contains(replan.Evidence.Stages, stage.ID)
@@ -94,6 +94,12 @@ func (d diagnosis) isSkewTold(stage Stage, causes []Finding) bool {
 		}
 		named := figure.Value(d.byID[*f.Operator].Join).HotKey
 		return named != nil && named.Value == stage.Exchange.HotKey.Value
+	}
+	for _, o := range d.operators {
+		if reader := d.parents[o.Operator]; o.Stage != nil && *o.Stage == stage.ID && reader != nil &&
+			figure.Value(reader.Join).HeavyPartitions > 0 {
+			return true
+		}
 	}
 	return slices.ContainsFunc(d.run.Replans, splits) || slices.ContainsFunc(causes, names)
 }

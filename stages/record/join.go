@@ -17,6 +17,8 @@ type Join struct {
 	BuildRowsMatched *int64 `json:"build_rows_matched"`
 	// HotKey is the key of a large share of the tested pairs. The share is from a sample of them.
 	HotKey *HotKey `json:"hot_key,omitempty"`
+	// HeavyPartitions counts the partitions of a shuffle that were so large that all workers joined each together.
+	HeavyPartitions int `json:"heavy_partitions,omitempty"`
 }
 
 // JoinGroup is three or more relations that could be joined in other orders. Each order is as --join-order takes it.

@@ -142,7 +142,7 @@ func TestTheStepsOfPlanningAreTimedOnce(t *testing.T) {
 
 func TestAJoinRecordsItsHotKey(t *testing.T) {
 	run := runOnShop(t, `SELECT count(*) FROM payments a JOIN payments b
-ON a.method = b.method AND a.amount + b.amount = a.payment_id`, corpusSetting{})
+ON a.method = b.method AND a.amount * b.amount = a.payment_id`, corpusSetting{})
 	var join *record.Join
 	for _, stage := range run.Stages {
 		stage.Root.Walk(func(o *record.Operator) {

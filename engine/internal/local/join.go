@@ -1,8 +1,6 @@
 package local
 
 import (
-	"slices"
-
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/engine/internal/operator"
 	"github.com/daftui/daftui/engine/internal/operator/join"
@@ -85,7 +83,6 @@ func (x *stageRun) produceJoin(n *stages.Join, out outlet) (err error) {
 }
 
 func (j *joinRun) broadcast(spare int64) error {
-	const rowsPerTask = 32 << 10
 	table, err := join.NewTable(j.env(j.meter), j.spec, j.build, spare, j.helpers(j.meter))
 	if err != nil {
 		return err
@@ -102,16 +99,33 @@ func (j *joinRun) broadcast(spare int64) error {
 	} else {
 		err = j.produce(j.node.Probe, probes)
 	}
-	if err != nil || j.spec.BuildRows == join.None {
+	if err != nil {
 		return err
 	}
-	return j.parallel(j.meter, (table.Rows()+rowsPerTask-1)/rowsPerTask, func(w *worker, i int) error {
+	return j.team().EmitBuildRows(table)
+}
+
+// team is all of the stage's workers.
+func (j *joinRun) team() join.Team {
+	return join.Team{
+		Env: j.env(j.meter), Spec: j.spec, Workers: len(j.workers),
+		Run: func(n int, task func(*join.Prober, int) error) error {
+			return j.parallel(j.meter, n, j.withProber(task))
+		},
+		Repartition: func(side join.Side, options exchange.Options) (*exchange.Exchange, error) {
+			return j.repartition(j.meter, side, exchange.AllColumns(len(side.Schema)), options)
+		},
+	}
+}
+
+func (j *joinRun) withProber(task func(*join.Prober, int) error) func(*worker, int) error {
+	return func(w *worker, i int) error {
 		prober, err := j.probers.get(w)
 		if err != nil {
 			return err
 		}
-		return prober.EmitBuildRows(table, i*rowsPerTask, min(table.Rows(), (i+1)*rowsPerTask))
-	})
+		return task(prober, i)
+	}
 }
 
 // shuffle joins partition by partition, and first partitions any side that is not yet fit for that.
@@ -149,12 +163,18 @@ func (j *joinRun) shuffle() error {
 		defer (*side.rows).Free()
 		side.side.Consume, tasks = true, nil
 	}
-	if tasks = partitionTasks(tasks, partitions); len(j.spec.BuildKeys) == 0 && j.spec.BuildRows == join.None {
-		tasks = slicesOfOne(len(j.workers))
+	var parts []join.Partition
+	for _, task := range partitionTasks(tasks, partitions) {
+		part := join.Partition{Probe: probe, Build: j.build}
+		part.Probe.Pages, part.Build.Pages = probes.Pages(task.First, task.Count), j.builds.Pages(task.First, task.Count)
+		parts = append(parts, part)
 	}
-	return j.drive(j.meter, nil, len(tasks), func(w *worker, i int) error {
-		return j.joinTask(w, tasks[i], probe, probes)
-	})
+	if parts, err = j.team().JoinHeavy(parts); err != nil {
+		return err
+	}
+	return j.drive(j.meter, nil, len(parts), j.withProber(func(prober *join.Prober, i int) error {
+		return prober.JoinPartition(parts[i])
+	}))
 }
 
 // probeSide gives the probe side if it is stored already.
@@ -182,27 +202,4 @@ func (j *joinRun) choosePartitions(probe join.Side, probes *exchange.Exchange) i
 		return j.builds.Partitions()
 	}
 	return max(j.env(j.meter).FanOut(j.spec.TableBytes(j.build)), 4*len(j.workers))
-}
-
-func slicesOfOne(count int) []stages.PartitionTask {
-	tasks := make([]stages.PartitionTask, count)
-	for i := range tasks {
-		tasks[i] = stages.PartitionTask{Count: 1, Slice: i, Slices: count}
-	}
-	return tasks
-}
-
-func (j *joinRun) joinTask(w *worker, task stages.PartitionTask, probe join.Side, probes *exchange.Exchange) error {
-	prober, err := j.probers.get(w)
-	if err != nil {
-		return err
-	}
-	build := j.build
-	probe.Pages, build.Pages = probes.Pages(task.First, task.Count), j.builds.Pages(task.First, task.Count)
-	if task.Slices > 1 {
-		pages := len(probe.Pages)
-		first, end := pages*task.Slice/task.Slices, pages*(task.Slice+1)/task.Slices
-		probe.Pages, build.Consume = slices.Clip(probe.Pages[first:end]), false
-	}
-	return prober.JoinPartition(probe, build)
 }

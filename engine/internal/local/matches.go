@@ -16,6 +16,7 @@ func describeMatches(into *record.Join, matches *join.Matches, done bool) {
 	if probe, build := matches.ProbeRows.Load(), matches.BuildRows.Load(); done && (probe > 0 || *into.Pairs == 0) {
 		into.ProbeRowsMatched, into.BuildRowsMatched = &probe, &build
 	}
+	into.HeavyPartitions = int(matches.HeavyPartitions.Load())
 	if key, share := matches.HotKey(); share >= leastHotShare {
 		into.HotKey = &record.HotKey{Value: stages.Clip(key, maxKeyBytes), Share: share}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/local"
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/internal/testing/catalogtest"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/stages/record"
@@ -76,7 +77,6 @@ func TestPlansAgree(t *testing.T) {
 	if answered < *propertySeeds/2 {
 		t.Errorf("only %d of %d queries had rows", answered, *propertySeeds)
 	}
-	// Splitting a skewed partition takes more rows: see TestSkewedPartitionIsSplit.
 	for _, kind := range []string{
 		"sample", "spread", record.ReplanJoinOrder, record.ReplanBuildSide, record.ReplanJoinStrategy,
 		record.ReplanCoalesce, record.ReplanEmptyInput, record.ReplanStageOrder,
@@ -88,7 +88,7 @@ func TestPlansAgree(t *testing.T) {
 	}
 }
 
-func TestSkewedPartitionIsSplit(t *testing.T) {
+func TestHeavyPartitionIsShared(t *testing.T) {
 	events := catalogtest.NewTable("events", "id BIGINT, who BIGINT")
 	users := catalogtest.NewTable("users", "id BIGINT, tier BIGINT")
 	for i := range 40_000 {
@@ -99,24 +99,31 @@ func TestSkewedPartitionIsSplit(t *testing.T) {
 	}
 	for _, sql := range []string{
 		"SELECT tier, count(*), sum(e.id * tier) FROM events e JOIN users u ON who = u.id GROUP BY tier",
-		"SELECT tier, count(*), sum(e.id * tier) FROM events e LEFT JOIN users u ON who = u.id AND e.id % 3 <> " +
-			"tier GROUP BY tier",
+		"SELECT tier, count(*), sum(e.id) FROM events e FULL JOIN users u ON who = u.id AND e.id % 3 <> tier GROUP BY tier",
+		"SELECT sum(id) FROM users u WHERE NOT EXISTS (FROM events e WHERE who = u.id AND e.id > tier)",
 	} {
 		q := backend.Query{SQL: sql, Settings: backend.Settings{
-			Mode: record.ModeStatic, Join: "shuffle", Partitions: 8, Threads: 4, MemoryLimit: 1 << 30,
+			Mode: record.ModeStatic, Join: "broadcast", Partitions: 8, Threads: 4, MemoryLimit: 1 << 30,
 			SpillDir: t.TempDir(), NoRuntimeFilters: true,
 		}}
 		want, _, err := sortedRows(catalogtest.New(events, users), q, local.Tuning{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		q.Mode = record.ModeAdaptive
-		got, run, err := sortedRows(catalogtest.New(events, users), q, local.Tuning{})
-		if err != nil || !slices.Equal(got, want) {
-			t.Fatalf("%s: got %v, error %v, want %v", sql, got, err, want)
-		}
-		if !slices.ContainsFunc(run.Replans, func(r record.Replan) bool { return r.Kind == record.ReplanSkewSplit }) {
-			t.Errorf("%s: no partition was split: %+v", sql, run.Replans)
+		for _, mode := range []string{record.ModeStatic, record.ModeAdaptive} {
+			q.Join, q.Mode = "shuffle", mode
+			got, run, err := sortedRows(catalogtest.New(events, users), q, local.Tuning{})
+			if err != nil || !slices.Equal(got, want) {
+				t.Fatalf("%s: got %v, error %v, want %v", sql, got, err, want)
+			}
+			heavy := 0
+			for _, stage := range run.Stages {
+				stage.Root.Walk(func(o *record.Operator) { heavy += figure.Value(o.Join).HeavyPartitions })
+			}
+			isSkew := func(f record.Finding) bool { return f.Kind == record.FindingSkew }
+			if heavy != 1 || slices.ContainsFunc(run.Findings(), isSkew) {
+				t.Errorf("%s, %s: %d heavy partitions, and the findings %v", sql, mode, heavy, run.Findings())
+			}
 		}
 	}
 }

@@ -3,7 +3,7 @@ package local
 import (
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/engine/internal/operator"
-	"github.com/daftui/daftui/internal/vector"
+	"github.com/daftui/daftui/engine/internal/operator/join"
 	"github.com/daftui/daftui/stages"
 )
 
@@ -59,29 +59,14 @@ func (x *stageRun) mostRows(node stages.Node) (rows float64, known bool) {
 
 // spread stores the probe side, and then pushes it into the sink in small tasks.
 func (j *joinRun) spread(to sink) error {
-	const tasksPerWorker = 16
 	stored, err := j.collect(j.node.Probe, j.meter, exchange.Options{})
 	if err != nil {
 		return err
 	}
 	defer stored.Free()
-	type slice struct {
-		page       *exchange.Page
-		first, end int
-	}
-	var tasks []slice
-	total, _ := exchange.Size(stored.AllPages())
-	size := int(total)/(tasksPerWorker*len(j.workers)) + 1
-	for _, page := range stored.AllPages() {
-		for first := 0; first < page.Rows(); first += size {
-			tasks = append(tasks, slice{page, first, min(first+size, page.Rows())})
-		}
-	}
+	pieces := join.Cut(stored.AllPages(), len(j.workers))
 	columns, probers := exchange.AllColumns(len(stored.Schema())), newPerWorker(j.stageRun, to.open)
-	return j.source(j.meter, probers, nil, len(tasks), func(_ *worker, i int, emit operator.Emit) error {
-		task := tasks[i]
-		return j.env(j.meter).Each([]*exchange.Page{task.page}, columns, func(b *vector.Batch) error {
-			return emit(new(vector.Batch).Slice(b, task.first, task.end-task.first))
-		})
+	return j.source(j.meter, probers, nil, len(pieces), func(_ *worker, i int, emit operator.Emit) error {
+		return pieces[i].Each(j.env(j.meter), columns, emit)
 	})
 }

@@ -35,7 +35,7 @@ func run(env operator.Env, spec *Spec, probe, build []*vector.Batch, emit operat
 	if err != nil {
 		return err
 	}
-	return prober.JoinPartition(sides[0], sides[1])
+	return prober.JoinPartition(Partition{sides[0], sides[1]})
 }
 
 var orders = map[expr.Op][]int{expr.OpLt: {-1}, expr.OpLe: {-1, 0}, expr.OpGt: {1}, expr.OpGe: {0, 1},
@@ -163,7 +163,7 @@ func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 func TestWorkersShareTheBuildOfEveryIndex(t *testing.T) {
 	const keys, rows = 30_011, 60_022
 	for note, step := range map[string]int64{"array index on dense keys": 1, "bitmap index on dense keys": 100,
-		"hash index": 1 << 30, "hash index for each branch of the OR": 7} {
+		"hash index": 1 << 30, "sorted index for each branch of the OR": 7} {
 		env, free := operatortest.Env(t, 64<<20, vector.BatchRows)
 		defer free()
 		var noted string
@@ -229,7 +229,7 @@ func BenchmarkInnerJoin(b *testing.B) {
 	}
 }
 
-// Row i of the build side covers i to i+2, in an order that fills several segments.
+// Row i of the build side covers i to i+2, in no order.
 func intervalJoin(rows int) (*Spec, []*vector.Batch, []*vector.Batch) {
 	key := operatortest.Scattered(int64(rows))
 	spec := &Spec{
@@ -245,8 +245,8 @@ func intervalJoin(rows int) (*Spec, []*vector.Batch, []*vector.Batch) {
 	})
 }
 
-func TestIntervalsAcrossSegments(t *testing.T) {
-	const rows = segmentRows + 1001
+func TestManyIntervals(t *testing.T) {
+	const rows = 100_003
 	env, free := operatortest.Env(t, 256<<20, vector.BatchRows)
 	defer free()
 	spec, probe, build := intervalJoin(rows)

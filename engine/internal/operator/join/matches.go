@@ -18,6 +18,8 @@ type Matches struct {
 	// ProbeRows and BuildRows count the rows that are in at least one pair. They are counted only for a join that
 	// outputs pairs, and BuildRows only when a table is freed.
 	ProbeRows, BuildRows atomic.Int64
+	// HeavyPartitions counts the partitions that all workers joined together.
+	HeavyPartitions atomic.Int64
 
 	mu sync.Mutex
 	// keys has a sample of the tested pairs by their key, and sampled is the size of that sample.

@@ -2,6 +2,9 @@ package join
 
 import (
 	"github.com/daftui/daftui/engine/internal/exchange"
+	"github.com/daftui/daftui/engine/internal/operator"
+	"github.com/daftui/daftui/engine/internal/operator/sorting"
+	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -11,114 +14,226 @@ import (
 // hash, each pair of partitions can be joined on its own. A build partition that does not fit the allowance is split
 // again, with its probe partition, by a different hash.
 //
+// A worker joins a partition alone, unless it is heavy: it has far more than its share of either side's rows, as with
+// a hot key. A heavy partition is a small broadcast. All workers build one table in their joint allowances, share the
+// probe rows, and then share the build rows that come out unmatched.
+//
 // No hash can split one hot key. When a split leaves nine tenths of a partition together, that partition is joined by
 // block nested loops: the build side is loaded a chunk at a time, and the probe side is read once for each chunk. Each
 // build row is in one chunk, so it is known to be unmatched when that chunk ends. A probe row may match in any chunk,
-// so a bitmap remembers its matches until the last.
+// so a bitmap remembers its matches until the last. For an as-of join, the build side is sorted first, so that a
+// probe row's first match is in the first chunk that has any.
 
 const maxSplits = 6
 
-// JoinPartition joins one partition of each side within the prober's
-// allowance. A build side that is too large is split again, and one that
-// splitting does not shrink, as it is one hot key, is joined a chunk at a time.
-func (p *Prober) JoinPartition(probe, build Side) error {
-	return p.joinPartition(probe, build, 1, len(p.spec.BuildKeys) > 0)
+// Partition is the rows of both sides whose keys hash alike.
+type Partition struct{ Probe, Build Side }
+
+// Team is the workers that join something together: all of a stage's, or one alone.
+type Team struct {
+	// Env has the allowance of one worker.
+	Env     operator.Env
+	Spec    *Spec
+	Workers int
+	// Run runs the tasks numbered 0 to n-1, each with the prober of the worker that takes it.
+	Run func(n int, task func(p *Prober, i int) error) error
+	// Repartition copies all columns of a side into a new exchange.
+	Repartition func(Side, exchange.Options) (*exchange.Exchange, error)
 }
 
-func (p *Prober) joinPartition(probe, build Side, level int, splittable bool) error {
+func (p *Prober) alone() Team {
+	return Team{
+		Env: p.env, Spec: p.spec, Workers: 1,
+		Run: func(n int, task func(*Prober, int) error) error {
+			return p.env.Serial(n, func(i int) error { return task(p, i) })
+		},
+		Repartition: func(side Side, options exchange.Options) (*exchange.Exchange, error) {
+			return p.env.Repartition(side.Schema, side.Pages, options, side.Consume)
+		},
+	}
+}
+
+func (t Team) parallel() exchange.Parallel {
+	return exchange.Parallel{Workers: t.Workers, Run: func(n int, task func(int) error) error {
+		return t.Run(n, func(_ *Prober, i int) error { return task(i) })
+	}}
+}
+
+func (t Team) allowance() int64 { return t.Env.Allowance * int64(t.Workers) }
+
+// JoinPartition joins one partition within the prober's allowance.
+func (p *Prober) JoinPartition(part Partition) error {
+	return p.alone().join(part, 1, len(p.spec.BuildKeys) > 0)
+}
+
+// JoinHeavy joins the heavy ones among the partitions of a join, and gives back the others.
+func (t Team) JoinHeavy(parts []Partition) (light []Partition, err error) {
+	heavy, light := t.sortOut(parts)
+	for _, part := range heavy {
+		if len(t.Spec.BuildKeys) > 0 {
+			t.Env.Note("shared heavy partitions among the workers")
+			t.Spec.Matches.HeavyPartitions.Add(1)
+		}
+		if err := t.join(part, 1, len(t.Spec.BuildKeys) > 0); err != nil {
+			return nil, err
+		}
+	}
+	return light, nil
+}
+
+// sortOut takes a partition for heavy if, on either side, it has twice the mean or over one worker's share.
+func (t Team) sortOut(parts []Partition) (heavy, light []Partition) {
+	const leastBatches = 2
+	var probeRows, buildRows int64
+	for _, part := range parts {
+		probeRows, buildRows = probeRows+part.Probe.rows(), buildRows+part.Build.rows()
+	}
+	exceeds := func(rows, total int64) bool {
+		return rows >= int64(leastBatches*t.Env.BatchRows) && rows > min(2*total/int64(len(parts)), total/int64(t.Workers))
+	}
+	for _, part := range parts {
+		if t.Workers > 1 && (exceeds(part.Probe.rows(), probeRows) || exceeds(part.Build.rows(), buildRows)) {
+			heavy = append(heavy, part)
+		} else {
+			light = append(light, part)
+		}
+	}
+	return heavy, light
+}
+
+func (t Team) join(part Partition, level int, splittable bool) error {
+	probe, build := part.Probe, part.Build
 	defer probe.release()
 	defer build.release()
-	wantsProbe := p.spec.ProbeRows == Unmatched || p.spec.ProbeRows == Marked
-	wantsBuild := p.spec.BuildRows == Unmatched || p.spec.BuildRows == Marked
-	size := p.spec.TableBytes(build)
+	wantsProbe := t.Spec.ProbeRows == Unmatched || t.Spec.ProbeRows == Marked
+	wantsBuild := t.Spec.BuildRows == Unmatched || t.Spec.BuildRows == Marked
+	size := t.Spec.TableBytes(build)
 	switch {
 	case len(build.Pages) == 0 && !wantsProbe, len(probe.Pages) == 0 && !wantsBuild:
 		return nil
-	case size <= p.env.Allowance || len(build.Pages) <= 1:
-		return p.withTable(build, p.env.Allowance-size, func(table *Table) error {
-			return p.env.Each(probe.Pages, probe.Columns, func(b *vector.Batch) error { return p.Probe(table, b) })
+	case size <= t.allowance() || len(build.Pages) <= 1:
+		pieces := Cut(probe.Pages, t.Workers)
+		return t.withTable(build, t.allowance()-size, len(pieces), func(p *Prober, table *Table, i int) error {
+			return pieces[i].Each(t.Env, probe.Columns, func(b *vector.Batch) error { return p.Probe(table, b) })
 		})
 	case splittable && level <= maxSplits:
-		return p.split(probe, build, level)
+		return t.split(part, level)
 	}
-	return p.joinChunks(probe, build)
+	return t.joinChunks(probe, build)
 }
 
-func (p *Prober) withTable(build Side, spare int64, probe func(*Table) error) error {
-	table, err := NewTable(p.env, p.spec, build, spare, p.env.Alone())
+func (t Team) withTable(build Side, spare int64, tasks int, probe func(p *Prober, table *Table, i int) error) error {
+	table, err := NewTable(t.Env, t.Spec, build, spare, t.parallel())
 	if err != nil {
 		return err
 	}
 	defer table.Free()
-	if err := probe(table); err != nil {
+	if err := t.Run(tasks, func(p *Prober, i int) error { return probe(p, table, i) }); err != nil {
 		return err
 	}
-	return p.EmitBuildRows(table, 0, table.Rows())
+	return t.EmitBuildRows(table)
 }
 
-func (p *Prober) split(probe, build Side, level int) error {
-	p.env.Note("split partitions that did not fit")
-	size := p.spec.TableBytes(build)
-	fanOut := p.env.FanOut(size)
-	repartition := func(side Side, keys []int) (*exchange.Exchange, error) {
-		options := exchange.Options{Partitions: fanOut, Keys: side.Positions(keys), Level: level}
-		return p.env.Repartition(side.Schema, side.Pages, options, side.Consume)
+// EmitBuildRows outputs the matched, unmatched or marked build rows, if the join gives those. All probing must be done.
+func (t Team) EmitBuildRows(table *Table) error {
+	const rowsPerTask = 32 << 10
+	if t.Spec.BuildRows == None {
+		return nil
 	}
-	builds, err := repartition(build, p.spec.BuildKeys)
+	return t.Run((table.size+rowsPerTask-1)/rowsPerTask, func(p *Prober, i int) error {
+		return p.emitBuildRows(table, i*rowsPerTask, min(table.size, (i+1)*rowsPerTask))
+	})
+}
+
+func (t Team) split(part Partition, level int) error {
+	t.Env.Note("split partitions that did not fit")
+	size := t.Spec.TableBytes(part.Build)
+	fanOut := t.Env.FanOut(size)
+	repartition := func(side Side, keys []int) (*exchange.Exchange, error) {
+		return t.Repartition(side, exchange.Options{Partitions: fanOut, Keys: side.Positions(keys), Level: level})
+	}
+	builds, err := repartition(part.Build, t.Spec.BuildKeys)
 	if err != nil {
 		return err
 	}
 	defer builds.Free()
-	probes, err := repartition(probe, p.spec.ProbeKeys)
+	probes, err := repartition(part.Probe, t.Spec.ProbeKeys)
 	if err != nil {
 		return err
 	}
 	defer probes.Free()
-	probe.Consume, build.Consume = true, true
-	return p.env.Serial(fanOut, func(i int) error {
-		probe.Pages, build.Pages = probes.Pages(i, 1), builds.Pages(i, 1)
-		return p.joinPartition(probe, build, level+1, p.spec.TableBytes(build) < size/10*9)
-	})
-}
-
-// Positions finds some of the side's columns in its pages.
-func (s Side) Positions(columns []int) []int {
-	positions := make([]int, len(columns))
-	for i, c := range columns {
-		positions[i] = s.Columns[c]
+	part.Probe.Consume, part.Build.Consume = true, true
+	parts := make([]Partition, fanOut)
+	for i := range parts {
+		part.Probe.Pages, part.Build.Pages = probes.Pages(i, 1), builds.Pages(i, 1)
+		parts[i] = part
 	}
-	return positions
+	join := func(team Team, part Partition) error {
+		return team.join(part, level+1, t.Spec.TableBytes(part.Build) < size/10*9)
+	}
+	heavy, light := t.sortOut(parts)
+	for _, part := range heavy {
+		if err := join(t, part); err != nil {
+			return err
+		}
+	}
+	return t.Run(len(light), func(p *Prober, i int) error { return join(p.alone(), light[i]) })
 }
 
 // joinChunks reads the probe side once for each chunk of the build side, and
 // remembers between chunks which probe rows have matched.
-func (p *Prober) joinChunks(probe, build Side) error {
-	p.env.Note("built in chunks")
-	var found []uint64
-	if p.spec.ProbeRows != None || p.spec.Pairs {
-		rows, _ := exchange.Size(probe.Pages)
-		var err error
-		if found, err = memory.Make[uint64](p.env.Account, vector.Words(int(rows))); err != nil {
+func (t Team) joinChunks(probe, build Side) (err error) {
+	t.Env.Note("built in chunks")
+	if t.Spec.order != nil {
+		if build, err = t.sorted(build); err != nil {
 			return err
 		}
-		defer p.env.Account.Free(memory.Bytes(found))
+		defer build.release()
 	}
-	for rest := build.Pages; len(rest) > 0; {
+	// Each piece has words of its own in the bitmap, so that no two workers write to one.
+	pieces := Cut(probe.Pages, t.Workers)
+	starts := make([]int, len(pieces)+1)
+	for i, piece := range pieces {
+		starts[i+1] = starts[i] + 64*vector.Words(piece.rows)
+	}
+	var found []uint64
+	if t.Spec.ProbeRows != None || t.Spec.Pairs {
+		if found, err = memory.Make[uint64](t.Env.Account, vector.Words(starts[len(pieces)])); err != nil {
+			return err
+		}
+		defer t.Env.Account.Free(memory.Bytes(found))
+	}
+	for rest := build.Pages; len(rest) > 0 && err == nil; {
 		chunk := build
-		chunk.Pages = rest[:p.spec.pagesWithin(build, rest, p.env.Allowance)]
+		chunk.Pages = rest[:t.Spec.pagesWithin(build, rest, t.allowance())]
 		rest = rest[len(chunk.Pages):]
-		first := 0
-		err := p.withTable(chunk, 0, func(table *Table) error {
-			return p.env.Each(probe.Pages, probe.Columns, func(b *vector.Batch) error {
-				first += b.Rows
-				return p.probeChunk(table, b, found, first-b.Rows, len(rest) == 0)
+		err = t.withTable(chunk, 0, len(pieces), func(p *Prober, table *Table, i int) error {
+			end := starts[i]
+			return pieces[i].Each(t.Env, probe.Columns, func(b *vector.Batch) error {
+				end += b.Rows
+				return p.probeChunk(table, b, found, end-b.Rows, len(rest) == 0)
 			})
 		})
-		if err != nil {
-			return err
-		}
 	}
-	return nil
+	return err
+}
+
+// sorted copies the build side in the order in which its rows are preferred.
+func (t Team) sorted(build Side) (Side, error) {
+	env := t.Env
+	env.Allowance /= 2
+	runs, err := sorting.Runs(env, t.Spec.order, build.Pages, build.Columns, t.parallel())
+	if err != nil {
+		return Side{}, err
+	}
+	defer sorting.Free(runs)
+	build.release()
+	build = Side{Schema: expr.Types(t.Spec.Build), Columns: exchange.AllColumns(len(t.Spec.Build)), Consume: true}
+	writer := env.Store.New(env.Account, build.Schema, exchange.Options{}).NewWriter(env.Allowance)
+	if err = sorting.Merge(env, t.Spec.order, runs, sorting.Range{}, writer.Push); err == nil {
+		build.Pages, err = writer.Take()
+	}
+	return build, err
 }
 
 // pagesWithin counts the pages, at least one, whose table fits in limit.

@@ -19,8 +19,6 @@ type Prober struct {
 	spec     *Spec
 	next     operator.Emit
 	residual *expr.Predicate
-	bounds   *boundWords
-	hasher   *branchHasher
 
 	table *Table
 	batch *vector.Batch
@@ -28,14 +26,13 @@ type Prober struct {
 	// found says which rows of the batch have matched. It is empty if the join need not know.
 	found []bool
 	tally tally
-	// branch ends with the branch whose chains are being walked, if any is.
-	branch []branchIndex
 
-	heads, candidates pairs
-	hashes            hashScratch
-	flags             []bool
-	rows              []int32
-	output, tested    assembler
+	finder         chainFinder
+	searcher       searcher
+	candidates     pairs
+	flags          []bool
+	rows           []int32
+	output, tested assembler
 }
 
 // NewProber makes a prober that emits to next.
@@ -47,20 +44,13 @@ func NewProber(env operator.Env, spec *Spec, next operator.Emit) (*Prober, error
 	if spec.Residual != nil {
 		p.residual, err = env.Timings.NewPredicate(env.Account, spec.Residual, spec.residualColumns)
 	}
-	if err == nil && len(spec.bounds) > 0 {
-		p.bounds, err = newBoundWords(env.Account, spec.bounds, func(b bound) *expr.Expr { return b.probe }, spec.Probe)
-	}
-	if err == nil && len(spec.alternatives) > 0 {
-		probeSide := func(a alternative) []*expr.Expr { return a.probe }
-		p.hasher, err = newBranchHasher(env.Account, spec.alternatives, probeSide, spec.Probe)
-	}
 	return p, err
 }
 
 // Probe joins a batch with the whole build side.
 func (p *Prober) Probe(table *Table, b *vector.Batch) error {
 	// Where a row can match only once, the pairs count the matched rows.
-	p.begin(table, b, p.spec.ProbeRows != None || p.spec.Pairs && table.canRepeat())
+	p.begin(table, b, p.spec.ProbeRows != None || p.spec.Pairs && table.chained.Load())
 	defer p.publish(true)
 	if err := p.match(); err != nil {
 		return err
@@ -79,37 +69,34 @@ func (p *Prober) begin(table *Table, b *vector.Batch, tracksRows bool) {
 	}
 }
 
-func (p *Prober) match() error {
-	if p.table.ranges != nil {
-		return p.matchRanges()
-	}
-	if p.table.branches != nil && p.hasher.hash(p.batch) {
-		return p.matchBranches()
-	}
-	p.heads.resize(p.batch.Rows)
-	heads := p.dropNulls(p.table.lookUp(p.keys, p.heads, &p.hashes))
+func (p *Prober) match() (err error) {
+	heads := p.finder.find(p.table, p.keys, p.batch.Rows)
 	switch {
 	case len(heads.probe) == 0:
 		return nil
 	case !p.table.chained.Load() || (p.spec.onlyKeysMatter() && p.table.buckets == nil):
 		return p.accept(heads, len(heads.probe) == p.batch.Rows)
+	case p.table.sorted != nil:
+		if heads, err = p.searchChains(heads); err != nil {
+			return err
+		}
 	}
-	return p.walkChains(heads, p.table.next)
+	return p.walkChains(heads)
 }
 
-func (p *Prober) walkChains(heads pairs, next []int32) error {
+func (p *Prober) walkChains(heads pairs) error {
 	switch {
 	case p.spec.Pairs:
-		_, err := p.walk(heads, next, math.MaxInt)
+		_, err := p.walk(heads, math.MaxInt)
 		return err
 	case p.spec.BuildRows != None:
-		_, err := p.walk(p.dropMarkedChains(heads), next, math.MaxInt)
+		_, err := p.walk(p.dropMarkedChains(heads), math.MaxInt)
 		return err
 	}
 	// One match is enough, so chains are walked in ever longer steps.
 	for steps := 1; len(heads.probe) > 0; steps *= 2 {
 		var err error
-		if heads, err = p.walk(heads, next, steps); err != nil {
+		if heads, err = p.walk(heads, steps); err != nil {
 			return err
 		}
 		p.flags = vector.Resize(p.flags, len(heads.probe))
@@ -119,26 +106,6 @@ func (p *Prober) walkChains(heads pairs, next []int32) error {
 		heads = heads.keep(p.flags)
 	}
 	return nil
-}
-
-func (p *Prober) dropNulls(heads pairs) pairs {
-	for k, key := range p.keys {
-		if !p.spec.NullsMatch[k] || p.table.buckets == nil {
-			heads = p.dropNullsOf(key, heads)
-		}
-	}
-	return heads
-}
-
-func (p *Prober) dropNullsOf(key *vector.Vector, heads pairs) pairs {
-	if key.Valid == nil {
-		return heads
-	}
-	p.flags = vector.Resize(p.flags, len(heads.probe))
-	for i, row := range heads.probe {
-		p.flags[i] = !key.IsNull(int(row))
-	}
-	return heads.keep(p.flags)
 }
 
 // dropMarkedChains lets only the first probe row of a key mark that key's build rows.
@@ -158,9 +125,9 @@ func (p *Prober) dropMarkedChains(heads pairs) pairs {
 }
 
 // walk follows each chain for up to steps rows, and returns where the unfinished ones stand.
-func (p *Prober) walk(heads pairs, next []int32, steps int) (pairs, error) {
+func (p *Prober) walk(heads pairs, steps int) (pairs, error) {
 	p.candidates.resize(p.env.BatchRows)
-	out, n, unfinished := p.candidates, 0, 0
+	out, next, n, unfinished := p.candidates, p.table.next, 0, 0
 	for i, row := range heads.probe {
 		at := heads.build[i]
 		for left := steps; at >= 0 && left > 0; left-- {
@@ -179,14 +146,30 @@ func (p *Prober) walk(heads pairs, next []int32, steps int) (pairs, error) {
 	return heads.head(unfinished), p.accept(out.head(n), false)
 }
 
+// sameKeys flags the candidates from a chain whose keys are equal. Only a hashed index chains any others.
 func (p *Prober) sameKeys(candidates pairs) []bool {
-	p.flags = kernel.AllTrue(p.flags, len(candidates.probe))
 	if p.table.buckets != nil {
-		for k, key := range p.keys {
-			kernel.MatchPairs(key, candidates.probe, p.table.keys[k], candidates.build, p.flags)
-		}
+		return p.compareKeys(candidates)
+	}
+	p.flags = kernel.AllTrue(p.flags, len(candidates.probe))
+	return p.flags
+}
+
+func (p *Prober) compareKeys(candidates pairs) []bool {
+	p.flags = kernel.AllTrue(p.flags, len(candidates.probe))
+	for k, key := range p.keys {
+		kernel.MatchPairs(key, candidates.probe, p.table.keys[k], candidates.build, p.flags)
 	}
 	return p.flags
+}
+
+// firstMatches keeps, of matches in order, each probe row's first.
+func (p *Prober) firstMatches(matches pairs) pairs {
+	p.flags = vector.Resize(p.flags, len(matches.probe))
+	for i, row := range matches.probe {
+		p.flags[i], p.found[row] = !p.found[row], true
+	}
+	return matches.keep(p.flags)
 }
 
 // accept tests candidates and acts on the matches. Whole says that the
@@ -198,7 +181,6 @@ func (p *Prober) accept(candidates pairs, whole bool) error {
 	if p.table.buckets != nil {
 		candidates = candidates.keep(p.sameKeys(candidates))
 	}
-	candidates = p.dropProposed(candidates)
 	p.noteTested(candidates)
 	if p.residual != nil && len(candidates.probe) > 0 {
 		tested := p.tested.pairs(p.batch, p.table, candidates, whole && len(candidates.probe) == p.batch.Rows)
@@ -210,6 +192,9 @@ func (p *Prober) accept(candidates pairs, whole bool) error {
 			candidates.probe[i], candidates.build[i] = candidates.probe[k], candidates.build[k]
 		}
 		candidates = candidates.head(len(kept))
+	}
+	if p.spec.order != nil {
+		candidates = p.firstMatches(candidates)
 	}
 	p.tally.pairs += int64(len(candidates.probe))
 	if len(p.found) > 0 {
@@ -270,10 +255,8 @@ func (p *Prober) emitProbeRows() error {
 	return p.next(p.output.probeRows(p.batch, rows))
 }
 
-// EmitBuildRows outputs the matched, unmatched or marked build rows from first up to end. It is called after all
-// probing is done.
-func (p *Prober) EmitBuildRows(table *Table, first, end int) error {
-	for ; first < end && p.spec.BuildRows != None; first += p.env.BatchRows {
+func (p *Prober) emitBuildRows(table *Table, first, end int) error {
+	for ; first < end; first += p.env.BatchRows {
 		matched := table.matched[first:min(end, first+p.env.BatchRows)]
 		rows := p.selectRows(p.spec.BuildRows, matched, first)
 		if len(rows) == 0 {

@@ -1,4 +1,4 @@
-// Package join joins by keys or by inequalities. It handles every kind of join, with either input as the build side.
+// Package join joins by keys, inequalities and ORs of them. It handles every kind of join, with either input as the build side.
 //
 // The build side is loaded into a Table and indexed. For each batch of the probe side, the index proposes pairs of
 // rows. It may propose too many but never too few, because each pair is then tested against the keys and the residual
@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/engine/internal/operator"
+	"github.com/daftui/daftui/engine/internal/operator/sorting"
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/types"
 )
@@ -38,7 +39,9 @@ type Spec struct {
 	ProbeRows, BuildRows Rows
 	// Single makes a second match for a probe row an error.
 	Single bool
-	Mark   expr.ColumnID
+	// Order, if set, makes an as-of join: a probe row is paired only with its first match in this order of build rows.
+	Order []expr.SortKey
+	Mark  expr.ColumnID
 	// RepeatsBuildRows is a hint that each build row comes out several times.
 	RepeatsBuildRows bool
 	// In, if set, makes the mark follow SQL's IN.
@@ -48,10 +51,12 @@ type Spec struct {
 
 	output, residual []origin
 	residualColumns  []expr.Column
-	// bounds are the inequalities by which a join without keys is indexed.
-	bounds []bound
-	// alternatives are the branches of an OR by which it is indexed instead.
-	alternatives []alternative
+	order            *sorting.Spec
+	// branches are what the residual is searched by. They read the columns in searched, and need a scale for each
+	// of the values in ranked.
+	branches []branch
+	searched [2]searchedColumns
+	ranked   []*expr.Expr
 }
 
 // InList describes the whole build side. IN needs that in every partition, to tell FALSE from NULL.
@@ -91,36 +96,44 @@ func (s *Spec) Prepare() error {
 		}
 		return list, columns, err
 	}
-	if len(s.BuildKeys) == 0 {
-		if s.alternatives = s.findAlternatives(); s.alternatives == nil {
-			s.bounds = s.findBounds()
-		}
-	}
 	var err error
 	if s.output, _, err = origins(expr.IDs(s.Output)); err != nil {
 		return err
 	}
-	s.residual, s.residualColumns, err = origins(s.Residual.Columns())
+	if s.residual, s.residualColumns, err = origins(s.Residual.Columns()); err != nil {
+		return err
+	}
+	if len(s.Order) > 0 {
+		s.order, err = sorting.NewSpec(s.Build, s.Build, s.Order, 0)
+	}
+	s.prepareSearch()
 	return err
 }
 
-// sidesOf gives a test's two arguments if each is over one side, and says whether the probe side's came first.
-func (s *Spec) sidesOf(test *expr.Expr) (build, probe *expr.Expr, swapped bool) {
-	isOver := func(e *expr.Expr, side []expr.Column) bool {
-		ids := e.Columns()
-		return len(ids) > 0 && !e.Volatile() && !slices.ContainsFunc(ids, func(id expr.ColumnID) bool {
-			return expr.Position(side, id) < 0
-		})
+func (s *Spec) prepareSearch() {
+	s.branches = s.findBranches()
+	for _, b := range s.branches {
+		for _, bound := range b.bounds {
+			if value := bound.ranked(); value != nil && indexOf(s.ranked, value) < 0 {
+				s.ranked = append(s.ranked, value)
+			}
+		}
 	}
-	switch args := test.Args; {
-	case len(args) != 2:
-	case isOver(args[0], s.Build) && isOver(args[1], s.Probe):
-		return args[0], args[1], false
-	case isOver(args[1], s.Build) && isOver(args[0], s.Probe):
-		return args[1], args[0], true
+	for own, columns := range [...][]expr.Column{probeSide: s.Probe, buildSide: s.Build} {
+		searched := &s.searched[own]
+		for i, column := range columns {
+			if expr.Position(s.residualColumns, column.ID) >= 0 || len(s.Order) > 0 && s.Order[0].Column.ID == column.ID {
+				searched.columns, searched.positions = append(searched.columns, column), append(searched.positions, i)
+			}
+		}
 	}
-	return nil, nil, false
 }
+
+// oneMatchIsEnough reports whether a probe row is done with once it has matched.
+func (s *Spec) oneMatchIsEnough() bool { return !s.Pairs && s.BuildRows == None || s.order != nil }
+
+// retiresBuildRows reports whether a build row is done with once it has met the residual.
+func (s *Spec) retiresBuildRows() bool { return !s.Pairs && s.BuildRows != None && s.Residual != nil }
 
 // onlyKeysMatter reports whether it is enough to know which keys the build side has.
 func (s *Spec) onlyKeysMatter() bool { return !s.Pairs && s.BuildRows == None && s.Residual == nil }

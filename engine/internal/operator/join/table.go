@@ -8,18 +8,8 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// indexBytesPerRow bounds what any index takes beside the rows.
+// indexBytesPerRow bounds what any index of the keys takes beside the rows.
 const indexBytesPerRow = 24
-
-// Side is the rows of one side of a join, in pages.
-type Side struct {
-	Schema []types.Type
-	Pages  []*exchange.Page
-	// Columns has the position in Schema of each of the side's columns.
-	Columns []int
-	// Consume says that the pages have no other reader, and may be freed.
-	Consume bool
-}
 
 // TableBytes is about the memory that a table of a build side needs.
 func (s *Spec) TableBytes(build Side) int64 {
@@ -27,14 +17,15 @@ func (s *Spec) TableBytes(build Side) int64 {
 	if rows > exchange.MaxTableRows {
 		return 1 << 62
 	}
-	return exchange.TableBytes(build.Pages, build.Columns) +
-		rows*int64(indexBytesPerRow+len(s.alternatives)*alternativeBytesPerRow)
-}
-
-func (s Side) release() {
-	if s.Consume {
-		exchange.Free(s.Pages)
+	perRow := indexBytesPerRow + len(s.branches)*branchBytesPerRow + len(s.ranked)*scaleBytesPerRow
+	if len(s.branches) > 0 {
+		perRow += sortedBytesPerRow
 	}
+	size := exchange.TableBytes(build.Pages, build.Columns) + rows*int64(perRow)
+	if len(s.ranked) > 0 { // A scale has a copy of its text.
+		size += int64(len(s.ranked)) * exchange.TableBytes(build.Pages, build.Positions(s.searched[buildSide].positions))
+	}
+	return size
 }
 
 // Table is the build side, indexed by its keys. Any number of workers can probe it.
@@ -43,10 +34,9 @@ type Table struct {
 	rows *exchange.Table
 	keys []*vector.Vector
 	index
-	// ranges replaces the index if the spec has bounds.
-	ranges *rangeIndex
-	// branches, if set, has an index for each branch of an OR.
-	branches []branchIndex
+	// sorted, if set, searches the long chains of the index.
+	sorted *sortedIndex
+	scales []scale
 	// matched is written by all workers without a lock: they only ever store true.
 	matched []bool
 	coded   []codedColumn
@@ -68,6 +58,12 @@ func NewTable(env operator.Env, spec *Spec, build Side, spare int64, parallel ex
 	if spare, err = t.codeColumns(spare); err == nil {
 		err = t.buildIndex(env, spare)
 	}
+	if err == nil && len(spec.branches) > 0 && t.chained.Load() {
+		err = t.buildSorted(env)
+	}
+	if err == nil && len(t.keys) == 0 && t.sorted == nil {
+		env.Note("nested loop")
+	}
 	if err == nil && (spec.BuildRows != None || spec.Pairs) {
 		t.matched, err = allocate[bool](&t.index, rows.Rows)
 	}
@@ -81,21 +77,7 @@ func NewTable(env operator.Env, spec *Spec, build Side, spare int64, parallel ex
 // buildIndex picks the cheapest index that the keys allow.
 func (t *Table) buildIndex(env operator.Env, spare int64) error {
 	const cachedSlots, slotsPerRow, cachedBits, bitsPerRow = 128 << 10, 8, 8 << 20, 512
-	if len(t.spec.bounds) > 0 && t.size > 1 {
-		env.Note("sorted index on the inequalities")
-		return t.buildRanges()
-	}
-	if len(t.spec.alternatives) > 0 && t.size > 1 {
-		if err := t.buildBranches(); err != nil {
-			return err
-		}
-	}
-	if t.branches != nil {
-		env.Note("hash index for each branch of the OR")
-		return t.chainAll()
-	}
 	if len(t.keys) == 0 {
-		env.Note("nested loop")
 		return t.chainAll()
 	}
 	key := t.keys[0]
@@ -127,8 +109,29 @@ func (t *Table) buildIndex(env operator.Env, spare int64) error {
 // Rows is the number of build rows.
 func (t *Table) Rows() int { return t.size }
 
-// canRepeat reports whether a probe row may match several rows.
-func (t *Table) canRepeat() bool { return t.chained.Load() || t.ranges != nil || t.branches != nil }
+// chainFinder looks keys up in a table. It serves one worker.
+type chainFinder struct {
+	heads  pairs
+	hashes hashScratch
+	flags  []bool
+}
+
+// find pairs each of n rows that has a chain with the chain's first row. The pairs are lent until the next call.
+func (f *chainFinder) find(t *Table, keys []*vector.Vector, n int) pairs {
+	f.heads.resize(n)
+	heads := t.lookUp(keys, f.heads, &f.hashes)
+	for k, key := range keys {
+		if key.Valid == nil || t.spec.NullsMatch[k] && t.buckets != nil {
+			continue
+		}
+		f.flags = vector.Resize(f.flags, len(heads.probe))
+		for i, row := range heads.probe {
+			f.flags[i] = !key.IsNull(int(row))
+		}
+		heads = heads.keep(f.flags)
+	}
+	return heads
+}
 
 // Free counts the rows that matched, and gives back the table's memory.
 func (t *Table) Free() {
@@ -137,6 +140,9 @@ func (t *Table) Free() {
 	}
 	t.matched = nil
 	t.rows.Free()
+	for _, s := range t.scales {
+		s.buffer.Free()
+	}
 	for _, block := range t.blocks {
 		t.account.Free(block)
 	}
