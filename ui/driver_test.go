@@ -186,7 +186,21 @@ func (p *playback) Start(ctx context.Context, query Query, settings Settings) (J
 }
 
 func (p *playback) Compare(context.Context, Query, Settings, func(done, total int)) (*record.Comparison, error) {
-	return p.CompareRuns(p.static, p.adaptive), nil
+	return raced(p.static, p.adaptive), nil
+}
+
+// raced compares two runs as if each had been repeated, with a little noise.
+func raced(baseline, candidate *record.Run) *record.Comparison {
+	repeated := func(run *record.Run, factors ...float64) (runs []*record.Run) {
+		for _, factor := range factors {
+			runs = append(runs, run.Clone())
+			if seconds := runs[len(runs)-1].Seconds; seconds != nil {
+				*seconds *= factor
+			}
+		}
+		return runs
+	}
+	return record.Compare(repeated(baseline, 1, 1.02, 0.99, 1.01, 0.98), repeated(candidate, 1, 0.99, 1.01, 1.03, 0.98))
 }
 
 func (p *playback) CompareRuns(left, right *record.Run) *record.Comparison {
@@ -195,8 +209,8 @@ func (p *playback) CompareRuns(left, right *record.Run) *record.Comparison {
 
 func (p *playback) Suite(_ context.Context, format string, _ Settings, _ func(*record.Suite)) (*record.Suite, error) {
 	queries := []record.SuiteQuery{
-		{Label: "Q1", Title: "A title", Status: record.Done, Comparison: p.CompareRuns(p.static, p.adaptive)},
-		{Label: "Q2", Title: "A title", Status: record.Done, Comparison: p.CompareRuns(p.adaptive, p.static)},
+		{Label: "Q1", Title: "A title", Status: record.Done, Comparison: raced(p.static, p.adaptive)},
+		{Label: "Q2", Title: "A title", Status: record.Done, Comparison: raced(p.adaptive, p.static)},
 		{Label: "Q3", Title: "A title", Status: record.Failed, Error: "the disk is full"},
 	}
 	set := record.SuiteSet{Name: "tpch:1", Format: format, Queries: queries, Total: record.Total(queries)}

@@ -16,6 +16,9 @@ type compareScreen struct {
 	plans list
 	// shown is the comparison that the cursor belongs to.
 	shown *record.Comparison
+	// firstPlan is the item of the plans' first line, and stops are the items at which a difference begins.
+	firstPlan int
+	stops     []int
 }
 
 func newCompareScreen(w *workspace) screen {
@@ -31,22 +34,21 @@ func (s *compareScreen) layout(cells, height int) block {
 		sides, question = "engines", "How does SQLite fare beside the local engine?"
 	}
 	if w.isBusy(comparing) {
-		return w.waiting("Compare", "Running both "+sides+" by turns", cells, height)
+		return w.waiting("Compare", "Running both sides by turns", cells, height)
 	}
 	if c == nil {
 		return placeholder("Compare", cells, height, text.Bold.Text(question),
 			text.Dim.Text("Run the query in both "+sides+" and see the two plans side by side."), nil,
 			hintRow(w.compareKey().line("compare the "+sides), s.pickKey().line("pick two runs from the history")))
 	}
+	totals := append([]text.Line{view.Verdict(c, inner)}, view.CompareTotals(c, inner)...)
+	top := min(len(totals), max(height/2-2, 4)) + 2
+	box := text.Box{Title: text.Dotted(text.Plain.Text("Compare"), text.Bold.Text(c.Label))}
+	p := s.fill(c, inner)
 	if s.shown != c {
 		s.shown, s.plans = c, list{}
 		s.plans.cursor = s.nextDifference(-1, 1)
 	}
-	totals := append([]text.Line{view.Verdict(c, inner)}, view.CompareTotals(c, inner)...)
-	top := min(len(totals), max(height/2-2, 4)) + 2
-	box := text.Box{Title: text.Dotted(text.Plain.Text("Compare"), text.Bold.Text(c.Label))}
-	heads, items := view.ComparePlans(c, inner)
-	p := pane{title: text.Plain.Text("Plans"), heads: []text.Line{heads}, items: items}
 	if inner >= view.SideBySideCells {
 		p.note = text.Join(text.Gap(2),
 			text.Bad.Text("- gone"), text.Good.Text("+ new"), text.Warn.Text("≠ changed"), text.Change.Text("↻ why"))
@@ -54,15 +56,40 @@ func (s *compareScreen) layout(cells, height int) block {
 	return stacked(boxed(box, text.Indent(totals, 1), cells, top), s.place(&s.plans, p, cells, height-top))
 }
 
-// nextDifference is the next line in a direction where a stretch of differences begins, or else from.
-func (s *compareScreen) nextDifference(from, direction int) int {
-	plan := s.work.comparison.Plan
-	for i := from + direction; i >= 0 && i < len(plan); i += direction {
-		if plan[i].Kind != record.ChangeSame && (i == 0 || plan[i-1].Kind == record.ChangeSame) {
-			return i
+// fill lists what differs in the rows, the SQL and the CTEs, and then the plans.
+func (s *compareScreen) fill(c *record.Comparison, cells int) pane {
+	heads, plans := view.ComparePlans(c, cells)
+	p, title := pane{title: text.Plain.Text("Differences")}, (text.Accent | text.Bold).Text
+	s.stops = nil
+	for _, section := range view.CompareSections(c, cells) {
+		s.stops = append(s.stops, len(p.items))
+		p.items = append(p.items, singles(slices.Concat([]text.Line{title(section.Title)}, section.Lines))...)
+		p.items[len(p.items)-1] = append(p.items[len(p.items)-1], nil)
+	}
+	if len(p.items) > 0 {
+		p.items = append(p.items, []text.Line{title("Plans"), heads})
+	} else {
+		p.title, p.heads = text.Plain.Text("Plans"), []text.Line{heads}
+	}
+	s.firstPlan, p.items = len(p.items), append(p.items, plans...)
+	for i, change := range c.Plan {
+		if change.Kind != record.ChangeSame && (i == 0 || c.Plan[i-1].Kind == record.ChangeSame) {
+			s.stops = append(s.stops, s.firstPlan+i)
 		}
 	}
-	return max(from, 0)
+	return p
+}
+
+// nextDifference is the next item in a direction where a stretch of differences begins, or else from.
+func (s *compareScreen) nextDifference(from, direction int) int {
+	at, found := slices.BinarySearch(s.stops, from)
+	if direction < 0 || found {
+		at += direction
+	}
+	if at < 0 || at >= len(s.stops) {
+		return max(from, 0)
+	}
+	return s.stops[at]
 }
 
 func (s *compareScreen) pickKey() action {
@@ -84,17 +111,18 @@ func (s *compareScreen) actions() []action {
 	}
 	next := func(step int) { s.plans.choose(s.nextDifference(s.plans.cursor, step)) }
 	details := func() {
-		change := c.Plan[clamp(s.plans.cursor, len(c.Plan))]
+		change := c.Plan[clamp(s.plans.cursor-s.firstPlan, len(c.Plan))]
 		w.read(text.Plain.Text("Difference"), func(cells int) []text.Line { return differenceDetail(c, change, cells) })
 	}
 	copyReport := func() tea.Cmd { return w.copyLines("the comparison", view.CompareReport(c, pipedCells)) }
 	return append(when(compared,
 		bindPair("[ ]", "differences", "previous and next difference", next),
-		bind("enter", "details", "show a difference in full", just(details)).when(len(c.Plan) > 0),
+		bind("enter", "details", "show a difference in full", just(details)).when(len(c.Plan) > 0 && s.plans.cursor >= s.firstPlan),
 		open("o", "open the second run", c.Candidate),
 		open("O", "open the first run", c.Baseline),
 		copyKey(copyReport).hinted(false),
-	), w.compareKey(), s.pickKey(), w.exportKey().when(compared), w.settingsKey().when(!compared))
+	), w.compareKey(), s.pickKey(),
+		w.exportKey().when(compared), w.settingsKey().when(!compared))
 }
 
 // differenceDetail is both sides of a line in full, and the re-plans behind it.

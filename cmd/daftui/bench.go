@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +23,7 @@ type benchFlags struct {
 	engineFlags
 	queries      []int
 	repeat       int
+	budget       time.Duration
 	peer, format string
 }
 
@@ -45,7 +47,7 @@ The timings are not comparable to official TPC results.`,
 		flags.queries, err = parseQueryList(text)
 		return err
 	}}, "queries", "numbers and ranges, such as 1-10,18 (default all)")
-	repeatFlag(command, &flags.repeat)
+	raceFlags(command, &flags.repeat, &flags.budget, workbench.DefaultSuiteBudget)
 	choiceFlag(command, &flags.peer, "peer", "also time this program from PATH", "duckdb")
 	choiceFlag(command, &flags.format, "format", "the report as", formatTable, export.JSON, ui.HTML, ui.Markdown)
 	flags.register(command)
@@ -85,7 +87,7 @@ func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (e
 	}
 	bench := workbench.Bench{
 		Queries: flags.queries, Repeat: flags.repeat, Settings: flags.settings.Engine, Version: version(),
-		Progress: a.showSuiteProgress,
+		Budget: flags.budget, Progress: a.showSuiteProgress,
 	}
 	if flags.peer != "" {
 		if flags.options.Address != record.EngineLocal {

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -60,12 +62,25 @@ func countFlag(command *cobra.Command, target *int, name, usage string, check fu
 	command.Flags().Var(value, name, usage)
 }
 
-func repeatFlag(command *cobra.Command, repeat *int) {
-	countFlag(command, repeat, "repeat", "timed runs in each mode, after one to warm up", func() error {
+// raceFlags say how long two variants are timed.
+func raceFlags(command *cobra.Command, repeat *int, budget *time.Duration, defaultBudget time.Duration) {
+	both := func() error {
+		if *repeat > 0 && *budget > 0 {
+			return errors.New("give only one of --budget and --repeat")
+		}
+		return nil
+	}
+	command.Flags().Var(&checked{kind: "TIME", text: defaultBudget.String(), accept: func(text string) (err error) {
+		if *budget, err = time.ParseDuration(text); err != nil || *budget <= 0 {
+			return errors.New("give a time such as 30s or 2m")
+		}
+		return both()
+	}}, "budget", "how long a comparison goes on while its verdict is open")
+	countFlag(command, repeat, "repeat", "time each side exactly N times, after one run to warm up", func() error {
 		if *repeat > setting.MaxRepeat {
 			return fmt.Errorf("give at most %d", setting.MaxRepeat)
 		}
-		return nil
+		return both()
 	})
 }
 

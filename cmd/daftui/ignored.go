@@ -28,9 +28,10 @@ func refuseIgnored(command *cobra.Command, args []string) error {
 		if _, isSlice := flag.Value.(pflag.SliceValue); isSlice {
 			repeatable = true
 		}
+		repeatable = repeatable || command.Name() == "compare" && slices.Contains(queryFlagNames, flag.Name)
 		switch {
 		case seen[flag.Name] && !repeatable:
-			refusal = repeatedFlag(command, flag)
+			refusal = usagef("%s is given more than once, and only the last would count; give it once", spellFlag(flag))
 		case value == "" && flag.Name != "query": // Often a shell variable that is not set.
 			refusal = usagef("%s has an empty value", spellFlag(flag))
 		}
@@ -41,14 +42,6 @@ func refuseIgnored(command *cobra.Command, args []string) error {
 		return cmp.Or(refusal, err)
 	}
 	return cmp.Or(refuseOnSpark(command), refuseOnSQLite(command))
-}
-
-func repeatedFlag(command *cobra.Command, flag *pflag.Flag) error {
-	advice := "give it once"
-	if command.Name() == "compare" && slices.Contains(queryFlagNames, flag.Name) {
-		advice = "to compare two queries, run each with --record, and compare the two records"
-	}
-	return usagef("%s is given more than once, and only the last would count; %s", spellFlag(flag), advice)
 }
 
 func refuseOnSpark(command *cobra.Command) error {
@@ -75,10 +68,16 @@ func refuseOnSpark(command *cobra.Command) error {
 }
 
 func refuseOnSQLite(command *cobra.Command) error {
-	// In a comparison, the flags are for the local engine's side.
-	compares := command.Name() == "compare" || !command.HasParent()
+	// Where SQLite is set beside the local engine, the flags are for the local engine's side.
+	if command.Name() == "compare" || !command.HasParent() {
+		return nil
+	}
+	return refuseUnheededBySQLite(command)
+}
+
+func refuseUnheededBySQLite(command *cobra.Command) error {
 	flag := command.Flags().Lookup("engine")
-	if flag == nil || flag.Value.String() != record.EngineSQLite || compares {
+	if flag == nil || flag.Value.String() != record.EngineSQLite {
 		return nil
 	}
 	var unheeded []string
@@ -141,8 +140,7 @@ func alwaysRefuse(command *cobra.Command, name, where string) {
 func refuseSecondSplit(splits []string) error {
 	seen := map[string]bool{}
 	for _, split := range splits {
-		parts := strings.Split(strings.ToLower(split), ":")
-		table := strings.Join(parts[:max(len(parts)-2, 0)], ":")
+		table := splitTable(split)
 		if seen[table] {
 			return usagef("--split names the table %s twice; give one split for each table", table)
 		}

@@ -1,13 +1,15 @@
 package record
 
 // Two plans are aligned like two texts: each is flattened to lines, and the longest common subsequence is kept.
-// A join is identified by the relations below it, so it stays itself when its sides are swapped, and is not taken
-// for another join that only has the same condition. Any other operator is identified by its kind and detail.
+// What is common is an operator's identity, and not its text: its kind, and the set of the relations below it. So a
+// join stays itself when its sides are swapped, and is not taken for another that only has the same condition, and a
+// scan stays itself when its conditions change. Paired lines are then the same only if their texts are.
 
 import (
 	"hash/maphash"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // maxAlignedCells bounds the work of aligning two plans. Larger ones are shown as replaced whole.
@@ -24,8 +26,8 @@ type flatLine struct {
 }
 
 type identity struct {
-	kind, detail string
-	// relations is the set of the relations below a join, as a sum of hashes.
+	family string
+	// relations is the set of the relations below the operator, as a sum of hashes.
 	relations uint64
 }
 
@@ -34,8 +36,43 @@ type relationSets struct {
 	seed   maphash.Seed
 	stages map[int]*Stage
 	known  map[*Operator]uint64
+	naming
+}
+
+// naming is how two runs name their relations alike. A table that each scans once goes by its name alone, so it may
+// get another alias or move into a CTE.
+type naming struct {
+	// repeated has the tables that a run scans more than once.
+	repeated map[string]bool
 	// byCTE tells apart the scans of one table in different CTEs. It needs origins in both of the runs.
 	byCTE bool
+}
+
+func namingOf(runs ...*Run) naming {
+	n := naming{repeated: map[string]bool{}, byCTE: true}
+	for _, run := range runs {
+		n.byCTE = n.byCTE && run.hasOrigins()
+		seen := map[string]bool{}
+		for _, stage := range run.Stages {
+			stage.Root.Walk(func(o *Operator) {
+				if o.Scan != nil && stage.Status != Skipped {
+					n.repeated[o.Scan.Table] = n.repeated[o.Scan.Table] || seen[o.Scan.Table]
+					seen[o.Scan.Table] = true
+				}
+			})
+		}
+	}
+	return n
+}
+
+func (n naming) relation(leaf *Operator) [3]string {
+	switch {
+	case leaf.Scan != nil && !n.repeated[leaf.Scan.Table]:
+		return [...]string{OpScan, leaf.Scan.Table, ""}
+	case n.byCTE && leaf.Origin != nil:
+		return [...]string{leaf.Kind, leaf.Detail, leaf.Origin.CTE}
+	}
+	return [...]string{leaf.Kind, leaf.Detail, ""}
 }
 
 func (s *relationSets) below(o *Operator) uint64 {
@@ -48,11 +85,7 @@ func (s *relationSets) below(o *Operator) uint64 {
 	case o.Stage != nil && s.stages[*o.Stage] != nil:
 		sum = s.below(s.stages[*o.Stage].Root)
 	case len(o.Children) == 0:
-		relation := [...]string{o.Kind, o.Detail, ""}
-		if s.byCTE && o.Origin != nil {
-			relation[2] = o.Origin.CTE
-		}
-		sum = maphash.Comparable(s.seed, relation)
+		sum = maphash.Comparable(s.seed, s.relation(o))
 	}
 	for _, child := range o.Children {
 		sum += s.below(child)
@@ -67,14 +100,14 @@ func (r *Run) hasOrigins() bool {
 
 // flatten joins a run's stages into one tree. A stage takes the place of the
 // Read that first reads it, and stages that nothing reads follow at the top level.
-func flatten(run *Run, seed maphash.Seed, byCTE bool) []flatLine {
+func flatten(run *Run, seed maphash.Seed, names naming) []flatLine {
 	unvisited := map[int]*Stage{}
 	for i := range run.Stages {
 		if stage := &run.Stages[i]; stage.Root != nil {
 			unvisited[stage.ID] = stage
 		}
 	}
-	sets := &relationSets{seed: seed, stages: maps.Clone(unvisited), known: map[*Operator]uint64{}, byCTE: byCTE}
+	sets := &relationSets{seed: seed, stages: maps.Clone(unvisited), known: map[*Operator]uint64{}, naming: names}
 	var lines []flatLine
 	var visit func(stage *Stage, operator *Operator, depth int)
 	visit = func(stage *Stage, operator *Operator, depth int) {
@@ -106,38 +139,49 @@ func flatten(run *Run, seed maphash.Seed, byCTE bool) []flatLine {
 }
 
 func newLine(stage *Stage, operator *Operator, depth int, sets *relationSets) flatLine {
-	line := flatLine{identity: identity{kind: operator.Kind}, reads: operator.Stage != nil, PlanLine: PlanLine{
+	line := flatLine{reads: operator.Stage != nil, PlanLine: PlanLine{
 		Depth: depth, Stage: stage.ID, Operator: operator.ID, Kind: operator.Kind, Detail: operator.Detail,
 		EstimatedRows: operator.EstimatedRows, Rows: operator.Rows, Seconds: operator.Seconds,
 	}}
 	if operator == stage.Root && stage.Exchange != nil {
 		line.Exchange = stage.Exchange.Kind
 	}
-	if operator.Family() == OpJoin {
-		line.identity.relations = sets.below(operator)
-	} else if !line.reads {
-		line.identity.detail = operator.Detail
+	line.identity = identity{family: operator.Family(), relations: sets.below(operator)}
+	if operator.Kind == OpPartialAggregate { // It has the same relations as the Aggregate that ends it.
+		line.identity.family = operator.Kind
 	}
-	if operator.Scan != nil {
-		line.table = operator.Scan.Table
+	if scan := operator.Scan; scan != nil {
+		line.table = scan.Table
+		if len(scan.Indexes) > 0 {
+			line.Detail += " by " + strings.Join(scan.Indexes, ", ")
+		}
+		if len(scan.Filters) > 0 { // The order in which they are tested may change from run to run.
+			line.Detail += " where " + strings.Join(slices.Sorted(slices.Values(scan.Filters)), " AND ")
+		}
 	}
 	return line
 }
 
+// paired makes one line of two operators. Two joins of other relations are never the same.
+func paired(left, right *flatLine) PlanChange {
+	change := PlanChange{Kind: ChangeChanged, Baseline: &left.PlanLine, Candidate: &right.PlanLine}
+	sameText := left.Kind == right.Kind && left.Exchange == right.Exchange &&
+		(left.Detail == right.Detail || left.reads && right.reads)
+	if sameText && (left.identity == right.identity || left.identity.family != OpJoin) {
+		change.Kind = ChangeSame
+	}
+	return change
+}
+
 func alignPlans(baseline, candidate *Run) []PlanChange {
-	seed, byCTE := maphash.MakeSeed(), baseline.hasOrigins() && candidate.hasOrigins()
-	left, right := flatten(baseline, seed, byCTE), flatten(candidate, seed, byCTE)
+	seed, names := maphash.MakeSeed(), namingOf(baseline, candidate)
+	left, right := flatten(baseline, seed, names), flatten(candidate, seed, names)
 	var changes []PlanChange
 	i, j := 0, 0
 	for _, pair := range commonLines(identities(left), identities(right)) {
 		changes = appendGap(changes, left[i:pair[0]], right[j:pair[1]])
-		i, j = pair[0], pair[1]
-		kind := ChangeSame
-		if left[i].Exchange != right[j].Exchange || !left[i].reads && left[i].Detail != right[j].Detail {
-			kind = ChangeChanged
-		}
-		changes = append(changes, PlanChange{Kind: kind, Baseline: &left[i].PlanLine, Candidate: &right[j].PlanLine})
-		i, j = i+1, j+1
+		changes = append(changes, paired(&left[pair[0]], &right[pair[1]]))
+		i, j = pair[0]+1, pair[1]+1
 	}
 	changes = appendGap(changes, left[i:], right[j:])
 	if len(changes) > 0 {
@@ -188,20 +232,26 @@ func commonLines[T comparable](left, right []T) [][2]int {
 	return pairs
 }
 
-// appendGap lists the lines between two common ones, pairing operators of one kind.
+// appendGap lists the lines between two common ones. It pairs operators of one kind, such as a sort that has gained a
+// table below it, but never the scans of two tables.
 func appendGap(changes []PlanChange, left, right []flatLine) []PlanChange {
-	for len(left) > 0 || len(right) > 0 {
-		switch {
-		case len(left) > 0 && len(right) > 0 && left[0].Kind == right[0].Kind:
-			change := PlanChange{Kind: ChangeChanged, Baseline: &left[0].PlanLine, Candidate: &right[0].PlanLine}
-			changes = append(changes, change)
-			left, right = left[1:], right[1:]
-		case len(left) >= len(right):
-			changes = append(changes, PlanChange{Kind: ChangeRemoved, Baseline: &left[0].PlanLine})
-			left = left[1:]
-		default:
-			changes = append(changes, PlanChange{Kind: ChangeAdded, Candidate: &right[0].PlanLine})
-			right = right[1:]
+	kinds := func(lines []flatLine) (all [][2]string) {
+		for _, line := range lines {
+			all = append(all, [...]string{line.identity.family, line.table})
+		}
+		return all
+	}
+	i, j := 0, 0
+	for _, pair := range append(commonLines(kinds(left), kinds(right)), [2]int{len(left), len(right)}) {
+		for ; i < pair[0]; i++ {
+			changes = append(changes, PlanChange{Kind: ChangeRemoved, Baseline: &left[i].PlanLine})
+		}
+		for ; j < pair[1]; j++ {
+			changes = append(changes, PlanChange{Kind: ChangeAdded, Candidate: &right[j].PlanLine})
+		}
+		if i < len(left) {
+			changes = append(changes, paired(&left[i], &right[j]))
+			i, j = i+1, j+1
 		}
 	}
 	return changes

@@ -73,7 +73,7 @@ func sideNames(a, b *Run) (baseline, candidate string) {
 			return pair[0], pair[1]
 		}
 	}
-	return "first", "second"
+	return FirstSide, SecondSide
 }
 
 func settingChanges(a, b *Run) []SettingChange {

@@ -37,6 +37,12 @@ type Comparison struct {
 	Plan []PlanChange `json:"plan"`
 }
 
+// FirstSide and SecondSide are the names of two sides that no engine, dialect, mode or label tells apart.
+const (
+	FirstSide  = "first"
+	SecondSide = "second"
+)
+
 // Side is one contender of a comparison.
 type Side struct {
 	// Name is "static" or "adaptive", or whatever else tells the two apart.

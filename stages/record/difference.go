@@ -110,7 +110,7 @@ func (c *Comparison) DifferenceInWords() (sentences []string) {
 	case len(d.Key) > 0:
 		say("Matched by %s: %s, of which %s changed.",
 			strings.Join(d.Key, ", "), figure.Plural(d.Matched, "row"), figure.Exact(d.Changed))
-	case d.Changed == 0:
+	case d.Changed == 0 && d.Matched+min(d.OnlyInBaseline, d.OnlyInCandidate) > 0:
 		say("No key matches the rows, so whole rows were compared: %s in both.", figure.Plural(d.Matched, "row"))
 	}
 	if d.OnlyInBaseline > 0 {

@@ -21,6 +21,8 @@ func verdict(v record.Verdict, summary string) text.Line {
 		return (text.Good | text.Bold).Text(summary)
 	case record.Slower:
 		return (text.Bad | text.Bold).Text(summary)
+	case record.Unproven:
+		return text.Warn.Text(summary)
 	}
 	return text.Dim.Text(summary)
 }
@@ -48,13 +50,16 @@ func Verdict(c *record.Comparison, cells int) text.Line {
 		plans = text.Change.Text("plans differ in " + figure.Plural(differences, "line"))
 	}
 	outcome := text.Cat(text.Bold.Text(c.Candidate.Name+" is "), verdict(c.Verdict, c.Summary()).With(text.Bold))
+	if c.Verdict == record.Unproven {
+		outcome = (text.Warn | text.Bold).Text("the difference in time is unproven")
+	}
 	return Leading([]text.Line{outcome, agreement(c.Rows), plans}, cells)
 }
 
 // CompareTotals are the two sides' figures, with the spread of their times.
 func CompareTotals(c *record.Comparison, cells int) []text.Line {
 	name := max(text.Plain.Text(c.Baseline.Name).Width(), text.Plain.Text(c.Candidate.Name).Width(), 4)
-	grid := text.NewGrid(cells, text.Column{Width: min(name, 16)},
+	grid := text.NewGrid(cells, text.Column{Width: min(name, max(cells/5, 16))},
 		text.Column{Head: "median", Width: 8, Right: true},
 		text.Column{Width: 8, Most: 60},
 		text.Column{Head: "spread", Width: 17, Right: true},
@@ -78,9 +83,10 @@ func CompareTotals(c *record.Comparison, cells int) []text.Line {
 			known(run.PeakMemoryBytes, figure.Bytes),
 			spill(run.SpilledBytes, "0 B"), known(run.Rows, figure.Count), text.Plain.Textf("%d", len(run.Replans)))
 	}
-	lines := []text.Line{grid.Heads(), row(c.Baseline, baselineStyle), row(c.Candidate, candidateStyle)}
+	lines := append(text.Dim.Text(c.Evidence()).Wrap(cells),
+		grid.Heads(), row(c.Baseline, baselineStyle), row(c.Candidate, candidateStyle))
 	for _, change := range c.Settings {
-		if change.Baseline != c.Baseline.Name {
+		if change.Baseline != c.Baseline.Name && change.Name != record.SettingSQL {
 			room := (cells - len(change.Name) - 5) / 2
 			lines = append(lines,
 				text.Cat(text.Dim.Text(change.Name+": "), baselineStyle.Text(change.Baseline).Clip(room),
@@ -186,6 +192,9 @@ func ComparePlans(c *record.Comparison, cells int) (heads text.Line, items [][]t
 func CompareReport(c *record.Comparison, cells int) []text.Line {
 	heads, items := ComparePlans(c, min(cells, 160))
 	title := text.Join(text.Gap(2), text.Bold.Text(c.Label), Verdict(c, math.MaxInt))
-	return slices.Concat([]text.Line{title, nil}, CompareTotals(c, min(cells, tableCells)),
-		heading("Plans"), []text.Line{heads}, slices.Concat(items...))
+	lines := append([]text.Line{title}, CompareTotals(c, min(cells, tableCells))...)
+	for _, section := range CompareSections(c, min(cells, 160)) {
+		lines = slices.Concat(lines, heading(section.Title), section.Lines)
+	}
+	return slices.Concat(lines, heading("Plans"), []text.Line{heads}, slices.Concat(items...))
 }

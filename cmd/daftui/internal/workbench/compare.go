@@ -33,14 +33,20 @@ func orDialect(settings engine.Settings, dialect string) string {
 }
 
 func runToEnd(ctx context.Context, e *engine.Engine, query engine.Query) (*record.Run, error) {
+	result, err := drain(ctx, e, query)
+	if err != nil {
+		return nil, err
+	}
+	return result.Record(), nil
+}
+
+// drain runs a query to its end, and gives the closed result.
+func drain(ctx context.Context, e *engine.Engine, query engine.Query) (*engine.Result, error) {
 	result, err := e.Run(ctx, query)
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(Discard(result), result.Close()); err != nil {
-		return nil, err
-	}
-	return result.Record(), nil
+	return result, errors.Join(Discard(result), result.Close())
 }
 
 // Discard reads rows to their end.

@@ -5,11 +5,18 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/daftui/daftui/cmd/daftui/internal/rowdiff"
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/stages/record"
 )
+
+// DefaultExamples is how many rows of each kind of difference a screen shows.
+const DefaultExamples = 3
 
 // DefaultBudget is how long a race goes on while its verdict is open.
 const DefaultBudget = 5 * time.Second
@@ -46,6 +53,10 @@ type Race struct {
 	Quick bool
 	// CutOff, if set, gives up on a candidate that twice in a row takes so many times as long as the baseline.
 	CutOff float64
+	// FindDifference asks which rows differ, if any do. That takes one more run of each side, outside the budget.
+	// Examples is how many rows of each kind of difference are shown, with their values.
+	FindDifference bool
+	Examples       int
 	// Progress, if set, is called after each run. done never goes down.
 	Progress func(done, total int)
 }
@@ -65,8 +76,34 @@ func (r Race) Run(ctx context.Context, baseline, candidate Variant) (*record.Com
 	if err != nil {
 		c.Verdict, c.Interval, c.CutOffSeconds = record.Slower, nil, new(s.limit().Seconds())
 	}
+	if err == nil {
+		s.examineRows(ctx, c)
+	}
 	s.report(1)
-	return c, nil
+	return c, ctx.Err()
+}
+
+// examineRows matches the rows where that was asked for, and where the digests cannot tell whether they agree,
+// because one engine gave as a double what the other gave as a decimal.
+func (s *racing) examineRows(ctx context.Context, c *record.Comparison) {
+	if c.Rows == record.Agree || c.Rows == record.Differ && !s.FindDifference {
+		return
+	}
+	d := rowdiff.Find(ctx, s.lanes[0].side(), s.lanes[1].side(), s.Examples)
+	sameShape := !slices.ContainsFunc(d.Schema, func(change record.ColumnChange) bool {
+		return change.Baseline == nil || change.Candidate == nil || change.Moved
+	})
+	// Whole rows are matched by their digits, so without a key the rounding of a decimal would count as a difference.
+	switch {
+	case c.Rows == record.Differ:
+	case d.SameValues() && sameShape:
+		c.Rows = record.Agree
+	case !sameShape || len(d.Key) > 0 || d.Changed > 0:
+		c.Rows = record.Differ
+	}
+	if c.Rows == record.Differ {
+		c.Difference = d
+	}
 }
 
 var errCutOff = errors.New("the candidate was cut off")
@@ -84,6 +121,7 @@ type racing struct {
 type lane struct {
 	Variant
 	warmUp *record.Run
+	schema *arrow.Schema
 	timed  []*record.Run
 	// latest is the wall time of the last run that ended.
 	latest time.Duration
@@ -95,6 +133,10 @@ func (l *lane) shown() []*record.Run {
 		return []*record.Run{l.warmUp}
 	}
 	return l.timed
+}
+
+func (l *lane) side() rowdiff.Side {
+	return rowdiff.Side{Engine: l.Engine, Query: l.Query, Schema: l.schema, Run: l.warmUp}
 }
 
 func (l *lane) timing() record.Timing {
@@ -172,12 +214,13 @@ func (s *racing) runSide(ctx context.Context, side int) error {
 func (l *lane) run(ctx context.Context) error {
 	query, began := l.Query, time.Now()
 	query.Digest = l.warmUp == nil
-	run, err := runToEnd(ctx, l.Engine, query)
+	result, err := drain(ctx, l.Engine, query)
 	if err != nil {
 		return err
 	}
+	run := result.Record()
 	if l.latest = time.Since(began); l.warmUp == nil {
-		l.warmUp = run
+		l.warmUp, l.schema = run, result.Schema()
 		return nil
 	}
 	run.Digest = l.warmUp.Digest
