@@ -203,6 +203,18 @@ func raced(baseline, candidate *record.Run) *record.Comparison {
 	return record.Compare(repeated(baseline, 1, 1.02, 0.99, 1.01, 0.98), repeated(candidate, 1, 0.99, 1.01, 1.03, 0.98))
 }
 
+// CompareVariants gives each side its own SQL, and rows that differ.
+func (p *playback) CompareVariants(_ context.Context, a, b Variant, _ func(int, int)) (*record.Comparison, error) {
+	before, after := p.static.Clone(), p.adaptive.Clone()
+	before.SQL, after.SQL = a.Query.SQL, b.Query.SQL
+	c := p.CompareRuns(before, after)
+	c.Baseline.Name, c.Candidate.Name, c.Rows = a.Name, b.Name, record.Differ
+	c.Difference = &record.Difference{Key: []string{"id"}, OnlyInCandidate: 1, Examples: []record.RowExample{
+		{Kind: record.ChangeAdded, Row: []record.NamedValue{{Column: "id", Value: new("7\x1b[2J")}}},
+	}}
+	return c, nil
+}
+
 func (p *playback) CompareRuns(left, right *record.Run) *record.Comparison {
 	return record.Compare([]*record.Run{left}, []*record.Run{right})
 }

@@ -101,6 +101,13 @@ func TestHistoryOpensAndCompares(t *testing.T) {
 	d.do("1 g space c").expect("▸5 Compare", "rows agree").do("esc").expect("▸1 Query")
 }
 
+func TestAnEditIsSetBesideTheRunBefore(t *testing.T) {
+	d := drive(t, newPlayback(t), Options{Query: Query{SQL: "SELECT 1"}}, 100, 40).do("r C").expect("change it or its")
+	for _, keys := range []string{"1 i end 2 esc C", "r r C"} { // Before the edit has run, and after.
+		d.do(keys).expect("▸5 Compare", "- 1  SELECT 1 ", `\+ 1  SELECT 12`, "Only in after: 1 row", `\+ id = 7.+\[2J`)
+	}
+}
+
 func TestTheSuiteOpensAComparison(t *testing.T) {
 	explore(t, newPlayback(t), 120, 36).do("7 b").expect(`\[SQLite\]`, "disk is full").
 		do("enter").expect("▸5 Compare").do("esc").expect("▸7 TPC-H")

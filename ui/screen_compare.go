@@ -39,7 +39,8 @@ func (s *compareScreen) layout(cells, height int) block {
 	if c == nil {
 		return placeholder("Compare", cells, height, text.Bold.Text(question),
 			text.Dim.Text("Run the query in both "+sides+" and see the two plans side by side."), nil,
-			hintRow(w.compareKey().line("compare the "+sides), s.pickKey().line("pick two runs from the history")))
+			hintRow(w.compareKey().line("compare the "+sides), s.pickKey().line("pick two runs from the history")),
+			w.compareEditKey().line("set an edit beside the run before it"))
 	}
 	totals := append([]text.Line{view.Verdict(c, inner)}, view.CompareTotals(c, inner)...)
 	top := min(len(totals), max(height/2-2, 4)) + 2
@@ -121,7 +122,7 @@ func (s *compareScreen) actions() []action {
 		open("o", "open the second run", c.Candidate),
 		open("O", "open the first run", c.Baseline),
 		copyKey(copyReport).hinted(false),
-	), w.compareKey(), s.pickKey(),
+	), w.compareKey(), w.compareEditKey().hinted(len(w.ran) > 0), s.pickKey(),
 		w.exportKey().when(compared), w.settingsKey().when(!compared))
 }
 

@@ -143,6 +143,7 @@ func (w *workspace) runQuery() tea.Cmd {
 			return nil
 		}
 		adopt(run)
+		w.noteRan(Variant{Query: query, Settings: settings}, run)
 		if run.Handover != nil {
 			w.warn("SQLite ran the query, because %s.", run.Handover.Detail)
 		}
@@ -189,15 +190,23 @@ func (w *workspace) startComparison() tea.Cmd {
 	w.visit(onCompare)
 	return w.whenIdle(func() tea.Cmd {
 		query, settings := w.query, w.querySettings()
-		compare := func(ctx context.Context, a *activity) (*record.Comparison, error) {
-			return w.bench.Compare(ctx, query, settings, func(done, total int) { a.report(int64(done), int64(total)) })
-		}
-		return begin(w, comparing, "comparing", compare, func(comparison *record.Comparison, err error) tea.Cmd {
-			if w.succeeded(err) {
-				w.comparison = comparison
-			}
-			return w.loadHistory()
+		return w.beginComparison(func(ctx context.Context, progress func(done, total int)) (*record.Comparison, error) {
+			return w.bench.Compare(ctx, query, settings, progress)
 		})
+	})
+}
+
+func (w *workspace) beginComparison(
+	race func(ctx context.Context, progress func(done, total int)) (*record.Comparison, error),
+) tea.Cmd {
+	compare := func(ctx context.Context, a *activity) (*record.Comparison, error) {
+		return race(ctx, func(done, total int) { a.report(int64(done), int64(total)) })
+	}
+	return begin(w, comparing, "comparing", compare, func(comparison *record.Comparison, err error) tea.Cmd {
+		if w.succeeded(err) {
+			w.comparison = comparison
+		}
+		return w.loadHistory()
 	})
 }
 

@@ -43,6 +43,10 @@ type Workbench interface {
 	Compare(
 		ctx context.Context, query Query, settings Settings, progress func(done, total int),
 	) (*record.Comparison, error)
+	// CompareVariants runs any two queries by turns, each with its settings.
+	CompareVariants(
+		ctx context.Context, baseline, candidate Variant, progress func(done, total int),
+	) (*record.Comparison, error)
 	// CompareRuns sets two saved runs side by side.
 	CompareRuns(left, right *record.Run) *record.Comparison
 	// Suite compares the modes on each TPC-H query over data in one format,
@@ -103,6 +107,13 @@ type Query struct {
 	SQL, Label, Title string
 	// Peek says that the query runs only to show rows, and is not kept in the history.
 	Peek bool
+}
+
+// Variant is one side of a comparison, which calls it by its Name.
+type Variant struct {
+	Name     string
+	Query    Query
+	Settings Settings
 }
 
 // Subquery is a query inside another, CTEs included, at the bytes from Start up to End.

@@ -51,6 +51,8 @@ type workspace struct {
 	replay     replay
 	comparison *record.Comparison
 	suite      *record.Suite
+	// ran has the last variants that were run or opened, the latest first.
+	ran []Variant
 
 	// back is the screen that esc returns to from the active one.
 	active, back screenID
@@ -116,6 +118,7 @@ func (w *workspace) show(run *record.Run) {
 func (w *workspace) open(run *record.Run) {
 	w.setQuery(Query{SQL: run.SQL, Label: run.Label})
 	w.parameters.replace(run.Parameters)
+	w.noteRan(w.variant(), run)
 	w.show(run)
 	if costs := w.costs(); costs != nil {
 		w.showLine(run, costs.FirstLine())

@@ -10,6 +10,7 @@ import (
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/stages/record"
+	"github.com/daftui/daftui/ui"
 )
 
 // Modes gives a query in static and in adaptive mode. SQLite has no modes, so it is set beside the local engine.
@@ -22,6 +23,40 @@ func Modes(e *engine.Engine, query engine.Query) (baseline, candidate Variant) {
 	candidate.Engine = e.On(record.EngineLocal)
 	candidate.Query.Settings.Dialect = orDialect(query.Settings, record.DialectSQLite)
 	return baseline, candidate
+}
+
+// Compare runs a query in both modes, and keeps the middle run of each in the history.
+func (w *Workbench) Compare(
+	ctx context.Context, query ui.Query, settings ui.Settings, progress func(done, total int),
+) (*record.Comparison, error) {
+	request, _ := w.request(query, settings)
+	baseline, candidate := Modes(w.engine, request)
+	return w.race(ctx, baseline, candidate, settings.Repeat, progress)
+}
+
+// CompareVariants runs two variants on the sources by turns, and keeps the middle run of each in the history.
+func (w *Workbench) CompareVariants(
+	ctx context.Context, baseline, candidate ui.Variant, progress func(done, total int),
+) (*record.Comparison, error) {
+	variant := func(v ui.Variant) Variant {
+		request, _ := w.request(v.Query, v.Settings)
+		return Variant{Name: v.Name, Engine: w.engine, Query: request}
+	}
+	return w.race(ctx, variant(baseline), variant(candidate), candidate.Settings.Repeat, progress)
+}
+
+func (w *Workbench) race(
+	ctx context.Context, baseline, candidate Variant, repeat int, progress func(done, total int),
+) (*record.Comparison, error) {
+	ctx, end := w.begin(ctx)
+	defer end()
+	race := Race{Repeat: repeat, FindDifference: true, Examples: DefaultExamples, Progress: progress}
+	comparison, err := race.Run(ctx, baseline, candidate)
+	if err == nil {
+		w.remember(comparison.Baseline.Run)
+		w.remember(comparison.Candidate.Run)
+	}
+	return comparison, err
 }
 
 // orDialect gives the dialect of the settings, unless they leave it open.

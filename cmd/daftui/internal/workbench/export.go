@@ -91,7 +91,7 @@ func writeReport(out io.Writer, request ui.Export) error {
 	case kind == ui.ExportDaftJSON && request.Run != nil:
 		return export.DaftJSON(out, request.Run)
 	case kind == ui.ExportComparison && request.Comparison != nil:
-		return report.Comparison(request.Comparison)
+		return report.Comparison(request.Comparison.WithoutValues())
 	case kind == ui.ExportSuite && request.Suite != nil:
 		return report.Suite(request.Suite)
 	}

@@ -143,22 +143,6 @@ func (w *Workbench) Explain(ctx context.Context, query ui.Query, settings ui.Set
 	return run, err
 }
 
-// Compare runs a query in both modes, and keeps the middle run of each in the history.
-func (w *Workbench) Compare(
-	ctx context.Context, query ui.Query, settings ui.Settings, progress func(done, total int),
-) (*record.Comparison, error) {
-	ctx, end := w.begin(ctx)
-	defer end()
-	request, _ := w.request(query, settings)
-	baseline, candidate := Modes(w.engine, request)
-	comparison, err := Race{Repeat: settings.Repeat, Progress: progress}.Run(ctx, baseline, candidate)
-	if err == nil {
-		w.remember(comparison.Baseline.Run)
-		w.remember(comparison.Candidate.Run)
-	}
-	return comparison, err
-}
-
 // CompareRuns sets two saved runs side by side.
 func (w *Workbench) CompareRuns(left, right *record.Run) *record.Comparison {
 	return record.Compare([]*record.Run{left}, []*record.Run{right})
