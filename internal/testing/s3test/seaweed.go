@@ -52,7 +52,6 @@ func StartSeaweed(t *testing.T) *Seaweed {
 		"server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none",
 		"-master.volumeSizeLimitMB=64", "-volume.minFreeSpace=0", "-s3", "-s3.ip.bind=127.0.0.1", "-s3.config=s3.json",
 		"-s3.port.iceberg=0", "-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock",
-		"-master.electionTimeout=300ms", "-master.heartbeatInterval=50ms", "-master.raftHashicorp", "-master.raftBootstrap",
 	}
 	ports := s.freePorts(8)
 	for i, service := range []string{"s3", "master", "volume", "filer"} {
