@@ -38,7 +38,7 @@ func (s *Seaweed) check(err error) {
 }
 
 // StartSeaweed gives a server that stops when the test ends, and points the AWS settings at it.
-// It skips the test if SeaweedFS is not installed.
+// It skips the test if SeaweedFS is not installed. A new server takes its first write only after 15 seconds.
 func StartSeaweed(t *testing.T) *Seaweed {
 	if _, err := exec.LookPath("weed"); err != nil {
 		if os.Getenv("DAFTUI_REQUIRE_S3") != "" {
@@ -57,6 +57,8 @@ func StartSeaweed(t *testing.T) *Seaweed {
 	for i, service := range []string{"s3", "master", "volume", "filer"} {
 		args = append(args, fmt.Sprintf("-%s.port=%d", service, ports[2*i]))
 		args = append(args, fmt.Sprintf("-%s.port.grpc=%d", service, ports[2*i+1]))
+		// It makes this socket whatever it is told, and a server that is killed leaves it behind.
+		t.Cleanup(func() { _ = os.Remove(fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", service, ports[2*i])) })
 	}
 	var log bytes.Buffer
 	server := exec.Command("weed", args...)

@@ -18,7 +18,8 @@ import (
 // the pattern spells or matches counts.
 func Glob(ctx context.Context, pattern string, format Format) (*Set, error) {
 	root, parts := splitPattern(pattern)
-	view := &globView{ctx: ctx, root: root, parts: parts, format: format, links: map[string]bool{}}
+	view := &globView{ctx: ctx, root: root, parts: parts, format: format}
+	view.links, view.unlinked, view.plain = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	options := []doublestar.GlobOption{doublestar.WithFailOnIOErrors()}
 	if n := len(parts); n > 0 && parts[n-1] == "**" || n > 1 && parts[n-2] == "**" && parts[n-1] == "*" {
 		options = append(options, doublestar.WithFilesOnly()) // It matches the files of each folder itself.
@@ -41,7 +42,7 @@ func Glob(ctx context.Context, pattern string, format Format) (*Set, error) {
 	}
 	set, err := w.finish()
 	if err == nil {
-		w.warnOfManaged()
+		w.warnOfManaged(view.plain)
 	}
 	return set, err
 }
@@ -55,10 +56,14 @@ func (m Manager) globWarning(root string) string {
 }
 
 // warnOfManaged tells the user of each managed table whose files a glob has picked out.
-func (w *walker) warnOfManaged() {
+// A plain folder lies in the table that its parent does, which saves asking the system about each of many.
+func (w *walker) warnOfManaged(plain map[string]bool) {
 	folders, tables := map[string]bool{}, map[*managedTable]bool{}
 	for _, file := range w.set.Files {
 		folder := filepath.Dir(file.Path)
+		for plain[folder] {
+			folder = filepath.Dir(folder)
+		}
 		if folders[folder] {
 			continue
 		}
@@ -128,6 +133,9 @@ type globView struct {
 	format Format
 	// links holds the paths, from root, of the links that have been seen.
 	links map[string]bool
+	// unlinked holds the folders that were seen to be no links, and plain those of them that were also seen to
+	// hold nothing named as a table's log. Their paths include root.
+	unlinked, plain map[string]bool
 }
 
 // Open implements fs.FS. Doublestar calls only Stat and ReadDir.
@@ -138,7 +146,9 @@ func (v *globView) Stat(name string) (fs.FileInfo, error) {
 }
 
 func (v *globView) ReadDir(folder string) ([]fs.DirEntry, error) {
-	entries, err := readFolder(v.ctx, filepath.Join(v.root, folder))
+	path := filepath.Join(v.root, folder)
+	entries, err := readFolder(v.ctx, path)
+	v.plain[path] = v.unlinked[path] && err == nil && !slices.ContainsFunc(entries, isNamedAsLog)
 	var visible []fs.DirEntry
 	for _, e := range entries {
 		if !e.mayBeData(v.format) || IsHidden(e.Name(), e.IsDir()) && !asksFor(v.parts, e.Name(), e.IsDir()) {
@@ -149,10 +159,16 @@ func (v *globView) ReadDir(folder string) ([]fs.DirEntry, error) {
 			if v.links[link] = true; e.IsDir() && v.leadsBack(link) {
 				continue
 			}
+		} else if e.IsDir() {
+			v.unlinked[filepath.Join(path, e.Name())] = true
 		}
 		visible = append(visible, e)
 	}
 	return visible, err
+}
+
+func isNamedAsLog(e entry) bool {
+	return slices.ContainsFunc(Managers, func(m Manager) bool { return strings.EqualFold(e.Name(), m.Log) })
 }
 
 // asksFor reports whether a pattern spells out what hides a name, as _* and *.bak do.
