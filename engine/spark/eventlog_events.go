@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -21,12 +22,26 @@ type eventLog struct {
 	byStage map[int]*loggedQuery
 	// statements holds the requests of Spark Connect's operations, by job tag.
 	statements map[string]string
+	// warnings are about the whole log.
+	warnings []string
 }
 
 func newEventLog() *eventLog {
 	return &eventLog{
 		facts: map[string]string{}, statements: map[string]string{},
 		byID: map[int64]*loggedQuery{}, byJob: map[int]*loggedQuery{}, byStage: map[int]*loggedQuery{},
+	}
+}
+
+// noteGap takes the numbers of a rolling log's files that are missing at this point.
+func (l *eventLog) noteGap(first, last int) {
+	missing := fmt.Sprintf("events_%d is missing", first)
+	if last > first {
+		missing = fmt.Sprintf("events_%d to events_%d are missing", first, last)
+	}
+	l.warnings = append(l.warnings, "the log is incomplete: "+missing+", with any query that began there")
+	for _, query := range l.queries {
+		query.incomplete = query.incomplete || query.ended == 0
 	}
 }
 
@@ -69,14 +84,22 @@ type stageEvent struct {
 		Submitted int64  `json:"Submission Time"`
 		Completed int64  `json:"Completion Time"`
 		Failure   string `json:"Failure Reason"`
+		// RDDs begin with the one that the stage computes.
+		RDDs []struct {
+			ID int `json:"RDD ID"`
+		} `json:"RDD Info"`
 	} `json:"Stage Info"`
 }
 
 type taskEvent struct {
 	StageID int                     `json:"Stage ID"`
+	Attempt int                     `json:"Stage Attempt ID"`
+	Type    string                  `json:"Task Type"`
 	End     struct{ Reason string } `json:"Task End Reason"`
 	Info    struct {
-		Index        int
+		Index int
+		// Partition is nil in logs from before Spark 3.3.
+		Partition    *int   `json:"Partition ID"`
 		Executor     string `json:"Executor ID"`
 		Launched     int64  `json:"Launch Time"`
 		Finished     int64  `json:"Finish Time"`
@@ -88,6 +111,9 @@ type taskEvent struct {
 	} `json:"Task Info"`
 	Metrics struct {
 		Spilled int64 `json:"Memory Bytes Spilled"`
+		Shuffle struct {
+			Rows int64 `json:"Total Records Read"`
+		} `json:"Shuffle Read Metrics"`
 	} `json:"Task Metrics"`
 }
 
@@ -179,13 +205,22 @@ func (l *eventLog) noteStage(event *stageEvent) {
 		return
 	}
 	work := query.works[info.ID]
+	for _, earlier := range query.works {
+		// What a lost executor held of a shuffle is written again, perhaps under a new stage id.
+		if work == nil && earlier.shuffles && len(info.RDDs) > 0 && earlier.rdd == info.RDDs[0].ID {
+			work = earlier
+		}
+	}
 	if work == nil {
-		work = &plan.Work{
+		work = &loggedWork{rdd: -1, counted: map[int]bool{}, Work: plan.Work{
 			ID: info.ID, Tasks: info.Tasks, Start: record.Known(query.since(info.Submitted)),
 			Totals: &plan.Totals{}, Accumulators: map[int64]bool{},
+		}}
+		if len(info.RDDs) > 0 {
+			work.rdd = info.RDDs[0].ID
 		}
-		query.works[info.ID] = work
 	}
+	query.works[info.ID] = work
 	work.Status, work.End = record.Running, nil
 	if info.Completed != 0 {
 		work.Status, work.End = record.Done, record.Known(query.since(info.Completed))
@@ -195,17 +230,33 @@ func (l *eventLog) noteStage(event *stageEvent) {
 	}
 }
 
+// noteTask counts each partition's figures once, from its first success. A task can succeed twice: beside a
+// speculative copy, or after its output was lost with an executor.
 func (l *eventLog) noteTask(event *taskEvent) {
 	query := l.byStage[event.StageID]
-	if query == nil || query.works[event.StageID] == nil {
+	if query == nil || event.End.Reason == "Resubmitted" { // That only says again how an earlier task ended.
 		return
 	}
 	work, info := query.works[event.StageID], event.Info
+	if work == nil {
+		query.incomplete = true
+		return
+	}
+	work.shuffles = event.Type == "ShuffleMapTask"
 	task := plan.Task{
 		Index: info.Index, Executor: info.Executor, SpilledBytes: event.Metrics.Spilled,
 		Start: query.since(info.Launched), End: query.since(max(info.Launched, info.Finished)),
 	}
+	if info.Partition != nil && *info.Partition >= 0 {
+		task.Index = *info.Partition
+	} else if event.Attempt > 0 { // A later attempt numbers its tasks anew.
+		query.incomplete = true
+	}
 	succeeded := event.End.Reason == "Success"
+	if succeeded && work.counted[task.Index] {
+		succeeded, task.SpilledBytes = false, 0
+		query.repeatedTasks++
+	}
 	for _, update := range info.Accumulables {
 		value, err := strconv.ParseInt(string(bytes.Trim(update.Update, `"`)), 10, 64)
 		if update.Metadata != "sql" || err != nil {
@@ -225,6 +276,7 @@ func (l *eventLog) noteTask(event *taskEvent) {
 	}
 	if succeeded {
 		work.TasksDone++
+		work.counted[task.Index], task.ReadRows = true, &event.Metrics.Shuffle.Rows
 	}
 	work.Totals.SpilledBytes += task.SpilledBytes
 	work.TaskLog = append(work.TaskLog, task)

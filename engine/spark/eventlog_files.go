@@ -3,7 +3,6 @@ package spark
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/daftui/daftui/internal/redact"
 	"github.com/daftui/daftui/stages/record"
@@ -34,9 +31,6 @@ func IsEventLog(path string) bool {
 	if !info.Mode().IsRegular() {
 		return false // Looking into a pipe would take its bytes from the reader that follows.
 	}
-	if unreadCodec(path) != "" {
-		return true
-	}
 	var start [len(eventPrefix)]byte
 	err = withContent(path, func(content io.Reader) error {
 		_, err := io.ReadFull(content, start[:])
@@ -53,11 +47,16 @@ func ReadEventLog(path string) ([]*record.Run, error) {
 		return nil, err
 	}
 	log := newEventLog()
+	previous := 0
 	for i, file := range files {
-		if codec := unreadCodec(file); codec != "" {
-			return nil, fmt.Errorf("%s is compressed with Spark's %s codec, which daftui does not read; "+
-				"set spark.eventLog.compression.codec=zstd", file, codec)
+		number, isCompacted := rollingNumber(filepath.Base(file)), strings.HasSuffix(file, ".compact")
+		if isCompacted {
+			log.warnings = append(log.warnings,
+				"the log is incomplete: Spark has compacted it, which removes the queries that had ended by then")
+		} else if number > previous+1 {
+			log.noteGap(previous+1, number-1)
 		}
+		previous = number
 		err := withContent(file, func(content io.Reader) error { return readEvents(content, log.add) })
 		if errors.Is(err, io.ErrUnexpectedEOF) && i == len(files)-1 {
 			continue // Spark is still writing it, or was killed. Queries without an end say so.
@@ -68,7 +67,8 @@ func ReadEventLog(path string) ([]*record.Run, error) {
 	}
 	runs := log.runs()
 	if len(runs) == 0 {
-		return nil, fmt.Errorf("the event log %s holds no SQL or DataFrame query", path)
+		return nil, fmt.Errorf("the event log %s holds no SQL or DataFrame query%s",
+			path, strings.Join(slices.Insert(log.warnings, 0, ""), "; "))
 	}
 	redact.All(&runs)
 	return runs, nil
@@ -105,76 +105,33 @@ func logsIn(folder string) (logs []string) {
 	return logs
 }
 
-// rollingFiles gives events_N_APP in order of N, from the last compacted one, which replaces all before it.
-func rollingFiles(folder string) []string {
-	number := func(name string) int {
-		rest, found := strings.CutPrefix(name, "events_")
-		digits, _, separated := strings.Cut(rest, "_")
-		if n, err := strconv.Atoi(digits); found && separated && err == nil {
-			return n
-		}
-		return -1
+// rollingNumber gives the N of events_N_APP, or -1 for any other name.
+func rollingNumber(name string) int {
+	rest, found := strings.CutPrefix(name, "events_")
+	digits, _, separated := strings.Cut(rest, "_")
+	if n, err := strconv.Atoi(digits); found && separated && err == nil {
+		return n
 	}
+	return -1
+}
+
+// rollingFiles gives events_N_APP in order of N, from the last compacted one, which replaces all before it.
+// Of two with one number, such as a file and its unpacked copy, it gives one.
+func rollingFiles(folder string) []string {
+	number := func(entry os.DirEntry) int { return rollingNumber(entry.Name()) }
 	entries, _ := os.ReadDir(folder)
-	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return number(entry.Name()) < 0 })
-	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return number(a.Name()) - number(b.Name()) })
+	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return number(entry) < 0 })
+	slices.SortStableFunc(entries, func(a, b os.DirEntry) int { return number(a) - number(b) })
 	var files []string
-	for _, entry := range entries {
+	for i, entry := range entries {
 		if strings.HasSuffix(entry.Name(), ".compact") {
 			files = nil
+		} else if i > 0 && number(entry) == number(entries[i-1]) {
+			continue
 		}
 		files = append(files, filepath.Join(folder, entry.Name()))
 	}
 	return files
-}
-
-// head gives up to so many of a file's first bytes.
-func head(path string, length int64) []byte {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, length))
-	return start
-}
-
-// unreadCodec names the codec of a file in one of the framings that only the JVM's libraries write.
-func unreadCodec(path string) string {
-	start := string(head(path, 8))
-	codecs := map[string]string{"LZ4Block": "lz4", "\x82SNAPPY\x00": "snappy", "ZV\x00": "lzf", "ZV\x01": "lzf"}
-	for magic, codec := range codecs {
-		if strings.HasPrefix(start, magic) {
-			return codec
-		}
-	}
-	return ""
-}
-
-// withContent tells a file's compression from its first bytes.
-func withContent(path string, read func(io.Reader) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	content := bufio.NewReader(file)
-	switch start, _ := content.Peek(4); {
-	case bytes.Equal(start, []byte("\x28\xb5\x2f\xfd")):
-		decoder, err := zstd.NewReader(content, zstd.WithDecoderConcurrency(1))
-		if err != nil {
-			return err
-		}
-		defer decoder.Close()
-		return read(decoder)
-	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
-		decoder, err := gzip.NewReader(content)
-		if err != nil {
-			return err
-		}
-		return read(decoder)
-	}
-	return read(content)
 }
 
 // readEvents hands on each line, however long. A last line that is cut short gives io.ErrUnexpectedEOF.

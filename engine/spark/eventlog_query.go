@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/daftui/daftui/engine/spark/internal/plan"
+	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -26,18 +27,31 @@ type loggedQuery struct {
 	// exchanges holds every exchange that any version of the plan had, by its first accumulator.
 	exchanges map[int64]*planInfo
 	values    map[int64]int64
-	works     map[int]*plan.Work
+	works     map[int]*loggedWork
+	// incomplete says that the log lacks some of the query's events, so that its sums would be too small.
+	incomplete    bool
+	repeatedTasks int64
 
 	// failure is nil in logs from before Spark 3.4, where only a failed job tells.
 	failure    *string
 	jobFailure string
 }
 
+// loggedWork is a stage of Spark's scheduler, with all attempts at it.
+type loggedWork struct {
+	plan.Work
+	// rdd is the id of what the stage computes, or -1. shuffles says that its tasks write a shuffle.
+	rdd      int
+	shuffles bool
+	// counted has the partitions whose figures have been added up.
+	counted map[int]bool
+}
+
 func newLoggedQuery(event *sqlEvent, facts, statements map[string]string) *loggedQuery {
 	q := &loggedQuery{
 		id: event.ExecutionID, began: event.Time, description: event.Description, facts: maps.Clone(facts),
 		initial:   event.SparkPlanInfo,
-		exchanges: map[int64]*planInfo{}, values: map[int64]int64{}, works: map[int]*plan.Work{},
+		exchanges: map[int64]*planInfo{}, values: map[int64]int64{}, works: map[int]*loggedWork{},
 	}
 	copySettings(q.facts, event.ModifiedConfigs)
 	// Only under spark.sql.ui.explainMode=extended does the log have the logical plans.
@@ -133,9 +147,11 @@ func (q *loggedQuery) node(info *planInfo) *plan.Node {
 		n.Key = strconv.FormatInt(key, 10)
 	}
 	for _, m := range info.Metrics {
-		n.Metrics = append(n.Metrics, plan.Metric{
-			Name: m.Name, Kind: m.MetricType, Value: q.values[m.AccumulatorID], Accumulator: m.AccumulatorID,
-		})
+		metric := plan.Metric{Name: m.Name, Kind: m.MetricType, Value: plan.Unknown, Accumulator: m.AccumulatorID}
+		if !q.incomplete {
+			metric.Value = q.values[m.AccumulatorID]
+		}
+		n.Metrics = append(n.Metrics, metric)
 	}
 	for _, child := range info.Children {
 		if child != nil {
@@ -168,7 +184,9 @@ func (l *eventLog) runs() []*record.Run {
 		name := q.initial.NodeName
 		isCommand := strings.HasPrefix(name, "Execute ") || name == "CommandResult"
 		if len(q.works) > 0 || !isCommand && len(q.initial.Metrics)+len(q.initial.Children) > 0 {
-			runs = append(runs, q.run())
+			run := q.run()
+			run.Warnings = append(run.Warnings, l.warnings...)
+			runs = append(runs, run)
 		}
 	}
 	return runs
@@ -191,13 +209,13 @@ func (q *loggedQuery) run() *record.Run {
 	q.facts[partitionsSetting] = cmp.Or(q.facts[partitionsSetting], "200")
 	run.Settings = describeSettings(q.facts, "auto")
 	q.setOutcome(run)
+	works := q.closeWorks(run)
 
 	initial, final := plan.Simplify(q.node(q.initial)), plan.Simplify(q.node(q.latest))
 	if !plan.Align(final, initial) {
 		run.Warnings = append(run.Warnings,
 			"the final plan differs too much from the first to say which joins Spark changed")
 	}
-	works := slices.SortedFunc(maps.Values(q.works), func(a, b *plan.Work) int { return a.ID - b.ID })
 	stages := plan.Split(final, nil, q.startedExchanges()...)
 	stages.TieByAccumulators(works)
 	stages.Record(run, works)
@@ -213,6 +231,32 @@ func (q *loggedQuery) run() *record.Run {
 	return run
 }
 
+// closeWorks gives the query's stages in order, without the sums that missing events would make false.
+// Events go missing with a file, and also when Spark's queue for them overflows.
+func (q *loggedQuery) closeWorks(run *record.Run) (works []*plan.Work) {
+	for _, id := range slices.Sorted(maps.Keys(q.works)) {
+		if w := q.works[id]; w.ID == id {
+			works = append(works, &w.Work)
+			q.incomplete = q.incomplete || w.Status == record.Done && w.TasksDone < w.Tasks
+		}
+	}
+	if q.repeatedTasks > 0 {
+		run.Warnings = append(run.Warnings, fmt.Sprintf("%s succeeded more than once, as after the loss of an "+
+			"executor; the figures count each once", figure.Plural(q.repeatedTasks, "task")))
+	}
+	if !q.incomplete {
+		return works
+	}
+	run.Warnings = append(run.Warnings,
+		"the log lacks some of this query's events, so its rows and sizes are unknown, and its plan may not be the last")
+	for _, w := range works {
+		if w.Totals, w.TaskLog = nil, nil; w.Status == record.Done {
+			w.TasksDone = w.Tasks
+		}
+	}
+	return works
+}
+
 func (info *planInfo) mentions(name string) bool {
 	mentions := func(child *planInfo) bool { return child.mentions(name) }
 	return info != nil && (info.NodeName == name || slices.ContainsFunc(info.Children, mentions))
@@ -220,7 +264,7 @@ func (info *planInfo) mentions(name string) bool {
 
 func (q *loggedQuery) setOutcome(run *record.Run) {
 	if q.ended == 0 {
-		run.Status, run.Warnings = record.Running, []string{"the log ends before this query does"}
+		run.Status, run.Warnings = record.Running, []string{"the log does not have the end of this query"}
 		return
 	}
 	run.Seconds = record.Known(q.since(q.ended))

@@ -3,11 +3,13 @@ package spark
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,12 +94,9 @@ func TestLayoutsOfALog(t *testing.T) {
 	rolling := filepath.Join(folder, "all", "eventlog_v2_app")
 	lines := bytes.SplitAfter(events, []byte("\n"))
 	write(t, filepath.Join(rolling, "appstatus_app"), nil)
-	write(t, filepath.Join(rolling, "events_1_app"), events)
+	write(t, filepath.Join(rolling, "events_1_app.gz"), zipped.Bytes())
 	for i := range 12 {
-		name := fmt.Sprintf("events_%d_app", i+2)
-		if i == 0 {
-			name += ".compact"
-		}
+		name := fmt.Sprintf("events_%d_app", i+1)
 		write(t, filepath.Join(rolling, name), bytes.Join(lines[i*len(lines)/12:(i+1)*len(lines)/12], nil))
 	}
 
@@ -109,6 +108,103 @@ func TestLayoutsOfALog(t *testing.T) {
 		if got := outlines(t, path); got != want {
 			t.Errorf("%s gives\n%s", path, got)
 		}
+	}
+}
+
+// firstQuery gives the lines of the sample up to the second query, and the places of those about a task's end.
+func firstQuery(t *testing.T) (lines [][]byte, tasks []int) {
+	events := sampleEvents(t)
+	lines = bytes.SplitAfter(events[:bytes.Index(events, []byte("-- query 2"))], []byte("\n"))
+	for i, line := range lines {
+		if bytes.Contains(line, []byte("SparkListenerTaskEnd")) && bytes.Contains(line, []byte(`"sql"`)) {
+			tasks = append(tasks, i)
+		}
+	}
+	return lines[:len(lines)-1], tasks
+}
+
+func readFiles(t *testing.T, files map[string][][]byte) *record.Run {
+	t.Helper()
+	folder := t.TempDir()
+	for name, lines := range files {
+		write(t, filepath.Join(folder, name), bytes.Join(lines, nil))
+	}
+	runs, err := ReadEventLog(folder)
+	must(t, err)
+	return runs[0]
+}
+
+func TestMissingEventsGiveNoFigures(t *testing.T) {
+	lines, tasks := firstQuery(t)
+	last := tasks[len(tasks)-1]
+	for warning, files := range map[string]map[string][][]byte{
+		"events_2 is missing": {"events_1_a": lines[:tasks[0]], "events_3_a": lines[last+1:]},
+		"lacks some":          {"events_1_a": slices.Concat(lines[:last], lines[last+1:])},
+	} {
+		run := readFiles(t, files)
+		if !strings.Contains(strings.Join(run.Warnings, "\n"), warning) || run.Rows != nil || run.SpilledBytes != nil ||
+			regexp.MustCompile(`\d rows|\(\d+\)\n`).MatchString(outline(run)) {
+			t.Errorf("want no figures and the warning %q, got %q and\n%s", warning, run.Warnings, outline(run))
+		}
+	}
+}
+
+func TestAWholeQueryOfAnIncompleteLogKeepsItsFigures(t *testing.T) {
+	lines, _ := firstQuery(t)
+	want := outline(readFiles(t, map[string][][]byte{"events_1_a": lines}))
+	for warning, files := range map[string]map[string][][]byte{
+		"events_1 to events_2 are missing": {"events_3_a": lines},
+		"compacted":                        {"events_1_a": lines, "events_2_a": lines, "events_2_a.compact": lines},
+	} {
+		if run := readFiles(t, files); len(run.Warnings) != 1 || !strings.Contains(run.Warnings[0], warning) || outline(run) != want {
+			t.Errorf("want the warning %q, got %q and\n%s", warning, run.Warnings, outline(run))
+		}
+	}
+}
+
+func TestATaskThatSucceedsTwiceCountsOnce(t *testing.T) {
+	lines, tasks := firstQuery(t)
+	want := readFiles(t, map[string][][]byte{"events_1_a": lines})
+	for _, at := range slices.Backward(tasks) {
+		lines = slices.Insert(lines, at, lines[at])
+	}
+	got := readFiles(t, map[string][][]byte{"events_1_a": lines})
+	got.Timeline = want.Timeline // Both attempts took time.
+	if outline(got) != outline(want) || len(got.Warnings) != 1 {
+		t.Errorf("got %q and\n%s\nwant\n%s", got.Warnings, outline(got), outline(want))
+	}
+}
+
+// The files in testdata/codecs were written by Spark's own codecs, from the text that is made here.
+func TestSparksCodecs(t *testing.T) {
+	var want bytes.Buffer
+	for i := range 3000 {
+		fmt.Fprintf(&want, "{\"Event\":\"%s\",\"n\":%d}\n", strings.Repeat("x", i%40), i%50)
+	}
+	for _, codec := range []string{"lz4", "snappy", "lzf"} {
+		stored, err := os.ReadFile("testdata/codecs/" + codec)
+		must(t, err)
+		path := filepath.Join(t.TempDir(), codec)
+		decode := func(stored []byte) (plain []byte, err error) {
+			err = withContent(write(t, path, stored), func(content io.Reader) (err error) {
+				plain, err = io.ReadAll(content)
+				return err
+			})
+			return plain, err
+		}
+		if got, err := decode(stored); err != nil || !bytes.Equal(got, want.Bytes()) || !IsEventLog(path) {
+			t.Errorf("%s: got %d bytes of %d, and %v", codec, len(got), want.Len(), err)
+		}
+		if got, err := decode(stored[:len(stored)-30]); !errors.Is(err, io.ErrUnexpectedEOF) || !bytes.HasPrefix(want.Bytes(), got) {
+			t.Errorf("%s, cut short: got %d bytes and %v", codec, len(got), err)
+		}
+		rapid.Check(t, func(r *rapid.T) {
+			damaged := slices.Clone(stored)
+			damaged[rapid.IntRange(8, len(stored)-1).Draw(r, "at")] = rapid.Byte().Draw(r, "byte")
+			if got, _ := decode(damaged); len(got) > 2*want.Len() {
+				r.Fatalf("%s: damage made %d bytes", codec, len(got))
+			}
+		})
 	}
 }
 
@@ -138,7 +234,6 @@ func TestUnreadableLogs(t *testing.T) {
 	write(t, filepath.Join(folder, "gap/events_1_a"), events[:len(events)/2])
 	write(t, filepath.Join(folder, "gap/events_2_a"), events)
 	for path, want := range map[string]string{
-		write(t, filepath.Join(folder, "lz4"), []byte("LZ4Block...")):                                     "lz4 codec",
 		write(t, filepath.Join(folder, "idle"), events[:bytes.IndexByte(events, '\n')+1]):                 "holds no SQL",
 		write(t, filepath.Join(folder, "damaged"), bytes.Replace(events, []byte("\n"), []byte("\nx"), 1)): "line 2 is damaged",
 		filepath.Join(folder, "two"): "logs of 2 applications",

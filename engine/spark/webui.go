@@ -99,11 +99,14 @@ type uiStage struct {
 }
 
 type uiTask struct {
-	Index       int
-	ExecutorID  string
-	LaunchTime  uiTime
-	Duration    int64
-	TaskMetrics struct{ MemoryBytesSpilled int64 }
+	Index              int
+	ExecutorID, Status string
+	LaunchTime         uiTime
+	Duration           int64
+	TaskMetrics        struct {
+		MemoryBytesSpilled int64
+		ShuffleReadMetrics struct{ RecordsRead int64 }
+	}
 }
 
 // works gives the scheduler's stages of an operation that began at the given time and has just ended.
@@ -211,9 +214,13 @@ func (u *webUI) work(ctx context.Context, application string, id int, zero time.
 		}
 		for _, task := range tasks {
 			start := since(task.LaunchTime.Time)
+			var read *int64
+			if task.Status == "SUCCESS" {
+				read = &task.TaskMetrics.ShuffleReadMetrics.RecordsRead
+			}
 			work.TaskLog = append(work.TaskLog, plan.Task{
 				Index: task.Index, Executor: task.ExecutorID, Start: start, End: start + float64(task.Duration)/1000,
-				SpilledBytes: task.TaskMetrics.MemoryBytesSpilled,
+				SpilledBytes: task.TaskMetrics.MemoryBytesSpilled, ReadRows: read,
 			})
 		}
 	}

@@ -24,10 +24,21 @@ type Stage struct {
 	ReadBackBytes *int64 `json:"read_back_bytes"`
 	// PagesRead is set where SQLite ran the stage.
 	PagesRead *int64 `json:"pages_read,omitempty"`
+	// TaskRows is given by Spark's web UI and event logs, for a stage that reads a shuffle.
+	TaskRows *TaskRows `json:"task_rows,omitempty"`
 
 	// Exchange is nil for the stage that returns the result.
 	Exchange *Exchange `json:"exchange"`
 	Root     *Operator `json:"root"`
+}
+
+// TaskRows says how evenly a stage's tasks shared the rows that it read from shuffles.
+type TaskRows struct {
+	Tasks int   `json:"tasks"`
+	Total int64 `json:"total"`
+	// Most is the rows of the largest task. Median leaves out the tasks that read none.
+	Most   int64 `json:"most"`
+	Median int64 `json:"median"`
 }
 
 // The kinds of exchange. A shared one is a subplan that is read more than once.

@@ -35,6 +35,9 @@ type Metric struct {
 	Accumulator int64
 }
 
+// Unknown is the Value of a metric that is not known.
+const Unknown = -1
+
 // The operators and metrics that mean something here.
 const (
 	shuffleExchange   = "Exchange"

@@ -36,6 +36,8 @@ type Task struct {
 	Executor     string
 	Start, End   float64
 	SpilledBytes int64
+	// ReadRows counts the rows read from all shuffles. It is nil unless this is the partition's first success.
+	ReadRows *int64
 	// Reads gives the rows and bytes read from shuffles, by accumulator. Only an event log has it.
 	Reads map[int64]int64
 }
@@ -128,12 +130,33 @@ func (st *stage) addFigures(d *record.Stage) {
 		return
 	}
 	Summarize(d, st.works...)
+	d.TaskRows = st.works[len(st.works)-1].taskRows()
 	ids := make([]string, len(st.works))
 	for i, w := range st.works {
 		ids[i] = strconv.Itoa(w.ID)
 	}
 	d.Root.Properties = append(d.Root.Properties,
 		record.Property{Name: "Spark's stage id", Value: strings.Join(ids, ", ")})
+}
+
+// taskRows says how evenly the tasks shared the shuffled rows, if each task's rows are known.
+func (w *Work) taskRows() *record.TaskRows {
+	var rows []int64
+	var tasks int
+	var total int64
+	for _, task := range w.TaskLog {
+		if task.ReadRows == nil {
+			continue
+		}
+		if tasks++; *task.ReadRows > 0 {
+			rows, total = append(rows, *task.ReadRows), total+*task.ReadRows
+		}
+	}
+	if tasks != w.Tasks || total == 0 {
+		return nil
+	}
+	slices.Sort(rows)
+	return &record.TaskRows{Tasks: tasks, Total: total, Most: rows[len(rows)-1], Median: rows[(len(rows)-1)/2]}
 }
 
 // startAfterInputs corrects times taken from progress reports, which list a
