@@ -43,7 +43,7 @@ func (s *sparkSite) add(ctx context.Context, arg string) (record.Source, error) 
 	source := record.Source{Name: cmp.Or(name, nameAfter(path)), Path: path, Format: formatParquet}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if exists(path) || matchesHere(ctx, path) {
+	if exists(path) || sources.TableFormat(path) != "" || matchesHere(ctx, path) {
 		set, err := sources.Open(ctx, []string{arg})
 		if err != nil {
 			return source, err
@@ -53,7 +53,11 @@ func (s *sparkSite) add(ctx context.Context, arg string) (record.Source, error) 
 		if found.Format == formatSQLite {
 			return source, fmt.Errorf("%s: %w", path, errSQLiteOnSpark)
 		}
-		source.Name = found.Name
+		if found.Format != formatParquet && sources.TableFormat(path) == "" {
+			return source, fmt.Errorf("%s: Spark is given no %s sources, as it would read other rows from them; "+
+				"use the local engine, or write the table to Parquet first", path, found.Format)
+		}
+		source.Name, source.Format = found.Name, found.Format
 		if path, err = filepath.Abs(path); err != nil {
 			return source, err
 		}

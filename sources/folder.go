@@ -68,8 +68,14 @@ func (src source) list(ctx context.Context, from store.Store) (*fileset.Set, err
 // FileSet is the files of a Parquet source.
 type FileSet = fileset.Set
 
+// KeyValue is the name of a key=value folder.
+type KeyValue = fileset.KeyValue
+
 // KeyType is the type of a partition column with the given values.
 func KeyType(values []string) types.Type { return fileset.KeyType(values) }
+
+// Manager is a system that keeps a log of which files make up a table.
+type Manager = fileset.Manager
 
 // Managers are the systems, such as Delta, whose tables Files refuses.
 var Managers = fileset.Managers

@@ -1,112 +1,264 @@
 package spark
 
+// This file finds the files of a source. The local engine's rules choose them, also where only the cluster can list
+// them: left to its own, Spark leaves out plain subfolders, takes ** for *, counts backups and fails on a README.
+
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
+	"net/url"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/apache/arrow/go/v17/arrow"
+
 	"github.com/daftui/daftui/engine/spark/internal/connect"
 	"github.com/daftui/daftui/internal/sqlerr"
-	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/sources"
 )
 
-// locate says how Spark is to read the files of a source.
-func (s *session) locate(ctx context.Context, source string) (connect.ParquetRead, error) {
-	asItIs := connect.ParquetRead{Paths: []string{source}}
-	set, err := sources.Files(ctx, source)
-	switch {
-	case ctx.Err() != nil:
-		return asItIs, ctx.Err()
-	case err != nil:
-		return asItIs, sqlerr.New("%s", err)
-	case len(set.Files) == 0:
-		return asItIs, s.refuseManaged(ctx, source)
-	}
-	return readOf(set), nil
-}
+const (
+	patternCharacters = "*?[{"
+	// A file of up to sniffedBytes is read to see whether it is Parquet. Spark can only read it whole.
+	sniffedBytes = 1 << 20
+)
+
+// errNoFiles says that a path leads to no Parquet file.
+var errNoFiles = errors.New("it leads to no Parquet file")
 
 // patternEscapes keep Spark from taking a path for a pattern.
-var patternEscapes = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
+var patternEscapes = strings.NewReplacer(
+	`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
 
-// readOf makes Spark read the files that the local engine would. Left alone, it silently leaves out
-// plain subfolders, counts backups and links, and fails on a README.
-func readOf(set *sources.FileSet) connect.ParquetRead {
-	read := connect.ParquetRead{Paths: []string{patternEscapes.Replace(set.Root)}, Options: map[string]string{}}
-	if set.Filtered {
-		read.Paths, read.Options["basePath"] = nil, set.Root // The key=value folders below it become columns.
-		for _, file := range set.Files {
-			read.Paths = append(read.Paths, patternEscapes.Replace(file.Path))
-		}
-	}
-	values := map[string][]string{}
-	for _, file := range set.Files {
-		below, _ := filepath.Split(strings.TrimPrefix(file.Path, set.Root))
-		folders := strings.FieldsFunc(below, func(r rune) bool { return r == '/' })
-		if slices.ContainsFunc(folders, func(folder string) bool { return strings.Index(folder, "=") <= 0 }) {
-			read.Options["recursiveFileLookup"] = "true" // Spark then makes no partition columns.
-			return read
-		}
-		for _, folder := range file.Partition[len(file.Partition)-len(folders):] {
-			if !folder.Null {
-				values[folder.Key] = append(values[folder.Key], folder.Value)
-			}
-		}
-	}
-	read.Replace = keyCasts(values)
-	return read
+// located is what a source turned out to be: a set of files, or a table that has a log.
+type located struct {
+	// origin goes before each path of files, as hdfs://namenode does.
+	origin string
+	files  *sources.FileSet
+	// tableFormat is set for a table that has a log, such as "delta".
+	tableFormat string
 }
 
-// keyCasts gives nil unless Spark might take a key that is text, such as zip=01234, for a number. Then all
-// keys must be read as text, and it gives the casts that restore the types of the others.
-func keyCasts(values map[string][]string) map[string]string {
-	mayBeNumber := func(value string) bool { return strings.IndexAny(value, "0123456789+-.") == 0 }
-	sparkNames := map[types.Type]string{types.Timestamp: "TIMESTAMP_NTZ", types.TimestampTZ: "TIMESTAMP"}
-	casts, needed := map[string]string{}, false
-	for key, ofKey := range values {
-		if t := sources.KeyType(ofKey); t == types.Text {
-			needed = needed || slices.ContainsFunc(ofKey, mayBeNumber)
-		} else {
-			name := cmp.Or(sparkNames[t], t.String())
-			casts[key] = fmt.Sprintf("CAST(nullif(%s, 'NULL') AS %s)", backquote(key), name)
-		}
+// splitOrigin cuts a URL into its scheme and host, and its path. Any other path has no origin.
+func splitOrigin(source string) (origin, rest string) {
+	scheme, rest, isURL := strings.Cut(source, ":/")
+	if !isURL || strings.Contains(scheme, "/") {
+		return "", source
 	}
-	if !needed {
-		return nil
+	if host, hasHost := strings.CutPrefix(rest, "/"); hasHost {
+		host, rest, _ = strings.Cut(host, "/")
+		return scheme + "://" + host, "/" + rest
 	}
-	return casts
+	return scheme + ":", "/" + rest
 }
 
-// refuseManaged gives an error for a path that only the cluster sees, if it is a Delta table or the like, or
-// a partition folder of one. A glob means the files that it matches.
-func (s *session) refuseManaged(ctx context.Context, source string) error {
-	if strings.ContainsAny(source, "*?[{") {
-		return nil
+func (s *session) locate(ctx context.Context, source string) (located, error) {
+	if origin, local := splitOrigin(source); slices.Contains([]string{"", "file:", "file://"}, origin) {
+		if format := sources.TableFormat(local); format != "" {
+			return located{tableFormat: format}, nil
+		}
+		set, err := sources.Files(ctx, local)
+		if err != nil {
+			return located{}, refusal(ctx, err)
+		}
+		if len(set.Files) > 0 {
+			return located{origin: origin, files: set}, nil
+		}
+	}
+	if format, err := s.tableFormat(ctx, source); format != "" || err != nil {
+		return located{tableFormat: format}, err
+	}
+	return s.listOnCluster(ctx, source)
+}
+
+// refusal marks an error as a fault in a source.
+func refusal(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return sqlerr.New("%s", err)
+}
+
+// list gives the path of each file under some patterns. Spark leaves out names that begin with a dot or an underscore,
+// but for the folders that a pattern spells.
+func (s *session) list(ctx context.Context, pattern string) ([]string, error) {
+	urls, err := s.remote.Files(ctx, binaryFiles(pattern))
+	if errorClass(err) == "PATH_NOT_FOUND" {
+		return nil, nil
+	}
+	return pathsOf(urls), err
+}
+
+func binaryFiles(patterns ...string) connect.Relation {
+	return connect.Read("binaryFile", map[string]string{"recursiveFileLookup": "true"}, patterns...)
+}
+
+func pathsOf(urls []string) []string {
+	paths := make([]string, len(urls))
+	for i, one := range urls {
+		_, paths[i] = splitOrigin(one)
+		if unescaped, err := url.PathUnescape(paths[i]); err == nil {
+			paths[i] = unescaped
+		}
+	}
+	return paths
+}
+
+func (s *session) listOnCluster(ctx context.Context, source string) (located, error) {
+	origin, pattern := splitOrigin(source)
+	// Spark expands the pattern as far as it knows how, and lists all that lies below. It alone knows {a,b}.
+	parts := strings.Split(path.Clean(pattern), "/")
+	known := parts
+	if at := slices.Index(parts, "**"); at >= 0 {
+		known = parts[:at]
+	}
+	files, err := s.list(ctx, origin+strings.Join(known, "/")+"/")
+	if err != nil {
+		return located{}, err
+	}
+	for i, part := range known {
+		if strings.Contains(part, "{") {
+			parts[i] = "*"
+		}
+	}
+	isParquet, err := s.sniff(ctx, origin, slices.DeleteFunc(slices.Clone(files), sources.HasParquetName))
+	if err != nil {
+		return located{}, err
+	}
+	// The rules are for paths below some folder, which stands for the origin here.
+	const top = "/…"
+	for i := range files {
+		files[i] = top + files[i]
+	}
+	set, err := sources.FilesAmong(ctx, path.Clean(top+strings.Join(parts, "/")), files,
+		func(file string) bool { return isParquet[file[len(top):]] })
+	if err != nil {
+		return located{}, refusal(ctx, errors.New(strings.ReplaceAll(err.Error(), top, origin)))
+	}
+	if len(set.Files) == 0 {
+		return located{}, errNoFiles
+	}
+	set.Root = set.Root[len(top):]
+	for i := range set.Files {
+		set.Files[i].Path = set.Files[i].Path[len(top):]
+	}
+	for i, warning := range set.Warnings {
+		set.Warnings[i] = strings.ReplaceAll(warning, top, origin)
+	}
+	found := located{origin: origin, files: set}
+	if strings.ContainsAny(pattern, patternCharacters) {
+		return found, nil
+	}
+	return found, s.refuseTablesInside(ctx, found)
+}
+
+// sniff finds the files that begin as Parquet does. A large one is taken for Parquet unseen. If it is not, reading it
+// is an error.
+func (s *session) sniff(ctx context.Context, origin string, files []string) (map[string]bool, error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	all := binaryFiles(spell(origin, files...)...)
+	small := all.Where(fmt.Sprintf("length <= %d AND substr(content, 1, 4) = binary('PAR1')", sniffedBytes))
+	large := all.Where(fmt.Sprintf("length > %d", sniffedBytes))
+	const column = "_metadata.file_path"
+	operation := s.remote.NewQuery(connect.Union(small.Select(column), large.Select(column)))
+	defer operation.Release()
+	var urls textColumn
+	err := operation.Run(ctx, &urls)
+	isParquet := map[string]bool{}
+	for _, file := range pathsOf(urls) {
+		isParquet[file] = true
+	}
+	return isParquet, err
+}
+
+// spell gives paths as Spark is to be told them.
+func spell(origin string, paths ...string) []string {
+	spelt := make([]string, len(paths))
+	for i, one := range paths {
+		spelt[i] = origin + patternEscapes.Replace(one)
+	}
+	return spelt
+}
+
+// textColumn receives a result of one column of text.
+type textColumn []string
+
+func (c *textColumn) Rows(stream io.Reader, rows int64) error {
+	batches, err := decodeRows(stream, rows, arrow.NewSchema([]arrow.Field{{Type: arrow.BinaryTypes.String}}, nil))
+	for _, batch := range batches {
+		for row := range int(batch.NumRows()) {
+			*c = append(*c, batch.Column(0).ValueStr(row))
+		}
+	}
+	return err
+}
+
+func (*textColumn) Progress([]connect.StageProgress)  {}
+func (*textColumn) Metrics([]connect.OperatorMetrics) {}
+
+// tableFormat asks the cluster whether a path is a table that has a log. It refuses a partition folder of one.
+// A glob means the files that it matches.
+func (s *session) tableFormat(ctx context.Context, source string) (string, error) {
+	if strings.ContainsAny(source, patternCharacters) {
+		return "", nil
 	}
 	source = strings.TrimSuffix(source, "/")
 	for root := source; ; {
 		for _, manager := range sources.Managers {
-			// Spark resolves a path when it analyzes a query, and reads nothing then.
-			log := root + "/" + path.Join(manager.Log, manager.Entries)
-			_, err := s.remote.Columns(ctx, connect.Statement{SQL: "SELECT path FROM binaryFile." + backquote(log)})
+			// Spark resolves a path when it analyzes a plan, and reads nothing then.
+			_, err := s.remote.Columns(ctx, binaryFiles(root+"/"+path.Join(manager.Log, manager.Entries)))
+			if err == nil && root == source {
+				return manager.Format, nil
+			}
 			if err == nil {
-				return sqlerr.New("%s", manager.Refusal(source, root))
+				return "", sqlerr.New("%s", manager.Refusal(source, root))
 			}
 			if _, isMissing := errors.AsType[*connect.ServerError](err); !isMissing {
-				return err
+				return "", err
 			}
 		}
 		parent, name := path.Split(root)
 		if parent == "" || !mayBePartition(name) {
-			return nil
+			return "", nil
 		}
 		root = strings.TrimSuffix(parent, "/")
 	}
+}
+
+// refuseTablesInside looks for the logs that Spark's listing hides, in all subfolders that are no partitions.
+func (s *session) refuseTablesInside(ctx context.Context, found located) error {
+	root, folders := found.files.Root, map[string]bool{}
+	for _, file := range found.files.Files {
+		for folder := path.Dir(file.Path); len(folder) > len(root)+1; folder = path.Dir(folder) {
+			if !mayBePartition(path.Base(folder)) {
+				folders[strings.ReplaceAll(patternEscapes.Replace(folder[len(root)+1:]), ",", `\,`)] = true
+			}
+		}
+	}
+	if len(folders) == 0 {
+		return nil
+	}
+	anyFolder := spell(found.origin, root)[0] + "/{" + strings.Join(slices.Sorted(maps.Keys(folders)), ",") + "}/"
+	for _, manager := range sources.Managers {
+		if manager.Entries != "" {
+			continue // Its log is not hidden.
+		}
+		entries, err := s.list(ctx, anyFolder+manager.Log+"/*")
+		if err != nil {
+			return err
+		}
+		if len(entries) > 0 {
+			table, _, _ := strings.Cut(found.origin+entries[0], "/"+manager.Log+"/")
+			return sqlerr.New("%s", manager.Refusal(table, table))
+		}
+	}
+	return nil
 }
 
 // mayBePartition reports a folder name that table formats put between a table's root and its files:

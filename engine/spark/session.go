@@ -63,6 +63,8 @@ type session struct {
 	facts  map[string]string
 	// made has the views that exist on the server, by their names in lower case.
 	made map[string]View
+	// warnings are about the files of the query in hand.
+	warnings []string
 }
 
 func newSession(c *cluster, key sessionKey) *session {
@@ -107,7 +109,7 @@ func (s *session) prepare(ctx context.Context, query *boundQuery) (*prepared, er
 	}
 	p.run = &record.Run{
 		Format: record.Format, Version: record.Version, SQL: query.text,
-		Mode: s.key.mode, Engine: record.EngineSpark, Status: record.Planned,
+		Mode: s.key.mode, Engine: record.EngineSpark, Status: record.Planned, Warnings: s.warnings,
 		Settings: describeSettings(s.facts, s.key.join),
 		Plans: record.Plans{
 			Bound:     plan.Tree(explained.Analyzed, nil),

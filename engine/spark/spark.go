@@ -17,7 +17,7 @@ import (
 const greetingTimeout = 30 * time.Second
 
 // View is a Parquet file, folder or glob, by its path as the cluster sees it.
-// It is created only when a query names it.
+// It is made anew for each query that names it.
 type View struct{ Name, Path string }
 
 // Options are what a connection string does not say.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -26,7 +24,8 @@ func TestRealServer(t *testing.T) {
 		name string
 		run  func(*testing.T, backend.Backend)
 	}{
-		{"sample log", s.testSampleLog}, {"types", s.testTypes}, {"errors", s.testErrors}, {"views", s.testViews},
+		{"sample log", s.testSampleLog}, {"types", s.testTypes}, {"errors", s.testErrors}, {"views", s.testViews}, {"layouts", s.testLayouts},
+
 		{"large result", s.testLargeResult}, {"token", s.testToken}, {"expired session", s.testExpiredSession},
 		{"wrong web UI", s.testWrongUI}, {"cancel", s.testCancel}, {"parameters", s.testParameters},
 		{"fresh views", s.testFreshViews}, {"long queries", s.testLongQueries},
@@ -78,62 +77,6 @@ func (s *server) testErrors(t *testing.T, b backend.Backend) {
 		fault, ok := errors.AsType[*sqlerr.Error](err)
 		if !ok || fault.Offset < 0 || sql[fault.Offset:fault.Offset+fault.Length] != want[0] || !strings.Contains(fault.Message, want[1]) {
 			t.Errorf("%s: got %#v, want %s at %q", sql, err, want[1], want[0])
-		}
-	}
-}
-
-func (s *server) testViews(t *testing.T, _ backend.Backend) {
-	root := t.TempDir()
-	region, err := os.ReadFile(filepath.Join(s.folder, "data", "region.parquet"))
-	must(t, err)
-	for _, path := range []string{
-		"tree/a.parquet", "tree/more/b.parquet", "tree/_tmp/c.parquet", "tree/a.parquet.bak", "tree/more/b.parquet~",
-		"hive/day=1/a.parquet", "hive/day=2/a.parquet", "odd [1].parquet", "{a,b}*/a.parquet",
-		"zips/zip=01234/month=09/a.parquet", "zips/zip=1234/month=10/a.parquet",
-		"lake/delta/day=1/a.parquet", "lake/delta/_delta_log/0.json",
-		"lake/ice/data/a.parquet", "lake/ice/metadata/v1.metadata.json",
-	} {
-		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, path)), 0o700))
-		must(t, os.WriteFile(filepath.Join(root, path), region, 0o600))
-	}
-	must(t, os.WriteFile(filepath.Join(root, "tree", "README"), []byte("notes"), 0o600))
-	must(t, os.Symlink("day=2", filepath.Join(root, "hive", "latest")))
-	b := open(t, addressOf(s.port), []View{
-		{"delta", root + "/lake/delta"}, {"lake", root + "/lake"}, {"raw", root + "/lake/delta/**/*.parquet"},
-		{"zips", root + "/zips"}, {"one_zip", root + "/zips/zip=1234/*/*"},
-		{"far_day", "file://" + root + "/lake/delta/day=1"}, {"far_lake", "file://" + root + "/lake"},
-		{"tree", root + "/tree"}, {"hive", root + "/hive"}, {"odd `name", root + "/odd [1].parquet"}, {"glob", root + "/hive/*/*.parquet"},
-		{"gone", root + "/gone.parquet"}, {"twice", root + "/tree"}, {"twice", root + "/hive"},
-		{"braced", root + "/{a,b}*"}, {"remote", "file://" + s.folder + "/data"},
-	}, Options{})
-	for sql, want := range map[string]string{
-		"SELECT count(*) AS gone FROM Tree":    "10",
-		"SELECT sum(day) FROM hive":            "15",
-		"SELECT count(*) FROM `odd ``name`":    "5",
-		"SELECT count(*) FROM braced":          "5",
-		"SELECT count(*) FROM glob":            "10",
-		"SELECT count(*) FROM nation":          "25",
-		"SELECT count(*) FROM delta":           "is a Delta table",
-		"SELECT count(*) FROM lake":            "is a Delta table",
-		"SELECT count(*) FROM far_day":         "is a Delta table",
-		"SELECT count(*) FROM ice":             "is an Iceberg table",
-		"SELECT count(DISTINCT zip) FROM zips": "2",
-		"SELECT min(month) FROM zips":          "9",
-		"SELECT min(month) FROM one_zip":       "10",
-		"SELECT sum(day) FROM raw":             "5",
-		"SELECT count(*) FROM gone":            "cannot read table gone",
-		"SELECT count(*) FROM hive, twice":     "two tables are named twice",
-		"SELECT count(*) FROM hive WHERE 1 =2": "0",
-	} {
-		rows, _, err := runToEnd(t.Context(), b, adaptive(sql))
-		if err == nil && !slices.Equal(rows, []string{want}) || err != nil && (len(want) < 3 || !strings.Contains(err.Error(), want)) {
-			t.Errorf("%s: got %v, %v; want %s", sql, rows, err, want)
-		}
-	}
-	for table, want := range map[string]string{"hivve": "did you mean hive?", "invoices": "no invoices or invoices.parquet in "} {
-		_, err := b.Explain(t.Context(), adaptive("SELECT * FROM "+table))
-		if fault, ok := errors.AsType[*sqlerr.Error](err); !ok || !strings.Contains(fault.Hint, want) {
-			t.Errorf("%s: got %#v, want the hint %q", table, err, want)
 		}
 	}
 }
@@ -230,25 +173,6 @@ func (s *server) testParameters(t *testing.T, b backend.Backend) {
 	}
 }
 
-func (s *server) testFreshViews(t *testing.T, _ backend.Backend) {
-	root := t.TempDir()
-	region, err := os.ReadFile(filepath.Join(s.folder, "data", "region.parquet"))
-	must(t, err)
-	b := open(t, addressOf(s.port), []View{{"near", root + "/t"}, {"lake", "viewfs://lake" + root}}, Options{})
-	const both = "SELECT (SELECT count(*) FROM near), count(*) FROM range(1), t"
-	for i, want := range []string{"5|5", "10|10"} {
-		write(t, filepath.Join(root, "t", fmt.Sprint(i, ".parquet")), region)
-		if rows, _, err := runToEnd(t.Context(), b, adaptive(both)); err != nil || rows[0] != want {
-			t.Errorf("with %d files: got %v, %v", i+1, rows, err)
-		}
-	}
-	must(t, os.RemoveAll(filepath.Join(root, "t")))
-	_, err = b.Explain(t.Context(), adaptive("SELECT 1 FROM range(1), near"))
-	if err == nil || !strings.Contains(err.Error(), root) {
-		t.Errorf("with no files: got %v", err)
-	}
-}
-
 // testAgainstLog holds what is worked out from Connect and the web UI against
 // the event log, which says outright what ran where.
 func (s *server) testAgainstLog(t *testing.T, plain backend.Backend) {
@@ -268,6 +192,9 @@ func (s *server) testAgainstLog(t *testing.T, plain backend.Backend) {
 		if live.Status != record.Done || len(live.Warnings)+len(logged.Warnings) > 0 || live.Mode != logged.Mode || *live.Settings.Partitions != 4 {
 			t.Errorf("Q%d: %s %v, warnings %q and %q", n, live.Status, live.Error, live.Warnings, logged.Warnings)
 		}
+		if findings := slices.Concat(live.Findings(), logged.Findings()); slices.ContainsFunc(findings, isSkew) {
+			t.Errorf("Q%d: TPC-H has no skew, but the findings are %+v", n, findings)
+		}
 		for _, stage := range live.Stages {
 			if stages[variant%2]++; stage.Tasks != nil {
 				tied[variant%2]++
@@ -283,6 +210,8 @@ func (s *server) testAgainstLog(t *testing.T, plain backend.Backend) {
 		t.Error("too few stages have times")
 	}
 }
+
+func isSkew(f record.Finding) bool { return f.Kind == record.FindingSkew }
 
 // agrees reports whether all that is known of a stage is true of another.
 func agrees(stage, truth record.Stage) bool {

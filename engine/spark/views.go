@@ -20,6 +20,7 @@ import (
 func (s *session) resolve(ctx context.Context, query *boundQuery) ([]connect.Column, error) {
 	// A word that matches a view may be a column or an alias. So a view that
 	// cannot be made is a fault only if Spark then misses it.
+	s.warnings = nil
 	faults, seen := map[string]error{}, map[string]bool{}
 	for _, t := range scan(query.text) {
 		name := strings.ToLower(t.text)
@@ -144,50 +145,77 @@ func (s *session) makeChild(ctx context.Context, name string) (found bool, fault
 			continue
 		}
 		for _, child := range []string{name, name + ".parquet"} {
-			view := View{name, strings.TrimSuffix(folder.Path, "/") + "/" + child}
-			if err := s.refuseManaged(ctx, view.Path); err != nil {
-				return false, err
-			}
-			if s.createView(ctx, view, connect.ParquetRead{Paths: []string{view.Path}}) == nil {
-				return true, nil
+			err := s.makeView(ctx, View{name, strings.TrimSuffix(folder.Path, "/") + "/" + child})
+			if _, isEmpty := errors.AsType[noFilesError](err); !isEmpty {
+				return err == nil, err
 			}
 		}
 	}
 	return false, nil
 }
 
+// noFilesError is the fault of a view whose path leads to no Parquet file.
+type noFilesError struct{ error }
+
+func (e noFilesError) Unwrap() error { return e.error }
+
 func (s *session) makeView(ctx context.Context, view View) error {
-	read, err := s.locate(ctx, view.Path)
+	found, err := s.locate(ctx, view.Path)
+	if err == nil {
+		err = s.createView(ctx, view, found)
+	}
+	cannotRead := func(reason string) *sqlerr.Error {
+		return sqlerr.New("Spark cannot read table %s at %s: %s", view.Name, view.Path, reason).
+			WithHint("the path must lead to Parquet files on the driver and on every executor")
+	}
+	switch refusal, refused := errors.AsType[*connect.ServerError](err); {
+	case errors.Is(err, errNoFiles):
+		return noFilesError{cannotRead(err.Error())}
+	case errorClass(err) == "DATA_SOURCE_NOT_FOUND" && found.tableFormat != "":
+		at := slices.IndexFunc(sources.Managers, func(m sources.Manager) bool { return m.Format == found.tableFormat })
+		return sqlerr.New("%s is %s, and this Spark has no reader for that", view.Path, sources.Managers[at].Table).
+			WithHint("add that format's package to the server")
+	case errorClass(err) == "CANNOT_MERGE_SCHEMAS":
+		return cannotRead(firstLine(cmp.Or(refusal.Cause, refusal.Message))).
+			WithHint("on Spark a column must have one type in all files; choose files that agree with a glob")
+	case refused:
+		return cannotRead(summary(refusal))
+	case err != nil:
+		return err
+	}
+	s.made[strings.ToLower(view.Name)] = view
+	if found.files != nil {
+		s.warnings = append(s.warnings, found.files.Warnings...)
+	}
+	return nil
+}
+
+func (s *session) createView(ctx context.Context, view View, found located) error {
+	var table connect.Relation
+	var err error
+	if found.files == nil {
+		table, err = readLogged(found.tableFormat, view.Path)
+	} else {
+		table, err = s.readFiles(ctx, found)
+	}
 	if err != nil {
 		return err
 	}
-	if read.Replace == nil {
-		return s.createView(ctx, view, read)
+	if found.files == nil || !hasKeys(found.files) {
+		return s.remote.CreateView(ctx, backquote(view.Name), table)
 	}
-	// Spark reads this setting when it lists the files, which is when the view is made.
+	// Spark would take zip=01234 for a number. It reads this setting when the view is made.
 	const inference = "spark.sql.sources.partitionColumnTypeInference.enabled"
 	before, err := s.remote.Get(ctx, inference)
 	if err != nil {
 		return err
 	}
 	if err = s.remote.Set(ctx, map[string]string{inference: "false"}); err == nil {
-		err = s.createView(ctx, view, read)
+		err = s.remote.CreateView(ctx, backquote(view.Name), table)
 	}
 	restoring, cancel := context.WithTimeout(context.WithoutCancel(ctx), connect.ReleaseTimeout)
 	defer cancel()
 	return cmp.Or(err, s.remote.Set(restoring, before))
-}
-
-func (s *session) createView(ctx context.Context, view View, read connect.ParquetRead) error {
-	err := s.remote.CreateParquetView(ctx, backquote(view.Name), read)
-	if refusal, refused := errors.AsType[*connect.ServerError](err); refused {
-		return sqlerr.New("Spark cannot read table %s at %s: %s", view.Name, view.Path, summary(refusal)).
-			WithHint("the path must lead to Parquet files on the driver and on every executor")
-	}
-	if err == nil {
-		s.made[strings.ToLower(view.Name)] = view
-	}
-	return err
 }
 
 func backquote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
@@ -196,10 +224,10 @@ func backquote(name string) string { return "`" + strings.ReplaceAll(name, "`", 
 // view with the longest path that covers the first of them.
 func tableNames(views map[string]View) plan.Tables {
 	return func(location string) string {
-		location = strings.TrimPrefix(location, "file:")
+		_, location = splitOrigin(location)
 		var best View
 		for _, view := range views {
-			path := strings.TrimSuffix(strings.TrimPrefix(view.Path, "file://"), "/")
+			_, path := splitOrigin(strings.TrimSuffix(view.Path, "/"))
 			isBetter := cmp.Or(cmp.Compare(len(best.Path), len(view.Path)), cmp.Compare(view.Name, best.Name)) < 0
 			if isBetter && (path == location || sources.Covers(path, location)) {
 				best = view

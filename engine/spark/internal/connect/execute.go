@@ -37,8 +37,11 @@ type Metric struct {
 	Value      int64
 }
 
+// Query is a Statement or a Relation.
+type Query interface{ plan() Message }
+
 // NewQuery makes no call.
-func (s *Session) NewQuery(statement Statement) *Operation { return s.newOperation(statement.plan()) }
+func (s *Session) NewQuery(query Query) *Operation { return s.newOperation(query.plan()) }
 
 // Run runs a query. It returns nil only if the receiver got every row. The caller must release the operation.
 func (o *Operation) Run(ctx context.Context, receiver Receiver) error {

@@ -142,9 +142,9 @@ var typeNames = [...]string{
 }
 
 // Columns returns the columns of a query's result.
-func (s *Session) Columns(ctx context.Context, statement Statement) ([]Column, error) {
+func (s *Session) Columns(ctx context.Context, query Query) ([]Column, error) {
 	const ask, plan, answer, schema = 4, 1, 2, 1
-	response, err := s.analyze(ctx, ask, nest(plan, statement.plan()))
+	response, err := s.analyze(ctx, ask, nest(plan, query.plan()))
 	return column("", response.Get(answer, schema)).Children, err
 }
 
@@ -174,45 +174,6 @@ func column(name string, dataType Message) Column {
 		}
 	}
 	return c
-}
-
-// ParquetRead says which files a view reads, and how.
-type ParquetRead struct {
-	Paths   []string
-	Options map[string]string
-	// Replace has SQL expressions that take the place of columns, by the columns' names.
-	Replace map[string]string
-}
-
-// CreateParquetView makes or replaces a temporary view. The name is in Spark's SQL syntax.
-func (s *Session) CreateParquetView(ctx context.Context, name string, files ParquetRead) error {
-	const format, option, path, dataSource, read = 1, 3, 4, 2, 2
-	const withColumns, alias, expression, expressionString, aliasName = 23, 2, 1, 4, 2
-	const input, viewName, replace, createView, command = 1, 2, 4, 3, 2
-	source := withPairs(text(format, "parquet"), option, files.Options)
-	for _, one := range files.Paths {
-		source = source.WithText(path, one)
-	}
-	relation := nest(read, nest(dataSource, source))
-	for _, column := range slices.Sorted(maps.Keys(files.Replace)) {
-		value := nest(expression, nest(expressionString, text(1, files.Replace[column]))).WithText(aliasName, column)
-		relation = nest(withColumns, nest(input, relation).With(alias, value))
-	}
-	view := nest(input, relation).WithText(viewName, name).WithNumber(replace, 1)
-	return s.perform(ctx, nest(command, nest(createView, view)))
-}
-
-// DropView removes a temporary view, if there is one.
-func (s *Session) DropView(ctx context.Context, name string) error {
-	const root, catalog, dropTempView, viewName = 1, 200, 15, 1
-	return s.perform(ctx, nest(root, nest(catalog, nest(dropTempView, text(viewName, name)))))
-}
-
-// perform runs a plan whose rows are of no use.
-func (s *Session) perform(ctx context.Context, plan Message) error {
-	operation := s.newOperation(plan)
-	defer operation.Release()
-	return operation.run(ctx, func(Message) error { return nil })
 }
 
 // Release ends the session, and with it whatever still runs in it.
