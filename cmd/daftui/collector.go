@@ -1,25 +1,19 @@
 package main
 
 import (
-	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+
+	"github.com/daftui/daftui/cmd/daftui/internal/heap"
 )
 
-// No garbage collection runs until the Go heap reaches quietHeap, so a short query has none. That is safe because rows
-// live off the heap, and quietHeap fits in what the process may use beyond the memory limit.
-// A larger heap grows by minGrowthPercent between collections.
-const (
-	quietHeap        = 32 << 20
-	minGrowthPercent = 60
-	// runtimeMinHeap is the runtime's least heap goal at GOGC=100, which scales with GOGC.
-	runtimeMinHeap = 4 << 20
-)
+// A heap that has outgrown heap.Quiet grows by minGrowthPercent between collections.
+const minGrowthPercent = 60
 
-// tuneCollector leaves the runtime alone if the user has set GOGC or GOMEMLIMIT.
+// tuneCollector goes on from where package heap left the runtime.
 func tuneCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+	if heap.IsOurs() {
 		retune(0)
 	}
 }
@@ -36,13 +30,13 @@ func retune(liveBytes uint64) {
 }
 
 func growthPercent(liveBytes uint64) int {
-	percent := int(100*quietHeap/max(liveBytes, 1)) - 100
-	return min(max(percent, minGrowthPercent), 100*quietHeap/runtimeMinHeap)
+	percent := int(100*heap.Quiet/max(liveBytes, 1)) - 100
+	return min(max(percent, minGrowthPercent), heap.QuietPercent)
 }
 
 // backstop bounds the heap until retune runs again. The runtime applies the old percentage to the next live heap,
 // so one that jumps from 4 to 30 MiB would otherwise be let grow to 240 MiB.
 func backstop(liveBytes uint64) int64 {
 	const runtimeBytes, bytesPerCore = 16 << 20, 1 << 20
-	return max(2*int64(liveBytes), quietHeap) + runtimeBytes + bytesPerCore*int64(runtime.GOMAXPROCS(0))
+	return max(2*int64(liveBytes), heap.Quiet) + runtimeBytes + bytesPerCore*int64(runtime.GOMAXPROCS(0))
 }

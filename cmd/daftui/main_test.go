@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/metrics"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +16,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/daftui/daftui/cmd/daftui/internal/heap"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"daftui": main}) }
@@ -128,7 +131,7 @@ func TestTheHeapGoal(t *testing.T) {
 	const mib = 1 << 20
 	for live, want := range map[uint64]uint64{0: 32, 1: 32, 8: 32, 16: 32, 100: 160} {
 		percent := uint64(growthPercent(live * mib))
-		if goal := max(runtimeMinHeap*percent/100, live*mib*(100+percent)/100) / mib; goal != want {
+		if goal := max(heap.Quiet*percent/heap.QuietPercent, live*mib*(100+percent)/100) / mib; goal != want {
 			t.Errorf("with %d MiB live the goal is %d MiB, want %d", live, goal, want)
 		}
 	}
@@ -144,3 +147,17 @@ func TestNoControlCharacterReachesATerminal(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+// The package heap must start before the libraries have allocated enough for a collection.
+func TestTheHeapIsQuietBeforeMain(t *testing.T) {
+	goal, cycles := heapAtStart[0].Value.Uint64(), heapAtStart[1].Value.Uint64()
+	if heap.IsOurs() && (goal < heap.Quiet || cycles > 0) {
+		t.Errorf("the heap goal was %d bytes, after %d collections", goal, cycles)
+	}
+}
+
+var heapAtStart = func() []metrics.Sample {
+	samples := []metrics.Sample{{Name: "/gc/heap/goal:bytes"}, {Name: "/gc/cycles/total:gc-cycles"}}
+	metrics.Read(samples)
+	return samples
+}()
