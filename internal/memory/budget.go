@@ -53,6 +53,17 @@ func (s *stripe) take(start *byte) (l lease, found bool) {
 	return l, found
 }
 
+func (s *stripe) ownedBy(a *Account) (owned [][]byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, l := range s.blocks {
+		if l.owner == a {
+			owned = append(owned, l.block)
+		}
+	}
+	return owned
+}
+
 func (s *stripe) takeAll() map[*byte]lease {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -144,6 +155,7 @@ func (b *Budget) Close() {
 }
 
 func (b *Budget) recycle(l lease, room int64) {
+	l.owner = nil
 	if b.poison {
 		Spoil(l.block)
 	}
@@ -253,6 +265,7 @@ func (a *Account) alloc(n int) (block []byte, fresh bool, err error) {
 		Spoil(l.block)
 		fresh = false
 	}
+	l.owner = a
 	b.stripeOf(&l.block[0]).add(&l.block[0], l)
 	return l.block[:n], fresh, nil
 }
@@ -266,6 +279,18 @@ func (a *Account) Free(block []byte) {
 	if l, found := b.stripeOf(start).take(start); found {
 		a.Release(int64(len(l.block)))
 		b.recycle(l, b.limit-b.Used())
+	}
+}
+
+// FreeAll gives back all that some accounts of one budget hold. No block of theirs may be touched afterwards.
+func FreeAll(accounts []*Account) {
+	for _, a := range accounts {
+		for i := range a.budget.live {
+			for _, block := range a.budget.live[i].ownedBy(a) {
+				a.Free(block)
+			}
+		}
+		a.Release(a.used.now.Load())
 	}
 }
 

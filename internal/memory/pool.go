@@ -48,6 +48,8 @@ type pool struct {
 type lease struct {
 	block []byte
 	from  *arena
+	// owner is set while the block is allocated.
+	owner *Account
 }
 
 var blocks = pool{arenas: make([]arena, runtime.NumCPU())}

@@ -25,6 +25,9 @@ func (o *Optimizer) movable(e *expr.Expr) bool {
 	return o.cannotFail(e)
 }
 
+// Movable reports whether a condition may see rows that it did not see before.
+func (o *Optimizer) Movable(e *expr.Expr) bool { return o.movable(e) }
+
 func (o *Optimizer) cannotFail(e *expr.Expr) bool {
 	if !e.Fallible() {
 		return true

@@ -6,11 +6,11 @@
 // A stage stores its rows in an exchange, as rows and not as a hash table. A finished stage is therefore just a
 // table whose size is known. The remaining plan is the plan in force with a logical.Finished leaf in place of each
 // such stage. The optimizer that made the first plan can rewrite it like any other, and no finished work is lost.
-// A running stage is never changed.
+// A running stage can be changed in two ways, and probes.go and abandon.go each open with why that keeps the rows.
 //
 // # When and why a plan changes
 //
-// There are three moments. Static mode skips all three, and differs in nothing else.
+// There are four moments. Static mode skips them all, and differs in nothing else.
 //
 // After a stage (Report; observe.go, replan.go), what it measured replaces the estimate. The kind of each decision
 // is in brackets.
@@ -27,6 +27,11 @@
 //
 // As a stage starts (Next; tasks.go), the sizes of the partitions that it reads are known. Many tiny ones are merged
 // into fewer tasks (coalesce).
+//
+// While a stage runs (Watch), the engine counts what each of its joins takes and gives.
+//   - Joins that follow each other are probed in the order of what they drop (OrderProbes; probe_order).
+//   - If one gives far more rows than expected, and a new plan costs less than the rest of the old, the stage is
+//     stopped and its rows are dropped (Reconsider and Abandon; abandoned_stage).
 //
 // # When it does not
 //

@@ -27,11 +27,13 @@ type Options struct {
 	JoinOrder []*joinshape.Shape
 	// Minimal runs only the optimizer's rules that are needed to run at all.
 	Minimal bool
+	// EagerRows, if a test sets it, has a running stage changed for any gain once a join has seen so many rows.
+	EagerRows int64
 	// CheckPlans validates the plan after each rule and each re-plan.
 	CheckPlans bool
 }
 
-// Planner plans one query. Only Plans may be called from more than one goroutine.
+// Planner plans one query. Only Plans may be called while another call runs.
 // A stage that the planner has shown is never changed.
 type Planner struct {
 	options   Options
@@ -48,6 +50,9 @@ type Planner struct {
 	waiting  []*split.Cut
 	running  *split.Cut
 	revision int
+	// restart is set between Reconsider and Abandon. abandoned counts the stages that were.
+	restart   *restart
+	abandoned int
 
 	// finished and finishedShared have a leaf for each stage of the layout that has run.
 	finished       map[logical.Node]*logical.Finished

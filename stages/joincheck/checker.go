@@ -15,6 +15,9 @@ type Counts struct {
 	Pairs, ProbeMatched, BuildMatched int64
 	// Unnested is the number of input rows of an unnest that gave at least one row.
 	Unnested int64
+	// Moved says that a join changed places with others while it ran. Taken and Given are then its rows in and out.
+	Moved        bool
+	Taken, Given int64
 }
 
 // Repeats reports whether a join put a row of either side in several pairs, or an unnest gave a row several times.

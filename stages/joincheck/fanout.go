@@ -192,7 +192,9 @@ func (s *search) descendJoin(n *stages.Join, path above) *record.FanOut {
 	if !inProbe {
 		own, other = build, probe
 	}
-	if inProbe != inBuild && s.repeats(n, own, other, path) {
+	later := path
+	later.dropped += s.droppedLater(n)
+	if inProbe != inBuild && s.repeats(n, own, other, later) {
 		return &record.FanOut{
 			Join: n.ID, Table: s.nameOfValues(own), Other: s.nameOfSide(other),
 			Rows: &own.matched, Copies: record.Known(s.counts(n.ID).Pairs),
@@ -209,12 +211,32 @@ func (s *search) descendJoin(n *stages.Join, path above) *record.FanOut {
 		if found := s.descend(other.node, path); found != nil {
 			return found
 		}
+	case inProbe && s.counts(n.ID).Moved:
+		path.dropped += s.droppedFromProbe(n)
 	case !n.Kind.GivesPairs():
 		path.dropped += rows - s.counts(n.ID).Rows
 	case !own.kept:
 		path.dropped += max(rows-own.matched, 0)
 	}
 	return s.descend(own.node, path)
+}
+
+// droppedFromProbe counts the rows that a moved join took and did not give.
+func (s *search) droppedFromProbe(n *stages.Join) int64 {
+	counts := s.counts(n.ID)
+	if n.Kind == logical.Inner {
+		return counts.Taken - counts.ProbeMatched
+	}
+	return max(counts.Taken-counts.Given, 0)
+}
+
+// droppedLater counts the rows dropped by the joins that were planned below n, and may have run after it.
+func (s *search) droppedLater(n *stages.Join) int64 {
+	below, joins := n.Probe.(*stages.Join)
+	if !joins || !s.counts(n.ID).Moved || !s.counts(below.ID).Moved {
+		return 0
+	}
+	return s.droppedFromProbe(below) + s.droppedLater(below)
 }
 
 // nameOfValues names the rows of a side that the call's values come from. The side may have joined several tables,

@@ -55,7 +55,7 @@ func namingOf(runs ...*Run) naming {
 		seen := map[string]bool{}
 		for _, stage := range run.Stages {
 			stage.Root.Walk(func(o *Operator) {
-				if o.Scan != nil && stage.Status != Skipped {
+				if o.Scan != nil && stage.IsInPlan() {
 					n.repeated[o.Scan.Table] = n.repeated[o.Scan.Table] || seen[o.Scan.Table]
 					seen[o.Scan.Table] = true
 				}
@@ -131,7 +131,7 @@ func flatten(run *Run, seed maphash.Seed, names naming) []flatLine {
 		}
 	}
 	for _, listed := range slices.Backward(run.Stages) {
-		if stage := unvisited[listed.ID]; stage != nil && stage.Status != Skipped {
+		if stage := unvisited[listed.ID]; stage != nil && stage.IsInPlan() {
 			visit(stage, stage.Root, 0)
 		}
 	}

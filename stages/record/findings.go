@@ -103,7 +103,7 @@ const (
 	leastShare   = 0.1
 )
 
-// diagnosis is a run's stages and operators, without those that were skipped.
+// diagnosis is a run's stages and operators, without those that were skipped or abandoned.
 type diagnosis struct {
 	run       *Run
 	lines     LineIndex
@@ -124,7 +124,7 @@ func newDiagnosis(r *Run) diagnosis {
 	}
 	for i := range r.Stages {
 		stage := &r.Stages[i]
-		if stage.Status == Skipped {
+		if !stage.IsInPlan() {
 			continue
 		}
 		d.stages[stage.ID] = stage

@@ -120,14 +120,11 @@ func (d diagnosis) costlyJoins() (findings []Finding) {
 }
 
 func (d diagnosis) pairingOf(join placed) (p pairing, multiplies bool) {
-	if join.stage.Status == Running || join.Family() != OpJoin || len(join.Children) != 2 || join.Rows == nil {
+	probe, build, given, known := join.JoinRows()
+	if join.stage.Status == Running || join.Family() != OpJoin || !known {
 		return p, false
 	}
-	probe, build := join.Children[0], join.Children[1]
-	if probe == nil || build == nil || probe.Rows == nil || build.Rows == nil {
-		return p, false
-	}
-	p = pairing{join, *probe.Rows, *build.Rows, *join.Rows, d.secondsFrom(join.Operator), nil}
+	p = pairing{join, probe, build, given, d.secondsFrom(join.Operator), nil}
 	if join.Join != nil {
 		p.tested = max(p.tested, figure.Value(join.Join.PairsTested))
 		if above := d.parents[join.Operator]; join.Join.Cross && above != nil && above.Kind == OpFilter {

@@ -13,7 +13,7 @@ const PropertyRuntimeFilter = "runtime filter"
 //
 // A runtime filter drops only rows that its join would drop. So it holds rows back from the scan up to that join, and
 // no further. A LIMIT that was reached stops everything below it in its stage, and a top-N sort lets its scan
-// skip rows.
+// skip rows. Nor are rows foreseen in an abandoned stage, or in a join that changed places with another.
 func (r *Run) HeldBack() map[int]bool {
 	held := map[int]bool{}
 	// Only the stages that give a filter are followed, so that a long chain of others costs no more than its length.
@@ -34,7 +34,7 @@ func (r *Run) HeldBack() map[int]bool {
 			continue
 		}
 		isTopN := stage.Root.Kind == OpSort && stage.Exchange != nil && stage.Exchange.Kind == ExchangeGather
-		flows[stage.ID] = stage.Root.flow(isTopN && stage.Root.reachedLimit(), flows, held)
+		flows[stage.ID] = stage.Root.flow(isTopN && stage.Root.reachedLimit() || stage.Status == Abandoned, flows, held)
 		if givesFilter[stage.ID] {
 			flows[stage.ID].read[stage.ID] = true
 		}
@@ -90,7 +90,7 @@ func (o *Operator) flow(limited bool, flows map[int]flow, held map[int]bool) flo
 	if slices.ContainsFunc(o.Properties, func(p Property) bool { return p.Name == PropertyRuntimeFilter }) {
 		own.filters[nextJoin] = true
 	}
-	if limited || len(own.filters) > 0 {
+	if limited || len(own.filters) > 0 || o.Join != nil && o.Join.Moved != nil {
 		held[o.ID] = true
 	}
 	return own

@@ -19,6 +19,30 @@ type Join struct {
 	HotKey *HotKey `json:"hot_key,omitempty"`
 	// HeavyPartitions counts the partitions of a shuffle that were so large that all workers joined each together.
 	HeavyPartitions int `json:"heavy_partitions,omitempty"`
+	// Moved is set for a join whose stage changed the order of its probes.
+	Moved *MovedJoin `json:"moved,omitempty"`
+}
+
+// MovedJoin has the rows that a join took and gave. The tree of operators keeps the planned order, so it cannot show
+// them: the input was not always the operator below, and the topmost such join counts the rows that left them all.
+type MovedJoin struct {
+	ProbeRows int64 `json:"probe_rows"`
+	Rows      int64 `json:"rows"`
+}
+
+// JoinRows gives the rows that a join took from its two sides, and those that it gave.
+func (o *Operator) JoinRows() (probe, build, given int64, known bool) {
+	if o.Rows == nil || len(o.Children) != 2 {
+		return 0, 0, 0, false
+	}
+	first, second := o.Children[0], o.Children[1]
+	switch {
+	case first == nil || second == nil || first.Rows == nil || second.Rows == nil:
+		return 0, 0, 0, false
+	case o.Join != nil && o.Join.Moved != nil:
+		return o.Join.Moved.ProbeRows, *second.Rows, o.Join.Moved.Rows, true
+	}
+	return *first.Rows, *second.Rows, *o.Rows, true
 }
 
 // JoinGroup is three or more relations that could be joined in other orders. Each order is as --join-order takes it.

@@ -52,6 +52,12 @@ func (r *Replan) evidenceClause() string {
 		return fmt.Sprintf("%s may keep from %s to %s", subject, exact(e.FewestRows), counted(e.MostRows, "row"))
 	case EvidencePossibleHotKey:
 		return subject + " may share a frequent key with the other side of its join"
+	case EvidenceOverrun:
+		return fmt.Sprintf("%s has given %s and is heading for %s, not the %s expected",
+			subject, counted(r.MeasuredRows, "row"), figure.Of(e.MostRows, figure.Count), exact(r.ExpectedRows))
+	case EvidenceProbes:
+		return fmt.Sprintf("the join with %s gave %s for %s",
+			subject, counted(r.MeasuredRows, "row"), counted(e.ProbeRows, "probe row"))
 	case EvidenceSmallPartitions:
 		return fmt.Sprintf("%s left only %s in %d partitions", subject, figure.Of(e.Bytes, figure.Bytes), e.Partitions)
 	case EvidenceSkewedPartition:
@@ -90,10 +96,11 @@ func (r *Replan) effectClause() string {
 	now, was := listed(e.Now), listed(e.Was)
 	switch e.Kind {
 	case EffectReordered:
-		if now == was { // Either no join is named, or several inputs have one name.
-			return "the joins are reordered" + e.saving()
-		}
-		return now + " replaces " + was + e.saving()
+		return e.orderClause()
+	case EffectAbandoned:
+		return fmt.Sprintf("stage %d is abandoned, and %s", figure.Value(r.DuringStage), e.orderClause())
+	case EffectProbesEarlier:
+		return now + " is now probed before " + was + e.saving()
 	case EffectSidesSwapped:
 		return e.sidesClause() + e.saving()
 	case EffectBroadcast, EffectShuffled:
@@ -122,6 +129,14 @@ func (r *Replan) effectClause() string {
 		return e.join() + " is a " + now + ", not a " + was
 	}
 	return ""
+}
+
+func (e *Effect) orderClause() string {
+	now, was := listed(e.Now), listed(e.Was)
+	if now == was { // Either no join is named, or several inputs have one name.
+		return "the joins are reordered" + e.saving()
+	}
+	return now + " replaces " + was + e.saving()
 }
 
 func (e *Effect) saving() string {

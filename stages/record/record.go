@@ -19,7 +19,8 @@ const (
 // Status is the state of a run or of a stage.
 type Status string
 
-// A stage is Skipped when a re-plan replaced it or made it needless.
+// A stage is Skipped when a re-plan replaced it or made it needless. It is Abandoned when one stopped it and dropped
+// its rows.
 const (
 	Planned   Status = "planned"
 	Running   Status = "running"
@@ -27,6 +28,7 @@ const (
 	Failed    Status = "failed"
 	Cancelled Status = "cancelled"
 	Skipped   Status = "skipped"
+	Abandoned Status = "abandoned"
 )
 
 // The planning modes, the engines and the dialects.

@@ -9,13 +9,18 @@ const (
 	ReplanSkewSplit    = "skew_split"
 	ReplanEmptyInput   = "empty_input"
 	ReplanStageOrder   = "stage_order"
+	// These two change a stage while it runs.
+	ReplanProbeOrder     = "probe_order"
+	ReplanAbandonedStage = "abandoned_stage"
 )
 
 // Replan is a decision that changed the plan while the query ran.
 type Replan struct {
 	// AfterStage is nil for a decision made before any stage finished.
-	AfterStage *int   `json:"after_stage"`
-	Kind       string `json:"kind"`
+	AfterStage *int `json:"after_stage"`
+	// DuringStage is set for a decision that changed a running stage.
+	DuringStage *int   `json:"during_stage,omitempty"`
+	Kind        string `json:"kind"`
 	// Reason is one sentence for a person. Its wording may change, so programs should read Evidence and Effect.
 	Reason    string   `json:"reason"`
 	AtSeconds *float64 `json:"at_seconds"`
@@ -48,6 +53,11 @@ const (
 	EvidenceSmallPartitions = "small_partitions"
 	// EvidenceSkewedPartition is one large partition: its rows in MostRows, Partitions, Column and perhaps HotKey.
 	EvidenceSkewedPartition = "skewed_partition"
+	// EvidenceOverrun is a running join that gave far more rows than expected: Operator. MeasuredRows are those so
+	// far, and MostRows those that it was heading for.
+	EvidenceOverrun = "overrun"
+	// EvidenceProbes is a running join that made MeasuredRows of ProbeRows: Operator. Subject is its build side.
+	EvidenceProbes = "probes"
 )
 
 // Evidence is what a decision rests on.
@@ -67,6 +77,8 @@ type Evidence struct {
 	MostRows         *int64  `json:"most_rows,omitempty"`
 	Bytes            *int64  `json:"bytes,omitempty"`
 	Partitions       int     `json:"partitions,omitempty"`
+	Operator         int     `json:"operator,omitempty"`
+	ProbeRows        *int64  `json:"probe_rows,omitempty"`
 }
 
 // The kinds of effect, each with the fields that it sets.
@@ -87,6 +99,11 @@ const (
 	// EffectMerged reads partitions as fewer tasks, and EffectShared reads a skewed one as several: Tasks.
 	EffectMerged = "merged"
 	EffectShared = "shared"
+	// EffectAbandoned stops the running stage for another order of joins. Now, Was and Saving are as for
+	// EffectReordered, but only Saving is set if the same joins have other build sides.
+	EffectAbandoned = "abandoned"
+	// EffectProbesEarlier probes the hash table of the build side in Now before that in Was: Saving.
+	EffectProbesEarlier = "probes_earlier"
 	// EffectReplaced is Spark's: the operator in Was became that in Now, or with no Now was dropped: Condition.
 	EffectReplaced = "replaced"
 )

@@ -41,6 +41,9 @@ type TaskRows struct {
 	Median int64 `json:"median"`
 }
 
+// IsInPlan is false for a stage that a re-plan skipped or abandoned.
+func (s *Stage) IsInPlan() bool { return s.Status != Skipped && s.Status != Abandoned }
+
 // The kinds of exchange. A shared one is a subplan that is read more than once.
 const (
 	ExchangeHash      = "hash"

@@ -197,6 +197,7 @@ func (l *Layout) join(n *logical.Join, needed, below logical.ColumnSet) *stages.
 	tested := n.Condition.Columns()
 	join.ProbeName = l.splitter.sideName(join.Probe.Info().Columns, tested, join.Origin.CTE)
 	join.BuildName = l.splitter.sideName(join.Build.Columns, tested, join.Origin.CTE)
+	l.splitter.joins[n] = join
 	return join
 }
 

@@ -56,6 +56,8 @@ type Splitter struct {
 	first      map[Identity]bool
 	makers     map[expr.ColumnID]logical.Node
 	passers    map[expr.ColumnID]string
+	// joins has the operator of each join in the latest split.
+	joins map[*logical.Join]*stages.Join
 }
 
 // New makes the splitter of a query. Each split uses what the estimator knows at that time.
@@ -66,6 +68,9 @@ func New(plan *logical.Plan, estimator *estimate.Estimator, options Options) *Sp
 		makers: map[expr.ColumnID]logical.Node{}, passers: map[expr.ColumnID]string{},
 	}
 }
+
+// Operator gives that of a join in the latest split.
+func (s *Splitter) Operator(n *logical.Join) *stages.Join { return s.joins[n] }
 
 // Finish notes that a stage has run, so that a logical.Finished may stand for it in later plans.
 func (s *Splitter) Finish(stage *stages.Stage) { s.finished[stage.ID] = stage }
@@ -107,6 +112,7 @@ func (s *Splitter) Split(ctx context.Context, root logical.Node, waiting []*Cut,
 		}
 	}
 	s.ids.reuse(waiting)
+	s.joins = map[*logical.Join]*stages.Join{}
 	for _, c := range l.Order {
 		if err := ctx.Err(); err != nil {
 			return nil, err

@@ -181,6 +181,11 @@ type bytesFile struct{ data []byte }
 
 func (f *bytesFile) Close() error { return nil }
 
+func (f *bytesFile) Truncate(size int64) error {
+	f.data = f.data[:size]
+	return nil
+}
+
 func (f *bytesFile) WriteAt(p []byte, _ int64) (int, error) {
 	f.data = append(f.data, p...)
 	return len(p), nil
@@ -191,6 +196,40 @@ func (f *bytesFile) ReadAt(p []byte, offset int64) (int, error) {
 		return n, io.EOF
 	}
 	return len(p), nil
+}
+
+func TestDiscardGivesBackTheSpillFileAndKeepsOtherRows(t *testing.T) {
+	file, budget := &bytesFile{}, memory.NewBudget(8<<20)
+	defer budget.Close()
+	store := NewStore(budget, Config{
+		BatchRows: 64, SpillAll: true, CreateFile: func() (File, error) { return file, nil },
+	})
+	b := counting(0, 200)
+	write := func(account *memory.Account) []*Page {
+		writer := store.New(account, []types.Type{types.BigInt}, Options{}).NewWriter(0)
+		if err := writer.Push(b); err != nil {
+			t.Fatal(err)
+		}
+		pages, err := writer.Take()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return pages
+	}
+	kept, dropped := budget.NewAccount(), budget.NewAccount()
+	before := write(kept)
+	store.Mark(true)
+	write(dropped)
+	between, size := write(kept), len(file.data)
+	write(dropped)
+	if err := store.Discard([]*memory.Account{dropped}); err != nil || len(file.data) != size {
+		t.Errorf("the file has %d bytes, not %d: %v", len(file.data), size, err)
+	}
+	for _, pages := range [][]*Page{before, between, write(kept)} {
+		if rows, err := readRows(kept, pages, 1); err != nil || !slices.Equal(rows, vectortest.Lines(b)) {
+			t.Errorf("%d rows and the error %v", len(rows), err)
+		}
+	}
 }
 
 func FuzzDamagedSpillFile(f *testing.F) {

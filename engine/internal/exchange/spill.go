@@ -19,6 +19,7 @@ type File interface {
 	io.ReaderAt
 	io.WriterAt
 	io.Closer
+	Truncate(size int64) error
 }
 
 // CreateFile makes a spill file in dir that only its owner can read. It has no

@@ -43,6 +43,11 @@ type Store struct {
 	// spilled counts the pages on disk, and ledger is the account that pays for knowing where they are.
 	spilled, freePages int
 	ledger             *memory.Account
+
+	// While work is undoable, spilledSince lists the pages that went to disk since the file had the length endAtMark.
+	undoable     bool
+	spilledSince []*Page
+	endAtMark    int64
 }
 
 // A page on disk still has a record on the Go heap, so a query that spills hundreds of times its limit would outgrow
@@ -173,6 +178,9 @@ func (s *Store) evict(page *Page) (int64, error) {
 	page.owner.account.Free(page.block)
 	if s.spilled++; s.spilled > s.freePages {
 		s.ledger.Overdraw(pageRecordBytes)
+	}
+	if s.undoable {
+		s.spilledSince = append(s.spilledSince, page)
 	}
 	page.disk, page.block, outcome = where, nil, onDisk
 	return size, nil

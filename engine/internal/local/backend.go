@@ -42,6 +42,10 @@ type Tuning struct {
 	ForceSpill       bool
 	MinimalOptimizer bool
 	CheckPlans       bool
+	// SpillPages sends every page to disk, as ForceSpill does, but leaves operators their memory.
+	SpillPages bool
+	// EagerRows makes adaptive mode change a running stage for any gain, once a join has seen so many rows.
+	EagerRows int64
 	// Poison overwrites each block when it is freed, and each batch when the operator that borrowed it returns.
 	Poison bool
 	// WrapSpillFile, if set, stands between the engine and its spill file.
@@ -77,7 +81,7 @@ func (b *Backend) plan(
 			MemoryLimit: q.MemoryLimit, RuntimeFilters: !q.NoRuntimeFilters,
 		},
 		Adaptive: q.Mode != record.ModeStatic, Sampler: sampler, JoinOrder: order,
-		Minimal: b.Tuning.MinimalOptimizer, CheckPlans: b.Tuning.CheckPlans,
+		Minimal: b.Tuning.MinimalOptimizer, CheckPlans: b.Tuning.CheckPlans, EagerRows: b.Tuning.EagerRows,
 	})
 	clock.OptimizeSeconds = clock.lap()
 	return plan, planner, err

@@ -36,7 +36,7 @@ var corpusSettings = []corpusSetting{
 	{name: "shuffled", change: func(q *backend.Query) { q.Join, q.Partitions = "shuffle", 7 }},
 	{name: "spilled", tuning: local.Tuning{ForceSpill: true}},
 	{name: "unoptimized", tuning: local.Tuning{MinimalOptimizer: true}},
-	{name: "tiny batches", tuning: local.Tuning{BatchRows: 3}},
+	{name: "tiny batches", tuning: local.Tuning{BatchRows: 3, EagerRows: 2}},
 }
 
 // TestCorpus runs each file of testdata/sql under each setting.

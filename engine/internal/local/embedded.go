@@ -35,11 +35,12 @@ func (x *stageRun) releaseSources() {
 	}
 }
 
-// tablesToScan yields the table of each scan, in this stage and in later ones, that has not ended.
+// tablesToScan yields the table of each scan, in this stage and in later ones, that has not ended or may
+// have to start again.
 func (x *stageRun) tablesToScan(yield func(catalog.Table) bool) {
 	for _, stage := range append([]*stages.Stage{x.stage}, x.query.planner.Remaining()...) {
 		for _, scan := range scansOf(stage) {
-			if !x.scanned[scan] && !yield(scan.Table) {
+			if (!x.scanned[scan] || x.watch.keepsInputs()) && !yield(scan.Table) {
 				return
 			}
 		}

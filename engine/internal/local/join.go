@@ -45,10 +45,13 @@ type joinRun struct {
 	build   join.Side
 	builds  *exchange.Exchange
 	probers *perWorker[*join.Prober]
+	// out and table are what a chain needs to probe the join in another place.
+	out   outlet
+	table *join.Table
 }
 
 func (x *stageRun) produceJoin(n *stages.Join, out outlet) (err error) {
-	j := &joinRun{stageRun: x, node: n, meter: x.meter(n)}
+	j := &joinRun{stageRun: x, node: n, meter: x.meter(n), out: out}
 	if j.spec, err = joinSpec(n); err != nil {
 		return err
 	}
@@ -74,7 +77,7 @@ func (x *stageRun) produceJoin(n *stages.Join, out outlet) (err error) {
 		if err != nil {
 			return nil, err
 		}
-		return join.NewProber(x.env(j.meter), j.spec, next)
+		return join.NewProber(x.env(j.meter), j.spec, j.countOutput(next))
 	})
 	if spare, shared := x.tableRoom[n]; shared {
 		return j.broadcast(spare)
@@ -88,10 +91,10 @@ func (j *joinRun) broadcast(spare int64) error {
 		return err
 	}
 	defer table.Free()
-	probes := sink{meter: j.meter, open: func(w *worker) (operator.Emit, error) {
+	probes := j.watchProbes(table, sink{meter: j.meter, open: func(w *worker) (operator.Emit, error) {
 		prober, err := j.probers.get(w)
 		return func(b *vector.Batch) error { return prober.Probe(table, b) }, err
-	}}
+	}})
 	if j.isWorthSpreading(table.Rows()) {
 		j.meter.note("spread a small probe side over the workers")
 		j.phases++

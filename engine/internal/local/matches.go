@@ -30,12 +30,16 @@ func (r *recorder) checkJoins() {
 	var ran []*stages.Stage
 	counts, repeats := map[int]joincheck.Counts{}, false
 	for _, log := range r.logs {
+		if log.status == record.Abandoned {
+			continue
+		}
 		ran = append(ran, log.stage)
 		for id, m := range log.meters {
 			counts[id] = joincheck.Counts{
 				Rows: m.rows(), Pairs: m.matches.Pairs.Load(),
 				ProbeMatched: m.matches.ProbeRows.Load(), BuildMatched: m.matches.BuildRows.Load(),
 				Unnested: m.unnested.Load(),
+				Moved:    m.reordered.Load(), Taken: m.flow.taken.Load(), Given: m.flow.given.Load(),
 			}
 			repeats = repeats || counts[id].Repeats()
 		}

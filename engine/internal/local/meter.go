@@ -31,6 +31,9 @@ type meter struct {
 	timings expr.Timings
 	traffic catalog.Traffic
 	matches join.Matches
+	// flow is counted for a join of a watched stage. reordered says that it has not kept its planned place.
+	flow      flow
+	reordered atomic.Bool
 	// unnested counts the input rows of an unnest that gave at least one row.
 	unnested atomic.Int64
 	// notes is replaced, never changed, as operators repeat theirs every few batches.
@@ -101,6 +104,9 @@ func (m *meter) fill(o *record.Operator, done bool) {
 	o.Expressions = describeTimings(m.timings.Read())
 	if o.Join != nil && !m.idle.Load() {
 		describeMatches(o.Join, &m.matches, done)
+		if m.reordered.Load() {
+			o.Join.Moved = &record.MovedJoin{ProbeRows: m.flow.taken.Load(), Rows: m.flow.given.Load()}
+		}
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

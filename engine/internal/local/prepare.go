@@ -65,7 +65,7 @@ func (x *stageRun) prepare() error {
 	if err != nil {
 		return err
 	}
-	if !allShared {
+	if x.settleWatch(allShared); !allShared {
 		holders = 2
 	}
 

@@ -49,6 +49,7 @@ func TestPlansAgree(t *testing.T) {
 			q.MemoryLimit = oneOf[int64](g, 16<<20, 64<<20, 4<<30)
 			tuning := local.Tuning{
 				CheckPlans: true, BatchRows: oneOf(g, 0, 0, 7), ForceSpill: g.IntN(12) == 0, Poison: true,
+				EagerRows: []int64{0, 1, 0, 20}[seed%4],
 			}
 			got, run, err := sortedRows(tables, q, tuning)
 			if err != nil || !slices.Equal(got, want) {
@@ -80,6 +81,7 @@ func TestPlansAgree(t *testing.T) {
 	for _, kind := range []string{
 		"sample", "spread", record.ReplanJoinOrder, record.ReplanBuildSide, record.ReplanJoinStrategy,
 		record.ReplanCoalesce, record.ReplanEmptyInput, record.ReplanStageOrder,
+		record.ReplanProbeOrder, record.ReplanAbandonedStage,
 		"aggregate_early", "filter_shared", "group_before_expand", "infer_filters", "outer_to_inner_join", "split_or",
 	} {
 		if decisions[kind] == 0 {

@@ -94,7 +94,8 @@ func (q *query) prepare(b *Backend) error {
 		q.tuning.BatchRows = batchRows(planner.Remaining(), q.settings.MemoryLimit)
 	}
 	q.store = exchange.NewStore(q.budget, exchange.Config{
-		BatchRows: q.tuning.BatchRows, CreateFile: q.createSpillFile, SpillAll: q.tuning.ForceSpill,
+		BatchRows: q.tuning.BatchRows, CreateFile: q.createSpillFile,
+		SpillAll: q.tuning.ForceSpill || q.tuning.SpillPages,
 	})
 	run := plannedRun(q.settings, plan)
 	run.Planning = &clock.Planning
@@ -160,7 +161,12 @@ func (q *query) runStages() error {
 		q.agenda.advance(q.planner)
 		log := q.recorder.beginStage(stage, &q.agenda, q.planner.Replans())
 		q.freeOutputs(stage)
-		out, err := newStageRun(q, stage, log).run()
+		out, err := newStageRun(q, stage, log).runWatched(q.planner.Watch())
+		if errors.Is(err, errAbandoned) {
+			if err = q.abandon(log); err == nil {
+				continue
+			}
+		}
 		if err != nil {
 			return err
 		}

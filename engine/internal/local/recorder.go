@@ -117,15 +117,24 @@ func (r *recorder) beginStage(stage *stages.Stage, later *agenda, replans []reco
 	log := r.newStageLog(stage)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, replan := range replans[len(r.run.Replans):] {
-		replan.AtSeconds = record.Known(log.start)
-		r.run.Replans = append(r.run.Replans, replan)
-	}
+	r.noteReplans(replans, log.start)
 	log.progressBefore = r.progress()
 	log.progressShare = (1 - log.progressBefore) * effort(stage) / (effort(stage) + later.efforts[0])
 	r.logs, r.remaining = append(r.logs, log), later.stages
 	r.addPoint()
 	return log
+}
+
+// addReplans records at once those of the planner's decisions that are new.
+func (r *recorder) addReplans(replans []record.Replan) {
+	r.change(func() { r.noteReplans(replans, r.now()) })
+}
+
+func (r *recorder) noteReplans(replans []record.Replan, at float64) {
+	for _, replan := range replans[len(r.run.Replans):] {
+		replan.AtSeconds = record.Known(at)
+		r.run.Replans = append(r.run.Replans, replan)
+	}
 }
 
 func (r *recorder) progress() float64 {
@@ -218,7 +227,7 @@ func (r *recorder) snapshot() *record.Run {
 	}
 	for _, log := range r.logs {
 		copied.Stages = append(copied.Stages, log.describe(*copied.Seconds))
-		if log.stage.Exchange == nil {
+		if log.stage.Exchange == nil && log.status != record.Abandoned {
 			copied.Rows = record.Known(log.root.rows())
 		}
 	}

@@ -21,6 +21,9 @@ const maxRecordText = 2 << 20
 // produceResult runs the last stage, whose rows go to the query's reader.
 func (x *stageRun) produceResult(root stages.Node) error {
 	if x.releaseSources(); x.blocksWriters {
+		if err := x.watch.commit(); err != nil {
+			return err
+		}
 		return x.spoolResult(root)
 	}
 	return x.produce(root, x.resultSink(root))
@@ -30,7 +33,7 @@ func (x *stageRun) resultSink(root stages.Node) sink {
 	var first sync.Once
 	m := x.meter(root)
 	senders := newPerWorker(x, func(w *worker) (*sender, error) {
-		return &sender{query: x.query, worker: w, env: x.env(m), first: &first}, nil
+		return &sender{query: x.query, watch: x.watch, worker: w, env: x.env(m), first: &first}, nil
 	})
 	open := func(w *worker) (operator.Emit, error) {
 		s, err := senders.get(w)
@@ -44,6 +47,7 @@ func (x *stageRun) resultSink(root stages.Node) sink {
 // backlog it holds finished records, so that conversion runs in parallel and only sending waits its turn.
 type sender struct {
 	query  *query
+	watch  *watch
 	worker *worker
 	env    operator.Env
 	first  *sync.Once
@@ -76,6 +80,10 @@ func (q *query) deliver(ctx context.Context, rows arrow.Record) error {
 
 func (s *sender) send(rows arrow.Record) error {
 	w := s.worker
+	if err := s.watch.commit(); err != nil {
+		rows.Release()
+		return err
+	}
 	s.first.Do(s.query.recorder.noteFirstRow)
 	defer w.enter(w.enter(nil))
 	return s.query.deliver(w.ctx, rows)

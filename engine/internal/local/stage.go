@@ -51,6 +51,9 @@ type stageRun struct {
 	scanned       map[*stages.Scan]bool
 	blocksWriters bool
 
+	// watch is nil unless the planner may change the stage while it runs.
+	watch *watch
+
 	phases, phasesDone int
 }
 
@@ -73,7 +76,8 @@ func (x *stageRun) input(stage int) (out *output, last bool, err error) {
 	if out = x.query.outputs[stage]; out == nil {
 		return nil, false, fmt.Errorf("internal error: stage %d reads stage %d, which left no rows", x.stage.ID, stage)
 	}
-	return out, !x.inRound && !x.query.agenda.isNeeded(stage) && x.reads[stage] == 1, nil
+	isKept := x.inRound || x.query.agenda.isNeeded(stage) || x.watch.keepsInputs()
+	return out, !isKept && x.reads[stage] == 1, nil
 }
 
 func (x *stageRun) run() (_ *output, err error) {

@@ -90,6 +90,8 @@ type Estimator struct {
 	facts  map[logical.Node]*Relation
 	memo   map[logical.Node]*Relation
 	shared map[int]logical.Node
+	// corrections is only appended to, after a copy.
+	corrections []Correction
 }
 
 // New makes an estimator for a plan and for rewritten forms of it.
@@ -120,6 +122,7 @@ func (e *Estimator) Adopt(root logical.Node) {
 func (e *Estimator) Fork() *Estimator {
 	return &Estimator{
 		tables: e.tables, facts: maps.Clone(e.facts), memo: map[logical.Node]*Relation{}, shared: e.shared,
+		corrections: e.corrections,
 	}
 }
 

@@ -86,7 +86,7 @@ func (e *Estimator) joined(n *logical.Join) *Relation {
 	left, right := e.Of(n.Left), e.Of(n.Right)
 	keys, rest := n.HashKeys()
 	match := e.Match(left, right, keys, rest)
-	rows := left.Rows * match.Growth(n.Kind)
+	rows := left.Rows * match.Growth(n.Kind) * e.correction(left, right)
 
 	var r *Relation
 	switch n.Kind {

@@ -148,6 +148,13 @@ func (g *graph) sizeOf(s set) *size {
 			z.rows *= p.selectivity
 		}
 	}
+	for _, c := range g.Estimator.Corrections() {
+		left, hasLeft := g.owner[c.Left]
+		right, hasRight := g.owner[c.Right]
+		if hasLeft && hasRight && left != right && s.has(only(left)|only(right)) {
+			z.rows *= c.Factor
+		}
+	}
 	z.rows = min(max(z.rows, 1), 1e30)
 	for i := range z.keys {
 		z.keys[i].distinct = min(z.keys[i].distinct, z.rows)

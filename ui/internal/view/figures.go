@@ -94,6 +94,9 @@ func (f Figures) replanLine(replan *record.Replan) int {
 	}
 	// A select list keeps the count of its input, so the operator below it is the one that was measured.
 	isSubject := func(n Node) bool {
+		if evidence.Operator != 0 {
+			return n.ID == evidence.Operator
+		}
 		if len(measured) > 0 {
 			return n.In.ID == measured[0] && n.Kind != record.OpProject
 		}

@@ -18,16 +18,11 @@ type joinSide struct {
 
 // joinSides gives nothing for an operator that is no join, or whose rows are not known.
 func joinSides(o *record.Operator) []joinSide {
-	if o.Join == nil || o.Rows == nil || len(o.Children) != 2 {
+	probe, build, _, ok := o.JoinRows()
+	if o.Join == nil || !ok {
 		return nil
 	}
-	probe, build := o.Children[0], o.Children[1]
-	if probe == nil || build == nil || probe.Rows == nil || build.Rows == nil {
-		return nil
-	}
-	return []joinSide{
-		{o.Join.Probe, probe.Rows, o.Join.ProbeRowsMatched}, {o.Join.Build, build.Rows, o.Join.BuildRowsMatched},
-	}
+	return []joinSide{{o.Join.Probe, &probe, o.Join.ProbeRowsMatched}, {o.Join.Build, &build, o.Join.BuildRowsMatched}}
 }
 
 // joinFlow is a join's rows in and out: "orders 2.0M ⋈ payments 3.0M → 3.0M", or that without the names.
@@ -43,7 +38,8 @@ func joinFlow(o *record.Operator, named bool) text.Line {
 	if inputs == nil {
 		return nil
 	}
-	return text.Cat(text.Join(text.Dim.Text(" ⋈ "), inputs...), text.Dim.Text(" → "), known(o.Rows, figure.Count))
+	_, _, given, _ := o.JoinRows()
+	return text.Cat(text.Join(text.Dim.Text(" ⋈ "), inputs...), text.Dim.Text(" → "), known(&given, figure.Count))
 }
 
 // joinMatches says for each side how many of its rows found a match, and how often.

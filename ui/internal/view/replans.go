@@ -46,7 +46,9 @@ func ReplanTitle(replan *record.Replan) text.Line {
 func ReplanDetail(replan *record.Replan, line, cells int) []text.Line {
 	sheet := sheet{cells: cells, lines: append(text.Plain.Text(replan.Reason).Wrap(cells), nil)}
 	when := "from a sample"
-	if replan.AfterStage != nil {
+	if replan.DuringStage != nil {
+		when = "while stage " + strconv.Itoa(*replan.DuringStage) + " ran"
+	} else if replan.AfterStage != nil {
 		when = "after stage " + strconv.Itoa(*replan.AfterStage)
 	}
 	if replan.AtSeconds != nil {

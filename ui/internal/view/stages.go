@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,10 +23,10 @@ func Steps(run *record.Run) []Step {
 	after := map[int][]Step{}
 	for i := range run.Replans {
 		replan := &run.Replans[i]
-		if replan.AfterStage == nil || FindStage(run, *replan.AfterStage) == nil {
+		if stage := cmp.Or(replan.DuringStage, replan.AfterStage); stage == nil || FindStage(run, *stage) == nil {
 			steps = append(steps, Step{Replan: replan})
 		} else {
-			after[*replan.AfterStage] = append(after[*replan.AfterStage], Step{Replan: replan})
+			after[*stage] = append(after[*stage], Step{Replan: replan})
 		}
 	}
 	for i := range run.Stages {
@@ -150,6 +151,9 @@ func StageTable(run *record.Run, cells, height, cursor int) (heads text.Line, it
 
 func (t stageTable) item(stage *record.Stage, cells int, brief bool) []text.Line {
 	row, inline := t.cells(stage), t.grid[exchangeColumn].Width
+	if stage.Status == record.Abandoned { // It left nothing in its exchange.
+		return []text.Line{t.grid.Row(row[:]...)}
+	}
 	if stage.Exchange != nil && inline > 0 {
 		row[exchangeColumn] = text.Cat(text.Gap(1), exchange(t.run, stage, inline-1))
 	}
@@ -234,7 +238,11 @@ func stageName(stage *record.Stage) text.Line {
 
 // StageTitle is a stage's number and name.
 func StageTitle(stage *record.Stage) text.Line {
-	return text.Cat((text.StageStyle(stage.ID)|text.Bold).Textf("Stage %d", stage.ID), text.Gap(2), stageName(stage))
+	title := text.Cat((text.StageStyle(stage.ID)|text.Bold).Textf("Stage %d", stage.ID), text.Gap(2), stageName(stage))
+	if stage.Status == record.Abandoned {
+		return text.Cat(title, text.Gap(2), Status(stage.Status))
+	}
+	return title
 }
 
 // exchange is "hash l_orderkey ×16 · 14 MiB → stage 4". Its keys are cut when room is short.

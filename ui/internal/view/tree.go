@@ -47,7 +47,7 @@ func PhysicalTree(run *record.Run, folded map[string]bool) []Node {
 	}
 	var nodes []Node
 	for i, listed := range slices.Backward(run.Stages) {
-		if stage := unseen[listed.ID]; stage != nil && stage.Status != record.Skipped {
+		if stage := unseen[listed.ID]; stage != nil && stage.IsInPlan() {
 			delete(unseen, stage.ID)
 			nodes = append(nodes,
 				flatten(grow(stage.Root, stage, unseen), string(rune('a'+len(run.Stages)-i)), folded)...)

@@ -26,6 +26,8 @@ func Mark(status record.Status) text.Line {
 		return text.Warn.Text("■")
 	case record.Skipped:
 		return text.Faint.Text("⊘")
+	case record.Abandoned:
+		return text.Change.Text("↯")
 	}
 	return text.Dim.Text("○")
 }
@@ -34,6 +36,7 @@ func Mark(status record.Status) text.Line {
 func Status(status record.Status) text.Line {
 	style := map[record.Status]text.Style{
 		record.Done: text.Good, record.Running: text.Accent, record.Failed: text.Bad, record.Cancelled: text.Warn,
+		record.Abandoned: text.Change,
 	}[status]
 	return text.Cat(Mark(status), (style | text.Bold).Text(" "+string(status)))
 }

@@ -26,7 +26,7 @@ func Mermaid(out io.Writer, run *record.Run) error {
 	c := &chart{stages: map[int]*record.Stage{}, roots: map[int]string{}}
 	for i := range run.Stages {
 		stage := &run.Stages[i]
-		if stage.Root == nil || stage.Status == record.Skipped {
+		if stage.Root == nil || !stage.IsInPlan() {
 			continue
 		}
 		fmt.Fprintf(&c.nodes, "  subgraph stage%d[\"%s\"]\n", i+1,
