@@ -143,3 +143,34 @@ func TestAQueryThatIsStillBeingPlannedHasARecord(t *testing.T) {
 		t.Errorf("got %+v", run)
 	}
 }
+
+func TestNoSignalLeavesPartitionsHalfWritten(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
+		command, _ := endlessRun(t, "-o", "parts", "--partition-by", "k")
+		command.Args[4] = "SELECT i % 3 AS k, i FROM range(100000000000) r(i)"
+		if err := command.Start(); err != nil {
+			t.Fatal(err)
+		}
+		left := func() []string {
+			found, _ := filepath.Glob(filepath.Join(command.Dir, "[.p]*"))
+			return found
+		}
+		for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+			if writing, _ := filepath.Glob(filepath.Join(command.Dir, ".daftui-*", ".daftui-*")); len(writing) > 0 {
+				break
+			}
+		}
+		if err := command.Process.Signal(signal); err != nil || command.Wait() == nil {
+			t.Fatal("it was not stopped", err)
+		}
+		if signal == syscall.SIGKILL { // The next folder that is written there sweeps up.
+			next := exec.CommandContext(t.Context(), "daftui", "run", "-q", "SELECT 1 AS k, 2", "--partition-by", "k", "-o", "x")
+			if next.Dir = command.Dir; len(left()) != 1 || next.Run() != nil {
+				t.Fatalf("it left %v", left())
+			}
+		}
+		if len(left()) > 0 {
+			t.Errorf("%v left %v", signal, left())
+		}
+	}
+}

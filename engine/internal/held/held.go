@@ -9,11 +9,11 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
-	"golang.org/x/sys/unix"
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/internal/figure"
+	"github.com/daftui/daftui/internal/machine"
 )
 
 const bufferBytes = 256 << 10
@@ -73,14 +73,7 @@ func (r *Rows) Add(rows arrow.Record) error {
 }
 
 // freeBytes is a variable so that a test needs no small disk.
-var freeBytes = func(dir string) (int64, error) {
-	var disk unix.Statfs_t
-	err := unix.Statfs(dir, &disk)
-	if err == nil && disk.Blocks == 0 { // Some file systems tell no size.
-		err = errors.ErrUnsupported
-	}
-	return int64(disk.Bavail) * int64(disk.Bsize), err //nolint:unconvert // The types differ between systems.
-}
+var freeBytes = machine.FreeBytes
 
 // Next gives the oldest record, which the caller releases, or io.EOF after the last.
 func (r *Rows) Next() (rows arrow.Record, err error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
+	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/internal/machine"
 	"github.com/daftui/daftui/stages/record"
@@ -55,13 +56,14 @@ func fill(ctx context.Context, d *record.Difference, sides [2]Side, columns []co
 	if err := os.MkdirAll(settings.SpillDir, 0o700); err != nil {
 		return err
 	}
-	folder, err := os.MkdirTemp(settings.SpillDir, "rows-")
+	scratch := &safefile.Scratch{Parent: settings.SpillDir}
+	folder, err := scratch.Path()
 	if err != nil {
 		return err
 	}
-	remove := func() { _ = os.RemoveAll(folder) }
-	defer remove()
-	defer context.AfterFunc(ctx, remove)() // After an interrupt, the program may not wait for this call to return.
+	defer scratch.Remove()
+	// After an interrupt, the program may not wait for this call to return.
+	defer context.AfterFunc(ctx, scratch.Remove)()
 	var sources []string
 	for i, side := range sides {
 		path := filepath.Join(folder, tableNames[i]+".parquet")

@@ -139,8 +139,11 @@ func isEmpty(path string) bool {
 	return errors.Is(err, io.EOF)
 }
 
-// Commit puts the folder in its place. Unlike os.Rename, the system call replaces an empty folder.
-func (f *Folder) Commit() error { return cannotWrite(f.path, unix.Rename(f.Draft, f.target)) }
+// Commit puts the folder in its place.
+func (f *Folder) Commit() error { return cannotWrite(f.path, ReplaceEmpty(f.Draft, f.target)) }
+
+// ReplaceEmpty moves a folder. Unlike os.Rename, it may take the place of an empty one.
+func ReplaceEmpty(from, to string) error { return unix.Rename(from, to) }
 
 // Discard removes all that has not been committed.
 func (f *Folder) Discard() { f.scratch.Remove() }
