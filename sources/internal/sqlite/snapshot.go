@@ -108,8 +108,10 @@ func Open(ctx context.Context, path string, options Options) (*Snapshot, error) 
 	return s, nil
 }
 
-func createTemporary() (catalog.SpillFile, error) {
-	file, err := os.CreateTemp("", "daftui-spill-")
+func createTemporary() (catalog.SpillFile, error) { return createTemporaryIn("") }
+
+func createTemporaryIn(dir string) (catalog.SpillFile, error) {
+	file, err := os.CreateTemp(dir, "daftui-spill-")
 	if err != nil {
 		return nil, err
 	}
