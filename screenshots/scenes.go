@@ -116,6 +116,16 @@ func (s *studio) compareScene() {
 	s.shoot("tpch")
 }
 
+// tuneScene tunes a query that reads all of a table for one week's rows.
+func (s *studio) tuneScene() {
+	s.link("screenshots/one-week.sql", "one-week.sql")
+	s.start(terminal{130, 24, "dark"}, "tpch:0.5", "-f", "one-week.sql")
+	s.press("t")
+	s.await(`^.*● tuning`)
+	s.await(`^.*○ planned`)
+	s.shoot("tune")
+}
+
 // sparkScene opens a saved run of Spark's, or first makes one on a server.
 func (s *studio) sparkScene(runOrServer, webUI string) {
 	const name = "spark-run.json"

@@ -52,6 +52,8 @@ const (
 	peeking
 	comparing
 	benchmarking
+	tuning
+	switching
 	exporting
 )
 
@@ -66,13 +68,14 @@ func (a *activity) publish(change func()) {
 	}
 }
 
-// report sets the progress, which never goes back.
-func (a *activity) report(done, total int64) {
-	a.publish(func() {
-		if fraction := fractionOf(done, total); figure.Value(fraction) > figure.Value(a.progress) {
-			a.progress = fraction
-		}
-	})
+// report sets the progress from the work's goroutine.
+func (a *activity) report(done, total int64) { a.publish(func() { a.advance(done, total) }) }
+
+// advance sets the progress, which never goes back.
+func (a *activity) advance(done, total int64) {
+	if fraction := fractionOf(done, total); figure.Value(fraction) > figure.Value(a.progress) {
+		a.progress = fraction
+	}
 }
 
 func (w *workspace) isBusy(kind activityKind) bool {

@@ -63,6 +63,10 @@ func (w *workspace) chooseExport() {
 		offer(w.active == onSuite, "TPC-H suite", "Each query's times, "+asPage,
 			Export{Kind: ExportSuite, Path: "tpch.md", Suite: w.suite})
 	}
+	if t := w.tuned.Tuning.Tuning; t != nil {
+		offer(w.active == onTune, "Tuning", "What was tried, and each gain, "+asPage,
+			Export{Kind: ExportTuning, Path: "tuning.html", Tuning: t})
+	}
 	if len(d.choices) == 0 {
 		w.warn("There is nothing to export yet.")
 		return

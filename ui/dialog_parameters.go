@@ -35,10 +35,14 @@ func (p *parameters) replace(values map[string]string) {
 	maps.Copy(p.current, values)
 }
 
-// querySettings are the settings, with the values of the query's parameters.
-func (w *workspace) querySettings() Settings { return w.settingsFor(w.query.SQL) }
+// querySettings are the settings, with the values of the query's parameters and any order that is forced on its joins.
+func (w *workspace) querySettings() Settings {
+	settings := w.settingsFor(w.query.SQL)
+	settings.JoinOrder = w.joinOrder
+	return settings
+}
 
-// settingsFor is querySettings for the query or one of its subqueries.
+// settingsFor gives the settings with the values of the parameters, for the query or one of its subqueries.
 func (w *workspace) settingsFor(sql string) Settings {
 	settings := w.settings
 	settings.Params = nil

@@ -78,6 +78,8 @@ type playback struct {
 	saved                                Settings
 	files                                map[string]ExportKind
 	drafts                               []string
+	scope                                TuneScope
+	sources                              []string
 	// full makes writing a draft fail.
 	full bool
 }

@@ -85,9 +85,9 @@ func (m *model) tabs() text.Line {
 	var tabs text.Line
 	for i, entry := range screenTable {
 		id, name, after := screenID(i), entry.name, text.Gap(1)
-		if m.width < 72 {
+		if m.width < 80 {
 			after = nil
-			if id != m.active {
+			if id != m.active || m.width < 64 {
 				name = entry.short
 			}
 		}

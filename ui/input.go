@@ -107,7 +107,7 @@ func (m *model) everywhere() []action {
 	nextScreen := func(step int) { m.goTo(screenID(around(int(m.active)+step, len(m.screens)))) }
 	return slices.Concat(
 		[]action{
-			m.runKey(), m.compareKey(), m.compareEditKey(),
+			m.runKey(), m.compareKey(), m.compareEditKey(), m.tuneKey(),
 			m.modeKey(), m.exportKey(), m.settingsKey(), m.sourceKey(), m.editorKey(),
 			m.parametersKey(), copyKey(func() tea.Cmd { return m.copy("", "") }), m.searchKey(),
 		},

@@ -60,6 +60,11 @@ func (p *Printer) Comparison(comparison *record.Comparison) error {
 	return p.print(view.CompareReport(comparison, p.width(pipedCells)))
 }
 
+// Tuning prints what was tried, and how to make each gain real.
+func (p *Printer) Tuning(tuning *record.Tuning) error {
+	return p.print(view.TuningReport(tuning, p.width(pipedCells)))
+}
+
 // Suite prints each query's times in both modes, and the totals.
 func (p *Printer) Suite(suite *record.Suite) error {
 	return p.print(view.SuiteReport(suite, p.width(pipedCells)))

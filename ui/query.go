@@ -50,10 +50,16 @@ var firstCTE = regexp.MustCompile(`(?i)^ ?with (?:recursive )?("[^"]*"|[^ (]+)`)
 
 // setQuery puts another query into the editor. Undo brings back the old one.
 func (w *workspace) setQuery(query Query) {
+	w.replaceText(query)
+	w.parameters.replace(nil)
+	w.joinOrder = ""
+}
+
+// replaceText is setQuery for another spelling of the same query, which keeps its parameters.
+func (w *workspace) replaceText(query Query) {
 	w.drafts.note(w.buffer.Text())
 	w.drafts.open(query.SQL)
 	w.query, w.measured = query, measured{}
-	w.parameters.replace(nil)
 	w.buffer.Replace(query.SQL)
 }
 
@@ -61,7 +67,7 @@ func (w *workspace) setQuery(query Query) {
 func (w *workspace) pasteQuery(sql string) {
 	w.startEditing()
 	w.drafts.open(w.drafts.unedited)
-	w.measured = measured{}
+	w.measured, w.joinOrder = measured{}, ""
 	w.parameters.replace(nil)
 	w.buffer.Replace("")
 	w.buffer.Insert(sql)

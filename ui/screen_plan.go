@@ -210,7 +210,7 @@ func (s *planScreen) stepKey() action {
 func (s *planScreen) actions() []action {
 	w := s.work
 	fold := func() { s.folded[s.selected().Path] = !s.folded[s.selected().Path] }
-	return append(when(len(s.nodes) > 0,
+	return slices.Concat(when(len(s.nodes) > 0,
 		s.stepKey(),
 		bind("enter|right l esc", "go to the plan", "", just(func() { s.on = &s.tree })).when(s.on == &s.steps),
 		bind("enter", "details", "show an operator in full", just(s.openOperator)),
@@ -218,8 +218,7 @@ func (s *planScreen) actions() []action {
 		bind("space", "fold", "fold an operator", just(fold)),
 		bind("z", "fold all", "fold every build side", just(s.foldAll)),
 		bindPair(leftRight, "scroll", "scroll sideways, or go to the steps", s.scroll),
-		w.searchKey(),
-	), w.runKey(), copyKey(s.copy))
+	), s.orderKeys(), []action{w.searchKey().when(len(s.nodes) > 0), w.runKey(), copyKey(s.copy)})
 }
 
 func (s *planScreen) scroll(step int) {

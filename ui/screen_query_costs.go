@@ -145,9 +145,15 @@ func (s *queryScreen) costActions() []action {
 		return nil
 	}
 	toFindings := bind("f", "findings", "go to the findings", just(func() { s.on = &s.findings }))
+	tryIt := w.tuneKey()
+	if costs != nil && s.on == &s.findings {
+		finding, _ := findingAt(&s.findings, costs.Findings)
+		tryIt = w.tuneFindingKey(costs.Run, finding)
+	}
 	return when(costs != nil, append(when(inPane,
 		bind("enter", "go to its line", "on a step or finding: go to its line", atLine(toEditor)),
 		bind("o", "operators", "", toOperator),
+		tryIt,
 		bind("p", "peek at rows", "", atLine(w.peekAtCursor)),
 		bind("esc|f", "SQL", "", toEditor).when(w.activity == nil),
 		w.runKey(),

@@ -235,6 +235,7 @@ func (s *stagesScreen) actions() []action {
 	overview := !s.inside && !inFindings
 	resting := overview && w.replay.moment == nil
 	started := w.hasStages() && w.run.Status != record.Planned
+	finding, _ := findingAt(&s.findings, s.found)
 	toSteps, toFindings := just(s.leave), just(func() { s.inside, s.on = false, &s.findings })
 	return slices.Concat(
 		[]action{w.runKey().when(resting)},
@@ -247,6 +248,7 @@ func (s *stagesScreen) actions() []action {
 		),
 		when(w.hasStages(),
 			bind("enter", "go there", "on a finding: go to its cause", just(s.followFinding)).when(inFindings),
+			w.tuneFindingKey(w.run, finding).when(inFindings),
 			s.findings.rowKey("finding").when(inFindings),
 			bind(leftKey+" right l f", "stages", "", toSteps).when(inFindings),
 			bind("esc", "", "", toSteps).when(s.on != &s.steps && w.activity == nil),
@@ -255,7 +257,7 @@ func (s *stagesScreen) actions() []action {
 			bind("f|left h right l", "findings", "go to the findings", toFindings).hinted(resting && started),
 			bindPair("[ ]", "other stages", "previous and next stage", s.nextStage).hinted(s.on == &s.operators),
 		),
-		when(resting, w.modeKey().when(!w.onSQLite), w.compareKey()),
+		when(resting, w.modeKey().when(!w.onSQLite), w.compareKey(), w.tuneKey().hinted(started)),
 		when(resting && w.run != nil && len(w.run.Parameters) > 0, w.parametersKey()),
 		[]action{
 			w.replayKey().hinted(overview),

@@ -20,6 +20,7 @@ const (
 	onCompare
 	onResults
 	onSuite
+	onTune
 )
 
 // screenTable is the one list of screens. The tabs, the number keys and the help are made from it.
@@ -35,6 +36,7 @@ var screenTable = [...]struct {
 	onCompare:  {"Compare", "Diff", newCompareScreen},
 	onResults:  {"Results", "Rows", newResultsScreen},
 	onSuite:    {"TPC-H", "TPC-H", newSuiteScreen},
+	onTune:     {"Tune", "Tune", newTuneScreen},
 }
 
 func (id screenID) key() string { return strconv.Itoa(int(id) + 1) }
@@ -70,6 +72,8 @@ type (
 	// runStarted and runEnded enclose a run of the query.
 	runStarted struct{}
 	runEnded   struct{}
+	// tuningStarted says that the last tuning is gone.
+	tuningStarted struct{}
 	// lineShown asks for the focus to go to the SQL.
 	lineShown struct{}
 	// operatorWanted asks for a stage to be opened, at an operator or else at its slowest.

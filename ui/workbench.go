@@ -54,6 +54,12 @@ type Workbench interface {
 	// progress with a copy of the suite so far.
 	Suite(ctx context.Context, format string, settings Settings, progress func(*record.Suite)) (*record.Suite, error)
 
+	// Tune tries changes on a query, and calls progress with the tuning so far. If it is cancelled, it may give
+	// what it has found with the error.
+	Tune(ctx context.Context, query Query, settings Settings, scope TuneScope, progress func(Tuning)) (*Tuning, error)
+	// UseSources makes the runs that follow read the sources of one of the last tuning's Inputs.
+	UseSources(ctx context.Context, sources []string) error
+
 	// History lists the kept runs and drafts, newest first, and LoadRun reads one of the runs.
 	History(ctx context.Context) ([]HistoryEntry, error)
 	LoadRun(ctx context.Context, id string) (*record.Run, error)
@@ -191,6 +197,7 @@ const (
 	ExportReport                       // Run, as Markdown if Path ends in .md, else as HTML
 	ExportComparison                   // Comparison, likewise
 	ExportSuite                        // Suite, likewise
+	ExportTuning                       // Tuning, in the same way
 )
 
 // Export is a file to write.
@@ -202,6 +209,7 @@ type Export struct {
 	Job        Job
 	Comparison *record.Comparison
 	Suite      *record.Suite
+	Tuning     *record.Tuning
 }
 
 // Options say what the explorer opens with.

@@ -37,6 +37,8 @@ type workspace struct {
 	drafts     drafts
 	colours    colouring
 	subqueries subqueries
+	// joinOrder is forced on the query, also after an edit, but not on its subqueries or on another query.
+	joinOrder string
 	// outside is the file that an external editor has open, if one has.
 	outside string
 
@@ -51,6 +53,7 @@ type workspace struct {
 	replay     replay
 	comparison *record.Comparison
 	suite      *record.Suite
+	tuned      tuned
 	// ran has the last variants that were run or opened, the latest first.
 	ran []Variant
 
@@ -72,6 +75,7 @@ type search struct {
 func newWorkspace(ctx context.Context, bench Workbench, options Options, terminal io.Writer) *workspace {
 	w := &workspace{bench: bench, terminal: terminal, settings: options.Settings, query: options.Query}
 	w.parameters, w.onSQLite = newParameters(options.Settings.Params), options.OnSQLite
+	w.joinOrder, w.settings.JoinOrder = options.Settings.JoinOrder, ""
 	w.ctx, w.stop = context.WithCancel(ctx)
 	w.drafts = drafts{bench: bench, unedited: w.query.SQL}
 	w.buffer = editor.New(w.query.SQL)
@@ -118,6 +122,7 @@ func (w *workspace) show(run *record.Run) {
 func (w *workspace) open(run *record.Run) {
 	w.setQuery(Query{SQL: run.SQL, Label: run.Label})
 	w.parameters.replace(run.Parameters)
+	w.joinOrder = run.Settings.JoinOrder
 	w.noteRan(w.variant(), run)
 	w.show(run)
 	if costs := w.costs(); costs != nil {

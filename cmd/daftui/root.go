@@ -49,7 +49,8 @@ func (a *app) rootCommand() *cobra.Command {
 		return a.startProfile()
 	}
 	root.AddCommand(
-		a.runCommand(), a.explainCommand(), a.compareCommand(), a.checkCommand(), a.openCommand(),
+		a.runCommand(), a.explainCommand(), a.compareCommand(), a.tuneCommand(),
+		a.checkCommand(), a.openCommand(),
 		a.tablesCommand(), a.tpchCommand(), completionCommand(),
 	)
 	// The shell offers files, which are sources, beside the commands.

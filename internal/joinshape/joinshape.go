@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/daftui/daftui/internal/sqlerr"
 )
@@ -114,10 +115,14 @@ func unquote(word string) string {
 	return strings.ReplaceAll(word[1:len(word)-1], `""`, `"`)
 }
 
+var namePattern = sync.OnceValue(func() *regexp.Regexp {
+	const word = `("(?:[^"]|"")+"|[^` + marks + `]+)`
+	return regexp.MustCompile(`^(?:` + word + `\.)?` + word + `(?:#([1-9]\d{0,5}))?`)
+})
+
 // Parse reads one or more shapes.
 func Parse(text string) (shapes []*Shape, err error) {
-	const word = `("(?:[^"]|"")+"|[^` + marks + `]+)`
-	p := parser{rest: text, name: regexp.MustCompile(`^(?:` + word + `\.)?` + word + `(?:#([1-9]\d{0,5}))?`)}
+	p := parser{rest: text}
 	for p.peek() != "" {
 		shape, err := p.row(0)
 		switch {
@@ -139,7 +144,6 @@ func Parse(text string) (shapes []*Shape, err error) {
 
 type parser struct {
 	rest string
-	name *regexp.Regexp
 	seen []Name
 }
 
@@ -184,7 +188,7 @@ func (p *parser) part(depth int) (*Shape, error) {
 		}
 		return inner, err
 	}
-	match := p.name.FindStringSubmatch(p.rest)
+	match := namePattern().FindStringSubmatch(p.rest)
 	if match == nil {
 		return nil, fmt.Errorf("cannot read %q; write a name as orders, cte.orders, orders#2 or \"a name\"", p.rest)
 	}
@@ -196,4 +200,40 @@ func (p *parser) part(depth int) (*Shape, error) {
 	}
 	p.seen = append(p.seen, name.Key())
 	return &Shape{Name: name}, nil
+}
+
+// ParseName reads what Name.String gives.
+func ParseName(text string) (Name, error) {
+	shape, err := (&parser{rest: text}).part(0)
+	if err != nil {
+		return Name{}, err
+	}
+	return shape.Name, nil
+}
+
+// Moved gives the shape in which a name has changed places with the one that is joined before it, for a step of -1,
+// or after it, for 1. It gives nil if there is none.
+func (s *Shape) Moved(name Name, step int) *Shape {
+	var leaves []*Shape
+	// inOrder copies a shape, and lists the names of its larger part first.
+	var inOrder func(part *Shape) *Shape
+	inOrder = func(part *Shape) *Shape {
+		if part.IsName() {
+			leaves = append(leaves, &Shape{Name: part.Name})
+			return leaves[len(leaves)-1]
+		}
+		if len(part.Left.Names()) < len(part.Right.Names()) {
+			return Join(inOrder(part.Right), inOrder(part.Left))
+		}
+		return Join(inOrder(part.Left), inOrder(part.Right))
+	}
+	moved := inOrder(s)
+	from := slices.IndexFunc(leaves, func(leaf *Shape) bool { return leaf.Name == name })
+	// The two sides of one join are joined at once, so changing their places changes nothing.
+	for to := from + step; from >= 0 && to >= 0 && to < len(leaves); from, to = to, to+step {
+		if leaves[from].Name, leaves[to].Name = leaves[to].Name, name; moved.String() != s.String() {
+			return moved
+		}
+	}
+	return nil
 }

@@ -306,3 +306,15 @@ func (o *Operator) Walk(visit func(*Operator)) {
 		child.Walk(visit)
 	}
 }
+
+// Operator finds the operator of an id in the run's stages, or gives nil.
+func (r *Run) Operator(id int) (found *Operator) {
+	for _, stage := range r.Stages {
+		stage.Root.Walk(func(o *Operator) {
+			if o.ID == id && (found == nil || stage.Status != Skipped) {
+				found = o
+			}
+		})
+	}
+	return found
+}

@@ -26,6 +26,33 @@ const (
 	ExperimentJoinOrder = "join_order"
 )
 
+// ExperimentKinds lists them all.
+func ExperimentKinds() []string {
+	return []string{
+		ExperimentCondition, ExperimentSort, ExperimentPartition, ExperimentCompact, ExperimentIndex,
+		ExperimentMemory, ExperimentJoinOrder,
+	}
+}
+
+// Experiments gives the kinds of experiment that try what a finding advises. Most findings have none.
+func (f Finding) Experiments() []string {
+	switch f.Kind {
+	case FindingMissedPartition, FindingUnpushedFilter:
+		return []string{ExperimentCondition}
+	case FindingUnsorted:
+		return []string{ExperimentSort, ExperimentPartition}
+	case FindingTinyFiles:
+		return []string{ExperimentCompact}
+	case FindingMissingIndex:
+		return []string{ExperimentIndex}
+	case FindingSpill:
+		return []string{ExperimentMemory}
+	case FindingMisestimate, FindingRowsMultiplied:
+		return []string{ExperimentJoinOrder}
+	}
+	return nil
+}
+
 // Tuning is the changes that were tried on one query, each timed by turns with the query as it is.
 type Tuning struct {
 	Format  string `json:"format"`
@@ -67,9 +94,10 @@ type Experiment struct {
 	// Cost is set where the change needs a copy or an index.
 	Cost *Cost `json:"cost,omitempty"`
 	// Command is a shell command that makes the change real: one that writes the table or the index, or else one that
-	// runs the query with the change. Statement is set for an index.
+	// runs the query with the change. Statement is set for an index, and Option, the one flag, for a setting.
 	Command   string `json:"command"`
 	Statement string `json:"statement,omitempty"`
+	Option    string `json:"option,omitempty"`
 	// Args are all the arguments with which daftui run repeats the experiment. A copy is there only if it was kept.
 	Args []string `json:"args"`
 	// Run is the repetition whose time is nearest to the median, or the one that was cut off.
@@ -114,8 +142,13 @@ func (e Experiment) Wins() bool { return e.Verdict == Faster && e.Rows != Differ
 
 // Summary is the verdict in words: "13.20× faster", "within noise", "other rows".
 func (e Experiment) Summary() string {
-	if e.Rows == Differ {
+	switch {
+	case e.Rows == Differ:
 		return "other rows"
+	case e.Verdict == Unproven && *e.Speedup > 1:
+		return "maybe " + summarize(Faster, e.Speedup)
+	case e.Verdict == Unproven:
+		return "maybe " + summarize(Slower, e.Speedup)
 	}
 	return (&Comparison{Verdict: e.Verdict, Speedup: e.Speedup, CutOffSeconds: e.CutOffSeconds}).Summary()
 }

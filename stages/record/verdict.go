@@ -176,7 +176,7 @@ func (t SuiteTotal) Summary() string { return summarize(t.Verdict, t.Speedup) }
 func (c *Comparison) Evidence() string {
 	switch {
 	case c.CutOffSeconds != nil:
-		return "stopped twice, after " + figure.Seconds(*c.CutOffSeconds)
+		return "stopped after " + figure.Seconds(*c.CutOffSeconds)
 	case c.Speedup == nil:
 		return ""
 	case c.Interval == nil:

@@ -49,7 +49,7 @@ var mayImport = map[string]string{
 	"engine/internal/exchange": expressions,
 	"engine/internal/operator": expressions + "engine/internal/exchange",
 	"engine/internal/backend":  settings + "internal/sqlerr internal/param planner/dialect",
-	"engine/internal/held":     "internal/figure engine/internal/backend engine/internal/exchange",
+	"engine/internal/held":     "internal/figure internal/machine engine/internal/backend engine/internal/exchange",
 	"engine/internal/native": values + settings + "internal/arrowtype planner/catalog planner/dialect " +
 		"planner/parse planner/syntax sources engine/internal/backend engine/internal/exchange engine/internal/held",
 	"engine/internal/route": values + settings + "planner/dialect planner/parse " +

@@ -71,10 +71,7 @@ func winners(t *record.Tuning) (blocks []document.Block) {
 		if !e.Wins() {
 			continue
 		}
-		judged := record.Comparison{Speedup: e.Speedup, Interval: e.Interval}
-		proof := text.Dotted(text.Plain.Textf("%s → %s", figure.Of(e.BaselineTiming.Median, figure.Seconds),
-			figure.Of(e.Timing.Median, figure.Seconds)), text.Plain.Text(judged.Evidence()), agreement(e.Rows),
-			text.Dim.Text(e.Note()))
+		proof := text.Dotted(Proof(e), text.Dim.Text(e.Note()))
 		how := &document.Code{Language: "sh", Source: e.Command}
 		if e.Statement != "" {
 			how = &document.Code{Language: "sql", Source: e.Statement}
@@ -83,7 +80,7 @@ func winners(t *record.Tuning) (blocks []document.Block) {
 			document.Titled(e.Summary()+": "+e.Change, document.Block{Paragraph: proof}, document.Block{Code: how}))
 	}
 	if blocks == nil {
-		return []document.Block{{Paragraph: text.Plain.Text("No change was shown to be faster.")}}
+		return []document.Block{{Paragraph: text.Plain.Text(noWinner(t))}}
 	}
 	return blocks
 }

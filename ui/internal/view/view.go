@@ -70,6 +70,9 @@ func Context(run *record.Run, cells int) text.Line {
 	if run.Handover != nil { // The reason is worth having in part.
 		return text.Dotted(append(parts, text.Dim.Text(run.Handover.Detail))...).Clip(cells)
 	}
+	if run.Settings.JoinOrder != "" {
+		parts = append(parts, text.Change.Text("forced join order"))
+	}
 	if len(run.Parameters) > 0 {
 		parts = append(parts, text.Dim.Text(text.OneLine(run.ParameterList())))
 	}

@@ -30,7 +30,7 @@ func (w *Workbench) Compare(
 	ctx context.Context, query ui.Query, settings ui.Settings, progress func(done, total int),
 ) (*record.Comparison, error) {
 	request, _ := w.request(query, settings)
-	baseline, candidate := Modes(w.engine, request)
+	baseline, candidate := Modes(w.engine(), request)
 	return w.race(ctx, baseline, candidate, settings.Repeat, progress)
 }
 
@@ -40,7 +40,7 @@ func (w *Workbench) CompareVariants(
 ) (*record.Comparison, error) {
 	variant := func(v ui.Variant) Variant {
 		request, _ := w.request(v.Query, v.Settings)
-		return Variant{Name: v.Name, Engine: w.engine, Query: request}
+		return Variant{Name: v.Name, Engine: w.engine(), Query: request}
 	}
 	return w.race(ctx, variant(baseline), variant(candidate), candidate.Settings.Repeat, progress)
 }

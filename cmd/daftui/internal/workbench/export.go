@@ -38,7 +38,7 @@ func refuseSource(path string) error {
 func (w *Workbench) Export(ctx context.Context, request ui.Export) (note string, err error) {
 	ctx, end := w.begin(ctx)
 	defer end()
-	if err := CheckTarget(w.engine, w.config.Inputs, request.Path); err != nil {
+	if err := w.checkTarget(request.Path); err != nil {
 		return "", err
 	}
 	if _, err := os.Lstat(request.Path); err == nil && !request.Overwrite {
@@ -92,6 +92,8 @@ func writeReport(out io.Writer, request ui.Export) error {
 		return export.DaftJSON(out, request.Run)
 	case kind == ui.ExportComparison && request.Comparison != nil:
 		return report.Comparison(request.Comparison.WithoutValues())
+	case kind == ui.ExportTuning && request.Tuning != nil:
+		return report.Tuning(request.Tuning)
 	case kind == ui.ExportSuite && request.Suite != nil:
 		return report.Suite(request.Suite)
 	}

@@ -33,16 +33,16 @@ func (w *Workbench) Start(ctx context.Context, query ui.Query, settings ui.Setti
 	ctx, j.cancel = context.WithCancel(ctx)
 	standIn := &record.Run{
 		Format: record.Format, Version: record.Version, SQL: redact.SQL(request.SQL), Label: request.Label,
-		Mode: cmp.Or(request.Settings.Mode, record.ModeAdaptive), Status: record.Running, Sources: w.engine.Sources(),
+		Mode: cmp.Or(request.Settings.Mode, record.ModeAdaptive), Status: record.Running, Sources: w.engine().Sources(),
 	}
-	if w.engine.Name() == record.EngineSQLite {
+	if w.engine().Name() == record.EngineSQLite {
 		standIn.Engine, standIn.Mode = record.EngineSQLite, ""
 	}
 	j.show(standIn.Clone)
 	go func() {
 		defer end()
 		defer close(j.done)
-		run, err := j.execute(ctx, w.engine, request, onlyPlan)
+		run, err := j.execute(ctx, w.engine(), request, onlyPlan)
 		if failure, ok := errors.AsType[*engine.Error](err); ok {
 			run = failure.Record
 		} else if err != nil {

@@ -97,12 +97,12 @@ func (w *Workbench) Suite(
 ) (*record.Suite, error) {
 	ctx, end := w.begin(ctx)
 	defer end()
-	if w.engine.Name() == record.EngineSQLite {
+	if w.engine().Name() == record.EngineSQLite {
 		return nil, ErrSuiteOnSQLite
 	}
 	merged := w.engineSettings(settings)
 	merged.Params = nil
-	data, err := FindDataSet(ctx, w.engine)
+	data, err := FindDataSet(ctx, w.engine())
 	if err != nil || data.format != format {
 		generated, err := engine.Open(ctx, w.config.Engine, GeneratedSource(format, w.currentScale()))
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/planner/parse"
 	"github.com/daftui/daftui/stages/record"
@@ -39,12 +40,17 @@ type Config struct {
 // Workbench is the explorer's back end.
 type Workbench struct {
 	config  Config
-	engine  *engine.Engine
 	history *history
 	// drafts counts the drafts that this process has named.
 	drafts atomic.Int64
 	// scale is that of the sources' TPC-H tables, if they have any.
 	scale atomic.Pointer[float64]
+
+	// The last of engines has sources open. The earlier ones had those for which a tuning's copies now stand in.
+	// All three are guarded by mu.
+	engines                   []*engine.Engine
+	sources, addedSinceTuning []string
+	copies                    safefile.Scratch
 
 	// closing is cancelled by Close, which then waits on working for the calls in progress.
 	closing  context.Context
@@ -61,18 +67,22 @@ func New(ctx context.Context, config Config) (*Workbench, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workbench{config: config, engine: e, history: newHistory(config.StateDir)}
+	w := &Workbench{config: config, engines: []*engine.Engine{e}, history: newHistory(config.StateDir)}
 	w.closing, w.stopWork = context.WithCancel(context.WithoutCancel(ctx))
 	return w, nil
 }
 
 // Close cancels whatever still runs, and waits for it.
-func (w *Workbench) Close() error {
+func (w *Workbench) Close() (err error) {
 	w.mu.Lock()
 	w.stopWork()
 	w.mu.Unlock()
+	w.copies.Remove() // After a signal, the program may end before the work does.
 	w.working.Wait()
-	return w.engine.Close()
+	for _, e := range w.engines {
+		err = errors.Join(err, e.Close())
+	}
+	return err
 }
 
 // begin gives a context that also ends with the workbench, and a function to call once when the work is over.
@@ -97,10 +107,11 @@ func (w *Workbench) begin(ctx context.Context) (context.Context, func()) {
 func (w *Workbench) AddSource(ctx context.Context, arg string, progress func(done, total int64)) error {
 	ctx, end := w.begin(ctx)
 	defer end()
-	if err := w.engine.AddSource(ctx, arg, progress); err != nil {
+	if err := w.engine().AddSource(ctx, arg, progress); err != nil {
 		return err
 	}
-	if scale, found := TPCHScale(ctx, w.engine); found {
+	w.noteSource(arg)
+	if scale, found := TPCHScale(ctx, w.engine()); found {
 		w.scale.Store(&scale)
 	}
 	return nil
@@ -110,7 +121,7 @@ func (w *Workbench) AddSource(ctx context.Context, arg string, progress func(don
 func (w *Workbench) Tables(ctx context.Context, settings ui.Settings) ([]ui.Table, error) {
 	ctx, end := w.begin(ctx)
 	defer end()
-	return Tables(ctx, w.engine, w.engineSettings(settings), explorerCountTime)
+	return Tables(ctx, w.engine(), w.engineSettings(settings), explorerCountTime)
 }
 
 var tokenKinds = map[parse.Kind]ui.TokenKind{
@@ -129,14 +140,14 @@ func (w *Workbench) Tokens(sql string) []ui.Token {
 }
 
 // Parameters lists the names of a query's parameters.
-func (w *Workbench) Parameters(sql string) []string { return w.engine.Parameters(sql) }
+func (w *Workbench) Parameters(sql string) []string { return w.engine().Parameters(sql) }
 
 // Explain plans a query.
 func (w *Workbench) Explain(ctx context.Context, query ui.Query, settings ui.Settings) (*record.Run, error) {
 	ctx, end := w.begin(ctx)
 	defer end()
 	request, _ := w.request(query, settings)
-	run, err := w.engine.Explain(ctx, request)
+	run, err := w.engine().Explain(ctx, request)
 	if failure, ok := errors.AsType[*engine.Error](err); ok {
 		return failure.Record, nil
 	}
@@ -151,7 +162,7 @@ func (w *Workbench) CompareRuns(left, right *record.Run) *record.Comparison {
 func (w *Workbench) request(query ui.Query, settings ui.Settings) (request engine.Query, onlyPlan bool) {
 	sql, explain, analyze := StripExplain(query.SQL)
 	request = engine.Query{SQL: sql, Label: query.Label}
-	request.Settings = SettingsFor(query, w.engine, w.engineSettings(settings))
+	request.Settings = SettingsFor(query, w.engine(), w.engineSettings(settings))
 	return request, explain && !analyze
 }
 
