@@ -88,8 +88,8 @@ func Open(ctx context.Context, options Options, sources ...string) (*Engine, err
 }
 
 // AddSource adds the tables of "[NAME=]PATH", where PATH is a Parquet file, a
-// glob, a folder, a SQLite file, an s3, http or https URL, "tpch:SF" or
-// "tpch-sqlite:SF". The last two are generated on first use, with calls to
+// glob, a folder, a SQLite file, an s3, http or https URL, "tpch:SF", "tpch-skew:SF"
+// or "tpch-sqlite:SF". The last three are generated on first use, with calls to
 // progress, which may be nil.
 func (e *Engine) AddSource(ctx context.Context, source string, progress func(done, total int64)) error {
 	if (Options{Address: source}).isSpark() {

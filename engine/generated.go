@@ -18,10 +18,11 @@ const (
 	formatSQLite  = "sqlite"
 )
 
-// generated is a source of the form [NAME=]tpch:SF or [NAME=]tpch-sqlite:SF.
+// generated is a source of the form [NAME=]tpch:SF, [NAME=]tpch-skew:SF or [NAME=]tpch-sqlite:SF.
 type generated struct {
 	name, spelling, format string
 	scale                  float64
+	skewed                 bool
 }
 
 // splitSource splits [NAME=]PATH. An existing path is never split.
@@ -41,12 +42,15 @@ func exists(path string) bool {
 func parseGenerated(source string) (g generated, is bool, err error) {
 	g.name, g.spelling = splitSource(source)
 	scheme, scale, found := strings.Cut(g.spelling, ":")
-	g.format = map[string]string{"tpch": formatParquet, "tpch-sqlite": formatSQLite}[scheme]
+	g.format = map[string]string{"tpch": formatParquet, "tpch-skew": formatParquet, "tpch-sqlite": formatSQLite}[scheme]
 	if !found || g.format == "" || exists(g.spelling) {
 		return g, false, nil
 	}
 	if g.scale, err = strconv.ParseFloat(scale, 64); err != nil {
 		return g, true, fmt.Errorf("the scale factor must be a number, as in %s:0.1", scheme)
+	}
+	if g.skewed = scheme == "tpch-skew"; g.skewed {
+		return g, true, tpch.CheckSkewedScale(g.scale)
 	}
 	return g, true, tpch.CheckScale(g.scale)
 }
@@ -61,6 +65,10 @@ func (g generated) materialize(ctx context.Context, engine string, progress func
 	}
 	if progress == nil {
 		progress = func(int64, int64) {}
+	}
+	if g.skewed {
+		path, err := tpch.CachedSkewed(ctx, g.scale, progress)
+		return cmp.Or(g.name, "tpch") + "=" + path, err
 	}
 	path, err := tpch.Cached(ctx, g.scale, g.format, progress)
 	return cmp.Or(g.name, "tpch") + "=" + path, err

@@ -1,6 +1,7 @@
 package tpch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -17,20 +18,30 @@ const cacheVersion = "v1"
 // folder, and generates it first if it is not there. Only then is progress called.
 // A data set takes its name when it is whole, and one process generates at a time.
 func Cached(ctx context.Context, scale float64, format string, progress func(done, total int64)) (string, error) {
-	if format == "" {
-		format = FormatParquet
-	}
+	return cached(ctx, Options{Scale: scale, Format: cmp.Or(format, FormatParquet), Progress: progress})
+}
+
+// CachedSkewed is Cached for Parquet tables with hot keys.
+func CachedSkewed(ctx context.Context, scale float64, progress func(done, total int64)) (string, error) {
+	return cached(ctx, Options{Scale: scale, Skew: true, Format: FormatParquet, Progress: progress})
+}
+
+func cached(ctx context.Context, options Options) (string, error) {
+	scale, format := options.Scale, options.Format
 	root, err := os.UserCacheDir()
 	if err != nil {
 		return "", fmt.Errorf("no cache folder for the TPC-H tables (%w): "+
 			"set XDG_CACHE_HOME, or use daftui tpch gen", err)
 	}
 	root = filepath.Join(root, "daftui", "tpch", cacheVersion)
-	options := Options{Scale: scale, Format: format, Path: root, Part: 1, Parts: 1, Progress: progress}
+	options.Path, options.Part, options.Parts = root, 1, 1
 	if err := options.check(); err != nil {
 		return "", err
 	}
 	name := "sf" + strconv.FormatFloat(float64(sizeOf(scale).thousandths)/1000, 'f', -1, 64) + "-" + format
+	if options.Skew {
+		name += "-skewed"
+	}
 	folder := filepath.Join(root, name)
 	if !isWhole(folder, format) {
 		if err := fillCache(ctx, folder, options); err != nil {

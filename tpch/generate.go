@@ -22,6 +22,8 @@ const batchRows = 120_000
 // Options says which data to generate, and where.
 type Options struct {
 	Scale float64
+	// Skew gives the tables hot keys.
+	Skew bool
 	// Format is one of the Format constants; empty means Parquet. Path is the
 	// folder for the tables' files, or the SQLite file.
 	Format, Path string
@@ -34,7 +36,11 @@ type Options struct {
 }
 
 func (o *Options) check() error {
-	if err := CheckScale(o.Scale); err != nil {
+	checkScale := CheckScale
+	if o.Skew {
+		checkScale = CheckSkewedScale
+	}
+	if err := checkScale(o.Scale); err != nil {
 		return err
 	}
 	switch {
@@ -150,6 +156,9 @@ func writeShares(ctx context.Context, out output, scale size, shares []share, op
 			for t := range tasks {
 				b.reset(t.table)
 				t.table.fill(&b, scale, t.first, t.last)
+				if options.Skew && t.table.skew != nil {
+					t.table.skew(&b, scale)
+				}
 				encoder.encode(&b)
 				select {
 				case <-t.turn:

@@ -36,6 +36,8 @@ type table struct {
 	fixed bool
 	// fill appends the rows of units first to last.
 	fill func(b *batch, s size, first, last int64)
+	// skew, if set, puts hot keys into a filled batch.
+	skew func(b *batch, s size)
 }
 
 // allTables lists each table after those that it refers to.

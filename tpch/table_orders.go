@@ -76,6 +76,7 @@ func ordersTable() *table {
 		units:       func(s size) int64 { return s.orders },
 		rowsPerUnit: 1,
 		fill:        fillOrders,
+		skew:        skewOrders,
 	}
 }
 
@@ -148,6 +149,7 @@ func lineitemTable() *table {
 		units:       func(s size) int64 { return s.orders },
 		rowsPerUnit: 4,
 		fill:        fillLineitems,
+		skew:        skewLineitems,
 	}
 }
 

@@ -104,6 +104,7 @@ func supplierTable() *table {
 		units:       func(s size) int64 { return s.suppliers },
 		rowsPerUnit: 1,
 		fill:        fillSuppliers,
+		skew:        skewSuppliers,
 	}
 }
 
@@ -141,6 +142,7 @@ func customerTable() *table {
 		units:       func(s size) int64 { return s.customers },
 		rowsPerUnit: 1,
 		fill:        fillCustomers,
+		skew:        skewCustomers,
 	}
 }
 

@@ -37,6 +37,7 @@ func partTable() *table {
 		units:       func(s size) int64 { return s.parts },
 		rowsPerUnit: 1,
 		fill:        fillParts,
+		skew:        skewParts,
 	}
 }
 

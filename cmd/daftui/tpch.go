@@ -56,6 +56,9 @@ func (a *app) genCommand() *cobra.Command {
 			if options.Parts > 1 && options.Format == tpch.FormatSQLite {
 				return usagef("--part needs --format parquet or tbl")
 			}
+			if err := tpch.CheckSkewedScale(options.Scale); options.Skew && err != nil {
+				return usagef("%v", err)
+			}
 			options.Progress = func(done, total int64) { a.messages.Progress("generating "+options.Path, done, total) }
 			return tpch.Generate(command.Context(), options)
 		},
@@ -64,6 +67,7 @@ func (a *app) genCommand() *cobra.Command {
 	scaleFlag(command, &options.Scale, "scale factor; 1 is about 1 GB as text")
 	choiceFlag(command, &options.Format, "format", "the tables as", tpch.FormatParquet, tpch.FormatSQLite,
 		tpch.FormatTbl)
+	command.Flags().BoolVar(&options.Skew, "skew", false, "give a few customers, orders and parts much of the data")
 	command.Flags().StringVarP(&options.Path, "output", "o", "", "`PATH` of the folder, or of the SQLite file")
 	command.Flags().Var(&checked{kind: "K/N", accept: func(text string) error {
 		part, parts, _ := strings.Cut(text, "/")
