@@ -14,12 +14,13 @@ func TestTextWithFewValuesComesOutCoded(t *testing.T) {
 	const rows = 2*leastCodedRows + 77
 	for name, c := range map[string]struct {
 		label func(key int64) int64
-		coded bool
+		// few says that equal values share a code. Otherwise each row has its own.
+		few bool
 	}{
 		"few values": {func(key int64) int64 { return key%7 + key/50_000 }, true},
 		"many":       {func(key int64) int64 { return key }, false},
 		"many only later on": {func(key int64) int64 {
-			return min(max(key, leastCodedRows), leastCodedRows+400)
+			return min(max(key, leastCodedRows), leastCodedRows+2*maxValuesPerTask)
 		}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -50,9 +51,9 @@ func TestTextWithFewValuesComesOutCoded(t *testing.T) {
 			err := run(env, &spec, batches, batches, func(b *vector.Batch) error {
 				text := b.Columns[1]
 				for row, key := range b.Columns[0].I64 {
-					if text.Value(row) != want(key) || (text.Dict != nil) != c.coded ||
-						c.coded && text.Dict.Values[text.Codes[row]] != text.Str[row] {
-						t.Fatalf("key %d has %v, with dictionary %v", key, text.Value(row), text.Dict)
+					if text.Value(row) != want(key) || (len(text.Dict.Values) < rows) != c.few ||
+						text.Dict.Values[text.Codes[row]] != text.Str[row] {
+						t.Fatalf("key %d has %v, with a dictionary of %d", key, text.Value(row), len(text.Dict.Values))
 					}
 				}
 				seen += b.Rows
