@@ -33,6 +33,10 @@ var dropNullChecks = Rule{
 			if term.Op == expr.OpNotDistinct && slices.ContainsFunc(term.Args, hasValue) {
 				return expr.Test(expr.OpEq, term.Args...).From(term.Origin)
 			}
+			if test := term.Args; term.Op == expr.OpCoalesce && test[0].Op == expr.OpEq && // A correlated NOT IN.
+				!test[0].Args[0].Type.IsNested() && all(test[0].Args, hasValue) {
+				return test[0].From(term.Origin)
+			}
 			return term
 		})
 		if slices.Equal(terms, n.Condition.Conjuncts()) {

@@ -31,6 +31,7 @@ var rules = []*Rule{
 	// Later rules look for plain comparisons with constants, at the top of an AND.
 	&foldConstants,
 	&factorOr,
+	&nullSafeKeys,
 	// Subqueries become ordinary joins once the filters on them lie right above them.
 	&simplifySingleJoins,
 	&pushFilters,
