@@ -182,7 +182,7 @@ func detailOf(node Node) string {
 		like = &logical.Unnest{Unnesting: n.Unnesting}
 	case *Join:
 		mark := expr.Column{Name: nameOf(n.Columns, n.Mark)}
-		like = &logical.Join{Kind: n.Kind, Condition: conditionOf(n), NullAware: n.NullAware, Mark: mark}
+		like = &logical.Join{Kind: n.Kind, Condition: conditionOf(n), NullAware: n.NullAware, Mark: mark, Order: n.Order}
 	case *PartialAggregate:
 		like = &logical.Aggregate{Keys: n.Keys, Calls: n.Calls}
 	case *Sort:
@@ -248,9 +248,6 @@ func propertiesOf(node Node) (properties []record.Property) {
 	case *Join:
 		add("kind", n.Kind.String())
 		add("strategy", Strategy(n.Shuffled))
-		if len(n.Keys) == 0 {
-			add("method", "nested loop")
-		}
 		if n.BuildIsLeft {
 			add("builds", "left side")
 		}

@@ -133,7 +133,7 @@ type Join struct {
 	Build *Read
 	// ProbeName and BuildName are what the query calls the two sides. Either may be empty.
 	ProbeName, BuildName string
-	// BuildIsLeft says that Build is the logical join's left side. Single and
+	// BuildIsLeft says that Build is the logical join's left side. Single, as-of and
 	// null-aware joins always build on the right.
 	BuildIsLeft bool
 	Keys        []JoinKey
@@ -141,6 +141,8 @@ type Join struct {
 	Residual  *expr.Expr
 	Mark      expr.ColumnID
 	NullAware bool
+	// Order ranks the build rows of an as-of join.
+	Order *logical.Order
 	// Shuffled joins partition by partition. Probe is then a *Read too. Otherwise
 	// one shared table is built, and the engine falls back to a shuffle if it does not fit.
 	Shuffled bool

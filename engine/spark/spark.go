@@ -11,6 +11,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/spark/internal/connect"
+	"github.com/daftui/daftui/planner/parse"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -88,6 +89,9 @@ func (c *cluster) Start(ctx context.Context, query backend.Query) (backend.Handl
 
 func (c *cluster) prepare(ctx context.Context, query backend.Query) (*prepared, error) {
 	if err := checkReadOnly(query.SQL); err != nil {
+		return nil, err
+	}
+	if err := parse.RefuseAsOf(query.SQL, "Spark", "use JOIN LATERAL (... ORDER BY ... LIMIT 1)"); err != nil {
 		return nil, err
 	}
 	if len(query.Splits) > 0 || len(query.TextColumns) > 0 {

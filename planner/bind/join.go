@@ -43,8 +43,12 @@ func (b *binder) join(n *syntax.Join, before []names.Binding, outer *scope) sour
 		on, late = nil, append(late, on)
 	}
 	terms := []*expr.Expr{s.clause(on, "ON")}
-	for _, pair := range pairs {
-		terms = append(terms, b.typer.Compare(rightAt, expr.OpEq, b.value(pair[0]), b.value(pair[1])))
+	for i, pair := range pairs {
+		op := expr.OpEq
+		if n.AsOf && i == len(pairs)-1 {
+			op = expr.OpGe
+		}
+		terms = append(terms, b.typer.Compare(rightAt, op, b.value(pair[0]), b.value(pair[1])))
 	}
 	condition := build.AllOf(terms...)
 	if condition != nil && condition.Op == expr.OpConst && condition.Value.Bool {
@@ -54,14 +58,9 @@ func (b *binder) join(n *syntax.Join, before []names.Binding, outer *scope) sour
 		return noSource()
 	}
 
-	at, first, second := b.at(n.Clause), left.node, right.node
-	if n.Kind == syntax.RightJoin {
-		first, second = second, first
-	}
-	node, possible := b.subqueries.Join(at, joinKinds[n.Kind], first, second, condition)
-	if !possible {
-		b.Unsupported(rightAt, "a subquery that uses both sides of a FULL JOIN",
-			"write a LEFT JOIN, and add the unmatched right rows with UNION ALL")
+	at, node := b.at(n.Clause), b.joinNode(n, left.node, right.node, condition)
+	if b.Failed() {
+		return noSource()
 	}
 	if n.Kind == syntax.SemiJoin || n.Kind == syntax.AntiJoin {
 		return source{node: at.Keep(node, left.node.Columns()), bindings: left.bindings}
@@ -76,6 +75,21 @@ func (b *binder) join(n *syntax.Join, before []names.Binding, outer *scope) sour
 		joined.bindings = b.aliased(n.At, n.Alias, "", columns)
 	}
 	return joined
+}
+
+func (b *binder) joinNode(n *syntax.Join, left, right logical.Node, condition *expr.Expr) logical.Node {
+	if n.AsOf {
+		return b.asOfJoin(n, left, right, condition)
+	}
+	if n.Kind == syntax.RightJoin {
+		left, right = right, left
+	}
+	node, possible := b.subqueries.Join(b.at(n.Clause), joinKinds[n.Kind], left, right, condition)
+	if !possible {
+		b.Unsupported(n.Right.Span().At, "a subquery that uses both sides of a FULL JOIN",
+			"write a LEFT JOIN, and add the unmatched right rows with UNION ALL")
+	}
+	return node
 }
 
 func (b *binder) value(c names.Binding) *expr.Expr { return b.typer.Named(c.Ref()) }

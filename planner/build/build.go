@@ -52,6 +52,23 @@ func (b Builder) Join(kind logical.JoinKind, left, right logical.Node, condition
 	return &logical.Join{Kind: kind, Left: left, Right: right, Condition: condition, Origin: b.Origin}
 }
 
+// AsOfJoin pairs each left row with the first right row, in some order, that meets a condition. It adds the sort keys
+// to the right side's projection, and lets the comparisons of the condition read them.
+func (b Builder) AsOfJoin(left logical.Node, right *Projection, order []Ordering, condition *expr.Expr) *logical.Join {
+	keys := logical.Order(right.SortKeys(order))
+	terms := Map(condition.Conjuncts(), func(term *expr.Expr) *expr.Expr {
+		return MapArgs(term, func(operand *expr.Expr) *expr.Expr {
+			if operand.Op != expr.OpColumn && expr.Equal(operand, order[0].Value) {
+				return expr.Ref(keys[0].Column)
+			}
+			return operand
+		})
+	})
+	join := b.Join(logical.AsOf, left, right.Finish(), terms...)
+	join.Order = &keys
+	return join
+}
+
 // Expand gives each input row once for each of rows.
 func (b Builder) Expand(input logical.Node, output []expr.Column, rows [][]*expr.Expr) *logical.Expand {
 	return &logical.Expand{Input: input, Output: output, Rows: rows, Origin: b.Origin}

@@ -107,6 +107,10 @@ func (r Rewriter) Node(node logical.Node) logical.Node {
 		n.Output, n.Exprs = r.columns(n.Output), r.Exprs(n.Exprs)
 	case *logical.Join:
 		n.Condition, n.Mark = r.Expr(n.Condition), r.column(n.Mark)
+		if n.Order != nil {
+			order := logical.Order(Map(n.Order.Keys(), r.sortKey))
+			n.Order = &order
+		}
 	case *logical.Aggregate:
 		n.Keys, n.Calls = r.columns(n.Keys), Map(n.Calls, r.Aggregate)
 	case *logical.Expand:

@@ -82,7 +82,7 @@ func (j *Joiner) join(q *Subquery, g *guard) *expr.Expr {
 
 // apply joins a right side that may read the columns of the rows so far.
 func (j *Joiner) apply(kind logical.JoinKind, right logical.Node, condition *expr.Expr) {
-	if j.applyUnnest(kind, right, condition) {
+	if j.applyUnnest(kind, right, condition) || j.applyAsOf(kind, right, condition) {
 		return
 	}
 	n, isProject := right.(*logical.Project)

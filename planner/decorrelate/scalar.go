@@ -80,6 +80,9 @@ func (j *Joiner) joinAggregate(node logical.Node, value *expr.Expr, outer logica
 			}
 			grouped, conditions, ok := puller{outer, j.b}.aggregate(n)
 			if !ok {
+				if j.joinExtreme(n) {
+					return value
+				}
 				return nil
 			}
 			j.rows = j.b.Join(logical.Left, j.rows, grouped, conditions...)

@@ -137,6 +137,9 @@ func describeJoin(n *Join) string {
 	if n.Condition != nil {
 		text += " on " + n.Condition.String()
 	}
+	if n.Kind == AsOf {
+		text += ", first by " + DescribeSortKeys(n.Order.Keys())
+	}
 	return text
 }
 

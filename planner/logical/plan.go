@@ -102,14 +102,29 @@ const (
 	Anti                   // left rows without one; left columns only
 	Mark                   // every left row, and Join.Mark
 	Single                 // as Left, but a second match is an error
+	AsOf                   // as Left, but only the first match in Join.Order
 )
 
 func (k JoinKind) String() string {
-	return [...]string{"inner", "left", "full", "semi", "anti", "mark", "single"}[k]
+	return [...]string{"inner", "left", "full", "semi", "anti", "mark", "single", "as-of"}[k]
 }
 
 // GivesPairs reports whether a join outputs matching pairs, and not only rows of its left side.
 func (k JoinKind) GivesPairs() bool { return k != Semi && k != Anti && k != Mark }
+
+// KeepsLeftRows reports whether a join gives every left row, and no row without one.
+func (k JoinKind) KeepsLeftRows() bool { return k == Left || k == Mark || k == Single || k == AsOf }
+
+// Order ranks the right rows of an as-of join. A Join holds it by pointer, so that joins can be compared with ==.
+type Order []expr.SortKey
+
+// Keys is empty for a nil order.
+func (o *Order) Keys() []expr.SortKey {
+	if o == nil {
+		return nil
+	}
+	return *o
+}
 
 // Join combines two inputs. Neither refers to the other's columns: the binder
 // removes all correlation.
@@ -124,6 +139,8 @@ type Join struct {
 	// of a left and a right expression. The mark is then SQL's IN: NULL, not
 	// false, when the left value or any right value is NULL and Right has rows.
 	NullAware bool
+	// Order is set only in an AsOf join.
+	Order *Order
 	// BuildLeft is the optimizer's choice to build the hash table from Left. An
 	// inner join has its sides swapped instead.
 	BuildLeft bool

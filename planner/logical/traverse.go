@@ -80,6 +80,8 @@ func NeededBelow(node Node, needed ColumnSet) ColumnSet {
 		needed, keys = needed.WithColumns(n.PartitionBy...), n.OrderBy
 	case *Sort:
 		keys = n.Keys
+	case *Join:
+		keys = n.Order.Keys()
 	case *Union:
 		return ColumnSet(nil).With(slices.Concat(n.Sources...)...)
 	case *Recursive:

@@ -87,6 +87,9 @@ func (o *Optimizer) magnitude(e *expr.Expr) float64 {
 }
 
 func (o *Optimizer) magnitudeOfCall(e *expr.Expr) float64 {
+	if e.Func.Gauge == function.GaugeMagnitude {
+		return o.magnitude(e.Args[0]) + 1
+	}
 	switch e.Func.Growth {
 	case function.GrowthSum:
 		sum := 1.0

@@ -122,7 +122,7 @@ func uniqueOn(node logical.Node, columns logical.ColumnSet) bool {
 		return uniqueOn(n.Input, sources)
 	case *logical.Join:
 		switch n.Kind {
-		case logical.Semi, logical.Anti, logical.Mark, logical.Single:
+		case logical.Semi, logical.Anti, logical.Mark, logical.Single, logical.AsOf:
 			return uniqueOn(n.Left, columns)
 		case logical.Inner, logical.Left:
 			return atMostOneMatch(n) && uniqueOn(n.Left, columns)

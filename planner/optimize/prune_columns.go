@@ -58,7 +58,8 @@ func pruneIdle(n *logical.Project, needed logical.ColumnSet) logical.Node {
 func narrowOutput(node logical.Node, needed logical.ColumnSet) (narrow logical.Node, replaced bool) {
 	if n, ok := node.(*logical.Join); ok {
 		idle := n.Kind == logical.Mark && !needed.Has(n.Mark.ID) ||
-			n.Kind == logical.Left && len(needed.Keep(n.Right.Columns())) == 0 && atMostOneMatch(n)
+			(n.Kind == logical.Left || n.Kind == logical.AsOf) && len(needed.Keep(n.Right.Columns())) == 0 &&
+				(n.Kind == logical.AsOf || atMostOneMatch(n))
 		if idle {
 			return n.Left, true
 		}

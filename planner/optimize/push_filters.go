@@ -194,7 +194,7 @@ func (o *Optimizer) pushIntoJoin(n *logical.Join, terms []*expr.Expr) logical.No
 		}
 		toLeft, toRight, on, stay = keepKeys(n, toLeft, toRight, on, stay)
 	} else {
-		keepsLeft := n.Kind == logical.Left || n.Kind == logical.Mark || n.Kind == logical.Single
+		keepsLeft := n.Kind.KeepsLeftRows()
 		toLeft, stay = o.divide(terms, func(term *expr.Expr) bool {
 			return n.Kind != logical.Full && left.Covers(term) && (o.movable(term) || keepsLeft && !term.Volatile())
 		})

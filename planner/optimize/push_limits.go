@@ -38,7 +38,7 @@ func pushLimit(n *logical.Limit) logical.Node {
 	case *logical.Union:
 		return withChildren(n, logical.MapChildren(input, capped))
 	case *logical.Join:
-		if input.Kind == logical.Left || input.Kind == logical.Mark || input.Kind == logical.Single {
+		if input.Kind.KeepsLeftRows() {
 			return withChildren(n, withChildren(input, capped(input.Left), input.Right))
 		}
 	}

@@ -221,6 +221,10 @@ type twins map[expr.ColumnID]*expr.Expr
 
 func (t twins) same(a, b *expr.Expr) bool { return expr.Equal(a, b.Substitute(t)) }
 
+func (t twins) sameKey(a, b expr.SortKey) bool {
+	return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && t.same(expr.Ref(a.Column), expr.Ref(b.Column))
+}
+
 // merge gives a with the columns of b added, if the two have the same rows, or else nil.
 // The merged nodes have the origins of both.
 func (t twins) merge(a, b logical.Node, origins *origin.Table) logical.Node {
@@ -253,7 +257,8 @@ func (t twins) mergeNodes(a, b logical.Node) logical.Node {
 		}
 	case *logical.Join:
 		y, ok := b.(*logical.Join)
-		if ok && x.Kind == y.Kind && x.NullAware == y.NullAware && t.same(x.Condition, y.Condition) {
+		if ok && x.Kind == y.Kind && x.NullAware == y.NullAware && t.same(x.Condition, y.Condition) &&
+			slices.EqualFunc(x.Order.Keys(), y.Order.Keys(), t.sameKey) {
 			t[y.Mark.ID] = expr.Ref(x.Mark)
 			return x
 		}

@@ -133,11 +133,13 @@ func (t *translation) joinKind(i int) string {
 	if t.is(i, "left") {
 		return choose(t.is(i+1, "semi", "anti") && t.is(i+2, "join"), " ")
 	}
-	beforeJoin := t.is(i+1, "join") || t.is(i, "asof") && t.is(i+1, "left", "inner")
+	beforeJoin := t.is(i+1, "join") || t.is(i, "asof") && t.is(i+1, asOfFollowers...)
 	if !beforeJoin || t.startsTable(i) || !t.is(i-1, "left") && (!t.endsOperand(i-1) || t.qualifies(t.word(i))) {
 		return ""
 	}
-	if t.is(i, "semi", "anti") {
+	isAsOf := t.is(i, "asof") && !t.is(i-1, "left") &&
+		(t.is(i+1, "join", "inner") || t.is(i+1, "left") && t.is(i+2, "join", "outer"))
+	if isAsOf || t.is(i, "semi", "anti") {
 		return "CROSS JOIN " + doubleQuoted(marker+t.word(i))
 	}
 	if t.fault == nil {

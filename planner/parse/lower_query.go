@@ -227,7 +227,8 @@ func (l *lowering) table(n *node) syntax.Table {
 
 func (l *lowering) namedTable(n *node) *syntax.NamedTable {
 	if strings.HasPrefix(n.text("relname"), marker) {
-		l.fail(sqlerr.At(l.place(n).At, "syntax error: a SEMI or ANTI JOIN needs a table before it, and ON or USING"))
+		l.fail(sqlerr.At(l.place(n).At, "syntax error: "+
+			"a SEMI, ANTI or ASOF JOIN needs a table before it, and ON or USING"))
 	}
 	return &syntax.NamedTable{
 		Place:   l.place(n),
@@ -271,7 +272,11 @@ func (l *lowering) tableFunction(n *node) syntax.Table {
 
 func (l *lowering) join(n *node) *syntax.Join {
 	left, kind := n.child("larg"), syntax.InnerJoin
-	switch mark := left.child("rarg").text("relname"); {
+	mark := left.child("rarg").text("relname")
+	if mark == markAsOf {
+		left = left.child("larg")
+	}
+	switch {
 	case mark == markSemi:
 		left, kind = left.child("larg"), syntax.SemiJoin
 	case mark == markAnti:
@@ -287,6 +292,7 @@ func (l *lowering) join(n *node) *syntax.Join {
 		Place:      l.place(n),
 		Clause:     l.place(n),
 		Kind:       kind,
+		AsOf:       mark == markAsOf,
 		Left:       l.table(left),
 		Right:      l.table(n.child("rarg")),
 		On:         l.expr(n.child("quals")),

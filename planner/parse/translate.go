@@ -21,8 +21,8 @@ const (
 	// markReplace and markRename start the select list of a subquery, the rest of which
 	// is what REPLACE (...) or RENAME (...) lists. It too is an item after its star.
 	markReplace, markRename = marker + "replace", marker + "rename"
-	// markSemi and markAnti are tables, cross joined to the left side of such a join.
-	markSemi, markAnti = marker + "semi", marker + "anti"
+	// markSemi, markAnti and markAsOf are tables, cross joined to the left side of such a join.
+	markSemi, markAnti, markAsOf = marker + "semi", marker + "anti", marker + "asof"
 	// markIgnoreNulls is a column, as the last argument of a call with IGNORE NULLS.
 	markIgnoreNulls = marker + "ignore nulls"
 	// markFile is a table function of the path in FROM 'path'.

@@ -177,12 +177,14 @@ const (
 	AntiJoin
 )
 
-// Join is left [NATURAL] kind JOIN right [ON condition | USING (columns) [AS name]].
+// Join is left [NATURAL | ASOF] kind JOIN right [ON condition | USING (columns) [AS name]].
 type Join struct {
 	Place
 	// Clause is the part after the left side.
-	Clause      Place
-	Kind        JoinKind
+	Clause Place
+	Kind   JoinKind
+	// AsOf is set only for an inner or a left join.
+	AsOf        bool
 	Left, Right Table
 	On          Expr
 	Natural     bool

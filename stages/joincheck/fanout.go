@@ -171,7 +171,7 @@ func (s *search) sides(n *stages.Join) (probe, build side) {
 	for _, key := range n.Keys {
 		probe.keys, build.keys = append(probe.keys, key.Probe), append(build.keys, key.Build)
 	}
-	keepsLeft := n.Kind == logical.Left || n.Kind == logical.Single
+	keepsLeft := n.Kind.KeepsLeftRows() && n.Kind.GivesPairs()
 	probe.kept = n.Kind == logical.Full || keepsLeft && !n.BuildIsLeft
 	build.kept = n.Kind == logical.Full || keepsLeft && n.BuildIsLeft
 	probe.cte, build.cte = s.ifCTE(n.ProbeName), s.ifCTE(n.BuildName)

@@ -124,6 +124,11 @@ func (l *Layout) compute(node logical.Node, needed logical.ColumnSet) stages.Nod
 	case *logical.Filter:
 		input := l.operator(n.Input, below)
 		info := l.info(n, needed.Keep(input.Info().Columns))
+		if join, ok := input.(*stages.Join); ok && canTest(join, n.Predicate) {
+			info.Origin = l.splitter.plan.IDs.Origins.Get(append(logical.Origins(n.Input), logical.Origins(n)...)...)
+			join.Operator, join.Residual = info, expr.And(join.Residual, n.Predicate)
+			return join
+		}
 		return &stages.Filter{Operator: info, Input: input, Predicate: n.Predicate}
 	case *logical.Project:
 		return &stages.Project{Operator: l.info(n, n.Output), Input: l.operator(n.Input, below), Exprs: n.Exprs}
@@ -159,6 +164,14 @@ func (l *Layout) compute(node logical.Node, needed logical.ColumnSet) stages.Nod
 	panic(fmt.Sprintf("split: no operator for %T", node))
 }
 
+// canTest reports whether a join should take over the filter above it. A test of both sides stays above a join if it
+// can fail. As the last term of the residual it meets no further pair, and the join can search by it.
+func canTest(join *stages.Join, predicate *expr.Expr) bool {
+	probe, build := logical.SetOf(join.Probe.Info().Columns), logical.SetOf(join.Build.Columns)
+	return join.Kind == logical.Inner && !predicate.Volatile() &&
+		slices.ContainsFunc(predicate.Conjuncts(), func(e *expr.Expr) bool { return probe.Touches(e) && build.Touches(e) })
+}
+
 // secondHalf finishes what a stage's PartialAggregate or Sort began.
 func secondHalf(first *stages.Stage, rows float64) stages.Node {
 	half := first.Root.Info()
@@ -184,7 +197,7 @@ func (l *Layout) join(n *logical.Join, needed, below logical.ColumnSet) *stages.
 	join := &stages.Join{
 		Operator: l.info(n, needed.Keep(n.Columns())),
 		Kind:     n.Kind, Probe: l.operator(probe, below), Build: l.read(build, below), BuildIsLeft: n.BuildLeft,
-		Mark: n.Mark.ID, NullAware: n.NullAware, Shuffled: l.IsShuffled(n),
+		Mark: n.Mark.ID, NullAware: n.NullAware, Order: n.Order, Shuffled: l.IsShuffled(n),
 	}
 	keys, rest := n.HashKeys()
 	for i, key := range keys {

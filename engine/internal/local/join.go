@@ -12,7 +12,7 @@ import (
 // leftRows is what each kind of join does with the rows of its left side.
 var leftRows = [...]join.Rows{
 	logical.Left: join.Unmatched, logical.Full: join.Unmatched, logical.Single: join.Unmatched,
-	logical.Semi: join.Matched, logical.Anti: join.Unmatched, logical.Mark: join.Marked,
+	logical.Semi: join.Matched, logical.Anti: join.Unmatched, logical.Mark: join.Marked, logical.AsOf: join.Unmatched,
 }
 
 func joinSpec(n *stages.Join) (*join.Spec, error) {
@@ -20,6 +20,7 @@ func joinSpec(n *stages.Join) (*join.Spec, error) {
 		Probe: n.Probe.Info().Columns, Build: n.Build.Columns, Output: n.Columns, Residual: n.Residual, Mark: n.Mark,
 		Pairs:     n.Kind.GivesPairs(),
 		Single:    n.Kind == logical.Single,
+		Order:     n.Order.Keys(),
 		ProbeRows: leftRows[n.Kind], RepeatsBuildRows: n.EstimatedRows > 2*n.Build.EstimatedRows,
 	}
 	if n.Kind == logical.Full {

@@ -46,6 +46,9 @@ func (b *Backend) prepare(ctx context.Context, q backend.Query) (prepared, error
 	if len(q.SQL) > parse.MaxBytes {
 		return prepared{}, notOneQuery(q.SQL)
 	}
+	if err := RefuseAsOf(q.SQL); err != nil {
+		return prepared{}, err
+	}
 	tables, err := b.set.Begin(ctx, sources.Options{Threads: 1})
 	if err != nil {
 		return prepared{}, err
@@ -62,6 +65,11 @@ func (b *Backend) prepare(ctx context.Context, q backend.Query) (prepared, error
 		err = &Refusal{Fault: describe(refusal, q.SQL)}
 	}
 	return prepared{Statement: statement, account: account}, err
+}
+
+// RefuseAsOf gives an error for a query that has an ASOF JOIN.
+func RefuseAsOf(sql string) error {
+	return parse.RefuseAsOf(sql, "SQLite", "run the query on the local engine, with --dialect postgres")
 }
 
 // notOneQuery takes its words from our own parser, which names the statement and says what to do instead.

@@ -72,7 +72,7 @@ func (b *Backend) submit(
 	q.Began = q.StartTime()
 	postgres, sqlite, auto := q, q, q.Dialect == setting.DialectAuto
 	postgres.Meaning, sqlite.Meaning, sqlite.SQL = dialect.Postgres, dialect.SQLite, native.PlainSpaces(q.SQL)
-	if q.Dialect == record.DialectPostgres || auto && !b.HasDatabase() {
+	if q.Dialect == record.DialectPostgres || auto && (!b.HasDatabase() || native.RefuseAsOf(q.SQL) != nil) {
 		return postgres, nil, plan(b.Local, postgres)
 	}
 	reading, err := b.SQLite.Examine(ctx, q)

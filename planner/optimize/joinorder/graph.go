@@ -44,7 +44,7 @@ type graph struct {
 // relation is an input of the region.
 type relation struct {
 	node logical.Node
-	// attached, if set, is the semi, anti, left, mark or single join whose right
+	// attached, if set, is the semi, anti, left, mark, single or as-of join whose right
 	// side the relation is. Such a join works on each left row by itself, so it
 	// commutes with the others once the relations that it needs are joined.
 	attached *logical.Join

@@ -6,7 +6,7 @@
 // A region is a connected part of a plan that holds only joins, other than full joins, and movable
 // filters. The inputs of a region are its relations. A class is a set of columns that inner joins
 // make equal: a.k = b.k and b.k = c.k give the class {a.k, b.k, c.k}. Any other condition is a
-// predicate. A relation is attached if it is the right side of a semi, anti, left, mark or single join.
+// predicate. A relation is attached if it is the right side of a semi, anti, left, mark, single or as-of join.
 //
 // # Why any order that is tried is right
 //
@@ -116,7 +116,7 @@ func (o *orderer) reorderRegion(root logical.Node, needed logical.ColumnSet) log
 	below := needed.WithReads(terms...)
 	for _, r := range g.relations {
 		if r.attached != nil {
-			below = below.WithReads(r.attached.Condition)
+			below = logical.NeededBelow(r.attached, below)
 		}
 	}
 	inputs := make([]logical.Node, len(g.relations))
@@ -208,7 +208,9 @@ func (o *orderer) chooseSide(join *logical.Join, needed logical.ColumnSet) logic
 	return &after
 }
 
-func canBuildLeft(join *logical.Join) bool { return join.Kind != logical.Single && !join.NullAware }
+func canBuildLeft(join *logical.Join) bool {
+	return join.Kind != logical.Single && join.Kind != logical.AsOf && !join.NullAware
+}
 
 // joinedSets lists the relations under each join of a tree, in a fixed order.
 func joinedSets(t *tree) []set {

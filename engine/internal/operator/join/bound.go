@@ -122,17 +122,22 @@ func orderedBounds(key expr.SortKey, all []bound) []bound {
 		{kind: byNothing},
 	}
 	for _, b := range all {
-		value := b.terms[buildSide][0].value
-		onKey := b.kind == byExact && value.Op == expr.OpColumn && value.Column == key.Column.ID
 		switch {
 		case b.kind == byUnequal:
-		case onKey && b.descends() == key.Descending:
+		case b.follows(key.Column) && b.descends() == key.Descending:
 			chosen[0] = b
-		case onKey || chosen[1].kind == byNothing:
+		case chosen[1].kind == byNothing, b.follows(key.Column) && (b.kind == byExact || !chosen[1].follows(key.Column)):
 			chosen[1] = b
 		}
 	}
 	return chosen
+}
+
+// follows reports whether the build side's words never go against the order of a column, or its reverse.
+func (b bound) follows(column expr.Column) bool {
+	terms := b.terms[buildSide]
+	return len(terms) == 1 && terms[0].value.Op == expr.OpColumn && terms[0].value.Column == column.ID &&
+		(b.kind == byExact || !b.skipsNulls && column.Type.Layout() == types.LayoutInt64)
 }
 
 // linearBounds gives bounds that hold wherever lesser <= greater.

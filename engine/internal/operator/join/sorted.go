@@ -268,7 +268,11 @@ func (t *Table) arrange(x *branchIndex, withPlaces bool) (err error) {
 // tieBreaker orders entries with equal words. It is nil if any order of them will do.
 func (t *Table) tieBreaker() func(a, b entry) int {
 	order := t.spec.order
-	if order == nil || len(order.Keys) == 1 && t.rows.Columns[order.Keys[0].Column].Valid == nil {
+	if order == nil {
+		return nil
+	}
+	first := t.spec.branches[0].bounds[0].kind
+	if len(order.Keys) == 1 && (first == byExact || first == byOrder && t.rows.Columns[order.Keys[0].Column].Valid == nil) {
 		return nil
 	}
 	return func(a, b entry) int { return order.Compare(t.rows.Columns, int(a.row), int(b.row)) }
