@@ -129,6 +129,10 @@ type ScanSummary struct {
 	// FilesSkippedByPartition are among FilesSkipped. The others were ruled out by statistics.
 	FilesSkippedByPartition         int64
 	RowGroupsRead, RowGroupsSkipped int64
+	// RowGroupsSkippedByBloomFilter are among RowGroupsSkipped.
+	RowGroupsSkippedByBloomFilter int64
+	// RowsSkippedByPageIndex lie in row groups that statistics and Bloom filters did not rule out.
+	RowsSkippedByPageIndex int64
 	// Leaves names those that the scan reads of nested columns, which have AllLeaves in all.
 	Leaves    []string
 	AllLeaves int64

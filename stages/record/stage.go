@@ -194,6 +194,10 @@ type Scan struct {
 	RowGroupsSkipped *int64 `json:"row_groups_skipped"`
 	// FilesSkippedByPartition are among FilesSkipped. The others were ruled out by statistics.
 	FilesSkippedByPartition *int64 `json:"files_skipped_by_partition,omitempty"`
+	// RowGroupsSkippedByBloomFilter are among RowGroupsSkipped.
+	RowGroupsSkippedByBloomFilter int64 `json:"row_groups_skipped_by_bloom_filter,omitempty"`
+	// RowsSkippedByPageIndex lie in row groups that statistics and Bloom filters did not rule out.
+	RowsSkippedByPageIndex int64 `json:"rows_skipped_by_page_index,omitempty"`
 	// Remote is what the scan asked of a remote store. What opening the table asked is in Planning.
 	Remote *Traffic `json:"remote,omitempty"`
 	// A scan of nested columns reads LeavesRead of their leaves. Leaves names them; a long list is cut.

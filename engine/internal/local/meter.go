@@ -168,6 +168,8 @@ func describeScan(into *record.Scan, scan catalog.Scan, started, allTasks bool) 
 		into.FilesSkipped = record.Known(summary.FilesSkipped)
 		into.FilesSkippedByPartition = record.Known(summary.FilesSkippedByPartition)
 		into.RowGroupsSkipped = record.Known(summary.RowGroupsSkipped)
+		into.RowGroupsSkippedByBloomFilter = summary.RowGroupsSkippedByBloomFilter
+		into.RowsSkippedByPageIndex = summary.RowsSkippedByPageIndex
 	}
 	if started {
 		into.RowsRead = record.Known(summary.RowsRead)

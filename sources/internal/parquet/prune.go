@@ -30,7 +30,7 @@ func (g *groupRanges) ElementRange(column int) prune.Range {
 	if stored == nil || stored.leaf == nil {
 		return prune.Anything
 	}
-	return g.file.leafRange(stored, g.group, &g.spare)
+	return g.file.leafRange(stored, &g.group.Chunks[stored.node.Leaf], &g.spare)
 }
 
 func (s *scan) newPruner() *prune.Pruner {
@@ -55,12 +55,12 @@ func (f *file) recorded(c *tableColumn, group *format.RowGroup, spare *vector.Ve
 	case stored.leaf == nil || c.Type.IsNested():
 		return prune.Anything
 	}
-	return f.leafRange(stored, group, spare)
+	return f.leafRange(stored, &group.Chunks[stored.node.Leaf], spare)
 }
 
 // leafRange gives the range of the leaf from which a column takes its values, or the elements of its lists.
-func (f *file) leafRange(stored *storedColumn, group *format.RowGroup, spare *vector.Vector) prune.Range {
-	node, chunk := stored.node, &group.Chunks[stored.node.Leaf]
+func (f *file) leafRange(stored *storedColumn, chunk *format.Chunk, spare *vector.Vector) prune.Range {
+	node := stored.node
 	// Writers differ on whether a NULL struct or an empty list counts among a leaf's NULLs.
 	mayBeNullAbove := node.Definition > uint32(types.BoolToInt(node.Optional))
 	s := prune.Range{MayBeNull: mayBeNullAbove || node.Optional && chunk.Nulls != 0}

@@ -100,7 +100,7 @@ func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) er
 		need := r.scan.firstNeeds[task] + i
 		if r.piece = p; r.scan.isUnwanted(p) {
 			r.cursor.Drop(need)
-			r.scan.lateSkips.Add(int64(types.BoolToInt(r.piece.first == 0)))
+			r.scan.lateSkips.Add(int64(types.BoolToInt(!p.isLater)))
 			continue
 		}
 		r.cursor.Start(need)

@@ -45,7 +45,7 @@ type reviewer struct {
 func (s *scan) Review(complete bool) *catalog.Remedy {
 	r := &reviewer{scan: s, pruner: s.newPruner(), ranges: groupRanges{columns: s.columns}}
 	for _, p := range slices.Concat(s.work...) {
-		if p.first == 0 {
+		if !p.isLater {
 			r.read = append(r.read, piece{file: p.file, group: p.group, rows: p.rowGroup().Rows})
 		}
 	}

@@ -50,14 +50,20 @@ type piece struct {
 	first, rows int64
 	// Bit i of settled says that filter i holds for every row.
 	settled uint64
+	// isLater says that the scan also has an earlier piece of the row group.
+	isLater bool
+	// located is set if a page index has ruled out other rows of the row group.
+	located *pageLocations
 }
+
+func (p piece) end() int64 { return p.first + p.rows }
 
 func (p piece) rowGroup() *format.RowGroup { return &p.file.footer.RowGroups[p.group] }
 
 // follows reports whether p lies later in the row group of another piece. Going on from that one saves
 // decompressing a large page from its start.
 func (p piece) follows(last piece) bool {
-	return last.file == p.file && last.group == p.group && last.first+last.rows <= p.first
+	return last.file == p.file && last.group == p.group && last.end() <= p.first
 }
 
 func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.Scan, error) {
@@ -72,6 +78,9 @@ func (t *table) Scan(ctx context.Context, request catalog.ScanRequest) (catalog.
 	}
 	s.summary.Leaves, s.summary.AllLeaves = s.leavesRead()
 	pieces, err := s.prune(ctx)
+	if err == nil && request.SampleRows <= 0 {
+		pieces, err = s.narrow(ctx, pieces)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +146,7 @@ func (s *scan) planRequests(ctx context.Context) *store.Prefetcher {
 			need := store.Need{File: &p.file.Info, Content: p.file.content, Partly: p.rows < p.rowGroup().Rows}
 			for i := 0; i < len(s.columns) && p.file.isRemote; i++ {
 				for chunk := range p.file.stored(s.columns[i]).chunks(p.rowGroup()) {
-					need.Ranges = append(need.Ranges, store.Range{Offset: chunk.Start, Length: plausible(chunk.Bytes)})
+					need.Ranges = append(need.Ranges, p.ranges(chunk)...)
 				}
 			}
 			needs = append(needs, need)
@@ -155,7 +164,7 @@ func (s *scan) describeTasks() {
 			if j == 0 || p.file != last.file {
 				task.Paths = append(task.Paths, p.file.Path)
 			}
-			s.summary.RowGroupsRead += int64(types.BoolToInt(p.file != last.file || p.group != last.group))
+			s.summary.RowGroupsRead += int64(types.BoolToInt(!p.isLater))
 			task.RowGroups, last = append(task.RowGroups, p.group), p
 			task.Rows += p.rows
 			task.Bytes += s.storedBytes(p)

@@ -80,7 +80,9 @@ func (s *source) start(open io.ReaderAt, p piece) error {
 	}
 	s.from, s.leaf = s.flat, *stored.leaf
 	if !p.follows(s.last) {
-		s.flat.Start(open, f.Size, &s.leaf, &group.Chunks[stored.node.Leaf])
+		chunk := &group.Chunks[stored.node.Leaf]
+		s.flat.Start(open, f.Size, &s.leaf, chunk)
+		s.flat.Locate(p.located.pages(chunk))
 	}
 	s.last = p
 	s.outOfRange = s.outOfRange || f.hasFarMoments(s.tableColumn, group)

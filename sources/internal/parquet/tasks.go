@@ -52,6 +52,7 @@ func (s *scan) split(pieces []piece, partRows int64) []piece {
 				part := p
 				part.rows = size
 				parts, p.first, p.rows = append(parts, part), p.first+size, p.rows-size
+				p.isLater = true
 			}
 		}
 		parts = append(parts, p)
@@ -87,6 +88,7 @@ func samplePieces(pieces []piece, rows int64) []piece {
 	if len(pieces) == 1 {
 		for i := range places {
 			sample = append(sample, piece{file: pieces[0].file, group: pieces[0].group, first: i * stride, rows: each})
+			sample[i].isLater = i > 0
 		}
 		return sample
 	}

@@ -180,6 +180,10 @@ func (p *Pruner) Judge(rows Rows) (mayMatch bool, settled uint64) {
 			s.Bounded && c.Type.Layout() == types.LayoutInt64 && !filter.Keys.Overlaps(s.Low.I64, s.High.I64) {
 			return false, 0
 		}
+		isOneKey := filter.Keys.Ranged && filter.Keys.Min == filter.Keys.Max && filter.Value == nil
+		if isOneKey && s.lacks(Only(types.Value{Type: c.Type, I64: filter.Keys.Min})) {
+			return false, 0
+		}
 	}
 	return true, settled
 }

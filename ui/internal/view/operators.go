@@ -151,6 +151,9 @@ func scanReads(scan *record.Scan) string {
 	if skipped := figure.Value(scan.RowGroupsSkipped); skipped > 0 {
 		parts = append(parts, figure.Plural(skipped, "row group")+" skipped")
 	}
+	if skipped := scan.RowsSkippedByPageIndex; skipped > 0 {
+		parts = append(parts, figure.Count(skipped)+" rows skipped by page index")
+	}
 	if skipped := figure.Value(scan.FilesSkipped); skipped > 0 {
 		parts = append(parts, figure.Plural(skipped, "file")+" skipped")
 	}
@@ -252,6 +255,12 @@ func (s *sheet) scan(run *record.Run, scan *record.Scan) {
 	if scan.RowGroupsRead != nil || scan.RowGroupsSkipped != nil {
 		read, skipped := figure.Of(scan.RowGroupsRead, figure.Exact), figure.Of(scan.RowGroupsSkipped, figure.Exact)
 		s.say("row groups", read+" read, "+skipped+" skipped")
+	}
+	if skipped := scan.RowGroupsSkippedByBloomFilter; skipped > 0 {
+		s.say("Bloom filters", figure.Plural(skipped, "row group")+" skipped")
+	}
+	if skipped := scan.RowsSkippedByPageIndex; skipped > 0 {
+		s.say("page index", figure.Plural(skipped, "row")+" skipped")
 	}
 	s.traffic("remote", scan.Remote)
 	s.traffic("to open", openingTraffic(run, scan.Table))

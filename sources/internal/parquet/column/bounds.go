@@ -1,6 +1,7 @@
 package column
 
 import (
+	"encoding/binary"
 	"math"
 	"strings"
 
@@ -53,4 +54,23 @@ func (l *Leaf) ordered(footer *format.Footer, chunk *format.Chunk) bool {
 		return !chunk.SignedBounds
 	}
 	return !l.node.Foreign
+}
+
+// Plain gives the bytes by which a value of the leaf's type is known to a Bloom filter. It is false where
+// other bytes could be read as an equal value, as with floats, or where none could.
+func (l *Leaf) Plain(v types.Value) ([]byte, bool) {
+	switch {
+	case v.Null || l.julian != nil:
+	case l.conversion == fromInt32 && v.I64 == int64(int32(v.I64)),
+		l.conversion == fromUint32 && v.I64 == int64(uint32(v.I64)):
+		return binary.LittleEndian.AppendUint32(nil, uint32(v.I64)), true
+	case l.conversion == fromInt64:
+		return binary.LittleEndian.AppendUint64(nil, uint64(v.I64)), true
+	case l.conversion == fromBytes:
+		return []byte(v.Str), true
+	case l.conversion == fromUUID:
+		id := types.UnpackUUID(v.I128)
+		return id[:], true
+	}
+	return nil, false
 }

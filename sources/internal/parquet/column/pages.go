@@ -74,6 +74,13 @@ func (r *Reader) skip(n int) error {
 // are not decompressed.
 func (r *Reader) openPage(holding int64) error {
 	for {
+		// Only once a data page has been met is it certain that no dictionary is passed over.
+		if r.locations != nil && r.position > 0 {
+			if to := r.locations[format.PageOf(r.locations, holding)]; to.FirstRow > r.position {
+				r.position = to.FirstRow
+				r.pages.MoveTo(to.Start)
+			}
+		}
 		header, err := r.pages.Next()
 		if err != nil {
 			return err
@@ -90,6 +97,8 @@ func (r *Reader) openPage(holding int64) error {
 			switch end := r.position + int64(header.Values); {
 			case end > r.total:
 				return errors.New("its pages hold more values than the footer gives")
+			case r.locations != nil && end < r.total && r.locations[format.PageOf(r.locations, end)].FirstRow != end:
+				return errors.New("its pages do not match its page index")
 			case end > holding:
 				r.left = header.Values
 				return r.openData(header)

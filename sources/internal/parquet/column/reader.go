@@ -32,6 +32,8 @@ type Reader struct {
 	position int64
 	left     int
 	total    int64
+	// locations, if set, is the chunk's offset index.
+	locations []format.PageLocation
 
 	form                            form
 	definitions, repetitions, codes encoding.Hybrid
@@ -75,9 +77,12 @@ func (r *Reader) Close() {
 // Start moves to the beginning of a chunk.
 func (r *Reader) Start(file io.ReaderAt, fileBytes int64, leaf *Leaf, chunk *format.Chunk) {
 	r.leaf, r.position, r.left, r.total = leaf, 0, 0, chunk.Values
-	r.dictionary.identity = nil
+	r.dictionary.identity, r.locations = nil, nil
 	r.pages.Start(file, fileBytes, chunk)
 }
+
+// Locate gives the offset index of a flat chunk, by which the reader goes straight to the pages that it needs.
+func (r *Reader) Locate(pages []format.PageLocation) { r.locations = pages }
 
 // Truncated reports whether digits finer than a microsecond have been dropped.
 func (r *Reader) Truncated() bool { return r.truncated }

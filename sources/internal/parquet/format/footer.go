@@ -48,7 +48,9 @@ type Chunk struct {
 	Values, Nulls, Distinct int64
 	// Min and Max are plainly encoded, without a length, or nil.
 	Min, Max []byte
-	Codec    Codec
+	// Bloom is the chunk's Bloom filter. The other two make up its page index.
+	Bloom, ColumnIndex, OffsetIndex Span
+	Codec                           Codec
 	// SignedBounds says that Min and Max come from the old fields, which writers
 	// filled by signed comparison whatever the type.
 	SignedBounds bool
@@ -185,6 +187,14 @@ func (t *thrift) chunk(c *Chunk) {
 			if described = t.is(f, wireStruct); described {
 				t.chunkMetadata(c)
 			}
+		case 4:
+			c.OffsetIndex.Start = t.int(f)
+		case 5:
+			c.OffsetIndex.Bytes = t.int(f)
+		case 6:
+			c.ColumnIndex.Start = t.int(f)
+		case 7:
+			c.ColumnIndex.Bytes = t.int(f)
 		case 8, 9:
 			c.Encrypted = true
 			t.skip(f)
@@ -222,6 +232,10 @@ func (t *thrift) chunkMetadata(c *Chunk) {
 			if t.is(f, wireStruct) {
 				t.statistics(c)
 			}
+		case 14:
+			c.Bloom.Start = t.int(f)
+		case 15:
+			c.Bloom.Bytes = t.int(f)
 		default:
 			t.skip(f)
 		}

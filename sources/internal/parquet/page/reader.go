@@ -92,6 +92,9 @@ func (r *Reader) Start(file io.ReaderAt, fileBytes int64, chunk *format.Chunk) {
 	r.codec, r.bodyEnd = chunk.Codec, chunk.Start
 }
 
+// MoveTo makes the page at a place in the file the next one.
+func (r *Reader) MoveTo(start int64) { r.bodyEnd = start }
+
 // Next reads the header of the next page. It is valid until the next call.
 func (r *Reader) Next() (*format.PageHeader, error) {
 	r.in.seek(r.bodyEnd)
