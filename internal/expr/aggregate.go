@@ -39,6 +39,9 @@ type WindowCall struct {
 	Filter   *Expr
 	Frame    Frame
 	Output   Column
+	// FirstRowOnly leaves the result NULL in all rows of a partition but its first. A grouping that picks the result
+	// from any row then does not pass a long text along with each.
+	FirstRowOnly bool
 }
 
 // Traits says what kind of function is called.

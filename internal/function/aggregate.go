@@ -65,6 +65,13 @@ func resolveCount(args []types.Type) *Aggregate {
 	return &Aggregate{Params: args[:min(len(args), 1)], Result: bigint}
 }
 
+func resolveSketch(args []types.Type) *Aggregate {
+	if len(args) != 1 {
+		return nil
+	}
+	return resolveCount(args)
+}
+
 // summed is the type in which sum and avg take a value. A condition counts as 1 or 0, as in SQLite.
 func summed(args []types.Type) (types.Type, bool) {
 	switch {
@@ -201,7 +208,14 @@ func aggregateTopic() topic {
 				doc:   "The value in the row with the least or greatest key. Also `min_by`, `max_by`.",
 			},
 			{usage: "count_if(condition)", doc: "The number of rows for which it is true. Also `countif`."},
-			{usage: "approx_count_distinct(x)", doc: "The same as `count(DISTINCT x)`, and so exact."},
+			{
+				names:           "approx_count_distinct approx_distinct",
+				aggregateTraits: AggregateTraits{Accumulator: AccumulatesSketch},
+				usage:           "approx_count_distinct(x)",
+				doc: "About `count(DISTINCT x)`, from a HyperLogLog sketch of 4 KiB. It is exact up to 256 values, " +
+					"and with `OVER`. Otherwise its standard error is 1.6%.",
+				aggregate: resolveSketch,
+			},
 			{usage: "total(number)", doc: "SQLite's sum: a double, and 0 over no rows."},
 			{
 				names:           "bool_and every",

@@ -145,6 +145,7 @@ const (
 	AccumulatesBitOr
 	AccumulatesBitXor
 	AccumulatesMoments // the count, means and co-moments of one or two doubles
+	AccumulatesSketch  // an estimate of the number of distinct values
 )
 
 // Holistic is a kind of aggregate that has no state of bounded size.

@@ -45,7 +45,7 @@ func (c *aggregateCall) over(frame expr.Frame, output expr.Column) expr.WindowCa
 
 // derivedAggregates are spelled in terms of the registry's own.
 var derivedAggregates = []string{
-	"total", "count_if", "countif", "arg_max", "arg_min", "max_by", "min_by", "first", "last", "approx_count_distinct",
+	"total", "count_if", "countif", "arg_max", "arg_min", "max_by", "min_by", "first", "last",
 }
 
 func (s *scope) isAggregate(n *syntax.Call) bool {
@@ -167,6 +167,9 @@ func (s *scope) resolveAggregate(n *syntax.Call) *aggregateCall {
 	if n.Star && !counts {
 		s.Fail(sqlerr.At(n.At, "%s(*) does not exist", n.Name).WithHint("name a column: only count takes *"))
 	}
+	if function.TraitsOf(n.Name).Accumulator == function.AccumulatesSketch && n.Over != nil {
+		call.Func, call.Distinct, counts = "count", true, true // No row can leave a sketch.
+	}
 	call.applyWithinGroup(s.typer, n)
 	if call.derive(s.typer, n); s.Failed() {
 		return call
@@ -179,6 +182,8 @@ func (s *scope) resolveAggregate(n *syntax.Call) *aggregateCall {
 	switch call.argument = args[0]; {
 	case call.Func == "min" || call.Func == "max":
 		call.compareByKey(s.typer.Key(n.At, call.argument))
+	case call.Traits().Accumulator == function.AccumulatesSketch:
+		call.Distinct, args[0] = false, s.typer.Key(n.At, args[0])
 	case call.Distinct && counts:
 		args[0] = s.typer.Key(n.At, args[0])
 	case call.Distinct || call.Traits().Holistic == function.HolisticMode:
@@ -256,8 +261,6 @@ func (c *aggregateCall) derive(t *typing.Typer, n *syntax.Call) {
 		if takes(1) {
 			c.Aggregate = expr.Aggregate{Func: "count", Filter: build.AllOf(c.Filter, t.Truth(n.At, n.Name, args[0]))}
 		}
-	case "approx_count_distinct":
-		c.Func, c.Distinct = "count", true
 	case "any_value", "arbitrary":
 		if len(c.order) > 0 && takes(1) {
 			c.pickFirst(build.AllOf(c.Filter, notNull(args[0])), false)

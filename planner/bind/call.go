@@ -121,7 +121,6 @@ func (s *scope) valueFunction(n *syntax.ValueFunction) *expr.Expr {
 var substitutes = [...]struct{ names, instead string }{
 	{"json_agg jsonb_agg json_group_array", "use to_json(array_agg(x))"},
 	{"collect_list collect_set", "use array_agg(x) or array_agg(DISTINCT x)"},
-	{"approx_distinct", "use count(DISTINCT x)"},
 	{"percentile_approx percentile", "use quantile_cont(x, fraction)"},
 	{"explode", "use unnest(list)"},
 	{"regexp_match", "regexp_extract(text, pattern, group) gives one group"},

@@ -235,8 +235,8 @@ func (k *block) keyColumns(p *build.Projection, g *groups, values []*expr.Expr) 
 	return keys
 }
 
-// aggregate groups the rows. A holistic call, but for array_agg, runs first as a window over each group, so any row
-// has its result.
+// aggregate groups the rows. A holistic call, but for array_agg, runs first as a window over each group, so its result
+// is any value of that window that is not NULL.
 func (k *block) aggregate(at build.Builder, keys []expr.Column) {
 	calls := k.scope.aggregates.all
 	if len(keys)+len(calls) == 0 {
@@ -260,10 +260,10 @@ func (k *block) aggregate(at build.Builder, keys []expr.Column) {
 			continue
 		}
 		result := at.IDs.Column(call.Func, call.Output.Type)
-		windows = append(windows, &windowCall{
-			WindowCall: call.over(build.WholeFrame, result),
-			partition:  expr.Refs(keys), order: call.order, place: call.place,
-		})
+		window := call.over(build.WholeFrame, result)
+		window.FirstRowOnly = call.Traits().Holistic == function.HolisticConcatenation
+		windows = append(windows,
+			&windowCall{WindowCall: window, partition: expr.Refs(keys), order: call.order, place: call.place})
 		node.Calls = append(node.Calls, anyValue(expr.Ref(result), call.Output))
 	}
 	k.computeWindows(windows)

@@ -29,7 +29,6 @@ var expandDistinct = Rule{
 			return node
 		}
 		calls := slices.Clone(n.Calls)
-		var argumentSets [][]*expr.Expr
 		for i := range calls {
 			call := &calls[i]
 			// DISTINCT makes no difference to a call such as min.
@@ -38,11 +37,8 @@ var expandDistinct = Rule{
 			}
 			call.Args = mapSlice(call.Args, func(arg *expr.Expr) *expr.Expr { return onlyWhere(call.Filter, arg) })
 			call.Filter = nil
-			if setOf(argumentSets, call.Args) < 0 {
-				argumentSets = append(argumentSets, call.Args)
-			}
 		}
-		plain := withCalls(n, calls)
+		plain, argumentSets := withCalls(n, calls), argumentSetsOf(calls)
 		combinable := func(call expr.Aggregate) bool { return groupsFirst(call) || decomposable(call) }
 		switch {
 		case len(argumentSets) == 0:
@@ -50,7 +46,7 @@ var expandDistinct = Rule{
 		case len(argumentSets) == 1 && all(calls, combinable):
 			return o.groupTwice(plain, argumentSets[0])
 		}
-		return o.groupApart(plain, argumentSets)
+		return o.groupApart(plain)
 	}),
 }
 
@@ -79,6 +75,15 @@ func onlyWhere(condition, value *expr.Expr) *expr.Expr {
 		return value
 	}
 	return &expr.Expr{Op: expr.OpCase, Type: value.Type, Args: []*expr.Expr{condition, value, null(value.Type)}}
+}
+
+func argumentSetsOf(calls []expr.Aggregate) (sets [][]*expr.Expr) {
+	for _, call := range calls {
+		if groupsFirst(call) && setOf(sets, call.Args) < 0 {
+			sets = append(sets, call.Args)
+		}
+	}
+	return sets
 }
 
 func setOf(sets [][]*expr.Expr, args []*expr.Expr) int {
@@ -121,15 +126,25 @@ func (o *Optimizer) addKeys(groups *logical.Aggregate, values []*expr.Expr) []*e
 	})
 }
 
-// groupApart serves any calls. The input is grouped once for each set of
-// DISTINCT arguments, and once for the other calls. In the union of these, each
-// has columns of its own, which are NULL in the others' rows.
-func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr) logical.Node {
+// groupApart serves any calls, from one copy of the input that several groupings read.
+func (o *Optimizer) groupApart(n *logical.Aggregate) logical.Node {
 	with := &logical.With{ID: o.plan.IDs.Shared(), Name: "rows to group", Definition: n.Input, Origin: n.Origin}
-	read := logical.NeededBelow(n, nil).Keep(n.Input.Columns())
-	union := &logical.Union{Output: o.renewed(n.Keys), Origin: n.Origin}
-	keys := slices.Clone(union.Output)
-	var given []map[expr.ColumnID]*expr.Expr
+	with.Body = o.groupShared(with, n, n.Keys)
+	return o.inline(with)
+}
+
+// mostBranches bounds the inputs of one union, which pads each to the columns of all.
+const mostBranches = 16
+
+// groupShared computes an aggregate from the shared rows, with its keys in the given columns. The rows are grouped once
+// for each set of DISTINCT arguments, and once for the other calls. In the union of these, each has columns of its own,
+// which are NULL in the others' rows.
+func (o *Optimizer) groupShared(with *logical.With, n *logical.Aggregate, keys []expr.Column) logical.Node {
+	argumentSets := argumentSetsOf(n.Calls)
+	if len(argumentSets) > mostBranches {
+		return o.groupInParts(with, n, keys)
+	}
+	read, union := logical.NeededBelow(n, nil).Keep(n.Input.Columns()), o.newPaddedUnion(n)
 	// branch adds a grouping, and gives the union's columns for values and then for calls.
 	branch := func(values []*expr.Expr, calls []expr.Aggregate) []expr.Column {
 		ref := &logical.SharedRef{ID: with.ID, Name: with.Name, Sources: expr.IDs(read), Output: o.renewed(read)}
@@ -144,11 +159,7 @@ func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr
 			call.Output = o.plan.IDs.Column(call.Output.Name, call.Output.Type)
 			groups.Calls, values = append(groups.Calls, call), append(values, expr.Ref(call.Output))
 		}
-		added := o.renewed(mapSlice(values, logical.ReferredColumn))
-		union.Inputs, union.Output = append(union.Inputs, groups), append(union.Output, added...)
-		filled := &logical.Project{Output: slices.Concat(keys, added), Exprs: slices.Concat(ownKeys, values)}
-		given = append(given, filled.Definitions())
-		return added
+		return union.add(groups, ownKeys, values)
 	}
 	arguments := mapSlice(argumentSets, func(set []*expr.Expr) []expr.Column {
 		needsCounts := func(call expr.Aggregate) bool {
@@ -159,7 +170,7 @@ func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr
 		}
 		return branch(set, nil)
 	})
-	levels := twoLevels{ids: o.plan.IDs, from: n.Origin, columns: slices.Clone(n.Keys), exprs: expr.Refs(keys)}
+	levels := union.above(keys)
 	var plain []expr.Aggregate
 	for _, call := range n.Calls {
 		if !groupsFirst(call) {
@@ -174,20 +185,72 @@ func (o *Optimizer) groupApart(n *logical.Aggregate, argumentSets [][]*expr.Expr
 		}
 	}
 	if len(plain) > 0 {
-		for i, result := range branch(nil, plain) {
-			args := []*expr.Expr{expr.Ref(result)}
-			levels.calls = append(levels.calls, expr.Aggregate{Func: "any_value", Args: args, Output: plain[i].Output})
-		}
+		levels.pick(plain, branch(nil, plain))
 	}
+	return levels.over(union.finish(), union.keys)
+}
+
+// groupInParts computes each part of the calls by itself. Every part has all the groups, so a union and one more
+// grouping put their results side by side.
+func (o *Optimizer) groupInParts(with *logical.With, n *logical.Aggregate, keys []expr.Column) logical.Node {
+	union := o.newPaddedUnion(n)
+	levels := union.above(keys)
+	for calls := range slices.Chunk(n.Calls, max((len(n.Calls)+mostBranches-1)/mostBranches, mostBranches)) {
+		part, ownKeys := slices.Clone(calls), o.renewed(n.Keys)
+		for i := range part {
+			part[i].Output = o.plan.IDs.Column(part[i].Output.Name, part[i].Output.Type)
+		}
+		results := mapSlice(part, func(call expr.Aggregate) *expr.Expr { return expr.Ref(call.Output) })
+		levels.pick(calls, union.add(o.groupShared(with, withCalls(n, part), ownKeys), expr.Refs(ownKeys), results))
+	}
+	return levels.over(union.finish(), union.keys)
+}
+
+// pick gives each call the result that one row of its group holds.
+func (s *twoLevels) pick(calls []expr.Aggregate, results []expr.Column) {
+	for i, result := range results {
+		args := []*expr.Expr{expr.Ref(result)}
+		s.calls = append(s.calls, expr.Aggregate{Func: "any_value", Args: args, Output: calls[i].Output})
+	}
+}
+
+// paddedUnion is a union whose inputs share the keys, and have their other columns to themselves.
+type paddedUnion struct {
+	*Optimizer
+	union *logical.Union
+	keys  []expr.Column
+	given []map[expr.ColumnID]*expr.Expr
+}
+
+func (o *Optimizer) newPaddedUnion(n *logical.Aggregate) *paddedUnion {
+	keys := o.renewed(n.Keys)
+	return &paddedUnion{Optimizer: o, union: &logical.Union{Output: slices.Clone(keys), Origin: n.Origin}, keys: keys}
+}
+
+// add gives the union's columns for the values.
+func (u *paddedUnion) add(input logical.Node, keys, values []*expr.Expr) []expr.Column {
+	added := u.renewed(mapSlice(values, logical.ReferredColumn))
+	u.union.Inputs, u.union.Output = append(u.union.Inputs, input), append(u.union.Output, added...)
+	filled := &logical.Project{Output: slices.Concat(u.keys, added), Exprs: slices.Concat(keys, values)}
+	u.given = append(u.given, filled.Definitions())
+	return added
+}
+
+// above starts the grouping of the union, which gives its keys in the given columns.
+func (u *paddedUnion) above(keys []expr.Column) *twoLevels {
+	return &twoLevels{ids: u.plan.IDs, from: u.union.Origin, columns: slices.Clone(keys), exprs: expr.Refs(u.keys)}
+}
+
+func (u *paddedUnion) finish() logical.Node {
+	union := u.union
 	for i, input := range union.Inputs {
-		padded := &logical.Project{Input: input, Output: o.renewed(union.Output), Origin: n.Origin}
+		padded := &logical.Project{Input: input, Output: u.renewed(union.Output), Origin: union.Origin}
 		for _, column := range union.Output {
-			padded.Exprs = append(padded.Exprs, cmp.Or(given[i][column.ID], null(column.Type)))
+			padded.Exprs = append(padded.Exprs, cmp.Or(u.given[i][column.ID], null(column.Type)))
 		}
 		union.Inputs[i], union.Sources = padded, append(union.Sources, expr.IDs(padded.Output))
 	}
-	with.Body = levels.over(union, keys)
-	return o.inline(with)
+	return union
 }
 
 // renewed gives new columns of the same names and types.

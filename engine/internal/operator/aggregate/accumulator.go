@@ -20,6 +20,9 @@ func newAccumulator(account *memory.Account, s state) accumulator {
 		return &momentSums{column[moments]{account: account}}
 	case s.kind == compensatedState:
 		return &compensatedSums{newNullable[compensated](account)}
+	case s.kind == sketchState || s.kind == mergedSketchState:
+		texts := textChoice{column: column[keptText]{account: account}, arena: operator.Arena{Account: account}}
+		return &sketches{textChoice: texts, merges: s.kind == mergedSketchState}
 	case s.kind == sumState && layout == types.LayoutFloat64:
 		return &floatSum{newNullable[float64](account)}
 	case s.kind == sumState && s.input != types.Interval:

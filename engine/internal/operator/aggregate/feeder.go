@@ -44,8 +44,8 @@ func newFeeder(env operator.Env, spec *Spec) (*feeder, error) {
 		}
 	}
 	for _, s := range spec.states {
-		// Without keys, each state keeps one value however many rows come.
-		if len(spec.keys) > 0 && s.columns()[0].Layout() == types.LayoutString {
+		// Without keys, each state keeps one value however many rows come. A sketch keeps none.
+		if len(spec.keys) > 0 && s.kind != sketchState && s.columns()[0].Layout() == types.LayoutString {
 			f.copied = append(f.copied, copiedColumn{position: len(spec.keys) + s.inputs[0]})
 		}
 	}

@@ -16,7 +16,8 @@ var (
 )
 
 func overNothing(accumulator function.Accumulator, output types.Type) types.Value {
-	return types.Value{Type: output, Null: accumulator != function.AccumulatesCount}
+	counts := accumulator == function.AccumulatesCount || accumulator == function.AccumulatesSketch
+	return types.Value{Type: output, Null: !counts}
 }
 
 // compute gives a call's column: one of states, or else out.
@@ -30,6 +31,14 @@ func (r result) compute(states []*vector.Vector, out *vector.Vector, n int) (*ve
 	case r.accumulator == function.AccumulatesMean:
 		out.Reset(r.output, n)
 		averages(first, states[r.columns[1]].I64, out)
+		return out, nil
+	case r.accumulator == function.AccumulatesSketch:
+		out.Reset(r.output, n)
+		for i, sketch := range first.Str[:n] {
+			if out.I64[i] = 0; !first.IsNull(i) {
+				out.I64[i] = countDistinct(sketch)
+			}
+		}
 		return out, nil
 	case r.statistic != nil:
 		out.Reset(r.output, n)

@@ -33,6 +33,8 @@ const (
 	mergedMomentsState
 	compensatedState // a sum of doubles, and its error
 	collectionState  // array_agg
+	sketchState      // approx_count_distinct
+	mergedSketchState
 )
 
 // stateKinds gives the state that implements each of the registry's accumulators. A mean keeps a count as well.
@@ -47,6 +49,7 @@ var stateKinds = map[function.Accumulator]stateKind{
 	function.AccumulatesBitOr:   bitOrState,
 	function.AccumulatesBitXor:  bitXorState,
 	function.AccumulatesMoments: momentsState,
+	function.AccumulatesSketch:  sketchState,
 }
 
 // state is one running state, fed from columns of a batch.
@@ -64,6 +67,8 @@ func (s state) columns() []types.Type {
 		return []types.Type{types.BigInt}
 	case s.kind == momentsState || s.kind == mergedMomentsState:
 		return slices.Repeat([]types.Type{types.Double}, momentColumns)
+	case s.kind == sketchState:
+		return []types.Type{types.Blob}
 	case s.kind == compensatedState:
 		return []types.Type{types.Double, types.Double}
 	case s.kind == sumState && s.input.IsFloat():
@@ -85,6 +90,8 @@ func (s state) merger(first int) state {
 		merger.kind = totalState
 	case momentsState:
 		merger.kind = mergedMomentsState
+	case sketchState:
+		merger.kind = mergedSketchState
 	}
 	return merger
 }
@@ -189,7 +196,7 @@ func (s *Spec) share(kind stateKind, args []*expr.Expr) []int {
 
 // collects reports whether a group's states grow with its rows.
 func (s *Spec) collects() bool {
-	return slices.ContainsFunc(s.states, func(s state) bool { return s.kind == collectionState })
+	return slices.ContainsFunc(s.states, func(s state) bool { return s.kind == collectionState || s.kind == sketchState })
 }
 
 func (s *Spec) keyTypes() []types.Type { return s.Schema[:len(s.keys)] }

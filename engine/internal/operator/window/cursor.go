@@ -118,6 +118,34 @@ func (c *cursor) copyTo(out *vector.Vector, i, column int, row int64) {
 	}
 }
 
+// argument reads one of a call's arguments. It has no cursor if that is a constant.
+type argument struct {
+	cursor   *cursor
+	constant types.Value
+}
+
+func (s *sequence) argument(c *call, n int) argument {
+	if c.args[n] == notStored {
+		return argument{constant: c.Args[n].Value}
+	}
+	return argument{cursor: s.cursor(c.args[n])}
+}
+
+func (a *argument) integer(row int64) (value int64, known bool) {
+	if a.cursor == nil {
+		return a.constant.I64, !a.constant.Null
+	}
+	return a.cursor.integer(0, row)
+}
+
+func (a *argument) copyTo(out *vector.Vector, i int, row int64) {
+	if a.cursor == nil {
+		out.Set(i, a.constant)
+	} else {
+		a.cursor.copyTo(out, i, 0, row)
+	}
+}
+
 // letReread gives a folder of text the means to read rows again, so that it need not keep long values.
 func (s *sequence) letReread(folder *aggregate.Folder, args []int) {
 	if len(args) == 0 || s.schema[args[0]].Layout() != types.LayoutString {

@@ -41,6 +41,16 @@ func overFrame(frame func() pieces, compute func(pieces) types.Value) rowFunctio
 	}, func() types.Value { return compute(current) })
 }
 
+func firstRowOnly(at *place, compute rowFunction) rowFunction {
+	return func(out *vector.Vector, i int) {
+		if at.entersPartition() {
+			compute(out, i)
+		} else {
+			out.SetNull(i)
+		}
+	}
+}
+
 func copyValue(out *vector.Vector, i int, from *vector.Vector, row int) {
 	switch {
 	case from.IsNull(row):
@@ -82,6 +92,8 @@ func newFunction(spec *Spec, c *call, at *place) (rowFunction, error) {
 	switch {
 	case traits.Picks != function.PicksNothing:
 		return valueInFrame(c, at, frame), nil
+	case c.FirstRowOnly:
+		return firstRowOnly(at, overFrame(frame, growing(c, at, &joinedText{}))), nil
 	case traits.Holistic == function.HolisticConcatenation:
 		return overFrame(frame, growing(c, at, &joinedText{})), nil
 	case traits.Holistic == function.HolisticCollection:
@@ -92,7 +104,7 @@ func newFunction(spec *Spec, c *call, at *place) (rowFunction, error) {
 	case !found:
 		return nil, fmt.Errorf("internal error: no window function is named %s", c.Func)
 	case c.Distinct:
-		return overFrame(frame, growing(c, at, &foldedValues{folder: folder})), nil
+		return overFrame(frame, slidingDistinct(c, at, folder)), nil
 	}
 	if c.isRunning() {
 		return running(c, at, folder), nil
@@ -170,9 +182,9 @@ func ntile(c *call, at *place) rowFunction {
 }
 
 func neighbour(c *call, at *place, direction int64) rowFunction {
-	values, args := at.rows.cursor(c.args[0]), at.rows.cursor(c.args[1:]...)
+	values, offsets, defaults := at.rows.cursor(c.args[0]), at.rows.argument(c, 1), at.rows.argument(c, 2)
 	return func(out *vector.Vector, i int) {
-		offset, known := args.integer(0, at.row)
+		offset, known := offsets.integer(at.row)
 		size := at.partition.size()
 		switch row := at.row + direction*min(max(offset, -size), size); {
 		case !known:
@@ -180,14 +192,17 @@ func neighbour(c *call, at *place, direction int64) rowFunction {
 		case row >= at.partition.start && row < at.partition.end:
 			values.copyTo(out, i, 0, row)
 		default:
-			args.copyTo(out, i, 1, at.row)
+			defaults.copyTo(out, i, at.row)
 		}
 	}
 }
 
 func valueInFrame(c *call, at *place, frame func() pieces) rowFunction {
-	values, args := at.rows.cursor(c.args[0]), at.rows.cursor(c.args[1:]...)
-	picks := c.Traits().Picks
+	values, picks := at.rows.cursor(c.args[0]), c.Traits().Picks
+	var positions argument
+	if picks == function.PicksNthInFrame {
+		positions = at.rows.argument(c, 1)
+	}
 	return func(out *vector.Vector, i int) {
 		rows, nth := frame(), int64(1)
 		switch picks {
@@ -195,7 +210,7 @@ func valueInFrame(c *call, at *place, frame func() pieces) rowFunction {
 			nth = rows[0].size() + rows[1].size() + rows[2].size()
 		case function.PicksNthInFrame:
 			var known bool
-			if nth, known = args.integer(0, at.row); known && nth <= 0 {
+			if nth, known = positions.integer(at.row); known && nth <= 0 {
 				at.rows.fail(errors.New("nth_value needs a position above zero"))
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/daftui/daftui/engine/internal/operator/aggregate"
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -155,19 +154,6 @@ func distinctKey(args []*vector.Vector, row int) (key [2]types.Value) {
 		key[i] = value
 	}
 	return key
-}
-
-type foldedValues struct {
-	folder  aggregate.Folder
-	running aggregate.Running
-}
-
-func (f *foldedValues) reset()                       { f.running = aggregate.Running{} }
-func (f *foldedValues) result() (types.Value, error) { return f.folder.Result(&f.running) }
-
-func (f *foldedValues) add(args []*vector.Vector, row int) (int, error) {
-	one := f.folder.Of(args, 0, row)
-	return 0, f.folder.Merge(&f.running, &one)
 }
 
 // joinedText is string_agg.

@@ -14,6 +14,7 @@ import (
 	"github.com/daftui/daftui/engine/internal/operator/aggregate"
 	"github.com/daftui/daftui/engine/internal/operator/sorting"
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/types"
 )
 
@@ -38,6 +39,9 @@ type call struct {
 	start, end int
 }
 
+// notStored is the position of a constant offset or default. Hundreds of calls of lag would otherwise widen each row.
+const notStored = -1
+
 // NewSpec plans the calls.
 func NewSpec(input, partitionBy []expr.Column, orderBy []expr.SortKey, calls []expr.WindowCall) (*Spec, error) {
 	var keys []expr.SortKey
@@ -54,8 +58,12 @@ func NewSpec(input, partitionBy []expr.Column, orderBy []expr.SortKey, calls []e
 	}
 	for i, written := range calls {
 		c := call{WindowCall: written, number: i}
-		for _, arg := range aggregate.Filtered(c.Args, c.Filter) {
-			c.args = append(c.args, s.store(arg))
+		for n, arg := range aggregate.Filtered(c.Args, c.Filter) {
+			if n > 0 && arg.Op == expr.OpConst && c.Traits().Picks != function.PicksNothing {
+				c.args = append(c.args, notStored)
+			} else {
+				c.args = append(c.args, s.store(arg))
+			}
 		}
 		s.calls = append(s.calls, c)
 	}
