@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/url"
 	"path"
 	"slices"
@@ -69,10 +68,19 @@ func (s *session) locate(ctx context.Context, source string) (located, error) {
 			return located{origin: origin, files: set}, nil
 		}
 	}
-	if format, err := s.tableFormat(ctx, source); format != "" || err != nil {
-		return located{tableFormat: format}, err
+	if strings.ContainsAny(source, patternCharacters) { // A glob means the files that it matches.
+		return s.listOnCluster(ctx, source)
 	}
-	return s.listOnCluster(ctx, source)
+	switch manager, root, err := s.tableAround(ctx, source); {
+	case err != nil:
+		return located{}, err
+	case manager == nil:
+		return s.listOnCluster(ctx, source)
+	case root == strings.TrimSuffix(source, "/"):
+		return located{tableFormat: manager.Format}, nil
+	default:
+		return located{}, sqlerr.New("%s", manager.Refusal(source, root))
+	}
 }
 
 // refusal marks an error as a fault in a source.
@@ -129,6 +137,11 @@ func (s *session) listOnCluster(ctx context.Context, source string) (located, er
 	if err != nil {
 		return located{}, err
 	}
+	logs, err := s.hiddenLogs(ctx, origin, parts, files)
+	if err != nil {
+		return located{}, err
+	}
+	files = slices.Compact(slices.Sorted(slices.Values(slices.Concat(files, logs))))
 	// The rules are for paths below some folder, which stands for the origin here.
 	const top = "/…"
 	for i := range files {
@@ -149,11 +162,7 @@ func (s *session) listOnCluster(ctx context.Context, source string) (located, er
 	for i, warning := range set.Warnings {
 		set.Warnings[i] = strings.ReplaceAll(warning, top, origin)
 	}
-	found := located{origin: origin, files: set}
-	if strings.ContainsAny(pattern, patternCharacters) {
-		return found, nil
-	}
-	return found, s.refuseTablesInside(ctx, found)
+	return located{origin: origin, files: set}, nil
 }
 
 // sniff finds the files that begin as Parquet does. A large one is taken for Parquet unseen. If it is not, reading it
@@ -201,68 +210,3 @@ func (c *textColumn) Rows(stream io.Reader, rows int64) error {
 
 func (*textColumn) Progress([]connect.StageProgress)  {}
 func (*textColumn) Metrics([]connect.OperatorMetrics) {}
-
-// tableFormat asks the cluster whether a path is a table that has a log. It refuses a partition folder of one.
-// A glob means the files that it matches.
-func (s *session) tableFormat(ctx context.Context, source string) (string, error) {
-	if strings.ContainsAny(source, patternCharacters) {
-		return "", nil
-	}
-	source = strings.TrimSuffix(source, "/")
-	for root := source; ; {
-		for _, manager := range sources.Managers {
-			// Spark resolves a path when it analyzes a plan, and reads nothing then.
-			_, err := s.remote.Columns(ctx, binaryFiles(root+"/"+path.Join(manager.Log, manager.Entries)))
-			if err == nil && root == source {
-				return manager.Format, nil
-			}
-			if err == nil {
-				return "", sqlerr.New("%s", manager.Refusal(source, root))
-			}
-			if _, isMissing := errors.AsType[*connect.ServerError](err); !isMissing {
-				return "", err
-			}
-		}
-		parent, name := path.Split(root)
-		if parent == "" || !mayBePartition(name) {
-			return "", nil
-		}
-		root = strings.TrimSuffix(parent, "/")
-	}
-}
-
-// refuseTablesInside looks for the logs that Spark's listing hides, in all subfolders that are no partitions.
-func (s *session) refuseTablesInside(ctx context.Context, found located) error {
-	root, folders := found.files.Root, map[string]bool{}
-	for _, file := range found.files.Files {
-		for folder := path.Dir(file.Path); len(folder) > len(root)+1; folder = path.Dir(folder) {
-			if !mayBePartition(path.Base(folder)) {
-				folders[strings.ReplaceAll(patternEscapes.Replace(folder[len(root)+1:]), ",", `\,`)] = true
-			}
-		}
-	}
-	if len(folders) == 0 {
-		return nil
-	}
-	anyFolder := spell(found.origin, root)[0] + "/{" + strings.Join(slices.Sorted(maps.Keys(folders)), ",") + "}/"
-	for _, manager := range sources.Managers {
-		if manager.Entries != "" {
-			continue // Its log is not hidden.
-		}
-		entries, err := s.list(ctx, anyFolder+manager.Log+"/*")
-		if err != nil {
-			return err
-		}
-		if len(entries) > 0 {
-			table, _, _ := strings.Cut(found.origin+entries[0], "/"+manager.Log+"/")
-			return sqlerr.New("%s", manager.Refusal(table, table))
-		}
-	}
-	return nil
-}
-
-// mayBePartition reports a folder name that table formats put between a table's root and its files:
-// key=value, Iceberg's data, or a part of a date as in Hudi's 2024/01/31.
-func mayBePartition(name string) bool {
-	return strings.Contains(name, "=") || name == "data" || name != "" && strings.Trim(name, "0123456789-") == ""
-}

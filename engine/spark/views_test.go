@@ -63,6 +63,7 @@ func (s *server) testViews(t *testing.T, _ backend.Backend) {
 	root := s.layOut(t,
 		"hive/day=1/a.parquet", "hive/day=2/a.parquet", "odd [1].parquet", "{a,b}*/a.parquet", "_hidden.parquet",
 		"lake/delta/day=1/a.parquet", "lake/delta/_delta_log/0.json",
+		"zones/zone=eu/a.parquet", "zones/zone=eu/_delta_log/0.json",
 		"frozen/ice/data/a.parquet", "frozen/ice/metadata/v1.metadata.json",
 	)
 	must(t, os.Symlink("day=2", filepath.Join(root, "hive", "latest")))
@@ -70,6 +71,7 @@ func (s *server) testViews(t *testing.T, _ backend.Backend) {
 	b := open(t, addressOf(s.port), []View{
 		{"delta", root + "/lake/delta"}, {"lake", root + "/lake"}, {"raw", root + "/lake/delta/**/*.parquet"},
 		{"far_day", far + "/lake/delta/day=1"}, {"far_lake", far + "/lake"}, {"frozen", far + "/frozen"},
+		{"far_days", far + "/lake/delta/day=*"}, {"far_any", far + "/lake/*"}, {"far_zones", far + "/zones"},
 		{"hive", "file://" + root + "/hive"}, {"odd `name", root + "/odd [1].parquet"}, {"hidden", root + "/_hidden.parquet"},
 		{"gone", root + "/gone.parquet"}, {"twice", root + "/lake"}, {"twice", root + "/hive"},
 		{"braced", root + "/{a,b}*"}, {"remote", "viewfs://lake" + s.folder + "/data"},
@@ -82,6 +84,9 @@ func (s *server) testViews(t *testing.T, _ backend.Backend) {
 		"SELECT count(*) FROM lake":                 "is a Delta table",
 		"SELECT count(*) FROM far_lake":             "is a Delta table",
 		"SELECT count(*) FROM far_day":              "is a Delta table",
+		"SELECT count(*) FROM far_days":             "is a Delta table",
+		"SELECT count(*) FROM far_any":              "is a Delta table",
+		"SELECT count(*) FROM far_zones":            "is a Delta table",
 		"SELECT count(*) FROM ice":                  "is an Iceberg table, and this Spark has no reader",
 		"SELECT sum(day) FROM raw":                  "5",
 		"SELECT count(*) FROM hidden":               "because of its name",
