@@ -29,6 +29,12 @@ func refuseIgnored(command *cobra.Command, args []string) error {
 			repeatable = true
 		}
 		repeatable = repeatable || command.Name() == "compare" && slices.Contains(queryFlagNames, flag.Name)
+		if name, _, _ := strings.Cut(value, "="); flag.Name == "spark-conf" {
+			if seen["="+name] {
+				refusal = usagef("--spark-conf gives %s two values; give one", name)
+			}
+			seen["="+name] = true
+		}
 		switch {
 		case seen[flag.Name] && !repeatable:
 			refusal = usagef("%s is given more than once, and only the last would count; give it once", spellFlag(flag))
@@ -52,7 +58,7 @@ func refuseOnSpark(command *cobra.Command) error {
 		return ""
 	}
 	if !strings.HasPrefix(valueOf("engine"), "sc://") {
-		return nil
+		return refuseFlags(command, "without --engine sc://HOST:PORT", "spark-conf")
 	}
 	ofExecutors := []string{"memory-limit", "threads"}
 	// The explorer and the table format keep rows in the spill folder, wherever the query runs.

@@ -18,9 +18,9 @@ import (
 	"github.com/daftui/daftui/stages/record"
 )
 
-// numbered gives so many rows of about 100 bytes, each of which begins with its number.
+// numbered gives so many rows of about 1 kB, each of which begins with its number.
 func numbered(rows int) backend.Query {
-	return adaptive(fmt.Sprintf("SELECT id, repeat(md5(string(id)), 3) FROM range(0, %d, 1, %d)", rows, rows/100_000))
+	return adaptive(fmt.Sprintf("SELECT id, repeat('x', 1000) FROM range(0, %d, 1, %d)", rows, rows/5000))
 }
 
 func checkNumbered(t *testing.T, rows []string, want int) {
@@ -39,23 +39,23 @@ func checkNumbered(t *testing.T, rows []string, want int) {
 func (s *server) testLongQueries(t *testing.T, b backend.Backend) {
 	t.Run("a reader that pauses for longer than Spark waits", func(t *testing.T) {
 		t.Parallel()
-		h, err := b.Start(t.Context(), numbered(300_000))
+		h, err := b.Start(t.Context(), numbered(40_000))
 		must(t, err)
 		eventually(t, "rows arrive", func() bool { return *h.Record().Rows > 0 })
 		time.Sleep(7 * time.Second)
-		if held := *h.Record().Rows; held > 100_000 {
+		if held := *h.Record().Rows; held > 20_000 {
 			t.Errorf("%d rows were fetched for a reader that took none", held)
 		}
 		rows, _, err := readToEnd(h)
 		must(t, err)
-		checkNumbered(t, rows, 300_000)
+		checkNumbered(t, rows, 40_000)
 	})
 	t.Run("a connection that drops every 5 MB", func(t *testing.T) {
 		t.Parallel()
 		flaky := open(t, addressOf(startRelay(t, s.port, 5_000_000).port), nil, Options{})
-		rows, run, err := runToEnd(t.Context(), flaky, numbered(300_000))
+		rows, run, err := runToEnd(t.Context(), flaky, numbered(40_000))
 		must(t, err)
-		checkNumbered(t, rows, 300_000)
+		checkNumbered(t, rows, 40_000)
 		if len(run.Warnings) != 1 || !strings.Contains(run.Warnings[0], "lost and restored") {
 			t.Errorf("the warnings are %q", run.Warnings)
 		}
@@ -88,7 +88,7 @@ func skipUnlessSlow(t *testing.T) {
 // The driver has Spark's default heap of 1 GB, and the result is 700 MB.
 func TestRealServerOutlivesAPausedReader(t *testing.T) {
 	skipUnlessSlow(t)
-	const want = 6_500_000
+	const want = 700_000
 	s := startServer(t, "local[2]")
 	b := open(t, addressOf(s.port), nil, Options{})
 	h, err := b.Start(t.Context(), numbered(want))

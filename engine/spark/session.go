@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"strconv"
-	"strings"
 
 	"golang.org/x/sync/semaphore"
 
@@ -15,42 +13,6 @@ import (
 	"github.com/daftui/daftui/internal/arrowtype"
 	"github.com/daftui/daftui/stages/record"
 )
-
-const (
-	adaptiveSetting   = "spark.sql.adaptive.enabled"
-	partitionsSetting = "spark.sql.shuffle.partitions"
-	broadcastSetting  = "spark.sql.autoBroadcastJoinThreshold"
-	bloomSetting      = "spark.sql.optimizer.runtime.bloomFilter.enabled"
-	reportSetting     = "spark.connect.progress.reportInterval"
-	versionKey        = record.ExtraSparkVersion
-)
-
-type sessionKey struct {
-	mode, join     string
-	partitions     int
-	runtimeFilters bool
-}
-
-// settings leaves to the server whatever the user did not choose.
-func (k sessionKey) settings() map[string]string {
-	settings := map[string]string{
-		adaptiveSetting:                     strconv.FormatBool(k.mode != record.ModeStatic),
-		reportSetting:                       reportInterval.String(),
-		"spark.sql.maxMetadataStringLength": "2000",  // so that a plan gives each scan's whole path
-		"spark.sql.session.timeZone":        "UTC",   // as on the local engine
-		"spark.sql.variable.substitute":     "false", // which would rewrite ${name}, also inside a string
-	}
-	if k.partitions > 0 {
-		settings[partitionsSetting] = strconv.Itoa(k.partitions)
-	}
-	if threshold, chosen := map[string]string{"shuffle": "-1", "broadcast": "8g"}[k.join]; chosen {
-		settings[broadcastSetting], settings["spark.sql.adaptive.autoBroadcastJoinThreshold"] = threshold, threshold
-	}
-	if !k.runtimeFilters {
-		settings[bloomSetting], settings["spark.sql.optimizer.dynamicPartitionPruning.enabled"] = "false", "false"
-	}
-	return settings
-}
 
 // session is a Spark session with one combination of settings, and the views made in it so far.
 type session struct {
@@ -117,6 +79,7 @@ func (s *session) prepare(ctx context.Context, query *boundQuery) (*prepared, er
 		},
 		Stages: plan.Split(p.initial, p.tables).Planned(),
 	}
+	maps.Copy(p.run.Settings.Extra, s.key.chosen())
 	for _, column := range columns {
 		if err := arrowtype.Check(column.Name, sqlType(column)); err != nil {
 			return nil, err
@@ -132,11 +95,16 @@ func (s *session) greet(parent context.Context) error {
 	defer cancel()
 	err := s.remote.Set(ctx, s.key.settings())
 	if errorClass(err) == "INVALID_HANDLE" {
-		s.remote, s.facts = s.cluster.client.NewSession(), nil
+		s.remote, s.facts, s.made = s.cluster.client.NewSession(), nil, nil
 		err = s.remote.Set(ctx, s.key.settings())
 	}
-	if err == nil && s.facts == nil {
+	if err == nil && s.made == nil {
 		s.made = map[string]View{}
+	}
+	if err == nil && s.facts == nil {
+		err = s.setChosen(ctx)
+	}
+	if err == nil && s.facts == nil {
 		s.facts, err = s.askFacts(ctx)
 	}
 	if errors.Is(err, context.DeadlineExceeded) && parent.Err() == nil {
@@ -165,21 +133,4 @@ func (s *session) release(ctx context.Context) {
 	if s.made != nil {
 		_ = s.remote.Release(ctx)
 	}
-}
-
-// describeSettings takes the version and the settings that shape a plan, and nothing else of Spark's configuration.
-func describeSettings(facts map[string]string, join string) record.Settings {
-	settings := record.Settings{Join: join, Extra: map[string]string{}}
-	if partitions, err := strconv.Atoi(facts[partitionsSetting]); err == nil {
-		settings.Partitions = &partitions
-	}
-	if filters, err := strconv.ParseBool(strings.ToLower(facts[bloomSetting])); err == nil {
-		settings.RuntimeFilters = &filters
-	}
-	for _, key := range []string{versionKey, partitionsSetting, broadcastSetting} {
-		if facts[key] != "" {
-			settings.Extra[key] = facts[key]
-		}
-	}
-	return settings
 }

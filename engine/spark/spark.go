@@ -101,7 +101,7 @@ func (c *cluster) prepare(ctx context.Context, query backend.Query) (*prepared, 
 	if err != nil {
 		return nil, err
 	}
-	key := sessionKey{query.Mode, query.Join, query.Partitions, !query.NoRuntimeFilters}
+	key := keyOf(query.Settings)
 	c.mu.Lock()
 	s := c.sessions[key]
 	if s == nil {

@@ -24,10 +24,10 @@ func TestRealServer(t *testing.T) {
 		name string
 		run  func(*testing.T, backend.Backend)
 	}{
-		{"sample log", s.testSampleLog}, {"types", s.testTypes}, {"errors", s.testErrors}, {"views", s.testViews}, {"layouts", s.testLayouts},
-
-		{"large result", s.testLargeResult}, {"token", s.testToken}, {"expired session", s.testExpiredSession},
+		{"sample log", s.testSampleLog}, {"types", s.testTypes}, {"errors", s.testErrors}, {"views", s.testViews},
+		{"layouts", s.testLayouts}, {"large result", s.testLargeResult}, {"token", s.testToken}, {"expired session", s.testExpiredSession},
 		{"wrong web UI", s.testWrongUI}, {"cancel", s.testCancel}, {"parameters", s.testParameters},
+		{"settings", s.testSettings}, {"findings", s.testFindings},
 		{"fresh views", s.testFreshViews}, {"long queries", s.testLongQueries},
 		{"records agree with the log", s.testAgainstLog},
 	} {

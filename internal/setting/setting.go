@@ -45,6 +45,8 @@ type Engine struct {
 	JoinOrder string
 	// Timeout cancels a query that has not ended after so long. By default there is none.
 	Timeout time.Duration
+	// SparkConf are "NAME=VALUE": one of Spark's SQL settings. Of two with one name, the later counts.
+	SparkConf []string
 }
 
 // All adds the explorer's own settings to the engine's. The zero value of each field is its default.
@@ -206,6 +208,12 @@ var Table = []Entry{
 		Of:      func(s *All) Value { return List{&s.TextColumns, "TABLE:COLUMN", namesColumn} },
 		record:  func(s Engine, run *record.Run) { recordExtra(run, "as text", strings.Join(s.TextColumns, ", ")) },
 		engines: onlyLocal,
+	},
+	{
+		Name:    "spark-conf",
+		Usage:   "one of Spark's SQL settings, for this query; may be repeated",
+		Of:      func(s *All) Value { return List{&s.SparkConf, "NAME=VALUE", namesParameter} },
+		engines: []string{record.EngineSpark},
 	},
 	{
 		Name:  "repeat",

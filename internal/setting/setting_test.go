@@ -50,7 +50,8 @@ func TestEachFlagButThePathIsRecorded(t *testing.T) {
 	for _, entry := range Table {
 		shows := !reflect.DeepEqual(recorded(changed(t, entry)), recorded(Defaults()))
 		// The engine itself records the dialect that it chose, and the parameters from all their sources.
-		elsewhere := entry.Name == "dialect" || entry.Name == "param"
+		// Spark's settings are recorded once Spark has taken them, so that one that holds a secret never is.
+		elsewhere := entry.Name == "dialect" || entry.Name == "param" || entry.Name == "spark-conf"
 		if want := entry.Usage != "" && entry.Name != "spill-dir" && !elsewhere; shows != want {
 			t.Errorf("%s is in the record: %v", entry.Name, shows)
 		}

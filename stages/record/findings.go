@@ -88,6 +88,7 @@ func (r *Run) Findings() []Finding {
 	)
 	findings = slices.Concat(findings, d.slowPlanning(findings), d.skew(findings))
 	findings = slices.Concat(findings, d.slowOperator(findings), d.misestimates())
+	findings = d.withSpark(findings)
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		if a.Severity() != b.Severity() || a.Severity() == SeverityNote {
 			return cmp.Compare(b.Severity(), a.Severity())

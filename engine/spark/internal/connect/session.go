@@ -93,12 +93,23 @@ func (s *Session) Set(ctx context.Context, settings map[string]string) error {
 
 // Get reads settings that Spark defines, with their defaults.
 func (s *Session) Get(ctx context.Context, keys ...string) (map[string]string, error) {
-	const operation, get, key, pairs = 3, 2, 1, 2
+	const get = 2
+	return s.ask(ctx, get, keys)
+}
+
+// Modifiable gives "true" for each key that is one of Spark's SQL settings, and that a session may change.
+func (s *Session) Modifiable(ctx context.Context, keys ...string) (map[string]string, error) {
+	const isModifiable = 7
+	return s.ask(ctx, isModifiable, keys)
+}
+
+func (s *Session) ask(ctx context.Context, question protowire.Number, keys []string) (map[string]string, error) {
+	const operation, key, pairs = 3, 1, 2
 	var wanted Message
 	for _, k := range keys {
 		wanted = wanted.WithText(key, k)
 	}
-	response, err := s.call(ctx, config, s.request(config).With(operation, nest(get, wanted)))
+	response, err := s.call(ctx, config, s.request(config).With(operation, nest(question, wanted)))
 	settings := map[string]string{}
 	for _, pair := range response.All(pairs) {
 		settings[pair.Text(1)] = pair.Text(2)
