@@ -5,30 +5,69 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
 	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
 	"github.com/daftui/daftui/engine"
+	"github.com/daftui/daftui/internal/redact"
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/tpch"
 	"github.com/daftui/daftui/ui"
 )
 
+// The values of --peer.
+const (
+	peerDuckDB = "duckdb"
+	peerSQLite = "sqlite"
+	peerNone   = "none"
+)
+
 type benchFlags struct {
 	engineFlags
-	queries      []int
-	repeat       int
-	budget       time.Duration
+	bench        workbench.Bench
+	processes    bool
 	peer, format string
 }
 
+func (f *benchFlags) register(command *cobra.Command, peerUsage string, peers ...string) {
+	f.format = formatTable
+	raceFlags(command, &f.bench.Repeat, &f.bench.Budget, workbench.DefaultSuiteBudget)
+	choiceFlag(command, &f.peer, "peer", peerUsage, peers...)
+	command.Flags().BoolVar(&f.processes, "processes", false, "time whole processes, as is done beside a peer")
+	choiceFlag(command, &f.format, "format", "the report as", formatTable, export.JSON, ui.HTML, ui.Markdown)
+	f.engineFlags.register(command)
+	alwaysRefuse(command, "mode", "here, because both modes are run")
+}
+
 func (a *app) benchCommand() *cobra.Command {
-	flags := benchFlags{queries: workbench.AllTPCHQueries(), format: formatTable}
+	var flags benchFlags
+	command := &cobra.Command{
+		Use:   "bench [SOURCE...] --queries DIR",
+		Short: "Time a folder of queries in both modes, beside DuckDB",
+		Long: `Time each .sql file of a folder with static and with adaptive planning, and on DuckDB if that is
+on PATH, and check that their rows agree. Beside a peer, whole processes are timed.
+
+` + sourcesHelp,
+		Example: `  daftui bench data --queries reports
+  daftui bench app.db --queries reports --peer sqlite --format markdown
+  daftui bench data --queries reports --peer none --budget 10s`,
+		RunE: func(command *cobra.Command, sources []string) error {
+			return a.benchFolder(command.Context(), &flags, sources)
+		},
+	}
+	command.Flags().StringVar(&flags.bench.Folder, "queries", "", "the `DIR` of .sql files")
+	flags.register(command, "the engine to time too (default duckdb, if it is on PATH)", peerDuckDB, peerSQLite, peerNone)
+	return command
+}
+
+func (a *app) tpchBenchCommand() *cobra.Command {
+	flags := benchFlags{bench: workbench.Bench{Numbers: workbench.AllTPCHQueries()}}
 	command := &cobra.Command{
 		Use:   "bench [SOURCE...]",
 		Short: "Time the TPC-H queries with static and adaptive planning",
@@ -40,18 +79,14 @@ The timings are not comparable to official TPC results.`,
   daftui tpch bench tpch:0.1 tpch-sqlite:0.1 --memory-limit 32MiB
   daftui tpch bench sf1 --peer duckdb --format markdown`,
 		RunE: func(command *cobra.Command, sources []string) error {
-			return a.bench(command.Context(), &flags, sources)
+			return a.benchTPCH(command.Context(), &flags, sources)
 		},
 	}
 	command.Flags().Var(&checked{kind: "LIST", accept: func(text string) (err error) {
-		flags.queries, err = parseQueryList(text)
+		flags.bench.Numbers, err = parseQueryList(text)
 		return err
 	}}, "queries", "numbers and ranges, such as 1-10,18 (default all)")
-	raceFlags(command, &flags.repeat, &flags.budget, workbench.DefaultSuiteBudget)
-	choiceFlag(command, &flags.peer, "peer", "also time this program from PATH", "duckdb")
-	choiceFlag(command, &flags.format, "format", "the report as", formatTable, export.JSON, ui.HTML, ui.Markdown)
-	flags.register(command)
-	alwaysRefuse(command, "mode", "here, because both modes are run")
+	flags.register(command, "also time this program from PATH", peerDuckDB)
 	return command
 }
 
@@ -64,7 +99,8 @@ func parseQueryList(text string) (numbers []int, err error) {
 		first, errFirst := parseQueryNumber(from)
 		last, errLast := parseQueryNumber(to)
 		if errFirst != nil || errLast != nil || first > last {
-			return nil, fmt.Errorf("%q is no query from 1 to %d, nor a rising range of them", item, tpch.QueryCount)
+			return nil, fmt.Errorf("%q is no query from 1 to %d, nor a rising range of them; "+
+				"`daftui bench` takes a folder of queries", item, tpch.QueryCount)
 		}
 		for n := first; n <= last; n++ {
 			if !slices.Contains(numbers, n) {
@@ -75,27 +111,81 @@ func parseQueryList(text string) (numbers []int, err error) {
 	return numbers, nil
 }
 
-func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (err error) {
-	if err := flags.finish(sources); err != nil {
+// finish checks the flags, and completes the bench.
+func (f *benchFlags) finish(ctx context.Context, sources []string) (err error) {
+	if err := f.engineFlags.finish(sources); err != nil {
 		return err
 	}
-	if flags.options.Address == record.EngineSQLite {
+	f.bench.Settings, f.bench.Version = f.settings.Engine, version()
+	switch {
+	case f.options.Address == record.EngineSQLite:
 		return usagef("%w", workbench.ErrSuiteOnSQLite)
+	case !f.processes && (f.peer == "" || f.peer == peerNone):
+		return nil
+	case f.options.Address != record.EngineLocal:
+		return usagef("--peer and --processes run on this machine, so they need --engine local")
+	case f.bench.Budget > 0:
+		return usagef("--budget does nothing for whole processes, which are timed --repeat times")
+	}
+	if f.bench.Program, err = os.Executable(); err != nil {
+		return err
+	}
+	switch f.peer {
+	case peerSQLite:
+		f.bench.Peer = workbench.SQLite{Program: f.bench.Program}
+	case peerDuckDB:
+		f.bench.Peer, err = workbench.FindDuckDB(ctx)
+	}
+	return err
+}
+
+func (a *app) benchFolder(ctx context.Context, flags *benchFlags, sources []string) error {
+	if flags.bench.Folder == "" {
+		return usagef("give a folder of .sql files with --queries DIR; `daftui tpch bench` times the TPC-H queries")
+	}
+	peerIsOpen := flags.peer == "" && flags.options.Address == record.EngineLocal && flags.bench.Budget == 0
+	if _, err := exec.LookPath(peerDuckDB); err == nil && peerIsOpen {
+		flags.peer = peerDuckDB
+	}
+	if err := flags.finish(ctx, sources); err != nil {
+		return err
+	}
+	files, err := readQueries(flags.bench.Folder)
+	if err == nil {
+		err = refuseUnusedParams(flags.settings.Params, files)
+	}
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if file.Err != nil {
+			return fmt.Errorf("%s: %w", file.File, file.Err)
+		}
+		query := ui.Query{SQL: file.SQL, Label: strings.TrimSuffix(file.Name, filepath.Ext(file.Name))}
+		if comment, opensWithOne := strings.CutPrefix(strings.TrimSpace(redact.SQL(file.SQL)), "--"); opensWithOne {
+			title, _, _ := strings.Cut(comment, "\n")
+			query.Title = strings.TrimSpace(title)
+		}
+		flags.bench.Queries = append(flags.bench.Queries, query)
+	}
+	e, err := a.openEngine(ctx, flags.options, sources)
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	data, err := workbench.NewDataSet(ctx, e, sources...)
+	if err != nil {
+		return err
+	}
+	return a.runBench(ctx, flags, []workbench.DataSet{data})
+}
+
+func (a *app) benchTPCH(ctx context.Context, flags *benchFlags, sources []string) error {
+	if err := flags.finish(ctx, sources); err != nil {
+		return err
 	}
 	if len(flags.settings.Params) > 0 {
 		return usagef("--param does nothing here: the TPC-H queries have no parameters")
-	}
-	bench := workbench.Bench{
-		Queries: flags.queries, Repeat: flags.repeat, Settings: flags.settings.Engine, Version: version(),
-		Budget: flags.budget, Progress: a.showSuiteProgress,
-	}
-	if flags.peer != "" {
-		if flags.options.Address != record.EngineLocal {
-			return usagef("--peer runs on this machine, so it needs --engine local")
-		}
-		if bench.Peer, err = workbench.FindDuckDB(ctx); err != nil {
-			return err
-		}
 	}
 	if len(sources) == 0 {
 		sources = []string{workbench.GeneratedSource(tpch.FormatParquet, 1)}
@@ -105,7 +195,12 @@ func (a *app) bench(ctx context.Context, flags *benchFlags, sources []string) (e
 	if err != nil {
 		return err
 	}
-	suite, err := bench.Run(ctx, sets)
+	return a.runBench(ctx, flags, sets)
+}
+
+func (a *app) runBench(ctx context.Context, flags *benchFlags, sets []workbench.DataSet) error {
+	flags.bench.Progress = a.showSuiteProgress
+	suite, err := flags.bench.Run(ctx, sets)
 	if suite == nil {
 		return err
 	}
@@ -130,7 +225,7 @@ func (a *app) openDataSets(
 			return err
 		}
 		engines = append(engines, e)
-		set, err := workbench.FindDataSet(ctx, e)
+		set, err := workbench.FindDataSet(ctx, e, sources...)
 		if err == nil {
 			sets = append(sets, set)
 		}

@@ -37,6 +37,10 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	benchQueries, err := filepath.Abs("../../tpch/bench")
+	if err != nil {
+		t.Fatal(err)
+	}
 	schema := loadSchema(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
@@ -45,6 +49,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("VERSION1", sample)
 			env.Setenv("BASELINE1", baseline)
 			env.Setenv("SPARK_LOG", sparkLog)
+			env.Setenv("BENCH", benchQueries)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

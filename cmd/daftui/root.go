@@ -49,9 +49,8 @@ func (a *app) rootCommand() *cobra.Command {
 		return a.startProfile()
 	}
 	root.AddCommand(
-		a.runCommand(), a.explainCommand(), a.compareCommand(), a.tuneCommand(),
-		a.checkCommand(), a.openCommand(),
-		a.tablesCommand(), a.tpchCommand(), completionCommand(),
+		a.runCommand(), a.explainCommand(), a.compareCommand(), a.tuneCommand(), a.checkCommand(),
+		a.benchCommand(), a.openCommand(), a.tablesCommand(), a.tpchCommand(), completionCommand(),
 	)
 	// The shell offers files, which are sources, beside the commands.
 	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)

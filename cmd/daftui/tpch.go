@@ -25,7 +25,7 @@ func (a *app) tpchCommand() *cobra.Command {
 			return usagef("choose tpch gen, tpch query or tpch bench")
 		},
 	}
-	command.AddCommand(a.genCommand(), queryTextCommand(), a.benchCommand())
+	command.AddCommand(a.genCommand(), queryTextCommand(), a.tpchBenchCommand())
 	return command
 }
 

@@ -151,10 +151,7 @@ func comparedQuery(text ui.Query, e *engine.Engine, flags *queryFlags) (engine.Q
 	if explain {
 		return engine.Query{}, usagef("compare runs the query; leave out EXPLAIN")
 	}
-	settings, own := workbench.SettingsFor(text, e, flags.settings.Engine), e.Parameters(sql)
-	settings.Params = slices.DeleteFunc(slices.Clone(settings.Params), func(assignment string) bool {
-		return !slices.Contains(own, parameterName(assignment))
-	})
+	settings := workbench.WithOwnParams(workbench.SettingsFor(text, e, flags.settings.Engine), e.Parameters(sql))
 	return engine.Query{SQL: sql, Label: text.Label, Settings: settings}, nil
 }
 

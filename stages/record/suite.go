@@ -12,6 +12,10 @@ type Suite struct {
 	Settings  Settings   `json:"settings"`
 	// Repeat is the least number of timed runs in each mode, after one to warm up.
 	Repeat int `json:"repeat"`
+	// Processes says that each time is that of a whole process, from its start to its exit, writing CSV.
+	Processes bool `json:"processes,omitempty"`
+	// Folder holds the queries. It is empty for those of TPC-H.
+	Folder string `json:"folder,omitempty"`
 	// Peer names the other engine and its version, if one was timed.
 	Peer string     `json:"peer,omitempty"`
 	Sets []SuiteSet `json:"sets"`
@@ -40,7 +44,7 @@ type SuiteSet struct {
 
 // SuiteQuery is one query of a suite.
 type SuiteQuery struct {
-	// Label is "Q9", and Title "Product Type Profit Measure".
+	// Label is "Q9", and Title "Product Type Profit Measure". Of a file they are its name and its opening comment.
 	Label  string `json:"label"`
 	Title  string `json:"title"`
 	Status Status `json:"status"`

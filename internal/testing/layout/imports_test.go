@@ -44,6 +44,7 @@ var mayImport = map[string]string{
 	"stages/joincheck": expressions + "planner/logical stages",
 	"stages/adaptive":  expressions + "planner stages",
 	"sources":          expressions + "planner/catalog internal/filelock",
+	"tpch/bench":       records,
 	"tpch":             "internal/parquetfile",
 
 	"engine/internal/exchange": expressions,

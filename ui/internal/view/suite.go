@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,15 +20,20 @@ func SuiteTable(
 	if figure.Value(set.Total.StaticSpilledBytes)+figure.Value(set.Total.AdaptiveSpilledBytes) > 0 {
 		spillCells = 17
 	}
-	grid := text.NewGrid(cells, text.Column{Width: 5},
-		text.Column{Head: "query", Width: 28, Spare: 4},
+	labelCells := 5
+	for _, query := range set.Queries {
+		labelCells = max(labelCells, min(text.Plain.Text(query.Label).Width()+2, cells/4))
+	}
+	grid := text.NewGrid(cells, text.Column{Width: labelCells},
+		text.Column{Head: "query", Width: 28, Spare: 5},
 		text.Column{Head: "static", Width: 7, Right: true},
 		text.Column{Width: 11, Most: 81, Spare: 1},
 		text.Column{Head: "adaptive", Width: 8, Right: true},
 		text.Column{Head: peerName, Width: 8 * min(len(peer), 1), Right: true},
 		text.Column{Head: " adaptive is", Width: 14},
+		text.Column{Head: "interval", Width: 12, Right: true, Spare: 3},
 		text.Column{Head: "spilled", Width: spillCells, Right: true, Spare: 2},
-		text.Column{Head: "re-plans", Width: 9, Right: true, Spare: 3})
+		text.Column{Head: "re-plans", Width: 9, Right: true, Spare: 4})
 	longest := 0.0
 	for _, query := range set.Queries {
 		if c := query.Comparison; c != nil {
@@ -49,7 +55,7 @@ func SuiteTable(
 			known(t.StaticSeconds, figure.Seconds).With(text.Bold), bar,
 			known(t.AdaptiveSeconds, figure.Seconds).With(text.Bold),
 			known(t.PeerSeconds, figure.Seconds).With(text.Bold),
-			text.Cat(text.Gap(1), verdict(t.Verdict, t.Summary())),
+			text.Cat(text.Gap(1), verdict(t.Verdict, t.Summary())), speedups(t.Interval),
 			spills(t.StaticSpilledBytes, t.AdaptiveSpilledBytes))
 	}
 	return heads, items, total
@@ -64,7 +70,7 @@ func suiteItem(query record.SuiteQuery, grid text.Grid, longest float64, paired 
 			return text.Hang(line.Cut(0, grid.Start(2)), text.Bad.Text(query.Error), grid.Width())
 		}
 		if grid[1].Width == 0 {
-			line = text.Cat(label.Fit(6), title)
+			line = text.Cat(label.Fit(grid[0].Width+1), title)
 		}
 		return []text.Line{line}
 	}
@@ -87,8 +93,8 @@ func suiteItem(query record.SuiteQuery, grid text.Grid, longest float64, paired 
 	}
 	item := []text.Line{grid.Row(label, title, known(c.Baseline.Timing.Median, figure.Seconds), bar,
 		known(c.Candidate.Timing.Median, figure.Seconds),
-		peer, text.Cat(text.Gap(1), outcome), spills(c.Baseline.Run.SpilledBytes, c.Candidate.Run.SpilledBytes),
-		replans)}
+		peer, text.Cat(text.Gap(1), outcome), speedups(c.Interval),
+		spills(c.Baseline.Run.SpilledBytes, c.Candidate.Run.SpilledBytes), replans)}
 	if paired && grid[3].Width > 0 {
 		item = append(item, text.Cat(text.Gap(grid.Start(3)), slimBar(adaptive, grid[3].Width, candidateStyle)))
 	}
@@ -101,6 +107,11 @@ func suiteItem(query record.SuiteQuery, grid text.Grid, longest float64, paired 
 	return item
 }
 
+// speedups is an interval in few cells. Above 1, the candidate is faster.
+func speedups(interval *record.Interval) text.Line {
+	return known(interval, func(i record.Interval) string { return fmt.Sprintf("%.2f–%.2f×", i.Low, i.High) }).As(text.Dim)
+}
+
 func spills(static, adaptive *int64) text.Line {
 	if static != nil && adaptive != nil && *static == 0 && *adaptive == 0 {
 		return text.Dim.Text("·")
@@ -111,10 +122,25 @@ func spills(static, adaptive *int64) text.Line {
 // Disclaimer goes wherever TPC-H timings are shown.
 const Disclaimer = "Derived from TPC-H; not comparable to official TPC results."
 
+// timedRuns says what a suite's medians are of.
+func timedRuns(suite *record.Suite) string {
+	if suite.Processes {
+		return figure.Plural(suite.Repeat, "run") + " of a whole process"
+	}
+	for _, set := range suite.Sets {
+		for _, query := range set.Queries {
+			if c := query.Comparison; c != nil && len(c.Baseline.Timing.Seconds) > suite.Repeat {
+				return "at least " + figure.Plural(suite.Repeat, "run")
+			}
+		}
+	}
+	return figure.Plural(suite.Repeat, "run")
+}
+
 // SuiteContext says how a suite was measured.
 func SuiteContext(suite *record.Suite) text.Line {
 	return text.Dotted(
-		text.Dim.Text("median of "+figure.Plural(suite.Repeat, "run")),
+		text.Dim.Text("median of "+timedRuns(suite)),
 		text.Dim.Text(onSpark(suite.Settings)),
 		text.Dim.Text(optional(suite.Settings.Threads, func(n int) string { return figure.Plural(n, "thread") })),
 		text.Dim.Text(optional(suite.Settings.MemoryLimitBytes, figure.Bytes)))
@@ -130,8 +156,11 @@ func SuiteReport(suite *record.Suite, cells int) []text.Line {
 		lines = slices.Concat(lines, []text.Line{title, heads}, slices.Concat(items...), []text.Line{total, nil})
 	}
 	machine := suite.Machine
-	return slices.Concat(lines,
+	lines = slices.Concat(lines,
 		text.Dotted(text.Dim.Text(machine.CPU), text.Dim.Text(figure.Plural(machine.Cores, "core")),
-			text.Dim.Text(machine.OS+"/"+machine.Arch), text.Dim.Text(suite.Peer)).Wrap(cells),
-		text.Dim.Text(Disclaimer).Wrap(cells))
+			text.Dim.Text(machine.OS+"/"+machine.Arch), text.Dim.Text(suite.Peer)).Wrap(cells))
+	if suite.Folder == "" {
+		lines = append(lines, text.Dim.Text(Disclaimer).Wrap(cells)...)
+	}
+	return lines
 }

@@ -53,17 +53,11 @@ func fill(ctx context.Context, d *record.Difference, sides [2]Side, columns []co
 	settings := engine.Settings{
 		MemoryLimit: given.MemoryLimit, Threads: given.Threads, SpillDir: cmp.Or(given.SpillDir, machine.SpillDir()),
 	}
-	if err := os.MkdirAll(settings.SpillDir, 0o700); err != nil {
-		return err
-	}
-	scratch := &safefile.Scratch{Parent: settings.SpillDir}
-	folder, err := scratch.Path()
+	folder, remove, err := safefile.ScratchUntil(ctx, settings.SpillDir)
 	if err != nil {
 		return err
 	}
-	defer scratch.Remove()
-	// After an interrupt, the program may not wait for this call to return.
-	defer context.AfterFunc(ctx, scratch.Remove)()
+	defer remove()
 	var sources []string
 	for i, side := range sides {
 		path := filepath.Join(folder, tableNames[i]+".parquet")

@@ -3,6 +3,7 @@ package safefile
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"math"
@@ -24,6 +25,23 @@ func Unnamed(dir string) (*os.File, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
+}
+
+// ScratchUntil makes a Scratch in dir. It is also removed as soon as ctx ends, since after an interrupt the program may
+// not wait for the caller.
+func ScratchUntil(ctx context.Context, dir string) (path string, remove func(), err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", nil, err
+	}
+	scratch := &Scratch{Parent: dir}
+	if path, err = scratch.Path(); err != nil {
+		return "", nil, err
+	}
+	stop := context.AfterFunc(ctx, scratch.Remove)
+	return path, func() {
+		stop()
+		scratch.Remove()
+	}, nil
 }
 
 // spoolHeapBytes is the most that a Spool keeps in memory between writes.

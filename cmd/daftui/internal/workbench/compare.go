@@ -3,11 +3,13 @@ package workbench
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
 	"github.com/daftui/daftui/engine"
+	"github.com/daftui/daftui/internal/param"
 	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/stages/record"
 	"github.com/daftui/daftui/ui"
@@ -57,6 +59,15 @@ func (w *Workbench) race(
 		w.remember(comparison.Candidate.Run)
 	}
 	return comparison, err
+}
+
+// WithOwnParams keeps those values of parameters that a query has a use for. own has their names.
+func WithOwnParams(settings engine.Settings, own []string) engine.Settings {
+	settings.Params = slices.DeleteFunc(slices.Clone(settings.Params), func(assignment string) bool {
+		name, _ := param.Cut(assignment)
+		return !slices.Contains(own, name)
+	})
+	return settings
 }
 
 // orDialect gives the dialect of the settings, unless they leave it open.

@@ -1,22 +1,19 @@
 package workbench
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/daftui/daftui/engine"
+	"github.com/daftui/daftui/planner/parse"
 	"github.com/daftui/daftui/stages/record"
 )
-
-const timerPrefix = "Run Time (s): real "
 
 // DuckDB is the duckdb program on PATH, as a peer to be timed and checked against.
 type DuckDB struct{ path, name string }
@@ -35,108 +32,102 @@ func FindDuckDB(ctx context.Context) (*DuckDB, error) {
 	return &DuckDB{path: path, name: "DuckDB " + strings.TrimPrefix(version, "v")}, nil
 }
 
-// measure treats DuckDB as our own engine is treated: one process, the same
-// threads and memory, an untimed first run whose rows are checked, and its own clock.
-func (d *DuckDB) measure(
-	ctx context.Context, tables []engine.Table, ours *record.Run, repeat int, spillDir string,
-) *record.PeerResult {
-	result := &record.PeerResult{Timing: record.NewTiming(nil), Rows: record.Unchecked}
-	if err := d.fill(ctx, result, tables, ours, repeat, spillDir); err != nil {
-		result.Error = err.Error()
-	}
-	return result
-}
+// Name has the version.
+func (d *DuckDB) Name() string { return d.name }
 
-func (d *DuckDB) fill(
-	ctx context.Context, result *record.PeerResult, tables []engine.Table, ours *record.Run, repeat int,
-	spillDir string,
-) error {
-	if err := os.MkdirAll(spillDir, 0o700); err != nil {
-		return err
-	}
-	scratch, err := os.MkdirTemp(spillDir, "duckdb-")
+// prepare gives DuckDB the same threads and memory, and views of only those tables that the query reads.
+func (d *DuckDB) prepare(
+	ctx context.Context, t benchCase, ours *record.Run, scratch string,
+) (timed process, rows record.Agreement, err error) {
+	setup, err := duckDBSetup(t.data.tables, ours, scratch)
 	if err != nil {
-		return err
+		return timed, rows, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	answer := filepath.Join(scratch, "answer.parquet")
-	setup := duckDBSetup(tables, ours.Settings, scratch)
-	timed := ".mode trash\n.timer on\n" + strings.Repeat(ours.SQL+"\n;\n", repeat)
-	seconds, err := d.time(ctx, setup+copyAnswer(ours, answer)+timed)
-	if err != nil {
-		return err
+	sql, answer := withoutSemicolon(t.query.SQL), filepath.Join(scratch, "answer.parquet")
+	timed = process{
+		args:  []string{d.path, "-bail", "-batch", "-csv", "-init", os.DevNull},
+		input: setup + sql + "\n;\n", limit: t.query.Settings.Timeout,
 	}
-	if len(seconds) != repeat {
-		return fmt.Errorf("it reported %d timings for %d runs", len(seconds), repeat)
+	checked := timed
+	checked.input = setup + copyAnswer(sql, ours.Columns, answer)
+	if _, err := checked.time(ctx); err != nil {
+		return timed, rows, err
 	}
-	result.Timing = record.NewTiming(seconds)
-
 	reader, err := engine.Open(ctx, engine.Options{}, answer)
 	if err != nil {
-		return err
+		return timed, rows, err
 	}
 	defer reader.Close()
 	theirs, err := runToEnd(ctx, reader, engine.Query{SQL: "SELECT * FROM answer", Digest: true})
-	if err == nil {
-		result.Rows = record.SameRows(ours, theirs)
+	if err != nil {
+		return timed, rows, err
 	}
-	return err
+	return timed, record.SameRows(ours, theirs), nil
 }
 
-func duckDBSetup(tables []engine.Table, settings record.Settings, scratch string) string {
+// withoutSemicolon cuts the semicolons and comments off the end of a statement.
+func withoutSemicolon(sql string) string {
+	end := len(sql)
+	for _, token := range slices.Backward(parse.Tokens(sql)) {
+		if token.Kind != parse.Comment && sql[token.Start:token.End] != ";" {
+			end = token.End
+			break
+		}
+	}
+	return sql[:end]
+}
+
+func duckDBSetup(tables []engine.Table, ours *record.Run, scratch string) (string, error) {
 	var script strings.Builder
 	fmt.Fprintf(&script, "SET autoinstall_known_extensions = false;\nSET temp_directory = %s;\n",
 		quoted(filepath.Join(scratch, "spill"), "'"))
-	if settings.Threads != nil && settings.MemoryLimitBytes != nil {
-		fmt.Fprintf(&script, "SET threads = %d;\nSET memory_limit = '%dB';\n", *settings.Threads,
-			*settings.MemoryLimitBytes)
+	// With these two, DuckDB divides integers and sorts NULLs as the query's dialect does.
+	nullOrder := "nulls_last_on_asc_first_on_desc"
+	if ours.Dialect == record.DialectSQLite {
+		nullOrder = "nulls_first_on_asc_last_on_desc"
+	}
+	fmt.Fprintf(&script, "SET integer_division = true;\nSET default_null_order = '%s';\n", nullOrder)
+	if s := ours.Settings; s.Threads != nil && s.MemoryLimitBytes != nil {
+		fmt.Fprintf(&script, "SET threads = %d;\nSET memory_limit = '%dB';\n", *s.Threads, *s.MemoryLimitBytes)
+	}
+	named := map[string]bool{}
+	for _, token := range parse.Tokens(ours.SQL) {
+		named[strings.ToLower(strings.Trim(ours.SQL[token.Start:token.End], "\"`[]"))] = true
 	}
 	for _, table := range tables {
-		var from string
-		switch info, err := os.Stat(table.Path); {
-		case table.Format == formatSQLite:
-			from = fmt.Sprintf("sqlite_scan(%s, %s)", quoted(table.Path, "'"), quoted(table.Name, "'"))
-		case err == nil && info.IsDir():
-			from = fmt.Sprintf("read_parquet(%s)", quoted(filepath.Join(table.Path, "**", "*.parquet"), "'"))
-		default:
-			from = fmt.Sprintf("read_parquet(%s)", quoted(table.Path, "'"))
+		if !named[strings.ToLower(table.Name)] || table.Schema != "" || table.Err != nil {
+			continue
+		}
+		from, err := duckDBReader(table)
+		if err != nil {
+			return "", err
 		}
 		fmt.Fprintf(&script, "CREATE VIEW %s AS FROM %s;\n", quoted(table.Name, `"`), from)
 	}
-	return script.String()
+	return script.String(), nil
+}
+
+func duckDBReader(table engine.Table) (string, error) {
+	path := table.Path
+	switch table.Format {
+	case formatSQLite:
+		return fmt.Sprintf("sqlite_scan(%s, %s)", quoted(path, "'"), quoted(table.Name, "'")), nil
+	case "delta", "iceberg":
+		return fmt.Sprintf("%s_scan(%s)", table.Format, quoted(path, "'")), nil
+	case "parquet", "csv", "json":
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			path = filepath.Join(path, "**", "*."+table.Format)
+		}
+		return fmt.Sprintf("read_%s(%s)", table.Format, quoted(path, "'")), nil
+	}
+	return "", fmt.Errorf("it is given no %s table, such as %s", table.Format, table.Name)
 }
 
 // copyAnswer casts to our types, because DuckDB writes its widest integers to Parquet as doubles.
-func copyAnswer(ours *record.Run, path string) string {
-	casts := make([]string, len(ours.Columns))
-	for i, column := range ours.Columns {
+func copyAnswer(sql string, columns []record.Column, path string) string {
+	casts := make([]string, len(columns))
+	for i, column := range columns {
 		casts[i] = fmt.Sprintf("CAST(#%d AS %s) AS c%[1]d", i+1, column.Type)
 	}
-	return fmt.Sprintf("COPY (SELECT %s FROM (%s\n)) TO %s;\n", strings.Join(casts, ", "), ours.SQL, quoted(path, "'"))
-}
-
-func (d *DuckDB) time(ctx context.Context, script string) (seconds []float64, err error) {
-	command := exec.CommandContext(ctx, d.path, "-bail", "-batch", "-init", os.DevNull)
-	var complaints bytes.Buffer
-	command.Stdin, command.Stderr = strings.NewReader(script), &complaints
-	said, err := command.Output()
-	if err != nil {
-		for line := range strings.Lines(complaints.String()) {
-			if strings.Contains(line, "Error") {
-				return nil, errors.New(strings.TrimSpace(line))
-			}
-		}
-		return nil, errors.New(cmp.Or(strings.TrimSpace(complaints.String()), err.Error()))
-	}
-	for line := range strings.Lines(string(said)) {
-		if figures, found := strings.CutPrefix(line, timerPrefix); found {
-			wall, _, _ := strings.Cut(figures, " ")
-			parsed, err := strconv.ParseFloat(wall, 64)
-			if err != nil {
-				return nil, fmt.Errorf("its timer said %q", line)
-			}
-			seconds = append(seconds, parsed)
-		}
-	}
-	return seconds, nil
+	return fmt.Sprintf("COPY (SELECT %s FROM (%s\n)) TO %s;\n", strings.Join(casts, ", "), sql, quoted(path, "'"))
 }

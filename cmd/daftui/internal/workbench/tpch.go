@@ -89,7 +89,7 @@ func (w *Workbench) currentScale() float64 {
 }
 
 // ErrSuiteOnSQLite refuses to run the suite on the sqlite engine.
-var ErrSuiteOnSQLite = errors.New("the TPC-H suite compares two modes, and SQLite has none; leave out --engine sqlite")
+var ErrSuiteOnSQLite = errors.New("a suite compares two modes, and SQLite has none; leave out --engine sqlite")
 
 // Suite compares the modes on the sources' TPC-H tables if they are in format, else on generated ones.
 func (w *Workbench) Suite(
@@ -115,52 +115,54 @@ func (w *Workbench) Suite(
 		merged.Splits, merged.TextColumns = nil, nil // They name tables of the user's sources.
 	}
 	bench := Bench{
-		Queries: AllTPCHQueries(), Repeat: settings.Repeat, Settings: merged, Cores: w.config.Cores,
+		Numbers: AllTPCHQueries(), Repeat: settings.Repeat, Settings: merged, Cores: w.config.Cores,
 		Version: w.config.Version, Progress: progress,
 	}
 	return bench.Run(ctx, []DataSet{data})
 }
 
-// DataSet is an engine that has the eight TPC-H tables.
+// DataSet is an engine with the tables that a suite reads.
 type DataSet struct {
 	engine       *engine.Engine
 	name, format string
 	tables       []engine.Table
+	// sources are the arguments with which another process opens it.
+	sources []string
 }
 
-// FindDataSet checks that an engine has the TPC-H tables.
-func FindDataSet(ctx context.Context, e *engine.Engine) (DataSet, error) {
-	tables, err := e.Tables(ctx)
-	if err != nil {
-		return DataSet{}, err
-	}
+// NewDataSet takes all tables of an engine, which was opened with sources.
+func NewDataSet(ctx context.Context, e *engine.Engine, sources ...string) (data DataSet, err error) {
 	var paths, formats []string
 	for _, source := range e.Sources() {
-		paths = append(paths, source.Path)
+		paths, formats = append(paths, source.Path), append(formats, source.Format)
 	}
-	data := DataSet{engine: e, name: strings.Join(paths, ", ")}
-	for _, name := range tpch.Tables() {
-		table := data.find(ctx, tables, name)
-		if table.Err != nil {
-			return data, table.Err
-		}
-		data.tables, formats = append(data.tables, table), append(formats, table.Format)
-	}
-	slices.Sort(formats)
-	data.format = strings.Join(slices.Compact(formats), "+")
-	return data, nil
+	data = DataSet{engine: e, name: strings.Join(paths, ", "), sources: sources}
+	data.format = strings.Join(slices.Compact(slices.Sorted(slices.Values(formats))), "+")
+	data.tables, err = e.Tables(ctx)
+	return data, err
 }
 
-// find looks a table up by name. If it is not listed, a query is tried: the children of a folder that only a cluster
-// sees cannot be listed.
-func (d DataSet) find(ctx context.Context, listed []engine.Table, name string) engine.Table {
+// FindDataSet is NewDataSet for an engine that must have the TPC-H tables.
+func FindDataSet(ctx context.Context, e *engine.Engine, sources ...string) (DataSet, error) {
+	data, err := NewDataSet(ctx, e, sources...)
+	for _, name := range tpch.Tables() {
+		if err == nil {
+			err = data.lacks(ctx, name)
+		}
+	}
+	return data, err
+}
+
+// lacks says why a table cannot be read. If it is not listed, a query is tried: the children of a folder that only a
+// cluster sees cannot be listed.
+func (d DataSet) lacks(ctx context.Context, name string) error {
 	hasName := func(table engine.Table) bool { return strings.EqualFold(table.Name, name) }
-	if at := slices.IndexFunc(listed, hasName); at >= 0 {
-		return listed[at]
+	if at := slices.IndexFunc(d.tables, hasName); at >= 0 {
+		return d.tables[at].Err
 	}
 	_, err := d.engine.Explain(ctx, engine.Query{SQL: "SELECT * FROM " + name})
 	if failure, ok := errors.AsType[*engine.Error](err); ok && failure.Record.Engine == record.EngineLocal {
 		err = fmt.Errorf("there is no TPC-H table %s in %s; `daftui tpch gen` writes all eight", name, d.name)
 	}
-	return engine.Table{Name: name, Format: tpch.FormatParquet, Err: err}
+	return err
 }
