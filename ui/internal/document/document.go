@@ -94,6 +94,8 @@ type Cell struct {
 type Bar struct {
 	From, To float64
 	Style    text.Style
+	// A Hatched bar lies over another, and marks a part of it.
+	Hatched bool
 	// Label is shown when the pointer rests on the bar.
 	Label string
 }
@@ -118,6 +120,8 @@ func (c *Code) Text() string {
 type Timeline struct {
 	Ticks []Tick
 	Lanes []Lane
+	// Hatching, if set, says what the hatched bars mean.
+	Hatching string
 }
 
 // Tick is a labelled moment.

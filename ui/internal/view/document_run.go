@@ -285,6 +285,19 @@ func timelineOf(run *record.Run) *document.Timeline {
 		planning.Bars = append(planning.Bars,
 			bar(sample.StartSeconds, sample.StartSeconds+sample.Seconds, text.Faint, "sample of "+sample.Table))
 	}
+	// Waits cover parts of the bars of planning, whose stage is 0, and of the workers.
+	waits, idle := map[int][]document.Bar{}, map[int]float64{}
+	for _, wait := range run.Timeline.Waits {
+		t.Hatching = "waiting for a remote store"
+		hatched := bar(wait.Start, wait.End, text.Dim, "waiting "+figure.Seconds(wait.End-wait.Start))
+		if hatched.Hatched = true; wait.Stage == 0 {
+			planning.Bars = append(planning.Bars, hatched)
+			continue
+		}
+		hatched.Style = text.StageStyle(wait.Stage)
+		waits[wait.Worker] = append(waits[wait.Worker], hatched)
+		idle[wait.Worker] += wait.End - wait.Start
+	}
 	for _, replan := range run.Replans {
 		if at := replan.AtSeconds; at != nil {
 			planning.Bars = append(planning.Bars, bar(*at, *at, text.Change, replan.Reason))
@@ -300,19 +313,18 @@ func timelineOf(run *record.Run) *document.Timeline {
 			})
 		}
 	}
-	workers := map[int][]document.Bar{}
+	workers, taken := map[int][]document.Bar{}, map[int]float64{}
 	for _, span := range run.Timeline.Spans {
+		taken[span.Worker] += span.End - span.Start
 		workers[span.Worker] = append(workers[span.Worker],
 			bar(span.Start, span.End, text.StageStyle(span.Stage), fmt.Sprintf("stage %d", span.Stage)))
 	}
-	for _, wait := range run.Timeline.Waits {
-		if wait.Stage != 0 { // It covers a part of the stage's bar.
-			workers[wait.Worker] = append(workers[wait.Worker],
-				bar(wait.Start, wait.End, text.Faint, "waiting for the store"))
-		}
-	}
 	for i, worker := range slices.Sorted(maps.Keys(workers)) {
-		t.Lanes = append(t.Lanes, document.Lane{Name: text.Dim.Textf("worker %d", i+1), Bars: workers[worker]})
+		busy := min(max(taken[worker]-idle[worker], 0)/duration, 1)
+		t.Lanes = append(t.Lanes, document.Lane{
+			Name: text.Dim.Textf("worker %d", i+1), Note: text.Dim.Text(figure.Percent(busy) + " busy"),
+			Bars: append(workers[worker], waits[worker]...),
+		})
 	}
 
 	curve := func(name string, values []float64, most *int64, style text.Style) {
