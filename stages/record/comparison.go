@@ -64,7 +64,7 @@ type Timing struct {
 type Verdict string
 
 // WithinNoise means that no difference was shown. Unproven means that the times are far apart, but in too few runs
-// for an Interval. Untimed means that a side has not run to its end.
+// to prove it. Untimed means that a side has not run to its end.
 const (
 	Faster      Verdict = "faster"
 	Slower      Verdict = "slower"

@@ -27,7 +27,7 @@ const (
 	noiseSeconds = 0.0002
 	// Once the interval is inside alikeShare of no difference, more rounds would show nothing that matters.
 	alikeShare = 0.06
-	// Without an interval, times that are further apart than both of these are Unproven.
+	// Without a clear interval, times that are further apart than both of these are Unproven.
 	unrepeatedShare   = 0.25
 	unrepeatedSeconds = 0.005
 	// priorPrecision tunes the t-test. A small one expects large effects, and so decides in few rounds.
@@ -65,8 +65,9 @@ func Judge(baseline, candidate Timing, comparisons int) Judgement {
 	shorter := min(*baseline.Median, *candidate.Median)
 	beyond := func(share, seconds float64) float64 { return 1 + max(share, seconds/shorter) }
 	j.Interval = intervalOf(logRatios(baseline.Seconds, candidate.Seconds), max(comparisons, 1))
+	farApart := max(*j.Speedup, 1 / *j.Speedup) > beyond(unrepeatedShare, unrepeatedSeconds)
 	if j.Interval == nil {
-		if max(*j.Speedup, 1 / *j.Speedup) > beyond(unrepeatedShare, unrepeatedSeconds) {
+		if farApart {
 			j.Verdict = Unproven
 		}
 		return j
@@ -78,6 +79,9 @@ func Judge(baseline, candidate Timing, comparisons int) Judgement {
 		j.Verdict = Faster
 	case j.Interval.High < 1/noise:
 		j.Verdict = Slower
+	case farApart && (*baseline.Max < *candidate.Min || *candidate.Max < *baseline.Min):
+		j.Verdict = Unproven // Every run of one side beat every run of the other, which is hardly noise.
+		return j
 	}
 	j.Clear = j.Verdict != WithinNoise || max(j.Interval.High, 1/j.Interval.Low) < beyond(alikeShare, noiseSeconds)
 	return j

@@ -29,6 +29,8 @@ func TestVerdicts(t *testing.T) {
 		{"too brief to matter", times(2e-4), times(1e-4), "within noise", "2.00× to 2.00× faster, with 99% confidence"},
 		{"one stall among many", slices.Repeat([]float64{2}, 16), append(slices.Repeat([]float64{1}, 15), 90),
 			"2.00× faster", "2.00× to 2.00× faster, with 99% confidence"},
+		{"far apart, but unsteady", []float64{0.014, 0.04, 0.059, 0.03, 0.05}, []float64{0.16, 0.136, 0.129, 0.14, 0.13},
+			"unproven", "74.87× slower to 4.67× faster, with 99% confidence"},
 		{"once each, close", []float64{1}, []float64{1.2}, "within noise", "1.20×" + few},
 		{"once each, far", []float64{1}, []float64{3.72}, "unproven", "3.72×" + few},
 	} {

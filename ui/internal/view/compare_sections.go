@@ -118,7 +118,7 @@ func wordsOf(line string) (words []string) {
 
 // cteTimes has a line for each CTE. Its times are summed over workers, and are those of one run on each side.
 func cteTimes(c *record.Comparison, cells int) []text.Line {
-	longest, nameCells := 0.0, len("the rest")
+	longest, nameCells := 0.0, len("main query")
 	seconds := func(block *record.Block) float64 { return figure.Value(figure.Value(block).Seconds) }
 	for _, cte := range c.CTEs {
 		longest = max(longest, seconds(cte.Baseline), seconds(cte.Candidate))
@@ -138,7 +138,7 @@ func cteTimes(c *record.Comparison, cells int) []text.Line {
 		kind, name := record.ChangeSame, text.Bold.Text(cte.Name)
 		switch {
 		case cte.Name == "":
-			name = text.Dim.Text("the rest")
+			name = text.Dim.Text("main query")
 		case cte.Baseline == nil:
 			kind = record.ChangeAdded
 		case cte.Candidate == nil:
