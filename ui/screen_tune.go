@@ -78,6 +78,9 @@ func (w *workspace) use(e record.Experiment) tea.Cmd {
 	case e.Rows == record.Differ:
 		w.warn("That change gives other rows.")
 		return nil
+	case e.Rows == record.Unchecked:
+		w.warn("That change was cut off, so its rows were not checked.")
+		return nil
 	case e.Cost != nil && !e.Wins():
 		w.warn("That change was not faster, so its copy is gone.")
 		return nil
@@ -198,13 +201,26 @@ func (s *tuneScreen) foot(cells, height int) (lines []text.Line) {
 	}
 	var detail []text.Line
 	if e, _ := s.selected(); e.Run != nil {
-		remedy := text.Accent.Text(text.OneLine(view.Remedy(e))).Wrap(cells)
-		if len(remedy) >= detailLines {
-			remedy[detailLines-2] = text.Cat(remedy[detailLines-2], text.Gap(1), remedy[detailLines-1]).Clip(cells)
-		}
-		detail = append([]text.Line{text.Dotted(view.Proof(e), text.Dim.Text(e.Note())).Clip(cells)}, remedy...)
+		proof := text.Dotted(view.Proof(e), text.Dim.Text(e.Note()))
+		detail = append([]text.Line{proof.Clip(cells)}, remedyLines(e, cells)...)
 	}
 	return slices.Concat(lines, []text.Line{rule}, text.Pad(detail, cells, detailLines))
+}
+
+// remedyLines says in at most two lines what makes a change real. One that gives other rows is not offered.
+func remedyLines(e record.Experiment, cells int) []text.Line {
+	remedy := text.Accent.Text(text.OneLine(view.Remedy(e)))
+	switch {
+	case e.Rows == record.Differ:
+		return []text.Line{text.Bad.Text("It changes the result, so do not use it.").Clip(cells)}
+	case e.Caveat != "":
+		return []text.Line{remedy.Clip(cells), text.Warn.Text(e.Caveat).Clip(cells)}
+	}
+	lines := remedy.Wrap(cells)
+	if len(lines) > 2 {
+		return []text.Line{lines[0], text.Cat(lines[1], text.Gap(1), lines[2]).Clip(cells)}
+	}
+	return lines
 }
 
 func (s *tuneScreen) actions() []action {
@@ -223,7 +239,7 @@ func (s *tuneScreen) actions() []action {
 	return []action{
 		bind("enter", "comparison", "open a change's comparison", just(open)).when(e.Comparison != nil),
 		bind("u", "use", "use a change for the next runs", func() tea.Cmd { return w.use(e) }).when(timed),
-		bind("y", "copy the command", "copy what makes a change real", copyRemedy).when(e.Run != nil),
+		bind("y", "copy the command", "copy what makes a change real", copyRemedy).when(e.Rows == record.Agree),
 		w.tuneKey(), w.runKey(), w.exportKey().hinted(timed),
 	}
 }

@@ -83,6 +83,17 @@ func TestUsingAChangeReplacesTheOneBefore(t *testing.T) {
 	d.do("1 i x esc 8 j u").expect("The query has changed")
 }
 
+func TestAChangeThatGivesOtherRowsIsNotOffered(t *testing.T) {
+	e := record.Experiment{Rows: record.Differ, Verdict: record.Faster, Command: "daftui run", Caveat: "Also add x."}
+	if lines := remedyLines(e, 80); len(lines) != 1 || !strings.Contains(lines[0].String(), "do not use") {
+		t.Errorf("it shows %v", lines)
+	}
+	e.Rows = record.Agree
+	if lines := remedyLines(e, 80); lines[0].String() != e.Command || lines[1].String() != e.Caveat {
+		t.Errorf("it shows %v", lines)
+	}
+}
+
 func TestAFindingIsTunedAlone(t *testing.T) {
 	bench := newPlayback(t)
 	d := explore(t, bench, 160, 40).do("r f")

@@ -98,6 +98,10 @@ type Experiment struct {
 	Command   string `json:"command"`
 	Statement string `json:"statement,omitempty"`
 	Option    string `json:"option,omitempty"`
+	// Caveat says in words what else the change needs, or when it may not hold.
+	Caveat string `json:"caveat,omitempty"`
+	// Kept is the folder of its copy, if that was kept.
+	Kept string `json:"kept,omitempty"`
 	// Args are all the arguments with which daftui run repeats the experiment. A copy is there only if it was kept.
 	Args []string `json:"args"`
 	// Run is the repetition whose time is nearest to the median, or the one that was cut off.
@@ -138,7 +142,7 @@ type MemoryPoint struct {
 }
 
 // Wins reports whether the change gives the same rows, and in less time.
-func (e Experiment) Wins() bool { return e.Verdict == Faster && e.Rows != Differ }
+func (e Experiment) Wins() bool { return e.Verdict == Faster && e.Rows == Agree }
 
 // Summary is the verdict in words: "13.20× faster", "within noise", "other rows".
 func (e Experiment) Summary() string {
@@ -175,16 +179,19 @@ func (r JoinRank) String() string {
 	return fmt.Sprintf("the planner's is %d%s of %d", r.Rank, suffix, r.Of)
 }
 
-// Rank puts the winners first, and within them and the rest the quickest first.
+// Rank puts the winners first and the changes that give other rows last, and within each part the quickest first.
 func (t *Tuning) Rank() {
-	slices.SortStableFunc(t.Experiments, func(a, b Experiment) int {
+	part := func(e Experiment) int {
 		switch {
-		case a.Wins() == b.Wins():
-			return cmp.Compare(figure.Value(b.Speedup), figure.Value(a.Speedup))
-		case a.Wins():
-			return -1
+		case e.Wins():
+			return 0
+		case e.Rows == Differ:
+			return 2
 		}
 		return 1
+	}
+	slices.SortStableFunc(t.Experiments, func(a, b Experiment) int {
+		return cmp.Or(part(a)-part(b), cmp.Compare(figure.Value(b.Speedup), figure.Value(a.Speedup)))
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 func TestAStoredTuningOpensWhole(t *testing.T) {
-	text, err := os.ReadFile("testdata/tuning1.json") // Written by the first release with tune, and never again.
+	text, err := os.ReadFile("testdata/tuning1.json") // From the first release with tune; never write it again.
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -22,6 +22,20 @@ func TestAStoredTuningOpensWhole(t *testing.T) {
 	if tuning.Format != TuningFormat || !best.Wins() || best.Kind != ExperimentIndex || best.Cost.Bytes == 0 ||
 		best.Statement == "" || best.Run.Status != Done || len(tuning.JoinRanks) == 0 {
 		t.Errorf("the sample reads as %+v", best)
+	}
+}
+
+func TestOnlyAChangeWhoseRowsAgreeWins(t *testing.T) {
+	var tuning Tuning
+	for i, rows := range []Agreement{Agree, Unchecked, Differ} {
+		speedup := float64(2 + i)
+		tuning.Experiments = append(tuning.Experiments, Experiment{Verdict: Faster, Rows: rows, Speedup: &speedup})
+	}
+	tuning.Rank()
+	for i, rows := range []Agreement{Agree, Unchecked, Differ} {
+		if e := tuning.Experiments[i]; e.Rows != rows || e.Wins() != (i == 0) {
+			t.Errorf("in place %d, rows %s win: %t", i, e.Rows, e.Wins())
+		}
 	}
 }
 

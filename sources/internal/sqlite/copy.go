@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -30,7 +31,7 @@ func Copy(ctx context.Context, from, to string) error {
 	}
 	defer conn.Close()
 	if err := snapshot.conns[0].CopyTo(ctx, conn); err != nil {
-		return snapshot.fail(err)
+		return snapshot.fail(fmt.Errorf("cannot copy it to %s: %w", to, err))
 	}
 	return snapshot.access.checkUnchanged(snapshot.conns[0])
 }

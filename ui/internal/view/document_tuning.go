@@ -76,8 +76,11 @@ func winners(t *record.Tuning) (blocks []document.Block) {
 		if e.Statement != "" {
 			how = &document.Code{Language: "sql", Source: e.Statement}
 		}
-		blocks = append(blocks,
-			document.Titled(e.Summary()+": "+e.Change, document.Block{Paragraph: proof}, document.Block{Code: how}))
+		parts := []document.Block{{Paragraph: proof}, {Code: how}}
+		for _, remark := range remarksOn(e) {
+			parts = append(parts, document.Block{Paragraph: remark})
+		}
+		blocks = append(blocks, document.Titled(e.Summary()+": "+e.Change, parts...))
 	}
 	if blocks == nil {
 		return []document.Block{{Paragraph: text.Plain.Text(noWinner(t))}}

@@ -103,6 +103,17 @@ func Proof(e record.Experiment) text.Line {
 // Remedy is the shortest text that makes an experiment real.
 func Remedy(e record.Experiment) string { return cmp.Or(e.Statement, e.Option, e.Command) }
 
+// remarksOn gives what a reader must know beside an experiment's remedy.
+func remarksOn(e record.Experiment) (remarks []text.Line) {
+	if e.Caveat != "" {
+		remarks = append(remarks, text.Warn.Text(e.Caveat))
+	}
+	if e.Kept != "" {
+		remarks = append(remarks, text.Dim.Text("The copy is kept in "+e.Kept))
+	}
+	return remarks
+}
+
 // NothingToTry is shown for a tuning without a change.
 const NothingToTry = "Nothing to try: no finding proposes a change, the query needs little memory, " +
 	"and its joins have no other order."
@@ -145,6 +156,9 @@ func TuningReport(t *record.Tuning, cells int) []text.Line {
 		indent := text.Gap(2)
 		for line := range strings.SplitSeq(Remedy(e), "\n") {
 			lines, indent = append(lines, text.Cat(indent, text.Accent.Text(line))), nil
+		}
+		for _, remark := range remarksOn(e) {
+			lines = append(lines, text.Hang(text.Gap(2), remark, cells)...)
 		}
 	}
 	return lines

@@ -13,8 +13,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/internal/figure"
@@ -237,7 +235,7 @@ func (s *tuning) argsOf(t trial) (args []string) {
 	return append(args, "-q", redact.SQL(t.query.SQL))
 }
 
-func runCommand(args []string) string { return "daftui run " + shellquote.Join(args...) }
+func runCommand(args []string) string { return "daftui run " + shellLine(args...) }
 
 // announce tells what is being tried.
 func (s *tuning) announce(change string) {

@@ -14,8 +14,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/internal/figure"
@@ -60,7 +58,9 @@ func (s *tuning) tryProposal(ctx context.Context, p proposal, share time.Duratio
 			s.giveUp(ctx, p.Kind, p.Change, err)
 			return
 		}
-		p.Cost, edits = &cost, append(edits, p.edits...)
+		if p.Cost, edits = &cost, append(edits, p.edits...); s.Keep != "" {
+			p.Kept = folder
+		}
 	}
 	tried.query.SQL = edited(tried.query.SQL, edits)
 	index, indexes := p.copy.(*indexedCopy)
@@ -68,7 +68,7 @@ func (s *tuning) tryProposal(ctx context.Context, p proposal, share time.Duratio
 		s.tryTrial(ctx, p.Experiment, s.baseline(), tried, share)
 		return
 	}
-	p.Command = shellquote.Join("sqlite3", index.original, p.Statement)
+	p.Command = shellLine("sqlite3", index.original, p.Statement)
 	s.tryTrial(ctx, p.Experiment, s.baseline(), tried, share/2)
 	s.tryOnOtherEngine(ctx, p.Experiment, tried, share/2)
 }
@@ -89,6 +89,11 @@ func (s *tuning) tryOnOtherEngine(ctx context.Context, e record.Experiment, trie
 	baseline.Query.Settings.Dialect = ""
 	s.planned++
 	s.announce(e.Change)
+	_, err := baseline.Engine.Explain(ctx, baseline.Query)
+	if failure, inQuery := errors.AsType[*engine.Error](err); inQuery {
+		s.giveUp(ctx, e.Kind, e.Change, errors.New("that engine cannot run the query: "+failure.Record.Error.Message))
+		return
+	}
 	s.tryTrial(ctx, e, baseline, tried, share)
 	s.inputs[e.Change] = inputs
 }

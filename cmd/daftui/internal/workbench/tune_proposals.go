@@ -7,11 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
 
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/internal/figure"
@@ -97,12 +96,28 @@ func (s *tuning) remedies(
 		}})
 	}
 	for i := range proposals {
-		proposals[i].Finding = finding
-		if change.Condition != "" && change.TableAt.Length > 0 {
-			proposals[i].edits = []edit{{at: change.TableAt, table: change.Table, condition: change.Condition}}
+		p := &proposals[i]
+		if p.Finding = finding; change.Condition == "" || change.TableAt.Length == 0 {
+			continue
+		}
+		p.edits = []edit{{at: change.TableAt, table: change.Table, condition: change.Condition}}
+		if p.Caveat = caveatOf(waste); p.copy != nil {
+			p.Change += " and a condition"
+			p.Caveat = strings.TrimSpace("Also add the condition " + change.Condition + ". " + p.Caveat)
 		}
 	}
 	return proposals
+}
+
+// caveatOf says when a condition that kept the rows here may not keep them on another day.
+func caveatOf(waste record.WastefulScan) string {
+	switch {
+	case waste.Cause == record.WastePartition:
+		return "It holds for today's rows and values; keep it only if it follows from your schema."
+	case waste.Change.AssumesISO:
+		return "It holds only while the column has ISO dates without zones."
+	}
+	return ""
 }
 
 // tableOf reports false for a scan that has no place in the SQL.
@@ -226,17 +241,31 @@ func (t tableCopy) selection() string {
 // proposal has the command that writes the copy, to a name that ends in suffix.
 func (t tableCopy) proposal(kind, suffix, change string) proposal {
 	args := t.argsOf(trial{engine: record.EngineLocal, sources: t.Sources, query: engine.Query{SQL: t.selection()}})
-	output := slug(t.name) + "_" + suffix
-	if len(t.keys) > 0 {
-		for _, key := range t.keys {
-			if strings.ContainsAny(key, `,"`) { // The flag's value is a line of CSV.
-				key = quoted(key, `"`)
-			}
-			args = append(args, "--partition-by", key)
+	for _, key := range t.keys {
+		if strings.ContainsAny(key, `,"`) { // The flag's value is a line of CSV.
+			key = quoted(key, `"`)
 		}
-	} else {
-		output += ".parquet"
+		args = append(args, "--partition-by", key)
 	}
-	command := runCommand(args) + " -o " + shellquote.Join(output)
+	command := runCommand(append(args, "-o", t.freePath(slug(t.name)+"_"+suffix)))
 	return proposal{Experiment: record.Experiment{Kind: kind, Change: change, Command: command}, copy: t}
+}
+
+// freePath gives a path for the user's own copy: one at which nothing is, and that would add to no source.
+func (t tableCopy) freePath(name string) string {
+	extension, isInSource := ".parquet", t.Engine.Reads
+	if len(t.keys) > 0 {
+		extension, isInSource = "", func(path string) bool { return CheckFolder(t.Engine, path, t.keys) != nil }
+	}
+	working, _ := os.Getwd() // If it is not known, no folder above it is tried.
+	for up := strings.Count(working, "/"); up > 0 && isInSource(name+extension); up-- {
+		name = "../" + name
+	}
+	path := name + extension
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(path); err != nil {
+			return path
+		}
+		path = fmt.Sprint(name, "_", n, extension)
+	}
 }

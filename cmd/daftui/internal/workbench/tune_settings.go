@@ -11,8 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/internal/machine"
 	"github.com/daftui/daftui/stages/record"
@@ -165,7 +163,7 @@ func (s *tuning) forcing(o *joinOrder) trial {
 
 func (s *tuning) addOrder(o *joinOrder, c *record.Comparison) {
 	o.comparison, c.Baseline.Name, c.Candidate.Name = c, asItIs, "reordered"
-	option := shellquote.Join("--join-order", o.shape)
+	option := shellLine("--join-order", o.shape)
 	s.add(record.Experiment{Kind: record.ExperimentJoinOrder, Change: o.change(), Option: option}, s.forcing(o), c)
 }
 
@@ -233,7 +231,7 @@ func rankOf(group int, orders []*joinOrder) record.JoinRank {
 			continue
 		}
 		c := o.comparison
-		if c.Verdict == record.Faster && c.Rows != record.Differ {
+		if c.Verdict == record.Faster && c.Rows == record.Agree {
 			rank.Rank++
 		}
 		seconds := figure.Value(cmp.Or(c.CutOffSeconds, c.Candidate.Timing.Median))

@@ -74,7 +74,7 @@ func TestAnIndexIsTriedOnACopyWithBothEngines(t *testing.T) {
 	var engines []string
 	for _, e := range tuning.Experiments {
 		engines = append(engines, e.Run.Engine)
-		if e.Rows == record.Differ || e.Cost.Bytes < 1<<20 || e.Statement != "CREATE INDEX notes_owner ON notes (owner);" ||
+		if e.Rows != record.Agree || e.Cost.Bytes < 1<<20 || e.Statement != "CREATE INDEX notes_owner ON notes (owner);" ||
 			!strings.HasPrefix(e.Command, "sqlite3 '"+filepath.Dir(path)+`/it'\''s mine.db' 'CREATE INDEX`) {
 			t.Errorf("%s: rows %s, cost %+v, by %s", e.Change, e.Rows, e.Cost, e.Command)
 		}
