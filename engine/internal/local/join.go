@@ -40,38 +40,34 @@ func joinSpec(n *stages.Join) (*join.Spec, error) {
 // joinRun is one execution of a join.
 type joinRun struct {
 	*stageRun
-	node    *stages.Join
-	meter   *meter
-	spec    *join.Spec
-	build   join.Side
-	builds  *exchange.Exchange
+	node  *stages.Join
+	meter *meter
+	*buildSide
 	probers *perWorker[*join.Prober]
-	// out and table are what a chain needs to probe the join in another place.
-	out   outlet
-	table *join.Table
+	// out is what a chain needs to probe the join in another place.
+	out outlet
 }
 
 func (x *stageRun) produceJoin(n *stages.Join, out outlet) (err error) {
 	j := &joinRun{stageRun: x, node: n, meter: x.meter(n), out: out}
-	if j.spec, err = joinSpec(n); err != nil {
-		return err
+	isSteady := x.steady.isSteady(n)
+	if isSteady {
+		j.buildSide = x.steady.kept[n]
 	}
-	j.spec.Matches = &j.meter.matches
-	if j.build, j.builds, err = x.side(n.Build); err != nil {
-		return err
+	if j.buildSide == nil {
+		if err := j.openBuildSide(); err != nil {
+			return err
+		}
 	}
-	x.countRows(n.Build, j.build)
+	if isSteady {
+		x.steady.kept[n] = j.buildSide
+	} else {
+		defer j.free()
+	}
 	if len(j.build.Pages) == 0 && j.spec.ProbeRows != join.Unmatched && j.spec.ProbeRows != join.Marked {
 		j.meter.note("the build side was empty, so the probe side was not read")
 		x.skip(n.Probe)
 		return nil
-	}
-	if n.NullAware {
-		keys, err := join.Summarize(x.env(j.meter), j.builds, j.build.Columns[j.spec.BuildKeys[0]], x.helpers(j.meter))
-		if err != nil {
-			return err
-		}
-		j.spec.In = &join.InList{Empty: len(j.build.Pages) == 0, HasNull: keys.HasNulls}
 	}
 	j.probers = newPerWorker(x, func(w *worker) (*join.Prober, error) {
 		next, err := out.get(w)
@@ -86,13 +82,45 @@ func (x *stageRun) produceJoin(n *stages.Join, out outlet) (err error) {
 	return j.shuffle()
 }
 
-func (j *joinRun) broadcast(spare int64) error {
-	table, err := join.NewTable(j.env(j.meter), j.spec, j.build, spare, j.helpers(j.meter))
-	if err != nil {
+func (j *joinRun) openBuildSide() (err error) {
+	j.buildSide = &buildSide{}
+	if j.spec, err = joinSpec(j.node); err != nil {
 		return err
 	}
-	defer table.Free()
-	probes := j.watchProbes(table, sink{meter: j.meter, open: func(w *worker) (operator.Emit, error) {
+	j.spec.Matches = &j.meter.matches
+	if j.build, j.builds, err = j.side(j.node.Build); err != nil {
+		return err
+	}
+	j.countRows(j.node.Build, j.build)
+	if !j.node.NullAware {
+		return nil
+	}
+	keys, err := join.Summarize(j.env(j.meter), j.builds, j.build.Columns[j.spec.BuildKeys[0]], j.helpers(j.meter))
+	j.spec.In = &join.InList{Empty: len(j.build.Pages) == 0, HasNull: keys.HasNulls}
+	return err
+}
+
+// readyTable builds the table, unless an earlier round has left it.
+func (j *joinRun) readyTable(spare int64) (err error) {
+	if j.table != nil {
+		j.meter.note("kept its table between rounds")
+		j.table.Rewind()
+		return nil
+	}
+	j.tableBytes = j.spec.TableBytes(j.build) + spare
+	j.table, err = join.NewTable(j.env(j.meter), j.spec, j.build, spare, j.helpers(j.meter))
+	return err
+}
+
+func (j *joinRun) broadcast(spare int64) (err error) {
+	if err := j.readyTable(spare); err != nil {
+		return err
+	}
+	table := j.table
+	if !table.CanRewind() {
+		defer j.freeTable()
+	}
+	probes := j.watchProbes(sink{meter: j.meter, open: func(w *worker) (operator.Emit, error) {
 		prober, err := j.probers.get(w)
 		return func(b *vector.Batch) error { return prober.Probe(table, b) }, err
 	}})
@@ -151,21 +179,21 @@ func (j *joinRun) shuffle() error {
 		probe.Schema = probes.Schema()
 		defer probes.Free()
 	}
-	for _, side := range []struct {
-		side *join.Side
-		rows **exchange.Exchange
-		keys []int
-	}{{&probe, &probes, j.spec.ProbeKeys}, {&j.build, &j.builds, j.spec.BuildKeys}} {
-		options := exchange.Options{Partitions: partitions, Keys: side.side.Positions(side.keys)}
-		if (*side.rows).Partitions() == partitions && (*side.rows).HashedOn(options.Keys) {
-			continue
-		}
-		columns := exchange.AllColumns(len(side.side.Schema))
-		if *side.rows, err = j.repartition(j.meter, *side.side, columns, options); err != nil {
-			return err
-		}
-		defer (*side.rows).Free()
-		side.side.Consume, tasks = true, nil
+	if copied, err := j.fit(probe, probes, j.spec.ProbeKeys, partitions); err != nil {
+		return err
+	} else if copied != nil {
+		defer copied.Free()
+		probes, probe.Consume, tasks = copied, true, nil
+	}
+	if copied, err := j.fit(j.build, j.builds, j.spec.BuildKeys, partitions); err != nil {
+		return err
+	} else if copied != nil {
+		j.freeCopy()
+		j.builds, j.repartitioned = copied, true
+		j.build.Pages, j.build.Consume = copied.AllPages(), !j.steady.isSteady(j.node)
+	}
+	if j.repartitioned {
+		tasks = nil
 	}
 	var parts []join.Partition
 	for _, task := range partitionTasks(tasks, partitions) {
@@ -179,6 +207,15 @@ func (j *joinRun) shuffle() error {
 	return j.drive(j.meter, nil, len(parts), j.withProber(func(prober *join.Prober, i int) error {
 		return prober.JoinPartition(parts[i])
 	}))
+}
+
+// fit copies a side into so many partitions by its keys. It gives nil if the rows lie so already.
+func (j *joinRun) fit(side join.Side, rows *exchange.Exchange, keys []int, partitions int) (*exchange.Exchange, error) {
+	options := exchange.Options{Partitions: partitions, Keys: side.Positions(keys)}
+	if rows.Partitions() == partitions && rows.HashedOn(options.Keys) {
+		return nil, nil
+	}
+	return j.repartition(j.meter, side, exchange.AllColumns(len(side.Schema)), options)
 }
 
 // probeSide gives the probe side if it is stored already.

@@ -138,6 +138,10 @@ func (x *stageRun) chooseSharedTables(nodes []stages.Node) (bytes int64, all boo
 		if !ok {
 			continue
 		}
+		if x.steady.hasTable(n) { // The stage's limit is lower by its bytes.
+			x.tableRoom[n] = 0
+			continue
+		}
 		build, _, err := x.side(n.Build)
 		if err != nil {
 			return 0, false, err
@@ -156,8 +160,10 @@ func (x *stageRun) chooseSharedTables(nodes []stages.Node) (bytes int64, all boo
 	const mostSpare = 64 << 20
 	spare := min((room-bytes)/int64(2*len(x.tableRoom)+1), mostSpare)
 	for n := range x.tableRoom {
-		x.tableRoom[n] = spare
-		bytes += spare
+		if !x.steady.hasTable(n) {
+			x.tableRoom[n] = spare
+			bytes += spare
+		}
 	}
 	return bytes, all, nil
 }

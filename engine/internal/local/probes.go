@@ -34,11 +34,10 @@ type chain struct {
 }
 
 // watchProbes counts the rows that go to a join's table. If the join is the first of a chain, it gives the chain's sink.
-func (j *joinRun) watchProbes(table *join.Table, probes sink) sink {
+func (j *joinRun) watchProbes(probes sink) sink {
 	if j.watch == nil {
 		return probes
 	}
-	j.table = table
 	counted := sink{meter: j.meter, open: func(w *worker) (operator.Emit, error) {
 		probe, err := probes.open(w)
 		return j.countInput(probe), err
@@ -48,7 +47,7 @@ func (j *joinRun) watchProbes(table *join.Table, probes sink) sink {
 	}
 	joins := append(j.watch.above[j.node], j)
 	below, follows := j.node.Probe.(*stages.Join)
-	if follows && j.watch.Movable[below.ID] && j.sharesTable(below) && !j.isWorthSpreading(table.Rows()) {
+	if follows && j.watch.Movable[below.ID] && j.sharesTable(below) && !j.isWorthSpreading(j.table.Rows()) {
 		j.watch.above[below] = joins
 		return counted
 	}

@@ -27,6 +27,8 @@ func (x *stageRun) produceRounds(n *stages.Recursive, out outlet) error {
 		defer r.freeSeen()
 	}
 	defer x.freeRound(n)
+	steady := &steadySides{loop: n, kept: map[*stages.Join]*buildSide{}}
+	defer steady.free()
 	for pages, columns := anchor.Pages, anchor.Columns; ; columns = exchange.AllColumns(len(n.Columns)) {
 		working, err := r.keepNewRows(pages, columns)
 		if err != nil {
@@ -38,7 +40,9 @@ func (x *stageRun) produceRounds(n *stages.Recursive, out outlet) error {
 			return nil
 		}
 		for _, stage := range n.Round {
-			round := &stageRun{query: x.query, stage: stage, log: x.log, inRound: true, limit: x.limit}
+			round := &stageRun{
+				query: x.query, stage: stage, log: x.log, inRound: true, steady: steady, limit: x.limit - steady.tableBytes(),
+			}
 			result, err := round.run()
 			if err != nil {
 				return err

@@ -25,6 +25,7 @@ type stageRun struct {
 	log   *stageLog
 	// inRound is set for a stage of a recursion's round, which runs inside the log's own stage.
 	inRound bool
+	steady  *steadySides
 	// reads counts how often the stage reads each finished stage.
 	reads map[int]int
 

@@ -39,6 +39,8 @@ type graph struct {
 	// passing is the runtime filters in force while a tree is priced, by class.
 	passing []float64
 	undo    []passed
+	// changingRelations differ in each round of a recursion.
+	changingRelations set
 }
 
 // relation is an input of the region.
@@ -137,6 +139,9 @@ func (g *graph) extract(node logical.Node, room int, terms *[]*expr.Expr) *tree 
 func (g *graph) addRelation(node logical.Node) *tree {
 	for _, column := range node.Columns() {
 		g.owner[column.ID] = len(g.relations)
+	}
+	if g.changesEachRound(node) {
+		g.changingRelations |= only(len(g.relations))
 	}
 	g.relations = append(g.relations, &relation{node: node})
 	return &tree{set: only(len(g.relations) - 1)}

@@ -85,6 +85,8 @@ type orderer struct {
 	Options
 	changes []Change
 	scratch tree
+	// changing has the ids of the shared subplans that differ in each round of the recursion being ordered.
+	changing []int
 }
 
 // Reorder orders all the joins of a plan, of which the given columns are read.
@@ -101,6 +103,9 @@ func (o *orderer) reorder(node logical.Node, needed logical.ColumnSet) logical.N
 		return o.reorderRegion(node, needed)
 	}
 	below := logical.NeededBelow(node, needed)
+	if loop, ok := node.(*logical.Recursive); ok {
+		return o.reorderRecursive(loop, below)
+	}
 	node = logical.MapChildren(node, func(child logical.Node) logical.Node { return o.reorder(child, below) })
 	if join, ok := node.(*logical.Join); ok {
 		return o.chooseSide(join, below)

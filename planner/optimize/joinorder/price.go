@@ -110,7 +110,8 @@ func (g *graph) price(t *tree) (cost, rows float64) {
 // filtersProbe reports whether a join drops the probe rows that have no match.
 func (g *graph) filtersProbe(t *tree) bool {
 	r := g.attachedAt(t.right.set)
-	return g.RuntimeFilters && (r == nil || t.buildLeft || r.attached.Kind == logical.Semi)
+	_, build := t.sides()
+	return g.RuntimeFilters && g.runs(build.set) == 1 && (r == nil || t.buildLeft || r.attached.Kind == logical.Semi)
 }
 
 func (g *graph) narrow(classes []int, source *size, rows float64) {
@@ -155,20 +156,25 @@ func (c *class) reaches(s set) bool {
 
 func (g *graph) joinCost(t *tree, probeRows, buildRows, rows float64) float64 {
 	probe, build := t.sides()
-	cost := estimate.OutputCost(rows, t.size.width)
+	runs, builds := g.runs(t.set), g.runs(build.set)
+	cost := runs * estimate.OutputCost(rows, t.size.width)
 	if build.left != nil || !g.relations[build.set.first()].stored {
-		cost += estimate.CopyCost(buildRows, build.size.width)
+		cost += builds * estimate.CopyCost(buildRows, build.size.width)
 	}
 	if !t.hashed {
-		return cost + probeRows*buildRows*estimate.PairCost + estimate.BuildCost(buildRows, false)
+		cost += (runs - 1) * estimate.ProbeCost(probeRows, buildRows, false) // Each further round searches again.
+		return cost + probeRows*buildRows*estimate.PairCost + builds*estimate.BuildCost(buildRows, false)
 	}
-	cost += estimate.BuildCost(buildRows, t.dense) + estimate.ProbeCost(probeRows, buildRows, t.dense)
+	shuffled := g.TableBytes > 0 && estimate.TableBytes(buildRows, build.size.width) > g.TableBytes
+	if shuffled { // No table outlasts its round.
+		builds = runs
+	}
+	cost += builds*estimate.BuildCost(buildRows, t.dense) + runs*estimate.ProbeCost(probeRows, buildRows, t.dense)
 	if t.buildLeft { // The table is read once more, for the rows that it marked.
-		cost += estimate.OutputCost(buildRows, 0)
+		cost += builds * estimate.OutputCost(buildRows, 0)
 	}
-	if g.TableBytes > 0 && estimate.TableBytes(buildRows, build.size.width) > g.TableBytes {
-		// Both sides are shuffled, and probably spilled.
-		cost += 3 * (estimate.CopyCost(probeRows, probe.size.width) + estimate.CopyCost(buildRows, build.size.width))
+	if shuffled { // Both sides are copied, and probably spilled.
+		cost += 3 * runs * (estimate.CopyCost(probeRows, probe.size.width) + estimate.CopyCost(buildRows, build.size.width))
 	}
 	return cost
 }

@@ -258,6 +258,9 @@ func (p *Prober) emitProbeRows() error {
 func (p *Prober) emitBuildRows(table *Table, first, end int) error {
 	for ; first < end; first += p.env.BatchRows {
 		matched := table.matched[first:min(end, first+p.env.BatchRows)]
+		if p.spec.BuildRows == Matched && countTrue(matched) == 0 {
+			continue
+		}
 		rows := p.selectRows(p.spec.BuildRows, matched, first)
 		if len(rows) == 0 {
 			continue

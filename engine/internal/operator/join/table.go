@@ -133,11 +133,26 @@ func (f *chainFinder) find(t *Table, keys []*vector.Vector, n int) pairs {
 	return heads
 }
 
-// Free counts the rows that matched, and gives back the table's memory.
-func (t *Table) Free() {
+// CanRewind is false if probing takes rows out of the index.
+func (t *Table) CanRewind() bool { return t.sorted == nil || !t.spec.retiresBuildRows() }
+
+// Rewind readies the table for another probe side.
+func (t *Table) Rewind() {
+	if t.spec.BuildRows != None {
+		t.countMatched()
+		clear(t.matched)
+	}
+}
+
+func (t *Table) countMatched() {
 	if t.spec.Pairs {
 		t.spec.Matches.BuildRows.Add(countTrue(t.matched))
 	}
+}
+
+// Free counts the rows that matched, and gives back the table's memory.
+func (t *Table) Free() {
+	t.countMatched()
 	t.matched = nil
 	t.rows.Free()
 	for _, s := range t.scales {

@@ -1,0 +1,46 @@
+package local_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/daftui/daftui/engine/internal/backend"
+	"github.com/daftui/daftui/engine/internal/local"
+	"github.com/daftui/daftui/internal/testing/catalogtest"
+	"github.com/daftui/daftui/stages/record"
+)
+
+// TestRoundsReadTheSteadySideOnce walks 50 steps along the rows of e, by each kind of join.
+func TestRoundsReadTheSteadySideOnce(t *testing.T) {
+	const rows, rounds = 1000, 50
+	tables := catalogtest.New(spreadTable(rows)("e"))
+	for _, step := range []string{
+		"SELECT y FROM walk JOIN e ON x = n",
+		"SELECT y FROM e JOIN walk ON x BETWEEN n AND n + 0.5",
+		"SELECT y FROM walk LEFT JOIN e ON x = n",
+		"SELECT y FROM e WHERE x IN (SELECT n FROM walk)",
+		"SELECT n + 2 AS y FROM walk WHERE -n - 1 NOT IN (SELECT x FROM e WHERE id < 900)",
+		"SELECT b.id + 1 AS y FROM e a JOIN walk ON a.x = n JOIN e b ON b.x = a.id + 1",
+		"SELECT (SELECT min(id) FROM e WHERE id > n + 1) AS y FROM walk",
+	} {
+		for _, tuning := range []local.Tuning{{Poison: true}, {Poison: true, ForceSpill: true}} {
+			sql := fmt.Sprintf("WITH RECURSIVE walk(n) AS (SELECT CAST(0 AS BIGINT) UNION ALL "+
+				"SELECT y FROM (%s) s WHERE y < %d) SELECT count(*) = %d AND sum(n) = %d FROM walk",
+				step, 2*rounds, rounds, rounds*(rounds-1))
+			got, run, err := sortedRows(tables, backend.Query{SQL: sql, Settings: backend.Settings{
+				Mode: record.ModeAdaptive, Join: "auto", Threads: 2, MemoryLimit: 256 << 20, SpillDir: t.TempDir(),
+			}}, tuning)
+			if err != nil || !slices.Equal(got, []string{"true|"}) {
+				t.Fatalf("%s, %+v: got %q, %v", step, tuning, got, err)
+			}
+			for _, stage := range run.Stages {
+				stage.Root.Walk(func(o *record.Operator) {
+					if *o.Rows > 2*rows {
+						t.Errorf("%s: %s gave %d rows", step, o.Detail, *o.Rows)
+					}
+				})
+			}
+		}
+	}
+}
