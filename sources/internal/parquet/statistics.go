@@ -106,7 +106,7 @@ func (y *tally) distinctAndWidth(t *table, sorted bool) (distinct, width float64
 	switch {
 	case seen <= 0:
 		return 0, width
-	case sorted && seen > 1:
+	case (sorted || y.Drifts()) && seen > 1:
 		return min(seen/values, 1) * y.values, width
 	case sorted:
 		return float64(y.Ascents + 1), width
