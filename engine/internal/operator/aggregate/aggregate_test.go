@@ -131,12 +131,13 @@ func TestGroupsAgreeWithFoldingRowByRow(t *testing.T) {
 }
 
 var keyShapes = map[string]func(int64) int64{
-	"few":       operatortest.Scattered(5),
-	"dense":     operatortest.Scattered(30_000),
-	"sparse":    func(row int64) int64 { return operatortest.Scattered(30_000)(row) << 30 },
-	"clustered": func(row int64) int64 { return row / 4 * 3 },
-	"stretches": func(row int64) int64 { return (row/20_000 + int64(types.BoolToInt(row == 50_000))) << 40 },
-	"unique":    operatortest.Scattered(1 << 40),
+	"few":              operatortest.Scattered(5),
+	"dense":            operatortest.Scattered(30_000),
+	"sparse":           func(row int64) int64 { return operatortest.Scattered(30_000)(row) << 30 },
+	"clustered":        func(row int64) int64 { return row / 4 * 3 },
+	"stretches":        func(row int64) int64 { return (row/20_000 + int64(types.BoolToInt(row == 50_000))) << 40 },
+	"unique":           operatortest.Scattered(1 << 40),
+	"beside a hot key": func(row int64) int64 { return row / 4 * 40 * min(row/4%5, 1) },
 }
 
 func TestEveryShapeOfKey(t *testing.T) {

@@ -33,6 +33,9 @@ type codeIndex struct {
 	numberings []numbering
 	// rest is the number of batches still to be hashed, after one whose keys did not fit the array.
 	rest int
+	// credit is how many more entries of the array may be cleared. Rows earn it, so that a wide range that keeps
+	// changing, as with sorted keys beside a hot one, costs no more than hashing would.
+	credit int64
 
 	codes     []uint32
 	wideCodes []uint64
@@ -53,6 +56,9 @@ type dimension struct {
 	follows int
 }
 
+// An array of cheapEntries needs no credit.
+const cheapEntries, mostCredit = 64 << 10, 4 << 20
+
 func newCodeIndex(g *groups, bytes int64) *codeIndex {
 	const mostCodes = 4 << 20
 	keys := len(g.keys.Columns)
@@ -68,6 +74,8 @@ func isText(key *vector.Vector) bool { return key.Layout == types.LayoutString }
 // findOrAdd does what groups.findOrAdd does, or reports false if the keys do not fit the index.
 func (x *codeIndex) findOrAdd(keys []*vector.Vector, n int, ids []int32) (suits bool, err error) {
 	const batchesToRest = 16
+	const entriesPerRow = 8
+	x.credit = min(x.credit+entriesPerRow*int64(n), mostCredit)
 	if x.rest > 0 {
 		x.rest--
 		return false, nil
@@ -162,11 +170,15 @@ func (x *codeIndex) cover(keys []*vector.Vector, n int) (bool, error) {
 		size, changed = size*d.size, changed || d != x.dimensions[k]
 		x.dimensions[k] = d
 	}
+	isArray := size <= x.limit
+	if isArray && x.credit < 0 && size > cheapEntries {
+		return false, nil
+	}
 	if !changed {
 		return true, nil
 	}
 	x.clear()
-	if x.size = 0; size > x.limit {
+	if x.size = 0; !isArray {
 		operator.Release(x.groups.account, &x.known)
 		return true, nil
 	}
@@ -276,6 +288,7 @@ func (x *codeIndex) forget() {
 }
 
 func (x *codeIndex) clear() {
+	x.credit -= int64(x.size)
 	clear(x.known[:x.size])
 	x.sparse.clear()
 }

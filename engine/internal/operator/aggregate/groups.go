@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/daftui/daftui/engine/internal/operator"
 	"github.com/daftui/daftui/internal/kernel"
@@ -73,20 +72,6 @@ func (g *groups) findOrAdd(keys []*vector.Vector, n int, ids []int32) error {
 		}
 	}
 	return nil
-}
-
-// allAlike reports whether n rows have one key, as in a partition that holds one large group.
-func (g *groups) allAlike(keys []*vector.Vector, n int) bool {
-	match := func(a, b []int32) bool {
-		g.same = kernel.AllTrue(g.same, len(a))
-		for _, key := range keys {
-			kernel.MatchPairs(key, a, key, b, g.same)
-		}
-		return !slices.Contains(g.same, false)
-	}
-	const glance = 8
-	rows := vector.AllRows(n)
-	return n > 2*glance && match(rows[:glance], rows[n-glance:]) && match(rows[:n-1], rows[1:])
 }
 
 // probe takes each row to the next slot that is empty, where it begins a group,

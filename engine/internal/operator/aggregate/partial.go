@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"github.com/daftui/daftui/engine/internal/operator"
-	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
 
@@ -126,11 +125,14 @@ func (p *Partial) judge(full bool) error {
 	return p.flush()
 }
 
-// isClustered reports whether almost no row of the last batch belonged to a group from earlier batches.
+// isClustered reports whether the last batch had rows for almost no group from earlier batches. A hot key counts once.
 func (p *Partial) isClustered() bool {
 	old, recent := 0, int32(p.table.rows.before-len(p.table.rows.ids)/16)
+	var counted [256]int32
 	for _, id := range p.table.rows.ids {
-		old += types.BoolToInt(id < recent)
+		if last := &counted[uint8(id)]; id < recent && *last != id+1 {
+			old, *last = old+1, id+1
+		}
 	}
 	return old <= len(p.table.rows.ids)/64
 }

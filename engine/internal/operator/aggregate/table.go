@@ -39,6 +39,7 @@ type table struct {
 	keyless      bool
 
 	rows    assignment
+	runs    runFinder
 	members [fewGroups][]int32
 	inputs  []*vector.Vector
 	picked  []int32
@@ -103,15 +104,7 @@ func (t *table) assignByHash(keys []*vector.Vector) error {
 		t.groups.keys.Rows = 1
 		return nil
 	}
-	ids := t.rows.ids
-	if !t.groups.allAlike(keys, len(ids)) {
-		return t.groups.findOrAdd(keys, len(ids), ids)
-	}
-	err := t.groups.findOrAdd(keys, 1, ids)
-	for row := range ids {
-		ids[row] = ids[0]
-	}
-	return err
+	return t.runs.findOrAdd(t.groups, keys, t.rows.ids)
 }
 
 // mergeStates takes in a batch of so many keys and then states.
