@@ -11,6 +11,7 @@ import (
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources/internal/fileset"
+	"github.com/daftui/daftui/sources/internal/parquet"
 	"github.com/daftui/daftui/sources/internal/sqlite"
 	"github.com/daftui/daftui/sources/internal/store"
 )
@@ -30,6 +31,8 @@ func (c *Catalog) Function(
 		return c.scanLogged(ctx, fileset.Delta, args, o)
 	case "iceberg_scan":
 		return c.scanLogged(ctx, fileset.Iceberg, args, o)
+	case parquet.MetadataName:
+		return c.parquetMetadata(ctx, args, o)
 	case sqlite.QueryName:
 		return c.readSQL(ctx, args, named)
 	}

@@ -283,7 +283,7 @@ func (b *binder) openFunction(at int, name string, args []types.Value, named map
 		b.FailWith(at, err)
 		return nil
 	case table == nil:
-		hint := "there are read_parquet, delta_scan, iceberg_scan, read_sql, " +
+		hint := "there are read_parquet, parquet_metadata, delta_scan, iceberg_scan, read_sql, " +
 			"generate_series, range, unnest, string_to_table and json_each"
 		if b.dialect.StorageClasses {
 			hint = "unnest and string_to_table need the postgres dialect"

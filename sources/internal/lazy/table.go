@@ -16,7 +16,7 @@ import (
 )
 
 // Open makes a table of some of a set's files, or of none. Its first fields must be the set's.
-// If any of those is nested, it must implement catalog.Nested.
+// It must implement catalog.Stored, and catalog.Nested if any of those is nested.
 type Open func(ctx context.Context, files []fileset.File) (catalog.Table, error)
 
 type table struct {

@@ -17,18 +17,8 @@ func (l *Leaf) Bounds(footer *format.Footer, chunk *format.Chunk, v *vector.Vect
 		return false
 	}
 	v.Reset(l.Type, 2)
-	c := converter{leaf: l}
-	for i, bound := range [...][]byte{chunk.Min, chunk.Max} {
-		switch {
-		case l.conversion == fromBytes:
-			v.Str[i] = viewText(bound)
-		case l.width == 0:
-			if c.convertByteArrays(v, i, []string{viewText(bound)}) != nil {
-				return false
-			}
-		case len(bound) != l.width || c.convert(v, i, 1, bound) != nil:
-			return false
-		}
+	if !l.decodeBound(v, 0, chunk.Min) || !l.decodeBound(v, 1, chunk.Max) {
+		return false
 	}
 	if v.Layout == types.LayoutFloat64 && (math.IsNaN(v.F64[0]) || math.IsNaN(v.F64[1])) {
 		return false
@@ -37,6 +27,25 @@ func (l *Leaf) Bounds(footer *format.Footer, chunk *format.Chunk, v *vector.Vect
 		return false // Converting such old timestamps can change their order.
 	}
 	return types.Compare(v.Value(0), v.Value(1)) <= 0
+}
+
+// Bound decodes a bound, whether or not it can be trusted. It is false if the bytes are no value of the leaf.
+func (l *Leaf) Bound(bound []byte) (types.Value, bool) {
+	v := vector.New(l.Type, 1)
+	valid := l.decodeBound(v, 0, bound)
+	return v.Value(0), valid
+}
+
+func (l *Leaf) decodeBound(v *vector.Vector, at int, bound []byte) bool {
+	switch c := (converter{leaf: l}); {
+	case l.conversion == fromBytes:
+		v.Str[at] = viewText(bound)
+		return true
+	case l.width == 0:
+		return c.convertByteArrays(v, at, []string{viewText(bound)}) == nil
+	default:
+		return len(bound) == l.width && c.convert(v, at, 1, bound) == nil
+	}
 }
 
 // ordered reports whether the writer compared values as SQL does.

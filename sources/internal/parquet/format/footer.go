@@ -51,6 +51,8 @@ type Chunk struct {
 	// Bloom is the chunk's Bloom filter. The other two make up its page index.
 	Bloom, ColumnIndex, OffsetIndex Span
 	Codec                           Codec
+	// Encodings are those of all its pages, and of their levels.
+	Encodings EncodingSet
 	// SignedBounds says that Min and Max come from the old fields, which writers
 	// filled by signed comparison whatever the type.
 	SignedBounds bool
@@ -214,7 +216,8 @@ func (t *thrift) chunkMetadata(c *Chunk) {
 		case 2:
 			n, element := t.list(f)
 			for ; n > 0 && t.err == nil; n-- {
-				c.Coded = Encoding(t.int32(element)).IsDictionary() || c.Coded
+				encoding := Encoding(t.int32(element))
+				c.Coded, c.Encodings = encoding.IsDictionary() || c.Coded, c.Encodings|1<<uint32(encoding)
 			}
 		case 4:
 			c.Codec = Codec(t.int32(f))
