@@ -18,7 +18,7 @@ func main() {
 	out := flag.String("out", "screenshots", "the `folder` to write to")
 	spark := flag.String("spark", "", "make spark.png too, from a `run` record, an event log or a server")
 	sparkUI := flag.String("spark-ui", "", "with a server, the `URL` of its web UI, which has the stages' times")
-	only := flag.String("only", "", "shoot one `scene`: model, tour, live, compare, tune or spark")
+	only := flag.String("only", "", "shoot one `scene`: model, tour, live, compare, tune, profile or spark")
 	paint := flag.String("paint", "", "only draw the output of tmux capture-pane -peN, from stdin, into this `file`")
 	onLight := flag.Bool("light", false, "with -paint, on a light background")
 	flag.Parse()
@@ -58,7 +58,7 @@ func shootAll(out, spark, sparkUI, only string) error {
 	s.tmux("set-option", "-g", "status", "off")
 	scenes := map[string]func(){
 		"model": s.modelScene, "tour": s.tourScene, "live": s.liveScene, "compare": s.compareScene,
-		"tune": s.tuneScene,
+		"tune": s.tuneScene, "profile": s.profileScene,
 	}
 	if spark != "" {
 		scenes["spark"] = func() { s.sparkScene(spark, sparkUI) }
@@ -66,7 +66,7 @@ func shootAll(out, spark, sparkUI, only string) error {
 	if only != "" && scenes[only] == nil {
 		return fmt.Errorf("there is no scene %q, or it needs -spark", only)
 	}
-	for _, name := range []string{"model", "tour", "live", "compare", "tune", "spark"} {
+	for _, name := range []string{"model", "tour", "live", "compare", "tune", "profile", "spark"} {
 		if scene := scenes[name]; scene != nil && (only == "" || only == name) {
 			scene()
 		}

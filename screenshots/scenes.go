@@ -126,6 +126,19 @@ func (s *studio) tuneScene() {
 	s.shoot("tune")
 }
 
+// profileScene profiles a table of made-up rides.
+func (s *studio) profileScene() {
+	if s.err == nil {
+		s.err = execute(s.binary(), "run", "-f", "screenshots/rides.sql", "-o", filepath.Join(s.work, "rides"),
+			"--partition-by", "month")
+	}
+	s.start(terminal{132, 36, "dark"}, "rides", "-q", "FROM rides")
+	s.press("l", "d")
+	s.await(`read in`)
+	s.press("j")
+	s.shoot("profile")
+}
+
 // sparkScene opens a saved run of Spark's, or first makes one on a server.
 func (s *studio) sparkScene(runOrServer, webUI string) {
 	const name = "spark-run.json"

@@ -55,6 +55,8 @@ const (
 	tuning
 	switching
 	exporting
+	profiling
+	arranging
 )
 
 // publish asks for a change to the workspace. A later one may replace it before it is made.

@@ -52,7 +52,8 @@ func (w *workspace) chooseExport() {
 			Export{Kind: ExportDaftJSON, Path: "plan.daft.json", Run: w.run})
 	}
 	if run, job := w.rows(); job != nil && run.Status == record.Done {
-		offer(w.active == onResults, "Results", "All rows. The name's ending chooses: .csv, .json, .parquet or .arrow.",
+		offer(w.active == onResults, "Results",
+			"All rows, in the query's order. The name's ending chooses: .csv, .json, .parquet or .arrow.",
 			Export{Kind: ExportResults, Path: "results.csv", Run: run, Job: job})
 	}
 	if w.comparison != nil {

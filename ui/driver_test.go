@@ -80,6 +80,7 @@ type playback struct {
 	drafts                               []string
 	scope                                TuneScope
 	sources                              []string
+	changeProfile                        func(*record.Profile)
 	// full makes writing a draft fail.
 	full bool
 }

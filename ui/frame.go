@@ -82,22 +82,22 @@ func (m *model) status(run *record.Run) text.Line {
 }
 
 func (m *model) tabs() text.Line {
-	var tabs text.Line
-	for i, entry := range screenTable {
+	var line text.Line
+	for i, entry := range screenTable[:tabCount] {
 		id, name, after := screenID(i), entry.name, text.Gap(1)
 		if m.width < 80 {
 			after = nil
-			if id != m.active || m.width < 64 {
+			if id != m.active.tab() || m.width < 64 {
 				name = entry.short
 			}
 		}
 		tab := text.Cat(text.Dim.Text(" "+id.key()+" "), text.Plain.Text(name), after)
-		if id == m.active {
+		if id == m.active.tab() {
 			tab = text.Cat((text.Accent | text.Bold).Text("▸"+id.key()+" "+name), after).With(text.Selected)
 		}
-		tabs = text.Cat(tabs, tab.Tag(id))
+		line = text.Cat(line, tab.Tag(id))
 	}
-	return tabs
+	return line
 }
 
 // lastHints end the footer, however little room there is.

@@ -29,7 +29,10 @@ func (m *model) openHelp() {
 	var own []text.Line
 	for i := range m.screens {
 		id := screenID(around(int(m.active)+i, len(m.screens)))
-		title := id.key() + " " + screenTable[id].name
+		title := screenTable[id].name
+		if id == id.tab() {
+			title = id.key() + " " + title
+		}
 		own = append(own, helpSection(title, helpOf(m.screens[id].actions(), everywhere))...)
 	}
 	help := newReader(m.workspace, text.Plain.Text("Help"), func(cells int) []text.Line {

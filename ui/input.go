@@ -104,7 +104,7 @@ func (m *model) everywhere() []action {
 	if focused != nil {
 		moves = focused.actions("")
 	}
-	nextScreen := func(step int) { m.goTo(screenID(around(int(m.active)+step, len(m.screens)))) }
+	nextScreen := func(step int) { m.goTo(screenID(around(int(m.active.tab())+step, tabCount))) }
 	return slices.Concat(
 		[]action{
 			m.runKey(), m.compareKey(), m.compareEditKey(), m.tuneKey(),
@@ -131,7 +131,7 @@ func quitKey() action { return bind("q", "quit", "quit", func() tea.Cmd { return
 
 func (m *model) numberKeys() action {
 	var keys []string
-	for id := range screenID(len(m.screens)) {
+	for id := range screenID(tabCount) {
 		keys = append(keys, id.key())
 	}
 	return newAction(strings.Join(keys, " "), "", "go to a screen", func(index int) tea.Cmd {

@@ -309,6 +309,7 @@ func (s *queryScreen) actions() []action {
 		when(inTables,
 			bind("enter", "columns", "list columns, or insert one's name", just(func() { s.openEntry(table, true) })),
 			bind("space", "", "", just(func() { s.openEntry(table, false) })),
+			w.profileKey(table),
 			bind("p", "peek at rows", "peek at a table's rows", func() tea.Cmd { return s.peek(table.table) }),
 		),
 		[]action{s.openKey()},

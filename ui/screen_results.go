@@ -27,8 +27,9 @@ const (
 type resultsScreen struct {
 	panes
 	// run and job are the query's, or a peek's.
-	run *record.Run
-	job Job
+	run   *record.Run
+	job   Job
+	order order
 	// row and column are the cursor; top and left are the first in sight.
 	row, top     int64
 	column, left int
@@ -52,7 +53,9 @@ func newResultsScreen(w *workspace) screen {
 func (s *resultsScreen) notify(e event) {
 	_, peeked := e.(rowsReplaced)
 	if _, replaced := e.(runReplaced); peeked || replaced && s.work.peek == nil {
-		s.stopSearch()
+		if s.reorder(order{}); s.work.isBusy(arranging) {
+			s.work.activity.cancel()
+		}
 		*s = resultsScreen{panes: s.panes, stopSearch: func() {}}
 	}
 }
@@ -66,12 +69,12 @@ func (s *resultsScreen) cell(row int64, column int) *Cell {
 	return &s.cells[y][x]
 }
 
-// read fetches a window of the job's rows. Then is not called if another run is on show by that time.
+// read fetches a window of the job's rows. Then is not called if other rows are on show by that time.
 func (s *resultsScreen) read(window Window, then func([][]Cell, error) tea.Cmd) tea.Cmd {
-	job := s.job
-	fetch := func() ([][]Cell, error) { return job.Cells(window) }
+	sheet := s.sheet()
+	fetch := func() ([][]Cell, error) { return sheet.Cells(window) }
 	return background(s.work, fetch, func(rows [][]Cell, err error) tea.Cmd {
-		if s.job != job {
+		if s.sheet() != sheet {
 			return nil
 		}
 		return then(rows, err)
@@ -127,6 +130,10 @@ func (s *resultsScreen) layout(cells, height int) block {
 	}
 	if len(s.widths) != len(s.run.Columns) {
 		s.widths = columnWidths(s.run.Columns, nil)
+	}
+	if mark := s.order.mark(s.order.column); mark != nil {
+		head := text.Plain.Text(s.run.Columns[s.order.column].Name).Width() + mark.Width() + 1
+		s.widths[s.order.column] = max(s.widths[s.order.column], head)
 	}
 	// A column takes at least four cells of the screen.
 	s.height, s.across = max(height-5, 1), cells/4+1
@@ -195,7 +202,9 @@ func (s *resultsScreen) draw(count int64, gutter int, widths []int, cells, heigh
 		rule = text.Cat(rule, text.Faint.Text("┼"), text.Faint.Repeat("─", width+2))
 	}
 	lines := []text.Line{
-		row(heading, nil, func(i int) text.Line { return text.Bold.Text(columns[i].Name) }),
+		row(heading, nil, func(i int) text.Line {
+			return text.Join(text.Gap(1), s.order.mark(i), text.Bold.Text(columns[i].Name))
+		}),
 		row(heading, nil, func(i int) text.Line { return text.Dim.Text(strings.ToLower(kindOf(columns[i].Type))) }),
 		text.Cat(rule, text.Faint.Repeat("─", cells)).Cut(0, cells-2),
 	}
@@ -214,6 +223,9 @@ func (s *resultsScreen) draw(count int64, gutter int, widths []int, cells, heigh
 	box := text.Box{Title: text.Plain.Text("Results"), Focused: true, Offset: int(s.top), Total: int(count) + 3}
 	if peek := s.work.peek; peek != nil {
 		box.Title = text.Cat(text.Plain.Text("Rows of "), text.Info.Text(peek.name))
+	}
+	if mark := s.order.mark(s.order.column); mark != nil {
+		box.Title = text.Dotted(box.Title, text.Cat(text.Change.Text("by "+columns[s.order.column].Name+" "), mark))
 	}
 	box.Note = text.Dim.Textf("row %s of %s · column %d of %d",
 		figure.Exact(min(s.row+1, count)), figure.Exact(count), s.column+1, len(columns))
@@ -249,12 +261,13 @@ func (s *resultsScreen) actions() []action {
 	copyValue := copyKey(s.copyValue)
 	copyValue.hint = "copy value"
 	return append(when(s.job != nil && s.height > 0,
+		bind("esc", "cancel", "", func() tea.Cmd { return just(w.activity.cancel)() }).when(w.isBusy(arranging)),
 		bindPair(leftRight, "move", "", right).labelled("←↑↓→"),
 		bindPair(upDown, "", "", func(step int) { down(int64(step)) }),
 		bindPair(pageKeys, "", "", func(step int) { down(int64(step * s.height)) }),
 		bindPair("0 $", "", "first and last column", func(step int) { right(step * len(s.widths)) }),
 		bind("enter", "whole row", "show the whole row", s.openRow),
-		w.searchKey(), w.exportKey(), copyValue,
+		s.sortKey(), s.countKey(), w.searchKey(), w.exportKey(), copyValue,
 		bind("Y", "copy row", "copy the row", s.copyRow),
 		bindPair(endKeys, "first, last row", "", func(step int) { down(int64(step) * s.job.RowCount()) }),
 	), w.runKey())
@@ -345,8 +358,8 @@ func (s *resultsScreen) readToCopy(column, columns int, then func([]Cell) tea.Cm
 
 // find reads the rows from the cursor to one end. That can take long, so it waits until the text has been typed.
 func (s *resultsScreen) find(needle string, direction int) tea.Cmd {
-	w, job := s.work, s.job
-	if job == nil || w.search.field != nil {
+	w, sheet := s.work, s.sheet()
+	if s.job == nil || w.search.field != nil {
 		return nil
 	}
 	s.stopSearch()
@@ -354,7 +367,7 @@ func (s *resultsScreen) find(needle string, direction int) tea.Cmd {
 	s.stopSearch = stop
 	from := s.row + int64(direction)
 	w.say("Searching…")
-	search := func() (*Place, error) { return job.Find(ctx, needle, from, direction < 0) }
+	search := func() (*Place, error) { return sheet.Find(ctx, needle, from, direction < 0) }
 	return background(w, search, func(found *Place, err error) tea.Cmd {
 		if ctx.Err() != nil || !w.succeeded(err) {
 			return nil

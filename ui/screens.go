@@ -21,6 +21,10 @@ const (
 	onResults
 	onSuite
 	onTune
+	onProfile
+
+	// tabCount counts the screens that have one. The others are opened by a key of another screen.
+	tabCount = int(onProfile)
 )
 
 // screenTable is the one list of screens. The tabs, the number keys and the help are made from it.
@@ -37,9 +41,18 @@ var screenTable = [...]struct {
 	onResults:  {"Results", "Rows", newResultsScreen},
 	onSuite:    {"TPC-H", "TPC-H", newSuiteScreen},
 	onTune:     {"Tune", "Tune", newTuneScreen},
+	onProfile:  {"Profile", "", newProfileScreen},
 }
 
 func (id screenID) key() string { return strconv.Itoa(int(id) + 1) }
+
+// tab is the one that is marked while the screen is active.
+func (id screenID) tab() screenID {
+	if id == onProfile {
+		return onQuery
+	}
+	return id
+}
 
 // hint is a link to the screen.
 func (id screenID) hint(wording string) text.Line { return keyHint(id.key(), wording).Tag(id) }

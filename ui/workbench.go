@@ -20,6 +20,11 @@ type Workbench interface {
 	AddSource(ctx context.Context, arg string, progress func(done, total int64)) error
 	// Tables lists the tables of all sources.
 	Tables(ctx context.Context, settings Settings) ([]Table, error)
+	// Profile reads a table. It calls progress with the profile so far, first from metadata alone, and with how many
+	// steps of how many are done. If it is cancelled, it may give what it has with the error.
+	Profile(
+		ctx context.Context, table string, settings Settings, progress func(so *record.Profile, done, total int),
+	) (*record.Profile, error)
 	// Tokens splits SQL for highlighting. Text between tokens is drawn plain.
 	Tokens(sql string) []Token
 	// Parameters lists the names of a query's parameters.
@@ -77,20 +82,41 @@ type Workbench interface {
 	Export(ctx context.Context, export Export) (note string, err error)
 }
 
-// Job is a query that is running or has run. Only Cells, Find and Close may block.
+// Job is a query that is running or has run. Record, Done and RowCount never block.
 type Job interface {
+	// Sheet is the rows that are buffered so far. Its Close cancels the query if it still runs, and waits for it.
+	Sheet
 	// Record returns a copy of the record as it stands. It is never nil.
 	Record() *record.Run
 	// Done is closed once the record is final and is in the history.
 	Done() <-chan struct{}
-	// RowCount says how many result rows are buffered so far.
+	// Sort gives the whole result in the order of a column, with NULLs last, and ties in the order that they had.
+	Sort(ctx context.Context, column int, descending bool) (Sheet, error)
+	// Count counts a column's values in the whole result, and gives at most so many of them.
+	Count(ctx context.Context, column, most int) (*Counts, error)
+}
+
+// Sheet is the rows of a result, in some order.
+type Sheet interface {
 	RowCount() int64
-	// Cells returns those of the buffered rows and columns that are in a window.
+	// Cells returns those of the rows and columns that are in a window.
 	Cells(window Window) ([][]Cell, error)
 	// Find looks for text in any letter case, from a row to one end of the result. It gives nil if no value has it.
 	Find(ctx context.Context, needle string, from int64, backwards bool) (*Place, error)
-	// Close cancels the query if it still runs, waits for it, and frees its rows.
+	// Close frees the rows.
 	Close() error
+}
+
+// Counts are a column's most frequent values, out of Distinct in Rows. NULL counts as a value.
+type Counts struct {
+	Values         []ValueCount
+	Distinct, Rows int64
+}
+
+// ValueCount is a value, and the number of rows that have it.
+type ValueCount struct {
+	Cell
+	Rows int64
 }
 
 // Window is a part of a result. Its size bounds the memory that reading it takes.

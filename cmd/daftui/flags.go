@@ -91,10 +91,15 @@ type engineFlags struct {
 }
 
 func (f *engineFlags) register(command *cobra.Command) {
+	f.registerOnly(command, func(string) bool { return true })
+}
+
+// registerOnly adds the flags of the settings that a command heeds.
+func (f *engineFlags) registerOnly(command *cobra.Command, heeds func(name string) bool) {
 	command.Flags().SortFlags = false
 	f.settings = setting.Defaults()
 	for _, entry := range setting.Table {
-		if entry.Usage == "" {
+		if entry.Usage == "" || !heeds(entry.Name) {
 			continue
 		}
 		flag := command.Flags().VarPF(entry.Of(&f.settings), entry.Name, "", entry.Usage)

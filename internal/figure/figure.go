@@ -99,7 +99,7 @@ func Seconds(s float64) string {
 // Percent shows neither 0% for a little nor 100% for nearly all.
 func Percent(fraction float64) string {
 	switch {
-	case fraction > 0 && fraction < 0.005:
+	case fraction > 0 && fraction <= 0.005:
 		return "<1%"
 	case fraction >= 0.995 && fraction < 1:
 		return "99%"
@@ -113,6 +113,20 @@ func Factor(ratio float64) string {
 		return fmt.Sprintf("%.1f", ratio)
 	}
 	return Count(int64(min(math.Round(ratio), 1e18)))
+}
+
+// ExcerptCharacters is as much of a value as a summary shows.
+const ExcerptCharacters = 200
+
+// Excerpt cuts a long value, and then ends it with an ellipsis.
+func Excerpt(value string) string {
+	characters := 0
+	for at := range value {
+		if characters++; characters > ExcerptCharacters {
+			return value[:at] + "…"
+		}
+	}
+	return value
 }
 
 func short(value float64) string {

@@ -51,6 +51,7 @@ var mayImport = map[string]string{
 	"engine/internal/operator": expressions + "engine/internal/exchange",
 	"engine/internal/backend":  settings + "internal/sqlerr internal/param planner/dialect",
 	"engine/internal/held":     "internal/figure internal/machine engine/internal/backend engine/internal/exchange",
+	"engine/internal/outline":  values + records + "planner/catalog",
 	"engine/internal/native": values + settings + "internal/arrowtype planner/catalog planner/dialect " +
 		"planner/parse planner/syntax sources engine/internal/backend engine/internal/exchange engine/internal/held",
 	"engine/internal/route": values + settings + "planner/dialect planner/parse " +

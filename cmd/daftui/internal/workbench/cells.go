@@ -14,30 +14,39 @@ import (
 // cells spells a part of the result. It holds one page at a time, and keeps only the start of a long value.
 func (b *buffer) cells(window ui.Window) (rows [][]ui.Cell, err error) {
 	end := min(window.Row+int64(window.Rows), b.count.Load())
-	var value []byte
 	for next := window.Row; next >= 0 && next < end; next = window.Row + int64(len(rows)) {
 		batch, err := b.from(next)
 		if err != nil {
 			return nil, err
 		}
-		columns := batch.Columns()
-		columns = columns[min(window.Column, len(columns)):min(window.Column+window.Columns, len(columns))]
-		start := len(rows)
-		for range min(batch.NumRows(), end-next) {
-			rows = append(rows, make([]ui.Cell, len(columns)))
-		}
-		for c, column := range columns {
-			spell, isNull := export.Spell(column), export.NullTest(column)
-			for i, row := range rows[start:] {
-				if row[c].Null = isNull(i); !row[c].Null {
-					value = spell(value[:0], i)
-					row[c] = cutCell(value, window.ValueBytes)
-				}
-			}
+		spell := cellSpeller(batch, window)
+		for row := range int(min(batch.NumRows(), end-next)) {
+			rows = append(rows, spell(row))
 		}
 		batch.Release()
 	}
 	return rows, nil
+}
+
+// cellSpeller gives a function that spells a window's columns of a row.
+func cellSpeller(batch arrow.Record, window ui.Window) func(row int) []ui.Cell {
+	columns := batch.Columns()
+	columns = columns[min(window.Column, len(columns)):min(window.Column+window.Columns, len(columns))]
+	spellers, nulls := make([]export.Speller, len(columns)), make([]func(int) bool, len(columns))
+	for c, column := range columns {
+		spellers[c], nulls[c] = export.Spell(column), export.NullTest(column)
+	}
+	var value []byte
+	return func(row int) []ui.Cell {
+		cells := make([]ui.Cell, len(columns))
+		for c := range cells {
+			if cells[c].Null = nulls[c](row); !cells[c].Null {
+				value = spellers[c](value[:0], row)
+				cells[c] = cutCell(value, window.ValueBytes)
+			}
+		}
+		return cells
+	}
 }
 
 // EscapeFormula puts a quote before a value that a spreadsheet would execute, as exported CSV does.
@@ -59,7 +68,18 @@ func cutCell(value []byte, limit int) ui.Cell {
 
 // find searches whole values in any letter case, a page at a time, from a row to one end of the result.
 func (b *buffer) find(ctx context.Context, needle string, from int64, backwards bool) (*ui.Place, error) {
+	return b.seek(ctx, from, backwards, matchColumns(needle))
+}
+
+// matcher gives, for a page, a function that finds the first column in which a row matches, or -1.
+type matcher func(arrow.Record) func(row int) int
+
+func matchColumns(needle string) matcher {
 	wanted := bytes.ToLower([]byte(needle))
+	return func(batch arrow.Record) func(int) int { return matchColumn(batch, wanted) }
+}
+
+func (b *buffer) seek(ctx context.Context, from int64, backwards bool, match matcher) (*ui.Place, error) {
 	for from >= 0 && from < b.count.Load() && ctx.Err() == nil {
 		batch, first, err := b.pageOf(from)
 		if err != nil {
@@ -69,9 +89,9 @@ func (b *buffer) find(ctx context.Context, needle string, from int64, backwards 
 		if backwards {
 			step, end = -1, -1
 		}
-		matcher := matchColumn(batch, wanted)
+		columnOf := match(batch)
 		for ; from-first != end; from += step {
-			if column := matcher(int(from - first)); column >= 0 {
+			if column := columnOf(int(from - first)); column >= 0 {
 				batch.Release()
 				return &ui.Place{Row: from, Column: column}, nil
 			}

@@ -20,6 +20,8 @@ type job struct {
 	rows   *buffer
 	cancel context.CancelFunc
 	done   chan struct{}
+	// settings bound the work of sorting and counting its rows.
+	settings engine.Settings
 	// snapshot gives the record: first a stand-in, then the running query's, then the final one.
 	snapshot atomic.Pointer[func() *record.Run]
 }
@@ -30,6 +32,8 @@ func (w *Workbench) Start(ctx context.Context, query ui.Query, settings ui.Setti
 	request.Digest = true
 	ctx, end := w.begin(ctx)
 	j := &job{rows: newBuffer(cmp.Or(request.Settings.SpillDir, machine.SpillDir())), done: make(chan struct{})}
+	given := request.Settings
+	j.settings = engine.Settings{MemoryLimit: given.MemoryLimit, Threads: given.Threads, SpillDir: given.SpillDir}
 	ctx, j.cancel = context.WithCancel(ctx)
 	standIn := &record.Run{
 		Format: record.Format, Version: record.Version, SQL: redact.SQL(request.SQL), Label: request.Label,

@@ -1,0 +1,23 @@
+SELECT
+  i AS id,
+  i % 3 = 0 AS flag,
+  CASE WHEN i % 10 > 0 THEN (['paid', 'paid', 'open', ''])[1 + i % 4] END AS status,
+  CASE i % 100 WHEN 0 THEN 'nan'::float8 WHEN 1 THEN 'inf' WHEN 2 THEN '-inf' ELSE i % 4 END AS measure,
+  CASE WHEN i % 2 = 0 THEN 1.7e308::float8 ELSE -1.7e308::float8 END AS huge,
+  'nan'::real AS never_finite,
+  NULL::int AS only_null,
+  (i % 30 * 0.01)::decimal(4, 2) AS discount,
+  9223372036854775807 - i AS top,
+  DATE '2020-01-01' + (i / 100)::int AS day,
+  TIMESTAMP '2024-01-01' + i * INTERVAL '1 second' AS moment,
+  TIMESTAMPTZ '2024-01-01 00:00+00' + i % 48 * INTERVAL '1 hour' AS instant,
+  TIME '08:00' + i % 2 * INTERVAL '1 hour' AS clock,
+  i % 40 * INTERVAL '1 day' AS wait,
+  '00000000-0000-0000-0000-000000000001'::uuid AS key,
+  '\x00ff'::bytea AS bytes,
+  range(i % 4) AS list,
+  MAP {'a': i % 2} AS map,
+  CASE WHEN i % 2 = 0 THEN {'x': i % 7, 'it''s': {'deep': 'c' || i % 3}} END AS nested,
+  i % 5 AS "we""ird na.me'); --",
+  repeat('é', 300 + i % 2) AS t
+FROM range(6000) AS r(i)
