@@ -119,7 +119,7 @@ func (s *studio) compareScene() {
 // tuneScene tunes a query that reads all of a table for one week's rows.
 func (s *studio) tuneScene() {
 	s.link("screenshots/one-week.sql", "one-week.sql")
-	s.start(terminal{130, 24, "dark"}, "tpch:0.5", "-f", "one-week.sql")
+	s.start(terminal{130, 22, "dark"}, "tpch:0.5", "-f", "one-week.sql")
 	s.press("t")
 	s.await(`^.*● tuning`)
 	s.await(`^.*○ planned`)
