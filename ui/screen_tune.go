@@ -103,6 +103,8 @@ func (w *workspace) use(e record.Experiment) tea.Cmd {
 		switch w.say("The next runs have %s; r runs the query.", e.Change); e.Kind {
 		case record.ExperimentMemory:
 			w.settings.MemoryLimit = *e.Run.Settings.MemoryLimitBytes
+		case record.ExperimentIndex: // It may have been timed on the other engine, which the runs do not change to.
+			w.say("The next runs read a copy with that index; r runs the query.")
 		case record.ExperimentJoinOrder:
 			w.joinOrder = e.Run.Settings.JoinOrder
 			w.say("The next runs are %s; r runs the query.", e.Change)
