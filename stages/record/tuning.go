@@ -130,6 +130,8 @@ type JoinRank struct {
 	// Rank is one more than the number of orders that were confirmed to be faster. Of counts the planner's too.
 	Rank int `json:"rank"`
 	Of   int `json:"of"`
+	// Unproven counts the orders that seemed faster, but had too few runs to prove it.
+	Unproven int `json:"unproven,omitempty"`
 	// Times has each order's time over the planner's, from the least. One that was cut off has that at which it was.
 	Times []float64 `json:"times"`
 }
@@ -176,7 +178,11 @@ func (r JoinRank) String() string {
 	if last := r.Rank % 10; last >= 1 && last <= 3 && r.Rank%100/10 != 1 {
 		suffix = [...]string{"st", "nd", "rd"}[last-1]
 	}
-	return fmt.Sprintf("the planner's is %d%s of %d", r.Rank, suffix, r.Of)
+	words := fmt.Sprintf("the planner's is %d%s of %d", r.Rank, suffix, r.Of)
+	if r.Unproven > 0 {
+		words += fmt.Sprintf(", but %d more may be faster", r.Unproven)
+	}
+	return words
 }
 
 // Rank puts the winners first and the changes that give other rows last, and within each part the quickest first.

@@ -197,19 +197,22 @@ func (s *tuning) tryOrders(ctx context.Context, groups []record.JoinGroup, order
 // screenOrders gives the orders that it has run. The query as it is runs in between, since the machine's speed drifts.
 func (s *tuning) screenOrders(ctx context.Context, orders []*joinOrder, until time.Time) (screened []*joinOrder) {
 	const ordersPerBaseline = 4
-	var baseline *record.Run
+	baseline := s.result.Baseline.Run
 	for i, o := range orders {
 		var run *record.Run
 		var err error
-		if s.announce(o.change()); i%ordersPerBaseline == 0 {
+		limit := tuneCutOff*s.once + cutOffGrace
+		if s.announce(o.change()); time.Now().After(until) || s.left()-s.once-limit < s.timeToProve(screened) {
+			err = errors.New(outOfBudget)
+		} else if i%ordersPerBaseline == 0 && len(s.result.Experiments) > 0 {
 			baseline, err = s.probeBaseline(ctx)
+			limit = tuneCutOff*s.once + cutOffGrace
 		}
-		if err != nil || time.Now().After(until) {
+		if err != nil {
 			rest := figure.Plural(len(orders)-i, "other join order")
-			s.giveUp(ctx, record.ExperimentJoinOrder, rest, cmp.Or(err, errors.New(outOfBudget)))
+			s.giveUp(ctx, record.ExperimentJoinOrder, rest, err)
 			break
 		}
-		limit := tuneCutOff*s.once + cutOffGrace
 		if run, err = s.probe(ctx, s.forcing(o).query.Settings, limit); err != nil {
 			s.giveUp(ctx, record.ExperimentJoinOrder, o.change(), err)
 			continue
@@ -224,6 +227,27 @@ func (s *tuning) screenOrders(ctx context.Context, orders []*joinOrder, until ti
 	return screened
 }
 
+// timeToProve is what the race of the best order so far will take, if one seems far faster. Trying more orders must
+// leave that, or a slow query would end with a list of guesses.
+func (s *tuning) timeToProve(screened []*joinOrder) time.Duration {
+	const spare = 1.1
+	best := 0.0
+	for _, o := range screened {
+		if o.mayBeFaster() {
+			best = max(best, *o.comparison.Speedup)
+		}
+	}
+	if best == 0 {
+		return math.MinInt64
+	}
+	return time.Duration(spare * float64(1+record.FewestRounds(s.verdicts)) * (1 + 1/best) * float64(s.once))
+}
+
+func (o *joinOrder) mayBeFaster() bool {
+	return o.comparison.Verdict == record.Unproven && o.comparison.Rows == record.Agree &&
+		figure.Value(o.comparison.Speedup) > promisingSpeedup
+}
+
 func rankOf(group int, orders []*joinOrder) record.JoinRank {
 	rank := record.JoinRank{Rank: 1, Times: []float64{1}}
 	for _, o := range orders {
@@ -233,6 +257,8 @@ func rankOf(group int, orders []*joinOrder) record.JoinRank {
 		c := o.comparison
 		if c.Verdict == record.Faster && c.Rows == record.Agree {
 			rank.Rank++
+		} else if o.mayBeFaster() {
+			rank.Unproven++
 		}
 		seconds := figure.Value(cmp.Or(c.CutOffSeconds, c.Candidate.Timing.Median))
 		rank.Times = append(rank.Times, seconds / *c.Baseline.Timing.Median)

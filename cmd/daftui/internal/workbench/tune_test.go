@@ -166,6 +166,27 @@ func TestAChangeWinsOnlyIfItsSecondRaceEnds(t *testing.T) {
 	}
 }
 
+func TestScreeningLeavesTimeToProveAPromisingOrder(t *testing.T) {
+	s := &tuning{once: time.Second, verdicts: 1}
+	orderWith := func(seconds float64) *joinOrder {
+		run := func(seconds float64) []*record.Run { return []*record.Run{{Status: record.Done, Seconds: &seconds}} }
+		c := record.Compare(run(1), run(seconds))
+		c.Rows = record.Agree
+		return &joinOrder{comparison: c}
+	}
+	orders := []*joinOrder{orderWith(1.01), orderWith(3)}
+	if needed := s.timeToProve(orders); needed > 0 {
+		t.Errorf("it keeps %s for no order", needed)
+	}
+	orders = append(orders, orderWith(0.25))
+	if needed := s.timeToProve(orders); needed < 7500*time.Millisecond || needed > 9*time.Second {
+		t.Errorf("it keeps %s for a warm-up and five rounds of 1.25 s", needed)
+	}
+	if rank := rankOf(0, orders).String(); rank != "the planner's is 1st of 4, but 1 more may be faster" {
+		t.Error(rank)
+	}
+}
+
 func TestEditsOfTablesInFrom(t *testing.T) {
 	for table, want := range map[string]string{
 		"orders":                      "(SELECT * FROM copy WHERE a = 1) AS orders",
