@@ -194,6 +194,10 @@ func (h *handle) complete(run *record.Run) {
 		run.Warnings = append(run.Warnings, "Spark sent no metrics, so the final plan is not known")
 		return
 	}
+	if h.watch.hasRepeats() {
+		run.Warnings = append(run.Warnings, "some tasks ran more than once, as after the loss of an executor; the "+
+			"result is whole, but the operators' figures may count them twice, which those of the event log do not")
+	}
 	works := h.watch.works(record.Done)
 	apart := reportInterval
 	if *run.Seconds > longQuery.Seconds() {

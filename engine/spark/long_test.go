@@ -122,11 +122,13 @@ func TestRealServerOutlivesAPausedReader(t *testing.T) {
 // One of two executors is killed after it has written its part of a shuffle, which Spark must then write again.
 func TestRealServerOutlivesAnExecutor(t *testing.T) {
 	skipUnlessSlow(t)
-	s := startServer(t, "local-cluster[2,1,1024]", "spark.sql.adaptive.coalescePartitions.enabled=false")
+	s := startServer(t, "local-cluster[2,1,1024]", "spark.sql.adaptive.coalescePartitions.enabled=false",
+		"spark.scheduler.minRegisteredResourcesRatio=1", "spark.scheduler.maxRegisteredResourcesWaitingTime=120s")
 	b := open(t, addressOf(s.port), nil, Options{UI: s.uiAddress()})
-	query := adaptive("SELECT count(*), sum(n), max(reflect('java.lang.Thread', 'sleep', 100L + n - n)) FROM " +
+	query := adaptive("SELECT count(*), sum(n) FROM " +
 		"(SELECT id % 200 AS k, count(*) AS n FROM range(0, 100000, 1, 8) " +
-		"WHERE id % 12500 > 0 OR reflect('java.lang.Thread', 'sleep', 1500L) IS NOT NULL GROUP BY 1)")
+		"WHERE id % 12500 > 0 OR reflect('java.lang.Thread', 'sleep', 1500L) IS NOT NULL GROUP BY 1) " +
+		"WHERE reflect('java.lang.Thread', 'sleep', n DIV 5) IS NOT NULL")
 	query.Partitions = 16
 	h, err := b.Start(t.Context(), query)
 	must(t, err)
@@ -141,7 +143,7 @@ func TestRealServerOutlivesAnExecutor(t *testing.T) {
 	must(t, syscall.Kill(victim, syscall.SIGKILL))
 
 	rows, live, err := readToEnd(h)
-	if must(t, err); rows[0] != "200|100000|null" {
+	if must(t, err); rows[0] != "200|100000" {
 		t.Errorf("got %v", rows)
 	}
 	logged := s.awaitLogged(t, "SELECT count(*)")
@@ -149,7 +151,9 @@ func TestRealServerOutlivesAnExecutor(t *testing.T) {
 	if scan := logged.Stages[0]; *scan.TasksDone != 8 || *scan.Root.Children[0].Children[0].Rows != 100_000 {
 		t.Error("the log's figures count a task twice")
 	}
-	if len(logged.Warnings) != 1 || !strings.Contains(logged.Warnings[0], "more than once") {
-		t.Error("no task ran again")
+	for _, run := range []*record.Run{live, logged} {
+		if len(run.Warnings) != 1 || !strings.Contains(run.Warnings[0], "more than once") {
+			t.Errorf("the warnings are %q", run.Warnings)
+		}
 	}
 }

@@ -58,6 +58,16 @@ func (p *progressWatch) observe(stages []connect.StageProgress, now float64) {
 	p.progress = max(p.progress, 0.99*done/float64(max(1, count, p.plannedStages)))
 }
 
+// hasRepeats reports whether some task ended more than once. Spark counts every ending as a task done.
+func (p *progressWatch) hasRepeats() bool {
+	for _, w := range p.seen {
+		if w.TasksDone > w.Tasks {
+			return true
+		}
+	}
+	return false
+}
+
 // works gives the stages in order of id, for a run of the given status.
 func (p *progressWatch) works(run record.Status) []*plan.Work {
 	var works []*plan.Work

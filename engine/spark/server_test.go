@@ -99,6 +99,9 @@ func startServer(t *testing.T, master string, settings ...string) *server {
 	t.Cleanup(func() {
 		_ = command.Process.Kill()
 		<-exited
+		if text, _ := os.ReadFile(log.Name()); t.Failed() {
+			t.Logf("the server's log ends:\n%s", text[max(0, len(text)-3000):])
+		}
 	})
 	eventually(t, "the server starts", func() bool {
 		text, _ := os.ReadFile(log.Name())

@@ -14,8 +14,10 @@ import (
 )
 
 const (
-	// chunkBytes is the largest piece in which Spark is asked to send a batch of rows.
-	chunkBytes = 1 << 20
+	// chunkBytes is the largest piece in which Spark is asked to send a batch of rows. The driver keeps each piece
+	// in an array until it is sent, and Java's collector lays arrays into regions of 1 MiB or more. Eight of these fill
+	// one, where an array of 1 MiB would take two, and a paused reader would cost the driver twice its result.
+	chunkBytes = 127 << 10
 	// ReleaseTimeout bounds the calls that are made after the caller's context has ended.
 	ReleaseTimeout = 3 * time.Second
 )
