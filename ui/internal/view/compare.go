@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -89,8 +90,8 @@ func CompareTotals(c *record.Comparison, cells int) []text.Line {
 		if change.Baseline != c.Baseline.Name && change.Name != record.SettingSQL {
 			room := (cells - len(change.Name) - 5) / 2
 			lines = append(lines,
-				text.Cat(text.Dim.Text(change.Name+": "), baselineStyle.Text(change.Baseline).Clip(room),
-					text.Faint.Text(" → "), candidateStyle.Text(change.Candidate).Clip(room)))
+				text.Cat(text.Dim.Text(change.Name+": "), baselineStyle.Text(cmp.Or(change.Baseline, notSet)).Clip(room),
+					text.Faint.Text(" → "), candidateStyle.Text(cmp.Or(change.Candidate, notSet)).Clip(room)))
 		}
 	}
 	if spark := onSpark(c.Candidate.Run.Settings); spark != "" && spark == onSpark(c.Baseline.Run.Settings) {
@@ -98,6 +99,9 @@ func CompareTotals(c *record.Comparison, cells int) []text.Line {
 	}
 	return lines
 }
+
+// notSet stands for a setting that only the other side of a comparison has.
+const notSet = "–"
 
 // onSpark names the shuffle partitions, since merging too many of them can be all that adaptive execution gains.
 func onSpark(settings record.Settings) string {

@@ -122,7 +122,7 @@ func settingsTable(c *record.Comparison) *document.Table {
 	for _, change := range c.Settings {
 		if change.Name != record.SettingSQL {
 			t.Rows = append(t.Rows, document.Row{Cells: document.Cells(text.Dim.Text(change.Name),
-				text.Plain.Text(change.Baseline), text.Plain.Text(change.Candidate))})
+				text.Plain.Text(cmp.Or(change.Baseline, notSet)), text.Plain.Text(cmp.Or(change.Candidate, notSet)))})
 		}
 	}
 	return t
