@@ -91,7 +91,8 @@ func (s *sparkSite) protect(ctx context.Context, path string) {
 func pathsInSQL(sql string) (paths []string) {
 	parts := strings.Split(sql, "`")
 	for i := 1; i < len(parts); i++ {
-		if strings.HasSuffix(strings.ToLower(parts[i-1]), "parquet.") {
+		isFormat := func(format string) bool { return strings.HasSuffix(strings.ToLower(parts[i-1]), format+".") }
+		if slices.ContainsFunc([]string{"parquet", "delta", "csv", "json"}, isFormat) {
 			paths = append(paths, parts[i])
 		}
 	}

@@ -166,7 +166,8 @@ func (s *session) makeView(ctx context.Context, view View) error {
 	}
 	cannotRead := func(reason string) *sqlerr.Error {
 		return sqlerr.New("Spark cannot read table %s at %s: %s", view.Name, view.Path, reason).
-			WithHint("the path must lead to Parquet files on the driver and on every executor")
+			WithHint("the path must lead to Parquet files on the driver and on every executor; " +
+				"CSV and JSON lines are for the local engine")
 	}
 	switch refusal, refused := errors.AsType[*connect.ServerError](err); {
 	case errors.Is(err, errNoFiles):
