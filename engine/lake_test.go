@@ -22,6 +22,9 @@ import (
 // not installed.
 func writeLake(t *testing.T, writer string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("the writers take seconds to start")
+	}
 	installed := cmp.Or(os.Getenv("DAFTUI_LAKE"), filepath.Join(os.TempDir(), "daftui-checks", "lake"))
 	python := filepath.Join(installed, writer, "bin", "python")
 	if _, err := os.Stat(python); err != nil {

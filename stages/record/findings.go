@@ -27,6 +27,7 @@ const (
 	FindingUnindexedSplit   = "unindexed_split"
 	FindingTinyFiles        = "tiny_files"
 	FindingTooManyRequests  = "too_many_requests"
+	FindingDeletedRows      = "deleted_rows"
 	FindingUnpushedFilter   = "unpushed_filter"
 	FindingMissedPartition  = "missed_partition"
 	FindingUnsorted         = "unsorted"
@@ -85,6 +86,7 @@ func (r *Run) Findings() []Finding {
 	findings := slices.Concat(
 		d.fanOuts(), d.unjoinedTables(), d.costlyJoins(), d.costlyExpressions(), d.needlessDistincts(),
 		d.spill(), d.wastefulScans(), d.eachScan(d.unindexedSplit), d.eachScan(d.smallReads),
+		d.eachScan(d.deletedRows),
 	)
 	findings = slices.Concat(findings, d.slowPlanning(findings), d.skew(findings))
 	findings = slices.Concat(findings, d.slowOperator(findings), d.misestimates())

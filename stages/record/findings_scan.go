@@ -62,6 +62,30 @@ func (d diagnosis) tinyFiles(o placed) []Finding {
 	return []Finding{finding.costing(seconds)}
 }
 
+// deletedRows finds a scan of which much is rows that a table's log has deleted. Their cost is their share of its time.
+func (d diagnosis) deletedRows(o placed) []Finding {
+	const fewestRows, leastDeleted = 10_000, 0.25
+	deleted, read := o.Scan.RowsDeleted, figure.Value(o.Scan.RowsRead)
+	share := float64(deleted) / float64(max(read, deleted, 1))
+	if deleted < fewestRows || share < leastDeleted {
+		return nil
+	}
+	advice := "Have its writer rewrite those files: OPTIMIZE or REORG TABLE ... APPLY (PURGE)."
+	if o.Scan.Format == "iceberg" {
+		advice = "Have its writer rewrite those files: rewrite_data_files."
+	}
+	problem := fmt.Sprintf("%s read %s rows, and %s of them are deleted but still in their files.",
+		o.subject(), figure.Exact(read), percent(share))
+	finding := d.finding(o, FindingDeletedRows, problem, advice).about(percent(share))
+	if o.Seconds == nil {
+		return []Finding{finding}
+	}
+	if seconds := share * o.ownSeconds(nil); seconds >= max(leastSeconds, leastShare*d.total) {
+		return []Finding{finding.costing(seconds)}
+	}
+	return nil
+}
+
 // ownSeconds is an operator's time without that of its expressions, but for those in some spans.
 func (o *Operator) ownSeconds(with []TextSpan) float64 {
 	seconds := figure.Value(o.Seconds)

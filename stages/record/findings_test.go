@@ -51,6 +51,11 @@ func (h healthy) plan(planning record.Planning) {
 	h.Planning, h.PlanningSeconds, h.Seconds = &planning, record.Known(0.9), record.Known(1.0)
 }
 
+func (h healthy) deleteRows(rows int64, seconds float64) {
+	h.parts.Scan.Format, h.parts.Scan.RowsRead, h.parts.Scan.RowsDeleted = "iceberg", count(1_000_000), rows
+	*h.parts.Seconds = seconds
+}
+
 // lackIndex has the scan of sales read all rows for want of an index, in a call that takes most of its time.
 func (h healthy) lackIndex(seconds float64) {
 	call := record.TextSpan{Length: 11}
@@ -179,6 +184,12 @@ func TestFindings(t *testing.T) {
 			"tiny_files: Scan parts #1 reads 2,000 files of 4.0 KiB on average. Merge them into fewer, larger files."},
 		{"tiny files that were skipped",
 			func(h healthy) { h.parts.Scan.Files, h.parts.Scan.FilesSkipped = count(174), count(173) }, ""},
+		{"deleted rows", func(h healthy) { h.deleteRows(400_000, 1) },
+			"deleted_rows: Scan parts #1 read 1,000,000 rows, and 40% of them are deleted but still in their files. " +
+				"Have its writer rewrite those files: rewrite_data_files."},
+		{"deleted rows that cost little", func(h healthy) { h.deleteRows(400_000, 0.001) }, ""},
+		{"few deleted rows", func(h healthy) { h.deleteRows(100_000, 1) },
+			"slow_operator: Scan parts #1 took 96% of the time."},
 		{"many large files",
 			func(h healthy) { h.parts.Scan.Files, h.parts.Scan.FileBytes = count(2000), count(2000<<24) }, ""},
 

@@ -200,6 +200,8 @@ type Scan struct {
 	RowsSkippedByPageIndex int64 `json:"rows_skipped_by_page_index,omitempty"`
 	// Remote is what the scan asked of a remote store. What opening the table asked is in Planning.
 	Remote *Traffic `json:"remote,omitempty"`
+	// RowsDeleted are among RowsRead. A table's log has deleted them, but their files still hold them.
+	RowsDeleted int64 `json:"rows_deleted,omitempty"`
 	// A scan of nested columns reads LeavesRead of their leaves. Leaves names them; a long list is cut.
 	Leaves        []string `json:"leaves,omitempty"`
 	LeavesRead    int64    `json:"leaves_read,omitempty"`

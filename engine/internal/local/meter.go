@@ -172,7 +172,7 @@ func describeScan(into *record.Scan, scan catalog.Scan, started, allTasks bool) 
 		into.RowsSkippedByPageIndex = summary.RowsSkippedByPageIndex
 	}
 	if started {
-		into.RowsRead = record.Known(summary.RowsRead)
+		into.RowsRead, into.RowsDeleted = record.Known(summary.RowsRead), summary.RowsDeleted
 	}
 	if started && (hasFiles || summary.BytesRead > 0) {
 		into.BytesRead = record.Known(summary.BytesRead)

@@ -190,7 +190,10 @@ func (q *query) sample(n *stages.Scan, rows int64, columns []expr.ColumnID) (sta
 			return stages.Sample{}, err
 		}
 	}
-	sample.RowsRead = scan.Summary().RowsRead
+	summary := scan.Summary()
+	if sample.RowsRead = summary.RowsRead; n.Table.Rows().Exact { // Then the table's size is without its deleted rows.
+		sample.RowsRead -= summary.RowsDeleted
+	}
 	for i, id := range columns {
 		sample.Columns[id] = measureColumn(&sketches[i])
 	}

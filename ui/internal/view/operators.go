@@ -250,6 +250,9 @@ func (s *sheet) scan(run *record.Run, scan *record.Scan) {
 	s.say("index", strings.Join(scan.Indexes, ", "))
 	s.say("table rows", optional(scan.TableRows, figure.Exact))
 	s.say("rows read", optional(scan.RowsRead, figure.Exact))
+	if scan.RowsDeleted > 0 {
+		s.say("deleted rows", figure.Exact(scan.RowsDeleted))
+	}
 	s.say("bytes read", optional(scan.BytesRead, figure.Bytes))
 	s.files(scan)
 	if scan.RowGroupsRead != nil || scan.RowGroupsSkipped != nil {
