@@ -248,6 +248,9 @@ func (f *avroFile) records(read func(avroValue) error) error {
 	return nil
 }
 
+// inflaters are used again, since pyiceberg makes a block of each record.
+var inflaters = sync.Pool{New: func() any { return flate.NewReader(nil) }}
+
 var zstandard = sync.OnceValues(func() (*zstd.Decoder, error) {
 	return zstd.NewReader(nil, zstd.WithDecoderMaxMemory(1<<30))
 })
@@ -257,7 +260,12 @@ func decompress(codec string, block []byte) ([]byte, error) {
 	case "", "null":
 		return block, nil
 	case "deflate":
-		return io.ReadAll(flate.NewReader(bytes.NewReader(block)))
+		inflater := inflaters.Get().(io.Reader)
+		defer inflaters.Put(inflater)
+		if err := inflater.(flate.Resetter).Reset(bytes.NewReader(block), nil); err != nil {
+			return nil, err
+		}
+		return io.ReadAll(inflater)
 	case "snappy":
 		end := max(len(block)-crc32.Size, 0)
 		plain, err := snappy.Decode(nil, block[:end])

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+	"github.com/zeebo/xxh3"
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/memory"
@@ -79,7 +80,8 @@ type keyReader struct {
 	account *memory.Account
 	// request asks for the key's columns, and then for the row's position.
 	request lake.Request
-	key     []byte
+	keys    []byte
+	warmed  uint64
 }
 
 func (d *equalityDeletes) readKeys(ctx context.Context, account *memory.Account, file *entry) (*keyReader, error) {
@@ -101,20 +103,31 @@ func (d *equalityDeletes) readKeys(ctx context.Context, account *memory.Account,
 	return r, nil
 }
 
-// each passes the key and the position of each row to use. The key is lent.
-func (r *keyReader) each(ctx context.Context, use func(key []byte, position int64) error) error {
+// each passes each row's key, the hash of that, and its position to use, which will look it up in a table.
+func (r *keyReader) each(
+	ctx context.Context, in *keyTable, use func(key []byte, hash uint64, position int64) error,
+) error {
+	const step = 64
+	var hashes [step]uint64
+	var ends [step + 1]int
 	appenders := make([]vector.ItemAppender, r.request.Output-1)
 	return r.request.Read(ctx, r.table, r.account, func(b *vector.Batch) error {
 		for i := range appenders {
 			appenders[i] = b.Columns[i].ItemAppender()
 		}
-		for row, position := range b.Columns[len(appenders)].I64 {
-			r.key = r.key[:0]
-			for i, appendItem := range appenders {
-				r.key = appendItem(r.key, b.Columns[i], row, row+1)
+		for first := 0; first < b.Rows; first += step {
+			positions, keys := b.Columns[len(appenders)].I64[first:min(first+step, b.Rows)], r.keys[:0]
+			for i := range positions {
+				for column, appendItem := range appenders {
+					keys = appendItem(keys, b.Columns[column], first+i, first+i+1)
+				}
+				hashes[i], ends[i+1] = xxh3.Hash(keys[ends[i]:]), len(keys)
 			}
-			if err := use(r.key, position); err != nil {
-				return err
+			r.keys, r.warmed = keys, in.warm(hashes[:len(positions)])
+			for i, position := range positions {
+				if err := use(keys[ends[i]:ends[i+1]], hashes[i], position); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
@@ -126,7 +139,9 @@ func (d *equalityDeletes) load(ctx context.Context, account *memory.Account) (*k
 	for _, file := range d.files {
 		keys, err := d.readKeys(ctx, account, file)
 		if err == nil {
-			err = keys.each(ctx, func(key []byte, _ int64) error { return deleted.add(key, file.sequence) })
+			err = keys.each(ctx, deleted, func(key []byte, hash uint64, _ int64) error {
+				return deleted.add(key, hash, file.sequence)
+			})
 		}
 		if err != nil {
 			deleted.free()
@@ -162,8 +177,8 @@ func (d deletedKeys) Mark(ctx context.Context, first, rows int64, bits []uint64)
 	request.Filters = nil
 	request.Keep(request.Output-1, expr.OpGe, types.IntValue(first))
 	request.Keep(request.Output-1, expr.OpLt, types.IntValue(first+rows))
-	return d.keys.each(ctx, func(key []byte, position int64) error {
-		if i := position - first; d.deleted.newest(key) > d.sequence {
+	return d.keys.each(ctx, d.deleted, func(key []byte, hash uint64, position int64) error {
+		if i := position - first; d.deleted.newest(key, hash) > d.sequence {
 			bits[i>>6] |= 1 << (i & 63)
 		}
 		return nil

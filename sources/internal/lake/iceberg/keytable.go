@@ -31,8 +31,7 @@ func (t *keyTable) record(slot uint64) (record, key []byte) {
 }
 
 // find gives the slot that has a key, or else the free one where it belongs, and the top bits of such a slot.
-func (t *keyTable) find(key []byte) (slot *uint64, tag uint64) {
-	hash := xxh3.Hash(key)
+func (t *keyTable) find(key []byte, hash uint64) (slot *uint64, tag uint64) {
 	for i, tag := hash, hash&^placeMask; ; i++ {
 		slot := &t.slots[i&uint64(len(t.slots)-1)]
 		if *slot == 0 {
@@ -46,12 +45,31 @@ func (t *keyTable) find(key []byte) (slot *uint64, tag uint64) {
 	}
 }
 
+// warm loads the slots and records of some hashes into the cache. These loads do not wait for each other, as those of
+// one lookup after another do. The result only keeps the compiler from dropping them.
+func (t *keyTable) warm(hashes []uint64) (sum uint64) {
+	if t.keys == 0 {
+		return 0
+	}
+	mask := uint64(len(t.slots) - 1)
+	for _, hash := range hashes {
+		sum += t.slots[hash&mask]
+	}
+	for _, hash := range hashes {
+		if slot := t.slots[hash&mask]; slot != 0 && (slot^hash)&^placeMask == 0 {
+			_, key := t.record(slot)
+			sum += uint64(len(key))
+		}
+	}
+	return sum
+}
+
 // newest gives the highest sequence number that was added with a key, or -1.
-func (t *keyTable) newest(key []byte) int64 {
+func (t *keyTable) newest(key []byte, hash uint64) int64 {
 	if t.keys == 0 {
 		return -1
 	}
-	slot, _ := t.find(key)
+	slot, _ := t.find(key, hash)
 	if *slot == 0 {
 		return -1
 	}
@@ -59,13 +77,13 @@ func (t *keyTable) newest(key []byte) int64 {
 	return int64(binary.LittleEndian.Uint64(record))
 }
 
-func (t *keyTable) add(key []byte, sequence int64) error {
+func (t *keyTable) add(key []byte, hash uint64, sequence int64) error {
 	if 3*t.keys >= 2*len(t.slots) {
 		if err := t.grow(); err != nil {
 			return err
 		}
 	}
-	slot, tag := t.find(key)
+	slot, tag := t.find(key, hash)
 	if *slot != 0 {
 		record, _ := t.record(*slot)
 		binary.LittleEndian.PutUint64(record, max(binary.LittleEndian.Uint64(record), uint64(sequence)))
@@ -92,16 +110,16 @@ func (t *keyTable) grow() error {
 	if err != nil {
 		return err
 	}
-	old := t.slots
+	t.account.Free(memory.Bytes(t.slots))
 	t.slots = slots
-	for _, moved := range old {
-		if moved != 0 {
-			_, key := t.record(moved)
-			slot, _ := t.find(key)
-			*slot = moved
+	for i, block := range t.blocks {
+		for offset := 0; offset < len(block); {
+			place := uint64(i+1)<<offsetBits | uint64(offset)
+			_, key := t.record(place)
+			slot, tag := t.find(key, xxh3.Hash(key))
+			*slot, offset = tag|place, offset+recordHeader+len(key)
 		}
 	}
-	t.account.Free(memory.Bytes(old))
 	return nil
 }
 
