@@ -79,6 +79,8 @@ func (o *opener) openFiles(ctx context.Context, listed []fileset.File) (catalog.
 	if err := t.addPlaceColumns(o.set); err != nil {
 		return nil, err
 	}
-	t.addPartitions(listed, o.set)
+	if err := t.addPartitions(listed, o.set); err != nil {
+		return nil, err
+	}
 	return t, nil
 }

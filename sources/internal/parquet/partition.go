@@ -16,7 +16,7 @@ type partitionValue struct {
 
 // addPartitions makes a column of each key in the files' folders. Where a file
 // stores a column of that name itself, what it stores counts.
-func (t *table) addPartitions(listed []fileset.File, set *fileset.Set) {
+func (t *table) addPartitions(listed []fileset.File, set *fileset.Set) error {
 	var names []string
 	keys := map[string]int{}
 	for i, f := range t.files {
@@ -36,13 +36,16 @@ func (t *table) addPartitions(listed []fileset.File, set *fileset.Set) {
 		c := t.named(name)
 		c.partitionKey = key
 		switch given, isGiven := set.KeyTypes[strings.ToLower(name)]; {
-		case set.Columns != nil || c.isPath || c.isPosition:
+		case c.isPath || c.isPosition:
+			return fileset.PlaceTaken(t.name, name)
+		case set.Columns != nil:
 		case isGiven && c.Type == types.Null:
 			c.Type = given
 		default:
 			t.typePartition(c)
 		}
 	}
+	return nil
 }
 
 // typePartition gives a column a type that holds the values which it takes from folder names.
