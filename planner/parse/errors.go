@@ -82,6 +82,9 @@ func (t *translation) explain(i int, fault *sqlerr.Error) *sqlerr.Error {
 	}
 	word := t.text(i)
 	switch {
+	case t.namesVersion(i):
+		return fault.WithHint("for an earlier version of a table, write delta_scan('t', version = 3), " +
+			"iceberg_scan('t', snapshot_from_id = 3) or 'path@3'")
 	case t.is(i, "by") && t.is(i+1, "name"):
 		return fault.WithHint("only UNION takes BY NAME; list the columns in the same order on each side")
 	case t.is(i, "pivot", "unpivot") || t.is(i-1, "pivot", "unpivot") || t.is(i-2, "pivot", "unpivot"):
@@ -122,6 +125,16 @@ func (t *translation) explain(i int, fault *sqlerr.Error) *sqlerr.Error {
 		return fault.WithHint("did you mean %s?", misspeltClause(t.word(i)))
 	}
 	return fault
+}
+
+// namesVersion recognizes, near a token, Spark's VERSION AS OF and DuckDB's AT (VERSION => n).
+func (t *translation) namesVersion(i int) bool {
+	for at := i - 3; at <= i+1; at++ {
+		if t.is(at, "version", "timestamp") && (t.is(at+1, "as") && t.is(at+2, "of") || t.is(at-2, "at") && t.is(at-1, "(")) {
+			return true
+		}
+	}
+	return false
 }
 
 func misspeltClause(word string) string {
