@@ -15,6 +15,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"github.com/daftui/daftui/engine"
+	"github.com/daftui/daftui/internal/testing/s3test"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -47,6 +48,7 @@ func TestTablesGiveTheRowsThatTheirWritersRead(t *testing.T) {
 			folder := writeLake(t, writer)
 			cases, err := os.ReadFile(filepath.Join(folder, "cases.txt"))
 			check(t, err)
+			s3test.StartFake(t, folder)
 			for line := range strings.Lines(string(cases)) {
 				name, source, _ := strings.Cut(strings.TrimSpace(line), " ")
 				t.Run(name, func(t *testing.T) {
@@ -56,6 +58,7 @@ func TestTablesGiveTheRowsThatTheirWritersRead(t *testing.T) {
 					if got != want || !slices.Equal(run.Columns, wanted.Columns) {
 						t.Fatalf("got %v\n%s\nwant %v\n%s", run.Columns, got, wanted.Columns, want)
 					}
+					expectSameRows(t, e, open(t, "got=s3://lake/"+source), "FROM got")
 					if strings.HasPrefix(name, "skips_") {
 						checkSkipping(t, e, run.Columns)
 					}

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import time
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 from uuid import UUID
 
 import pyarrow as pa
@@ -11,9 +12,13 @@ import pyarrow.parquet as pq
 from common import FOLDER, case, rows
 from pyiceberg import transforms
 from pyiceberg.catalog.sql import SqlCatalog
+from pyiceberg.io import OutputFile
 from pyiceberg.io.pyarrow import schema_to_pyarrow
+from pyiceberg.manifest import DataFile, DataFileContent, FileFormat, ManifestContent, ManifestWriterV2
+from pyiceberg.partitioning import PartitionSpec
 from pyiceberg.table import Table
 from pyiceberg.transforms import Transform
+from pyiceberg.typedef import Record
 from pyiceberg.types import DecimalType, DoubleType, IcebergType, LongType, StringType
 
 WAREHOUSE = FOLDER / "warehouse"
@@ -118,10 +123,53 @@ def added_files() -> None:
     read_back("added", table)
 
 
+class DeleteManifestWriter(ManifestWriterV2):
+    def content(self) -> ManifestContent:
+        return ManifestContent.DELETES
+
+    @property
+    def _meta(self) -> dict[str, str]:
+        return {**super()._meta, "content": "deletes"}
+
+
+def append_deletes(table: Table, path: Path, deletes: pa.Table) -> None:
+    """pyiceberg writes no delete files, but its writer of manifests can list one."""
+    pq.write_table(deletes, path)
+    file = DataFile.from_args(
+        content=DataFileContent.POSITION_DELETES,
+        file_path=f"file://{path}", file_format=FileFormat.PARQUET, partition=Record(),
+        record_count=len(deletes), file_size_in_bytes=path.stat().st_size,
+    )
+
+    def write_manifest(spec: PartitionSpec, output_file: OutputFile, snapshot_id: int, **_: object) -> ManifestWriterV2:
+        return DeleteManifestWriter(spec, table.schema(), output_file, snapshot_id, "deflate")
+
+    with (
+        patch("pyiceberg.table.update.snapshot.write_manifest", write_manifest),
+        table.transaction() as transaction,
+        transaction.update_snapshot().fast_append() as append,
+    ):
+        append.append_data_file(file)
+
+
+def position_deletes() -> None:
+    table = create("positions", rows(0, 1).select(["id"]))
+    for first in (0, 5):
+        table.append(rows(first, 5).select(["id"]))
+    paths = sorted(task.file.file_path for task in table.scan().plan_files())
+    ids = {"file_path": (pa.string(), 2147483546), "pos": (pa.int64(), 2147483545)}
+    schema = pa.schema(pa.field(name, kind, False, {"PARQUET:field_id": str(i)}) for name, (kind, i) in ids.items())
+    deletes = pa.table([[paths[0], paths[0], paths[1]], [0, 3, 4]], schema)
+    append_deletes(table, WAREHOUSE / "n/positions/deletes.parquet", deletes)
+    assert len(table.scan().to_arrow()) == 7
+    read_back("positions", table)
+
+
 history("v1", {"format-version": "1", "write.avro.compression-codec": "zstd"})
 history("v2", {"format-version": "2"})
 partitioned()
 hidden()
 other_types()
 added_files()
+position_deletes()
 (WAREHOUSE / "n").rename(FOLDER / "moved")
