@@ -3,6 +3,7 @@ package parquet
 import (
 	"iter"
 	"math"
+	"sync"
 
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -13,7 +14,25 @@ import (
 
 // Statistics is worked out on first use, as a query asks about few of a table's columns.
 func (t *table) Statistics(field int) catalog.Statistics {
-	c := t.field(field)
+	t.describeRemote.Do(t.describeAllIfRemote)
+	return t.statisticsOf(t.field(field))
+}
+
+// describeAllIfRemote spares the planner a round trip for each column that it asks about, by making them all at once.
+// Of a wide table, it asks about too small a part for that.
+func (t *table) describeAllIfRemote() {
+	const mostColumns = 32
+	if len(t.files) == 0 || !t.files[0].isRemote || len(t.columns) > mostColumns {
+		return
+	}
+	var all sync.WaitGroup
+	for _, c := range t.columns {
+		all.Go(func() { t.statisticsOf(c) })
+	}
+	all.Wait()
+}
+
+func (t *table) statisticsOf(c *tableColumn) catalog.Statistics {
 	c.describe.Do(func() { c.statistics = t.describe(c) })
 	return c.statistics
 }

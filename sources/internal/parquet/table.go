@@ -27,6 +27,8 @@ type table struct {
 	rows     int64
 	warnings warnings
 
+	describeRemote sync.Once
+
 	partsMutex  sync.Mutex
 	parts       []*tableColumn
 	partsByPath map[string]*tableColumn
