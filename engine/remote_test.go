@@ -106,10 +106,11 @@ func TestARemoteScanIsRecorded(t *testing.T) {
 	folder := lake(t, 210)
 	server := s3test.StartFake(t, folder)
 	e := open(t, "s3://lake/days", "s3://lake/tpch/orders.parquet")
-	server.Reset(func(number int, w http.ResponseWriter, _ *http.Request) bool {
+	slowly := func(number int, w http.ResponseWriter, _ *http.Request) bool {
 		time.Sleep(5 * time.Millisecond)
 		return number == 1 && s3test.Refuse(w, http.StatusServiceUnavailable, "SlowDown")
-	})
+	}
+	server.Reset(slowly)
 	hasFinding := func(run *record.Run) bool {
 		return slices.ContainsFunc(run.Findings(), func(f record.Finding) bool {
 			return f.Kind == record.FindingTooManyRequests
@@ -132,6 +133,15 @@ func TestARemoteScanIsRecorded(t *testing.T) {
 		t.Errorf("%+v for %d requests, and %+v", run.Remote, len(server.Requests()), run.Findings())
 	}
 
+	server.Reset(nil)
+	declared := runRemotely(t, e, "FROM read_parquet('s3://lake/days/*/*', union_by_name = false) "+
+		"WHERE day < 10 AND (day < 4 OR n_nationkey > 99)")
+	footers := slices.DeleteFunc(server.Requests(), func(path string) bool { return strings.Contains(path, "list-type") })
+	if record.SameRows(run, declared) != record.Agree || len(footers) > 11 || hasFinding(declared) {
+		t.Errorf("with the first file's columns: other rows, or the requests %v", footers)
+	}
+
+	server.Reset(slowly)
 	run = runRemotely(t, e, "SELECT sum(o_totalprice) FROM orders")
 	isOfScan := func(wait record.Span) bool { return wait.Stage == run.Stages[0].ID }
 	if scan := scanOf(run); scan.Remote.Bytes != *scan.BytesRead || scan.Remote.WaitSeconds <= 0 ||

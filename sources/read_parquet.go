@@ -20,6 +20,7 @@ import (
 type parquetOptions struct {
 	pathColumn, positionColumn string
 	bytesAsText                bool
+	firstFileDeclares          bool
 	// allKeys asks for every key=value folder of a path, and noKeys for none. keysAsText leaves their values text.
 	allKeys, noKeys, keysAsText bool
 	keyTypes                    []types.Field
@@ -41,7 +42,7 @@ func (c *Catalog) readParquet(ctx context.Context, args []types.Value, o *option
 	p.noKeys = !p.allKeys && o.given["hive_partitioning"].Type != types.Null
 	p.keyTypes, p.keysAsText = o.columnTypes("hive_types"), !o.flag("hive_types_autocast", true)
 	p.bytesAsText = o.flag("binary_as_string", false)
-	o.flag("union_by_name", true) // Columns are always matched by name.
+	p.firstFileDeclares = !o.flag("union_by_name", true)
 	o.ignore("compression", "can_have_nan")
 	if err := o.done(); err != nil {
 		return nil, err
@@ -114,6 +115,7 @@ func (p parquetOptions) apply(set *fileset.Set, table string) error {
 		return nil
 	}
 	set.BytesAsText, set.KeyTypes = p.bytesAsText, map[string]types.Type{}
+	set.FirstFileDeclares = p.firstFileDeclares
 	keys := map[string]bool{}
 	for i := range set.Files {
 		file := &set.Files[i]

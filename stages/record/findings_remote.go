@@ -41,7 +41,8 @@ func (d diagnosis) tooManyRequests(o placed) []Finding {
 	switch {
 	case 2*opening.Requests >= requests && 2*figure.Value(scan.FilesSkippedByPartition) >= listed:
 		advice = fmt.Sprintf("The query needs %s of the %s files, and the footers of all were read to find the columns. "+
-			"Name only their folders, with a glob.", figure.Exact(read), figure.Exact(listed))
+			"Name only their folders with a glob. If all have the same columns, read_parquet with "+
+			"union_by_name = false does as well.", figure.Exact(read), figure.Exact(listed))
 	case 4*read >= figure.Value(scan.RowGroupsRead):
 		advice = "Merge the " + figure.Exact(listed) + " files into fewer, larger ones."
 	default:

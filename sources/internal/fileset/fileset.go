@@ -55,6 +55,8 @@ type Set struct {
 	KeyTypes map[string]types.Type
 	// BytesAsText says to read as text the columns of bytes that a file does not mark as text.
 	BytesAsText bool
+	// FirstFileDeclares says that the user vouches for the first file to have the columns of all.
+	FirstFileDeclares bool
 	// Filtered says that something under Root was left out although its name begins with no dot or underscore.
 	// Another engine that is given Root would read more than Files.
 	Filtered bool

@@ -24,14 +24,19 @@ func HasName(name string) bool {
 // Open opens files as one table. Their key=value folders become columns. The table's scans pass each
 // thing that the user should know to warn, once, from any goroutine; warn may be nil.
 //
-// If the set declares its fields, a footer is read only when a scan cannot rule its file out. Otherwise
+// If a log or the first file declares the fields, a footer is read only when a scan cannot rule its file out. Otherwise
 // all are read now, since any file may add a column or widen one.
 func Open(
 	ctx context.Context, from store.Store, name string, set *fileset.Set, warn func(string),
 ) (catalog.Table, error) {
-	o := &opener{store: from, name: name, set: set, warn: warn, opensAgain: set.Fields != nil}
-	if o.opensAgain {
-		return lazy.Table(ctx, name, cmp.Or(set.TableFormat, "parquet"), set, o.openFiles), nil
+	o := &opener{store: from, name: name, set: set, warn: warn, opensAgain: set.Fields != nil || set.FirstFileDeclares}
+	if set.FirstFileDeclares {
+		if err := o.declareByFirstFile(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if o.set.Fields != nil {
+		return lazy.Table(ctx, name, cmp.Or(set.TableFormat, "parquet"), o.set, o.openFiles), nil
 	}
 	return o.openFiles(ctx, set.Files)
 }
