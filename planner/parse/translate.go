@@ -206,6 +206,9 @@ func (t *translation) replacement(i int) string {
 		if len(text) > maxNameBytes {
 			return t.quoted(text)
 		}
+		if t.kind(i) == Keyword && t.is(i+1, "=>", ":=") { // An argument's name, such as timestamp.
+			return t.quoted(t.name(i))
+		}
 		if replaced := t.replaceWord(i); replaced != "" {
 			return replaced
 		}
