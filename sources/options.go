@@ -76,11 +76,10 @@ func (o *options) text(name string) string {
 // columnName reads an option that adds a column: TRUE for one of the option's own name, or else the name.
 func (o *options) columnName(name string) string {
 	v, isGiven := o.value(name)
-	flag, err := types.TryParse(types.Boolean, v.String())
-	switch {
-	case !isGiven || err == nil && !flag.Bool:
+	switch word := strings.ToLower(v.String()); { // A cast would take names such as f and n for FALSE.
+	case !isGiven || word == "false" || word == "0":
 		return ""
-	case err == nil:
+	case word == "true" || word == "1":
 		return name
 	case !isText(v) || v.Str == "":
 		o.reject(name, "true, false or the name of a column")
