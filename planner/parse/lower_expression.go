@@ -167,13 +167,15 @@ func (l *lowering) operation(n *node) syntax.Expr {
 	return &syntax.Binary{Place: place, Operator: operator, Left: left, Right: l.expr(right)}
 }
 
-// operator also tells GLOB and REGEXP from the LIKE that stood in for them.
+// operator also tells GLOB and REGEXP from the LIKE that stood in for them, and // from its /.
 func (l *lowering) operator(n *node) string {
 	negation, i := "", int(n.at)
 	if l.is(i, "not") {
 		negation, i = "!", i+1
 	}
 	switch {
+	case l.text(i) == "//":
+		return "//"
 	case n.text("kind") != "AEXPR_LIKE" || !l.isPatternOperator(i):
 		return n.lastName("name")
 	case l.is(i, "glob"):

@@ -197,6 +197,8 @@ func (t *translation) replacement(i int) string {
 			return "="
 		case "**":
 			return "^"
+		case "//":
+			return "/" // An operator that PostgreSQL does not know would bind less tightly than +.
 		case "*":
 			if t.starModifiers(i); t.isFieldDot(i - 1) {
 				return "" // The dot stands for both.
