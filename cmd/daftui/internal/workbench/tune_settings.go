@@ -131,7 +131,8 @@ func (o *joinOrder) change() string { return "joined as " + o.shape }
 // ordersToTry takes the groups by turns. In static mode, the order that adaptive mode arrives at comes first.
 func (s *tuning) ordersToTry(ctx context.Context, groups []record.JoinGroup) (orders []*joinOrder) {
 	add := func(group int, shape string) {
-		if shape != groups[group].Order && !slices.ContainsFunc(orders, func(o *joinOrder) bool { return o.shape == shape }) {
+		isSame := func(o *joinOrder) bool { return o.shape == shape }
+		if shape != groups[group].Order && !slices.ContainsFunc(orders, isSame) {
 			orders = append(orders, &joinOrder{group: group, shape: shape})
 		}
 	}

@@ -147,7 +147,8 @@ func TestTheLeastMemoryThatDoesNotSpill(t *testing.T) {
 	}
 	e := tuning.Experiments[0]
 	limit := *e.Run.Settings.MemoryLimitBytes
-	if *e.Run.SpilledBytes > 0 || e.Finding != record.FindingSpill || e.Option != fmt.Sprintf("--memory-limit %dMiB", limit>>20) {
+	option := fmt.Sprintf("--memory-limit %dMiB", limit>>20)
+	if *e.Run.SpilledBytes > 0 || e.Finding != record.FindingSpill || e.Option != option {
 		t.Errorf("%s spills %d bytes", e.Option, *e.Run.SpilledBytes)
 	}
 	spillsAtHalf := func(p record.MemoryPoint) bool { return p.SpilledBytes > 0 && p.LimitBytes >= limit/2 }
@@ -161,7 +162,8 @@ func TestAChangeWinsOnlyIfItsSecondRaceEnds(t *testing.T) {
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	lucky := &record.Comparison{Verdict: record.Faster, Interval: &record.Interval{Low: 2, High: 3}}
-	if c, err := s.confirm(ended, lucky, s.baseline(), s.baseline(), time.Second); err != nil || c.Verdict != record.Unproven {
+	c, err := s.confirm(ended, lucky, s.baseline(), s.baseline(), time.Second)
+	if err != nil || c.Verdict != record.Unproven {
 		t.Errorf("it gave %+v, %v", c, err)
 	}
 }
