@@ -143,7 +143,7 @@ func (s *profileScreen) layout(cells, height int) block {
 		// The charts take what a short list leaves, up to a point.
 		below = max(below, min(height-len(top.items)-len(top.heads)-4, chartLines+4))
 	}
-	if len(top.items)+len(top.heads)+len(top.foot)+2 < height-below {
+	if len(top.items)+len(top.heads)+3 < height-below { // There is room for a gap, and for a foot.
 		top.heads = slices.Insert(top.heads, 1, nil)
 	}
 	if below == 0 {
@@ -172,6 +172,8 @@ func (s *profileScreen) charts(cells, height int) (all block) {
 	panels := []panelOf{view.HistogramPanel, view.FrequentPanel, view.StoragePanel}
 	switch hasNoScale := c.Histogram == nil || c.Histogram.OfLengths; {
 	case cells >= 3*leastCells:
+	case c.Storage == nil || c.Storage.Overlap == nil || c.Storage.Overlap.RowGroups < 2:
+		panels = panels[:2]
 	case hasNoScale:
 		panels = panels[1:]
 	default:

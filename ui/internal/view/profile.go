@@ -5,6 +5,7 @@ package view
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/daftui/daftui/internal/figure"
@@ -75,7 +76,7 @@ func ProfileColumns(p *record.Profile, kindOf func(string) string, cells int) (h
 		rows[i] = []text.Line{
 			nameColumn: treeName(p.Columns, i), typeColumn: text.Dim.Text(strings.ToLower(kindOf(c.Type))),
 			nullsColumn: nullShare(p, c), distinctColumn: distinctValues(p, c),
-			minColumn: bound(c, c.Min), maxColumn: bound(c, c.Max),
+			minColumn: bound(c, c.Min, brief), maxColumn: bound(c, c.Max, brief),
 			sizeColumn: storedSize(c), skipColumn: skippable(c),
 		}
 		for j, cell := range rows[i] {
@@ -123,14 +124,14 @@ func ProfileColumns(p *record.Profile, kindOf func(string) string, cells int) (h
 func treeName(columns []record.ColumnProfile, i int) text.Line {
 	depth := len(columns[i].Path)
 	if depth == 1 {
-		return text.Plain.Text(columns[i].Name)
+		return Value(columns[i].Name)
 	}
 	branch, later := "╰ ", columns[i+1:]
 	next := slices.IndexFunc(later, func(c record.ColumnProfile) bool { return len(c.Path) <= depth })
 	if next >= 0 && len(later[next].Path) == depth {
 		branch = "├ "
 	}
-	return text.Cat(text.Gap(2*(depth-2)), text.Faint.Text(branch), text.Plain.Text(columns[i].Name))
+	return text.Cat(text.Gap(2*(depth-2)), text.Faint.Text(branch), Value(columns[i].Name))
 }
 
 // missing stands for a figure that is still to come, or that will not.
@@ -186,14 +187,25 @@ func Value(value string) text.Line {
 	return text.Plain.Text(value)
 }
 
-func bound(c *record.ColumnProfile, value *string) text.Line {
+// brief rounds a long float, which would lose its exponent if it were cut.
+func brief(c *record.ColumnProfile, value string) string {
+	x, err := strconv.ParseFloat(value, 64)
+	if isFloat := c.Type == "DOUBLE" || c.Type == "REAL"; !isFloat || err != nil || len(value) <= 10 {
+		return value
+	}
+	return strconv.FormatFloat(x, 'g', 5, 64)
+}
+
+func inFull(_ *record.ColumnProfile, value string) string { return value }
+
+func bound(c *record.ColumnProfile, value *string, spell func(*record.ColumnProfile, string) string) text.Line {
 	switch {
 	case value == nil:
 		return nil
 	case !c.Measured:
-		return text.Cat(text.Dim.Text("~"), Value(*value).As(text.Dim))
+		return text.Cat(text.Dim.Text("~"), Value(spell(c, *value)).As(text.Dim))
 	}
-	return Value(*value)
+	return Value(spell(c, *value))
 }
 
 func storedSize(c *record.ColumnProfile) text.Line {

@@ -20,14 +20,14 @@ type Panel struct {
 	Lines       []text.Line
 }
 
-// stretch gives each of some cells the mean of the bins that it covers.
+// stretch gives each of some cells the fullest of the bins that it covers. Their mean would make equal spikes
+// look unequal, as cells cover unequally many bins.
 func stretch(bins []record.ValueCount, cells int) []float64 {
 	heights := make([]float64, max(cells, 1))
 	for x := range heights {
 		from, to := x*len(bins)/len(heights), (x+1)*len(bins)/len(heights)
-		covered := bins[from:max(to, from+1)]
-		for _, bin := range covered {
-			heights[x] += float64(bin.Rows) / float64(len(covered))
+		for _, bin := range bins[from:max(to, from+1)] {
+			heights[x] = max(heights[x], float64(bin.Rows))
 		}
 	}
 	return heights
@@ -43,8 +43,8 @@ func bars(bins []record.ValueCount, cells int) (heights []float64) {
 }
 
 // ends sets two values at the ends of a line, and lets either take the room that the other leaves.
-func ends(low, high string, cells int) text.Line {
-	left, right := Value(low), Value(high)
+func ends(c *record.ColumnProfile, low, high string, cells int) text.Line {
+	left, right := Value(brief(c, low)), Value(brief(c, high))
 	if low == high {
 		return left.Center(cells)
 	}
@@ -109,7 +109,7 @@ func HistogramPanel(p *record.Profile, c *record.ColumnProfile, cells, height in
 	}
 	heights, tall := bars(h.Bins, cells), max(height-2, 1)
 	ceiling := slices.Max(heights) * float64(tall) / (float64(tall) - 0.5) // Half a line stays free below the title.
-	chart := append(text.Columns(heights, ceiling, tall, text.Accent), ends(h.Low, h.High, len(heights)))
+	chart := append(text.Columns(heights, ceiling, tall, text.Accent), ends(c, h.Low, h.High, len(heights)))
 	panel.Lines = append(text.Indent(chart, (cells-len(heights))/2), Leading(facts, cells))
 	return panel
 }
@@ -147,7 +147,7 @@ func Tallies(values []Tally, rows int64, others string, cells int) (lines []text
 		digits = max(digits, len(spell(value.Rows)))
 	}
 	grid := text.NewGrid(cells,
-		text.Column{Width: min(max(widest, 1), 8), Most: widest}, text.Column{Width: 5, Most: 60},
+		text.Column{Width: min(max(widest, 1), 8), Most: widest}, text.Column{Width: 5, Most: cells},
 		text.Column{Width: digits, Right: true}, text.Column{Width: 4, Right: true})
 	row := func(value, bar text.Line, n int64) text.Line {
 		return grid.Row(value, bar, text.Plain.Text(spell(n)), text.Dim.Text(figure.Percent(ratio(n, rows))))
@@ -226,7 +226,8 @@ func StoragePanel(p *record.Profile, c *record.ColumnProfile, cells, height int)
 	if panel.Note = text.Dim.Text("min to max of each"); drawn < s.Overlap.RowGroups {
 		panel.Note = text.Dim.Textf("%d of %s drawn", drawn, figure.Count(int64(s.Overlap.RowGroups)))
 	}
-	panel.Lines = append(picture, ends(s.Overlap.Low, s.Overlap.High, cells), skipVerdict(s.Overlap, cells), encoding)
+	panel.Lines = append(picture, ends(c, s.Overlap.Low, s.Overlap.High, cells),
+		skipVerdict(s.Overlap, cells), encoding)
 	return panel
 }
 
@@ -314,8 +315,8 @@ func ColumnFacts(p *record.Profile, c *record.ColumnProfile, cells int) (lines [
 	add("rows", exact(p.Rows, true))
 	add("nulls", exact(c.Nulls, c.Measured))
 	add("distinct", exact(c.Distinct, c.DistinctIsExact))
-	add("min", bound(c, c.Min))
-	add("max", bound(c, c.Max))
+	add("min", bound(c, c.Min, inFull))
+	add("max", bound(c, c.Max, inFull))
 	add("note", Caveat(c))
 	return lines
 }

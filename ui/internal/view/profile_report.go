@@ -127,7 +127,7 @@ func overlapPictures(p *record.Profile, cells int) (lines []text.Line) {
 		picture := ranges(o, width, min(len(o.Ranges), height))
 		picture = slices.DeleteFunc(picture, func(line text.Line) bool { return line == nil })
 		pictures = append(pictures, slices.Concat([]text.Line{text.Plain.Text(ColumnName(c)).Clip(width)}, picture,
-			[]text.Line{ends(o.Low, o.High, width), skipVerdict(o, width)}))
+			[]text.Line{ends(c, o.Low, o.High, width), skipVerdict(o, width)}))
 	}
 	for row := range slices.Chunk(pictures, max((cells+gap)/(width+gap), 1)) {
 		joined := make([]text.Line, len(row[0]))

@@ -23,6 +23,8 @@ type bins struct {
 	exponent    int
 	slack       float64
 	first, last int64
+	// endsOnEdge says that the last bin has room for several values, and holds only its least.
+	endsOnEdge bool
 }
 
 const secondsPerDay = 86400
@@ -50,11 +52,7 @@ func (k kind) cut(low, high float64) bins {
 	}
 	b.slack = math.Ldexp(magnitude/b.edge(1), -50)
 	b.first, b.last = int64(math.Floor(low/b.edge(1)+b.slack)), int64(math.Floor(high/b.edge(1)+b.slack))
-	// As is usual, the last bin also holds its upper edge, unless each holds one value only.
-	holdsSeveral := b.exponent > -places || b.step > unit
-	if holdsSeveral && b.last > b.first && high <= b.edge(b.last) {
-		b.last--
-	}
+	b.endsOnEdge = high <= b.edge(b.last) && (b.exponent > -places || b.step > unit)
 	return b
 }
 
@@ -69,7 +67,7 @@ func (b bins) sql(position string) string {
 	return fmt.Sprintf("floor(%s / '%g'::float8 + '%g'::float8)::bigint", position, b.edge(1), b.slack)
 }
 
-// fill lists every bin. A row on the last edge counts for the nearest, as does one that came in between the passes.
+// fill lists every bin. A row that came into the table between the passes may lie outside, and counts for the nearest.
 func (b bins) fill(rows map[int64]int64) []record.ValueCount {
 	filled := make([]record.ValueCount, b.last-b.first+1)
 	for i := range filled {
@@ -77,6 +75,11 @@ func (b bins) fill(rows map[int64]int64) []record.ValueCount {
 	}
 	for bin, n := range rows {
 		filled[max(min(bin, b.last), b.first)-b.first].Rows += n
+	}
+	// Ids from 1 to 1,000 would end in a bin of one row, which looks like a fall. The bin before takes that row.
+	if n := len(filled); b.endsOnEdge && n > 1 && 2*filled[n-1].Rows < filled[n-2].Rows {
+		filled[n-2].Rows += filled[n-1].Rows
+		return filled[:n-1]
 	}
 	return filled
 }

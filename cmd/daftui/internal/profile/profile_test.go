@@ -10,12 +10,14 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/internal/figure"
+	"github.com/daftui/daftui/internal/testing/s3test"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -136,6 +138,33 @@ func TestMetadataComesFirstAndOutlastsACancel(t *testing.T) {
 	if c := p.Columns[0]; !errors.Is(err, context.Canceled) || p.Status != record.Cancelled ||
 		c.Measured || *c.Nulls != 1 || *c.Max != "9" || c.Distinct != nil || c.Error != "" {
 		t.Errorf("%v, %s: %+v", err, p.Status, c)
+	}
+}
+
+func TestARemoteTableHasTheProfileOfItsFiles(t *testing.T) {
+	local := tableOf(t, "SELECT i % 7 AS a, 'v' || i AS b FROM range(1000) AS r(i)")
+	s3test.StartFake(t, filepath.Dir(local.Sources()[0].Path))
+	remote, err := engine.Open(t.Context(), engine.Options{}, "t=s3://"+s3test.Bucket+"/t.parquet")
+	must(t, err)
+	defer remote.Close()
+	ignore := func(*record.Profile, int, int) {}
+	want, err := Run(t.Context(), local, "t", engine.Settings{}, ignore)
+	must(t, err)
+	got, err := Run(t.Context(), remote, "t", engine.Settings{}, ignore)
+	must(t, err)
+	if !reflect.DeepEqual(got.Columns, want.Columns) || got.Files[0].Bytes != want.Files[0].Bytes {
+		t.Errorf("got %+v\nwant %+v", got, want)
+	}
+}
+
+func TestEvenValuesFillTheBinsEvenly(t *testing.T) {
+	sql := "SELECT i + 1 AS id, (i % 50 + 1)::decimal(9, 2) AS quantity FROM range(5000) AS r(i)"
+	for _, c := range profileOf(t, sql, engine.Settings{}).Columns {
+		for _, bin := range c.Histogram.Bins {
+			if bin.Rows < 99 || bin.Rows > 101 {
+				t.Errorf("%s has %v", c.Name, bin)
+			}
+		}
 	}
 }
 
