@@ -132,7 +132,8 @@ func (s *studio) profileScene() {
 		s.err = execute(s.binary(), "run", "-f", "screenshots/rides.sql", "-o", filepath.Join(s.work, "rides"),
 			"--partition-by", "month")
 	}
-	s.start(terminal{132, 36, "dark"}, "rides", "-q", "FROM rides")
+	s.start(terminal{124, 36, "dark"}, "rides", "-q", "FROM rides")
+	s.command = "daftui rides -q 'FROM rides'"
 	s.press("l", "d")
 	s.await(`read in`)
 	s.press("j")
