@@ -10,7 +10,9 @@ import (
 )
 
 // patterns are compiled on first use, to keep the program's start quick.
-var patterns = sync.OnceValue(func() (p struct{ url, password, user, parameter, token, keyword *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct {
+	url, password, user, parameter, query, token, keyword *regexp.Regexp
+}) {
 	// A URL that was cleaned as a path has only one slash after its scheme, and SQLite's file: needs none.
 	p.url = regexp.MustCompile(`(?:[a-zA-Z][\w+.-]*://?|\bfile:/*)[^\s/]\S*`)
 	// A secret key can hold slashes, so a password runs to the last @. In a URL that was cut short it runs to the end.
@@ -20,7 +22,8 @@ var patterns = sync.OnceValue(func() (p struct{ url, password, user, parameter, 
 		`|[^/\[:?;@]*:` + notPort + `[^@'"]*$)`)
 	p.user = regexp.MustCompile(scheme + `([^/?;]*@)`)
 	p.parameter = regexp.MustCompile(`[?&;][\w.-]+=([^&;'"\x60]*)`)
-	// An HTTP URL can also be signed by a parameter that has no name.
+	// An HTTP URL is no glob, so its parameters can have any name, or none. Their values can hold semicolons.
+	p.query = regexp.MustCompile(`[?&#][^=&'"\x60]*=([^&'"\x60]*)`)
 	p.token = regexp.MustCompile(`[?&]([^=&'"\x60]+)(?:$|['"\x60&])`)
 	// A database's address can also be a list of keywords, as in host=db password=x.
 	p.keyword = regexp.MustCompile(`(?i)\b(?:password|pwd)=[^\s&;'"\x60]+`)
@@ -50,6 +53,9 @@ func maskURL(url string) string {
 	if strings.Contains(url, "://HOST:PORT") { // A message that shows how to write an address.
 		return url
 	}
+	if strings.HasSuffix(url, "*:") { // A message goes on after a URL that is masked already.
+		return maskURL(url[:len(url)-1]) + ":"
+	}
 	p, masked := patterns(), []byte(url)
 	mask := func(from, to int) {
 		for i := from; i < to; i++ {
@@ -68,8 +74,10 @@ func maskURL(url string) string {
 		mask(value[2], value[3])
 	}
 	if strings.HasPrefix(strings.ToLower(url), "http") {
-		for _, token := range p.token.FindAllStringSubmatchIndex(url, -1) {
-			mask(token[2], token[3])
+		for _, pattern := range []*regexp.Regexp{p.query, p.token} {
+			for _, value := range pattern.FindAllStringSubmatchIndex(url, -1) {
+				mask(value[2], value[3])
+			}
 		}
 	}
 	return string(masked)

@@ -200,6 +200,9 @@ func TestOnlyNamedServersAreContacted(t *testing.T) {
 	expectError(t, err, "307")
 	_, err = s.client.Stat(t.Context(), s.paths[1])
 	expectError(t, err, "it redirects to "+other.URL+"/f,")
+	s.Reset(always(302, "", "Location", "/%zz?sig=hunter2"))
+	_, err = s.client.Stat(t.Context(), s.paths[1])
+	expectError(t, err, "Location header (")
 	_, err = ReadAll(t.Context(), s.client, Info{Path: other.URL + "/listed-by-a-log"})
 	if expectError(t, err, "only if it is given as a source"); contacts.Load() > 0 {
 		t.Errorf("the other server got %d requests", contacts.Load())

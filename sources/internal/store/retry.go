@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -69,13 +70,14 @@ type broken struct{ cause error }
 
 func (b *broken) Unwrap() error { return b.cause }
 
-// Error leaves out the URL that the HTTP library quotes, as it may be signed.
+// Error leaves out what the HTTP library quotes: the URL, or a header that it cannot parse. Either may be signed.
 func (b *broken) Error() string {
 	cause := b.cause
 	if quoting, is := errors.AsType[*url.Error](cause); is {
 		cause = quoting.Err
 	}
-	return "the connection failed: " + cause.Error()
+	unquoted, _, _ := strings.Cut(cause.Error(), ` "`)
+	return "the connection failed: " + unquoted
 }
 
 var errSilent = errors.New("the server sent nothing")
