@@ -42,3 +42,13 @@ func TestStreams(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlySparksOwnFolderOfNullsIsNull(t *testing.T) {
+	for value, isNull := range map[string]bool{"NULL": false, "__HIVE_DEFAULT_PARTITION__": true} {
+		table := files{"_spark_metadata/0": `v1` + "\n" + `{"path": "/t/k=` + value + `/x.parquet", "action": "add"}`}
+		set, err := stream.Read(t.Context(), store.Local, table.writeTo(t.TempDir()), lake.Version{})
+		if err != nil || set.Files[0].Partition[0].Null != isNull {
+			t.Errorf("%s: got %+v, %v", value, set, err)
+		}
+	}
+}

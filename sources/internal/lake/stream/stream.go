@@ -139,9 +139,11 @@ func locate(root string, e entry) fileset.File {
 	if len(own) > 0 {
 		names = names[slices.Index(names, own[len(own)-1])+1:]
 	}
-	return fileset.File{
-		Path: store.Join(root, names...), Size: e.Size, Partition: fileset.PartitionOf(names[:len(names)-1]),
+	partition := fileset.PartitionOf(names[:len(names)-1])
+	for i, folder := range partition { // Spark has another name for the folder of NULLs, so this is a text.
+		partition[i].Null = folder.Null && folder.Value != "NULL"
 	}
+	return fileset.File{Path: store.Join(root, names...), Size: e.Size, Partition: partition}
 }
 
 // trailingKeys gives the last few names, and the key=value names directly before them.
