@@ -80,13 +80,20 @@ func (d diagnosis) planningParts() []planningPart {
 	}
 	for _, opening := range p.Tables {
 		part := planningPart{seconds: opening.Seconds, what: "Opening " + opening.Table, table: opening.Table}
-		if o, found := d.scanOf(opening.Table); found && figure.Value(o.Scan.Files) >= manyFiles {
+		remote := figure.Value(opening.Remote)
+		switch o, found := d.scanOf(opening.Table); {
+		case found && logAdvice[o.Scan.Format] != "":
+			part.what = "Reading the log of " + opening.Table
+		case found && figure.Value(o.Scan.Files) >= manyFiles:
 			files, skipped := *o.Scan.Files, figure.Value(o.Scan.FilesSkipped)
 			part.what = fmt.Sprintf("Reading the footers of the %s files of %s", figure.Exact(files), opening.Table)
 			if skipped >= files/2 {
 				part.advice = "The query needs " + figure.Exact(files-skipped) + " of them. " +
 					"Name only their folders, with read_parquet and a glob."
 			}
+		}
+		if 2*remote.WaitSeconds > opening.Seconds {
+			part.what += ", mostly waiting for " + figure.Plural(remote.Requests, "request") + ","
 		}
 		parts = append(parts, part)
 	}

@@ -13,6 +13,12 @@ const (
 	manyRequests      = 200
 )
 
+// logAdvice says, by a table's format, how its log comes to have fewer files. Such a table is opened without its footers.
+var logAdvice = map[string]string{
+	"delta":   "Have its writer make checkpoints more often.",
+	"iceberg": "Have its writer merge the manifests: rewrite_manifests.",
+}
+
 // openingTraffic is what listing a table's files and reading their footers asked of a store.
 func (d diagnosis) openingTraffic(table string) (traffic Traffic) {
 	for _, opening := range figure.Value(d.run.Planning).Tables {
@@ -38,8 +44,10 @@ func (d diagnosis) tooManyRequests(o placed) []Finding {
 	listed := figure.Value(scan.Files)
 	read := listed - figure.Value(scan.FilesSkipped)
 	var advice string
-	switch {
-	case 2*opening.Requests >= requests && 2*figure.Value(scan.FilesSkippedByPartition) >= listed:
+	switch isOfOpening := 2*opening.Requests >= requests; {
+	case isOfOpening && logAdvice[scan.Format] != "":
+		advice = "Most of them read the table's log. " + logAdvice[scan.Format]
+	case isOfOpening && 2*figure.Value(scan.FilesSkippedByPartition) >= listed:
 		advice = fmt.Sprintf("The query needs %s of the %s files, and the footers of all were read to find the columns. "+
 			"Name only their folders with a glob. If all have the same columns, read_parquet with "+
 			"union_by_name = false does as well.", figure.Exact(read), figure.Exact(listed))

@@ -56,6 +56,14 @@ func (h healthy) deleteRows(rows int64, seconds float64) {
 	*h.parts.Seconds = seconds
 }
 
+// readLog has parts be a remote table of many files, most of them skipped, whose log takes some requests.
+func (h healthy) readLog(format string, requests int64) {
+	scan := h.parts.Scan
+	scan.Format, scan.Files, scan.FilesSkipped, scan.FilesSkippedByPartition = format, count(500), count(499), count(499)
+	remote := &record.Traffic{Requests: requests, Bytes: requests << 10, WaitSeconds: 0.8}
+	h.plan(record.Planning{Tables: []record.Opening{{Table: "parts", Seconds: 0.8, Remote: remote}}})
+}
+
 // lackIndex has the scan of sales read all rows for want of an index, in a call that takes most of its time.
 func (h healthy) lackIndex(seconds float64) {
 	call := record.TextSpan{Length: 11}
@@ -184,6 +192,11 @@ func TestFindings(t *testing.T) {
 			"tiny_files: Scan parts #1 reads 2,000 files of 4.0 KiB on average. Merge them into fewer, larger files."},
 		{"tiny files that were skipped",
 			func(h healthy) { h.parts.Scan.Files, h.parts.Scan.FilesSkipped = count(174), count(173) }, ""},
+		{"a short log", func(h healthy) { h.readLog("iceberg", 5) },
+			"slow_planning: Reading the log of parts, mostly waiting for 5 requests, took 80% of the time."},
+		{"a long log", func(h healthy) { h.readLog("delta", 500) },
+			"too_many_requests: Scan parts #1 takes 500 requests of 1.0 KiB on average. Waiting for them took 94% of " +
+				"the time. Most of them read the table's log. Have its writer make checkpoints more often."},
 		{"deleted rows", func(h healthy) { h.deleteRows(400_000, 1) },
 			"deleted_rows: Scan parts #1 read 1,000,000 rows, and 40% of them are deleted but still in their files. " +
 				"Have its writer rewrite those files: rewrite_data_files."},
