@@ -18,6 +18,8 @@ type Traits struct {
 	Pattern Pattern
 	// LowersCase means that the result is the argument with all of its letters in lower case.
 	LowersCase bool
+	// Recodes marks a call made by a Codebook: results are equal just if the arguments are.
+	Recodes bool
 	// TextInSQLite means that SQLite's function of this name gives text, where ours gives a date or a time.
 	TextInSQLite bool
 	// FormatsTime means that one of the first two arguments is a pattern of strftime.

@@ -32,10 +32,26 @@ func FloatKey(f float64) uint64 {
 func Hash(keys []*vector.Vector, n int, out []uint64) []uint64 {
 	out = vector.Resize(out, n)
 	clear(out)
-	for _, key := range keys {
-		hashInto(out, key)
+	for ; len(keys) >= 2; keys = keys[2:] {
+		if a, b := keys[0], keys[1]; a.Layout == types.LayoutInt64 && b.Layout == types.LayoutInt64 {
+			hashPairs(out, a.I64, b.I64)
+		} else {
+			hashInto(out, a)
+			hashInto(out, b)
+		}
+	}
+	if len(keys) == 1 {
+		hashInto(out, keys[0])
 	}
 	return out
+}
+
+// hashPairs takes in two columns in one pass. Multiplying by an odd number loses nothing, and mixes the first enough.
+func hashPairs(out []uint64, a, b []int64) {
+	a, b = a[:len(out)], b[:len(out)]
+	for i, hash := range out {
+		out[i] = Mix(bits.RotateLeft64((hash^uint64(a[i]))*0x9fb21c651e98df25, 32) ^ uint64(b[i]))
+	}
 }
 
 func hashInto(out []uint64, v *vector.Vector) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/catalog"
@@ -23,6 +24,8 @@ type Plan struct {
 // IDs hands out the ids of one query.
 type IDs struct {
 	Origins origin.Table
+	// Codebooks has that of each column whose values are codes for text.
+	Codebooks map[expr.ColumnID]*function.Codebook
 
 	columns, shared int
 }
@@ -31,6 +34,16 @@ type IDs struct {
 func (ids *IDs) Column(name string, t types.Type) expr.Column {
 	ids.columns++
 	return expr.Column{ID: expr.ColumnID(ids.columns), Name: name, Type: t}
+}
+
+// Coded makes a new column of codes for text.
+func (ids *IDs) Coded(name string, book *function.Codebook) expr.Column {
+	if ids.Codebooks == nil {
+		ids.Codebooks = map[expr.ColumnID]*function.Codebook{}
+	}
+	column := ids.Column(name, types.BigInt)
+	ids.Codebooks[column.ID] = book
+	return column
 }
 
 // Shared makes an id for a With or a Recursive.

@@ -145,7 +145,7 @@ func (o *Optimizer) bestGroups(joins logical.Node, keys logical.ColumnSet, calls
 	for _, call := range calls {
 		arguments = arguments.WithReads(operands(call)...)
 	}
-	if whole, rest := o.joinedLate(joins, keys, arguments); best == nil && whole != nil {
+	if whole, rest := o.joinedLate(joins, keys, arguments); whole != nil {
 		for above := whole; above != rest; above = above.Children()[0] {
 			keys = keys.WithReads(logical.OwnExprs(above)...)
 		}

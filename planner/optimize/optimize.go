@@ -55,6 +55,7 @@ var rules = []*Rule{
 	// Projections between joins would fix their order.
 	&mergeProjections,
 	&computeJoinKeys,
+	&innerToSemiJoin,
 	// Each of these three leaves a grouping that the next may move further down.
 	&groupBeforeExpand,
 	&expandDistinct,
@@ -66,6 +67,8 @@ var rules = []*Rule{
 	&shareSubplans,
 	&pruneColumns,
 	&orderJoins,
+	// What codes save depends on the rows of the joins as they will run.
+	&encodeText,
 }
 
 // Options says how to optimize, and for what engine.

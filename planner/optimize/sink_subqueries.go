@@ -16,7 +16,7 @@ import (
 //	      Scan d                                  Scan d
 //	    m                                         m
 //
-// Such a join adds the same value to every row, so it may come before inner joins. The table is then filtered
+// Such a join adds the same value to every row, so it may come before other joins. The table is then filtered
 // first, and its keys filter the others. A second row of the subquery is an error once that table has a row,
 // as in PostgreSQL, which tests the condition in the same place.
 var sinkSubqueries = Rule{
@@ -31,8 +31,8 @@ var sinkSubqueries = Rule{
 		if !ok || n.Kind != logical.Single || n.Condition != nil && !isTrue(n.Condition) {
 			return node
 		}
-		inputs, _ := innerJoins(n.Left)
-		if len(inputs) == 1 {
+		inputs := filterableInputs(n.Left)
+		if inputs[0] == n.Left {
 			return node
 		}
 		value := logical.Given(n.Right)
@@ -49,4 +49,23 @@ var sinkSubqueries = Rule{
 		}
 		return node
 	}),
+}
+
+// filterableInputs lists the inputs of a tree of joins to which a filter above it could move. A table stays one input
+// with its own filters and scalar subqueries.
+func filterableInputs(node logical.Node) []logical.Node {
+	switch n := node.(type) {
+	case *logical.Join:
+		if n.Kind == logical.Inner {
+			return append(filterableInputs(n.Left), filterableInputs(n.Right)...)
+		}
+		if below := filterableInputs(n.Left); n.Kind != logical.Full && (n.Kind != logical.Single || below[0] != n.Left) {
+			return below
+		}
+	case *logical.Filter:
+		if below := filterableInputs(n.Input); below[0] != n.Input {
+			return below
+		}
+	}
+	return []logical.Node{node}
 }

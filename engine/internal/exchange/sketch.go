@@ -23,6 +23,7 @@ const (
 	maxSamples   = 256
 	// textRowsHashed is how many rows of text a sketch hashes itself, when partitioning has not hashed them already.
 	textRowsHashed = 32 << 10
+	thinning       = 8
 	// mostSampledKeys bounds the memory of samples where there are hundreds of keys, as in a wide DISTINCT.
 	mostSampledKeys = 16
 )
@@ -35,10 +36,12 @@ type Sketch struct {
 	registers  [1 << registerBits]uint8
 	rowsHashed int64
 	unsampled  bool
-	samples    []sample
-	stride     int
-	skip       int
-	hashes     []uint64
+	// thinned is for one of many keys. Past textRowsHashed, it hashes only one row in thinning, in whole batches.
+	thinned bool
+	samples []sample
+	stride  int
+	skip    int
+	hashes  []uint64
 }
 
 type sample struct {
@@ -52,7 +55,8 @@ var sampleSeed = maphash.MakeSeed()
 // Add takes in a vector.
 func (s *Sketch) Add(v *vector.Vector) {
 	s.hashes = s.hashes[:0]
-	if v.Layout != types.LayoutString || s.rowsHashed < textRowsHashed {
+	isDue := !s.thinned || thinning*(s.rowsHashed-textRowsHashed) < s.rows
+	if v.Layout != types.LayoutString && isDue || s.rowsHashed < textRowsHashed {
 		s.hashes = kernel.Hash([]*vector.Vector{v}, v.Len(), s.hashes)
 	}
 	s.addHashed(v, s.hashes)

@@ -50,7 +50,7 @@ func (e *Exchange) NewWriter(allowance int64) *Writer {
 	w := &Writer{exchange: e, pageBytes: floorPowerOfTwo(int(perPage)), parts: make([]openPartition, len(e.partitions))}
 	if e.options.Measure {
 		for k := range e.options.Keys {
-			w.sketches = append(w.sketches, &Sketch{unsampled: k >= mostSampledKeys})
+			w.sketches = append(w.sketches, &Sketch{unsampled: k >= mostSampledKeys, thinned: len(e.options.Keys) > 2})
 		}
 	}
 	return w
@@ -277,9 +277,10 @@ func copyRows[T any](to, from []T, rows []int32) {
 func copyText(spans []span, text []byte, used int, from []string, rows []int32) int {
 	spans = spans[:len(rows)]
 	for i, row := range rows {
-		n := copy(text[used:], from[row])
-		spans[i] = span{uint32(used), uint32(n)}
-		used += n
+		value := from[row]
+		kernel.CopyText(text[used:], value)
+		spans[i] = span{uint32(used), uint32(len(value))}
+		used += len(value)
 	}
 	return used
 }

@@ -88,6 +88,11 @@ func (j *joinRun) openBuildSide() (err error) {
 		return err
 	}
 	j.spec.Matches = &j.meter.matches
+	j.spec.Matches.Codebooks = nil
+	for _, key := range j.spec.ProbeKeys {
+		book := j.query.codebooks[j.node.Probe.Info().Columns[key].ID]
+		j.spec.Matches.Codebooks = append(j.spec.Matches.Codebooks, book)
+	}
 	if j.build, j.builds, err = j.side(j.node.Build); err != nil {
 		return err
 	}

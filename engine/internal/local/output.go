@@ -5,6 +5,7 @@ import (
 	"github.com/daftui/daftui/engine/internal/operator/aggregate"
 	"github.com/daftui/daftui/engine/internal/operator/sorting"
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/stages"
 )
 
@@ -56,7 +57,9 @@ func (o *output) partitions() (parts [][]*exchange.Page) {
 	return parts
 }
 
-func (o *output) measure(stage *stages.Stage, log *stageLog) stages.Measurement {
+func (o *output) measure(
+	stage *stages.Stage, log *stageLog, codebooks map[expr.ColumnID]*function.Codebook,
+) stages.Measurement {
 	m := stages.Measurement{Columns: map[expr.ColumnID]stages.ColumnMeasurement{}}
 	for _, pages := range o.partitions() {
 		rows, bytes := exchange.Size(pages)
@@ -70,7 +73,11 @@ func (o *output) measure(stage *stages.Stage, log *stageLog) stages.Measurement 
 		return m
 	}
 	for _, key := range stage.Exchange.Keys {
-		m.Columns[key] = measureColumn(o.rows.Sketch(expr.Position(o.columns, key)))
+		column := measureColumn(o.rows.Sketch(expr.Position(o.columns, key)))
+		if book := codebooks[key]; book != nil && column.HotShare > 0 {
+			column.Hot = book.Text(column.Hot)
+		}
+		m.Columns[key] = column
 	}
 	return m
 }

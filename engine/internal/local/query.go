@@ -10,6 +10,7 @@ import (
 
 	"github.com/daftui/daftui/engine/internal/backend"
 	"github.com/daftui/daftui/engine/internal/exchange"
+	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/vector"
@@ -31,11 +32,13 @@ type query struct {
 	tables   catalog.Catalog
 	warnings function.Warnings
 	planner  *adaptive.Planner
-	agenda   agenda
-	budget   *memory.Budget
-	store    *exchange.Store
-	recorder *recorder
-	crew     *crew
+	// codebooks has that of each column whose values are codes for text.
+	codebooks map[expr.ColumnID]*function.Codebook
+	agenda    agenda
+	budget    *memory.Budget
+	store     *exchange.Store
+	recorder  *recorder
+	crew      *crew
 	// outputs holds the rows of finished stages while they are needed.
 	outputs map[int]*output
 
@@ -89,7 +92,10 @@ func (q *query) prepare(b *Backend) error {
 	if q.schema, err = arrowSchema(plan.Output); err != nil {
 		return err
 	}
-	q.planner = planner
+	q.planner, q.codebooks = planner, plan.IDs.Codebooks
+	for _, book := range q.codebooks {
+		book.Reserve = q.recorder.planningAccount.Reserve
+	}
 	if q.tuning.BatchRows == 0 {
 		q.tuning.BatchRows = batchRows(planner.Remaining(), q.settings.MemoryLimit)
 	}
@@ -171,7 +177,7 @@ func (q *query) runStages() error {
 			return err
 		}
 		planning = q.recorder.now()
-		measured := out.measure(stage, log)
+		measured := out.measure(stage, log, q.codebooks)
 		q.recorder.endStage(log, measured)
 		if stage.Exchange == nil {
 			if q.settings.JoinGroups {

@@ -190,7 +190,8 @@ func (x *stageRun) runAggregate(n *stages.PartialAggregate) (*output, error) {
 		if err != nil {
 			return nil, err
 		}
-		return aggregate.NewPartial(env, spec, n.Input.Info().EstimatedRows/float64(len(x.workers)), next)
+		rows := n.Input.Info().EstimatedRows / float64(len(x.workers))
+		return aggregate.NewPartial(env, spec, aggregate.Estimate{Rows: rows, Groups: n.EstimatedRows}, next)
 	})
 	err = x.produce(n.Input, sink{meter: m, open: func(w *worker) (operator.Emit, error) {
 		partial, err := partials.get(w)

@@ -3,6 +3,7 @@ package operator
 import (
 	"unsafe"
 
+	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -144,11 +145,17 @@ func (b *Buffer) Append(columns []*vector.Vector, rows []int32) error {
 
 func (b *Buffer) appendText(to, from []string, rows []int32) error {
 	for i, row := range rows {
-		room, err := b.text.Take(len(from[row]))
+		text, rest := from[row], b.text.rest
+		if len(text) < len(rest) {
+			kernel.CopyText(rest, text)
+			to[i], b.text.rest = Text(rest[:len(text)]), rest[len(text):]
+			continue
+		}
+		room, err := b.text.Take(len(text))
 		if err != nil {
 			return err
 		}
-		copy(room, from[row])
+		copy(room, text)
 		to[i] = Text(room)
 	}
 	return nil

@@ -143,6 +143,10 @@ func computed(input *Relation, e *expr.Expr) Column {
 		from.Width, from.Hot, from.HotShare = c.Width, nil, 0
 		from.Dense = from.Dense && e.Type.IsInteger()
 		return from
+	case e.Op == expr.OpCall && e.Func.Recodes:
+		from := computed(input, e.Args[0])
+		from.Width, from.Text, from.Ranged, from.Dense = c.Width, nil, false, e.Type.IsInteger()
+		return from
 	case e.Op == expr.OpCase:
 		c.Distinct, c.Domain, c.Known = 0, 0, true
 		for i, arg := range e.Args {

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/daftui/daftui/engine/internal/operator"
@@ -108,15 +109,29 @@ func (c *nullable[T]) track(rows *assignment, input *vector.Vector) error {
 	}
 	seen, ids := c.seen.values, rows.ids
 	if input.Valid == nil {
+		for ; len(ids) >= 4; ids = ids[4:] {
+			first, second, third, fourth := ids[0], ids[1], ids[2], ids[3]
+			seen[first], seen[second], seen[third], seen[fourth] = true, true, true, true
+		}
 		for _, id := range ids {
 			seen[id] = true
 		}
 		return nil
 	}
+	if rows.members != nil { // Each of a few groups soon has a value, and then needs no more looking at.
+		for id, members := range rows.members {
+			seen[id] = seen[id] || slices.ContainsFunc(members, func(row int32) bool { return !input.IsNull(int(row)) })
+		}
+		return nil
+	}
 	for w, word := range input.Valid[:vector.Words(len(ids))] {
 		part := ids[w<<6 : min(w<<6+64, len(ids))]
-		for word &= 1<<len(part) - 1; word != 0; word &= word - 1 {
-			seen[part[bits.TrailingZeros64(word)]] = true
+		for word &= 1<<len(part) - 1; word != 0; {
+			// Two rows at a time, which may be the same.
+			low, high := bits.TrailingZeros64(word), bits.Len64(word)-1
+			first, last := part[low], part[high]
+			seen[first], seen[last] = true, true
+			word &= (word - 1) &^ (1 << (high & 63))
 		}
 	}
 	return nil
@@ -156,11 +171,23 @@ func (c *counter) add(rows *assignment, inputs []*vector.Vector) error {
 			counts[id] += int64(len(members))
 		}
 	default:
-		for _, id := range rows.ids {
-			counts[id]++
-		}
+		countRows(counts, rows.ids)
 	}
 	return nil
+}
+
+// countRows takes four rows at a time, for the reason that scatterSum gives.
+func countRows(counts []int64, ids []int32) {
+	for ; len(ids) >= 4; ids = ids[4:] {
+		a, b, c, d := ids[0], ids[1], ids[2], ids[3]
+		counts[a]++
+		counts[b]++
+		counts[c]++
+		counts[d]++
+	}
+	for _, id := range ids {
+		counts[id]++
+	}
 }
 
 func (c *counter) emit(out []*vector.Vector, first, n int) { copy(out[0].I64, c.values[first:first+n]) }

@@ -22,7 +22,7 @@ func run(env operator.Env, spec *Spec, batches []*vector.Batch, emit operator.Em
 		Partitions: min(1+15*len(spec.keys), 16), Keys: exchange.AllColumns(len(spec.keys)),
 	})
 	writer := states.NewWriter(env.Allowance)
-	partial, err := NewPartial(env, spec, float64(len(batches)*vector.BatchRows), writer.Push)
+	partial, err := NewPartial(env, spec, Estimate{Rows: float64(len(batches) * vector.BatchRows)}, writer.Push)
 	if err != nil {
 		return err
 	}

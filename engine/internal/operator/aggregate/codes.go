@@ -18,8 +18,8 @@ import (
 // or a range changes, the array is cleared, so a key may get a second group. That is harmless, because only Partial
 // uses the index, and Final merges equal keys.
 //
-// Where some keys are text, a number too large for the array is still worth having. It is looked up in a codeTable,
-// and only the first row with each number has its text hashed and compared.
+// Where keys are many or some are text, a number too large for the array is still worth having. It is looked up in a
+// codeTable, and only the first row with each number has its keys stored, or its text hashed and compared.
 type codeIndex struct {
 	groups *groups
 	limit  uint64
@@ -36,6 +36,9 @@ type codeIndex struct {
 	// credit is how many more entries of the array may be cleared. Rows earn it, so that a wide range that keeps
 	// changing, as with sorted keys beside a hot one, costs no more than hashing would.
 	credit int64
+
+	// growing says that the last batch had a new code.
+	growing bool
 
 	codes     []uint32
 	wideCodes []uint64
@@ -58,6 +61,9 @@ type dimension struct {
 
 // An array of cheapEntries needs no credit.
 const cheapEntries, mostCredit = 64 << 10, 4 << 20
+
+// manyKeys take longer to hash and compare one by one than to make into one number.
+const manyKeys = 3
 
 func newCodeIndex(g *groups, bytes int64) *codeIndex {
 	const mostCodes = 4 << 20
@@ -97,11 +103,18 @@ func (x *codeIndex) findOrAdd(keys []*vector.Vector, n int, ids []int32) (suits 
 		encode(x, keys, x.wideCodes)
 		known = x.sparse.place(x.wideCodes, x.codes)
 	}
-	if lookUp(known, x.codes, ids) {
+	if !x.growing && lookUp(known, x.codes, ids) {
 		return true, nil
 	}
-	missing := x.missing[:claim(known, x.codes, x.missing)]
-	if err := x.add(keys, missing); err != nil {
+	before := x.groups.count()
+	missing := x.missing[:claim(known, x.codes, ids, x.missing, int32(before))]
+	if x.growing = len(missing) > 0; !x.hasText {
+		return true, x.groups.keys.Append(keys, missing)
+	}
+	// A numbering can change often, so text is looked up by hash as well. A new code may then be of an old group.
+	x.missed.Gather(&vector.Batch{Columns: keys}, missing)
+	x.missedIDs = vector.Resize(x.missedIDs, len(missing))
+	if err := x.groups.findOrAdd(x.missed.Columns, len(missing), x.missedIDs); err != nil {
 		return false, err
 	}
 	for i, row := range missing {
@@ -109,18 +122,6 @@ func (x *codeIndex) findOrAdd(keys []*vector.Vector, n int, ids []int32) (suits 
 	}
 	lookUp(known, x.codes, ids)
 	return true, nil
-}
-
-// add finds the groups of rows whose codes are new. A numbering can change
-// often, so text is looked up by hash as well.
-func (x *codeIndex) add(keys []*vector.Vector, rows []int32) error {
-	if x.hasText {
-		x.missed.Gather(&vector.Batch{Columns: keys}, rows)
-		x.missedIDs = vector.Resize(x.missedIDs, len(rows))
-		return x.groups.findOrAdd(x.missed.Columns, len(rows), x.missedIDs)
-	}
-	x.missedIDs = operator.Ascending(x.missedIDs, x.groups.count(), x.groups.count()+len(rows))
-	return x.groups.keys.Append(keys, rows)
 }
 
 func lookUp(known []int32, codes []uint32, ids []int32) (allFound bool) {
@@ -134,22 +135,38 @@ func lookUp(known []int32, codes []uint32, ids []int32) (allFound bool) {
 	return signs >= 0
 }
 
-// claim lists the first row of each unknown code, and marks the code as taken.
-func claim(known []int32, codes []uint32, missing []int32) int {
-	n := 0
-	for i, code := range codes {
-		id := known[code]
-		isNew := types.BoolToInt(id == 0)
-		known[code], missing[n] = id-int32(isNew), int32(i)
-		n += isNew
+// claim gives each unknown code the next group after count, writes every row's group to ids, and lists the first rows
+// of the new codes. It lists them 64 at a time, so that no lookup waits for the address of a store.
+func claim(known []int32, codes []uint32, ids, missing []int32, count int32) (n int) {
+	for first := 0; first < len(codes); first += 64 {
+		part := codes[first:min(first+64, len(codes))]
+		var fresh uint64
+		fresh, count = claimSome(known, part, ids[first:], count)
+		for fresh = bits.Reverse64(fresh) >> (64 - len(part)); fresh != 0; fresh &= fresh - 1 {
+			missing[n] = int32(first + bits.TrailingZeros64(fresh))
+			n++
+		}
 	}
 	return n
+}
+
+// claimSome has a bit in fresh for each new code, the last one lowest.
+func claimSome(known []int32, codes []uint32, ids []int32, count int32) (fresh uint64, _ int32) {
+	ids = ids[:len(codes)]
+	for i, code := range codes {
+		id := known[code]
+		isNew := int32(uint32(id-1) >> 31)
+		count += isNew
+		id |= count & -isNew
+		known[code], ids[i], fresh = id, id-1, 2*fresh+uint64(isNew)
+	}
+	return fresh, count
 }
 
 // cover widens the dimensions to hold n rows of keys. It reports false if their codes would be too many.
 func (x *codeIndex) cover(keys []*vector.Vector, n int) (bool, error) {
 	size, most, changed := uint64(1), x.limit, false
-	if x.hasText {
+	if x.hasText || len(keys) >= manyKeys {
 		most = 1 << 62
 	}
 	for k, key := range keys {

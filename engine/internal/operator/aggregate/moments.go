@@ -7,7 +7,8 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-const momentColumns = 6
+// Moments travel in so many columns. Those of a single value, which is paired with itself, need only n, meanX and xx.
+const momentColumns, singleMomentColumns = 6, 3
 
 // moments describes pairs of values by their means and their sums of squared
 // deviations, which stay accurate where sums of squares would cancel.
@@ -20,7 +21,10 @@ func momentsOf(x, y float64) moments {
 
 func momentsAt(columns []*vector.Vector, row int) moments {
 	at := func(c int) float64 { return columns[c].F64[row] }
-	return moments{at(0), at(1), at(2), at(3), at(4), at(5)}
+	if len(columns) == singleMomentColumns {
+		return moments{at(0), at(1), at(1), at(2), at(2), at(2)}
+	}
+	return moments{at(0), at(1), at(3), at(2), at(4), at(5)}
 }
 
 func (m *moments) merge(other moments) {
@@ -77,7 +81,7 @@ type momentSums struct{ column[moments] }
 
 func (s *momentSums) add(rows *assignment, inputs []*vector.Vector) error {
 	for row, id := range rows.ids {
-		if len(inputs) == momentColumns {
+		if len(inputs) >= singleMomentColumns {
 			s.values[id].merge(momentsAt(inputs, row))
 		} else if !inputs[0].IsNull(row) && !inputs[1].IsNull(row) {
 			s.values[id].merge(momentsOf(inputs[0].F64[row], inputs[1].F64[row]))
@@ -88,8 +92,9 @@ func (s *momentSums) add(rows *assignment, inputs []*vector.Vector) error {
 
 func (s *momentSums) emit(out []*vector.Vector, first, n int) {
 	for i, m := range s.values[first : first+n] {
-		for c, value := range [momentColumns]float64{m.n, m.meanX, m.meanY, m.xx, m.yy, m.xy} {
-			out[c].F64[i] = value
+		out[0].F64[i], out[1].F64[i], out[2].F64[i] = m.n, m.meanX, m.xx
+		if len(out) == momentColumns {
+			out[3].F64[i], out[4].F64[i], out[5].F64[i] = m.meanY, m.yy, m.xy
 		}
 	}
 }

@@ -30,19 +30,24 @@ type Partial struct {
 
 	// expected is about how many rows are still to come.
 	expected float64
+	// expectedGroups is trusted until the table has clearly more.
+	expectedGroups float64
 	// taken counts the rows in the table; review is the size at which it is next judged.
 	taken, review int
 	// passing counts the rows still to be passed on ungrouped.
 	passing, passLength int
 }
 
-// NewPartial makes a step that expects about so many rows.
-func NewPartial(env operator.Env, spec *Spec, expectedRows float64, next operator.Emit) (*Partial, error) {
+// Estimate is what the planner expects: the rows of one worker, and the groups of all. Zero means unknown.
+type Estimate struct{ Rows, Groups float64 }
+
+// NewPartial makes one worker's step.
+func NewPartial(env operator.Env, spec *Spec, estimate Estimate, next operator.Emit) (*Partial, error) {
 	feeder, err := newFeeder(env, spec)
 	p := &Partial{
 		env: env, next: next, feeder: feeder, table: newTable(env.Account, spec, spec.states),
-		keys: &vector.Batch{}, expected: expectedRows, review: cachedGroups, passLength: 8 * cachedGroups,
-		collects: spec.collects(),
+		keys: &vector.Batch{}, expected: estimate.Rows, review: cachedGroups, passLength: 8 * cachedGroups,
+		collects: spec.collects(), expectedGroups: estimate.Groups,
 	}
 	p.codes = newCodeIndex(p.table.groups, env.Allowance/4)
 	p.env.Allowance -= env.Allowance / 4
@@ -110,6 +115,12 @@ func (p *Partial) judge(full bool) error {
 	rows, groups := float64(p.taken), float64(p.table.groups.count())
 	// Among n rows drawn from d keys, about n²/2d repeat an earlier key. That gives an estimate of d.
 	distinct := rows * rows / (2*(rows-groups) + 1)
+	// Keys that come round in turn, as in snapshots, repeat only after all have come.
+	if groups < 1.5*p.expectedGroups {
+		distinct = min(distinct, p.expectedGroups)
+	} else {
+		p.expectedGroups = 0
+	}
 	reduces := groups < 0.8*rows
 	switch {
 	case reduces && p.isClustered():

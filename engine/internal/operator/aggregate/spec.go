@@ -66,6 +66,9 @@ func (s state) columns() []types.Type {
 	case s.kind == countState || s.kind == totalState:
 		return []types.Type{types.BigInt}
 	case s.kind == momentsState || s.kind == mergedMomentsState:
+		if s.kind == momentsState && s.inputs[0] == s.inputs[1] || len(s.inputs) == singleMomentColumns {
+			return slices.Repeat([]types.Type{types.Double}, singleMomentColumns)
+		}
 		return slices.Repeat([]types.Type{types.Double}, momentColumns)
 	case s.kind == sketchState:
 		return []types.Type{types.Blob}

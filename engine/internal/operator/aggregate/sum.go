@@ -32,13 +32,28 @@ func (s *exactSum) add(rows *assignment, inputs []*vector.Vector) (err error) {
 	return s.track(rows, input)
 }
 
+// scatterSum finds four sums before it stores any. On machines where loads may not pass stores, the load of each id
+// would otherwise wait for the id before.
 func scatterSum(sums []types.Int128, ids []int32, values []int64) {
-	for row, value := range values[:len(ids)] {
-		sum := &sums[ids[row]]
-		low, carry := bits.Add64(sum.Lo, uint64(value), 0)
-		high, _ := bits.Add64(uint64(sum.Hi), uint64(value>>63), carry)
-		sum.Lo, sum.Hi = low, int64(high)
+	values = values[:len(ids)]
+	row := 0
+	for ; row+4 <= len(ids); row += 4 {
+		id, value := (*[4]int32)(ids[row:row+4]), (*[4]int64)(values[row:row+4])
+		a, b, c, d := &sums[id[0]], &sums[id[1]], &sums[id[2]], &sums[id[3]]
+		addTo(a, value[0])
+		addTo(b, value[1])
+		addTo(c, value[2])
+		addTo(d, value[3])
 	}
+	for ; row < len(ids); row++ {
+		addTo(&sums[ids[row]], values[row])
+	}
+}
+
+func addTo(sum *types.Int128, value int64) {
+	low, carry := bits.Add64(sum.Lo, uint64(value), 0)
+	high, _ := bits.Add64(uint64(sum.Hi), uint64(value>>63), carry)
+	sum.Lo, sum.Hi = low, int64(high)
 }
 
 func (s *exactSum) emit(out []*vector.Vector, first, n int) {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -20,6 +21,8 @@ type Matches struct {
 	ProbeRows, BuildRows atomic.Int64
 	// HeavyPartitions counts the partitions that all workers joined together.
 	HeavyPartitions atomic.Int64
+	// Codebooks, if set, has an entry for each key: nil, unless its values are codes for text.
+	Codebooks []*function.Codebook
 
 	mu sync.Mutex
 	// keys has a sample of the tested pairs by their key, and sampled is the size of that sample.
@@ -87,15 +90,18 @@ func (p *Prober) noteTested(candidates pairs) {
 		return
 	}
 	for ; p.tally.untilSample < n; p.tally.untilSample += sampleEvery {
-		p.spec.Matches.addSample(spellKey(p.keys, int(candidates.probe[p.tally.untilSample])))
+		p.spec.Matches.addSample(p.spec.Matches.spellKey(p.keys, int(candidates.probe[p.tally.untilSample])))
 	}
 	p.tally.untilSample -= n
 }
 
-func spellKey(keys []*vector.Vector, row int) string {
+func (m *Matches) spellKey(keys []*vector.Vector, row int) string {
 	values := make([]string, len(keys))
 	for k, key := range keys {
 		value := key.Value(row)
+		if m.Codebooks != nil && m.Codebooks[k] != nil {
+			value = m.Codebooks[k].Text(value)
+		}
 		if len(value.Str) > keyBytes && !value.Type.IsNested() {
 			value.Str = strings.ToValidUTF8(value.Str[:keyBytes], "") + "…"
 		}
