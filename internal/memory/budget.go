@@ -267,7 +267,7 @@ func (a *Account) alloc(n int) (block []byte, fresh bool, err error) {
 	}
 	l.owner = a
 	b.stripeOf(&l.block[0]).add(&l.block[0], l)
-	return l.block[:n], fresh, nil
+	return l.block[:n:len(l.block)], fresh, nil
 }
 
 // Free returns a block, of any length but from its start. A nil block is ignored.

@@ -14,6 +14,9 @@ const (
 	slabBytes = 1 << slabShift
 	// Blocks above half a slab are mappings of their own, in steps of largeStep.
 	largeStep = 256 << 10
+	// While a budget has used no more than one part in roomyShare, such a mapping is made up to whole slabs, uncounted.
+	// Its end is then a huge page too, where it would be hundreds of small ones.
+	roomyShare = 16
 	// idleBytes of free memory are kept even when a budget has no room for them.
 	idleBytes = 8 << 20
 	// Free pieces of slabs may hold scatteredBytes more. Past that, their memory is returned to the system. Otherwise
@@ -44,7 +47,7 @@ type pool struct {
 	whole     mappings
 }
 
-// lease is a block, with the arena that it was cut from if it is small.
+// lease is a block, with the arena that it was cut from if it is small. Its capacity is that of its mapping.
 type lease struct {
 	block []byte
 	from  *arena
@@ -68,7 +71,13 @@ func (p *pool) ownArena(limit int64) *arena {
 func (p *pool) get(size int, limit, room int64) (l lease, fresh bool, err error) {
 	defer p.strip(room)
 	if size > slabBytes/2 {
-		l.block, fresh, err = p.whole.get(size, room)
+		mapped := size
+		if limit-room <= limit/roomyShare {
+			mapped = (size + slabBytes - 1) &^ (slabBytes - 1)
+		}
+		if l.block, fresh, err = p.whole.get(mapped, room); err == nil {
+			l.block = l.block[:size]
+		}
 		return l, fresh, err
 	}
 	l.from = p.ownArena(limit)
@@ -81,7 +90,7 @@ func (p *pool) put(l lease, room int64) {
 		l.block = l.from.put(p, l.block)
 	}
 	if l.block != nil {
-		p.whole.put(l.block)
+		p.whole.put(l.block[:cap(l.block)])
 		p.whole.shed(max(room, idleBytes))
 	}
 }

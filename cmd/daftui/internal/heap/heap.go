@@ -23,6 +23,7 @@ func setGCPercent(int32) int32
 func init() {
 	if IsOurs() {
 		setGCPercent(QuietPercent)
+		useHugePages()
 	}
 }
 
