@@ -183,7 +183,7 @@ func (c *Catalog) Table(ctx context.Context, schema, name string) (catalog.Table
 	case len(found) > 1:
 		return nil, clash(name, found)
 	case found[0].kind != kindDatabase:
-		return c.openParquet(ctx, found[0].source)
+		return c.open(ctx, found[0].source)
 	}
 	db, err := c.database(ctx, found[0].source)
 	if err != nil {
@@ -287,21 +287,20 @@ func clash(name string, found []candidate) error {
 	return fmt.Errorf("table name %q is ambiguous: it is in %s; %s", name, strings.Join(places, " and in "), advice)
 }
 
-func (c *Catalog) openParquet(ctx context.Context, src source) (catalog.Table, error) {
-	return c.openWith(ctx, []source{src}, parquetOptions{})
-}
-
 // listFiles gives the files of a Parquet source, and passes on what the user should know of them.
 func (c *Catalog) listFiles(ctx context.Context, src source) (*fileset.Set, error) {
+	if IsText(src.Format) {
+		return nil, fmt.Errorf("%s is not Parquet; use read_%s", src.Path, src.Format)
+	}
 	set, err := src.list(ctx, c.store)
 	switch {
 	case err != nil:
 		return nil, err
 	case set.Fields != nil: // A table with a schema needs no files.
 	case len(set.Files) == 0 && src.kind == kindGlob:
-		return nil, fmt.Errorf("no Parquet file matches %s", src.Path)
+		return nil, noParquetError{fmt.Errorf("no Parquet file matches %s", src.Path)}
 	case len(set.Files) == 0:
-		return nil, fmt.Errorf("the folder %s holds no Parquet files", src.Path)
+		return nil, noParquetError{fmt.Errorf("the folder %s holds no Parquet files", src.Path)}
 	}
 	for _, warning := range set.Warnings {
 		c.warn(warning)
@@ -332,6 +331,7 @@ func (c *Catalog) Close() error {
 		db.inUse = false
 	}
 	c.closeUnused()
+	c.closeText()
 	c.closed = true
 	return nil
 }

@@ -10,10 +10,11 @@ import (
 	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/sqlite"
 	"github.com/daftui/daftui/sources/internal/store"
+	"github.com/daftui/daftui/sources/internal/text"
 )
 
 // Contains reports whether writing a file at path would replace a source or a part of one, or add to one.
-// Paths in read_parquet and read_sql count once a query that names them has been planned.
+// Paths in table functions, such as read_csv, count once a query that names them has been planned.
 //
 // Links give a file any number of paths, so an existing file is compared by its identity with the files that a query
 // would read. A new file is judged by the identity of its folder, and by its path.
@@ -61,9 +62,10 @@ func (src source) contains(path string) bool {
 	case kindLogged: // Its log may list files outside its folder.
 		return exists(path) && isParquet(path) && src.reaches(path)
 	case kindGlob:
-		return fileset.Covers(src.real, path) || isParquet(path) && src.reaches(path)
+		return fileset.Covers(src.real, path) || isParquet(path) && src.reaches(path) ||
+			exists(path) && src.reachesText(path)
 	case kindFolder:
-		return isParquet(path) && (isVisibleIn(src.real, path) || src.reaches(path))
+		return isParquet(path) && (isVisibleIn(src.real, path) || src.reaches(path)) || src.reachesText(path)
 	}
 	return false
 }
@@ -133,13 +135,16 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// IsData reports whether path leads to a file that some query could read: a Parquet file, a SQLite database, or the
-// journal of one.
+// IsData reports whether path leads to a file that some query could read: a Parquet, CSV or JSON-lines file, a SQLite
+// database, or the journal of one. A file named .json is not counted, since run records are named so.
 func IsData(path string) bool {
 	holdsData := func(path string) bool {
 		info, err := os.Stat(path)
+		if err == nil && info.Size() > 0 && text.FormatOf(path) != "" && !strings.EqualFold(filepath.Ext(path), ".json") {
+			return true
+		}
 		if err == nil {
-			_, err = fileKind(path, info)
+			_, err = fileFormat(path, info, "")
 		}
 		return err == nil
 	}

@@ -5,12 +5,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/parquet"
 	"github.com/daftui/daftui/sources/internal/sqlite"
 	"github.com/daftui/daftui/sources/internal/store"
+	"github.com/daftui/daftui/sources/internal/text"
 )
 
 // parquetFiles picks the Parquet files of a folder or a glob.
@@ -53,14 +55,23 @@ func (src source) list(ctx context.Context, from store.Store) (*fileset.Set, err
 	switch {
 	case src.kind == kindLogged:
 		return src.logged.list(ctx, from)
+	case src.remote != nil:
+		return src.listOf(ctx, src.remoteParquetFiles(ctx))
+	}
+	return src.listOf(ctx, parquetFiles)
+}
+
+// listOf finds the files of one format in a folder or a glob. A file stands for itself.
+func (src source) listOf(ctx context.Context, format fileset.Format) (*fileset.Set, error) {
+	switch {
 	case src.kind == kindFolder && src.remote != nil:
-		return fileset.BucketFolder(ctx, src.remote, src.Path, src.remoteParquetFiles(ctx))
+		return fileset.BucketFolder(ctx, src.remote, src.Path, format)
 	case src.kind == kindGlob && src.remote != nil:
-		return fileset.BucketGlob(ctx, src.remote, src.Path, src.remoteParquetFiles(ctx))
+		return fileset.BucketGlob(ctx, src.remote, src.Path, format)
 	case src.kind == kindFolder:
-		return fileset.Folder(ctx, src.Path, parquetFiles)
+		return fileset.Folder(ctx, src.Path, format)
 	case src.kind == kindGlob:
-		return fileset.Glob(ctx, src.Path, parquetFiles)
+		return fileset.Glob(ctx, src.Path, format)
 	}
 	return &fileset.Set{Root: src.Path, Files: []fileset.File{{Path: src.Path}}}, nil
 }
@@ -86,7 +97,7 @@ func Files(ctx context.Context, path string) (*FileSet, error) {
 	if !exists(path) && (!isGlob(path) || !exists(globFolder(path))) {
 		return &FileSet{}, nil
 	}
-	src, err := identify("", path)
+	src, err := identify("", path, "")
 	if err != nil {
 		return nil, err
 	}
@@ -118,13 +129,23 @@ type child struct {
 	name string
 	// remote is set for a URL.
 	remote *store.Client
+	// textFormat is set for a CSV or JSON file in a folder that has no Parquet.
+	textFormat string
 }
 
-func (src source) children(ctx context.Context) ([]child, error) {
+func (src source) children(ctx context.Context) (children []child, err error) {
 	if src.remote != nil {
-		return src.remoteChildren(ctx)
+		children, err = src.remoteChildren(ctx)
+	} else {
+		children, err = listChildren(ctx, src.Path)
 	}
-	return listChildren(ctx, src.Path)
+	holdsText := sync.OnceValue(func() bool { return src.holdsText(ctx) })
+	for i, c := range children {
+		if format := text.FormatOf(c.Path); format != "" && !c.IsFolder && holdsText() {
+			children[i].textFormat = format
+		}
+	}
+	return children, err
 }
 
 // listChildren names what is in a folder, and opens none of it. The parts of a Delta table
@@ -141,8 +162,15 @@ func listChildren(ctx context.Context, folder string) ([]child, error) {
 	return children, err
 }
 
-// source gives the child as a source, if it is a Parquet file or a folder with one in it.
+// source gives the child as a source, if it is a Parquet file, a folder with one in it, or has a textFormat.
 func (c child) source(ctx context.Context) (source, bool) {
+	if c.textFormat != "" {
+		src := remoteSource(c.remote, c.name, c.Path)
+		if src.Format = c.textFormat; c.remote == nil {
+			src.real = resolve(c.Path)
+		}
+		return src, true
+	}
 	if c.remote != nil {
 		return c.remoteSource(ctx)
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/daftui/daftui/sources/internal/store"
 )
 
-// Function implements catalog.Catalog, with read_parquet, delta_scan, iceberg_scan and read_sql.
+// Function implements catalog.Catalog, with read_parquet, read_csv, read_json, delta_scan, iceberg_scan and read_sql.
 func (c *Catalog) Function(
 	ctx context.Context, name string, args []types.Value, named map[string]types.Value,
 ) (catalog.Table, error) {
@@ -27,6 +27,12 @@ func (c *Catalog) Function(
 	switch o.function {
 	case "read_parquet", "parquet_scan":
 		return c.readParquet(ctx, args, o)
+	case "read_csv", "read_csv_auto":
+		return c.readText(ctx, FormatCSV, args, o)
+	case "read_json", "read_json_auto", "read_ndjson", "read_ndjson_auto":
+		return c.readText(ctx, FormatJSON, args, o)
+	case catalog.ReadFile:
+		return c.readFile(ctx, args, o)
 	case "delta_scan":
 		return c.scanLogged(ctx, fileset.Delta, args, o)
 	case "iceberg_scan":
@@ -78,7 +84,7 @@ func (c *Catalog) findDatabase(path string) (source, error) {
 		}
 		path = strings.TrimPrefix(path, "sqlite:///")
 	}
-	src, err := identify("", path)
+	src, err := identify("", path, "")
 	if err == nil && src.kind != kindDatabase {
 		err = fmt.Errorf("%s is not a SQLite database; for Parquet, use read_parquet", src.Path)
 	}

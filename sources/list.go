@@ -53,7 +53,7 @@ func (c *Catalog) List(ctx context.Context) []Entry {
 
 func (c *Catalog) pathOf(src source, name string) string {
 	for _, child := range c.children[src.real] {
-		if child.name == name && (child.IsFolder || parquet.HasName(child.Path)) {
+		if child.name == name && (child.IsFolder || child.textFormat != "" || parquet.HasName(child.Path)) {
 			return child.Path
 		}
 	}

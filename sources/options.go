@@ -112,6 +112,7 @@ var typeNames = map[string]types.Type{
 	"int": types.Integer, "integer": types.Integer, "bigint": types.BigInt,
 	"float": types.Real, "real": types.Real, "double": types.Double,
 	"text": types.Text, "varchar": types.Text, "string": types.Text, "blob": types.Blob, "uuid": types.UUID,
+	"json": types.Variant, "variant": types.Variant, "datetime": types.Timestamp, "interval": types.Interval,
 	"date": types.Date, "time": types.Time, "timestamp": types.Timestamp, "timestamptz": types.TimestampTZ,
 }
 

@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/parquet"
 	"github.com/daftui/daftui/sources/internal/store"
+	"github.com/daftui/daftui/sources/internal/text"
 )
 
 // IsURL reports whether a path is read from S3 or over HTTP.
@@ -17,8 +19,13 @@ func IsURL(path string) bool { return store.IsURL(path) }
 
 // identify finds out what is at a path of any kind. An empty name is taken from the path.
 func (s *Set) identify(ctx context.Context, name, path string) (source, error) {
+	return s.identifyAs(ctx, name, path, "")
+}
+
+// identifyAs takes a file whose name promises no format for one of textFormat, if that is set.
+func (s *Set) identifyAs(ctx context.Context, name, path, textFormat string) (source, error) {
 	if !store.IsURL(path) {
-		return identify(name, path)
+		return identify(name, path, textFormat)
 	}
 	path = s.client.Name(path)
 	if src, is := remoteLogged(ctx, s.client, name, path); is {
@@ -30,7 +37,7 @@ func (s *Set) identify(ctx context.Context, name, path string) (source, error) {
 	}
 	if isGlob(path) && !store.IsHTTP(path) {
 		// This checks the settings, so that a fault in them shows when the source is added.
-		src.kind = kindGlob
+		src.kind, src.Format = kindGlob, cmp.Or(text.FormatOf(path), FormatParquet)
 		_, err := s.client.Stat(ctx, store.Join(store.Dir(path[:strings.IndexAny(path, "*?[")])))
 		if failed, is := errors.AsType[*store.Error](err); is {
 			err = store.CannotRead(path, failed.Err)
@@ -44,6 +51,9 @@ func (s *Set) identify(ctx context.Context, name, path string) (source, error) {
 	case info.IsFolder:
 		src.kind = kindFolder
 		return src, nil
+	case text.FormatOf(path) != "" || textFormat != "" && !parquet.HasName(store.Base(path)):
+		src.Format = cmp.Or(text.FormatOf(path), textFormat)
+		return src, nil
 	case info.Size == 0:
 		return src, fmt.Errorf("%s: the file is empty", path)
 	case parquet.HasName(store.Base(path)):
@@ -51,7 +61,8 @@ func (s *Set) identify(ctx context.Context, name, path string) (source, error) {
 	}
 	is, err := parquet.IsFile(ctx, s.client, info)
 	if err == nil && !is {
-		err = fmt.Errorf("%s: not a Parquet file; a SQLite database must be copied to this machine first", path)
+		err = fmt.Errorf("%s: not a Parquet file; a SQLite database must be copied to this machine first, and %s",
+			path, textAdvice)
 	}
 	return src, err
 }

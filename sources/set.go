@@ -3,6 +3,7 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,12 +17,15 @@ import (
 	"github.com/daftui/daftui/sources/internal/parquet"
 	"github.com/daftui/daftui/sources/internal/sqlite"
 	"github.com/daftui/daftui/sources/internal/store"
+	"github.com/daftui/daftui/sources/internal/text"
 )
 
 // The formats of a source.
 const (
 	FormatParquet = "parquet"
 	FormatSQLite  = "sqlite"
+	FormatCSV     = text.CSV
+	FormatJSON    = text.JSON
 )
 
 // Source describes one SOURCE argument. Its Format is one of the above, delta or iceberg.
@@ -56,7 +60,7 @@ type Set struct {
 
 	mu      sync.Mutex
 	sources []source
-	// named are the paths that queries have given to read_parquet and read_sql.
+	// named are the paths that queries have given to table functions, such as read_parquet.
 	named []source
 }
 
@@ -150,8 +154,9 @@ func expandHome(path string) string {
 	return path
 }
 
-// identify finds out what is at a local path. An empty name is taken from the path.
-func identify(name, path string) (source, error) {
+// identify finds out what is at a local path. An empty name is taken from the path. A file that is neither Parquet
+// nor SQLite has the format that its name promises, or else textFormat if that is set.
+func identify(name, path, textFormat string) (source, error) {
 	path = expandHome(path)
 	if table := loggedAt(path); table.format != "" {
 		return identifyLogged(name, path, table), nil
@@ -162,7 +167,7 @@ func identify(name, path string) (source, error) {
 	case path == "":
 		return src, errors.New("a source needs a path: write PATH or NAME=PATH")
 	case err != nil && isGlob(path):
-		src.kind, err = kindGlob, nil
+		src.kind, src.Format, err = kindGlob, cmp.Or(text.FormatOf(path), FormatParquet), nil
 		if start := globFolder(path); !exists(start) {
 			return src, fmt.Errorf("%s matches no file: there is no folder %s", path, start)
 		}
@@ -172,12 +177,12 @@ func identify(name, path string) (source, error) {
 		return src, fmt.Errorf("%s: only a Delta table, an Iceberg table or a Spark stream has versions", path)
 	case errors.Is(err, fs.ErrNotExist):
 		return src, fmt.Errorf("%s: no such file or folder; "+
-			"a source is a Parquet file, folder or quoted glob, a SQLite file, or tpch:SF", path)
+			"a source is a Parquet, CSV or JSON file, a folder, a quoted glob, a SQLite file, or tpch:SF", path)
 	case err != nil:
 	case info.IsDir():
 		src.kind = kindFolder
 	default:
-		src.kind, err = fileKind(path, info)
+		src.Format, err = fileFormat(path, info, cmp.Or(text.FormatOf(path), textFormat))
 	}
 	if err != nil {
 		if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
@@ -185,8 +190,8 @@ func identify(name, path string) (source, error) {
 		}
 		return src, fmt.Errorf("%s: %w", path, err)
 	}
-	if src.kind == kindDatabase {
-		src.Format = FormatSQLite
+	if src.Format == FormatSQLite {
+		src.kind = kindDatabase
 	}
 	if name == "" {
 		src.Name = defaultName(src)
@@ -194,33 +199,34 @@ func identify(name, path string) (source, error) {
 	return src, nil
 }
 
-func fileKind(path string, info fs.FileInfo) (kind, error) {
+// fileFormat gives textFormat, if that is set, for a file that is neither Parquet nor SQLite.
+func fileFormat(path string, info fs.FileInfo, textFormat string) (string, error) {
 	switch {
 	case !info.Mode().IsRegular():
-		return 0, errors.New("not a regular file; Parquet and SQLite cannot be read from a pipe or a device, " +
+		return "", errors.New("not a regular file; a source cannot be read from a pipe or a device, " +
 			"so save it to a file first")
-	case info.Size() == 0:
-		return 0, errors.New("the file is empty")
+	case info.Size() == 0 && textFormat == "":
+		return "", errors.New("the file is empty")
 	}
 	// SQLite comes first: to open a database in any other way would drop a running query's locks on it.
 	if is, err := sqlite.IsFile(path); is || err != nil {
-		return kindDatabase, err
+		return FormatSQLite, err
 	}
 	if is, err := isParquetFile(path); is || err != nil {
-		return kindParquetFile, err
+		return FormatParquet, err
 	}
-	if parquet.HasName(path) {
-		return 0, errors.New("not a Parquet file, or one that is damaged or cut short")
+	switch {
+	case parquet.HasName(path):
+		return "", errors.New("not a Parquet file, or one that is damaged or cut short")
+	case textFormat != "":
+		return textFormat, nil
+	case strings.EqualFold(filepath.Ext(path), ".sql"):
+		return "", errors.New("neither a Parquet file nor a SQLite database; to run the query in it, put -f before it")
 	}
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".sql":
-		return 0, errors.New("neither a Parquet file nor a SQLite database; to run the query in it, put -f before it")
-	case ".csv", ".tsv":
-		return 0, errors.New("neither a Parquet file nor a SQLite database; " +
-			"the .import command of sqlite3 turns it into one")
-	}
-	return 0, errors.New("neither a Parquet file nor a SQLite database (or it is damaged, or encrypted)")
+	return "", errors.New("neither a Parquet file nor a SQLite database (or it is damaged, or encrypted); " + textAdvice)
 }
+
+const textAdvice = "a text file is named .csv, .tsv, .json, .jsonl or .ndjson, or else read by read_csv or read_json"
 
 func defaultName(src source) string {
 	path := src.Path
@@ -247,6 +253,9 @@ func baseName(path string) string {
 
 // TableName gives the name of a file or folder without its extension. A dot between digits, as in sf0.01, starts none.
 func TableName(name string) string {
+	if text.FormatOf(name) != "" {
+		name, _ = text.CutCompression(name)
+	}
 	isDigit := func(i int) bool { return i < len(name) && '0' <= name[i] && name[i] <= '9' }
 	if dot := strings.LastIndexByte(name, '.'); dot > 0 && (!isDigit(dot-1) || !isDigit(dot+1)) {
 		return name[:dot]

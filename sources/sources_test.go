@@ -175,7 +175,6 @@ func TestBadArgumentsAreRefused(t *testing.T) {
 		"missing.db":      "missing.db: no such file or folder",
 		"t=":              "a source needs a path",
 		"empty.db":        "empty.db: the file is empty",
-		"rows.csv":        "rows.csv: neither a Parquet file nor a SQLite database; the .import command",
 		"gs://bucket/key": "only s3, http and https URLs can be read",
 		"gone/*.parquet":  "there is no folder gone",
 		os.DevNull:        "not a regular file",
@@ -225,7 +224,7 @@ func TestTableFunctions(t *testing.T) {
 			"error: read_sql: num_partitions must be a whole number from 1"},
 		{[]string{"read_sql", query, "db"}, named{"parts": types.IntValue(2)},
 			"error: read_sql: there is no option parts"},
-		{[]string{"read_csv", "rows.csv"}, nil, "none"},
+		{[]string{"read_xlsx", "rows.csv"}, nil, "none"},
 	} {
 		var args []types.Value
 		for _, arg := range test.call[1:] {

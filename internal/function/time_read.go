@@ -146,3 +146,10 @@ func readingForm(result types.Type, compile func(string) (layout, error), try bo
 	}
 	return f.fallible()
 }
+
+// Strptime compiles a pattern as strptime does, for a reader of files. What it gives reads a text as days since 1970,
+// and microseconds since that day began in UTC.
+func Strptime(pattern string) (func(text string) (days, micros int64, valid bool), error) {
+	l, err := compileStrftime(pattern)
+	return l.read, err
+}

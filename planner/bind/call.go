@@ -137,7 +137,8 @@ var substitutes = [...]struct{ names, instead string }{
 	{"convert to_number", "use CAST(x AS type)"},
 	{"isnull decode nvl2", "use coalesce or CASE"},
 	{"grouping_id", "use GROUPING(a, b)"},
-	{"read_parquet parquet_metadata delta_scan iceberg_scan read_sql", "it is a table function: use it in FROM"},
+	{"read_parquet read_csv read_json parquet_metadata delta_scan iceberg_scan read_sql",
+		"it is a table function: use it in FROM"},
 }
 
 func (s *scope) unknownFunction(n *syntax.Call) *expr.Expr {

@@ -84,8 +84,8 @@ func (b *binder) fromItem(item syntax.Table, before []names.Binding, outer *scop
 	case *syntax.NamedTable:
 		return b.sampled(n.Sample, b.namedTable(n, outer), outer)
 	case *syntax.File:
-		base := filepath.Base(n.Path)
-		table := b.openFunction(n.At, "read_parquet", []types.Value{types.TextValue(n.Path)}, map[string]types.Value{})
+		base := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(n.Path), ".gz"), ".zst")
+		table := b.openFunction(n.At, catalog.ReadFile, []types.Value{types.TextValue(n.Path)}, map[string]types.Value{})
 		return b.scanFunction(n.Place, table, strings.TrimSuffix(base, filepath.Ext(base)), n.Alias)
 	case *syntax.TableFunction:
 		return outer.within("FROM", before).tableFunction(n)
@@ -284,7 +284,7 @@ func (b *binder) openFunction(at int, name string, args []types.Value, named map
 		return nil
 	case table == nil:
 		hint := "there are read_parquet, parquet_metadata, delta_scan, iceberg_scan, read_sql, " +
-			"generate_series, range, unnest, string_to_table and json_each"
+			"read_csv, read_json, generate_series, range, unnest, string_to_table and json_each"
 		if b.dialect.StorageClasses {
 			hint = "unnest and string_to_table need the postgres dialect"
 		}
@@ -312,12 +312,12 @@ func (s *scope) unknownTable(n *syntax.NamedTable) *sqlerr.Error {
 	name := strings.TrimLeft(n.Catalog+"."+n.Schema+"."+n.Name, ".")
 	err := sqlerr.At(n.At, "table %q does not exist", name)
 	switch lower := strings.ToLower(name); {
-	case strings.HasSuffix(lower, ".parquet"):
+	case slices.Contains([]string{".parquet", ".csv", ".tsv", ".json", ".jsonl"}, filepath.Ext(lower)):
 		return err.WithHint("to read a file, put its path in single quotes: FROM '%s'", name)
 	case lower == "sqlite_master" || lower == "sqlite_schema" || strings.HasPrefix(lower, "information_schema."):
 		return err.WithHint("SHOW TABLES lists the tables, and DESCRIBE their columns")
 	case len(known) == 0:
-		return err.WithHint("no source is open: name a Parquet or SQLite file, or tpch:0.1, before the query")
+		return err.WithHint("no source is open: name a Parquet, CSV, JSON or SQLite file, or tpch:0.1, before the query")
 	}
 	return fault.Suggest(err, name[strings.LastIndexByte(name, '.')+1:], known, "the tables are")
 }

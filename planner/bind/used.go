@@ -14,6 +14,9 @@ func usedNames(query *syntax.Query) func(name string) bool {
 		switch n := node.(type) {
 		case *syntax.ColumnRef:
 			used[strings.ToLower(n.Name)] = true
+			for _, name := range n.Qualifier { // In s.a, the column may be s.
+				used[strings.ToLower(name)] = true
+			}
 		case *syntax.Star, *syntax.Pivot, *syntax.Unpivot:
 			all = true
 		case *syntax.NamedTable:

@@ -25,10 +25,13 @@ type Catalog interface {
 	Close() error
 }
 
+// ReadFile is the Function that FROM 'path' calls. It reads the file in whichever format it has.
+const ReadFile = "a path in single quotes"
+
 // Table is a table or a view. Its methods are safe for concurrent use.
 type Table interface {
 	Name() string
-	// Format is "parquet", "sqlite", or the name of a generator.
+	// Format is "parquet", "sqlite", "csv", "json", that of a table's log, or the name of a generator.
 	Format() string
 	Fields() []Field
 	// Rows is the table's size, from metadata alone.

@@ -40,6 +40,24 @@ func (c *planningClock) Function(
 }
 
 func (c *planningClock) timed(ctx context.Context, open func() (catalog.Table, error)) (catalog.Table, error) {
+	table, err := c.measure(ctx, open)
+	if _, isUntyped := table.(catalog.Untyped); isUntyped && err == nil {
+		return untyped{table, c}, nil
+	}
+	return table, err
+}
+
+// untyped counts the finding of a table's types, which for a text file is a pass over it, as part of its opening.
+type untyped struct {
+	catalog.Table
+	clock *planningClock
+}
+
+func (u untyped) Typed(ctx context.Context, reading catalog.Reading) (catalog.Table, error) {
+	return u.clock.measure(ctx, func() (catalog.Table, error) { return catalog.Typed(ctx, u.Table, reading) })
+}
+
+func (c *planningClock) measure(ctx context.Context, open func() (catalog.Table, error)) (catalog.Table, error) {
 	traffic := catalog.MeterOf(ctx).Traffic
 	began, before := time.Now(), describeTraffic(traffic)
 	table, err := open()

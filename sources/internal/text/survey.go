@@ -1,0 +1,200 @@
+package text
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/daftui/daftui/internal/vector"
+)
+
+// The survey works on all parts of a file at once, although nothing in a part says where a record begins: a line
+// break may lie inside a quoted field. So each worker guesses, parses from there, and notes where the first record
+// after its part begins. A guess was right if it is the place that the part before it noted, given that that one was
+// right. The first part needs no guess. A part whose guess was wrong is parsed again from the right place, and what
+// it first found, a fault included, counts for nothing.
+
+// piece is whole records of one file.
+type piece struct {
+	file             *file
+	start, end, rows int64
+}
+
+// leftOut counts the lines that gave no row, where that is worth a warning.
+type leftOut struct{ blank, headers, malformed int64 }
+
+func (l *leftOut) add(other leftOut) {
+	l.blank, l.headers, l.malformed = l.blank+other.blank, l.headers+other.headers, l.malformed+other.malformed
+}
+
+// tally is what a survey has found, in one piece or in all.
+type tally struct {
+	piece
+	// root has the columns as its fields.
+	root   shape
+	left   leftOut
+	wanted func(name string) bool
+	// err is what stopped the survey of a piece.
+	err    error
+	pieces []piece
+}
+
+// column finds or adds a column, which key identifies.
+func (t *tally) column(key, name string) *shape {
+	known := len(t.root.fields)
+	c := t.root.field(key)
+	if len(t.root.fields) > known {
+		c.name, c.unsurveyed = name, !t.wanted(name)
+	}
+	return c
+}
+
+// part is the records of a file that begin after one offset, up to and at another.
+type part struct {
+	file        *file
+	after, last int64
+}
+
+func (p part) isFirst() bool { return p.after < p.file.start }
+
+const requestsAtOnce = 16
+
+// workers is how many windows the survey has at once. Together they take at most a quarter of the memory.
+func (s *Source) workers(remote bool) int {
+	const windowBytes = 512 << 10
+	if remote {
+		return requestsAtOnce
+	}
+	return int(max(min(int64(s.Threads), s.Account.Budget().Limit()/4/windowBytes), 1))
+}
+
+func (s *Source) cutParts() (parts []part) {
+	const least, most, partsPerWorker = 256 << 10, 4 << 20, 8
+	var total int64
+	for _, f := range s.files {
+		total += f.size
+	}
+	size := cmp.Or(int64(s.pieceBytes), min(max(total/int64(partsPerWorker*max(s.Threads, 1)), least), most))
+	for _, f := range s.files {
+		after := f.start - 1
+		for ; !f.streamed && after+size+size/4 < f.size; after += size {
+			parts = append(parts, part{f, after, after + size})
+		}
+		parts = append(parts, part{f, after, toEnd})
+	}
+	return parts
+}
+
+// survey reads all records, and looks at the values of the wanted columns.
+func (s *Source) survey(ctx context.Context, wanted func(name string) bool) (*tally, error) {
+	const partsPerRound = 32 // This bounds the memory of the tallies, and the work that a fault wastes.
+	windows := make([]window, s.workers(slices.ContainsFunc(s.files, (*file).isFetched)))
+	for i := range windows {
+		windows[i].account = s.Account
+		defer windows[i].free()
+	}
+	all := &tally{}
+	for parts := range slices.Chunk(s.cutParts(), partsPerRound*len(windows)) {
+		tallies := make([]*tally, len(parts))
+		err := inParallel(ctx, len(windows), len(parts), func(worker, i int) error {
+			tallies[i] = s.surveyPart(ctx, &windows[worker], parts[i], -1, wanted)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i, t := range tallies {
+			if _, isFault := errors.AsType[*fault](t.err); !parts[i].isFirst() && (t.start != all.end || isFault) {
+				t = s.surveyPart(ctx, &windows[0], parts[i], all.end, wanted)
+			}
+			if t.err == nil {
+				t.err = all.merge(t)
+			}
+			if t.err != nil {
+				return nil, s.explain(ctx, t.file, t.err)
+			}
+		}
+	}
+	return all, nil
+}
+
+func (t *tally) merge(next *tally) error {
+	t.end, t.rows = next.end, t.rows+next.rows
+	if next.rows > 0 {
+		t.pieces = append(t.pieces, next.piece)
+	}
+	t.left.add(next.left)
+	if t.root.mergeFields(&next.root); len(t.root.fields) > mostColumns {
+		return &fault{next.start, tooManyKeys}
+	}
+	return nil
+}
+
+// surveyPart begins at an offset. If that is -1, it finds one itself.
+func (s *Source) surveyPart(ctx context.Context, w *window, p part, start int64, wanted func(string) bool) *tally {
+	if p.isFirst() {
+		start = p.file.start
+	}
+	t := &tally{piece: piece{file: p.file, start: start, end: start}, wanted: wanted}
+	guesses := start < 0
+	if guesses {
+		start = p.after
+	}
+	from, err := s.reopen(ctx, p.file, start)
+	if t.err = err; err != nil {
+		return t
+	}
+	defer from.close()
+	if t.err = w.open(from, start, s.windowSize(p.file)); t.err != nil {
+		return t
+	}
+	records := s.newParser(p.file, wanted)
+	if guesses {
+		if t.err = w.fill(p.last); t.err != nil {
+			return t
+		}
+		offset, found := records.guess(w.text())
+		if !found {
+			return t
+		}
+		// After a wrong guess, the rest of the file may look like one quoted field.
+		w.advance(offset)
+		t.start, w.most = w.offset, 2*len(w.buffer)
+	}
+	records.observe(t, 0, 0) // A file without rows has columns too.
+	t.err = w.batches(ctx, records, p.last, func(text string, rows int) error {
+		records.observe(t, rows, w.offset)
+		t.rows += int64(rows)
+		return s.checkUTF8(text)
+	})
+	t.end = w.offset
+	return t
+}
+
+func (s *Source) newParser(f *file, wanted func(key string) bool) parser {
+	if f.csv != nil {
+		return newCSVParser(f.csv, &s.Options, vector.BatchRows)
+	}
+	return newJSONParser(f, &s.Options, vector.BatchRows, false, wanted)
+}
+
+// inParallel calls visit for each number below n, until one call fails.
+func inParallel(ctx context.Context, workers, n int, visit func(worker, i int) error) error {
+	faults := make([]error, workers)
+	var next atomic.Int64
+	var group sync.WaitGroup
+	for worker := range min(workers, n) {
+		group.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				if faults[worker] = visit(worker, i); faults[worker] != nil {
+					next.Store(int64(n))
+				}
+			}
+		})
+	}
+	group.Wait()
+	return cmp.Or(ctx.Err(), cmp.Or(faults...))
+}

@@ -1,0 +1,165 @@
+package text
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/daftui/daftui/internal/types"
+)
+
+// typist chooses the types of a table's columns.
+type typist struct {
+	*Source
+	ctx    context.Context
+	habits habits
+	doubts int
+	// refusal, if set, says why the last column cannot be read.
+	refusal func() error
+}
+
+// quote gives a class's first value and its place. It counts lines, so it is called only for a message that is shown.
+func (t *typist) quote(s *shape, c class) string {
+	first := s.first[c]
+	if t.Options.Format == JSON {
+		first.value = first.value[:lineLength(first.value)]
+		if first.value[0] == '"' && passString(first.value, 0) > 0 {
+			first.value = unescape(first.value)
+		}
+	}
+	return types.TextValue(first.value).Brief() + " on " + t.place(t.ctx, first.file, first.offset)
+}
+
+func (t *typist) doubt(name string, typ types.Type, why func() string) {
+	const mostDoubts = 20
+	if t.doubts++; t.doubts <= mostDoubts {
+		t.Warn(fmt.Sprintf("column %q of %s is %s, because %s", name, t.name, typ, why()))
+	}
+}
+
+// declared makes a decoder for a type that the user gave. The values still say how numbers and dates are written.
+func (t *typist) declared(name string, s *shape, typ types.Type) *decoder {
+	d := &decoder{typ: typ, options: &t.Options}
+	var v verdict
+	switch {
+	case typ.IsNumeric():
+		if d.comma, v = s.hasDecimalComma(&t.Options, t.habits); v == ambiguous {
+			t.refuseNumbers(name, s)
+		}
+	case typ.HasDate():
+		if d.monthFirst, v = s.hasMonthFirst(); v != sure {
+			t.refuseDates(name, s)
+		}
+	}
+	return d
+}
+
+func (t *typist) refuseNumbers(name string, s *shape) {
+	t.refusal = func() error {
+		example := map[bool]string{false: "1.234", true: "1,234"}[s.has(hasComma)]
+		return fmt.Errorf("column %q of %s is ambiguous: its numbers are written like %s, which may have decimals or "+
+			"thousands; say which with read_csv and decimal_separator = '.' or ','", name, t.name, example)
+	}
+}
+
+func (t *typist) refuseDates(name string, s *shape) {
+	t.refusal = func() error {
+		doubt, option, year, clock := "the day or the month comes first", "dateformat", "%Y", ""
+		if s.has(shortYear) {
+			doubt, year = "the day, the month or the year comes first", "%y"
+		}
+		if s.has(hasClock) {
+			option, clock = "timestampformat", " %H:%M"
+		}
+		return fmt.Errorf("column %q of %s is ambiguous: its dates, such as %s, do not show whether %s; "+
+			"say which with read_csv and %s = '%%d/%%m/%s' or '%%m/%%d/%[6]s'",
+			name, t.name, t.quote(s, moment), doubt, option, year+clock)
+	}
+}
+
+// inferred makes a decoder for the type that holds every value.
+func (t *typist) inferred(name string, s *shape) *decoder {
+	d := &decoder{typ: types.Text, options: &t.Options}
+	switch usual, odd := s.commonest(); {
+	case odd != blank:
+		t.mixed(name, s, d, usual, odd)
+	case s.irregular, usual == object && len(s.fields) == 0:
+		d.typ = types.Variant
+	case usual == list:
+		d.children = []*decoder{t.inferred(name+"[]", s.elements())}
+		d.typ = types.List(d.children[0].typ)
+	case usual == object:
+		t.inferStruct(name, s, d)
+	case usual == boolean:
+		d.typ = types.Boolean
+	case usual == clock:
+		d.typ = types.Time
+	case usual == number:
+		t.inferNumber(name, s, d)
+	case usual == moment:
+		t.inferMoment(name, s, d)
+	}
+	if d.typ.CheckLimits() != nil {
+		return &decoder{typ: types.Variant, options: &t.Options}
+	}
+	return d
+}
+
+// mixed keeps values of several classes as they are written. That is worth a warning if most have another type.
+func (t *typist) mixed(name string, s *shape, d *decoder, usual, odd class) {
+	const earlyBytes = 64 << 10
+	if s.counts[list]+s.counts[object] > 0 {
+		d.typ = types.Variant
+	}
+	isMissing := t.Options.Format == CSV && odd == word && isMissingMark(s.first[odd].value)
+	isEarlyCode := odd == code && s.first[odd].offset < earlyBytes
+	if d.typ == types.Text && (!usual.isTyped() || isEarlyCode || s.counts[odd] == s.counts[usual] && !isMissing) {
+		return
+	}
+	t.doubt(name, d.typ, func() string {
+		advice := ""
+		if isMissing {
+			advice = "; if that means no value, use read_csv with nullstr = " + types.TextValue(s.first[odd].value).Brief()
+		}
+		return fmt.Sprintf("it has %s among values such as %s%s", t.quote(s, odd), t.quote(s, usual), advice)
+	})
+}
+
+func (t *typist) inferStruct(name string, s *shape, d *decoder) {
+	fields := make([]types.Field, len(s.fields))
+	d.fields = map[string]int{}
+	for i, f := range s.fields {
+		d.children, d.fields[f.key] = append(d.children, t.inferred(name+"."+f.name, f)), i
+		fields[i] = types.Field{Name: f.name, Type: d.children[i].typ}
+	}
+	d.typ = types.Struct(fields...)
+}
+
+func (t *typist) inferNumber(name string, s *shape, d *decoder) {
+	var v verdict
+	switch d.comma, v = s.hasDecimalComma(&t.Options, t.habits); v {
+	case doubtful:
+		t.doubt(name, d.typ, func() string {
+			return "its points and commas may or may not be those of numbers; " +
+				"if they are, use read_csv with decimal_separator = '.' or ','"
+		})
+	case ambiguous:
+		t.refuseNumbers(name, s)
+		d.typ = types.Double
+	case sure:
+		d.typ = s.numberType(&t.Options, d.comma)
+	}
+}
+
+func (t *typist) inferMoment(name string, s *shape, d *decoder) {
+	var v verdict
+	switch d.monthFirst, v = s.hasMonthFirst(); {
+	case v == doubtful:
+		t.doubt(name, d.typ, func() string { return "some of its dates have the day first, and some the month" })
+	case s.momentType() == types.Text && s.has(hasZone) && s.has(lacksZone):
+		t.doubt(name, d.typ, func() string { return "some of its timestamps have a time zone, and some have none" })
+	default:
+		if d.typ = s.momentType(); v == ambiguous && d.typ != types.Text {
+			t.refuseDates(name, s)
+		}
+	}
+}
