@@ -97,6 +97,7 @@ func TestSearchedJoinsAgreeWithEveryPair(t *testing.T) {
 	for _, note := range []string{
 		"sorted index", "sorted index within frequent keys", "sorted index for each branch of the OR",
 		"shared heavy partitions among the workers", "built in chunks",
+		"sorted both sides, so that a chunk meets few pages",
 	} {
 		if notes[note] == 0 && *propertySeeds >= 200 {
 			t.Errorf("no join noted %q", note)

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -171,7 +172,8 @@ func (l *locator) exactWords(b *bound, value *vector.Vector, ranks *scale, words
 	} else {
 		sorting.OrderWords(value, words)
 	}
-	flips, less := -uint64(types.BoolToInt(b.descends())), uint64(types.BoolToInt(b.strict && l.side == probeSide))
+	strict := b.strict && l.side == probeSide && (ranks == nil || !ranks.sampled)
+	flips, less := -uint64(types.BoolToInt(b.descends())), uint64(types.BoolToInt(strict))
 	for i, word := range words {
 		words[i] = max(word^flips, less) - less
 	}
@@ -247,6 +249,32 @@ type scale struct {
 	buffer *operator.Buffer
 	texts  []string
 	wide   []types.Int128
+	// sampled says that only some values are on the scale, so that different ones may have one word.
+	sampled bool
+}
+
+// add appends the values of a batch, but for those that fail.
+func (s *scale) add(value *expr.Evaluator, b *vector.Batch) (err error) {
+	evaluate(value, b, 0, func(_, n int, values []*vector.Vector) {
+		err = cmp.Or(err, s.buffer.Append(values, vector.AllRows(n)))
+	}, func(int) {})
+	return err
+}
+
+// scalesOf picks a branch's scales from those of the ranked values.
+func (s *Spec) scalesOf(b *branch, scales []scale) (picked [2]*scale) {
+	for k, bound := range b.bounds {
+		if at := indexOf(s.ranked, bound.ranked()); at >= 0 {
+			picked[k] = &scales[at]
+		}
+	}
+	return picked
+}
+
+func freeScales(scales []scale) {
+	for _, s := range scales {
+		s.buffer.Free()
+	}
 }
 
 // sort finishes a scale whose buffer holds all values.

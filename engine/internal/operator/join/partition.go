@@ -3,10 +3,6 @@ package join
 import (
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/engine/internal/operator"
-	"github.com/daftui/daftui/engine/internal/operator/sorting"
-	"github.com/daftui/daftui/internal/expr"
-	"github.com/daftui/daftui/internal/memory"
-	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
 
@@ -18,11 +14,8 @@ import (
 // a hot key. A heavy partition is a small broadcast. All workers build one table in their joint allowances, share the
 // probe rows, and then share the build rows that come out unmatched.
 //
-// No hash can split one hot key. When a split leaves nine tenths of a partition together, that partition is joined by
-// block nested loops: the build side is loaded a chunk at a time, and the probe side is read once for each chunk. Each
-// build row is in one chunk, so it is known to be unmatched when that chunk ends. A probe row may match in any chunk,
-// so a bitmap remembers its matches until the last. For an as-of join, the build side is sorted first, so that a
-// probe row's first match is in the first chunk that has any.
+// No hash can split one hot key. When a split leaves nine tenths of a partition together, that partition is joined
+// in chunks.
 
 const maxSplits = 6
 
@@ -178,89 +171,4 @@ func (t Team) split(part Partition, level int) error {
 		}
 	}
 	return t.Run(len(light), func(p *Prober, i int) error { return join(p.alone(), light[i]) })
-}
-
-// joinChunks reads the probe side once for each chunk of the build side, and
-// remembers between chunks which probe rows have matched.
-func (t Team) joinChunks(probe, build Side) (err error) {
-	t.Env.Note("built in chunks")
-	if t.Spec.order != nil {
-		if build, err = t.sorted(build); err != nil {
-			return err
-		}
-		defer build.release()
-	}
-	// Each piece has words of its own in the bitmap, so that no two workers write to one.
-	pieces := Cut(probe.Pages, t.Workers)
-	starts := make([]int, len(pieces)+1)
-	for i, piece := range pieces {
-		starts[i+1] = starts[i] + 64*vector.Words(piece.rows)
-	}
-	var found []uint64
-	if t.Spec.ProbeRows != None || t.Spec.Pairs {
-		if found, err = memory.Make[uint64](t.Env.Account, vector.Words(starts[len(pieces)])); err != nil {
-			return err
-		}
-		defer t.Env.Account.Free(memory.Bytes(found))
-	}
-	for rest := build.Pages; len(rest) > 0 && err == nil; {
-		chunk := build
-		chunk.Pages = rest[:t.Spec.pagesWithin(build, rest, t.allowance())]
-		rest = rest[len(chunk.Pages):]
-		err = t.withTable(chunk, 0, len(pieces), func(p *Prober, table *Table, i int) error {
-			end := starts[i]
-			return pieces[i].Each(t.Env, probe.Columns, func(b *vector.Batch) error {
-				end += b.Rows
-				return p.probeChunk(table, b, found, end-b.Rows, len(rest) == 0)
-			})
-		})
-	}
-	return err
-}
-
-// sorted copies the build side in the order in which its rows are preferred.
-func (t Team) sorted(build Side) (Side, error) {
-	env := t.Env
-	env.Allowance /= 2
-	runs, err := sorting.Runs(env, t.Spec.order, build.Pages, build.Columns, t.parallel())
-	if err != nil {
-		return Side{}, err
-	}
-	defer sorting.Free(runs)
-	build.release()
-	build = Side{Schema: expr.Types(t.Spec.Build), Columns: exchange.AllColumns(len(t.Spec.Build)), Consume: true}
-	writer := env.Store.New(env.Account, build.Schema, exchange.Options{}).NewWriter(env.Allowance)
-	if err = sorting.Merge(env, t.Spec.order, runs, sorting.Range{}, writer.Push); err == nil {
-		build.Pages, err = writer.Take()
-	}
-	return build, err
-}
-
-// pagesWithin counts the pages, at least one, whose table fits in limit.
-func (s *Spec) pagesWithin(build Side, pages []*exchange.Page, limit int64) int {
-	for i := range pages {
-		build.Pages = pages[i : i+1]
-		if limit -= s.TableBytes(build); limit < 0 {
-			return max(i, 1)
-		}
-	}
-	return len(pages)
-}
-
-func (p *Prober) probeChunk(table *Table, b *vector.Batch, found []uint64, first int, last bool) error {
-	p.begin(table, b, found != nil)
-	defer p.publish(last)
-	for i := range p.found {
-		p.found[i] = found[(first+i)>>6]>>((first+i)&63)&1 != 0
-	}
-	if err := p.match(); err != nil {
-		return err
-	}
-	if last {
-		return p.emitProbeRows()
-	}
-	for i, flag := range p.found {
-		found[(first+i)>>6] |= uint64(types.BoolToInt(flag)) << ((first + i) & 63)
-	}
-	return nil
 }

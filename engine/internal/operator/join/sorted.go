@@ -176,12 +176,8 @@ func (t *Table) buildScales(x *sortedIndex, rows int) error {
 	for _, value := range ranked {
 		t.scales = append(t.scales, scale{buffer: operator.NewBuffer(t.account, []types.Type{value.Type})})
 	}
-	for i, b := range t.spec.branches {
-		for k, bound := range b.bounds {
-			if at := indexOf(ranked, bound.ranked()); at >= 0 {
-				x.branches[i].scales[k] = &t.scales[at]
-			}
-		}
+	for i := range x.branches {
+		x.branches[i].scales = t.spec.scalesOf(&t.spec.branches[i], t.scales)
 	}
 	return t.parallel.Run(len(ranked), func(i int) error {
 		s := &t.scales[i]
@@ -190,12 +186,7 @@ func (t *Table) buildScales(x *sortedIndex, rows int) error {
 			return err
 		}
 		defer s.sort()
-		return t.eachLong(x, 0, t.size, func(b *vector.Batch, _, _ []int32) (err error) {
-			evaluate(evaluator, b, 0, func(_, n int, values []*vector.Vector) {
-				err = cmp.Or(err, s.buffer.Append(values, vector.AllRows(n)))
-			}, func(int) {})
-			return err
-		})
+		return t.eachLong(x, 0, t.size, func(b *vector.Batch, _, _ []int32) error { return s.add(evaluator, b) })
 	})
 }
 

@@ -155,9 +155,7 @@ func (t *Table) Free() {
 	t.countMatched()
 	t.matched = nil
 	t.rows.Free()
-	for _, s := range t.scales {
-		s.buffer.Free()
-	}
+	freeScales(t.scales)
 	for _, block := range t.blocks {
 		t.account.Free(block)
 	}
