@@ -43,6 +43,10 @@ func (s *sparkSite) add(ctx context.Context, arg string) (record.Source, error) 
 	source := record.Source{Name: cmp.Or(name, nameAfter(path)), Path: path, Format: formatParquet}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if format := sources.TextFormat(ctx, strings.TrimPrefix(path, "file://")); format != "" {
+		return source, fmt.Errorf("%s: Spark is given no %s sources, as it would read other rows from them; "+
+			"use the local engine, or write the table to Parquet first", redact.Text(path), strings.ToUpper(format))
+	}
 	if exists(path) || sources.TableFormat(path) != "" || matchesHere(ctx, path) {
 		set, err := sources.Open(ctx, []string{arg})
 		if err != nil {
@@ -52,10 +56,6 @@ func (s *sparkSite) add(ctx context.Context, arg string) (record.Source, error) 
 		found := set.Sources()[0]
 		if found.Format == formatSQLite {
 			return source, fmt.Errorf("%s: %w", path, errSQLiteOnSpark)
-		}
-		if found.Format != formatParquet && sources.TableFormat(path) == "" {
-			return source, fmt.Errorf("%s: Spark is given no %s sources, as it would read other rows from them; "+
-				"use the local engine, or write the table to Parquet first", path, found.Format)
 		}
 		source.Name, source.Format = found.Name, found.Format
 		if path, err = filepath.Abs(path); err != nil {

@@ -10,10 +10,36 @@ import (
 	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/parquet"
 	"github.com/daftui/daftui/sources/internal/store"
+	"github.com/daftui/daftui/sources/internal/text"
 )
 
 // HasParquetName reports whether a file's name promises Parquet.
 func HasParquetName(path string) bool { return parquet.HasName(store.Base(path)) }
+
+// TextFormat gives FormatCSV or FormatJSON for a path that stands for such files, and "" for any other. One that this
+// machine does not have is judged by its name.
+func TextFormat(ctx context.Context, path string) string {
+	src, err := identify("", path, "")
+	switch {
+	case err != nil:
+		return text.FormatOf(path)
+	case IsText(src.Format):
+		return src.Format
+	case src.kind != kindFolder && src.kind != kindGlob:
+		return ""
+	}
+	if src.kind == kindFolder && !src.holdsText(ctx) { // That stops at the first Parquet file.
+		return ""
+	}
+	if set, err := src.list(ctx, store.Local); err != nil || len(set.Files) > 0 {
+		return ""
+	}
+	set, err := src.listOf(ctx, textFiles(FormatCSV, FormatJSON))
+	if err != nil || len(set.Files) == 0 {
+		return ""
+	}
+	return text.FormatOf(set.Files[0].Path)
+}
 
 // FilesAmong is Files for a path that only another engine sees. That engine has listed the files at and under the
 // path, and isParquet says which of those with other names are Parquet. All paths are clean, and none is a URL.
