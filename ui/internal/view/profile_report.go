@@ -32,7 +32,10 @@ func ProfileReport(p *record.Profile, kindOf func(string) string, cells int) []t
 	if head, files := ProfileFiles(p, mostFiles, cells); len(files) > 0 {
 		section("Files", append([]text.Line{head}, files...)...)
 	}
-	legend := "~ is an estimate, or what footers say. \"can skip\" is what a filter for one value leaves unread."
+	legend := "~ is an estimate, or what footers say."
+	if slices.ContainsFunc(p.Columns, func(c record.ColumnProfile) bool { return skippable(&c) != nil }) {
+		legend += ` "can skip" is what a filter for one value leaves unread.`
+	}
 	return slices.Concat(lines, []text.Line{nil}, text.Dim.Text(legend).Wrap(cells))
 }
 

@@ -2,8 +2,10 @@ package profile
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/stages/record"
@@ -22,14 +24,23 @@ type column struct {
 	bins bins
 }
 
-// columnsOf also gives the names by which sql knows the table's own columns.
-func columnsOf(p *record.Profile) (columns []*column, aliases []string) {
+// columnsOf also gives the alias by which their SQL knows the table.
+//
+// The alias renames all columns if SQL cannot spell the name of one. It does not otherwise, because a query that names
+// its columns spares a text file or a view the work of finding the types of the others.
+func columnsOf(p *record.Profile) (columns []*column, alias string) {
+	renames := slices.ContainsFunc(p.Columns, func(c record.ColumnProfile) bool {
+		return c.Name == "" || strings.ContainsRune(c.Name, 0) || !utf8.ValidString(c.Name)
+	})
+	var aliases []string
 	for i := range p.Columns {
 		c := &column{ColumnProfile: &p.Columns[i], kind: kindOf(p.Columns[i].Type)}
 		if len(c.Path) == 1 {
 			aliases = append(aliases, "c"+strconv.Itoa(len(aliases)))
 		}
-		c.sql = aliases[len(aliases)-1]
+		if c.sql = `source."` + strings.ReplaceAll(c.Path[0], `"`, `""`) + `"`; renames {
+			c.sql = aliases[len(aliases)-1]
+		}
 		for _, field := range c.Path[1:] {
 			c.sql = fmt.Sprintf("struct_extract(%s, '%s')", c.sql, strings.ReplaceAll(field, "'", "''"))
 		}
@@ -41,7 +52,10 @@ func columnsOf(p *record.Profile) (columns []*column, aliases []string) {
 		}
 		columns = append(columns, c)
 	}
-	return columns, aliases
+	if renames {
+		return columns, "source(" + strings.Join(aliases, ", ") + ")"
+	}
+	return columns, "source"
 }
 
 func (c *column) hasValuesToCount() bool { return c.Measured && c.values > 0 && !c.onlyNulls }

@@ -37,7 +37,7 @@ type profiler struct {
 	*record.Profile
 	engine   *engine.Engine
 	settings engine.Settings
-	// from is the table, with its columns named c0, c1 and so on: their own names need not be ones that SQL can spell.
+	// from is the table in SQL.
 	from     string
 	columns  []*column
 	began    time.Time
@@ -60,9 +60,9 @@ func Run(
 	if p.Profile, p.from, err = p.engine.Outline(ctx, table, p.settings); err != nil {
 		return nil, err
 	}
-	var aliases []string
-	p.columns, aliases = columnsOf(p.Profile)
-	p.from += " AS source(" + strings.Join(aliases, ", ") + ")"
+	var alias string
+	p.columns, alias = columnsOf(p.Profile)
+	p.from += " AS " + alias
 	p.Status = record.Running
 	p.report(0)
 

@@ -19,5 +19,7 @@ SELECT
   MAP {'a': i % 2} AS map,
   CASE WHEN i % 2 = 0 THEN {'x': i % 7, 'it''s': {'deep': 'c' || i % 3}} END AS nested,
   i % 5 AS "we""ird na.me'); --",
+  1 AS "A name that is longer than the sixty-three bytes that PostgreSQL keeps: one",
+  2 AS "A name that is longer than the sixty-three bytes that PostgreSQL keeps: two",
   repeat('é', 300 + i % 2) AS t
 FROM range(6000) AS r(i)
