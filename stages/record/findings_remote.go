@@ -13,7 +13,7 @@ const (
 	manyRequests      = 200
 )
 
-// logAdvice says, by a table's format, how its log comes to have fewer files. Such a table is opened without its footers.
+// logAdvice says, by a table's format, how its log comes to have fewer files.
 var logAdvice = map[string]string{
 	"delta":   "Have its writer make checkpoints more often.",
 	"iceberg": "Have its writer merge the manifests: rewrite_manifests.",

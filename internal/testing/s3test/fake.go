@@ -134,7 +134,7 @@ func (f *Fake) list(w http.ResponseWriter, r *http.Request) {
 	entries := f.entries(query.Get("prefix"), query.Get("delimiter") != "")
 	var names []string
 	for name := range entries {
-		if name > query.Get("continuation-token") {
+		if name > max(query.Get("continuation-token"), query.Get("start-after")) {
 			names = append(names, name)
 		}
 	}

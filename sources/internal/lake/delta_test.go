@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/daftui/daftui/internal/expr"
+	"github.com/daftui/daftui/internal/testing/s3test"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/lake"
@@ -58,6 +59,40 @@ func readDelta(t *testing.T, table files, version string) (*fileset.Set, error) 
 	return delta.Read(t.Context(), store.Local, root, lake.ParseVersion(version))
 }
 
+func TestARemoteLogIsListedFromItsLastCheckpoint(t *testing.T) {
+	table := files{
+		commit(0): created + add("1.parquet", ""), commit(201): add("3.parquet", ""),
+		logFile(200, "checkpoint.parquet"): checkpoint(created + add("2.parquet", "")),
+	}
+	for version := 1; version <= 200; version++ {
+		table[commit(version)] = "{}"
+	}
+	root := table.writeTo(t.TempDir())
+	server, client := s3test.StartFake(t, root), store.NewClient()
+	defer client.Close()
+	for _, test := range []struct {
+		hint, version, want string
+		isShort             bool
+	}{
+		{"200", "", "2 3", true}, {"200", "-1", "2", true}, {"200", "-2", "1", false}, {"201", "", "2 3", false},
+	} {
+		files{"_delta_log/_last_checkpoint": `{"version": ` + test.hint + "}"}.writeTo(root)
+		server.Reset(nil)
+		set, err := delta.Read(t.Context(), client, "s3://lake", lake.ParseVersion(test.version))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, file := range set.Files {
+			got = append(got, store.Base(file.Path)[:1])
+		}
+		pages := strings.Count(strings.Join(server.Requests(), " "), "list-type")
+		if strings.Join(got, " ") != test.want || test.isShort != (pages == 1) {
+			t.Errorf("%+v: got %v after %d pages", test, got, pages)
+		}
+	}
+}
+
 func TestDeltaLogs(t *testing.T) {
 	const uuid = "checkpoint.80a083e8-7026-4e79-81be-64bd76c43a11"
 	one, two, three := add("1.parquet", ""), add("2.parquet", ""), add("3.parquet", "")
@@ -89,7 +124,8 @@ func TestDeltaLogs(t *testing.T) {
 		{"a commit cut short", files{commit(0): created + one[:20]}, "", "error: line 3: it is no JSON object"},
 		{"no schema", files{commit(0): protocol() + one}, "", "error: no protocol or no schema"},
 		{"no files", files{commit(0): created}, "", ""},
-		{"a file that was vacuumed", files{commit(0): created + add("9.parquet", "")}, "", "error: 9.parquet: no such"},
+		{"a file that was vacuumed", files{commit(0): created + add("9.parquet", "")}, "",
+			"error: 9.parquet: no such file or directory; the table's log lists it"},
 		{"other files and actions", files{commit(0): created + one + `{"cdc": {"path": "2.parquet"}}`,
 			logFile(1, "crc"): "x", "_delta_log/.tmp.json": two, "_delta_log/_staged_commits/1.a.json": two}, "", "1"},
 		{"paths are URIs", files{"a b%.parquet": numbers(7), commit(0): created + add("a%20b%25.parquet", "") + one,

@@ -4,6 +4,9 @@ package parquet
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,6 +69,9 @@ func (o *opener) openFiles(ctx context.Context, listed []fileset.File) (catalog.
 		files[i], err = o.readFooter(ctx, listed[i].Info(), known)
 		return err
 	})
+	if errors.Is(err, fs.ErrNotExist) && o.set.TableFormat != "" {
+		return nil, fmt.Errorf("%w; the table's log lists it, so it was cleaned up, as by VACUUM, or not copied", err)
+	}
 	if err != nil {
 		return nil, err
 	}

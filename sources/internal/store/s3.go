@@ -166,21 +166,15 @@ func (c *Client) getS3(ctx context.Context, path, span, tag string) (answer, err
 	return a, err
 }
 
-// pages lists the keys that begin with a prefix, which is a URL, until visit returns false. With a delimiter, it gives
-// folders in place of what is in them. Most is the size of a page, or 0.
-func (c *Client) pages(ctx context.Context, prefix, delimiter string, most int32, visit func([]Info) bool) error {
+// pages lists the keys that begin with a prefix, which is a URL, until visit returns false.
+// Input has the request's other settings.
+func (c *Client) pages(ctx context.Context, prefix string, input s3.ListObjectsV2Input, visit func([]Info) bool) error {
 	if IsHTTP(prefix) {
 		return CannotRead(prefix, errors.New("an HTTP URL is one file, and cannot be listed"))
 	}
 	bucket, key := splitS3(prefix)
 	root := strings.TrimSuffix(prefix, key)
-	input := &s3.ListObjectsV2Input{Bucket: &bucket, Prefix: &key}
-	if delimiter != "" {
-		input.Delimiter = &delimiter
-	}
-	if most > 0 {
-		input.MaxKeys = &most
-	}
+	input.Bucket, input.Prefix = &bucket, &key
 	for {
 		var page *s3.ListObjectsV2Output
 		err := c.request(ctx, prefix, func(ctx context.Context, _ func(int)) error {
@@ -188,7 +182,7 @@ func (c *Client) pages(ctx context.Context, prefix, delimiter string, most int32
 			if err != nil {
 				return err
 			}
-			if page, err = client.api.ListObjectsV2(ctx, input); err != nil {
+			if page, err = client.api.ListObjectsV2(ctx, &input); err != nil {
 				return client.explain(err)
 			}
 			return nil
@@ -224,7 +218,7 @@ func describePage(root string, page *s3.ListObjectsV2Output) (infos []Info) {
 // hasKeys reports whether a folder exists. A bucket does, even when it is empty.
 func (c *Client) hasKeys(ctx context.Context, folder string) (has bool, err error) {
 	_, key := splitS3(folder)
-	err = c.pages(ctx, Join(folder), "", 1, func(page []Info) bool {
+	err = c.pages(ctx, Join(folder), s3.ListObjectsV2Input{MaxKeys: aws.Int32(1)}, func(page []Info) bool {
 		has = len(page) > 0 || key == ""
 		return !has
 	})
@@ -232,16 +226,26 @@ func (c *Client) hasKeys(ctx context.Context, folder string) (has bool, err erro
 }
 
 // List implements Store.
-func (c *Client) List(ctx context.Context, folder string) (infos []Info, _ error) {
+func (c *Client) List(ctx context.Context, folder string) ([]Info, error) {
+	return c.ListAfter(ctx, folder, "")
+}
+
+// ListAfter implements Seeker.
+func (c *Client) ListAfter(ctx context.Context, folder, name string) (infos []Info, _ error) {
 	if !IsURL(folder) {
 		return Local.List(ctx, folder)
 	}
 	prefix := Join(folder)
-	err := c.pages(ctx, prefix, "/", 0, func(page []Info) bool {
+	_, key := splitS3(prefix)
+	input := s3.ListObjectsV2Input{Delimiter: aws.String("/")}
+	if name != "" {
+		input.StartAfter = aws.String(key + name)
+	}
+	err := c.pages(ctx, prefix, input, func(page []Info) bool {
 		infos = append(infos, page...)
 		return true
 	})
-	if _, key := splitS3(folder); err == nil && len(infos) == 0 && key != "" {
+	if err == nil && len(infos) == 0 && key != "" && name == "" {
 		err = CannotRead(folder, errNoSuchKey)
 	}
 	slices.SortFunc(infos, func(a, b Info) int { return strings.Compare(a.Path, b.Path) })
@@ -251,5 +255,5 @@ func (c *Client) List(ctx context.Context, folder string) (infos []Info, _ error
 // Walk gives the objects whose URLs begin with a prefix, at any depth, a page at a time, until visit returns false.
 // It takes one request for a thousand objects, however many folders they are in.
 func (c *Client) Walk(ctx context.Context, prefix string, visit func(page []Info) bool) error {
-	return c.pages(ctx, prefix, "", 0, visit)
+	return c.pages(ctx, prefix, s3.ListObjectsV2Input{}, visit)
 }

@@ -22,6 +22,12 @@ type Store interface {
 	Open(ctx context.Context, file Info) (File, error)
 }
 
+// Seeker is a store that can begin a listing in the middle of a folder.
+type Seeker interface {
+	// ListAfter is List, but may leave out the names up to one.
+	ListAfter(ctx context.Context, folder, name string) ([]Info, error)
+}
+
 // Info describes a file or a folder. Open needs only Path. Each other field can save it a request.
 type Info struct {
 	Path     string

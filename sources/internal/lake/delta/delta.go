@@ -31,11 +31,7 @@ type table struct {
 // Read lists the files of the table at root, at a version.
 func Read(ctx context.Context, from store.Store, root string, at lake.Version) (*fileset.Set, error) {
 	t := &table{store: from, root: root, files: map[string]*dataFile{}}
-	log, err := t.listLog(ctx)
-	if err != nil {
-		return nil, err
-	}
-	version, err := log.resolve(ctx, at)
+	log, version, err := t.findVersion(ctx, at)
 	if err != nil {
 		return nil, err
 	}

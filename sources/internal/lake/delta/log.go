@@ -38,16 +38,41 @@ type compaction struct {
 	last int64
 }
 
-func (t *table) listLog(ctx context.Context) (*log, error) {
+// findVersion lists as much of the log as a version needs, and gives its number.
+//
+// A busy table keeps tens of thousands of commits, and a store lists a thousand in each round trip. A version rests
+// only on the last checkpoint up to it. So the names from the hinted checkpoint on will do for it and all later ones.
+func (t *table) findVersion(ctx context.Context, at lake.Version) (*log, int64, error) {
 	// The hint comes first, so that it cannot be newer than the listing.
 	hinted, err := t.lastCheckpoint(ctx)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	listed, err := t.store.List(ctx, store.Join(t.root, logFolder))
-	if err != nil {
-		return nil, err
+	folder := store.Join(t.root, logFolder)
+	if seeker, can := t.store.(store.Seeker); can && hinted > 0 {
+		listed, err := seeker.ListAfter(ctx, folder, fmt.Sprintf("%020d", hinted))
+		if l := t.logOf(listed); err == nil && l.checkpoints[hinted] != nil {
+			if version, err := l.resolve(ctx, at); err == nil {
+				return l, version, nil
+			}
+		}
 	}
+	listed, err := t.store.List(ctx, folder)
+	l := t.logOf(listed)
+	switch {
+	case err != nil:
+		return nil, 0, err
+	case l.latest < 0:
+		return nil, 0, fmt.Errorf("%s is a Delta table with no commit in its %s", t.root, logFolder)
+	case hinted > l.latest:
+		return nil, 0, fmt.Errorf("%s cannot be read: its log ends at version %d, "+
+			"but _last_checkpoint names version %d, so files of the log are missing", t.root, l.latest, hinted)
+	}
+	version, err := l.resolve(ctx, at)
+	return l, version, err
+}
+
+func (t *table) logOf(listed []store.Info) *log {
 	l := &log{
 		table: t, commits: map[int64]store.Info{}, compactions: map[int64][]compaction{},
 		checkpoints: map[int64][]store.Info{}, latest: -1,
@@ -56,18 +81,11 @@ func (t *table) listLog(ctx context.Context) (*log, error) {
 	for _, file := range listed {
 		l.note(file, parts)
 	}
-	switch {
-	case l.latest < 0:
-		return nil, fmt.Errorf("%s is a Delta table with no commit in its %s", t.root, logFolder)
-	case hinted > l.latest:
-		return nil, fmt.Errorf("%s cannot be read: its log ends at version %d, but _last_checkpoint names version %d, "+
-			"so files of the log are missing", t.root, l.latest, hinted)
-	}
-	return l, nil
+	return l
 }
 
 // lastCheckpoint gives the version in _last_checkpoint, or 0. That file may be stale, damaged or absent, so it never
-// chooses a checkpoint. It only proves that the table once had a version.
+// chooses a checkpoint. It says where a listing can begin, and proves that the table once had a version.
 func (t *table) lastCheckpoint(ctx context.Context) (int64, error) {
 	hint, err := store.ReadAll(ctx, t.store, store.Info{Path: store.Join(t.root, logFolder, "_last_checkpoint")})
 	switch {
