@@ -247,11 +247,11 @@ func (c *Catalog) candidates(ctx context.Context, src source, inside bool, name 
 }
 
 // tablesAmong gives the children that are tables, but no more than most.
-func tablesAmong(ctx context.Context, children []child, most int) []child {
-	var tables []child
+func tablesAmong(ctx context.Context, children []child, most int) []source {
+	var tables []source
 	for _, child := range children {
-		if _, isTable := child.source(ctx); isTable {
-			if tables = append(tables, child); len(tables) == most {
+		if table, isTable := child.source(ctx); isTable {
+			if tables = append(tables, table); len(tables) == most {
 				break
 			}
 		}

@@ -31,12 +31,12 @@ func (c *Catalog) List(ctx context.Context) []Entry {
 	var entries []Entry
 	uses := map[string]int{}
 	for _, src := range c.sources {
-		names, err := c.namesIn(ctx, src)
+		names, holdsLog, err := c.namesIn(ctx, src)
 		for _, name := range names {
 			entries = append(entries, Entry{Source: src.Source, Schema: src.Name, Name: name, Path: c.pathOf(src, name)})
 		}
 		isItsOnlyChild := len(names) == 1 && strings.EqualFold(names[0], src.Name)
-		if err != nil || src.kind != kindDatabase && !isItsOnlyChild {
+		if err != nil || src.kind != kindDatabase && !isItsOnlyChild && !holdsLog {
 			entries = append(entries, Entry{Source: src.Source, Name: src.Name, Path: src.Path, Err: err})
 		}
 	}
@@ -60,25 +60,23 @@ func (c *Catalog) pathOf(src source, name string) string {
 	return src.Path
 }
 
-// namesIn lists the tables inside a source.
-func (c *Catalog) namesIn(ctx context.Context, src source) ([]string, error) {
+// namesIn lists the tables inside a source. If one of a folder's has a log, the folder is no table itself.
+func (c *Catalog) namesIn(ctx context.Context, src source) (names []string, holdsLog bool, _ error) {
 	switch src.kind {
 	case kindDatabase:
 		names, err := c.tablesOf(ctx, src)
-		return slices.DeleteFunc(slices.Clone(names), sqlite.IsInternal), err
+		return slices.DeleteFunc(slices.Clone(names), sqlite.IsInternal), false, err
 	case kindFolder:
 		children, err := c.childrenOf(ctx, src)
 		if err != nil || len(children) > mostChildren {
-			return nil, err
+			return nil, false, err
 		}
-		var names []string
 		children = slices.DeleteFunc(slices.Clone(children), child.isPiece)
-		for _, child := range tablesAmong(ctx, children, mostChildren) {
-			names = append(names, child.name)
+		for _, table := range tablesAmong(ctx, children, mostChildren) {
+			names, holdsLog = append(names, table.Name), holdsLog || table.kind == kindLogged
 		}
-		return names, nil
 	}
-	return nil, nil
+	return names, holdsLog, nil
 }
 
 // Names implements catalog.Catalog.

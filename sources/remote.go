@@ -61,8 +61,11 @@ func (s *Set) identifyAs(ctx context.Context, name, path, textFormat string) (so
 	}
 	is, err := parquet.IsFile(ctx, s.client, info)
 	if err == nil && !is {
-		err = fmt.Errorf("%s: not a Parquet file; a SQLite database must be copied to this machine first, and %s",
-			path, textAdvice)
+		advice := "a SQLite database must be copied to this machine first, and " + textAdvice
+		if store.IsHTTP(path) {
+			advice = "an HTTP URL is one file, and no folder or table; " + advice
+		}
+		err = fmt.Errorf("%s: not a Parquet file; %s", path, advice)
 	}
 	return src, err
 }

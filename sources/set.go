@@ -166,13 +166,13 @@ func identify(name, path, textFormat string) (source, error) {
 	switch {
 	case path == "":
 		return src, errors.New("a source needs a path: write PATH or NAME=PATH")
+	case errors.Is(err, fs.ErrNotExist) && strings.Contains(path, "://"):
+		return src, fmt.Errorf("%s: only s3, http and https URLs can be read; copy it to this machine first", path)
 	case err != nil && isGlob(path):
 		src.kind, src.Format, err = kindGlob, cmp.Or(text.FormatOf(path), FormatParquet), nil
 		if start := globFolder(path); !exists(start) {
 			return src, fmt.Errorf("%s matches no file: there is no folder %s", path, start)
 		}
-	case errors.Is(err, fs.ErrNotExist) && strings.Contains(path, "://"):
-		return src, fmt.Errorf("%s: only s3, http and https URLs can be read; copy it to this machine first", path)
 	case errors.Is(err, fs.ErrNotExist) && hasVersion(path):
 		return src, fmt.Errorf("%s: only a Delta table, an Iceberg table or a Spark stream has versions", path)
 	case errors.Is(err, fs.ErrNotExist):

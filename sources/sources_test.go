@@ -175,6 +175,7 @@ func TestBadArgumentsAreRefused(t *testing.T) {
 		"missing.db":      "missing.db: no such file or folder",
 		"t=":              "a source needs a path",
 		"empty.db":        "empty.db: the file is empty",
+		"gs://bucket/*":   "only s3, http and https URLs can be read",
 		"gs://bucket/key": "only s3, http and https URLs can be read",
 		"gone/*.parquet":  "there is no folder gone",
 		os.DevNull:        "not a regular file",
