@@ -270,6 +270,28 @@ func TestStatisticsForThePlanner(t *testing.T) {
 	}
 }
 
+func TestDistinctValuesOfAClusteredColumn(t *testing.T) {
+	random, columns := rand.New(rand.NewPCG(1, 2)), make([][]types.Value, 4)
+	for nth, visit := range random.Perm(2000) {
+		for event := range 20 {
+			stray := int64(types.BoolToInt(len(columns[0]) == 7)) * 9000
+			hot := int64(nth * min(event, 1))
+			for i, v := range []int64{int64(visit), random.Int64N(100) * 20, random.Int64N(5) + stray, hot} {
+				columns[i] = append(columns[i], types.IntValue(v))
+			}
+		}
+	}
+	integer := kind{physical: arrowparquet.Types.Int64, logical: schema.NoLogicalType{}}
+	nodes := schema.FieldList{integer.node("visit", false), integer.node("even", false), integer.node("stray", false),
+		integer.node("ascending beside a hot key", false)}
+	table := tableOf(t, encodeColumns(nodes, columns, 2000))
+	for i, want := range []float64{2000, 100, 6, 2000} {
+		if got := table.Statistics(i).Distinct; got < want/2.1 || got > 2*want {
+			t.Errorf("%s has about %.0f values, not %.0f", table.Fields()[i].Name, want, got)
+		}
+	}
+}
+
 func TestReadingStopsWhenAsked(t *testing.T) {
 	table := tableOf(t, eventsFile(1000, 1000))
 	budget := memory.NewBudget(1 << 24)

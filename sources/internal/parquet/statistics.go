@@ -47,6 +47,7 @@ type tally struct {
 	largest       *format.Chunk
 	largestFile   *file
 	largestValues int64
+	coverage      coverage
 }
 
 func (t *table) describe(c *tableColumn) catalog.Statistics {
@@ -97,6 +98,9 @@ func (y *tally) addCounts(f *file, stored *storedColumn, group *format.RowGroup,
 	default:
 		chunk := &group.Chunks[stored.node.Leaf]
 		values -= min(max(chunk.Nulls, 0), values)
+		if s.Bounded {
+			y.coverage.add(s.Low, s.High, float64(values))
+		}
 		if y.plains += float64(chunk.RawBytes - 4*values); values > y.largestValues {
 			y.largest, y.largestFile, y.largestValues = chunk, f, values
 		}
@@ -125,12 +129,18 @@ func (y *tally) distinctAndWidth(t *table, sorted bool) (distinct, width float64
 	switch {
 	case seen <= 0:
 		return 0, width
-	case (sorted || y.Drifts()) && seen > 1:
+	case sorted && seen > 1:
 		return min(seen/values, 1) * y.values, width
 	case sorted:
 		return float64(y.Ascents + 1), width
 	}
-	return prune.ExtrapolateDistinct(min(seen, values), values, y.values), width
+	seen = min(seen, values)
+	even := prune.ExtrapolateDistinct(seen, values, y.values)
+	// Bounds give only a rough figure, so they count only where they clearly contradict an even spread.
+	if clustered := min(math.Round(seen/y.coverage.share()), y.values); clustered > 2*even {
+		return clustered, width
+	}
+	return even, width
 }
 
 // dictionarySize reads the header of a chunk's dictionary page. As this serves

@@ -13,9 +13,6 @@ type Union struct {
 	unbounded bool
 	// Parts counts the ranges that have values, and Ascents those that begin where all before them have ended.
 	Parts, Ascents int
-	// last is the range before. lowRises and highRises count the ranges whose bound lies above that one's.
-	last                Range
-	lowRises, highRises int
 }
 
 // Add adds the next range.
@@ -32,8 +29,6 @@ func (u *Union) Add(s Range) {
 		all.Low, all.High = s.Low, s.High
 	default:
 		u.Ascents += types.BoolToInt(types.Compare(s.Low, all.High) >= 0)
-		u.lowRises += types.BoolToInt(types.Compare(s.Low, u.last.Low) > 0)
-		u.highRises += types.BoolToInt(types.Compare(s.High, u.last.High) > 0)
 		if types.Compare(s.Low, all.Low) < 0 {
 			all.Low = s.Low
 		}
@@ -41,14 +36,7 @@ func (u *Union) Add(s Range) {
 			all.High = s.High
 		}
 	}
-	all.MayBeValue, u.last = true, s
-}
-
-// Drifts reports whether nearly every range brings new values. That is so for sorted values, and also where a hot key
-// or a stand-in for "unknown" holds one bound of each range in place. By chance, six ranges rise in a row once in 720.
-func (u *Union) Drifts() bool {
-	const leastParts = 6
-	return !u.unbounded && u.Parts >= leastParts && max(u.lowRises, u.highRises)*10 >= (u.Parts-1)*9
+	all.MayBeValue = true
 }
 
 // Statistics gives what the ranges tell: the bounds, NoNulls and Sorted.
