@@ -72,6 +72,9 @@ func (b *budget) allows(important bool) bool {
 	return b.spent+b.passCost <= b.allowed/2
 }
 
+// leastSaving is leastStake for all cores together.
+func (p *Planner) leastSaving() float64 { return leastStake * float64(p.options.Threads) }
+
 // canSearch reports whether the searches for a join order so far were cheap beside the work that remains.
 // A search has this limit of its own because its cost grows much faster than the plan.
 func (p *Planner) canSearch(spent float64, root logical.Node) bool {

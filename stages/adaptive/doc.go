@@ -25,6 +25,9 @@
 //   - A scan of a large table is sampled. If the sample is a surprise, the plan changes as above.
 //   - Any other input runs first, as a stage of its own, if that is cheap enough (stage_order).
 //
+// Before the first stage (empty.go), a scan that waits behind much work, and may be empty, is sampled too. If the
+// sample keeps nothing, the scan runs first (stage_order).
+//
 // As a stage starts (Next; tasks.go), the sizes of the partitions that it reads are known. Many tiny ones are merged
 // into fewer tasks (coalesce).
 //

@@ -70,7 +70,7 @@ func TestReplanningAndTheRecordGrowWithTheQuery(t *testing.T) {
 	const small, large = 12, 120
 	for name, query := range largeQueries {
 		measure := func(n int) (splits, size int) {
-			planner, run := surpriseAlways(t, query(n), Options{Options: usual, Adaptive: true})
+			planner, run := surpriseAlways(t, query(n), Options{Options: usual, Adaptive: true, EagerRows: 1})
 			var text bytes.Buffer
 			if err := run.Write(&text); err != nil {
 				t.Fatal(err)
@@ -85,6 +85,14 @@ func TestReplanningAndTheRecordGrowWithTheQuery(t *testing.T) {
 		if largeSize > 12*smallSize {
 			t.Errorf("%s: a record of %d bytes at %d, and of %d at %d", name, smallSize, small, largeSize, large)
 		}
+	}
+}
+
+// Once its first input has turned out tiny, a star of joins has too little work left to be worth planning again.
+func TestSurprisesRestWhenLittleWorkRemains(t *testing.T) {
+	planner, _ := surpriseAlways(t, largeQueries["star"](12), Options{Options: usual, Adaptive: true})
+	if splits := planner.Revision(); splits < 2 || splits > 4 {
+		t.Errorf("%d splits", splits)
 	}
 }
 

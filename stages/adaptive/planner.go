@@ -27,7 +27,8 @@ type Options struct {
 	JoinOrder []*joinshape.Shape
 	// Minimal runs only the optimizer's rules that are needed to run at all.
 	Minimal bool
-	// EagerRows, if a test sets it, has a running stage changed for any gain once a join has seen so many rows.
+	// EagerRows, if a test sets it, has every surprise acted on, and a running stage changed for any gain once a join
+	// has seen so many rows.
 	EagerRows int64
 	// CheckPlans validates the plan after each rule and each re-plan.
 	CheckPlans bool

@@ -17,13 +17,32 @@ func (p *Planner) afterStage(ctx context.Context, c *split.Cut, seen *observatio
 			return p.replan(ctx, after, seen, true)
 		}
 	}
-	if !seen.isSurprise() && !c.Urgent && !p.mayChangeStrategy(c) {
+	matters := seen.isSurprise() && p.budget.allows(true) && p.mayPayForReplan(seen)
+	// The inputs of a stage that runs first in order to be measured are urgent too, but settle nothing.
+	settles := c.Urgent && !p.waiting[0].Urgent
+	if !matters && !settles && !p.mayChangeStrategy(c) {
 		return nil
 	}
-	if !p.joinsRemain() || !p.budget.spend(seen.isLarge() || c.Urgent) {
+	if !p.joinsRemain() || !p.budget.spend(seen.isLarge() || settles) {
 		return nil
 	}
 	return p.replan(ctx, p.remainingPlan(false), seen, false)
+}
+
+// mayPayForReplan is false where a new plan could save little more than it costs to make. Every plan has the same
+// scans, so it can save only the rest of the work, which grows at most as the measured rows did. A surprising key
+// has no such bound. The first few passes are too short to count.
+func (p *Planner) mayPayForReplan(seen *observation) bool {
+	const leastPasses, free = 25, 0.5e6
+	if seen.key != nil || p.budget.spent < free || p.isEager() {
+		return true
+	}
+	avoidable := 0.0
+	for _, c := range p.waiting {
+		avoidable += p.layout.Work(c).Avoidable
+	}
+	growth := max(1, seen.measured/max(seen.expected, 1))
+	return growth*avoidable > leastPasses*p.budget.passCost
 }
 
 // mayChangeStrategy reports whether a build side is so near the memory budget that even a small error in its

@@ -22,7 +22,15 @@ const (
 // checkUncertainInputs checks each input whose estimate, if wrong, would change the plan. It does so before the
 // next stage commits to that plan: by a sample, or else by running the input first.
 func (p *Planner) checkUncertainInputs(ctx context.Context) error {
-	for !p.options.Minimal && p.budget.allows(false) && p.joinsRemain() && p.isCostly(p.waiting[0]) {
+	if p.options.Minimal {
+		return nil
+	}
+	if p.lastFinished == nil && p.joinsRemain() {
+		if err := p.checkLateScans(ctx); err != nil {
+			return err
+		}
+	}
+	for p.budget.allows(false) && p.joinsRemain() && p.isCostly(p.waiting[0]) {
 		p.budget.spend(false)
 		root := p.remainingPlan(false)
 		u, stake := p.firstAtStake(ctx, root)
@@ -82,7 +90,8 @@ func (p *Planner) sample(ctx context.Context, root logical.Node, u *uncertain) e
 		return ctx.Err()
 	}
 	seen := &observation{node: scan, expected: expected.Rows, measured: expected.Rows}
-	if perRow := estimate.TableRows(scan.Table) / float64(sample.RowsRead); sample.RowsKept > 0 {
+	perRow := estimate.TableRows(scan.Table) / float64(sample.RowsRead)
+	if sample.RowsKept > 0 {
 		seen.measured = min(perRow*float64(sample.RowsKept), u.most)
 	} else if sample.RowsRead > 0 {
 		seen.measured = min(perRow/2, expected.Rows) // A sample cannot prove a scan empty, so it counts half a row.
@@ -96,10 +105,14 @@ func (p *Planner) sample(ctx context.Context, root logical.Node, u *uncertain) e
 		}
 	}
 	p.estimator.Learn(scan, fact)
-	if !seen.isSurprise() || !p.budget.spend(true) {
-		return nil
+	if seen.isSurprise() && p.budget.spend(true) {
+		err = p.replan(ctx, root, seen, false)
 	}
-	return p.replan(ctx, root, seen, false)
+	if err != nil || sample.RowsKept > 0 || sample.RowsRead == 0 {
+		return err
+	}
+	const missedRows = 3 // A sample that should keep so many rows seldom keeps none.
+	return p.runFirstIfFree(ctx, scan, min(missedRows*perRow, u.most))
 }
 
 // isCheapToRunFirst reports whether running an input first costs less than is at stake. Its rows must then be

@@ -136,7 +136,7 @@ func (p *Planner) firstAtStake(ctx context.Context, root logical.Node) (*uncerta
 			}
 		} else if p.canSample(u.node) {
 			// Among many joins, a sample costs less than finding out whether it is needed.
-			if work := p.estimator.Work(u.node).Total(); work > leastStake {
+			if work := p.estimator.Work(u.node).Total(); work > p.leastSaving() {
 				return u, work
 			}
 		}
@@ -175,7 +175,7 @@ func (p *Planner) whatIf(root logical.Node, assumed assumptions) (saving float64
 		estimator.Learn(node, rows)
 	}
 	before := p.optimizer.Effort
-	_, changes := p.optimizer.Reorder(root, estimator, split.LeastShare, leastStake*float64(p.options.Threads))
+	_, changes := p.optimizer.Reorder(root, estimator, split.LeastShare, p.leastSaving())
 	p.budget.whatIfs += p.optimizer.Effort - before
 	for _, change := range changes {
 		saving += change.CostBefore - change.CostAfter
@@ -186,12 +186,11 @@ func (p *Planner) whatIf(root logical.Node, assumed assumptions) (saving float64
 // filterStake is the work that a stage would save by waiting for a runtime filter from an uncertain input, if that
 // input turned out tiny. It is zero if that is little.
 func (p *Planner) filterStake(u *uncertain, next *split.Cut) float64 {
-	const tiny = 100
-	if !differs(u.fewest, p.estimator.Of(u.node).Rows, tiny) {
+	if !p.mayBeTiny(u.node) {
 		return 0
 	}
 	saving := p.layout.Work(next).Avoidable
-	if saving <= leastStake*float64(p.options.Threads) {
+	if saving <= p.leastSaving() {
 		return 0
 	}
 	input := p.splitter.Identify(u.node)

@@ -37,6 +37,9 @@ func (w Work) Total() float64 { return w.Fixed + w.Avoidable }
 // CopyCost is for writing rows to an exchange.
 func CopyCost(rows, width float64) float64 { return rows * (copyRowCost + copyByteCost*width) }
 
+// LoadCost is for copying the rows of a build side from their exchange into the table's own columns.
+func LoadCost(rows, width float64) float64 { return rows * copyByteCost * width }
+
 // BuildCost is for making a hash table of rows that are in an exchange.
 func BuildCost(rows float64, dense bool) float64 {
 	if dense {

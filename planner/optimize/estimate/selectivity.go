@@ -108,8 +108,8 @@ func (s *span) share() share {
 	if !(kept > 0) {
 		kept = 0
 	}
-	// The values of a text or of arithmetic are seldom spread evenly over their range.
-	uneven := s.column.Text != nil || s.column.ID == 0
+	// Texts, amounts and the results of arithmetic are seldom spread evenly over their range.
+	uneven := s.column.Text != nil || s.column.ID == 0 || s.step < 1
 	return share{min(kept, 1) * (1 - s.column.NullFraction), uneven && kept < 1}
 }
 

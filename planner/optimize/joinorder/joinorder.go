@@ -193,6 +193,7 @@ func (o *orderer) chooseSide(join *logical.Join, needed logical.ColumnSet) logic
 	cost := func(build, probe logical.Node) float64 {
 		b, p := o.Estimator.Of(build), o.Estimator.Of(probe)
 		total := estimate.BuildCost(b.Rows, false) + estimate.ProbeCost(p.Rows, b.Rows, false)
+		total += estimate.LoadCost(b.Rows, b.Width(needed))
 		if !isStored(build) {
 			total += estimate.CopyCost(b.Rows, b.Width(needed))
 		}

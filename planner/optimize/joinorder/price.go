@@ -157,7 +157,7 @@ func (c *class) reaches(s set) bool {
 func (g *graph) joinCost(t *tree, probeRows, buildRows, rows float64) float64 {
 	probe, build := t.sides()
 	runs, builds := g.runs(t.set), g.runs(build.set)
-	cost := runs * estimate.OutputCost(rows, t.size.width)
+	cost := runs*estimate.OutputCost(rows, t.size.width) + builds*estimate.LoadCost(buildRows, build.size.width)
 	if build.left != nil || !g.relations[build.set.first()].stored {
 		cost += builds * estimate.CopyCost(buildRows, build.size.width)
 	}
