@@ -4,7 +4,7 @@ import "github.com/daftui/daftui/internal/expr"
 
 // Watch says what adaptive planning wants to hear of a stage while it runs. The zero value asks for nothing.
 type Watch struct {
-	// RowLimits has, by the id of a join, the rows past which the planner may prefer to abandon the stage.
+	// RowLimits has, by the id of a join, the rows at which the planner is first asked whether to abandon the stage.
 	// While there are any, the engine keeps the stage's inputs whole, so that another plan can read them.
 	RowLimits map[int]int64
 	// Movable has the ids of the joins that may be probed in any order with the movable joins next to them.

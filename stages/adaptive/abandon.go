@@ -2,16 +2,17 @@ package adaptive
 
 // Abandoning a stage: when is it better to start again than to go on?
 //
-// No measurement of single inputs shows that a join will multiply rows: that depends on how its two sides meet. So each
-// join of a running stage has a limit of rows. Past it, the engine reports how the stage has gone so far. The planner
-// corrects its estimates by that, and orders the joins again. It abandons the stage only if the whole of the new plan
-// costs clearly less than what is left of the old. Otherwise the stage goes on, and has lost nothing.
+// No measurement of single inputs shows that a join will multiply rows: that depends on how its two sides meet. So the
+// engine reports how a stage has gone so far, each time that the rows of a join have grown fourfold. If they are heading
+// far past the estimate, the planner corrects that and orders the joins again. It abandons the stage only if the whole
+// of the new plan costs clearly less than what is left of the old. Otherwise the stage goes on, and has lost nothing.
 //
 // That is safe because nothing has read the stage's rows, and all of them are dropped. Its inputs are finished stages,
 // which are kept, and tables, which are read again. So each value of a volatile function that reaches the result was
 // still drawn once. The result's stage is abandoned only before its first row.
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -26,9 +27,10 @@ import (
 )
 
 const (
-	// A join's limit is overrunFactor times its estimate, and at least leastOverrun rows.
-	overrunFactor = 2
-	leastOverrun  = 256 << 10
+	// A join is first looked at when it has given leastOverrun rows. It overruns if those are overrunFactor times its
+	// estimate, or if it is heading for projectedFactor times as many. That is higher since first rows may be unusual.
+	leastOverrun                   = 128 << 10
+	overrunFactor, projectedFactor = 2, 3
 	// mostAbandoned bounds the stages that one query abandons.
 	mostAbandoned = 2
 	// Inputs of up to freeInputBytes are kept for any stage. Larger ones, up to keptInputShare of the memory limit,
@@ -74,10 +76,7 @@ func (p *Planner) rowLimits() map[int]int64 {
 	limits, room := map[int]int64{}, float64(freeInputBytes)
 	for _, n := range joins {
 		join := p.splitter.Operator(n)
-		limits[join.ID] = *stages.WholeRows(max(overrunFactor*join.EstimatedRows, leastOverrun))
-		if p.isEager() {
-			limits[join.ID] = p.options.EagerRows
-		}
+		limits[join.ID] = cmp.Or(p.options.EagerRows, leastOverrun)
 		if p.mayMultiply(join) {
 			room = math.Inf(1)
 		}
@@ -106,17 +105,19 @@ func (p *Planner) mayMultiply(n *stages.Join) bool {
 func (p *Planner) Reconsider(overrun stages.Overrun) bool {
 	joins := p.runningJoins()
 	join := joins[slices.IndexFunc(joins, func(n *logical.Join) bool { return p.splitter.Operator(n).ID == overrun.Join })]
-	if !p.budget.spend(true) {
+	expected, rows := p.splitter.Operator(join).EstimatedRows, float64(overrun.Rows)
+	overruns := rows > overrunFactor*expected || overrun.Projected[overrun.Join] > projectedFactor*expected
+	if !overruns && !p.isEager() || !p.budget.spend(true) {
 		return false
 	}
 	root, estimator := p.remainingPlan(false), p.estimator.Fork()
 	p.learnOverrun(estimator, overrun)
-	share, saving := split.LeastShare, leastStake*float64(p.options.Threads)
+	share, saving := split.LeastShare, p.leastSaving()
 	if p.isEager() {
 		share, saving = 0, 0
 	}
 	root, changes := p.optimizer.Reorder(root, estimator, share, saving)
-	done := min(1, float64(overrun.Rows)/overrun.Projected[overrun.Join])
+	done := min(1, rows/overrun.Projected[overrun.Join])
 	for _, change := range changes {
 		if p.hasJoin(change.Before, change.Inputs, join) && (p.isEager() || p.pays(change, join, done, overrun)) {
 			p.restart = &restart{root: root, change: change, join: join, overrun: overrun}
@@ -132,7 +133,8 @@ func (p *Planner) hasJoin(root logical.Node, inputs []logical.Node, join logical
 
 // pays reports whether a new order is worth the work that is lost, if the stage has done a share of its own.
 func (p *Planner) pays(change joinorder.Change, join *logical.Join, done float64, overrun stages.Overrun) bool {
-	if change.CostAfter > (1-split.LeastShare)*(1-done)*change.CostBefore {
+	const mostLost = 0.75 // Of the saving, which is only an estimate.
+	if done*change.CostBefore > mostLost*(change.CostBefore-change.CostAfter) {
 		return false
 	}
 	if !p.hasJoin(change.After, change.Inputs, join) {
@@ -162,7 +164,7 @@ func (p *Planner) learnOverrun(estimator *estimate.Estimator, overrun stages.Ove
 		fewest, most := estimator.Bounds(scan)
 		rows := min(max(expected*unexplained, fewest), most)
 		estimator.Learn(scan, estimator.Supposing(scan, rows))
-		unexplained *= expected / rows
+		unexplained = p.learnFilterShare(estimator, scan, unexplained*expected/rows)
 	}
 	for _, n := range p.runningJoins() {
 		if join := p.splitter.Operator(n); n.Kind.GivesPairs() {
@@ -172,15 +174,49 @@ func (p *Planner) learnOverrun(estimator *estimate.Estimator, overrun stages.Ove
 	}
 }
 
+// learnFilterShare puts a scan's excess of rows down to the runtime filter that was to drop most, if that comes from
+// a join of the running stage. It gives the excess that is left.
+func (p *Planner) learnFilterShare(estimator *estimate.Estimator, scan *logical.Scan, excess float64) float64 {
+	source, scans := stages.Pipeline(p.running.Stage.Root)[0].(*stages.Scan)
+	if !scans || len(source.RuntimeFilters) == 0 {
+		return excess
+	}
+	filter := source.RuntimeFilters[0]
+	for _, n := range p.runningJoins() {
+		join := p.splitter.Operator(n)
+		at := slices.IndexFunc(join.Keys, func(key stages.JoinKey) bool { return key.Probe == filter.Column })
+		if at < 0 || join.Build.Stage != filter.Stage {
+			continue
+		}
+		_, build := split.Sides(n)
+		if leaf := p.finishedLeaf(build); leaf != nil {
+			build = leaf
+		}
+		return estimator.Concentrate(scan, build, filter.Column, join.Keys[at].Build, excess)
+	}
+	return excess
+}
+
+// describeRestart names the first join that the stage's source now has, in place of the one that overran.
+func (p *Planner) describeRestart(next *restart) record.Effect {
+	change, source := next.change, p.splitter.Identify(p.running.Members[0])
+	effect := record.Effect{Kind: record.EffectAbandoned, Saving: record.Known(1 - change.CostAfter/change.CostBefore)}
+	for _, join := range joinsOf(change.After, change.Inputs) {
+		readsSource := false
+		logical.Visit(join, func(n logical.Node) { readsSource = readsSource || p.splitter.Identify(n) == source })
+		if readsSource && !p.hasJoin(change.After, change.Inputs, next.join) {
+			effect.Now, effect.Was = []string{shape(join)}, []string{shape(next.join)}
+			break
+		}
+	}
+	return effect
+}
+
 // Abandon replaces the running stage by the plan for which Reconsider gave it up.
 func (p *Planner) Abandon(ctx context.Context) error {
 	next, stage, join := p.restart, p.running.Stage.ID, p.splitter.Operator(p.restart.join)
 	p.learnOverrun(p.estimator, next.overrun)
-	_, effect := p.describeChange(next.change)
-	if next.change.OnlySides {
-		effect.Now, effect.Was = nil, nil
-	}
-	effect.Kind = record.EffectAbandoned
+	effect := p.describeRestart(next)
 	p.add(record.Replan{
 		Kind: record.ReplanAbandonedStage, DuringStage: &stage, Subject: shape(next.join), Effect: &effect,
 		Evidence: &record.Evidence{

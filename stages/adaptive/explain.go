@@ -39,13 +39,8 @@ func (p *Planner) addFor(seen *observation, kind string, effect record.Effect, b
 
 // explainJoins records a new join order, or new build sides.
 func (p *Planner) explainJoins(change joinorder.Change, seen *observation) {
-	kind, effect := p.describeChange(change)
-	p.addFor(seen, kind, effect, shape(change.Before), shape(change.After))
-}
-
-func (p *Planner) describeChange(change joinorder.Change) (kind string, effect record.Effect) {
 	was, now := joinsOf(change.Before, change.Inputs), joinsOf(change.After, change.Inputs)
-	kind, effect = record.ReplanJoinOrder, record.Effect{Kind: record.EffectReordered}
+	kind, effect := record.ReplanJoinOrder, record.Effect{Kind: record.EffectReordered}
 	if change.OnlySides {
 		kind, effect.Kind = record.ReplanBuildSide, record.EffectSidesSwapped
 		was, now = buildSides(was), buildSides(now)
@@ -59,7 +54,7 @@ func (p *Planner) describeChange(change joinorder.Change) (kind string, effect r
 		effect.Now, effect.Was = []string{shape(added[0])}, []string{shape(gone[0])}
 	}
 	effect.Saving = record.Known(1 - change.CostAfter/change.CostBefore)
-	return kind, effect
+	p.addFor(seen, kind, effect, shape(change.Before), shape(change.After))
 }
 
 // missing lists the subplans of from that are not among others.

@@ -144,7 +144,9 @@ func (r *Run) ShareOutTime() {
 			for _, blocks := range nestings {
 				blocks.add(o, pieces)
 			}
-			o.placeRows(lineAt)
+			if stage.Status != Abandoned {
+				o.placeRows(lineAt)
+			}
 		})
 	}
 	r.Lines = make([]Line, 0, len(lines))

@@ -99,8 +99,8 @@ const (
 	// EffectMerged reads partitions as fewer tasks, and EffectShared reads a skewed one as several: Tasks.
 	EffectMerged = "merged"
 	EffectShared = "shared"
-	// EffectAbandoned stops the running stage for another order of joins. Now, Was and Saving are as for
-	// EffectReordered, but only Saving is set if the same joins have other build sides.
+	// EffectAbandoned stops the running stage for another order of joins: Saving. If the join that overran is gone,
+	// Was has it, and Now has the one in its place.
 	EffectAbandoned = "abandoned"
 	// EffectProbesEarlier probes the hash table of the build side in Now before that in Was: Saving.
 	EffectProbesEarlier = "probes_earlier"

@@ -99,6 +99,55 @@ func TestChangingARunningStageKeepsItsRows(t *testing.T) {
 	}
 }
 
+// The few tags that events have are frequent, which the size of neither table shows.
+func TestRunningStagesChangeOnlyForAClearGain(t *testing.T) {
+	events := catalogtest.NewTable("events", "tag BIGINT, who BIGINT")
+	tags := catalogtest.NewTable("tags", "tag BIGINT, topic BIGINT")
+	likes := catalogtest.NewTable("likes", "who BIGINT, topic BIGINT")
+	users := catalogtest.NewTable("users", "id BIGINT, age BIGINT")
+	for i := range 40_000 {
+		events.Insert(i%10, i%5000)
+	}
+	for i := range 22_000 {
+		tags.Insert(max(i%10, i-2000), i%2000)
+		likes.Insert(i%5000, i%2003)
+	}
+	for i := range 5000 {
+		users.Insert(i, i)
+	}
+	tables := catalogtest.New(events.SetRows(4e5, false), tags, likes, users)
+	const byTopic = "SELECT sum(e.who * t.topic) FROM events e JOIN tags t ON e.tag = t.tag " +
+		"JOIN likes l ON l.who = e.who AND l.topic = t.topic"
+	const byAge = "SELECT e.tag, u.age, v.age FROM events e " +
+		"JOIN users u ON u.id = e.tag AND u.age %s e.who JOIN users v ON v.id = e.who AND v.age %s e.tag " +
+		"ORDER BY u.age + v.age, 1, 2, 3 LIMIT 30"
+	var kinds []string
+	for _, sql := range []string{byTopic, fmt.Sprintf(byAge, "<=", "<="), fmt.Sprintf(byAge, ">=", ">="),
+		fmt.Sprintf(byAge, "<=", ">=")} {
+		q := backend.Query{SQL: sql, Settings: backend.Settings{
+			Mode: record.ModeStatic, Join: "auto", Threads: 1, MemoryLimit: 1 << 30, NoRuntimeFilters: true,
+		}}
+		want, _, err := sortedRows(tables, q, local.Tuning{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		q.Mode = record.ModeAdaptive
+		got, run, err := sortedRows(tables, q, local.Tuning{})
+		if err != nil || len(want) == 0 || !slices.Equal(got, want) {
+			t.Fatalf("%s: got %v, error %v, want %v", sql, got, err, want)
+		}
+		for _, replan := range run.Replans {
+			if replan.DuringStage != nil {
+				kinds = append(kinds, replan.Kind)
+			}
+		}
+	}
+	// Of the first two queries by age, one has its selective join first already. The third has none.
+	if want := []string{record.ReplanAbandonedStage, record.ReplanProbeOrder}; !slices.Equal(kinds, want) {
+		t.Errorf("the decisions were %v, not %v", kinds, want)
+	}
+}
+
 // abandonedStages also checks that the record can be stored, and has a reason for each.
 func abandonedStages(t *testing.T, run *record.Run) (abandoned []record.Stage) {
 	var stored bytes.Buffer

@@ -1,6 +1,6 @@
 package local
 
-// A running stage tells the planner when one of its joins gives far more rows than expected, and stops if the planner
+// A running stage tells the planner how it is going when one of its joins has given many rows, and stops if the planner
 // has a better plan. Package adaptive says why that is safe.
 
 import (

@@ -28,6 +28,26 @@ func (e *Estimator) CorrectJoin(n *logical.Join, factor float64) {
 	}
 }
 
+// Concentrate notes that the keys of a source keep so many times more of a target's rows than their number suggests,
+// as the keys of best-sellers do. Both columns are put in a key set of the size that gives that share. Since no more
+// than all rows can be kept, it gives the part of the factor that is left unexplained.
+func (e *Estimator) Concentrate(target, source logical.Node, column, key expr.ColumnID, factor float64) float64 {
+	a, b := e.Of(target).Column(column), e.Of(source).Column(key)
+	domain := CommonDomain(&a, &b)
+	set := KeySet{Owner: -int(column), Column: key, Distinct: max(domain/factor, b.Distinct)}
+	if set.Distinct >= domain {
+		return factor
+	}
+	confine := func(node logical.Node, id expr.ColumnID) {
+		fact := e.Of(node).Resized(e.Of(node).Rows)
+		fact.Update(id, func(c *Column) { c.Within = slices.Concat([]KeySet{set}, c.Within) })
+		e.Learn(node, fact)
+	}
+	confine(target, column)
+	confine(source, key)
+	return factor * set.Distinct / domain
+}
+
 // Corrections lists what CorrectJoin has noted.
 func (e *Estimator) Corrections() []Correction { return e.corrections }
 

@@ -49,7 +49,7 @@ func CostsOf(run *record.Run) *Costs {
 		at(block.Line).blocks = append(at(block.Line).blocks, block)
 	}
 	for _, node := range slices.Backward(c.nodes()) {
-		if joinSides(node.Operator) != nil {
+		if joinSides(node.Operator) != nil && node.In.IsInPlan() {
 			line := at(c.OperatorLine(node.Operator))
 			line.joins = append(line.joins, node.Operator)
 		}
