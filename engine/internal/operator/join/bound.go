@@ -236,7 +236,8 @@ func (a *analysis) gaugeSums(e *expr.Expr, factor float64) (sums []bound, roundi
 	return sums, 0
 }
 
-// isTimeBetween reports whether e is the difference of two moments. Such an interval has no months, whose length varies.
+// isTimeBetween reports whether e is the difference of two moments. Such an interval has no months, whose length
+// varies.
 func isTimeBetween(e *expr.Expr) bool {
 	return e.Type == types.Interval && e.Op == expr.OpCall && e.Func.Trend == function.TrendDifference &&
 		e.Args[0].Type != types.Interval

@@ -263,7 +263,8 @@ func (t *Table) tieBreaker() func(a, b entry) int {
 		return nil
 	}
 	first := t.spec.branches[0].bounds[0].kind
-	if len(order.Keys) == 1 && (first == byExact || first == byOrder && t.rows.Columns[order.Keys[0].Column].Valid == nil) {
+	hasNulls := t.rows.Columns[order.Keys[0].Column].Valid != nil
+	if len(order.Keys) == 1 && (first == byExact || first == byOrder && !hasNulls) {
 		return nil
 	}
 	return func(a, b entry) int { return order.Compare(t.rows.Columns, int(a.row), int(b.row)) }

@@ -1,4 +1,5 @@
-// Package join joins by keys, inequalities and ORs of them. It handles every kind of join, with either input as the build side.
+// Package join joins by keys, inequalities and ORs of them. It handles every kind of join, with either input as the
+// build side.
 //
 // The build side is loaded into a Table and indexed. For each batch of the probe side, the index proposes pairs of
 // rows. It may propose too many but never too few, because each pair is then tested against the keys and the residual
