@@ -71,6 +71,9 @@ func (f *RuntimeFilter) Select(v *vector.Vector, out []int32, scratch *KeyScratc
 	case f.Keys == 0:
 	case f.Bitmap != nil:
 		kept = SelectInBitmap(v.I64, f.Min, uint64(f.Max-f.Min)+1, f.Bitmap, out)
+		if f.Min > 0 { // The slot of a NULL holds zero, which has not passed.
+			return out[:kept]
+		}
 	case f.Bloom != nil:
 		scratch.hashes = Hash([]*vector.Vector{v}, v.Len(), scratch.hashes)
 		kept = selectInBloom(scratch.hashes, f.Bloom, out)
@@ -119,9 +122,9 @@ func DropNulls(rows []int32, valid []uint64) []int32 {
 		return rows
 	}
 	kept := 0
-	for _, row := range rows {
-		rows[kept] = row
-		kept += int(valid[row>>6] >> (row & 63) & 1)
+	for first := 0; first < len(rows); first += 64 {
+		part := rows[first:min(first+64, len(rows))]
+		kept += KeepMarked(rows[kept:], part, vector.NullsAt(valid, part)^(1<<len(part)-1))
 	}
 	return rows[:kept]
 }

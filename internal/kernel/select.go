@@ -1,6 +1,12 @@
 package kernel
 
-import "github.com/daftui/daftui/internal/types"
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
+)
 
 // The loops of this file write the rows that pass to out, without a branch on
 // the outcome, and count them. Out has room for every row that is tested.
@@ -16,12 +22,15 @@ func SelectRange(values []int64, low int64, span uint64, out []int32) int {
 	return kept
 }
 
-// SelectRangeAmong is SelectRange over some rows, whose storage out may share.
-func SelectRangeAmong(values []int64, low int64, span uint64, rows, out []int32) int {
-	kept := 0
-	for _, row := range rows {
-		out[kept] = row
-		kept += types.BoolToInt(uint64(values[row]-low) <= span)
+// SelectRangeAmong is SelectRange over some rows, whose storage out may share. It tests 64 rows before it lists any,
+// so that no load waits for the address of a store.
+func SelectRangeAmong(values []int64, low int64, span uint64, rows, out []int32) (kept int) {
+	for first := 0; first < len(rows); first += 64 {
+		part, marks := rows[first:min(first+64, len(rows))], uint64(0)
+		for i := len(part) - 1; i >= 0; i-- {
+			marks = 2*marks + uint64(types.BoolToInt(uint64(values[part[i]]-low) <= span))
+		}
+		kept += KeepMarked(out[kept:], part, marks)
 	}
 	return kept
 }
@@ -57,4 +66,29 @@ func SelectFlagsAmong(flags []bool, want bool, rows, out []int32) int {
 		kept += types.BoolToInt(flags[row] == want)
 	}
 	return kept
+}
+
+// SelectEqual keeps the rows that have the wanted value.
+func SelectEqual(values []int32, wanted int32, out []int32) (kept int) {
+	rows := vector.AllRows(len(values))
+	for first := 0; first < len(values); first += 64 {
+		end := min(first+64, len(values))
+		kept += KeepMarked(out[kept:], rows[first:end], MarkEqual(values[first:end], wanted))
+	}
+	return kept
+}
+
+func keepMarkedPlain(out, rows []int32, marks uint64) (kept int) {
+	for ; marks != 0; marks &= marks - 1 {
+		out[kept] = rows[bits.TrailingZeros64(marks)]
+		kept++
+	}
+	return kept
+}
+
+func markEqualPlain(values []int32, wanted int32) (marks uint64) {
+	for _, value := range slices.Backward(values) {
+		marks = 2*marks + uint64(types.BoolToInt(value == wanted))
+	}
+	return marks
 }

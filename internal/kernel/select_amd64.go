@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"golang.org/x/sys/cpu"
@@ -78,4 +79,31 @@ func rangeOf(values []int64) (low, high int64) {
 	highs := lows
 	rangeAVX2(&values[0], len(values)&^7, &lows, &highs)
 	return slices.Min(lows[:]), slices.Max(highs[:])
+}
+
+//go:noescape
+func keepMarkedAVX2(out, rows *int32, marks uint64, lists *[256][8]byte)
+
+//go:noescape
+func markEqualAVX2(values *int32, wanted int32) (marks uint64)
+
+// KeepMarked writes to out those of at most 64 rows whose bits are set, and counts them. Out has room for all of
+// the rows, and may begin at or before them in the same storage.
+func KeepMarked(out, rows []int32, marks uint64) int {
+	switch {
+	case marks == 0:
+	case len(rows) == 64 && cpu.X86.HasAVX2:
+		keepMarkedAVX2(&out[:64][0], &rows[0], marks, &setBits)
+	default:
+		return keepMarkedPlain(out, rows, marks)
+	}
+	return bits.OnesCount64(marks)
+}
+
+// MarkEqual has a bit set for each of at most 64 values that is the wanted one.
+func MarkEqual(values []int32, wanted int32) uint64 {
+	if len(values) == 64 && cpu.X86.HasAVX2 {
+		return markEqualAVX2(&values[0], wanted)
+	}
+	return markEqualPlain(values, wanted)
 }

@@ -221,3 +221,60 @@ loop:
 	VMOVDQU Y7, 32(BX)
 	VZEROUPPER
 	RET
+
+#define KEEP_EIGHT(offset) \
+	MOVBLZX   R9, DX            \
+	SHRQ      $8, R9            \
+	VPMOVZXBD (R8)(DX*8), Y0    \
+	VPERMD    offset(SI), Y0, Y0 \
+	VMOVDQU   Y0, (DI)(AX*4)    \
+	POPCNTL   DX, DX            \
+	ADDQ      DX, AX
+
+// func keepMarkedAVX2(out, rows *int32, marks uint64, lists *[256][8]byte)
+TEXT ·keepMarkedAVX2(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), DI
+	MOVQ rows+8(FP), SI
+	MOVQ marks+16(FP), R9
+	MOVQ lists+24(FP), R8
+	XORQ AX, AX
+	KEEP_EIGHT(0)
+	KEEP_EIGHT(32)
+	KEEP_EIGHT(64)
+	KEEP_EIGHT(96)
+	KEEP_EIGHT(128)
+	KEEP_EIGHT(160)
+	KEEP_EIGHT(192)
+	KEEP_EIGHT(224)
+	VZEROUPPER
+	RET
+
+// MARK_EQUAL leaves in a register a bit for each of 32 values that equals those of Y8. Packing works within
+// the halves of a vector, and Y9 puts the groups of four back in order.
+#define MARK_EQUAL(offset, marks) \
+	VPCMPEQD  (offset)(SI), Y8, Y0    \
+	VPCMPEQD  (offset+32)(SI), Y8, Y1 \
+	VPCMPEQD  (offset+64)(SI), Y8, Y2 \
+	VPCMPEQD  (offset+96)(SI), Y8, Y3 \
+	VPACKSSDW Y1, Y0, Y0              \
+	VPACKSSDW Y3, Y2, Y2              \
+	VPACKSSWB Y2, Y0, Y0              \
+	VPERMD    Y0, Y9, Y0              \
+	VPMOVMSKB Y0, marks
+
+// func markEqualAVX2(values *int32, wanted int32) (marks uint64)
+TEXT ·markEqualAVX2(SB), NOSPLIT, $0-24
+	MOVQ         values+0(FP), SI
+	MOVL         wanted+8(FP), AX
+	VMOVD        AX, X8
+	VPBROADCASTD X8, Y8
+	MOVQ         $0x0703060205010400, AX
+	VMOVQ        AX, X9
+	VPMOVZXBD    X9, Y9
+	MARK_EQUAL(0, AX)
+	MARK_EQUAL(128, DX)
+	SHLQ         $32, DX
+	ORQ          DX, AX
+	VZEROUPPER
+	MOVQ         AX, marks+16(FP)
+	RET

@@ -55,6 +55,7 @@ var rules = []*Rule{
 	// Projections between joins would fix their order.
 	&mergeProjections,
 	&computeJoinKeys,
+	&mergeTotals,
 	&innerToSemiJoin,
 	// Each of these three leaves a grouping that the next may move further down.
 	&groupBeforeExpand,

@@ -105,18 +105,26 @@ func (w *Writer) orderByPartition() {
 	targets, ordered, ends := w.targets, w.ordered, w.ends
 	clear(ends)
 	for i, hash := range w.hashes {
-		target := hash >> 32 * uint64(len(ends)) >> 32
-		targets[i] = int32(target)
-		ends[target]++
+		targets[i] = int32(hash >> 32 * uint64(len(ends)) >> 32)
 	}
+	kernel.CountEach(ends, targets)
 	total := int32(0)
 	for i, count := range ends {
 		ends[i] = total
 		total += count
 	}
-	for row, target := range targets {
-		ordered[ends[target]] = int32(row)
+	place := func(target int32) int32 {
 		ends[target]++
+		return ends[target] - 1
+	}
+	row := int32(0)
+	for ; len(targets) >= 4; targets, row = targets[4:], row+4 { // Four at a time, as in CountEach.
+		a, b, c, d := targets[0], targets[1], targets[2], targets[3]
+		a, b, c, d = place(a), place(b), place(c), place(d)
+		ordered[a], ordered[b], ordered[c], ordered[d] = row, row+1, row+2, row+3
+	}
+	for i, target := range targets {
+		ordered[place(target)] = row + int32(i)
 	}
 }
 

@@ -23,7 +23,7 @@ type bloomFilter struct {
 }
 
 const (
-	// smallBloomBytes are read along with the header.
+	// smallBloomBytes of a local filter, and all of a remote one, are read along with the header.
 	smallBloomBytes = 16 << 10
 	// A local filter is read a block at a time for so many values, and then whole.
 	mostBlockReads = 8
@@ -65,8 +65,11 @@ func (b *bloomFilter) has(plain []byte) bool {
 
 func (b *bloomFilter) open() {
 	b.opened = true
-	span := b.chunk.Bloom
-	span.Bytes = min(max(span.Bytes, format.BloomHeaderBytes), smallBloomBytes, b.from.file.Size-span.Start)
+	span, most := b.chunk.Bloom, int64(smallBloomBytes)
+	if b.from.file.isRemote {
+		most = mostIndexBytes
+	}
+	span.Bytes = min(max(span.Bytes, format.BloomHeaderBytes), most, b.from.file.Size-span.Start)
 	data := b.from.read(span)
 	if length, blocks, err := format.ParseBloomHeader(data); err == nil {
 		b.start, b.blocks, b.held = span.Start+int64(length), blocks, data[length:]

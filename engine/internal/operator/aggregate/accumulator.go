@@ -171,23 +171,9 @@ func (c *counter) add(rows *assignment, inputs []*vector.Vector) error {
 			counts[id] += int64(len(members))
 		}
 	default:
-		countRows(counts, rows.ids)
+		kernel.CountEach(counts, rows.ids)
 	}
 	return nil
-}
-
-// countRows takes four rows at a time, for the reason that scatterSum gives.
-func countRows(counts []int64, ids []int32) {
-	for ; len(ids) >= 4; ids = ids[4:] {
-		a, b, c, d := ids[0], ids[1], ids[2], ids[3]
-		counts[a]++
-		counts[b]++
-		counts[c]++
-		counts[d]++
-	}
-	for _, id := range ids {
-		counts[id]++
-	}
 }
 
 func (c *counter) emit(out []*vector.Vector, first, n int) { copy(out[0].I64, c.values[first:first+n]) }

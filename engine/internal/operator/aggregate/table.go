@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"github.com/daftui/daftui/engine/internal/operator"
+	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -140,17 +141,9 @@ func (t *table) listMembers() {
 	case count == 1:
 		t.rows.members = [][]int32{vector.AllRows(n)}
 	case count > 1 && count <= fewGroups && len(t.states) >= statesThatRepay:
-		var sizes [fewGroups]int
 		for g := range count {
-			t.members[g] = vector.Resize(t.members[g], n)
-		}
-		for row, id := range t.rows.ids {
-			g := id & (fewGroups - 1)
-			t.members[g][sizes[g]] = int32(row)
-			sizes[g]++
-		}
-		for g := range count {
-			t.members[g] = t.members[g][:sizes[g]]
+			members := vector.Resize(t.members[g], n)
+			t.members[g] = members[:kernel.SelectEqual(t.rows.ids, int32(g), members)]
 		}
 		t.rows.members = t.members[:count]
 	}

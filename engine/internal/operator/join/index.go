@@ -1,6 +1,8 @@
 package join
 
 import (
+	"bytes"
+	"math"
 	"math/bits"
 	"slices"
 	"sync"
@@ -215,6 +217,9 @@ func (p pairs) head(n int) pairs { return pairs{p.probe[:n], p.build[:n]} }
 
 // keep drops, in place, the pairs whose flag is not set.
 func (p pairs) keep(flags []bool) pairs {
+	if bytes.IndexByte(memory.Bytes(flags[:len(p.probe)]), 0) < 0 {
+		return p
+	}
 	kept := 0
 	for i, flag := range flags[:len(p.probe)] {
 		p.probe[kept], p.build[kept] = p.probe[i], p.build[i]
@@ -260,16 +265,16 @@ func lookUpArray(heads []int32, base int64, keys []int64, out pairs) int {
 // listFound takes build as each probe row's partner or -1, and packs the pairs.
 // It is a pass of its own, so that no cache miss waits for the address of a store.
 func (p pairs) listFound() (found int) {
-	var signs int32
-	for _, row := range p.build {
-		signs |= row
-	}
-	if signs >= 0 {
-		return copy(p.probe, vector.AllRows(len(p.build)))
-	}
-	for i, row := range p.build {
-		p.probe[found], p.build[found] = int32(i), row
-		found += types.BoolToInt(row >= 0)
+	rows := vector.AllRows(len(p.build))
+	for first := 0; first < len(rows); first += 64 {
+		end := min(first+64, len(rows))
+		marks := kernel.MarkEqual(p.build[first:end], -1) ^ (1<<(end-first) - 1)
+		if found == first && marks == math.MaxUint64 {
+			found += copy(p.probe[found:], rows[first:end])
+			continue
+		}
+		kernel.KeepMarked(p.build[found:], p.build[first:end], marks)
+		found += kernel.KeepMarked(p.probe[found:], rows[first:end], marks)
 	}
 	return found
 }

@@ -120,6 +120,9 @@ type chainFinder struct {
 func (f *chainFinder) find(t *Table, keys []*vector.Vector, n int) pairs {
 	f.heads.resize(n)
 	heads := t.lookUp(keys, f.heads, &f.hashes)
+	if t.base > 0 { // The slot of a NULL holds zero, which lies below these dense keys.
+		return heads
+	}
 	for k, key := range keys {
 		if key.Valid == nil || t.spec.NullsMatch[k] && t.buckets != nil {
 			continue

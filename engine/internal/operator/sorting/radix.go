@@ -58,8 +58,15 @@ func survey(entries []uint64) (differing uint64, inOrder bool) {
 func count(entries []uint64, starts []int32, shift uint) {
 	clear(starts)
 	mask := uint64(len(starts) - 1)
+	for shift &= 63; len(entries) >= 4; entries = entries[4:] {
+		a, b, c, d := entries[0]>>shift&mask, entries[1]>>shift&mask, entries[2]>>shift&mask, entries[3]>>shift&mask
+		starts[a]++
+		starts[b]++
+		starts[c]++
+		starts[d]++
+	}
 	for _, entry := range entries {
-		starts[entry>>(shift&63)&mask]++
+		starts[entry>>shift&mask]++
 	}
 	total := int32(0)
 	for digit, n := range starts {
@@ -68,12 +75,21 @@ func count(entries []uint64, starts []int32, shift uint) {
 	}
 }
 
+// scatter finds the places of four entries before it stores any, for machines where loads may not pass stores.
 func scatter(to, from []uint64, starts []int32, shift uint) {
 	mask := uint64(len(starts) - 1)
-	for _, entry := range from {
+	place := func(entry uint64) int32 {
 		at := &starts[entry>>(shift&63)&mask]
-		to[*at] = entry
 		*at++
+		return *at - 1
+	}
+	for ; len(from) >= 4; from = from[4:] {
+		a, b, c, d := from[0], from[1], from[2], from[3]
+		i, j, k, l := place(a), place(b), place(c), place(d)
+		to[i], to[j], to[k], to[l] = a, b, c, d
+	}
+	for _, entry := range from {
+		to[place(entry)] = entry
 	}
 }
 

@@ -1,8 +1,7 @@
 package column
 
 import (
-	"math/bits"
-
+	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 )
@@ -116,10 +115,7 @@ func (w *Window) SelectCoded(keep []uint8, rows, out []int32) []int32 {
 		} else {
 			passed = keptRows(keep, w.Codes, part)
 		}
-		for ; passed != 0; passed &= passed - 1 {
-			out[kept] = part[bits.TrailingZeros64(passed)]
-			kept++
-		}
+		kept += kernel.KeepMarked(out[kept:], part, passed)
 	}
 	return out[:kept]
 }
