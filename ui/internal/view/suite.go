@@ -25,7 +25,7 @@ func SuiteTable(
 		labelCells = max(labelCells, min(text.Plain.Text(query.Label).Width()+2, cells/4))
 	}
 	grid := text.NewGrid(cells, text.Column{Width: labelCells},
-		text.Column{Head: "query", Width: 28, Spare: 5},
+		text.Column{Head: "query", Width: 20, Most: 28, Spare: 5},
 		text.Column{Head: "static", Width: 7, Right: true},
 		text.Column{Width: 11, Most: 81, Spare: 1},
 		text.Column{Head: "adaptive", Width: 8, Right: true},
