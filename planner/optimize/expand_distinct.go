@@ -6,6 +6,7 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/logical"
 )
@@ -146,13 +147,13 @@ func (o *Optimizer) groupShared(with *logical.With, n *logical.Aggregate, keys [
 	}
 	read, union := logical.NeededBelow(n, nil).Keep(n.Input.Columns()), o.newPaddedUnion(n)
 	// branch adds a grouping, and gives the union's columns for values and then for calls.
-	branch := func(values []*expr.Expr, calls []expr.Aggregate) []expr.Column {
+	branch := func(from origin.ID, values []*expr.Expr, calls []expr.Aggregate) []expr.Column {
 		ref := &logical.SharedRef{ID: with.ID, Name: with.Name, Sources: expr.IDs(read), Output: o.renewed(read)}
-		ref.Origin = o.plan.IDs.Origins.Copy(n.Origin)
+		ref.Origin = o.plan.IDs.Origins.Copy(from)
 		own := (&logical.Project{Output: read, Exprs: expr.Refs(ref.Output)}).Definitions()
 		restate := func(e *expr.Expr) *expr.Expr { return e.Substitute(own) }
 		ownKeys := mapSlice(expr.Refs(n.Keys), restate)
-		groups := &logical.Aggregate{Input: ref, Keys: mapSlice(ownKeys, logical.ReferredColumn), Origin: n.Origin}
+		groups := &logical.Aggregate{Input: ref, Keys: mapSlice(ownKeys, logical.ReferredColumn), Origin: from}
 		values = o.addKeys(groups, mapSlice(values, restate))
 		for _, call := range calls {
 			call.Args, call.Filter = mapSlice(call.Args, restate), restate(call.Filter)
@@ -162,13 +163,13 @@ func (o *Optimizer) groupShared(with *logical.With, n *logical.Aggregate, keys [
 		return union.add(groups, ownKeys, values)
 	}
 	arguments := mapSlice(argumentSets, func(set []*expr.Expr) []expr.Column {
-		needsCounts := func(call expr.Aggregate) bool {
-			return isMode(call) && slices.EqualFunc(call.Args, set, expr.Equal)
+		served := slices.DeleteFunc(slices.Clone(n.Calls), func(call expr.Aggregate) bool {
+			return !groupsFirst(call) || !slices.EqualFunc(call.Args, set, expr.Equal)
+		})
+		if slices.ContainsFunc(served, isMode) {
+			return branch(o.originOfCalls(n, served), set, []expr.Aggregate{countOfRows})
 		}
-		if slices.ContainsFunc(n.Calls, needsCounts) {
-			return branch(set, []expr.Aggregate{countOfRows})
-		}
-		return branch(set, nil)
+		return branch(o.originOfCalls(n, served), set, nil)
 	})
 	levels := union.above(keys)
 	var plain []expr.Aggregate
@@ -185,7 +186,7 @@ func (o *Optimizer) groupShared(with *logical.With, n *logical.Aggregate, keys [
 		}
 	}
 	if len(plain) > 0 {
-		levels.pick(plain, branch(nil, plain))
+		levels.pick(plain, branch(o.originOfCalls(n, plain), nil, plain))
 	}
 	return levels.over(union.finish(), union.keys)
 }
@@ -201,9 +202,20 @@ func (o *Optimizer) groupInParts(with *logical.With, n *logical.Aggregate, keys 
 			part[i].Output = o.plan.IDs.Column(part[i].Output.Name, part[i].Output.Type)
 		}
 		results := mapSlice(part, func(call expr.Aggregate) *expr.Expr { return expr.Ref(call.Output) })
-		levels.pick(calls, union.add(o.groupShared(with, withCalls(n, part), ownKeys), expr.Refs(ownKeys), results))
+		groups := withCalls(n, part)
+		groups.Origin = o.originOfCalls(n, part)
+		levels.pick(calls, union.add(o.groupShared(with, groups, ownKeys), expr.Refs(ownKeys), results))
 	}
 	return levels.over(union.finish(), union.keys)
+}
+
+// originOfCalls is where the query spells some of an aggregate's calls, so that their cost goes to their own lines.
+func (o *Optimizer) originOfCalls(n *logical.Aggregate, calls []expr.Aggregate) origin.ID {
+	ids := mapSlice(calls, func(call expr.Aggregate) origin.ID { return call.Origin })
+	if slices.Contains(ids, 0) {
+		return n.Origin
+	}
+	return o.plan.IDs.Origins.Merge(ids...)
 }
 
 // pick gives each call the result that one row of its group holds.
@@ -244,7 +256,7 @@ func (u *paddedUnion) above(keys []expr.Column) *twoLevels {
 func (u *paddedUnion) finish() logical.Node {
 	union := u.union
 	for i, input := range union.Inputs {
-		padded := &logical.Project{Input: input, Output: u.renewed(union.Output), Origin: union.Origin}
+		padded := &logical.Project{Input: input, Output: u.renewed(union.Output), Origin: logical.OriginOf(input)}
 		for _, column := range union.Output {
 			padded.Exprs = append(padded.Exprs, cmp.Or(u.given[i][column.ID], null(column.Type)))
 		}
