@@ -67,34 +67,31 @@ func (p *csvParser) split(text string, last int, atEnd bool) (rows, next int, er
 		for i, word := range p.marks[:(len(part)+63)/64] {
 			p.bounds = slices.Grow(p.bounds[:n], 64*(width+2))
 			bounds := p.bounds[:cap(p.bounds)]
-			for ; word != 0; word &= word - 1 {
-				at := base + 64*i + bits.TrailingZeros64(word)
-				if at < resume {
-					continue
+			for first := base + 64*i; ; word &= word - 1 {
+				word &= ^uint64(0) << max(resume-first, 0)
+				if word, n = noteDelimiters(text[first:], word, delimiter, int32(first), bounds, n); word == 0 {
+					break
 				}
-				switch text[at] {
-				case delimiter:
-					bounds[n] = int32(at + 1)
-					n++
-				case quote:
+				at := first + bits.TrailingZeros64(word)
+				if text[at] == quote {
 					if resume, err = p.passQuoted(text, next, int(bounds[n-1]), at, atEnd); resume < 0 {
 						return rows, next, err
 					}
-				default:
-					bounds[n] = int32(at + 1)
-					p.bounds = bounds[:n+1]
-					if rows, err = p.endRow(rows); err != nil {
-						return 0, 0, err
-					}
-					if next = at + 1; text[at] == '\r' && next < len(text) && text[next] == '\n' {
-						next++
-					}
-					if rows == p.batchRows || next > last {
-						return rows, next, nil
-					}
-					n, resume = rows*(width+1)+1, next
-					bounds[n-1] = int32(next)
+					continue
 				}
+				bounds[n] = int32(at + 1)
+				p.bounds = bounds[:n+1]
+				if rows, err = p.endRow(rows); err != nil {
+					return 0, 0, err
+				}
+				if next = at + 1; text[at] == '\r' && next < len(text) && text[next] == '\n' {
+					next++
+				}
+				if rows == p.batchRows || next > last {
+					return rows, next, nil
+				}
+				n, resume = rows*(width+1)+1, next
+				bounds[n-1] = int32(next)
 			}
 		}
 	}
@@ -104,6 +101,22 @@ func (p *csvParser) split(text string, last int, atEnd bool) (rows, next int, er
 	p.bounds = slices.Grow(append(p.bounds[:n], int32(len(text)+1)), width)
 	rows, err = p.endRow(rows)
 	return rows, len(text), err
+}
+
+// noteDelimiters adds bounds for a word's marks up to the first that is no delimiter. It gives the marks that are
+// left, and the new number of bounds. Its loop keeps to registers only in a function of its own.
+//
+//go:noinline
+func noteDelimiters(text string, word uint64, delimiter byte, offset int32, bounds []int32, n int) (uint64, int) {
+	for ; word != 0; word &= word - 1 {
+		at := bits.TrailingZeros64(word)
+		if text[at] != delimiter {
+			break
+		}
+		bounds[n] = offset + int32(at) + 1
+		n++
+	}
+	return word, n
 }
 
 // passQuoted gives the offset after the field that a quote opens, if it opens one. It gives -1 at a fault, or if
@@ -315,7 +328,8 @@ func (p *csvParser) observe(found *tally, rows int, offset int64) {
 		if column.unsurveyed {
 			continue
 		}
-		values, _ := p.cells(i, vector.AllRows(rows))
+		values, nulls := p.cells(i, vector.AllRows(rows))
+		found.cells = append(found.cells, cellsOf{column.key, values, nulls})
 		for row, value := range values {
 			if c, isFirst := column.add(value, p.options); isFirst {
 				column.note(c, value, found.file, offset+int64(p.startOf(row)))

@@ -90,16 +90,15 @@ func (s *Source) openFile(ctx context.Context, f *file) error {
 	return s.explain(ctx, f, err)
 }
 
-// keep reads a file's whole text into memory, unless that would fill a quarter of the query's. The text is then
+// keep reads a file's whole text into memory, unless that would fill an eighth of the query's. The text is then
 // fetched and decompressed once, and all workers can parse it.
 func (s *Source) keep(ctx context.Context, f *file, stored store.File) error {
 	const leastBlock, mostBlock, usualRatio = 16 << 10, 4 << 20, 3
-	budget, expected := s.Account.Budget(), f.info.Size
+	expected := f.info.Size
 	if f.compression != Uncompressed {
 		expected *= usualRatio
 	}
-	fits := func(more int64) bool { return budget.Used()+more <= budget.Limit()/4 }
-	if !fits(expected) {
+	if !hasRoom(s.Account, expected) {
 		return nil
 	}
 	for f.keptBlock = leastBlock; f.keptBlock < mostBlock && int64(f.keptBlock) < expected; {
@@ -113,7 +112,7 @@ func (s *Source) keep(ctx context.Context, f *file, stored store.File) error {
 		return err
 	}
 	defer from.close()
-	for size := int64(0); fits(int64(f.keptBlock)); {
+	for size := int64(0); hasRoom(s.Account, int64(f.keptBlock)); {
 		block, err := s.Account.Alloc(f.keptBlock)
 		if err != nil {
 			break

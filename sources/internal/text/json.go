@@ -5,6 +5,7 @@ import (
 
 	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
 )
 
 // wholeRecord names the one column of a file whose records are not objects.
@@ -277,7 +278,11 @@ func (p *jsonParser) members(start int, row int32) (int, error) {
 
 // cells gives values as JSON.
 func (p *jsonParser) cells(column int, rows []int32) ([]string, []int32) {
-	cells, out := p.keys[column].cells, &p.keys[column].buffer
+	return p.cellsOf(p.keys[column], rows)
+}
+
+func (p *jsonParser) cellsOf(k *key, rows []int32) ([]string, []int32) {
+	cells, out := k.cells, &k.buffer
 	out.reset(len(rows))
 	for i, row := range rows {
 		for len(cells) > 0 && cells[0].row < row {
@@ -320,14 +325,21 @@ func (p *jsonParser) guess(text string) (int, bool) {
 	return 0, false
 }
 
-func (p *jsonParser) observe(found *tally, _ int, offset int64) {
+func (p *jsonParser) observe(found *tally, rows int, offset int64) {
 	found.left.add(p.left)
 	p.left = leftOut{}
 	for _, k := range p.keys[len(found.root.fields):] {
 		found.column(k.name, k.name)
 	}
 	for _, k := range p.filled {
+		if len(k.cells) == 0 {
+			continue
+		}
 		column := found.root.byKey[k.name]
+		if found.extract != nil {
+			values, nulls := p.cellsOf(k, vector.AllRows(rows))
+			found.cells = append(found.cells, cellsOf{k.name, values, nulls})
+		}
 		for _, c := range k.cells {
 			place := example{file: p.file, offset: offset + int64(p.starts[c.row])}
 			column.addJSON(p.text[c.start:c.end], p.options, place, 0)

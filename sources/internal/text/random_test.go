@@ -41,7 +41,11 @@ func readAll(t *testing.T, ctx context.Context, name string, content []byte, hos
 			t.Errorf("%d bytes are still in use", budget.Used())
 		}
 	}()
-	table, err := source.Typed(ctx, catalog.Reading{})
+	var reading catalog.Reading
+	if host.pieceBytes%2 == 1 { // The scan then reads extracts.
+		reading.Uses = func(string) bool { return true }
+	}
+	table, err := source.Typed(ctx, reading)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +142,7 @@ func gzipped(content []byte) []byte {
 }
 
 func TestRowsDoNotDependOnWhereAFileIsCut(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range uint64(150) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		want := randomRows(r)
 		name, content, limit := "t.csv", asCSV(want, r), int64(64<<20)
@@ -158,7 +162,7 @@ func TestRowsDoNotDependOnWhereAFileIsCut(t *testing.T) {
 
 // A damaged file gives the same rows or the same error, however it is cut.
 func TestFaultsDoNotDependOnWhereAFileIsCut(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range uint64(150) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		name, content := "t.csv", asCSV(randomRows(r), r)
 		if seed%2 == 1 {

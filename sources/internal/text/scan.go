@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -56,7 +57,7 @@ func samplePieces(pieces []piece, rows int64) (sample []piece) {
 	places := min(len(pieces), mostPlaces)
 	for i := range places {
 		p := pieces[i*len(pieces)/places]
-		p.rows = min(p.rows, rows/int64(places)+1)
+		p.rows, p.extract = min(p.rows, rows/int64(places)+1), nil
 		sample = append(sample, p)
 	}
 	return sample
@@ -85,7 +86,7 @@ func (s *scan) describe(ctx context.Context) {
 		needs[i] = store.Need{File: &p.file.info, Partly: s.request.SampleRows > 0 || s.request.Limit > 0}
 		task := catalog.Task{Paths: []string{p.file.path()}, Rows: p.rows}
 		if len(s.columns) > 0 {
-			if task.Bytes = p.end - p.start; p.file.isFetched() {
+			if task.Bytes = p.end - p.start; p.file.isFetched() && (p.extract == nil || p.extract.taken.Load()) {
 				needs[i].Ranges = []store.Range{p.stored()}
 			}
 		}
@@ -120,6 +121,7 @@ func (s *scan) NewReader(account *memory.Account, batchRows int) (catalog.Reader
 	r := &reader{
 		scan: s, batchRows: s.batchRows(batchRows), window: window{account: account},
 		batch: vector.NewBatch(len(s.columns)), buffers: make([][]byte, len(s.columns)),
+		cells: make([]cellBuffer, len(s.columns)),
 	}
 	var err error
 	if r.filter, err = rowfilter.New(account, &s.request, nil, r.load); err != nil {
@@ -142,6 +144,9 @@ type reader struct {
 	file   *file
 	parser parser
 	places []int
+	// extracted, if set, has the cells in place of the parser.
+	extracted *extractBatch
+	cells     []cellBuffer
 }
 
 // errEnough ends a piece of which only the first rows are wanted.
@@ -152,9 +157,11 @@ func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) er
 	if len(r.columns) == 0 {
 		return r.count(ctx, p.rows, emit)
 	}
+	if r.turnTo(p.file); p.extract.take() {
+		return r.readExtract(ctx, p, emit)
+	}
 	r.cursor.Start(task)
 	defer r.cursor.Drop(task)
-	r.turnTo(p.file)
 	from, err := r.read(ctx, p.file, r.cursor, p.start, p.end)
 	if err != nil {
 		return r.explain(ctx, p.file, err)
@@ -182,6 +189,28 @@ func (r *reader) Read(ctx context.Context, task int, emit func(*vector.Batch) er
 		return ofQuery
 	}
 	return r.explain(ctx, p.file, err)
+}
+
+// readExtract counts the bytes that the survey read for it.
+func (r *reader) readExtract(ctx context.Context, p piece, emit func(*vector.Batch) error) (err error) {
+	defer func() {
+		r.extracted = nil
+		p.extract.free()
+	}()
+	r.bytesRead.Add(p.end - p.start)
+	for i := 0; i < len(p.extract.batches) && p.rows > 0 && err == nil; i++ {
+		r.extracted, err = &p.extract.batches[i], ctx.Err()
+		all := vector.AllRows(int(min(int64(r.extracted.rows), p.rows)))
+		for rows := range slices.Chunk(all, r.batchRows) {
+			if err != nil {
+				break
+			}
+			r.rowsRead.Add(int64(len(rows)))
+			_, err = r.filter.Pass(rows, emit)
+		}
+		p.rows -= int64(len(all))
+	}
+	return err
 }
 
 // count gives rows without columns, which the survey has counted.
@@ -256,12 +285,23 @@ func (r *reader) load(i int, rows []int32) (*vector.Vector, error) {
 		out.Fill(types.NullOf(c.Type), len(rows))
 		return out, nil
 	}
-	values, nulls := r.parser.cells(r.places[i], rows)
-	if misfit := c.decode(out, values, nulls, &r.buffers[i]); misfit >= 0 {
-		return nil, faultAt(r.parser.startOf(int(rows[misfit])), "has %s in column %q, which cannot be read as %s",
-			types.TextValue(values[misfit]).Brief(), c.Name, c.Type)
+	var values []string
+	var nulls []int32
+	if r.extracted != nil {
+		values, nulls = r.extracted.cells(c.key, rows, &r.cells[i])
+	} else {
+		values, nulls = r.parser.cells(r.places[i], rows)
 	}
-	return out, nil
+	misfit := c.decode(out, values, nulls, &r.buffers[i])
+	if misfit < 0 {
+		return out, nil
+	}
+	message := fmt.Sprintf("has %s in column %q, which cannot be read as %s",
+		types.TextValue(values[misfit]).Brief(), c.Name, c.Type)
+	if r.extracted != nil {
+		return nil, errors.New(r.file.path() + " " + message)
+	}
+	return nil, &fault{int64(r.parser.startOf(int(rows[misfit]))), message}
 }
 
 func (r *reader) Close() {

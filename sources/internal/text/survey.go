@@ -21,6 +21,7 @@ import (
 type piece struct {
 	file             *file
 	start, end, rows int64
+	extract          *extract
 }
 
 // leftOut counts the lines that gave no row, where that is worth a warning.
@@ -37,6 +38,8 @@ type tally struct {
 	root   shape
 	left   leftOut
 	wanted func(name string) bool
+	// cells are those of the wanted columns in the last batch.
+	cells []cellsOf
 	// err is what stopped the survey of a piece.
 	err    error
 	pieces []piece
@@ -88,8 +91,8 @@ func (s *Source) cutParts() (parts []part) {
 	return parts
 }
 
-// survey reads all records, and looks at the values of the wanted columns.
-func (s *Source) survey(ctx context.Context, wanted func(name string) bool) (*tally, error) {
+// survey reads all records, and looks at the values of the wanted columns. It may be asked to extract them too.
+func (s *Source) survey(ctx context.Context, wanted func(name string) bool, extracts bool) (*tally, error) {
 	const partsPerRound = 32 // This bounds the memory of the tallies, and the work that a fault wastes.
 	windows := make([]window, s.workers(slices.ContainsFunc(s.files, (*file).isFetched)))
 	for i := range windows {
@@ -97,10 +100,23 @@ func (s *Source) survey(ctx context.Context, wanted func(name string) bool) (*ta
 		defer windows[i].free()
 	}
 	all := &tally{}
+	newTally := func(p part, start int64) *tally {
+		t := &tally{piece: piece{file: p.file, start: start, end: start}, wanted: wanted}
+		if extracts {
+			t.extract = &extract{account: s.Account}
+			s.extracts = append(s.extracts, t.extract)
+		}
+		return t
+	}
 	for parts := range slices.Chunk(s.cutParts(), partsPerRound*len(windows)) {
 		tallies := make([]*tally, len(parts))
+		for i, p := range parts {
+			if tallies[i] = newTally(p, -1); p.isFirst() {
+				tallies[i].start = p.file.start
+			}
+		}
 		err := inParallel(ctx, len(windows), len(parts), func(worker, i int) error {
-			tallies[i] = s.surveyPart(ctx, &windows[worker], parts[i], -1, wanted)
+			tallies[i].err = s.surveyPart(ctx, &windows[worker], parts[i], tallies[i])
 			return nil
 		})
 		if err != nil {
@@ -108,7 +124,9 @@ func (s *Source) survey(ctx context.Context, wanted func(name string) bool) (*ta
 		}
 		for i, t := range tallies {
 			if _, isFault := errors.AsType[*fault](t.err); !parts[i].isFirst() && (t.start != all.end || isFault) {
-				t = s.surveyPart(ctx, &windows[0], parts[i], all.end, wanted)
+				t.extract.discard()
+				t = newTally(parts[i], all.end)
+				t.err = s.surveyPart(ctx, &windows[0], parts[i], t)
 			}
 			if t.err == nil {
 				t.err = all.merge(t)
@@ -133,45 +151,42 @@ func (t *tally) merge(next *tally) error {
 	return nil
 }
 
-// surveyPart begins at an offset. If that is -1, it finds one itself.
-func (s *Source) surveyPart(ctx context.Context, w *window, p part, start int64, wanted func(string) bool) *tally {
-	if p.isFirst() {
-		start = p.file.start
-	}
-	t := &tally{piece: piece{file: p.file, start: start, end: start}, wanted: wanted}
-	guesses := start < 0
+// surveyPart begins at the tally's start. If that is -1, it guesses one, and leaves it so if it cannot.
+func (s *Source) surveyPart(ctx context.Context, w *window, p part, t *tally) error {
+	start, guesses := t.start, t.start < 0
 	if guesses {
 		start = p.after
 	}
 	from, err := s.reopen(ctx, p.file, start)
-	if t.err = err; err != nil {
-		return t
+	if err != nil {
+		return err
 	}
 	defer from.close()
-	if t.err = w.open(from, start, s.windowSize(p.file)); t.err != nil {
-		return t
+	if err = w.open(from, start, s.windowSize(p.file)); err != nil {
+		return err
 	}
-	records := s.newParser(p.file, wanted)
+	records := s.newParser(p.file, t.wanted)
 	if guesses {
-		if t.err = w.fill(p.last); t.err != nil {
-			return t
+		if err = w.fill(p.last); err != nil {
+			return err
 		}
 		offset, found := records.guess(w.text())
 		if !found {
-			return t
+			return nil
 		}
 		// After a wrong guess, the rest of the file may look like one quoted field.
 		w.advance(offset)
 		t.start, w.most = w.offset, 2*len(w.buffer)
 	}
 	records.observe(t, 0, 0) // A file without rows has columns too.
-	t.err = w.batches(ctx, records, p.last, func(text string, rows int) error {
+	err = w.batches(ctx, records, p.last, func(text string, rows int) error {
+		t.cells, t.rows = t.cells[:0], t.rows+int64(rows)
 		records.observe(t, rows, w.offset)
-		t.rows += int64(rows)
+		t.extract.add(rows, t.cells)
 		return s.checkUTF8(text)
 	})
-	t.end = w.offset
-	return t
+	t.end, t.cells = w.offset, nil
+	return err
 }
 
 func (s *Source) newParser(f *file, wanted func(key string) bool) parser {

@@ -132,8 +132,9 @@ type Source struct {
 	set   *fileset.Set
 	files []*file
 
-	mu   sync.Mutex
-	last *table
+	mu       sync.Mutex
+	last     *table
+	extracts []*extract
 }
 
 var _ catalog.Untyped = (*Source)(nil)
@@ -159,7 +160,9 @@ func (s *Source) Typed(ctx context.Context, reading catalog.Reading) (catalog.Ta
 	}
 	// A JSON key may get its column's name only once all keys are known. Then a second survey takes in every column.
 	for wanted := uses; s.last == nil || !s.last.knows(uses); wanted = everything {
-		found, err := s.survey(ctx, wanted)
+		// An extract of all columns would be as large as the text. Nor has one the lines that a misfit's error names.
+		s.discardExtracts()
+		found, err := s.survey(ctx, wanted, reading.Uses != nil && s.Types == nil)
 		if err != nil {
 			return nil, err
 		}
@@ -178,9 +181,17 @@ func (t *table) knows(uses func(string) bool) bool {
 func (s *Source) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.discardExtracts()
 	for _, f := range s.files {
 		s.forget(f)
 	}
+}
+
+func (s *Source) discardExtracts() {
+	for _, e := range s.extracts {
+		e.discard()
+	}
+	s.extracts = nil
 }
 
 // Name implements catalog.Table.
