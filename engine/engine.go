@@ -1,4 +1,4 @@
-// Package engine runs SQL over Parquet and SQLite files, on this machine or on
+// Package engine runs SQL over Parquet, CSV, JSON and SQLite files, on this machine or on
 // a Spark Connect server. It returns rows as Arrow records, and describes each
 // query in a [record.Run].
 //
@@ -141,7 +141,7 @@ func (e *Engine) Sources() []record.Source {
 type Table struct {
 	// Schema is set where Name alone is ambiguous: SQL then says Schema.Name.
 	Schema, Name string
-	// Format is "parquet" or "sqlite".
+	// Format is "parquet", "csv", "json" or "sqlite", or that of the table's log, such as "delta".
 	Format string
 	// Path is the file, folder or glob that holds the table.
 	Path string
@@ -169,7 +169,7 @@ func (e *Engine) TablesWithin(ctx context.Context, settings Settings) ([]Table, 
 }
 
 // Reads reports whether writing a file at path would change a source, or
-// anything that a query so far has named in read_parquet or read_sql.
+// anything that a query so far has named in a table function, such as read_csv.
 // It follows links, and compares files by their identity.
 func (e *Engine) Reads(path string) bool { return e.site.reads(path) }
 

@@ -22,7 +22,7 @@ func newSourceDialog(w *workspace, path string) *sourceDialog {
 }
 
 func (d *sourceDialog) layout(cells, height int) block {
-	const note = "A Parquet file, folder or glob, a SQLite file, or tpch:1 for generated data."
+	const note = "A Parquet, CSV, JSON or SQLite file, a folder, a glob, or tpch:1 for test data."
 	cells = formWidth(cells)
 	prompt := text.Accent.Text("[NAME=]PATH  ")
 	field := text.Cat(prompt, d.path.DrawField(cells-paneMargin-prompt.Width()))

@@ -22,7 +22,7 @@ func (a *app) exploreCommand() *cobra.Command {
 	var escapeFormulas bool
 	command := &cobra.Command{
 		Use:   "daftui [SOURCE...] [-q SQL | -f FILE | --tpch N]",
-		Short: "Explore and run SQL query plans over Parquet and SQLite",
+		Short: "Explore and run SQL query plans over Parquet, CSV, JSON and SQLite",
 		Long: `daftui shows what a SQL query will do, where its time and memory went, and what adaptive
 planning changed. Without a command it opens the explorer; with no arguments at all, on TPC-H Q5.
 

@@ -1,4 +1,4 @@
-// Daftui is a plan explorer and query runner for Parquet and SQLite files.
+// Daftui is a plan explorer and query runner for Parquet, CSV, JSON and SQLite files.
 // Run `daftui --help` for its commands.
 package main
 

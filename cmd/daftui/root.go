@@ -24,8 +24,9 @@ func version() string {
 	return release
 }
 
-const sourcesHelp = `A SOURCE is [NAME=]PATH: a Parquet file, a quoted glob, a folder of Parquet files, a
-SQLite file, or tpch:SF, tpch-skew:SF or tpch-sqlite:SF for TPC-H data made on first use.`
+const sourcesHelp = `A SOURCE is [NAME=]PATH: a Parquet, CSV, TSV or JSON file, a quoted glob or a folder of
+them, a SQLite file, or tpch:SF, tpch-skew:SF or tpch-sqlite:SF for TPC-H data made on
+first use.`
 
 const runsHelp = `A RUN is a run record (from --record or explain --format json) or a Spark event log.
 Of a log the last query is taken, or with LOG#N the Nth; open --list shows them.`

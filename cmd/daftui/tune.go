@@ -35,9 +35,10 @@ func (a *app) tuneCommand() *cobra.Command {
 		Use:   "tune [SOURCE...] (-q SQL | -f FILE | --tpch N)",
 		Short: "Try what might make a query faster, and measure each gain",
 		Long: `Try other join orders, other memory limits, and the changes that the findings propose: a
-condition, an index, or a table that is sorted, partitioned or compacted. Each is timed by turns
-with the query as it is, and a winner is confirmed on fresh runs. Sources are never changed:
-changes to the data are made on private copies, which are removed unless --keep is given.
+condition, an index, or a table that is sorted, partitioned, compacted or in Parquet. Each is
+timed by turns with the query as it is, and a winner is confirmed on fresh runs. Sources are
+never changed: changes to the data are made on private copies, which are removed unless --keep
+is given.
 
 ` + sourcesHelp,
 		Example: `  daftui tune shop/ -f slow.sql

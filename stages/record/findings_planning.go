@@ -19,6 +19,12 @@ type planningPart struct {
 	table string
 }
 
+// FindingParsedText is the kind of finding for slow planning that went into a pass over a CSV or JSON table.
+const FindingParsedText = "parsed_text"
+
+// IsText reports whether the scan parses CSV or JSON.
+func (s *Scan) IsText() bool { return s.Format == "csv" || s.Format == "json" }
+
 func (d diagnosis) openingSeconds(table string) (seconds float64) {
 	for _, opening := range figure.Value(d.run.Planning).Tables {
 		if opening.Table == table {
@@ -52,6 +58,11 @@ func (d diagnosis) slowPlanning(causes []Finding) []Finding {
 			return nil
 		}
 		finding = d.finding(scan, FindingSlowPlanning, finding.Problem, finding.Advice)
+		if scan.Scan.IsText() {
+			finding.Kind, finding.Advice = FindingParsedText, "A Parquet copy needs no parsing; daftui tune tries one."
+			finding.Problem = fmt.Sprintf("Parsing the text of %s, to check it and find its types, took %s of the time.",
+				part.table, share)
+		}
 	}
 	return []Finding{finding.about(share).costing(part.seconds)}
 }

@@ -20,6 +20,7 @@ const (
 	ExperimentSort      = "sort"
 	ExperimentPartition = "partition"
 	ExperimentCompact   = "compact"
+	ExperimentParquet   = "parquet"
 	ExperimentIndex     = "index"
 	// These change a setting.
 	ExperimentMemory    = "memory"
@@ -29,8 +30,8 @@ const (
 // ExperimentKinds lists them all.
 func ExperimentKinds() []string {
 	return []string{
-		ExperimentCondition, ExperimentSort, ExperimentPartition, ExperimentCompact, ExperimentIndex,
-		ExperimentMemory, ExperimentJoinOrder,
+		ExperimentCondition, ExperimentSort, ExperimentPartition, ExperimentCompact, ExperimentParquet,
+		ExperimentIndex, ExperimentMemory, ExperimentJoinOrder,
 	}
 }
 
@@ -43,6 +44,8 @@ func (f Finding) Experiments() []string {
 		return []string{ExperimentSort, ExperimentPartition}
 	case FindingTinyFiles:
 		return []string{ExperimentCompact}
+	case FindingParsedText:
+		return []string{ExperimentParquet}
 	case FindingMissingIndex:
 		return []string{ExperimentIndex}
 	case FindingSpill:

@@ -49,8 +49,17 @@ func (s *tuning) propose(ctx context.Context) (proposals []proposal) {
 			}
 		}
 	}
+	addParquet := func(finding string, scan *record.Operator) {
+		if table, named := s.tableOf(scan); named && scan.Scan.IsText() {
+			p := table.proposal(record.ExperimentParquet, "copy", table.name+" as Parquet")
+			p.Finding = finding
+			add(table.name, p)
+		}
+	}
 	for _, finding := range run.Findings() {
 		switch {
+		case finding.Kind == record.FindingParsedText:
+			addParquet(finding.Kind, run.Operator(*finding.Operator))
 		case finding.Change != nil:
 			addWaste(finding.Kind, func(change record.Change) bool { return change == *finding.Change })
 		case finding.Kind == record.FindingTinyFiles:
@@ -65,6 +74,9 @@ func (s *tuning) propose(ctx context.Context) (proposals []proposal) {
 	}
 	// These took too little of the time for a finding, but a trial costs little too.
 	addWaste("", func(record.Change) bool { return true })
+	for _, stage := range run.Stages {
+		stage.Root.Walk(func(o *record.Operator) { addParquet("", o) })
+	}
 	return proposals
 }
 
