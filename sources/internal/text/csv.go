@@ -26,8 +26,8 @@ type csvParser struct {
 	// bounds has width+1 offsets for each row. Field i begins at bounds[i], and ends one byte before bounds[i+1].
 	bounds []int32
 	marks  [64]uint64
-	// collect, if set, takes every row, whatever its width. The fields are the parser's last, from first on.
-	collect func(first, fields int)
+	// collect, if set, takes every row, whatever its width. Its bounds begin at first.
+	collect func(first, fields int) (hasEnough bool)
 	left    leftOut
 	columns []cellBuffer
 }
@@ -179,7 +179,9 @@ func (p *csvParser) endRow(rows int) (int, error) {
 	switch {
 	case p.isComment(line):
 	case p.collect != nil:
-		p.collect(first, fields)
+		if p.collect(first, fields) {
+			return p.batchRows, nil
+		}
 	case p.isEmptyRow(line, first, fields):
 		if width == 1 {
 			p.left.blank++
@@ -256,6 +258,13 @@ func (d dialect) unquote(field string, buffer *[]byte) (value string, quoted boo
 		return value, true
 	}
 	start := len(*buffer)
+	for d.escape == d.quote && value != "" {
+		end := strings.IndexByte(value, d.quote) + 1
+		if end == 0 {
+			end = len(value)
+		}
+		*buffer, value = append(*buffer, value[:end]...), value[min(end+1, len(value)):]
+	}
 	for i := 0; i < len(value); i++ {
 		if c := value[i]; (c == d.escape || c == d.quote) && i+1 < len(value) &&
 			(value[i+1] == c || value[i+1] == d.quote) {
@@ -330,6 +339,7 @@ func (p *csvParser) observe(found *tally, rows int, offset int64) {
 		}
 		values, nulls := p.cells(i, vector.AllRows(rows))
 		found.cells = append(found.cells, cellsOf{column.key, values, nulls})
+		column.distinct.add(values)
 		for row, value := range values {
 			if c, isFirst := column.add(value, p.options); isFirst {
 				column.note(c, value, found.file, offset+int64(p.startOf(row)))

@@ -22,8 +22,7 @@ type decoder struct {
 // Nested values are encoded into buffer.
 func (d *decoder) decode(out *vector.Vector, values []string, nulls []int32, buffer *[]byte) (misfit int) {
 	out.Reset(d.typ, len(values))
-	isJSON := d.options.Format == JSON
-	hasPatterns := d.options.DateFormat != nil || d.options.TimestampFormat != nil
+	isJSON, hasPatterns := d.options.Format == JSON, d.options.hasPatterns()
 	switch kind := d.typ.Kind; {
 	case kind == types.KindText && !isJSON:
 		copy(out.Str, values)
@@ -43,9 +42,10 @@ func (d *decoder) decode(out *vector.Vector, values []string, nulls []int32, buf
 			days, ok := isoDate(value)
 			return days, ok && len(value) == isoLength
 		})
-	case kind == types.KindTimestamp && !hasPatterns:
+	case (kind == types.KindTimestamp || kind == types.KindTimestampTZ) && !hasPatterns:
 		misfit = decodeEach(d, out, out.I64, values, func(value string) (int64, bool) {
-			return isoTimestamp(d.bare(value))
+			micros, zoned, ok := isoTimestamp(d.bare(value))
+			return micros, ok && (!zoned || kind == types.KindTimestampTZ)
 		})
 	default:
 		for i := 0; i < len(values) && misfit == 0; i++ {

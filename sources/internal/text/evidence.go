@@ -116,7 +116,7 @@ func (e *evidence) classify(value string, o *Options) class {
 	switch {
 	case value == "":
 		return blank
-	case e.addFormatted(value, o):
+	case o.hasPatterns() && e.addFormatted(value, o):
 		return moment
 	}
 	switch first := value[0]; {

@@ -206,16 +206,17 @@ func (s *Source) collect(d dialect, head string, atEnd bool) (rows []row, err er
 	const mostRows = 200
 	p := newCSVParser(&layout{dialect: d}, &s.Options, 1)
 	afterEmpty := false
-	p.collect = func(first, fields int) {
+	p.collect = func(first, fields int) bool {
 		r := row{start: int(p.bounds[first]), end: int(p.bounds[first+fields] - 1), afterEmpty: afterEmpty}
-		if afterEmpty = p.isEmptyRow(head[r.start:r.end], first, fields); afterEmpty || len(rows) == mostRows {
-			return
+		if afterEmpty = p.isEmptyRow(head[r.start:r.end], first, fields); afterEmpty {
+			return false
 		}
 		r.cells = make([]string, fields)
 		for i := range r.cells {
 			r.cells[i], _ = d.unquote(p.field(first+i), new([]byte))
 		}
 		rows = append(rows, r)
+		return len(rows) == mostRows
 	}
 	_, _, err = p.split(head, len(head), atEnd)
 	return rows, err

@@ -258,7 +258,15 @@ func (p *jsonParser) members(start int, row int32) (int, error) {
 			return 0, faultAt(at, "has the key %q twice in one record; "+
 				"read_json with records = false gives each record as one value", k.name)
 		}
-		end := passValue(text, at, 1)
+		var end int
+		switch {
+		case at < len(text) && text[at] == '"':
+			end = passString(text, at)
+		case at < len(text) && isDigit(text[at]):
+			end = passNumber(text, at)
+		default:
+			end = passValue(text, at, 1)
+		}
 		if end < 0 {
 			return end, nil
 		}
@@ -336,9 +344,10 @@ func (p *jsonParser) observe(found *tally, rows int, offset int64) {
 			continue
 		}
 		column := found.root.byKey[k.name]
-		if found.extract != nil {
+		if found.extract != nil { // The query names its columns, so they are few.
 			values, nulls := p.cellsOf(k, vector.AllRows(rows))
 			found.cells = append(found.cells, cellsOf{k.name, values, nulls})
+			column.distinct.add(values)
 		}
 		for _, c := range k.cells {
 			place := example{file: p.file, offset: offset + int64(p.starts[c.row])}

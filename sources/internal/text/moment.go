@@ -6,7 +6,10 @@ import (
 	"github.com/daftui/daftui/internal/types"
 )
 
-const isoLength = len("2024-01-31")
+const (
+	isoLength   = len("2024-01-31")
+	microDigits = 6
+)
 
 func twoDigits(text string, at int) int {
 	if !isDigit(text[at]) || !isDigit(text[at+1]) {
@@ -31,15 +34,33 @@ func isoDate(text string) (days int64, ok bool) {
 	return types.DaysFromCivil(year, month, day), true
 }
 
-// isoTimestamp reads 2024-01-31 08:30:00, with a space or a T, and with nothing after it.
-func isoTimestamp(text string) (micros int64, ok bool) {
-	if len(text) != len("2024-01-31 08:30:00") || text[10] != ' ' && text[10] != 'T' {
-		return 0, false
+// isoTimestamp reads 2024-01-31 08:30:00, with a space or a T, then perhaps up to six decimals, and Z or +02:00.
+func isoTimestamp(text string) (micros int64, zoned, ok bool) {
+	const length, mostZoneHours = len("2024-01-31 08:30:00"), 15
+	if len(text) < length || text[10] != ' ' && text[10] != 'T' || text[13] != ':' || text[16] != ':' {
+		return 0, false, false
 	}
 	days, ok := isoDate(text)
 	hour, minute, second := twoDigits(text, 11), twoDigits(text, 14), twoDigits(text, 17)
-	ok = ok && text[13] == ':' && text[16] == ':' && uint(hour) < 24 && uint(minute) < 60 && uint(second) < 60
-	return days*types.MicrosPerDay + int64(hour*3600+minute*60+second)*types.MicrosPerSecond, ok
+	ok = ok && uint(hour) < 24 && uint(minute) < 60 && uint(second) < 60
+	rest := text[length:]
+	if rest != "" && rest[0] == '.' {
+		var fraction string
+		if fraction, rest = cutDigits(rest[1:]); fraction == "" || len(fraction) > microDigits {
+			return 0, false, false
+		}
+		micros = int64(atoi(fraction)) * types.Pow10Int64(microDigits-len(fraction))
+	}
+	switch {
+	case rest == "", rest == "Z":
+	case len(rest) == len("+02:00") && (rest[0] == '+' || rest[0] == '-') && rest[3] == ':':
+		hours, minutes, sign := twoDigits(rest, 1), twoDigits(rest, 4), 1-2*types.BoolToInt(rest[0] == '-')
+		ok = ok && uint(hours) <= mostZoneHours && uint(minutes) < 60
+		minute -= sign * (60*hours + minutes)
+	default:
+		ok = false
+	}
+	return days*types.MicrosPerDay + int64(hour*3600+minute*60+second)*types.MicrosPerSecond + micros, rest != "", ok
 }
 
 // dateParts is a date of three numbers, such as 1/2/2024, and what follows it.
@@ -76,11 +97,10 @@ func atoi(digits string) (n int) {
 	return n
 }
 
+func (o *Options) hasPatterns() bool { return o.DateFormat != nil || o.TimestampFormat != nil }
+
 // addFormatted takes a value that is written as dateformat or timestampformat says.
 func (e *evidence) addFormatted(value string, o *Options) bool {
-	if o.DateFormat == nil && o.TimestampFormat == nil {
-		return false
-	}
 	_, micros, hasTime, ok := o.readFormatted(value)
 	e.signs |= when(ok, lacksZone) | when(ok && (hasTime || micros != 0), hasClock)
 	return ok
@@ -106,8 +126,9 @@ func (e *evidence) addTemporal(value string, local bool) class {
 		e.addToRange(days)
 		return moment
 	}
-	if micros, ok := isoTimestamp(value); ok {
-		e.signs |= lacksZone | hasClock | when(!fitsNanos(micros/types.MicrosPerDay), pastNanos)
+	if micros, zoned, ok := isoTimestamp(value); ok {
+		e.signs |= when(zoned, hasZone) | when(!zoned, lacksZone) | hasClock |
+			when(!fitsNanos(micros/types.MicrosPerDay), pastNanos)
 		return moment
 	}
 	if isClock(value) {
@@ -152,7 +173,6 @@ func (e *evidence) addMoment(standard, rest string, more signs) class {
 	}
 	_, fraction, _ := strings.Cut(rest, ".")
 	fraction, _ = cutDigits(fraction)
-	const microDigits = 6
 	e.signs |= more | when(rest != "", hasClock) | when(zone != "", hasZone) | when(zone == "", lacksZone) |
 		when(len(strings.TrimRight(fraction, "0")) > microDigits, hasNanos) | when(!fitsNanos(m.Days), pastNanos)
 	return moment
@@ -160,7 +180,7 @@ func (e *evidence) addMoment(standard, rest string, more signs) class {
 
 // isClock takes 08:30:00 and 08:30:00.25. Without its seconds, a time may as well be minutes and seconds, or a score.
 func isClock(value string) bool {
-	const length, microDigits = len("08:30:00"), 6
+	const length = len("08:30:00")
 	if len(value) < length || value[2] != ':' || value[5] != ':' {
 		return false
 	}

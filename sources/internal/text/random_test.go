@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"encoding/json"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/memory"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/sources/internal/fileset"
@@ -207,6 +209,27 @@ func TestASurveyCanBeCancelled(t *testing.T) {
 	if _, err := readAll(t, ctx, "t.csv", []byte("a\n1\n"), Host{}, 1<<20); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
+}
+
+// The quick readers agree with a cast wherever they give a value.
+func FuzzQuickValues(f *testing.F) {
+	for _, text := range []string{
+		"2024-02-29T23:59:59.25-05:30", "2024-01-31 08:30:00Z", "2023-02-29 00:00:00", "-0.1", "123456789012.34", "1.2.3",
+	} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if micros, _, ok := isoTimestamp(text); ok {
+			if want, err := types.ParseMoment(text); err != nil || want.UTC() != micros {
+				t.Errorf("%q: got %d, want %d and %v", text, micros, want.UTC(), err)
+			}
+		}
+		if got, ok := new(decoder).quickDouble(cmp.Or(text, "0")); ok {
+			if want, err := strconv.ParseFloat(cmp.Or(text, "0"), 64); err != nil || want != got {
+				t.Errorf("%q: got %v, want %v and %v", text, got, want, err)
+			}
+		}
+	})
 }
 
 func FuzzFindMarks(f *testing.F) {

@@ -15,6 +15,8 @@ type shape struct {
 	// key identifies it among its parent's fields.
 	key, name  string
 	unsurveyed bool
+	// distinct is kept only for a column.
+	distinct fewValues
 
 	fields  []*shape
 	byKey   map[string]*shape
@@ -53,6 +55,7 @@ func (s *shape) mergeFields(other *shape) {
 
 func (s *shape) merge(other *shape) {
 	s.evidence.merge(&other.evidence)
+	s.distinct.merge(&other.distinct)
 	if s.mergeFields(other); other.element != nil {
 		s.elements().merge(other.element)
 	}
@@ -78,7 +81,7 @@ func (s *shape) addJSON(value string, o *Options, place example, depth int) {
 		c = boolean
 	case '"':
 		// A string stays text, unless it is a date or a time.
-		if text := value[1 : len(value)-1]; s.addFormatted(unescapeFor(o, value), o) {
+		if text := value[1 : len(value)-1]; o.hasPatterns() && s.addFormatted(unescape(value), o) {
 			c = moment
 		} else if text != "" && isDigit(text[0]) {
 			c = s.addTemporal(text, false)
@@ -106,14 +109,6 @@ func (s *shape) addJSON(value string, o *Options, place example, depth int) {
 	if _, isFirst := s.count(c); isFirst {
 		s.note(c, value, place.file, place.offset)
 	}
-}
-
-// unescapeFor gives a string's text if a pattern is to read it.
-func unescapeFor(o *Options, value string) string {
-	if o.DateFormat == nil && o.TimestampFormat == nil {
-		return ""
-	}
-	return unescape(value)
 }
 
 func (s *shape) addMembers(value string, o *Options, place example, depth int) {

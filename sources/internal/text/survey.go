@@ -75,12 +75,12 @@ func (s *Source) workers(remote bool) int {
 }
 
 func (s *Source) cutParts() (parts []part) {
-	const least, most, partsPerWorker = 256 << 10, 4 << 20, 8
+	const least, most, fewestEach = 256 << 10, 4 << 20, 8
 	var total int64
 	for _, f := range s.files {
 		total += f.size
 	}
-	size := cmp.Or(int64(s.pieceBytes), min(max(total/int64(partsPerWorker*max(s.Threads, 1)), least), most))
+	size := cmp.Or(int64(s.pieceBytes), min(max(total/int64(fewestEach*max(s.Threads, 1)), least), most))
 	for _, f := range s.files {
 		after := f.start - 1
 		for ; !f.streamed && after+size+size/4 < f.size; after += size {
@@ -93,7 +93,6 @@ func (s *Source) cutParts() (parts []part) {
 
 // survey reads all records, and looks at the values of the wanted columns. It may be asked to extract them too.
 func (s *Source) survey(ctx context.Context, wanted func(name string) bool, extracts bool) (*tally, error) {
-	const partsPerRound = 32 // This bounds the memory of the tallies, and the work that a fault wastes.
 	windows := make([]window, s.workers(slices.ContainsFunc(s.files, (*file).isFetched)))
 	for i := range windows {
 		windows[i].account = s.Account
@@ -108,7 +107,9 @@ func (s *Source) survey(ctx context.Context, wanted func(name string) bool, extr
 		}
 		return t
 	}
-	for parts := range slices.Chunk(s.cutParts(), partsPerRound*len(windows)) {
+	for rest := s.cutParts(); len(rest) > 0; {
+		parts := rest[:min(len(rest), len(windows)*partsPerWorker(len(all.root.fields)))]
+		rest = rest[len(parts):]
 		tallies := make([]*tally, len(parts))
 		for i, p := range parts {
 			if tallies[i] = newTally(p, -1); p.isFirst() {
@@ -137,6 +138,15 @@ func (s *Source) survey(ctx context.Context, wanted func(name string) bool, extr
 		}
 	}
 	return all, nil
+}
+
+// partsPerWorker is the length of a round. It bounds the memory of the tallies, and the work that a fault wastes.
+func partsPerWorker(knownColumns int) int {
+	const mostParts, mostTallied = 32, 4096
+	if knownColumns == 0 {
+		return 1
+	}
+	return min(mostTallied/knownColumns+1, mostParts)
 }
 
 func (t *tally) merge(next *tally) error {

@@ -123,6 +123,7 @@ func (t *table) describe(s *shape, typ types.Type) (statistics catalog.Statistic
 		return catalog.Statistics{NullFraction: 1}
 	}
 	statistics.NullFraction = 1 - float64(values)/float64(t.rows)
+	statistics.Distinct = min(s.distinct.estimate(), float64(values))
 	if typ.Layout() == types.LayoutString {
 		statistics.Width = float64(s.bytes) / float64(values)
 	}
