@@ -117,56 +117,88 @@ func (d *decoder) value(text string) (types.Value, error) {
 }
 
 func (d *decoder) decodeNested(out *vector.Vector, values []string, buffer *[]byte) int {
-	*buffer = (*buffer)[:0]
-	var members []string
+	e := encoder{encoded: (*buffer)[:0]}
 	for i, value := range values {
 		if out.Str[i] = ""; value == "" {
 			continue
 		}
-		start := len(*buffer)
-		var ok bool
-		if *buffer, ok = d.appendItems(*buffer, value, &members); !ok {
+		start := len(e.encoded)
+		if e.items(d, value, 0); e.failed {
 			return i + 1
 		}
 		// Once the buffer has moved, earlier values stay in the old one.
-		encoded := (*buffer)[start:]
+		encoded := e.encoded[start:]
 		out.Str[i] = unsafe.String(unsafe.SliceData(encoded), len(encoded))
 	}
+	*buffer = e.encoded
 	return 0
 }
 
-// appendItems encodes the elements of a JSON array, or the members of an object. Members is a stack.
-func (d *decoder) appendItems(encoded []byte, value string, members *[]string) (_ []byte, ok bool) {
-	ok = true
-	if d.typ.Kind == types.KindList {
-		for element, rest := cutElement(value[1:]); element != "" && ok; element, rest = cutElement(rest) {
-			encoded, ok = d.children[0].appendItem(encoded, element, members)
-		}
-		return encoded, ok
-	}
-	base := len(*members)
-	*members = append(*members, make([]string, len(d.children))...)
-	fields, place := d.typ.Fields(), 0
-	for key, member, rest := cutMember(value[1:]); member != ""; key, member, rest = cutMember(rest) {
-		if place >= len(fields) || fields[place].Name != key {
-			place = d.fields[key]
-		}
-		(*members)[base+place], place = member, place+1
-	}
-	for i := 0; i < len(d.children) && ok; i++ {
-		encoded, ok = d.children[i].appendItem(encoded, (*members)[base+i], members)
-	}
-	*members = (*members)[:base]
-	return encoded, ok
+// encoder turns JSON that has been checked into nested values. Its methods take the offset of a value, and give the
+// one after it.
+type encoder struct {
+	encoded []byte
+	// spans is a stack: where the item of each field of the open structs lies in encoded.
+	spans  [][2]int
+	failed bool
 }
 
-func (d *decoder) appendItem(encoded []byte, value string, members *[]string) ([]byte, bool) {
+// items encodes the elements of an array, or the members of an object.
+func (e *encoder) items(d *decoder, text string, at int) int {
+	if at = nextItem(text, at+1); d.typ.Kind == types.KindStruct {
+		return e.members(d, text, at)
+	}
+	for text[at] != ']' {
+		at = nextItem(text, e.item(d.children[0], text, at))
+	}
+	return at + 1
+}
+
+// members encodes them as they come, and then puts them in the struct's order unless that is it.
+func (e *encoder) members(d *decoder, text string, at int) int {
+	fields, base, start := d.typ.Fields(), len(e.spans), len(e.encoded)
+	e.spans = append(e.spans, make([][2]int, len(fields))...)
+	place, inOrder := 0, true
+	for ; text[at] != '}'; place++ {
+		key, value := memberAt(text, at)
+		if place >= len(fields) || fields[place].Name != key {
+			place, inOrder = d.fields[key], false
+		}
+		first := len(e.encoded)
+		at = nextItem(text, e.item(d.children[place], text, value))
+		e.spans[base+place] = [2]int{first, len(e.encoded)}
+	}
+	if end := len(e.encoded); !inOrder || place < len(fields) {
+		for _, span := range e.spans[base:] {
+			if e.encoded = append(e.encoded, e.encoded[span[0]:span[1]]...); span[0] == span[1] {
+				e.encoded = nested.AppendNull(e.encoded)
+			}
+		}
+		e.encoded = append(e.encoded[:start], e.encoded[end:]...)
+	}
+	e.spans = e.spans[:base]
+	return at + 1
+}
+
+func (e *encoder) item(d *decoder, text string, at int) (end int) {
+	if d.typ.IsNested() && text[at] != 'n' {
+		e.encoded = nested.AppendOpen(e.encoded)
+		end = e.items(d, text, at)
+		e.encoded = nested.AppendClose(e.encoded)
+		return end
+	}
+	end = passValue(text, at, 0)
+	var ok bool
+	if e.encoded, ok = d.appendItem(e.encoded, text[at:end]); !ok {
+		e.failed = true
+	}
+	return end
+}
+
+func (d *decoder) appendItem(encoded []byte, value string) ([]byte, bool) {
 	switch kind := d.typ.Kind; {
-	case value == "" || value[0] == 'n':
+	case value[0] == 'n':
 		return nested.AppendNull(encoded), true
-	case d.typ.IsNested():
-		encoded, ok := d.appendItems(nested.AppendOpen(encoded), value, members)
-		return nested.AppendClose(encoded), ok
 	case kind == types.KindText:
 		return nested.AppendText(encoded, plainJSON(value)), true
 	case kind == types.KindBigInt:

@@ -43,6 +43,7 @@ const (
 	sureGroups // groups of thousands that are no list of three-digit numbers
 	pastInt64
 	pastFloat64 // digits that a DOUBLE would lose
+	longWhole   // a whole number with such digits
 
 	hasClock
 	hasZone
@@ -53,6 +54,7 @@ const (
 	notMonthFirst
 	orderMatters // a date that is another one with day and month swapped
 	shortYear
+	patterned // a date that dateformat or timestampformat reads
 )
 
 // example is a value and its place.
@@ -132,7 +134,7 @@ func (e *evidence) classify(value string, o *Options) class {
 			e.signs |= hasMinus
 			return number
 		}
-	case first == '+' || first == '.':
+	case first == '+' || first == '.' || first == ',':
 	case len(value) > len("infinity") || len(value) < len("nan"):
 		return word
 	case first|0x20 == 't' && strings.EqualFold(value, "true"), first|0x20 == 'f' && strings.EqualFold(value, "false"):

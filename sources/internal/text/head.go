@@ -160,6 +160,12 @@ func (s *Source) layOutCSV(f *file, head string, atEnd bool) error {
 	if len(best.rows) == 0 {
 		return nil
 	}
+	isTable := func(m *sample) bool {
+		return len(m.rows) > 2 && len(m.rows[1].cells) > 1 && agreeing(m.rows[1:]) == len(m.rows)-1
+	}
+	if len(best.rows[0].cells) == 1 && len(samples) > 1 && !s.Skip.Given && slices.ContainsFunc(samples, isTable) {
+		f.csv.doubts = append(f.csv.doubts, mayBeTitle)
+	}
 	first, err := s.nameColumns(f.csv, best, head[start:])
 	f.start = int64(start + first)
 	return (&window{offset: int64(start)}).locate(err)

@@ -109,6 +109,7 @@ func (o *Options) countTitles(rows []row) (titles int) {
 		switch {
 		case isApart && isFuller,
 			isApart && allProse && titles == 0 && o.standsOut(rest),
+			fullest == 1 && allProse && len(above.cells) > 2 && r.filled() == len(above.cells),
 			allProse && allSentences && widest < len(r.cells) && !r.isProse() && titles == 0,
 			isFuller && !isBlank(rows[0].cells[0]) && (allProse || 2*fullest <= r.filled()) && o.standsOut(rest):
 			titles = i
@@ -129,6 +130,8 @@ func (o *Options) hasHeader(rows []row) bool {
 	}
 	return true
 }
+
+const mayBeTitle = "has one name in its first line; if that is a title, use read_csv with skip = 1"
 
 // nameColumns fills in a layout, and gives the offset in head of the first row of data.
 func (s *Source) nameColumns(l *layout, m *sample, head string) (start int, err error) {
@@ -165,6 +168,9 @@ func (s *Source) nameColumns(l *layout, m *sample, head string) (start int, err 
 		if s.NormalizeNames {
 			names[i] = normalize(name)
 		}
+	}
+	if l.header != "" && len(names) > 1 && first.filled() == 1 && first.isProse() && s.Names == nil && !s.Skip.Given {
+		l.doubts = append(l.doubts, mayBeTitle)
 	}
 	l.names, l.habits = uniqueNames(names), s.habitsOf(data, len(names), l.delimiter)
 	return start, nil

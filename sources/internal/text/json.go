@@ -110,16 +110,16 @@ func (p *jsonParser) split(text string, last int, atEnd bool) (rows, next int, e
 	p.filled = p.filled[:0]
 	for rows < p.batchRows && next <= last && next < len(text) {
 		known := len(p.keys)
-		end, isRow, err := p.record(next, int32(rows))
+		end, err := p.record(next, int32(rows))
 		if err == nil && end >= 0 {
 			end, err = p.passSeparator(end, atEnd)
 		}
 		if err == nil && end < 0 && (^end < len(text) || atEnd) {
 			err = p.notJSON(next, ^end)
 		}
-		if err != nil || end < 0 {
+		isRow := err == nil && end >= 0
+		if !isRow {
 			p.drop(int32(rows), known)
-			isRow = false
 		}
 		if err != nil && p.options.IgnoreErrors && !p.inArray {
 			if end, err = passSpace(text, next+lineLength(text[next:])), nil; end == len(text) && !atEnd {
@@ -205,11 +205,10 @@ func (p *jsonParser) passSeparator(end int, atEnd bool) (int, error) {
 	return at, nil
 }
 
-// record parses the value at an offset, as the pass functions do. Among objects, null is no row.
-func (p *jsonParser) record(start int, row int32) (end int, isRow bool, err error) {
+// record parses the value at an offset, as the pass functions do. Among objects, null is a row of NULLs.
+func (p *jsonParser) record(start int, row int32) (end int, err error) {
 	if p.unpack && p.text[start] == '{' {
-		end, err = p.members(start, row)
-		return end, true, err
+		return p.members(start, row)
 	}
 	switch end = passValue(p.text, start, 0); {
 	case end < 0:
@@ -219,7 +218,7 @@ func (p *jsonParser) record(start int, row int32) (end int, isRow bool, err erro
 		err = faultAt(start, "is not a JSON object, as the first record is; "+
 			"read_json with records = false gives each record as one value")
 	}
-	return end, !p.unpack, err
+	return end, err
 }
 
 func (p *jsonParser) addCell(k *key, c cell) {
@@ -351,7 +350,7 @@ func (p *jsonParser) observe(found *tally, rows int, offset int64) {
 		}
 		for _, c := range k.cells {
 			place := example{file: p.file, offset: offset + int64(p.starts[c.row])}
-			column.addJSON(p.text[c.start:c.end], p.options, place, 0)
+			column.addJSON(p.text, int(c.start), p.options, &place, 0)
 		}
 		k.cells = k.cells[:0] // A key whose only cell was dropped is in the list again.
 	}

@@ -176,26 +176,28 @@ func passItems(text string, at, depth int) int {
 	}
 }
 
-// cutElement takes the rest of an array that has been checked. It gives "" at its end.
-func cutElement(items string) (element, rest string) {
-	at := passSpace(items, 0)
-	if items[at] == ',' || items[at] == ':' {
-		at = passSpace(items, at+1)
+// nextItem passes space and a comma, in an array or an object that has been checked.
+func nextItem(text string, at int) int {
+	for text[at] <= ' ' || text[at] == ',' {
+		at++
 	}
-	end := passValue(items, at, 0)
-	if end < 0 {
-		return "", ""
-	}
-	return items[at:end], items[end:]
+	return at
 }
 
-// cutMember is cutElement for an object.
-func cutMember(items string) (key, value, rest string) {
-	if key, rest = cutElement(items); key == "" {
-		return "", "", ""
+// memberAt reads a key that has been checked, and gives the offset of its value.
+func memberAt(text string, start int) (key string, value int) {
+	end := start + 1
+	for text[end] != '"' && text[end] != '\\' {
+		end++
 	}
-	value, rest = cutElement(rest)
-	return unescape(key), value, rest
+	if key, end = text[start+1:end], end+1; text[end-1] != '"' {
+		end = passString(text, start)
+		key = unescape(text[start:end])
+	}
+	for text[end] <= ' ' || text[end] == ':' {
+		end++
+	}
+	return key, end
 }
 
 // unescape gives the text of a string that has been checked.

@@ -102,20 +102,25 @@ func (o *Options) hasPatterns() bool { return o.DateFormat != nil || o.Timestamp
 // addFormatted takes a value that is written as dateformat or timestampformat says.
 func (e *evidence) addFormatted(value string, o *Options) bool {
 	_, micros, hasTime, ok := o.readFormatted(value)
-	e.signs |= when(ok, lacksZone) | when(ok && (hasTime || micros != 0), hasClock)
+	e.signs |= when(ok, lacksZone|patterned) | when(ok && (hasTime || micros != 0), hasClock)
 	return ok
 }
 
 func (o *Options) readFormatted(value string) (days, micros int64, hasTime, ok bool) {
 	if o.DateFormat != nil {
 		if days, micros, ok = o.DateFormat(value); ok {
-			return days, micros, false, true
+			return days, micros, false, isWholeYear(days, value)
 		}
 	}
 	if o.TimestampFormat != nil {
 		days, micros, ok = o.TimestampFormat(value)
 	}
-	return days, micros, true, ok
+	return days, micros, true, ok && isWholeYear(days, value)
+}
+
+// isWholeYear refuses the year 24, which %Y would make of 31/01/24.
+func isWholeYear(days int64, value string) bool {
+	return types.YearFromDays(days) >= 100 || strings.Contains(value, "/00") || strings.Contains(value, "0001")
 }
 
 // addTemporal classifies a value that begins with a digit as a moment or a clock, or else gives word.
@@ -196,7 +201,8 @@ func isClock(value string) bool {
 // hasMonthFirst decides between 31/01/2024 and 01/31/2024.
 func (e *evidence) hasMonthFirst() (bool, verdict) {
 	switch {
-	case e.has(notDayFirst) && e.has(notMonthFirst):
+	case e.has(notDayFirst) && e.has(notMonthFirst),
+		e.has(patterned) && e.has(notDayFirst|notMonthFirst|orderMatters|shortYear):
 		return false, doubtful
 	case e.has(shortYear), e.has(orderMatters) && !e.has(notDayFirst|notMonthFirst):
 		return false, ambiguous

@@ -147,6 +147,7 @@ func (e *evidence) addNumber(value string) class {
 		when(s.exponent != "", hasFloat) | when(value[0] == '-', hasMinus) | when(value[0] == '+' && isWhole, hasPlus) |
 		when(s.fraction == "" && len(s.exponent) > 1 && s.exponent[0] == 'E' && isDigit(s.exponent[1]), hasBareE) |
 		when(s.groups > 0 && (s.fraction != "" || whole%3 != 0), sureGroups) |
+		when(isWhole && digits > exactDigits, longWhole) |
 		when(digits > printedDigits || digits > exactDigits && len(s.fraction) <= moneyScale, pastFloat64)
 	if whole > int64Digits && isWhole {
 		_, err := strconv.ParseInt(value, 10, 64)
@@ -219,6 +220,8 @@ func (e *evidence) numberType(o *Options, comma bool) types.Type {
 	hasFraction := comma && e.has(hasComma) || !comma && e.has(hasPoint)
 	switch digits := e.wholeDigits + e.scale*types.BoolToInt(hasFraction); {
 	case o.Format == CSV && (!e.has(hasDigits) || !hasFraction && !e.has(hasMinus) && e.has(hasPlus|hasBareE)):
+		return types.Text
+	case o.Format == CSV && e.has(hasFloat) && e.has(longWhole): // A spreadsheet has made 1.23E+17 of some ids.
 		return types.Text
 	case e.has(hasFloat), hasFraction && !e.has(pastFloat64):
 		return types.Double

@@ -71,53 +71,54 @@ func (s *shape) elements() *shape {
 	return s.element
 }
 
-// addJSON takes a value that has been checked. Place is that of its record.
-func (s *shape) addJSON(value string, o *Options, place example, depth int) {
+// addJSON takes the value at an offset of a text that has been checked, and gives the offset after it.
+// Place is that of its record.
+func (s *shape) addJSON(text string, at int, o *Options, place *example, depth int) (end int) {
 	c := word
-	switch value[0] {
+	switch text[at] {
 	case 'n':
-		return
+		return at + len("null")
 	case 't', 'f':
-		c = boolean
+		c, end = boolean, passValue(text, at, 0)
 	case '"':
 		// A string stays text, unless it is a date or a time.
-		if text := value[1 : len(value)-1]; o.hasPatterns() && s.addFormatted(unescape(value), o) {
+		if end = passString(text, at); o.hasPatterns() && s.addFormatted(unescape(text[at:end]), o) {
 			c = moment
-		} else if text != "" && isDigit(text[0]) {
-			c = s.addTemporal(text, false)
+		} else if isDigit(text[at+1]) {
+			c = s.addTemporal(text[at+1:end-1], false)
 		}
 	case '[':
-		if c = list; depth == mostShapeDepth {
-			s.giveUp()
-		}
-		for rest := value[1:]; !s.irregular; {
-			var element string
-			if element, rest = cutElement(rest); element == "" {
-				break
-			}
-			s.elements().addJSON(element, o, place, depth+1)
-		}
+		c, end = list, s.addElements(text, at, o, place, depth)
 	case '{':
-		c = object
-		s.addMembers(value, o, place, depth)
+		c, end = object, s.addMembers(text, at, o, place, depth)
 	default:
-		if c = number; !s.addPlainNumber(value, 1) {
-			c = s.addNumber(value)
+		if c, end = number, passValue(text, at, 0); !s.addPlainNumber(text[at:end], 1) {
+			c = s.addNumber(text[at:end])
 		}
 	}
-	s.bytes += int64(len(value))
+	s.bytes += int64(end - at)
 	if _, isFirst := s.count(c); isFirst {
-		s.note(c, value, place.file, place.offset)
+		s.note(c, text[at:end], place.file, place.offset)
 	}
+	return end
 }
 
-func (s *shape) addMembers(value string, o *Options, place example, depth int) {
-	serial := s.counts[object] + 1
-	for rest, i := value[1:], 0; !s.irregular; i++ {
-		var key, member string
-		if key, member, rest = cutMember(rest); member == "" {
-			return
-		}
+func (s *shape) addElements(text string, start int, o *Options, place *example, depth int) int {
+	if s.irregular || depth == mostShapeDepth {
+		s.giveUp()
+		return passValue(text, start, 0)
+	}
+	at := nextItem(text, start+1)
+	for text[at] != ']' {
+		at = nextItem(text, s.elements().addJSON(text, at, o, place, depth+1))
+	}
+	return at + 1
+}
+
+func (s *shape) addMembers(text string, start int, o *Options, place *example, depth int) int {
+	serial, at := s.counts[object]+1, nextItem(text, start+1)
+	for i := 0; !s.irregular && text[at] != '}'; i++ {
+		key, value := memberAt(text, at)
 		var f *shape
 		if i < len(s.fields) && s.fields[i].key == key {
 			f = s.fields[i]
@@ -127,9 +128,12 @@ func (s *shape) addMembers(value string, o *Options, place example, depth int) {
 		// A struct would hold only one value of a key that comes twice.
 		if f.owner == serial || len(s.fields) > mostFields || depth == mostShapeDepth {
 			s.giveUp()
-			return
+			break
 		}
-		f.owner = serial
-		f.addJSON(member, o, place, depth+1)
+		f.owner, at = serial, nextItem(text, f.addJSON(text, value, o, place, depth+1))
 	}
+	if s.irregular {
+		return passValue(text, start, 0)
+	}
+	return at + 1
 }

@@ -257,19 +257,6 @@ func (t *table) Rows() catalog.RowCount {
 
 func (t *table) Statistics(field int) catalog.Statistics { return t.columns[field].statistics }
 
-// Storage implements catalog.Stored.
-func (t *table) Storage(context.Context) (*catalog.Storage, error) {
-	rows := map[*file]int64{}
-	for _, p := range t.pieces {
-		rows[p.file] += p.rows
-	}
-	storage := &catalog.Storage{}
-	for _, f := range t.source.files {
-		storage.Files = append(storage.Files, catalog.StoredFile{Path: f.path(), Bytes: f.info.Size, Rows: rows[f]})
-	}
-	return storage, nil
-}
-
 // Traits says that every byte of a row is parsed, whichever columns are read.
 func (t *table) Traits() catalog.Traits {
 	const rowCost, byteCost, valueCost = 10, 0.6, 12

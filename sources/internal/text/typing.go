@@ -154,7 +154,12 @@ func (t *typist) inferMoment(name string, s *shape, d *decoder) {
 	var v verdict
 	switch d.monthFirst, v = s.hasMonthFirst(); {
 	case v == doubtful:
-		t.doubt(name, d.typ, func() string { return "some of its dates have the day first, and some the month" })
+		t.doubt(name, d.typ, func() string {
+			if s.has(patterned) {
+				return "some of its dates are not in the pattern that was given"
+			}
+			return "some of its dates have the day first, and some the month"
+		})
 	case s.momentType() == types.Text && s.has(hasZone) && s.has(lacksZone):
 		t.doubt(name, d.typ, func() string { return "some of its timestamps have a time zone, and some have none" })
 	default:
