@@ -88,6 +88,9 @@ func (y *tally) addCounts(f *file, stored *storedColumn, group *format.RowGroup,
 		y.nulls += float64(group.Rows)
 		return
 	}
+	if stored != nil && stored.typ == types.Null { // The column is refused, which is for the scan to say.
+		stored = nil
+	}
 	values := group.Rows
 	y.declaredSorted = y.declaredSorted && stored != nil && stored.plan == nil && group.SortedBy == stored.node.Leaf
 	switch {
