@@ -20,7 +20,7 @@ func RefuseAsOf(sql, engine, instead string) error {
 		return nil
 	}
 	for i, token := range t.tokens {
-		if t.is(i, "asof") && t.is(i+1, asOfFollowers...) && t.endsOperand(i-1) && !t.startsTable(i) {
+		if t.is(i, "asof") && t.is(i+1, asOfFollowers...) && t.endsOperand(i-1) {
 			fault := sqlerr.At(token.Start, "%s has no ASOF JOIN", engine).WithHint("%s", instead)
 			fault.Length = token.End - token.Start
 			return fault

@@ -164,12 +164,16 @@ func (l *Layout) compute(node logical.Node, needed logical.ColumnSet) stages.Nod
 	panic(fmt.Sprintf("split: no operator for %T", node))
 }
 
-// canTest reports whether a join should take over the filter above it. A test of both sides stays above a join if it
-// can fail. As the last term of the residual it meets no further pair, and the join can search by it.
+// canTest reports whether a join should take over the filter above it. A comparison of its sides stays above a join if
+// it can fail. As the last term of the residual it meets no further pair, and the join can search by it.
 func canTest(join *stages.Join, predicate *expr.Expr) bool {
 	probe, build := logical.SetOf(join.Probe.Info().Columns), logical.SetOf(join.Build.Columns)
-	return join.Kind == logical.Inner && !predicate.Volatile() &&
-		slices.ContainsFunc(predicate.Conjuncts(), func(e *expr.Expr) bool { return probe.Touches(e) && build.Touches(e) })
+	comparesSides := false
+	predicate.Walk(func(e *expr.Expr) {
+		isComparison := e.Op >= expr.OpEq && e.Op <= expr.OpNotDistinct
+		comparesSides = comparesSides || isComparison && probe.Touches(e) && build.Touches(e)
+	})
+	return join.Kind == logical.Inner && !predicate.Volatile() && comparesSides
 }
 
 // secondHalf finishes what a stage's PartialAggregate or Sort began.
