@@ -32,7 +32,7 @@ type Matches struct {
 
 const (
 	// sampleEvery is how many tested pairs one sample stands for. A prime keeps step with no pattern in the rows.
-	sampleEvery = 8191
+	sampleEvery = 2039
 	// sampledKeys is how many keys are followed. A key's share comes out too low by at most 1/sampledKeys.
 	sampledKeys = 256
 	// leastSamples is how many samples it takes to speak of a share.
