@@ -2,6 +2,7 @@ package spark
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,16 +23,26 @@ func (s *server) testSettings(t *testing.T, b backend.Backend) {
 		}
 	}
 	expect(t, b, query.SQL, "Division by zero")
+
+	root, count := s.layOut(t, "a.parquet"), adaptive("SELECT count(*) FROM t")
+	write(t, filepath.Join(root, "b.parquet"), []byte("damaged"))
+	count.SparkConf = []string{"spark.sql.files.ignoreCorruptFiles=true"}
+	_, _, err := runToEnd(t.Context(), open(t, addressOf(s.port), []View{{"t", root}}, Options{}), count)
+	if err == nil || !strings.Contains(err.Error(), "b.parquet") {
+		t.Errorf("with a damaged file: got %v", err)
+	}
 	for conf, want := range map[string]string{
 		"spark.sql.files.openCost=1":            "is no setting",
 		"spark.executor.memory=8g":              "is no setting",
 		"spark.hadoop.fs.s3a.secret.key=hidden": "is no setting",
+		"fs.azure.account.key hidden==":         "NAME=VALUE",
 		"spark.sql.variable.substitute=true":    "daftui sets",
 		"spark.sql.ansi.enabled=perhaps":        "perhaps",
 	} {
 		query.SparkConf = []string{conf}
 		for range 2 {
-			if _, err := b.Explain(t.Context(), query); err == nil || !strings.Contains(err.Error(), want) {
+			_, err := b.Explain(t.Context(), query)
+			if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hidden") {
 				t.Errorf("%s: got %v", conf, err)
 			}
 		}

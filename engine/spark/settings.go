@@ -76,6 +76,12 @@ func (s *session) setChosen(ctx context.Context) error {
 		return nil
 	}
 	names := slices.Sorted(maps.Keys(chosen))
+	for _, name := range names {
+		// spark-defaults.conf has a space for the =, and keys in base64 end in =. So the rest may be a secret.
+		if end := strings.IndexAny(name, " \t:"); end >= 0 {
+			return sqlerr.New("a Spark setting is given as NAME=VALUE, and no = follows %q", name[:end])
+		}
+	}
 	modifiable, err := s.remote.Modifiable(ctx, names...)
 	if err != nil {
 		return err
