@@ -24,6 +24,8 @@ const (
 	patternCharacters = "*?[{"
 	// A file of up to sniffedBytes is read to see whether it is Parquet. Spark can only read it whole.
 	sniffedBytes = 1 << 20
+	// fileColumn has the URL of each row's file.
+	fileColumn = "_metadata.file_path"
 )
 
 // errNoFiles says that a path leads to no Parquet file.
@@ -174,16 +176,20 @@ func (s *session) sniff(ctx context.Context, origin string, files []string) (map
 	all := binaryFiles(spell(origin, files...)...)
 	small := all.Where(fmt.Sprintf("length <= %d AND substr(content, 1, 4) = binary('PAR1')", sniffedBytes))
 	large := all.Where(fmt.Sprintf("length > %d", sniffedBytes))
-	const column = "_metadata.file_path"
-	operation := s.remote.NewQuery(connect.Union(small.Select(column), large.Select(column)))
+	return s.filesOf(ctx, connect.Union(small.Select(fileColumn), large.Select(fileColumn)))
+}
+
+// filesOf runs a selection of fileColumn, and gives the set of its paths.
+func (s *session) filesOf(ctx context.Context, selection connect.Relation) (map[string]bool, error) {
+	operation := s.remote.NewQuery(selection)
 	defer operation.Release()
 	var urls textColumn
 	err := operation.Run(ctx, &urls)
-	isParquet := map[string]bool{}
+	files := map[string]bool{}
 	for _, file := range pathsOf(urls) {
-		isParquet[file] = true
+		files[file] = true
 	}
-	return isParquet, err
+	return files, err
 }
 
 // spell gives paths as Spark is to be told them.

@@ -11,9 +11,19 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/daftui/daftui/engine/spark/internal/connect"
 	"github.com/daftui/daftui/sources"
 )
+
+const (
+	placesInACall = 200
+	callsAtOnce   = 32
+)
+
+// anyForSpecial makes a path fit to stand between braces, where Hadoop drops the backslash of an escape.
+var anyForSpecial = strings.NewReplacer(`\`, "?", "*", "?", "[", "?", "]", "?", "{", "?", "}", "?", ",", "?")
 
 // tableAround finds the table with a log that a path is, or is a partition of.
 func (s *session) tableAround(ctx context.Context, source string) (manager *sources.Manager, root string, err error) {
@@ -39,7 +49,7 @@ func (s *session) tableAround(ctx context.Context, source string) (manager *sour
 	}
 }
 
-// hiddenLogs gives some files of each log that lies on the way to the files of a source, whose path is given in parts.
+// hiddenLogs gives a path in each log that lies on the way to the files of a source, whose path is given in parts.
 // With those in the listing, the local engine's rules refuse the table, or warn of it.
 func (s *session) hiddenLogs(ctx context.Context, origin string, parts, files []string) (logs []string, err error) {
 	pattern := slices.IndexFunc(parts, func(part string) bool { return strings.ContainsAny(part, patternCharacters) })
@@ -57,39 +67,64 @@ func (s *session) hiddenLogs(ctx context.Context, origin string, parts, files []
 			return []string{table[len(origin):] + "/" + manager.Log + "/" + entry}, nil
 		}
 	}
-	folders := foldersToSearch(root, files)
-	if len(folders) == 0 {
-		return nil, nil
+	// Partitions can be thousands, and the driver tries the places of one call in turn, so calls are made side by side.
+	calls := slices.Collect(slices.Chunk(placesOfLogs(root, files), placesInACall))
+	found := make([][]string, len(calls))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(callsAtOnce)
+	for i, places := range calls {
+		group.Go(func() (err error) {
+			found[i], err = s.existing(ctx, origin+root, places)
+			return err
+		})
 	}
-	anyFolder := spell(origin, root)[0] + "/{" + strings.Join(folders, ",") + "}/"
-	for _, manager := range sources.Managers {
-		if manager.Entries != "" {
-			continue // Its log is not hidden.
-		}
-		entries, err := s.list(ctx, anyFolder+manager.Log+"/*")
-		if err != nil {
-			return nil, err
-		}
-		logs = append(logs, entries...)
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, log := range slices.Concat(found...) {
+		logs = append(logs, root+"/"+log+"/0")
 	}
 	return logs, nil
 }
 
-// foldersToSearch gives the folders between a root and some files, as parts of a pattern. The driver asks about each in
-// turn, and partitions can be thousands, so those of the first and the last file stand for the rest.
-func foldersToSearch(root string, files []string) []string {
-	if len(files) == 0 {
-		return nil
-	}
-	first, last, folders := slices.Min(files), slices.Max(files), map[string]bool{}
+// placesOfLogs gives each path from a root at which a hidden log would have a say about one of the files.
+func placesOfLogs(root string, files []string) []string {
+	places := map[string]bool{}
 	for _, file := range files {
 		for folder := path.Dir(file); len(folder) > len(root)+1; folder = path.Dir(folder) {
-			if file == first || file == last || !mayBePartition(path.Base(folder)) {
-				folders[strings.ReplaceAll(patternEscapes.Replace(folder[len(root)+1:]), ",", `\,`)] = true
+			for _, manager := range sources.Managers {
+				if manager.Entries == "" { // Any other log is not hidden.
+					places[folder[len(root)+1:]+"/"+manager.Log] = true
+				}
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(folders))
+	return slices.Sorted(maps.Keys(places))
+}
+
+// existing gives those of some paths from a root that exist. Spark lists nothing in a stream's log, even by name, but
+// it does say whether a pattern has a match. So the paths are halved for as long as it has.
+func (s *session) existing(ctx context.Context, root string, paths []string) ([]string, error) {
+	choice := patternEscapes.Replace(paths[0])
+	if len(paths) > 1 {
+		loose := make([]string, len(paths))
+		for i, one := range paths {
+			loose[i] = anyForSpecial.Replace(one)
+		}
+		choice = "{" + strings.Join(loose, ",") + "}"
+	}
+	switch _, err := s.remote.Columns(ctx, binaryFiles(patternEscapes.Replace(root)+"/"+choice)); {
+	case errorClass(err) == "PATH_NOT_FOUND":
+		return nil, nil
+	case err != nil || len(paths) == 1:
+		return paths, err
+	}
+	first, err := s.existing(ctx, root, paths[:len(paths)/2])
+	if err != nil {
+		return nil, err
+	}
+	second, err := s.existing(ctx, root, paths[len(paths)/2:])
+	return slices.Concat(first, second), err
 }
 
 // mayBePartition reports a folder name that table formats put between a table's root and its files:

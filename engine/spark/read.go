@@ -111,28 +111,56 @@ func readParquet(options map[string]string, paths ...string) connect.Relation {
 	return connect.Read("parquet", all, paths...)
 }
 
-// storedColumns gives the names, in lower case, that both the first and the last file have. Where a file stores the
-// column of a key, the stored value counts, and Spark would take the folder's.
-func (s *session) storedColumns(ctx context.Context, found located) (map[string]bool, error) {
-	files, stored := found.files.Files, map[string]bool{}
-	for i, file := range []string{files[0].Path, files[len(files)-1].Path} {
-		columns, err := s.remote.Columns(ctx, readParquet(nil, spell(found.origin, file)...))
-		if err != nil {
-			return nil, err
+// storedKeys gives the keys, in lower case, that files store as columns. A stored value counts, and Spark would take
+// the folder's, so such a key is read as a plain column.
+func (s *session) storedKeys(ctx context.Context, found located) (map[string]bool, error) {
+	set, isKey, paths := found.files, map[string]bool{}, []string{}
+	for _, file := range set.Files {
+		paths = append(paths, file.Path)
+		for _, key := range file.Partition {
+			isKey[strings.ToLower(key.Key)] = true
 		}
-		before := stored
-		stored = map[string]bool{}
-		for _, column := range columns {
-			if name := strings.ToLower(column.Name); i == 0 || before[name] {
-				stored[name] = true
+	}
+	if len(isKey) == 0 {
+		return nil, nil
+	}
+	if !set.Filtered {
+		paths = []string{set.Root}
+	}
+	asStored := readParquet(map[string]string{"recursiveFileLookup": "true"}, spell(found.origin, paths...)...)
+	columns, err := s.remote.Columns(ctx, asStored)
+	if err != nil {
+		return nil, err
+	}
+	stored := map[string]bool{}
+	for _, column := range columns {
+		if name := strings.ToLower(column.Name); isKey[name] {
+			if err := s.checkAllStore(ctx, found, asStored, column.Name); err != nil {
+				return nil, err
 			}
-		}
-		isStored := func(key sources.KeyValue) bool { return stored[strings.ToLower(key.Key)] }
-		if !slices.ContainsFunc(files[0].Partition, isStored) {
-			return nil, nil
+			stored[name] = true
 		}
 	}
 	return stored, nil
+}
+
+// checkAllStore refuses a key that only some files store. Spark gives NULL for a column that a file lacks, where the
+// local engine gives the folder's value. So the two agree if no file has a NULL below a folder that has a value.
+// Parquet's statistics spare Spark the rows of files that have no NULL.
+func (s *session) checkAllStore(ctx context.Context, found located, asStored connect.Relation, key string) error {
+	withNulls, err := s.filesOf(ctx, asStored.Where(backquote(key)+" IS NULL").Select(fileColumn).Distinct())
+	if err != nil {
+		return err
+	}
+	hasValue := func(folder sources.KeyValue) bool { return strings.EqualFold(folder.Key, key) && !folder.Null }
+	for _, file := range found.files.Files {
+		if withNulls[file.Path] && slices.ContainsFunc(file.Partition, hasValue) {
+			return sqlerr.New("some files store the partition key %s as a column, but %s lacks it or has NULL in it; "+
+				"Spark cannot read both kinds as one table", key, found.origin+file.Path).
+				WithHint("choose files of one kind with a glob, or use the local engine")
+		}
+	}
+	return nil
 }
 
 // readFiles gives the table of a set of files. Spark must be kept from guessing the types of its keys.
@@ -144,11 +172,9 @@ func (s *session) readFiles(ctx context.Context, found located) (table connect.R
 				WithHint("rename the file, or use the local engine")
 		}
 	}
-	var stored map[string]bool
-	if hasKeys(set) {
-		if stored, err = s.storedColumns(ctx, found); err != nil {
-			return table, err
-		}
+	stored, err := s.storedKeys(ctx, found)
+	if err != nil {
+		return table, err
 	}
 	groups, typeOf := groupFiles(set, stored), keyTypes(set)
 	if len(groups) > mostGroups {

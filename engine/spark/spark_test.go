@@ -28,6 +28,7 @@ func TestRealServer(t *testing.T) {
 		{"layouts", s.testLayouts}, {"large result", s.testLargeResult}, {"token", s.testToken}, {"expired session", s.testExpiredSession},
 		{"wrong web UI", s.testWrongUI}, {"cancel", s.testCancel}, {"parameters", s.testParameters},
 		{"settings", s.testSettings}, {"findings", s.testFindings},
+		{"stored keys", s.testStoredKeys}, {"hidden logs", s.testHiddenLogs},
 		{"fresh views", s.testFreshViews}, {"long queries", s.testLongQueries},
 		{"records agree with the log", s.testAgainstLog},
 	} {

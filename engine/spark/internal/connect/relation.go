@@ -39,6 +39,12 @@ func (r Relation) Select(sql string) Relation {
 	return Relation{nest(project, nest(input, r.message).With(expressions, nest(expressionString, text(1, sql))))}
 }
 
+// Distinct keeps one of each set of equal rows.
+func (r Relation) Distinct() Relation {
+	const deduplicate, input, allColumns = 14, 1, 3
+	return Relation{nest(deduplicate, nest(input, r.message).WithNumber(allColumns, 1))}
+}
+
 // Union has the rows and the columns, by name, of one or more relations. It is balanced, as Spark limits a plan's depth.
 func Union(all ...Relation) Relation {
 	const setOperation, left, right, kind, union, isAll, byName, allowMissingColumns = 6, 1, 2, 3, 2, 4, 5, 6
