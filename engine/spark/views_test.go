@@ -59,7 +59,7 @@ func (s *server) testLayouts(t *testing.T, _ backend.Backend) {
 	}
 }
 
-// testStoredKeys has a key that is a column of region alone, so that only the middle file stores it, or only it does not.
+// testStoredKeys has a key that is a column of region alone, so that the middle file differs from the others.
 func (s *server) testStoredKeys(t *testing.T, _ backend.Backend) {
 	root := s.layOut(t,
 		"few/r_name=a/nation.parquet", "few/r_name=b/a.parquet", "few/r_name=c/nation.parquet",
@@ -71,8 +71,8 @@ func (s *server) testStoredKeys(t *testing.T, _ backend.Backend) {
 		{"nulls", root + "/null"}, {"chosen", root + "/few/*/nation.parquet"},
 	}, Options{})
 	for table, want := range map[string]string{
-		"few": "r_name=a/nation.parquet lacks it", "most": "%41/nation.parquet lacks it", "far": "nation.parquet lacks it",
-		"nulls": "55|5|AFRICA", "chosen": "50|50|a",
+		"few": "r_name=a/nation.parquet lacks it", "most": "%41/nation.parquet lacks it",
+		"far": "nation.parquet lacks it", "nulls": "55|5|AFRICA", "chosen": "50|50|a",
 	} {
 		expect(t, b, "SELECT count(*), count(r_name), min(r_name) FROM "+table, want)
 	}
@@ -85,14 +85,15 @@ func (s *server) testHiddenLogs(t *testing.T, _ backend.Backend) {
 		paths = append(paths, fmt.Sprintf("many/day=%d/a.parquet", day))
 	}
 	for table, log := range map[string]string{"hudi": ".hoodie/a", "stream": "_spark_metadata/0", "plain": "_other/0"} {
-		for _, file := range []string{"k=a/a.parquet", "k=b,[1]{/n=1/a.parquet", "k=b,[1]{/n=1/" + log, "k=c/a.parquet"} {
+		const middle = "k=b,[1]{/n=1/"
+		for _, file := range []string{"k=a/a.parquet", middle + "a.parquet", middle + log, "k=c/a.parquet"} {
 			paths = append(paths, table+"/"+file)
 		}
 	}
 	root := s.layOut(t, paths...)
 	for table, want := range map[string]string{
-		"many": "day=50 is a Delta table", "hudi": "n=1 is a Hudi table", "stream": "n=1 is the output of a Spark stream",
-		"plain": "15",
+		"many": "day=50 is a Delta table", "hudi": "n=1 is a Hudi table",
+		"stream": "n=1 is the output of a Spark stream", "plain": "15",
 	} {
 		b := open(t, addressOf(s.port), []View{{"t", "viewfs://lake" + root + "/" + table}}, Options{})
 		expect(t, b, "SELECT count(*) FROM t", want)
