@@ -140,7 +140,8 @@ func sameFile(a, b string) bool {
 func IsData(path string) bool {
 	holdsData := func(path string) bool {
 		info, err := os.Stat(path)
-		if err == nil && info.Size() > 0 && text.FormatOf(path) != "" && !strings.EqualFold(filepath.Ext(path), ".json") {
+		isText := text.FormatOf(path) != "" && !strings.EqualFold(filepath.Ext(path), ".json")
+		if err == nil && isText && info.Size() > 0 {
 			return true
 		}
 		if err == nil {

@@ -37,7 +37,8 @@ func (c *Catalog) readFile(ctx context.Context, args []types.Value, o *options) 
 func (c *Catalog) readText(ctx context.Context, format string, args []types.Value, o *options) (catalog.Table, error) {
 	paths, valid := pathsOf(args)
 	if !valid {
-		return nil, fmt.Errorf("%s takes a path, a glob or a list of them, as in %[1]s('logs/*.%s')", o.function, format)
+		return nil, fmt.Errorf("%s takes a path, a glob or a list of them, as in %[1]s('logs/*.%s')",
+			o.function, format)
 	}
 	t, p := text.Options{Format: format}, parquetOptions{}
 	if format == FormatCSV {
@@ -77,7 +78,7 @@ func (c *Catalog) findText(ctx context.Context, path, format string) (source, er
 	switch {
 	case err != nil:
 		return src, err
-	case src.kind == kindDatabase || src.kind == kindLogged || src.kind == kindParquetFile && !IsText(src.Format):
+	case src.kind == kindDatabase || src.kind == kindLogged || src.kind == kindFile && !IsText(src.Format):
 		return src, fmt.Errorf("%s is no text file, but %s; give it as a source", src.Path, src.Format)
 	}
 	if !IsText(src.Format) {
@@ -112,7 +113,8 @@ func readTextOptions(o *options, t *text.Options) {
 
 func readCSVOptions(o *options, t *text.Options) {
 	t.Delimiter = o.character(o.either("delim", "sep", "delimiter", "separator"), false)
-	t.Quote, t.Escape, t.Comment = o.character("quote", true), o.character("escape", true), o.character("comment", true).Value
+	t.Quote, t.Escape = o.character("quote", true), o.character("escape", true)
+	t.Comment = o.character("comment", true).Value
 	if t.Delimiter.Given && t.Delimiter.Value == t.Quote.Or('"') {
 		o.reject(o.either("delim", "sep", "delimiter", "separator"), "other than the quote")
 	}
@@ -136,7 +138,8 @@ func readCSVOptions(o *options, t *text.Options) {
 	}
 	t.AllText, t.NullPadding = o.flag("all_varchar", false), o.flag("null_padding", false)
 	t.QuotedIsNotNull, t.NormalizeNames = !o.flag("allow_quoted_nulls", true), o.flag("normalize_names", false)
-	t.Thousands, t.DecimalSeparator = o.character("thousands", true).Value, o.character("decimal_separator", false).Value
+	t.Thousands = o.character("thousands", true).Value
+	t.DecimalSeparator = o.character("decimal_separator", false).Value
 	if t.Thousands != 0 && t.DecimalSeparator == 0 {
 		t.DecimalSeparator = map[bool]byte{false: '.', true: ','}[t.Thousands == '.']
 	}

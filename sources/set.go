@@ -34,7 +34,7 @@ type Source struct{ Name, Path, Format string }
 type kind uint8
 
 const (
-	kindParquetFile kind = iota
+	kindFile kind = iota
 	kindFolder
 	kindGlob
 	kindDatabase
@@ -223,7 +223,8 @@ func fileFormat(path string, info fs.FileInfo, textFormat string) (string, error
 	case strings.EqualFold(filepath.Ext(path), ".sql"):
 		return "", errors.New("neither a Parquet file nor a SQLite database; to run the query in it, put -f before it")
 	}
-	return "", errors.New("neither a Parquet file nor a SQLite database (or it is damaged, or encrypted); " + textAdvice)
+	return "", errors.New("neither a Parquet file nor a SQLite database (or it is damaged, or encrypted); " +
+		textAdvice)
 }
 
 const textAdvice = "a text file is named .csv, .tsv, .json, .jsonl or .ndjson, or else read by read_csv or read_json"

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/planner/catalog"
@@ -81,7 +82,7 @@ func (c *Catalog) openText(
 			return nil, err
 		}
 		if len(set.Files) == 0 {
-			return nil, fmt.Errorf("%s has no %s file", src.Path, map[string]string{FormatCSV: "CSV", FormatJSON: "JSON"}[o.Format])
+			return nil, fmt.Errorf("%s has no %s file", src.Path, strings.ToUpper(o.Format))
 		}
 		for _, warning := range set.Warnings {
 			c.warn(warning)
@@ -91,7 +92,9 @@ func (c *Catalog) openText(
 	if err := p.apply(all, sources[0].Name); err != nil {
 		return nil, err
 	}
-	host := text.Host{Store: c.store, Account: c.options.Resources.Account, Threads: c.options.Connections, Warn: c.warn}
+	host := text.Host{
+		Store: c.store, Account: c.options.Resources.Account, Threads: c.options.Connections, Warn: c.warn,
+	}
 	if host.Account == nil {
 		const unconfined = 1 << 30
 		host.Account = memory.NewBudget(unconfined).NewAccount()

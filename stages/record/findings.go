@@ -22,6 +22,7 @@ const (
 	FindingRowsMultiplied   = "rows_multiplied"
 	FindingNeedlessDistinct = "needless_distinct"
 	FindingSlowPlanning     = "slow_planning"
+	FindingParsedText       = "parsed_text"
 	FindingSpill            = "spill"
 	FindingSkew             = "skew"
 	FindingUnindexedSplit   = "unindexed_split"

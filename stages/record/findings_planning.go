@@ -19,9 +19,6 @@ type planningPart struct {
 	table string
 }
 
-// FindingParsedText is the kind of finding for slow planning that went into a pass over a CSV or JSON table.
-const FindingParsedText = "parsed_text"
-
 // IsText reports whether the scan parses CSV or JSON.
 func (s *Scan) IsText() bool { return s.Format == "csv" || s.Format == "json" }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/daftui/daftui/engine/internal/exchange"
 	"github.com/daftui/daftui/internal/function"
 	"github.com/daftui/daftui/internal/joinshape"
+	"github.com/daftui/daftui/internal/sqlerr"
 	"github.com/daftui/daftui/planner/bind"
 	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/dialect"
@@ -97,7 +98,14 @@ func (b *Backend) bind(ctx context.Context, q backend.Query, clock *planningCloc
 	}
 	clock.ParseSeconds = clock.lap()
 	statement.SetParameters(q.Parameters)
-	return bind.Statement(ctx, statement, helper{clock, q, b.Tuning}, meaningOf(q))
+	plan, err := bind.Statement(ctx, statement, helper{clock, q, b.Tuning}, meaningOf(q))
+	// A warning often has the cause: a column is missing as its file has no header, or is TEXT for one stray value.
+	if fault, is := errors.AsType[*sqlerr.Error](err); is {
+		for _, warning := range clock.Warnings() {
+			fault.Hint = strings.TrimPrefix(fault.Hint+"; note that "+warning, "; ")
+		}
+	}
+	return plan, err
 }
 
 func meaningOf(q backend.Query) *dialect.Dialect { return cmp.Or(q.Meaning, dialect.Postgres) }

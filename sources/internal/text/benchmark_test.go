@@ -46,7 +46,8 @@ func BenchmarkCSV(b *testing.B) {
 		for b.Loop() {
 			r := csv.NewReader(strings.NewReader(text))
 			r.ReuseRecord = true
-			for _, err := r.Read(); err == nil; _, err = r.Read() {
+			for err := error(nil); err == nil; {
+				_, err = r.Read()
 			}
 		}
 	})

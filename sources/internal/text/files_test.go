@@ -23,7 +23,7 @@ import (
 
 // TestFiles runs the files of testdata, which have three commands:
 //
-//	file name=NAME [cut]  writes its input, in which <0D> is that byte and <3 times> repeats what precedes it in its line
+//	file name=NAME [cut]  writes its input, in which <0D> is that byte and <3 times> repeats its line
 //	read name=NAME        writes such a file, and shows its columns and rows
 //	query [source=PATH]   runs SQL, in which $URL is a server of the files
 func TestFiles(t *testing.T) {

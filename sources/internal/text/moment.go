@@ -150,7 +150,8 @@ func (e *evidence) addTemporal(value string, local bool) class {
 		first, second, year := atoi(p.first), atoi(p.second), atoi(p.third)
 		dayFirst, monthFirst := isDate(year, second, first), isDate(year, first, second) && p.separator != '.'
 		if dayFirst || monthFirst {
-			order := when(!dayFirst, notDayFirst) | when(!monthFirst, notMonthFirst) | when(first != second, orderMatters)
+			order := when(!dayFirst, notDayFirst) | when(!monthFirst, notMonthFirst) |
+				when(first != second, orderMatters)
 			return e.addMoment(p.standard(monthFirst), p.rest, order)
 		}
 	case len(p.third) == 2 && (p.separator == '/' || len(p.first)+len(p.second) == 4 && p.separator == '.'):

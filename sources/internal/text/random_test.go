@@ -28,7 +28,9 @@ import (
 )
 
 // readAll gives the rows of a file as text, with "" for NULL. It fails the test if memory is left in use.
-func readAll(t *testing.T, ctx context.Context, name string, content []byte, host Host, limit int64) ([][]string, error) {
+func readAll(
+	t *testing.T, ctx context.Context, name string, content []byte, host Host, limit int64,
+) ([][]string, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, content, 0o600); err != nil {
@@ -190,7 +192,8 @@ func TestFaultsDoNotDependOnWhereAFileIsCut(t *testing.T) {
 func TestMemoryIsBounded(t *testing.T) {
 	const limit, rows = 1 << 20, 20_000
 	line := strings.Repeat("x", 100)
-	got, err := readAll(t, t.Context(), "t.csv.gz", gzipped([]byte("a\n"+strings.Repeat(line+"\n", rows))), Host{}, limit)
+	packed := gzipped([]byte("a\n" + strings.Repeat(line+"\n", rows)))
+	got, err := readAll(t, t.Context(), "t.csv.gz", packed, Host{}, limit)
 	if err != nil || len(got) != rows {
 		t.Errorf("a text of twice the limit: got %d rows and %v", len(got), err)
 	}
@@ -214,7 +217,8 @@ func TestASurveyCanBeCancelled(t *testing.T) {
 // The quick readers agree with a cast wherever they give a value.
 func FuzzQuickValues(f *testing.F) {
 	for _, text := range []string{
-		"2024-02-29T23:59:59.25-05:30", "2024-01-31 08:30:00Z", "2023-02-29 00:00:00", "-0.1", "123456789012.34", "1.2.3",
+		"2024-02-29T23:59:59.25-05:30", "2024-01-31 08:30:00Z", "2023-02-29 00:00:00",
+		"-0.1", "123456789012.34", "1.2.3",
 	} {
 		f.Add(text)
 	}
@@ -251,7 +255,9 @@ func FuzzFindMarks(f *testing.F) {
 }
 
 func FuzzJSONIsCheckedAsTheLibraryDoes(f *testing.F) {
-	for _, text := range []string{`{"a": [1, -0.5e+3, "\u00e9\n", null, {}]}`, `01`, `[1,]`, `"\x"`, `{"a" 1}`, "\"1234567\t\""} {
+	for _, text := range []string{
+		`{"a": [1, -0.5e+3, "\u00e9\n", null, {}]}`, `01`, `[1,]`, `"\x"`, `{"a" 1}`, "\"1234567\t\"",
+	} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

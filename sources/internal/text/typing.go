@@ -118,7 +118,8 @@ func (t *typist) mixed(name string, s *shape, d *decoder, usual, odd class) {
 	t.doubt(name, d.typ, func() string {
 		advice := ""
 		if isMissing {
-			advice = "; if that means no value, use read_csv with nullstr = " + types.TextValue(s.first[odd].value).Brief()
+			advice = "; if that means no value, use read_csv with nullstr = " +
+				types.TextValue(s.first[odd].value).Brief()
 		}
 		return fmt.Sprintf("it has %s among values such as %s%s", t.quote(s, odd), t.quote(s, usual), advice)
 	})
