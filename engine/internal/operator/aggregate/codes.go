@@ -16,7 +16,7 @@ import (
 // codeIndex finds groups without hashing when each key is a dictionary code, a boolean, or an integer in a narrow
 // range. Such keys are the digits of one small number, which indexes an array of groups. When a dictionary's numbering
 // or a range changes, the array is cleared, so a key may get a second group. That is harmless, because only Partial
-// uses the index, and Final merges equal keys.
+// uses the index, and Final merges equal keys. Where ranges only widen, the groups are entered again.
 //
 // Where keys are many or some are text, a number too large for the array is still worth having. It is looked up in a
 // codeTable, and only the first row with each number has its keys stored, or its text hashed and compared.
@@ -36,7 +36,8 @@ type codeIndex struct {
 	// credit is how many more entries of the array may be cleared. Rows earn it, so that a wide range that keeps
 	// changing, as with sorted keys beside a hot one, costs no more than hashing would.
 	credit int64
-
+	// first is the first of the groups that the index has made since it was cleared.
+	first int
 	// growing says that the last batch had a new code.
 	growing bool
 
@@ -94,15 +95,8 @@ func (x *codeIndex) findOrAdd(keys []*vector.Vector, n int, ids []int32) (suits 
 		x.rest = batchesToRest
 		return false, err
 	}
-	x.missing, x.codes = vector.Resize(x.missing, n), vector.Resize(x.codes, n)
-	known := x.known
-	if x.size > 0 {
-		encode(x, keys, x.codes)
-	} else {
-		x.wideCodes = vector.Resize(x.wideCodes, n)
-		encode(x, keys, x.wideCodes)
-		known = x.sparse.place(x.wideCodes, x.codes)
-	}
+	x.missing = vector.Resize(x.missing, n)
+	known := x.place(keys, n)
 	if !x.growing && lookUp(known, x.codes, ids) {
 		return true, nil
 	}
@@ -165,8 +159,9 @@ func claimSome(known []int32, codes []uint32, ids []int32, count int32) (fresh u
 
 // cover widens the dimensions to hold n rows of keys. It reports false if their codes would be too many.
 func (x *codeIndex) cover(keys []*vector.Vector, n int) (bool, error) {
-	size, most, changed := uint64(1), x.limit, false
-	if x.hasText || len(keys) >= manyKeys {
+	size, most, changed, widened := uint64(1), x.limit, false, !x.hasText
+	maySpread := x.hasText || len(keys) >= manyKeys
+	if maySpread {
 		most = 1 << 62
 	}
 	for k, key := range keys {
@@ -184,29 +179,75 @@ func (x *codeIndex) cover(keys []*vector.Vector, n int) (bool, error) {
 		if d.size == 0 || d.size > most/size {
 			return false, nil
 		}
-		size, changed = size*d.size, changed || d != x.dimensions[k]
+		old := x.dimensions[k]
+		size, changed = size*d.size, changed || d != old
+		widened = widened && old.size > 0 && d.low <= old.low && d.high >= old.high
 		x.dimensions[k] = d
 	}
-	isArray := size <= x.limit
-	if isArray && x.credit < 0 && size > cheapEntries {
+	isCheap := size <= cheapEntries
+	if !maySpread && !isCheap && x.credit < 0 {
 		return false, nil
 	}
 	if !changed {
 		return true, nil
 	}
+	first := x.first
 	x.clear()
+	err := x.resize(size, size <= x.limit && (isCheap || !maySpread || x.credit >= int64(size)/2))
+	if err == nil && widened && (x.credit >= 0 || x.first-first <= cachedGroups) {
+		err = x.learnAgain(first)
+	}
+	return true, err
+}
+
+// resize readies an empty index for so many codes.
+func (x *codeIndex) resize(size uint64, isArray bool) error {
 	if x.size = 0; !isArray {
 		operator.Release(x.groups.account, &x.known)
-		return true, nil
+		return nil
 	}
 	if x.sparse.free(); int(size) > len(x.known) {
 		operator.Release(x.groups.account, &x.known)
 		if err := operator.Regrow(x.groups.account, &x.known, int(size)); err != nil {
-			return false, err
+			return err
 		}
 	}
 	x.size = int(size)
-	return true, nil
+	return nil
+}
+
+// learnAgain enters the groups from first on, whose keys all lie within the ranges, under their new codes.
+func (x *codeIndex) learnAgain(first int) error {
+	const entriesPerGroup = 4
+	x.first, x.credit = first, x.credit-entriesPerGroup*int64(x.groups.count()-first)
+	part := vector.NewBatch(len(x.dimensions)).Columns
+	for ; first < x.groups.count(); first += vector.BatchRows {
+		n := min(vector.BatchRows, x.groups.count()-first)
+		if x.size == 0 {
+			if fits, err := x.sparse.makeRoom(n); !fits || err != nil {
+				return err
+			}
+		}
+		for k, key := range x.groups.keys.Columns {
+			part[k].View(key, first, n)
+		}
+		known := x.place(part, n)
+		for i, code := range x.codes {
+			known[code] = int32(first + i + 1)
+		}
+	}
+	return nil
+}
+
+// place leaves in x.codes the place of each of n rows, in the array that it gives.
+func (x *codeIndex) place(keys []*vector.Vector, n int) (known []int32) {
+	if x.codes = vector.Resize(x.codes, n); x.size > 0 {
+		encode(x, keys, x.codes)
+		return x.known
+	}
+	x.wideCodes = vector.Resize(x.wideCodes, n)
+	encode(x, keys, x.wideCodes)
+	return x.sparse.place(x.wideCodes, x.codes)
 }
 
 func (x *codeIndex) textDimension(keys []*vector.Vector, k, n int) dimension {
@@ -228,9 +269,10 @@ func (x *codeIndex) textDimension(keys []*vector.Vector, k, n int) dimension {
 	return d
 }
 
-// holding widens a range to hold a key's values, with room to spare. If they
-// lie wholly above it, as in sorted data, the range moves up instead.
+// holding widens a range to hold a key's values, with room to spare. If they lie wholly above it, as in sorted data,
+// the range moves up instead. A narrow one never does: such keys often come round again, as months do.
 func (d dimension) holding(key *vector.Vector, limit uint64) dimension {
+	const narrowSpan = 64
 	low, high, found := kernel.Range(key)
 	switch {
 	case !found && d.size > 0, d.size > 0 && low >= d.low && high <= d.high:
@@ -238,7 +280,7 @@ func (d dimension) holding(key *vector.Vector, limit uint64) dimension {
 	case !found:
 		low, high = 0, 0
 	}
-	ascending := d.size > 0 && low >= d.low && uint64(low-d.low) >= d.size/2
+	ascending := d.size > 0 && low >= d.low && uint64(low-d.low) >= d.size/2 && uint64(high-d.low) > narrowSpan
 	if d.size > 0 && !ascending && uint64(max(high, d.high)-min(low, d.low)) < limit/2 {
 		low, high = min(low, d.low), max(high, d.high)
 	}
@@ -305,7 +347,7 @@ func (x *codeIndex) forget() {
 }
 
 func (x *codeIndex) clear() {
-	x.credit -= int64(x.size)
+	x.credit, x.first = x.credit-int64(x.size), x.groups.count()
 	clear(x.known[:x.size])
 	x.sparse.clear()
 }

@@ -88,8 +88,10 @@ func (p *Partial) assign() error {
 		if suits, err := p.codes.findOrAdd(p.keys.Columns, p.keys.Rows, p.table.rows.ids); suits || err != nil {
 			if p.taken == 0 && p.codes.size > 0 {
 				p.env.Note("grouped by array")
-			} else if p.taken == 0 {
+			} else if p.taken == 0 && p.codes.hasText {
 				p.env.Note("grouped by dictionary codes")
+			} else if p.taken == 0 {
+				p.env.Note("grouped by packed keys")
 			}
 			return err
 		}
