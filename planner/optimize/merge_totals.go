@@ -73,7 +73,9 @@ func unfiltered(joins logical.Node) logical.Node {
 // scanFilters lists the filters of each scan below a total, in the columns of its twin.
 func scanFilters(n *logical.Aggregate, pairs twins) [][]*expr.Expr {
 	scans, _ := innerJoins(n.Input)
-	return mapSlice(scans, func(scan logical.Node) []*expr.Expr { return substituted(scan.(*logical.Scan).Filters, pairs) })
+	return mapSlice(scans, func(scan logical.Node) []*expr.Expr {
+		return substituted(scan.(*logical.Scan).Filters, pairs)
+	})
 }
 
 func hasTerm(terms []*expr.Expr, term *expr.Expr) bool {

@@ -59,7 +59,8 @@ func filterableInputs(node logical.Node) []logical.Node {
 		if n.Kind == logical.Inner {
 			return append(filterableInputs(n.Left), filterableInputs(n.Right)...)
 		}
-		if below := filterableInputs(n.Left); n.Kind != logical.Full && (n.Kind != logical.Single || below[0] != n.Left) {
+		below := filterableInputs(n.Left)
+		if n.Kind != logical.Full && (n.Kind != logical.Single || below[0] != n.Left) {
 			return below
 		}
 	case *logical.Filter:

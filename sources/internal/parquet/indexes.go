@@ -236,7 +236,8 @@ func (r *indexReader) locate(into *pageLocations, columns []*tableColumn) {
 	data := r.read(format.Span{Start: start, Bytes: end - start})
 	for i := 0; i < len(chunks) && data != nil; i++ {
 		span := chunks[i].OffsetIndex
-		if pages, err := format.ParseOffsetIndex(data[span.Start-start:][:span.Bytes], chunks[i], r.group.Rows); err == nil {
+		pages, err := format.ParseOffsetIndex(data[span.Start-start:][:span.Bytes], chunks[i], r.group.Rows)
+		if err == nil {
 			into.of[chunks[i]] = pages
 		}
 	}
@@ -330,5 +331,6 @@ func (p piece) ranges(chunk *format.Chunk) []store.Range {
 	if i := format.PageOf(pages, p.end()-1) + 1; i < len(pages) {
 		last = pages[i].Start
 	}
-	return []store.Range{between(chunk.Start, pages[0].Start), between(pages[format.PageOf(pages, p.first)].Start, last)}
+	first := pages[format.PageOf(pages, p.first)].Start
+	return []store.Range{between(chunk.Start, pages[0].Start), between(first, last)}
 }

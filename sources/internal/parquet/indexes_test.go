@@ -33,7 +33,8 @@ func expectSameRows(t *testing.T, with, without catalog.Table, request catalog.S
 	check(err)
 	summary := expectRows(t, with, request, want...)
 	if summary.RowGroupsRead+summary.RowGroupsSkipped != plain.RowGroupsRead+plain.RowGroupsSkipped {
-		t.Fatalf("%v: %d row groups read and %d skipped", request.Filters, summary.RowGroupsRead, summary.RowGroupsSkipped)
+		t.Fatalf("%v: %d row groups read and %d skipped",
+			request.Filters, summary.RowGroupsRead, summary.RowGroupsSkipped)
 	}
 	return summary
 }
@@ -147,7 +148,8 @@ func TestRangesOfSomePages(t *testing.T) {
 	const page = 1 << 20
 	chunk := &format.Chunk{Start: 4, Bytes: 5*page - 4}
 	pages := []format.PageLocation{
-		{Start: page}, {Start: 2 * page, FirstRow: 10}, {Start: 3 * page, FirstRow: 20}, {Start: 4 * page, FirstRow: 30},
+		{Start: page}, {Start: 2 * page, FirstRow: 10}, {Start: 3 * page, FirstRow: 20},
+		{Start: 4 * page, FirstRow: 30},
 	}
 	p := piece{first: 20, rows: 10, located: &pageLocations{map[*format.Chunk][]format.PageLocation{chunk: pages}}}
 	want := []store.Range{{Offset: 4, Length: page + 64<<10 - 4}, {Offset: 3 * page, Length: page + 64<<10}}

@@ -29,7 +29,8 @@ func ParseOffsetIndex(data []byte, chunk *Chunk, rows int64) (pages []PageLocati
 	}
 	last := PageLocation{chunk.Start - 1, -1}
 	for _, p := range pages {
-		if p.Start <= last.Start || p.Start-chunk.Start >= chunk.Bytes || p.FirstRow <= last.FirstRow || p.FirstRow >= rows {
+		if p.Start <= last.Start || p.Start-chunk.Start >= chunk.Bytes ||
+			p.FirstRow <= last.FirstRow || p.FirstRow >= rows {
 			return nil, errMalformed
 		}
 		last = p
