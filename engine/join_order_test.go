@@ -94,7 +94,7 @@ func TestAForcedOrderHoldsThroughAReplan(t *testing.T) {
 	// The planner expects far more of a, and far fewer of c, than there are.
 	const sql = `SELECT count(*) FROM range(400000) a(x), range(400000) c(z),
 		(SELECT y % 400000 AS i, y // 5 AS j FROM range(2000000) t(y)) b
-		WHERE x = i AND z = j AND x * x >= 159999200001
+		WHERE x = i AND z = j AND length(CAST(x AS TEXT)) < 2
 		AND z + 1 = 1 + z AND z + 2 = 2 + z AND z + 3 = 3 + z`
 	e := open(t)
 	plan, err := e.Explain(t.Context(), engine.Query{SQL: sql, JoinGroups: true})

@@ -10,7 +10,7 @@ package adaptive
 // Small surprises and what-if searches may use half of the budget, so that a large surprise late in the query is
 // still acted on. Without budget the plan in force simply goes on, as it does in static mode.
 //
-// All costs are in nanoseconds, and are counted and not timed, so the same data always gives the same decisions.
+// All costs are in nanoseconds, and are counted and not timed, so the same figures always give the same decisions.
 
 import (
 	"github.com/daftui/daftui/planner/logical"
