@@ -140,7 +140,8 @@ func (d diagnosis) pairingOf(join placed) (p pairing, multiplies bool) {
 
 func (d diagnosis) multipliedRows(p pairing) Finding {
 	in := figure.Exact(p.probeRows) + " and " + figure.Exact(p.buildRows)
-	out, tested := figure.Exact(*p.Rows), figure.Exact(p.tested)
+	_, _, given, _ := p.JoinRows()
+	out, tested := figure.Exact(given), figure.Exact(p.tested)
 	problem := fmt.Sprintf("%s multiplied rows: %s went in, %s came out.", p.subject(), in, out)
 	advice := "Rows match many on both sides: look for a missing condition, or aggregate one side first."
 	switch {
@@ -156,7 +157,7 @@ func (d diagnosis) multipliedRows(p pairing) Finding {
 	case p.Join != nil && p.Join.Cross:
 		problem = fmt.Sprintf("%s has no condition: %s rows went in, %s came out.", p.subject(), in, out)
 		advice = "Filter or aggregate its inputs first."
-	case p.tested > 2**p.Rows:
+	case p.tested > 2*given:
 		problem = fmt.Sprintf("%s tested %s pairs of its %s rows, to give %s.", p.subject(), tested, in, out)
 		advice = "An equality that fewer rows share would spare it most of them."
 		return d.finding(p.placed, FindingRowsMultiplied, problem, advice).about(tested)
