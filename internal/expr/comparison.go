@@ -47,10 +47,14 @@ func selectNulls(valid []uint64, want bool, rows, out []int32) []int32 {
 	if valid == nil {
 		return out[:copy(out, rows[:len(rows)*types.BoolToInt(!want)])]
 	}
-	kept, flip := 0, types.BoolToInt(want)
-	for _, row := range rows {
-		out[kept] = row
-		kept += int(valid[row>>6]>>(row&63)&1) ^ flip
+	kept := 0
+	for first := 0; first < len(rows); first += 64 {
+		part := rows[first:min(first+64, len(rows))]
+		marks := vector.NullsAt(valid, part)
+		if !want {
+			marks ^= 1<<len(part) - 1
+		}
+		kept += kernel.KeepMarked(out[kept:], part, marks)
 	}
 	return out[:kept]
 }

@@ -121,7 +121,7 @@ func (o *Optimizer) sharingPays(root, definition logical.Node, uses map[logical.
 		}
 	}
 	saved := float64(len(uses)-1) * work.Total()
-	if all(slices.Collect(maps.Keys(uses)), func(use logical.Node) bool { return joinedFromOutside(root, use) }) {
+	if all(slices.Collect(maps.Keys(uses)), func(use logical.Node) bool { return o.joinedFromOutside(root, use) }) {
 		saved -= float64(len(uses)) * work.Avoidable
 	}
 	const margin = 3
@@ -179,8 +179,8 @@ func isExtremeOfColumn(call expr.Aggregate) bool {
 		call.Args[0].Op == expr.OpColumn
 }
 
-// joinedFromOutside reports whether a join above a subplan could send a filter into it.
-func joinedFromOutside(node, subplan logical.Node) (found bool) {
+// joinedFromOutside reports whether a join above a subplan could send a filter into it that drops many rows.
+func (o *Optimizer) joinedFromOutside(node, subplan logical.Node) (found bool) {
 	leaves := map[logical.Node]bool{}
 	logical.Visit(subplan, func(below logical.Node) { leaves[below] = true })
 	logical.Visit(node, func(above logical.Node) {
@@ -191,8 +191,16 @@ func joinedFromOutside(node, subplan logical.Node) (found bool) {
 		note := func(leaf logical.Node, _ expr.ColumnID) { found = found || leaves[leaf] }
 		keys, _ := join.HashKeys()
 		for _, key := range keys {
-			estimate.Descend(join.Left, key.Left.ID, note)
-			estimate.Descend(join.Right, key.Right.ID, note)
+			const mostKept = 0.8
+			left := o.Estimator.Of(join.Left).Column(key.Left.ID)
+			right := o.Estimator.Of(join.Right).Column(key.Right.ID)
+			isGuess := !left.Known || !right.Known
+			if isGuess || estimate.MatchedShare(&left, &right) < mostKept {
+				estimate.Descend(join.Left, key.Left.ID, note)
+			}
+			if isGuess || estimate.MatchedShare(&right, &left) < mostKept {
+				estimate.Descend(join.Right, key.Right.ID, note)
+			}
 		}
 	})
 	return found
