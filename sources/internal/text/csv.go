@@ -329,6 +329,11 @@ func (p *csvParser) guess(text string) (int, bool) {
 func (p *csvParser) observe(found *tally, rows int, offset int64) {
 	found.left.add(p.left)
 	p.left = leftOut{}
+	if rows > 0 {
+		if found.total = 0; p.width() > 1 && p.beginsWithTotal(rows-1) {
+			found.total = offset + int64(p.startOf(rows-1))
+		}
+	}
 	for i, name := range p.names {
 		if len(found.root.fields) == i {
 			found.column(strings.ToLower(name), name)

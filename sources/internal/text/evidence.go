@@ -134,7 +134,7 @@ func (e *evidence) classify(value string, o *Options) class {
 			e.signs |= hasMinus
 			return number
 		}
-	case first == '+' || first == '.' || first == ',':
+	case first == '+' || first == '.' || first == ',' || first == minusSign[0]:
 	case len(value) > len("infinity") || len(value) < len("nan"):
 		return word
 	case first|0x20 == 't' && strings.EqualFold(value, "true"), first|0x20 == 'f' && strings.EqualFold(value, "false"):

@@ -171,6 +171,8 @@ func (s *Source) nameColumns(l *layout, m *sample, head string) (start int, err 
 	}
 	if l.header != "" && len(names) > 1 && first.filled() == 1 && first.isProse() && s.Names == nil && !s.Skip.Given {
 		l.doubts = append(l.doubts, mayBeTitle)
+	} else if doubt := s.doubtHeader(m.rows); doubt != "" && l.doubts == nil {
+		l.doubts = append(l.doubts, doubt)
 	}
 	l.names, l.habits = uniqueNames(names), s.habitsOf(data, len(names), l.delimiter)
 	return start, nil
@@ -249,15 +251,18 @@ func (o *Options) habitsOf(data []row, width int, delimiter byte) habits {
 		var e evidence
 		for _, r := range data {
 			if column < len(r.cells) {
-				e.add(r.cells[column], o)
+				c, _ := e.add(r.cells[column], o)
+				p, _ := cutDate(r.cells[column])
+				h.likelyComma = h.likelyComma || c == moment && p.separator == '.' && len(p.first) <= 2
 			}
 		}
 		if e.counts[word] > 0 || e.counts[code] > 0 {
 			continue
 		}
 		h.decimalPoint = h.decimalPoint || e.has(hasPoint) && e.has(notComma) && !e.has(notPoint)
-		h.decimalComma = h.decimalComma ||
-			e.has(hasComma) && e.has(notPoint) && !e.has(notComma) && (!h.commas || e.has(sureGroups))
+		if e.has(hasComma) && e.has(notPoint) && !e.has(notComma) {
+			h.likelyComma, h.decimalComma = true, h.decimalComma || !h.commas || e.has(sureGroups)
+		}
 	}
 	return h
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/daftui/daftui/internal/types"
 )
@@ -11,17 +12,23 @@ import (
 // exactDigits is how many decimal digits any DOUBLE holds.
 const exactDigits = 15
 
+// minusSign is how spreadsheets write negative numbers in Swedish, Finnish and Norwegian.
+const minusSign = "\u2212"
+
 // habits is what a file shows of the way that it writes numbers.
 type habits struct {
 	// semicolons and commas are its delimiter. Programs choose semicolons where the comma is the decimal separator.
 	semicolons, commas bool
 	// decimalPoint and decimalComma say that some column can be read in no other way.
 	decimalPoint, decimalComma bool
+	// likelyComma also takes weaker signs: "1,50" between commas, which may be a list, and dates such as 31.01.2024.
+	likelyComma bool
 }
 
 func (h *habits) merge(other habits) {
 	h.semicolons, h.commas = h.semicolons || other.semicolons, h.commas || other.commas
 	h.decimalPoint, h.decimalComma = h.decimalPoint || other.decimalPoint, h.decimalComma || other.decimalComma
+	h.likelyComma = h.likelyComma || other.likelyComma
 }
 
 // plainNumber reads digits with at most one point among them, if they are few enough for a DOUBLE to be exact.
@@ -163,12 +170,34 @@ func when(condition bool, s signs) signs {
 	return 0
 }
 
-// withoutGroups drops a separator of thousands that only an option can name, such as a space or an apostrophe.
+// withoutGroups drops the separators of thousands that are never decimal ones, and makes a minus sign a hyphen.
 func (o *Options) withoutGroups(value string) string {
-	if o.Thousands == 0 || o.Thousands == '.' || o.Thousands == ',' {
+	if rest, found := strings.CutPrefix(value, minusSign); found {
+		value = "-" + rest
+	}
+	if o.Thousands != 0 && o.Thousands != '.' && o.Thousands != ',' {
+		value = strings.ReplaceAll(value, string(rune(o.Thousands)), "")
+	}
+	lead, rest := cutDigits(cutSign(value))
+	if lead == "" || len(lead) > 3 || rest == "" {
 		return value
 	}
-	return strings.ReplaceAll(value, string(rune(o.Thousands)), "")
+	mark, size := utf8.DecodeRuneInString(rest)
+	if mark != '\u00a0' && mark != '\u202f' && mark != '\'' && mark != '’' && mark != ' ' {
+		return value
+	}
+	group := rest[:size]
+	for strings.HasPrefix(rest, group) {
+		var three string
+		if three, rest = cutDigits(rest[size:]); len(three) != 3 {
+			return value
+		}
+	}
+	// Plain spaces also divide phone numbers, but those have no decimals.
+	if rest == "" && mark == ' ' || rest != "" && rest[0] != '.' && rest[0] != ',' {
+		return value
+	}
+	return strings.ReplaceAll(value, group, "")
 }
 
 // verdict says how sure the reading of a column is.
@@ -201,7 +230,7 @@ func (e *evidence) hasDecimalComma(o *Options, h habits) (comma bool, _ verdict)
 		return true, unless(!onlyComma && !h.semicolons || !e.has(sureGroups), doubtful)
 	// Here every separator is the only one of its number, and has three digits after it.
 	case e.has(hasPoint):
-		return false, unless(e.has(hasComma) || onlyComma && !h.commas || h.semicolons && !onlyPoint, ambiguous)
+		return false, unless(e.has(hasComma) || (h.likelyComma || h.semicolons) && !onlyPoint, ambiguous)
 	case e.has(hasComma):
 		return !onlyPoint, unless(!onlyPoint && (h.decimalPoint || h.commas || !onlyComma && !h.semicolons), ambiguous)
 	}

@@ -17,6 +17,8 @@ type shape struct {
 	unsurveyed bool
 	// distinct is kept only for a column.
 	distinct fewValues
+	// byDelimiter has a CSV column's signs in the files of each delimiter.
+	byDelimiter map[byte]signs
 
 	fields  []*shape
 	byKey   map[string]*shape
@@ -62,6 +64,16 @@ func (s *shape) merge(other *shape) {
 	if s.irregular || other.irregular || len(s.fields) > mostFields {
 		s.giveUp()
 	}
+}
+
+func (s *shape) noteSigns(delimiter byte, found signs) {
+	if found == 0 {
+		return
+	}
+	if s.byDelimiter == nil {
+		s.byDelimiter = map[byte]signs{}
+	}
+	s.byDelimiter[delimiter] |= found
 }
 
 func (s *shape) elements() *shape {

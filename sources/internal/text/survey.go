@@ -22,6 +22,8 @@ type piece struct {
 	file             *file
 	start, end, rows int64
 	extract          *extract
+	// total is the offset of its last row if that seems to hold totals, or else 0.
+	total int64
 }
 
 // leftOut counts the lines that gave no row, where that is worth a warning.
@@ -157,6 +159,11 @@ func (t *tally) merge(next *tally) error {
 	t.left.add(next.left)
 	if t.root.mergeFields(&next.root); len(t.root.fields) > mostColumns {
 		return &fault{next.start, tooManyKeys}
+	}
+	if layout := next.file.csv; layout != nil {
+		for _, theirs := range next.root.fields {
+			t.root.field(theirs.key).noteSigns(layout.delimiter, theirs.signs)
+		}
 	}
 	return nil
 }

@@ -65,15 +65,19 @@ func (s *Source) newTable(ctx context.Context, found *tally) (*table, error) {
 		t.addConstant(name, types.Text, func(f *file) (types.Value, error) { return types.TextValue(f.path()), nil })
 	}
 	s.warnOf(found.left)
+	s.warnOfTotals(ctx, t.pieces)
 	return t, nil
 }
 
 func (t *table) addColumns(ctx context.Context, shapes []*shape) error {
 	s := t.source
-	var h habits
+	chooser := &typist{Source: s, ctx: ctx, habitsByDelimiter: map[byte]habits{}}
 	for _, f := range s.files {
 		if f.csv != nil {
-			h.merge(f.csv.habits)
+			alike := chooser.habitsByDelimiter[f.csv.delimiter]
+			alike.merge(f.csv.habits)
+			chooser.habits.merge(f.csv.habits)
+			chooser.habitsByDelimiter[f.csv.delimiter] = alike
 		}
 	}
 	names := make([]string, len(shapes))
@@ -92,7 +96,6 @@ func (t *table) addColumns(ctx context.Context, shapes []*shape) error {
 		}
 		declared[i] = given.Type
 	}
-	chooser := &typist{Source: s, ctx: ctx, habits: h}
 	for i, found := range shapes {
 		c := &column{key: found.key, unsurveyed: found.unsurveyed}
 		typ, isDeclared := declared[i]
@@ -104,6 +107,7 @@ func (t *table) addColumns(ctx context.Context, shapes []*shape) error {
 		default:
 			c.decoder = chooser.inferred(names[i], found)
 		}
+		chooser.compareDelimiters(names[i], found, c.decoder)
 		c.refusal, chooser.refusal = chooser.refusal, nil
 		if found.name != names[i] && found.name != "" {
 			s.Warn(fmt.Sprintf("the key %q of %s is the column %s, as another key differs from it only in case",

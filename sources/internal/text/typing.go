@@ -10,9 +10,11 @@ import (
 // typist chooses the types of a table's columns.
 type typist struct {
 	*Source
-	ctx    context.Context
-	habits habits
-	doubts int
+	ctx context.Context
+	// habits are those of all files together.
+	habits            habits
+	habitsByDelimiter map[byte]habits
+	doubts            int
 	// refusal, if set, says why the last column cannot be read.
 	refusal func() error
 }
@@ -53,6 +55,32 @@ func (t *typist) declared(name string, s *shape, typ types.Type) *decoder {
 	return d
 }
 
+// compareDelimiters refuses a reading that files of one delimiter have only from files of another. Those were saved
+// by another program or in another country, so their 1,25 says nothing about this 1,250.
+func (t *typist) compareDelimiters(name string, s *shape, d *decoder) {
+	if len(t.habitsByDelimiter) < 2 || t.refusal != nil {
+		return
+	}
+	for delimiter, found := range s.byDelimiter {
+		own, v, differs := evidence{signs: found}, sure, false
+		switch {
+		case d.typ.IsNumeric() && own.has(hasPoint|hasComma):
+			var comma bool
+			comma, v = own.hasDecimalComma(&t.Options, t.habitsByDelimiter[delimiter])
+			differs = comma != d.comma
+		case d.typ.HasDate():
+			_, v = own.hasMonthFirst()
+		}
+		if v == ambiguous || differs {
+			t.refusal = func() error {
+				return fmt.Errorf("column %q of %s is ambiguous: its files have different delimiters, and may write "+
+					"it in different ways; read each kind with a read_csv of its own, or say that they agree with "+
+					"decimal_separator or dateformat", name, t.name)
+			}
+		}
+	}
+}
+
 func (t *typist) refuseNumbers(name string, s *shape) {
 	t.refusal = func() error {
 		example := map[bool]string{false: "1.234", true: "1,234"}[s.has(hasComma)]
@@ -63,16 +91,23 @@ func (t *typist) refuseNumbers(name string, s *shape) {
 
 func (t *typist) refuseDates(name string, s *shape) {
 	t.refusal = func() error {
-		doubt, option, year, clock := "the day or the month comes first", "dateformat", "%Y", ""
+		doubt, option, year := "the day or the month comes first", "dateformat", "%Y"
 		if s.has(shortYear) {
 			doubt, year = "the day, the month or the year comes first", "%y"
 		}
 		if s.has(hasClock) {
-			option, clock = "timestampformat", " %H:%M"
+			option = "timestampformat"
+		}
+		mark, clock := "/", ""
+		if p, ok := cutDate(trim(s.first[moment].value)); ok {
+			mark, clock = string(rune(p.separator)), clockPattern(p.rest)
+		}
+		if clock == "" && s.has(hasClock) {
+			clock = " %H:%M"
 		}
 		return fmt.Errorf("column %q of %s is ambiguous: its dates, such as %s, do not show whether %s; "+
-			"say which with read_csv and %s = '%%d/%%m/%s' or '%%m/%%d/%[6]s'",
-			name, t.name, t.quote(s, moment), doubt, option, year+clock)
+			"say which with read_csv and %s = '%%d%[6]s%%m%[6]s%[7]s' or '%%m%[6]s%%d%[6]s%[7]s'",
+			name, t.name, t.quote(s, moment), doubt, option, mark, year+clock)
 	}
 }
 
@@ -97,6 +132,8 @@ func (t *typist) inferred(name string, s *shape) *decoder {
 		t.inferNumber(name, s, d)
 	case usual == moment:
 		t.inferMoment(name, s, d)
+	case usual == word:
+		t.doubtSpelling(name, s)
 	}
 	if d.typ.CheckLimits() != nil {
 		return &decoder{typ: types.Variant, options: &t.Options}
@@ -113,6 +150,7 @@ func (t *typist) mixed(name string, s *shape, d *decoder, usual, odd class) {
 	isMissing := t.Options.Format == CSV && odd == word && isMissingMark(s.first[odd].value)
 	isEarlyCode := odd == code && s.first[odd].offset < earlyBytes
 	if d.typ == types.Text && (!usual.isTyped() || isEarlyCode || s.counts[odd] == s.counts[usual] && !isMissing) {
+		t.doubtSpelling(name, s)
 		return
 	}
 	t.doubt(name, d.typ, func() string {
