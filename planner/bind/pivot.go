@@ -3,6 +3,7 @@ package bind
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,8 +36,14 @@ func (b *binder) pivot(n *syntax.Pivot, before []names.Binding, outer *scope) so
 	if aggregates == nil {
 		aggregates = []*syntax.Item{w.item(w.countRows())}
 	}
+	for _, item := range n.GroupBy {
+		b.refuseConstants(item.Value)
+	}
 	columns := []pivotColumn{{}}
 	for _, key := range n.Keys {
+		if b.refuseConstants(key.Values...); b.Failed() {
+			return noSource()
+		}
 		entries := b.pivotEntries(n, key, outer)
 		if len(columns)*len(entries)*len(aggregates) > maxPivotColumns {
 			b.Fail(tooManyPivotColumns(key.At))
@@ -74,6 +81,16 @@ func (b *binder) pivot(n *syntax.Pivot, before []names.Binding, outer *scope) so
 	}
 	r := b.selectFrom(&syntax.Query{Place: n.Place}, grouped, from, outer)
 	return source{node: r.node, bindings: b.aliased(n.At, n.Alias, "", distinctlyNamed(r.columns))}
+}
+
+// refuseConstants is for the keys of a PIVOT. There 1 is no position and 'year' no name, so all rows would be one.
+func (b *binder) refuseConstants(keys ...syntax.Expr) {
+	for _, key := range keys {
+		if constant, is := key.(*syntax.Literal); is {
+			b.Fail(sqlerr.At(constant.At, "a key of PIVOT cannot be a constant").
+				WithHint("write the column's name, in double quotes if it needs any"))
+		}
+	}
 }
 
 // spelling names a column after its aggregate.
@@ -223,7 +240,7 @@ func (b *binder) unpivot(n *syntax.Unpivot, before []names.Binding, outer *scope
 		return noSource()
 	}
 	s := outer.within("UNPIVOT", from.bindings)
-	entries := s.withoutStars(n.Entries)
+	entries := s.listedColumns(n.Entries)
 	// Each value is computed once, beside the columns that stay.
 	kept := unmentioned(from.bindings, &syntax.Unpivot{Entries: entries})
 	items := build.Map(kept, func(c names.Binding) *syntax.Item { return w.item(w.column(c)) })
@@ -268,28 +285,66 @@ func (b *binder) unpivot(n *syntax.Unpivot, before []names.Binding, outer *scope
 	return source{node: node, bindings: b.aliased(n.At, n.Alias, "", distinctlyNamed(output))}
 }
 
-// withoutStars replaces COLUMNS(* ...) by an entry for each of its columns.
-func (s *scope) withoutStars(entries []*syntax.PivotEntry) (expanded []*syntax.PivotEntry) {
+// listedColumns replaces COLUMNS(...) by an entry for each of its columns. As in DuckDB, a string or a number is the
+// name of a column, so ON 2020, 2021 needs no quotes.
+func (s *scope) listedColumns(entries []*syntax.PivotEntry) (listed []*syntax.PivotEntry) {
 	for _, entry := range entries {
-		star, isStar := entry.Values[0].(*syntax.Star)
-		if !isStar {
-			expanded = append(expanded, entry)
+		if _, isStar := entry.Values[0].(*syntax.Star); isStar || entry.Selects {
+			listed = append(listed, s.selectedColumns(entry)...)
 			continue
 		}
-		if slices.ContainsFunc(star.Changes, func(c *syntax.StarChange) bool { return c.Replacement != nil }) {
-			s.Unsupported(star.At, "REPLACE in UNPIVOT", "replace the columns in a subquery")
-			return nil
-		}
-		byID := map[expr.ColumnID]names.Binding{}
-		for _, c := range slices.Backward(s.columns.All) {
-			byID[c.Column.ID] = c
-		}
-		for _, t := range s.star(star) {
-			value := writer{entry.Place}.column(byID[t.value.Column])
-			expanded = append(expanded, &syntax.PivotEntry{Place: entry.Place, Values: []syntax.Expr{value}, Name: t.name})
-		}
+		values := build.Map(entry.Values, asColumnName)
+		listed = append(listed, &syntax.PivotEntry{Place: entry.Place, Values: values, Name: entry.Name})
 	}
-	return expanded
+	return listed
+}
+
+func asColumnName(value syntax.Expr) syntax.Expr {
+	if l, is := value.(*syntax.Literal); is && (l.Kind == syntax.String || l.Kind == syntax.Integer) {
+		return &syntax.ColumnRef{Place: l.Place, Name: l.Text}
+	}
+	return value
+}
+
+// selectedColumns takes a star, a list of names, or a regular expression.
+func (s *scope) selectedColumns(entry *syntax.PivotEntry) []*syntax.PivotEntry {
+	switch choice := entry.Values[0].(type) {
+	case *syntax.Star:
+		return s.starEntries(entry.Place, choice)
+	case *syntax.Array:
+		return build.Map(choice.Items, func(name syntax.Expr) *syntax.PivotEntry {
+			return &syntax.PivotEntry{Place: entry.Place, Values: []syntax.Expr{asColumnName(name)}}
+		})
+	case *syntax.Literal:
+		pattern, err := regexp.Compile(choice.Text)
+		if err != nil || choice.Kind != syntax.String {
+			break
+		}
+		all := s.starEntries(entry.Place, &syntax.Star{Place: entry.Place})
+		matching := slices.DeleteFunc(all, func(e *syntax.PivotEntry) bool { return !pattern.MatchString(e.Name) })
+		if len(matching) == 0 {
+			s.Fail(sqlerr.At(entry.At, "no column's name matches this regular expression"))
+		}
+		return matching
+	}
+	s.Fail(sqlerr.At(entry.At, "COLUMNS takes a star, a list of names or a valid regular expression"))
+	return nil
+}
+
+func (s *scope) starEntries(place syntax.Place, star *syntax.Star) (entries []*syntax.PivotEntry) {
+	if slices.ContainsFunc(star.Changes, func(c *syntax.StarChange) bool { return c.Replacement != nil }) {
+		s.Unsupported(star.At, "REPLACE in UNPIVOT", "replace the columns in a subquery")
+		return nil
+	}
+	byID := map[expr.ColumnID]names.Binding{}
+	for _, c := range slices.Backward(s.columns.All) {
+		byID[c.Column.ID] = c
+	}
+	for _, t := range s.star(star) {
+		value := writer{place}.column(byID[t.value.Column])
+		entries = append(entries, &syntax.PivotEntry{Place: place, Values: []syntax.Expr{value}, Name: t.name})
+	}
+	return entries
 }
 
 // entryName joins the names of the first column in each of an entry's values.

@@ -273,11 +273,13 @@ func (l *lowering) pivotKey(r stretch) *syntax.PivotKey {
 }
 
 func (l *lowering) pivotEntry(r stretch) *syntax.PivotEntry {
-	if stars, enclosed := l.inside(stretch{r.from + 1, r.to}); enclosed && l.is(r.from, "columns") {
-		r = stars
+	choice, enclosed := l.inside(stretch{r.from + 1, r.to})
+	selects := enclosed && l.is(r.from, "columns")
+	if selects {
+		r = choice
 	}
 	item := l.namedItem(r)
-	return &syntax.PivotEntry{Place: item.Place, Values: syntax.RowItems(item.Value), Name: item.Alias}
+	return &syntax.PivotEntry{Place: item.Place, Values: syntax.RowItems(item.Value), Name: item.Alias, Selects: selects}
 }
 
 func (l *lowering) unpivotStatement(place syntax.Place, r stretch) *syntax.Unpivot {

@@ -42,6 +42,8 @@ type PivotEntry struct {
 	Place
 	Values []Expr
 	Name   string
+	// Selects says that the value stands in COLUMNS(...), and so chooses any number of columns.
+	Selects bool
 }
 
 // Unpivot is UNPIVOT source ON entries INTO NAME name VALUE values,
