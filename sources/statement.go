@@ -34,6 +34,9 @@ const (
 // ErrNotOneQuery is the Refusal of a text that is empty, would write, or holds several statements.
 var ErrNotOneQuery = sqlite.ErrNotOneQuery
 
+// MisfitError says that a SQLite column has values of several types. Options.TextColumns reads it.
+type MisfitError = sqlite.MisfitError
+
 // HasDatabase reports whether any source is a SQLite file.
 func (s *Set) HasDatabase() bool {
 	s.mu.Lock()

@@ -185,9 +185,14 @@ func (t *table) misfit(c *column, stored capi.Value) error {
 	if len(stored.Text) > mostShown {
 		stored.Text, more = strings.ToValidUTF8(stored.Text[:mostShown], ""), "..."
 	}
-	return fmt.Errorf("column %s of %s is read as %s, but holds %s%s; to read it as text, add --as-text %s",
-		c.sql, quoteName(t.name), c.typ, literal(stored), more, shellWord(t.name+":"+c.name))
+	return MisfitError(fmt.Sprintf("column %s of %s is read as %s, but holds %s%s; to read it as text, add --as-text %s",
+		c.sql, quoteName(t.name), c.typ, literal(stored), more, shellWord(t.name+":"+c.name)))
 }
+
+// MisfitError says that a column's values are not all of one type, so that it can be read only as text.
+type MisfitError string
+
+func (e MisfitError) Error() string { return string(e) }
 
 // shellWord quotes text for a shell, if it needs that.
 func shellWord(text string) string {

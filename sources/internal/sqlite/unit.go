@@ -111,8 +111,9 @@ func (t *table) settleUnit(c *column, seen census) {
 		}
 		unit, mixed := votes.winner()
 		if mixed {
-			return nil, fmt.Errorf("column %s of %s holds times in several units, such as seconds and milliseconds; "+
-				"to read the numbers as text, add --as-text %s", c.sql, quoteName(t.name), shellWord(t.name+":"+c.name))
+			return nil, MisfitError(fmt.Sprintf("column %s of %s holds times in several units, such as seconds and "+
+				"milliseconds; to read the numbers as text, add --as-text %s",
+				c.sql, quoteName(t.name), shellWord(t.name+":"+c.name)))
 		}
 		return unit, nil
 	})

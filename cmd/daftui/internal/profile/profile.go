@@ -19,6 +19,7 @@ import (
 	"github.com/daftui/daftui/cmd/daftui/internal/export"
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/internal/figure"
+	"github.com/daftui/daftui/sources"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -112,7 +113,7 @@ func (p *profiler) try(ctx context.Context, columns []*column, measure step) {
 		p.try(ctx, columns[:len(columns)/2], measure)
 		p.try(ctx, columns[len(columns)/2:], measure)
 		return
-	case p.TableFormat == "sqlite" && !c.Measured && !c.ReadAsText:
+	case errors.As(err, new(sources.MisfitError)) && !c.Measured && !c.ReadAsText:
 		// A SQLite column may hold values of any type, and then its profile is where one looks for them.
 		before := c.kind
 		c.ReadAsText, c.kind = true, kindOf("TEXT")

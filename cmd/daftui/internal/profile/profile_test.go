@@ -18,6 +18,7 @@ import (
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/internal/figure"
 	"github.com/daftui/daftui/internal/testing/s3test"
+	"github.com/daftui/daftui/sources"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -99,6 +100,20 @@ func TestEveryType(t *testing.T) {
 	for _, c := range profileOf(t, string(sql)+" LIMIT 0", engine.Settings{}).Columns {
 		if *c.Nulls != 0 || *c.Distinct != 0 || c.Min != nil || c.Frequent != nil || c.Histogram != nil {
 			t.Errorf("of an empty table: %s", describe(c))
+		}
+	}
+}
+
+func TestOnlyAMisfitMakesAColumnText(t *testing.T) {
+	for failure, mixed := range map[error]bool{errors.New("database is locked"): false, sources.MisfitError("x"): true} {
+		c := &column{ColumnProfile: &record.ColumnProfile{}}
+		p := &profiler{Profile: &record.Profile{TableFormat: "sqlite"}, progress: func(*record.Profile, int, int) {}}
+		p.try(t.Context(), []*column{c}, func(context.Context, []*column) (err error) {
+			err, failure = failure, nil
+			return err
+		})
+		if c.ReadAsText != mixed || (c.Error == "") != mixed {
+			t.Errorf("read as text is %v, want %v; the error is %q", c.ReadAsText, mixed, c.Error)
 		}
 	}
 }
