@@ -132,7 +132,7 @@ func (p parquetOptions) apply(set *fileset.Set, table string) error {
 	}
 	for _, key := range p.keyTypes {
 		if set.KeyTypes[strings.ToLower(key.Name)] = key.Type; !keys[strings.ToLower(key.Name)] {
-			return fmt.Errorf("hive_types names %q, but no folder of %s is named %[1]s=...", key.Name, table)
+			return fmt.Errorf("hive_types names %q, but no folder of %s is named %[1]s=VALUE", key.Name, table)
 		}
 	}
 	return nil

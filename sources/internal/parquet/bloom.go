@@ -34,7 +34,7 @@ const (
 // hasBloomFilter reports whether a chunk has a filter that is worth reading.
 func (f *file) hasBloomFilter(chunk *format.Chunk) bool {
 	isTiny := chunk.Bloom.Bytes > 0 && chunk.Bloom.Bytes < leastRemoteBloomBytes
-	return chunk.Bloom.Start > 0 && !(f.isRemote && isTiny)
+	return chunk.Bloom.Start > 0 && (!f.isRemote || !isTiny)
 }
 
 // mayHold is false only if no row of the chunk has the value.

@@ -155,8 +155,10 @@ func (s *Source) nameColumns(l *layout, m *sample, head string) (start int, err 
 		l.doubts = append(l.doubts, "seems to have no header, so its columns are column0 and so on; "+
 			"in read_csv, header = true or false says which it is")
 	}
-	for s.NullPadding && slices.ContainsFunc(data, func(r row) bool { return len(r.cells) > len(names) }) {
-		names = append(names, "")
+	for _, r := range data {
+		if s.NullPadding && len(r.cells) > len(names) {
+			names = slices.Concat(names, make([]string, len(r.cells)-len(names)))
+		}
 	}
 	names, l.trailing = cutTrailing(names, data, len(s.Names))
 	if s.OnlyNamed && len(s.Names) != len(names) && !s.NullPadding || len(s.Names) > len(names) && !s.NullPadding {

@@ -14,10 +14,11 @@ func Ranges(spans []*[2]float64, cells, height int, style Style) (lines []Line) 
 		return from, max(int(math.Round(span[1]*float64(steps))), from+1)
 	}
 	if len(spans) <= height {
-		lines = make([]Line, height-len(spans))
-		for _, span := range spans {
+		lines = make([]Line, height)
+		for i, span := range spans {
 			from, to := covered(span, cells)
-			lines = append(lines, Cat(Faint.Repeat("·", from), style.Repeat("━", to-from), Faint.Repeat("·", cells-to)))
+			lines[height-len(spans)+i] = Cat(
+				Faint.Repeat("·", from), style.Repeat("━", to-from), Faint.Repeat("·", cells-to))
 		}
 		return lines
 	}
@@ -28,7 +29,7 @@ func Ranges(spans []*[2]float64, cells, height int, style Style) (lines []Line) 
 		tall = apart * len(spans)
 	}
 	rows := make([][]rune, (tall+3)/4)
-	lines = make([]Line, height-len(rows))
+	lines = make([]Line, height)
 	for y := range rows {
 		rows[y] = make([]rune, max(cells, 0))
 	}
@@ -40,11 +41,11 @@ func Ranges(spans []*[2]float64, cells, height int, style Style) (lines []Line) 
 			}
 		}
 	}
-	for _, row := range rows {
+	for y, row := range rows {
 		for x := range row {
 			row[x] = max(row[x], ' ')
 		}
-		lines = append(lines, Line{{text: string(row), cells: len(row), style: style}})
+		lines[height-len(rows)+y] = Line{{text: string(row), cells: len(row), style: style}}
 	}
 	return lines
 }
