@@ -44,6 +44,7 @@ const (
 	pastInt64
 	pastFloat64 // digits that a DOUBLE would lose
 	longWhole   // a whole number with such digits
+	exactWhole  // one that no program would print for a DOUBLE
 
 	hasClock
 	hasZone

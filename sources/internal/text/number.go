@@ -156,6 +156,10 @@ func (e *evidence) addNumber(value string) class {
 		when(s.groups > 0 && (s.fraction != "" || whole%3 != 0), sureGroups) |
 		when(isWhole && digits > exactDigits, longWhole) |
 		when(digits > printedDigits || digits > exactDigits && len(s.fraction) <= moneyScale, pastFloat64)
+	if isWhole && digits > exactDigits && !e.has(exactWhole) {
+		f, _ := strconv.ParseFloat(s.whole, 64) // What fails to parse also fails to come back.
+		e.signs |= when(strconv.FormatFloat(f, 'f', -1, 64) != s.whole, exactWhole)
+	}
 	if whole > int64Digits && isWhole {
 		_, err := strconv.ParseInt(value, 10, 64)
 		e.signs |= when(err != nil, pastInt64)
@@ -251,6 +255,8 @@ func (e *evidence) numberType(o *Options, comma bool) types.Type {
 	case o.Format == CSV && (!e.has(hasDigits) || !hasFraction && !e.has(hasMinus) && e.has(hasPlus|hasBareE)):
 		return types.Text
 	case o.Format == CSV && e.has(hasFloat) && e.has(longWhole): // A spreadsheet has made 1.23E+17 of some ids.
+		return types.Text
+	case e.has(hasFloat) && e.has(exactWhole):
 		return types.Text
 	case e.has(hasFloat), hasFraction && !e.has(pastFloat64):
 		return types.Double
