@@ -87,6 +87,8 @@ func (d diagnosis) misestimates() []Finding {
 
 func (d diagnosis) estimateAdvice(o placed) (advice, flag string) {
 	switch {
+	case o.isInRound():
+		return "The rounds of a recursion are planned once, from its first rows.", ""
 	case o.stage.Exchange == nil:
 		return "No later stage depended on it.", ""
 	case d.run.Mode == ModeStatic:
@@ -94,4 +96,14 @@ func (d diagnosis) estimateAdvice(o placed) (advice, flag string) {
 		return "Try " + flag + ", which plans the rest from the true count.", flag
 	}
 	return "Later stages were planned from the true count.", ""
+}
+
+// isInRound reports whether the operator is part of a recursion's step. A recursion's first child gives its first rows.
+func (o placed) isInRound() (is bool) {
+	o.stage.Root.Walk(func(loop *Operator) {
+		for i := 1; loop != nil && loop.Kind == OpRecursive && i < len(loop.Children); i++ {
+			loop.Children[i].Walk(func(member *Operator) { is = is || member == o.Operator })
+		}
+	})
+	return is
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/origin"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/stages"
 	"github.com/daftui/daftui/stages/record"
 )
 
@@ -34,6 +35,8 @@ type meter struct {
 	// flow is counted for a join of a watched stage. reordered says that it has not kept its planned place.
 	flow      flow
 	reordered atomic.Bool
+	// rounds counts the rounds of a recursion in which the operator ran.
+	rounds atomic.Int64
 	// unnested counts the input rows of an unnest that gave at least one row.
 	unnested atomic.Int64
 	// notes is replaced, never changed, as operators repeat theirs every few batches.
@@ -96,6 +99,10 @@ func (m *meter) fill(o *record.Operator, done bool) {
 	rows, nanoseconds := m.totals()
 	if !m.idle.Load() {
 		o.Rows = record.Known(rows)
+	}
+	// The planner estimates one round, and rows are those of all.
+	if rounds := m.rounds.Load(); rounds > 1 && o.EstimatedRows != nil {
+		o.EstimatedRows = stages.WholeRows(float64(*o.EstimatedRows) * float64(rounds))
 	}
 	o.Seconds = record.Known(float64(nanoseconds) / 1e9)
 	o.PeakMemoryBytes = record.Known(m.account.Peak())

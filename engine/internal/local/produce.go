@@ -14,6 +14,7 @@ import (
 // produce pushes all of a node's rows into a sink, and returns when that is done.
 func (x *stageRun) produce(node stages.Node, to sink) error {
 	m := x.meter(node)
+	x.countRound(m)
 	out := x.outlet(m, to)
 	// through makes a sink of an operator that handles each batch on its own.
 	through := func(wrap func(next operator.Emit) (operator.Emit, error)) sink {

@@ -53,6 +53,13 @@ func (x *stageRun) produceRounds(n *stages.Recursive, out outlet) error {
 	}
 }
 
+// countRound notes that an operator runs once more, if it does so as part of a round.
+func (x *stageRun) countRound(m *meter) {
+	if x.inRound {
+		m.rounds.Add(1)
+	}
+}
+
 func (x *stageRun) freeRound(n *stages.Recursive) {
 	ids := []int{n.Working}
 	for _, stage := range n.Round {

@@ -101,6 +101,7 @@ func (x *stageRun) side(n *stages.Read) (join.Side, *exchange.Exchange, error) {
 func (x *stageRun) countRows(n *stages.Read, side join.Side) {
 	rows, _ := exchange.Size(side.Pages)
 	x.meter(n).addRows(rows)
+	x.countRound(x.meter(n))
 }
 
 // pageTasks cuts pages into enough tasks to keep all workers busy.

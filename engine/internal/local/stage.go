@@ -169,6 +169,7 @@ func closeWriters(writers *perWorker[*exchange.Writer]) (err error) {
 
 func (x *stageRun) runAggregate(n *stages.PartialAggregate) (*output, error) {
 	m := x.meter(n)
+	x.countRound(m)
 	spec, err := aggregate.NewSpec(n.Input.Info().Columns, n.Keys, n.Calls)
 	if err != nil {
 		return nil, err
@@ -211,6 +212,7 @@ func (x *stageRun) runAggregate(n *stages.PartialAggregate) (*output, error) {
 
 func (x *stageRun) runSort(n *stages.Sort) (*output, error) {
 	m := x.meter(n)
+	x.countRound(m)
 	spec, err := sorting.NewSpec(n.Input.Info().Columns, n.Columns, n.Keys, n.Limit)
 	if err != nil {
 		return nil, err

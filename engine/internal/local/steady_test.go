@@ -3,6 +3,7 @@ package local_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/daftui/daftui/engine/internal/backend"
@@ -41,6 +42,29 @@ func TestRoundsReadTheSteadySideOnce(t *testing.T) {
 					}
 				})
 			}
+		}
+	}
+}
+
+// TestEstimatesCoverAllRounds has one row in each round, as the planner expects, and then more and more.
+func TestEstimatesCoverAllRounds(t *testing.T) {
+	const rows = 2000
+	tables := catalogtest.New(spreadTable(rows)("e"))
+	for step, want := range map[string]string{
+		"SELECT n + 1 FROM walk JOIN e ON id = n":                          "Later stages were planned",
+		"SELECT max(n) + 1 FROM walk JOIN e ON id = n HAVING count(*) > 0": "Later stages were planned",
+		"SELECT 2 * n + id FROM walk, e WHERE id IN (1, 2) AND n < 2000":   "The rounds of a recursion",
+	} {
+		sql := "WITH RECURSIVE walk(n) AS (SELECT CAST(1 AS BIGINT) UNION ALL " + step + ") SELECT count(*) FROM walk"
+		_, run, err := sortedRows(tables, backend.Query{SQL: sql, Settings: backend.Settings{
+			Mode: record.ModeAdaptive, Join: "auto", Threads: 2, MemoryLimit: 256 << 20, SpillDir: t.TempDir(),
+		}}, local.Tuning{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		found := slices.DeleteFunc(run.Findings(), func(f record.Finding) bool { return f.Kind != record.FindingMisestimate })
+		if len(found) != 1 || !strings.HasPrefix(found[0].Advice, want) {
+			t.Errorf("%s: got %+v, want one finding that says %q", step, found, want)
 		}
 	}
 }
