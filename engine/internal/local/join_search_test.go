@@ -96,7 +96,7 @@ func TestSearchedJoinsAgreeWithEveryPair(t *testing.T) {
 	}
 	for _, note := range []string{
 		"sorted index", "sorted index within frequent keys", "sorted index for each branch of the OR",
-		"shared heavy partitions among the workers", "built in chunks",
+		"sorted index for each range", "shared heavy partitions among the workers", "built in chunks",
 		"sorted both sides, so that a chunk meets few pages",
 	} {
 		if notes[note] == 0 && *propertySeeds >= 200 {
@@ -134,6 +134,13 @@ func (g *joinQueries) searchedTable(name string) *catalogtest.Table {
 }
 
 func (g *joinQueries) searchedCondition(depth int) string {
+	if depth > 1 && g.IntN(6) == 0 {
+		ranges := []string{
+			"abs(a.x - b.y) <= 2", "abs(a.f - b.f) < 9", "a.y BETWEEN b.x AND b.y", "b.s BETWEEN a.s AND a.s || 'z'",
+			"a.x <= b.y AND b.x < a.y", "a.day BETWEEN b.day - 20 AND b.day",
+		}
+		return oneOf(g, "", "a.k = b.k AND ") + oneOf(g, ranges...) + " AND " + oneOf(g, ranges...)
+	}
 	if depth > 0 && g.IntN(3) > 0 {
 		x, y := g.searchedCondition(depth-1), g.searchedCondition(depth-1)
 		return fmt.Sprintf(oneOf(g, "(%s AND %s)", "(%s AND %s)", "(%s OR %s)", "(%s OR %s)", "(%s AND NOT %s)",

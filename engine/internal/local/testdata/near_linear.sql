@@ -20,6 +20,10 @@ SELECT count(*) FROM a LEFT JOIN b ON abs(a.f - b.f) < b.k + 0.5;
 SELECT count(*) FROM a JOIN b ON a.k = b.k AND a.at - b.at BETWEEN INTERVAL '0' SECOND AND INTERVAL '3' SECOND;
 SELECT count(*) FROM a JOIN b ON abs(extract(epoch FROM a.at - b.at)) < 3;
 SELECT count(*) FROM a JOIN b ON abs(date_diff('second', a.at, b.at)) < 3;
+-- Two ranges, of which either may be the narrow one.
+SELECT count(*) FROM a JOIN b ON abs(a.id - b.id) < 1000000 AND abs(a.f - b.f) < 0.5;
+SELECT count(*) FROM a JOIN b ON abs(a.f - b.f) < 0.5 AND abs(a.id - b.id) < 1000000;
+SELECT count(*) FROM a LEFT JOIN b ON a.id BETWEEN b.id - 1000000 AND b.id + 1000000 AND a.s BETWEEN b.s AND b.s || 'z';
 -- Subqueries.
 SELECT count(*) FROM a WHERE x NOT IN (SELECT y FROM b WHERE b.id < a.id);
 SELECT count(*) FROM a WHERE (x, id) NOT IN (SELECT y, id FROM b WHERE b.k = a.k);

@@ -93,8 +93,6 @@ func opposition(x, y bound) int {
 
 // chooseBounds picks the two bounds, at most, that promise the fewest pairs.
 func chooseBounds(all []bound) []bound {
-	const mostCompared = 16
-	isUnequal := func(b bound) bool { return b.kind == byUnequal }
 	ranges := slices.DeleteFunc(slices.Clone(all), isUnequal)
 	if len(ranges) < 2 {
 		if at := slices.IndexFunc(all, isUnequal); at >= 0 {
@@ -102,16 +100,24 @@ func chooseBounds(all []bound) []bound {
 		}
 		return ranges
 	}
-	ranges = ranges[:min(len(ranges), mostCompared)]
-	best := ranges[:2]
-	for i, x := range ranges {
-		for _, y := range ranges[i+1:] {
-			if opposition(x, y) > opposition(best[0], best[1]) {
-				best = []bound{x, y}
+	i, j := mostOpposed(ranges)
+	return []bound{ranges[i], ranges[j]}
+}
+
+func isUnequal(b bound) bool { return b.kind == byUnequal }
+
+// mostOpposed gives the positions of two of the bounds, the earlier first.
+func mostOpposed(bounds []bound) (x, y int) {
+	const mostCompared = 16
+	x, y = 0, 1
+	for i := range min(len(bounds), mostCompared) {
+		for j := i + 1; j < min(len(bounds), mostCompared); j++ {
+			if opposition(bounds[i], bounds[j]) > opposition(bounds[x], bounds[y]) {
+				x, y = i, j
 			}
 		}
 	}
-	return best
+	return x, y
 }
 
 // orderedBounds picks a first bound whose words follow a sort key, and a second, if it can on the same column.
@@ -163,7 +169,7 @@ func (a *analysis) lowerSums(e *expr.Expr, factor float64) []bound {
 	}
 	sums, rounding := a.operandSums(e, factor)
 	for i := range sums {
-		sums[i].slack += size * (rounding + underflow)
+		sums[i].slack += float64(size * (rounding + underflow))
 		if sums[i].share += doubleError; e.Type.Kind == types.KindReal {
 			sums[i].share += realError
 		}
@@ -230,7 +236,7 @@ func (a *analysis) gaugeSums(e *expr.Expr, factor float64) (sums []bound, roundi
 		return a.lowerSums(args[0], factor/types.MicrosPerSecond), 0
 	case gauge == function.GaugeUnits:
 		months, days, micros := types.IntervalUnit(strings.ToLower(args[0].Value.Str))
-		factor /= (float64(months)*daysPerMonth+float64(days))*types.MicrosPerDay + float64(micros)
+		factor /= float64((float64(float64(months)*daysPerMonth)+float64(days))*types.MicrosPerDay) + float64(micros)
 		return addBounds(a.lowerSums(args[2], factor), a.lowerSums(args[1], -factor)), unitsOff
 	}
 	return sums, 0

@@ -76,7 +76,7 @@ func outcomeOf(v types.Value) outcomes {
 }
 
 // findBranches gives nil if an index of the residual would be of no use.
-func (s *Spec) findBranches() []branch {
+func (s *Spec) findBranches() (_ []branch, areAlternatives bool) {
 	a := &analysis{spec: s}
 	branches := anyPair()
 	if s.Residual != nil {
@@ -86,7 +86,10 @@ func (s *Spec) findBranches() []branch {
 		branches = anyPair()
 	}
 	if len(s.Order) > 0 {
-		return []branch{{guards: branches[0].guards, bounds: orderedBounds(s.Order[0], branches[0].bounds)}}
+		return []branch{{guards: branches[0].guards, bounds: orderedBounds(s.Order[0], branches[0].bounds)}}, false
+	}
+	if each := branches[0].alternatives(); len(branches) == 1 && len(each) > 1 {
+		return each, true
 	}
 	for i := range branches {
 		branches[i].bounds = chooseBounds(branches[i].bounds)
@@ -94,11 +97,11 @@ func (s *Spec) findBranches() []branch {
 	switch {
 	case s.retiresBuildRows():
 	case branches[0].admitsAll():
-		return nil
+		return nil, false
 	case len(s.BuildKeys) > 0 && s.Pairs && !slices.ContainsFunc(branches, branch.linksSides):
-		return nil
+		return nil, false
 	}
-	return branches
+	return branches, false
 }
 
 // analysis finds the branches of one condition.

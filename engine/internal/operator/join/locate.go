@@ -197,7 +197,7 @@ func (l *locator) linearWords(b *bound, values []*vector.Vector, words []uint64,
 	for k, value := range values {
 		factor := b.terms[l.side][k].factor * unitOf(value.Type)
 		for i, number := range l.asDoubles(value, len(words)) {
-			sums[i] += factor * number
+			sums[i] += float64(factor * number)
 			sizes[i] += math.Abs(factor * number)
 			if !(math.Abs(number) < largest) {
 				sizes[i], excluded[i] = math.Inf(1), excluded[i] || b.rejectsNaN && math.IsNaN(number)
@@ -206,7 +206,7 @@ func (l *locator) linearWords(b *bound, values []*vector.Vector, words []uint64,
 		forNulls(value, len(words), func(i int) { sizes[i], excluded[i] = math.Inf(1), excluded[i] || !b.skipsNulls })
 	}
 	for i, size := range sizes {
-		if sums[i] -= b.share*size + b.slack/2; !(size < math.Inf(1)) {
+		if sums[i] -= float64(b.share*size) + float64(b.slack/2); !(size < math.Inf(1)) {
 			sums[i] = math.Inf(-1)
 		}
 		if l.side == probeSide {

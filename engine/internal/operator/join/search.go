@@ -51,6 +51,12 @@ func (p *Prober) searchChains(heads pairs) (short pairs, err error) {
 	}
 	short = heads.keep(p.flags)
 	p.candidates.resize(p.env.BatchRows)
+	if p.spec.areAlternatives {
+		if best := p.narrowest(); len(index.branches[best].entries) > 0 {
+			err = p.searchBranch(best)
+		}
+		return short, err
+	}
 	for i := 0; i < len(index.branches) && err == nil; i++ {
 		if len(index.branches[i].entries) > 0 {
 			err = p.searchBranch(i)

@@ -87,11 +87,13 @@ func (t *Table) buildSorted(env operator.Env) error {
 		err = t.fillEntries(x, rows)
 	}
 	for i := 0; i < len(x.branches) && err == nil; i++ {
-		err = t.arrange(&x.branches[i], t.spec.Pairs && i < len(x.branches)-1)
+		err = t.arrange(&x.branches[i], t.spec.Pairs && !t.spec.areAlternatives && i < len(x.branches)-1)
 	}
 	switch {
 	case errors.Is(err, errNotLocated):
 		return nil
+	case t.spec.areAlternatives:
+		env.Note("sorted index for each range")
 	case len(x.branches) > 1:
 		env.Note("sorted index for each branch of the OR")
 	case allLong:

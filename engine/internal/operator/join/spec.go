@@ -58,6 +58,8 @@ type Spec struct {
 	branches []branch
 	searched [2]searchedColumns
 	ranked   []*expr.Expr
+	// areAlternatives says that a pair which matches meets every branch, and not only one.
+	areAlternatives bool
 }
 
 // InList describes the whole build side. IN needs that in every partition, to tell FALSE from NULL.
@@ -112,7 +114,7 @@ func (s *Spec) Prepare() error {
 }
 
 func (s *Spec) prepareSearch() {
-	s.branches = s.findBranches()
+	s.branches, s.areAlternatives = s.findBranches()
 	for _, b := range s.branches {
 		for _, bound := range b.bounds {
 			if value := bound.ranked(); value != nil && indexOf(s.ranked, value) < 0 {

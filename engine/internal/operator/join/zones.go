@@ -62,12 +62,13 @@ func (s *Spec) mayMeet(probe, build zone) bool {
 			both := p.words[0].with(b.words[0])
 			firstMeets = both.least != both.most || both.least == 0 || bounds[0].ranked() != nil
 		}
-		if max(p.group.least, b.group.least) <= min(p.group.most, b.group.most) &&
-			firstMeets && b.words[1].least <= p.words[1].most {
-			return true
+		meets := max(p.group.least, b.group.least) <= min(p.group.most, b.group.most) &&
+			firstMeets && b.words[1].least <= p.words[1].most
+		if meets != s.areAlternatives { // One branch of an OR is enough, and so is one alternative that fails.
+			return meets
 		}
 	}
-	return probe == nil || build == nil
+	return s.areAlternatives || probe == nil || build == nil
 }
 
 // leadingBranch is the one to sort by, or -1. An equality, or two bounds, make narrower zones than one bound does.
