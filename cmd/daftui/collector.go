@@ -35,7 +35,7 @@ func growthPercent(liveBytes uint64) int {
 }
 
 // backstop bounds the heap until retune runs again. The runtime applies the old percentage to the next live heap,
-// so one that jumps from 4 to 30 MiB would otherwise be let grow to 240 MiB.
+// so one that jumps from 4 to 15 MiB would otherwise be let grow to 60 MiB.
 func backstop(liveBytes uint64) int64 {
 	const runtimeBytes, bytesPerCore = 16 << 20, 1 << 20
 	return max(2*int64(liveBytes), heap.Quiet) + runtimeBytes + bytesPerCore*int64(runtime.GOMAXPROCS(0))

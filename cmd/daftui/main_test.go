@@ -134,7 +134,7 @@ func TestEveryCommandHasExamplesAndDocs(t *testing.T) {
 
 func TestTheHeapGoal(t *testing.T) {
 	const mib = 1 << 20
-	for live, want := range map[uint64]uint64{0: 32, 1: 32, 8: 32, 16: 32, 100: 160} {
+	for live, want := range map[uint64]uint64{0: 16, 1: 16, 4: 16, 8: 16, 100: 160} {
 		percent := uint64(growthPercent(live * mib))
 		if goal := max(heap.Quiet*percent/heap.QuietPercent, live*mib*(100+percent)/100) / mib; goal != want {
 			t.Errorf("with %d MiB live the goal is %d MiB, want %d", live, goal, want)

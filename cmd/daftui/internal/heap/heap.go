@@ -12,7 +12,7 @@ import (
 
 // No garbage collection runs until the Go heap reaches Quiet, so a short query has none. That is safe because rows
 // live off the heap, and Quiet fits in what the process may use beyond the memory limit.
-const Quiet = 32 << 20
+const Quiet = 16 << 20
 
 // QuietPercent is the GOGC at which the runtime's least heap goal, which is 4 MiB at 100, is Quiet.
 const QuietPercent = 100 * Quiet / (4 << 20)
