@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 )
 
 func main() {
@@ -68,6 +69,10 @@ func shootAll(out, spark, sparkUI, only string) error {
 	}
 	for _, name := range []string{"model", "tour", "live", "compare", "tune", "profile", "spark"} {
 		if scene := scenes[name]; scene != nil && (only == "" || only == name) {
+			// Settings that one scene saves must not show in the next.
+			if err := os.RemoveAll(filepath.Join(work, "config")); err != nil {
+				return err
+			}
 			scene()
 		}
 	}
