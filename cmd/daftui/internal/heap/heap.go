@@ -23,7 +23,6 @@ func setGCPercent(int32) int32
 func init() {
 	if IsOurs() {
 		setGCPercent(QuietPercent)
-		useHugePages()
 	}
 }
 
