@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"context"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -9,8 +10,10 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/kernel"
+	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/vector"
 	"github.com/daftui/daftui/planner/catalog"
+	"github.com/daftui/daftui/sources/internal/fileset"
 	"github.com/daftui/daftui/sources/internal/parquet/format"
 	"github.com/daftui/daftui/sources/internal/store"
 )
@@ -86,6 +89,41 @@ func TestPageIndexKeepsEveryWantedRow(t *testing.T) {
 	for range 100 {
 		request.Filters = []*expr.Expr{term(), expr.Or(term(), expr.Test(expr.OpNot, term()))}
 		expectSameRows(t, with, without, request)
+	}
+}
+
+// everySeventh deletes the rows of a file whose positions are multiples of 7.
+type everySeventh struct{}
+
+func (everySeventh) Count() int64 { return -1 }
+func (everySeventh) Close()       {}
+
+func (d everySeventh) Open(context.Context, *memory.Account) (fileset.DeletedRows, error) {
+	return d, nil
+}
+
+func (everySeventh) Mark(_ context.Context, first, rows int64, bits []uint64) error {
+	for i := range rows {
+		if (first+i)%7 == 0 {
+			bits[i/64] |= 1 << (i % 64)
+		}
+	}
+	return nil
+}
+
+func TestDeletedRowsKeepTheirPlacesPastSkippedPages(t *testing.T) {
+	with, without := withAndWithoutIndexes(t, "pages.parquet")
+	with.(*table).files[0].deleted, without.(*table).files[0].deleted = everySeventh{}, everySeventh{}
+	request := requestFor(with)
+	id := request.Columns[0] // It is the row's position.
+	for first := 400; first < 2900; first += 433 {
+		between := expr.And(compared(id, expr.OpGe, strconv.Itoa(first)), compared(id, expr.OpLt, strconv.Itoa(first+14)))
+		request.Filters = []*expr.Expr{expr.Or(compared(id, expr.OpEq, "7"), between)}
+		expectSameRows(t, with, without, request)
+		rows, summary, err := readRows(t, with, request, vector.BatchRows)
+		if err != nil || len(rows) != 12 || summary.RowsSkippedByPageIndex == 0 {
+			t.Errorf("from %d: %d rows, %d skipped, error %v", first, len(rows), summary.RowsSkippedByPageIndex, err)
+		}
 	}
 }
 
