@@ -12,7 +12,6 @@ import (
 
 	"github.com/daftui/daftui/cmd/daftui/internal/workbench"
 	"github.com/daftui/daftui/engine"
-	"github.com/daftui/daftui/internal/param"
 	"github.com/daftui/daftui/internal/setting"
 	"github.com/daftui/daftui/planner/parse"
 	"github.com/daftui/daftui/stages/record"
@@ -67,11 +66,7 @@ func (q Query) run(ctx context.Context, e *engine.Engine, settings engine.Settin
 		return nil, q.Err
 	}
 	sql, _, _ := workbench.StripExplain(q.SQL)
-	names := parse.Parameters(sql)
-	settings.Params = slices.DeleteFunc(slices.Clone(settings.Params), func(assignment string) bool {
-		name, _ := param.Cut(assignment)
-		return !slices.Contains(names, name)
-	})
+	settings = workbench.WithOwnParams(settings, parse.Parameters(sql))
 	result, err := e.Run(ctx, engine.Query{SQL: sql, Label: q.Name, Settings: settings})
 	if err != nil {
 		return nil, err

@@ -63,15 +63,11 @@ func (j *job) queryKeys(ctx context.Context, column int, sql string, use func(ar
 	if err != nil {
 		return err
 	}
-	scratch := &safefile.Scratch{Parent: j.rows.dir}
-	defer scratch.Remove()
-	if err := os.MkdirAll(scratch.Parent, 0o700); err != nil {
-		return err
-	}
-	folder, err := scratch.Path()
+	folder, remove, err := safefile.ScratchUntil(ctx, j.rows.dir)
 	if err != nil {
 		return err
 	}
+	defer remove()
 	file, err := os.Create(filepath.Join(folder, "keys.parquet"))
 	if err != nil {
 		return err

@@ -46,18 +46,18 @@ type benchCase struct {
 
 // Run goes on past a query that fails. If ctx ends, it gives the suite so far with ctx's error.
 func (b Bench) Run(ctx context.Context, sets []DataSet) (*record.Suite, error) {
-	suite, trials, err := b.plan(ctx, sets)
+	suite, cases, err := b.plan(ctx, sets)
 	if err != nil {
 		return nil, err
 	}
 	outcome := record.Done
 	for s := range sets {
 		set := &suite.Sets[s]
-		for q, benchCase := range trials[s] {
+		for q, c := range cases[s] {
 			query := &set.Queries[q]
 			query.Status = record.Running
 			b.publish(suite)
-			b.measure(ctx, benchCase, query)
+			b.measure(ctx, c, query)
 			if query.Comparison != nil {
 				suite.Settings = query.Comparison.Candidate.Run.Settings
 			}
@@ -92,12 +92,12 @@ func (b Bench) plan(ctx context.Context, sets []DataSet) (*record.Suite, [][]ben
 	if b.Peer != nil {
 		suite.Peer = b.Peer.Name()
 	}
-	trials := make([][]benchCase, len(sets))
+	cases := make([][]benchCase, len(sets))
 	for s, data := range sets {
 		set := record.SuiteSet{Name: data.name, Format: data.format, Total: record.Total(nil)}
 		add := func(text ui.Query, settings engine.Settings) {
 			query := engine.Query{SQL: text.SQL, Label: text.Label, Settings: WithOwnParams(settings, data.engine.Parameters(text.SQL))}
-			trials[s] = append(trials[s], benchCase{data, query, comparisons})
+			cases[s] = append(cases[s], benchCase{data, query, comparisons})
 			set.Queries = append(set.Queries, record.SuiteQuery{
 				Label: text.Label, Title: text.Title, Status: record.Planned,
 			})
@@ -117,7 +117,7 @@ func (b Bench) plan(ctx context.Context, sets []DataSet) (*record.Suite, [][]ben
 		}
 		suite.Sets = append(suite.Sets, set)
 	}
-	return suite, trials, nil
+	return suite, cases, nil
 }
 
 func (b Bench) measure(ctx context.Context, t benchCase, query *record.SuiteQuery) {

@@ -32,8 +32,7 @@ func (w *Workbench) Start(ctx context.Context, query ui.Query, settings ui.Setti
 	request.Digest = true
 	ctx, end := w.begin(ctx)
 	j := &job{rows: newBuffer(cmp.Or(request.Settings.SpillDir, machine.SpillDir())), done: make(chan struct{})}
-	given := request.Settings
-	j.settings = engine.Settings{MemoryLimit: given.MemoryLimit, Threads: given.Threads, SpillDir: given.SpillDir}
+	j.settings = resourcesOf(request.Settings)
 	ctx, j.cancel = context.WithCancel(ctx)
 	standIn := &record.Run{
 		Format: record.Format, Version: record.Version, SQL: redact.SQL(request.SQL), Label: request.Label,

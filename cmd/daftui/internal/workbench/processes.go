@@ -68,20 +68,7 @@ func (p process) time(ctx context.Context) (float64, error) {
 // daftuiProcess spells a variant as a command line.
 func daftuiProcess(program string, v Variant, sources []string) process {
 	args := []string{program, "run", "--format=csv", "--file=-", "--engine=" + v.Engine.Name()}
-	settings, defaults := setting.All{Engine: v.Query.Settings}, setting.Defaults()
-	for _, entry := range setting.Table {
-		value := entry.Of(&settings)
-		if !entry.HeededBy(v.Engine.Name()) || entry.Usage == "" || value.String() == entry.Of(&defaults).String() {
-			continue
-		}
-		texts, isList := value.Stored().([]string)
-		if !isList {
-			texts = []string{value.String()}
-		}
-		for _, text := range texts {
-			args = append(args, "--"+entry.Name+"="+text)
-		}
-	}
+	args = append(args, setting.Flags(v.Query.Settings, v.Engine.Name())...)
 	return process{args: append(append(args, "--"), sources...), input: v.Query.SQL}
 }
 
