@@ -16,19 +16,22 @@ import (
 var factorOr = Rule{
 	Name:        "factor_or",
 	Description: "Take the conditions that all branches of an OR share out of it.",
-	apply: bottomUp(func(o *Optimizer, node logical.Node) logical.Node {
-		switch node.(type) {
-		case *logical.Filter, *logical.Join:
-			return mapExprs(node, func(condition *expr.Expr) *expr.Expr {
-				terms := condition.Conjuncts()
-				if factored := mapSlice(terms, o.factor); !slices.Equal(factored, terms) {
-					return expr.And(factored...)
-				}
-				return condition
-			})
-		}
-		return node
-	}),
+	apply:       bottomUp(func(o *Optimizer, node logical.Node) logical.Node { return mapTerms(node, o.factor) }),
+}
+
+// mapTerms rewrites each term of a filter's or a join's condition.
+func mapTerms(node logical.Node, rewrite func(*expr.Expr) *expr.Expr) logical.Node {
+	switch node.(type) {
+	case *logical.Filter, *logical.Join:
+		return mapExprs(node, func(condition *expr.Expr) *expr.Expr {
+			terms := condition.Conjuncts()
+			if rewritten := mapSlice(terms, rewrite); !slices.Equal(rewritten, terms) {
+				return expr.And(rewritten...)
+			}
+			return condition
+		})
+	}
+	return node
 }
 
 // factor turns (a AND b) OR (a AND c) into a AND (b OR c).

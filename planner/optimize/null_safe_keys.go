@@ -1,8 +1,6 @@
 package optimize
 
 import (
-	"slices"
-
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/logical"
@@ -17,19 +15,7 @@ import (
 var nullSafeKeys = Rule{
 	Name:        "null_safe_keys",
 	Description: "Read \"equal, or both NULL\" as one test, which can be a join's key.",
-	apply: bottomUp(func(_ *Optimizer, node logical.Node) logical.Node {
-		switch node.(type) {
-		case *logical.Filter, *logical.Join:
-			return mapExprs(node, func(condition *expr.Expr) *expr.Expr {
-				terms := condition.Conjuncts()
-				if merged := mapSlice(terms, asNullSafe); !slices.Equal(merged, terms) {
-					return expr.And(merged...)
-				}
-				return condition
-			})
-		}
-		return node
-	}),
+	apply:       bottomUp(func(_ *Optimizer, node logical.Node) logical.Node { return mapTerms(node, asNullSafe) }),
 }
 
 func asNullSafe(term *expr.Expr) *expr.Expr {
