@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/daftui/daftui/internal/types"
 )
@@ -18,14 +19,19 @@ const (
 	monthName    = `(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
 )
 
+// onFirstUse spares the program's start the compiling of a pattern.
+func onFirstUse(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 var (
 	// formattedAmount matches $1,234.50, 12,50 €, 5%, (5.00), 5,00- and 1,23,456.
-	formattedAmount = regexp.MustCompile(`^(` +
+	formattedAmount = onFirstUse(`^(` +
 		`[-+−(]?` + currency + `[-(\pZ]*` + amountDigits + `\)?|` +
 		`[-+−]?` + amountDigits + `(\p{Sc}|%|USD|EUR|GBP|CHF|kr|zł|Kč)|` +
 		`\(\d[\d.,]*[.,]\d+\)|\d[\d.,]*[.,]\d+-|-?\d\d?(,\d\d)+,\d{3}(\.\d+)?)$`)
 	// formattedDate matches 31-Jan-24, Jan 31, 2024, 31. 1. 2024, 2024. 01. 31. and 31/Jan/2024:08:30:00.
-	formattedDate = regexp.MustCompile(`^(` +
+	formattedDate = onFirstUse(`^(` +
 		`\d\d?[-/ ]` + monthName + `[-/ ]\d\d(\d\d)?|` + monthName + ` \d\d?, \d{4}|` +
 		`\d\d?\. \d\d?\. \d{4}|\d{4}\. \d\d?\. \d\d?\.)(,?[ :]\d\d?:\d\d.{0,16})?$`)
 )
@@ -38,9 +44,9 @@ func (t *typist) doubtSpelling(name string, s *shape) {
 	}
 	var what, advice string
 	switch value := trim(s.first[word].value); {
-	case formattedAmount.MatchString(value):
+	case formattedAmount().MatchString(value):
 		what, advice = "amounts", "take out the other characters with replace, and cast the rest"
-	case formattedDate.MatchString(value):
+	case formattedDate().MatchString(value):
 		what, advice = "dates", "give their pattern to read_csv as dateformat or timestampformat"
 	default:
 		return
@@ -63,7 +69,7 @@ func clockPattern(rest string) string {
 	if strings.Contains(clock, ".") {
 		pattern += ".%f"
 	}
-	for _, part := range clockSuffix.FindAllStringSubmatch(after, 2) {
+	for _, part := range clockSuffix().FindAllStringSubmatch(after, 2) {
 		if part[2] != "" {
 			hour, pattern = "%I", pattern+part[1]+"%p"
 		} else {
@@ -73,9 +79,9 @@ func clockPattern(rest string) string {
 	return rest[:1] + hour + pattern
 }
 
-var clockSuffix = regexp.MustCompile(`( ?)(?:([AaPp][Mm])|[-+][\d:]+)`)
+var clockSuffix = onFirstUse(`( ?)(?:([AaPp][Mm])|[-+][\d:]+)`)
 
-var totalLabel = regexp.MustCompile(`(?i)^((grand )?total(s|e|es| général| general)?|sum|summe|` +
+var totalLabel = onFirstUse(`(?i)^((grand )?total(s|e|es| général| general)?|sum|summe|` +
 	`gesamt(summe|ergebnis)?|totaal|totalt|summa|suma|razem|итого|合计|合計):?$`)
 
 // beginsWithTotal reports a row of the batch whose first value is a word such as Total.
@@ -83,7 +89,7 @@ func (p *csvParser) beginsWithTotal(row int) bool {
 	bounds := p.bounds[row*(p.width()+1) : cap(p.bounds)]
 	for at := range p.width() {
 		if value := strings.Trim(p.text[bounds[at]:max(bounds[at+1]-1, bounds[at])], `" `); value != "" {
-			return totalLabel.MatchString(value)
+			return totalLabel().MatchString(value)
 		}
 	}
 	return false
