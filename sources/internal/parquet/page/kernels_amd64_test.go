@@ -2,10 +2,13 @@ package page
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/golang/snappy"
 )
 
 func needKernels(t testing.TB) {
@@ -120,4 +123,57 @@ func FuzzSequences(f *testing.F) {
 	needKernels(f)
 	f.Add(append([]byte{20, 0}, randomBytes(rand.New(rand.NewPCG(1, 2)), 100)...))
 	f.Fuzz(checkSequences)
+}
+
+// checkWords holds both ways of going by words to the slow way, also on blocks that they do not suit.
+func checkWords(t *testing.T, block []byte) {
+	for _, hasRuns := range []bool{false, true} {
+		for _, atEnd := range []bool{false, true} {
+			checkSnappyLoop(t, block, atEnd, func(dst []byte, at, _ int, src []byte) (end, used int) {
+				end, used, _ = snappyByWords(dst, at, src, hasRuns)
+				return end, used
+			})
+		}
+	}
+}
+
+func TestWordsAgreeWithTheSlowWay(t *testing.T) {
+	needKernels(t)
+	random := rand.New(rand.NewPCG(5, 6))
+	for i := range effort(300) {
+		block := randomWords(random, 1+random.IntN(1<<(i%10+8)))
+		if i%4 == 0 {
+			block = randomSnappy(random, 1+random.IntN(10_000), 0xffff)
+		}
+		if i%3 == 0 {
+			block[random.IntN(len(block))] = byte(random.Uint32())
+		}
+		checkWords(t, block)
+	}
+}
+
+func TestNumbersGoByWordsAndTextByMoves(t *testing.T) {
+	needKernels(t)
+	pages := samplePages(20_000)
+	for name, want := range map[string]snappyLoops{
+		"prices": {wordsSuit: true}, "ascending keys": {wordsSuit: true},
+		"repeated keys": {wordsSuit: true, hasRuns: true}, "text": {},
+	} {
+		block := snappy.Encode(nil, pages[name])
+		_, n := binary.Uvarint(block)
+		var got snappyLoops
+		got.run(make([]byte, len(pages[name])), 0, 40_000, block[n:])
+		if got.wordsSuit != want.wordsSuit || got.wordsSuit && got.hasRuns != want.hasRuns {
+			t.Errorf("%s: the loops are set to %+v", name, got)
+		}
+	}
+}
+
+func FuzzWords(f *testing.F) {
+	needKernels(f)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 8 {
+		f.Add(randomWords(random, 3000))
+	}
+	f.Fuzz(checkWords)
 }

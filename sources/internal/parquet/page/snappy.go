@@ -23,6 +23,7 @@ type snappyStream struct {
 	// whole is set once a copy has reached beyond snappyHistory: the page is then
 	// decompressed anew, and nothing of it is dropped.
 	whole bool
+	loops snappyLoops
 }
 
 func (r *Reader) openSnappy() error {
@@ -78,7 +79,7 @@ func (r *Reader) inflateSnappy(goal int) error {
 		if err != nil {
 			return err
 		}
-		end, used := snappyRun(r.out.Bytes, r.end, goal, src)
+		end, used := s.loops.run(r.out.Bytes, r.end, goal, src)
 		if used == 0 {
 			if end, used, err = r.snappyElement(src); err != nil {
 				return err

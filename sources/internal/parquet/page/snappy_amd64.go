@@ -9,11 +9,58 @@ const (
 	windowOutput = (windowBytes/3 + 1) * 64
 )
 
-// snappyRun does what snappyRunGo does, but may stop after a different element.
-func snappyRun(dst []byte, at, goal int, src []byte) (end, used int) {
+// snappyLoops chooses the loop that suits a page. It tries to go by words. Each time that fails,
+// it goes by moves for four times as long as before, so text loses next to nothing by the tries.
+type snappyLoops struct {
+	// byMoves is the output that is left to make by moves, of the stretch that followed the last try.
+	byMoves, stretch int
+	// wordsSuit is set if the last round went well by words. Until then a round is only a short try.
+	wordsSuit, hasRuns bool
+}
+
+// run does what snappyRunGo does, but may stop after a different element.
+func (l *snappyLoops) run(dst []byte, at, goal int, src []byte) (end, used int) {
 	if !hasKernels {
 		return snappyRunGo(dst, at, goal, src)
 	}
+	for at < goal {
+		var n int
+		if l.byMoves > 0 {
+			end, n = snappyByMoves(dst, at, min(goal, at+l.byMoves), src[used:])
+			l.byMoves -= end - at
+		} else {
+			end, n = l.byWords(dst, at, src[used:])
+		}
+		if n == 0 {
+			end, n = snappyRunGo(dst, at, goal, src[used:])
+			return end, used + n
+		}
+		at, used = end, used+n
+	}
+	return at, used
+}
+
+// byWords makes one round, and chooses how to make the next.
+func (l *snappyLoops) byWords(dst []byte, at int, src []byte) (end, used int) {
+	// An odd item costs what going by words saves on so much input.
+	const bytesPerOdd = 40
+	const tryBytes, shortestStretch = 256, 1 << 10
+	if !l.wordsSuit {
+		src = src[:min(len(src), tryBytes+surveyReach)]
+	}
+	end, used, odd := snappyByWords(dst, at, src, l.hasRuns)
+	hadRuns := l.hasRuns
+	l.hasRuns = end-at > used*9/4 // Without runs, a word takes four bytes or more.
+	if l.wordsSuit = odd*bytesPerOdd <= used; l.wordsSuit {
+		l.stretch = 0
+	} else if hadRuns || !l.hasRuns || l.stretch > 0 {
+		l.stretch = max(4*l.stretch, shortestStretch)
+		l.byMoves = l.stretch
+	}
+	return end, used
+}
+
+func snappyByMoves(dst []byte, at, goal int, src []byte) (end, used int) {
 	m := movePool.Get().(*moves)
 	defer movePool.Put(m)
 	for at < goal {

@@ -1,5 +1,6 @@
 #include "go_asm.h"
 #include "textflag.h"
+#include "rows_amd64.h"
 
 // Where a tag is depends on all tags before it. So for each half of a window this works out
 // where the next tag would be if any of its 16 bytes were one, and from that where the
@@ -10,14 +11,6 @@
 // a shuffle gives zero, and the greater of the old place and the new one is right.
 
 #define BIAS 0x70
-#define ROW(n) snappy<>+(32*n)(SB)
-#define HALVES(n, low, high) \
-	DATA snappy<>+(32*n)(SB)/8, $low; \
-	DATA snappy<>+(32*n+8)(SB)/8, $high; \
-	DATA snappy<>+(32*n+16)(SB)/8, $low; \
-	DATA snappy<>+(32*n+24)(SB)/8, $high
-#define WORDS(n, word) HALVES(n, (word*0x0001000100010001), (word*0x0001000100010001))
-#define BYTES(n, byte) WORDS(n, (byte*0x0101))
 
 HALVES(0, 0x7877767574737271, 0x807f7e7d7c7b7a79) // each byte's place, plus one
 HALVES(1, 0x0000808000008080, 0x0000808000008080) // the lanes that do not go on by one tag,
@@ -35,11 +28,11 @@ WORDS(12, 0x8000)
 WORDS(13, 0x0080)
 WORDS(14, const_windowBytes)
 // What turns a lane of Y5 into the place of a literal's bytes in the first window.
-DATA snappy<>+480(SB)/8, $((0x8001-BIAS)*0x0001000100010001)
-DATA snappy<>+488(SB)/8, $((0x8001-BIAS)*0x0001000100010001)
-DATA snappy<>+496(SB)/8, $((0x8011-BIAS)*0x0001000100010001)
-DATA snappy<>+504(SB)/8, $((0x8011-BIAS)*0x0001000100010001)
-GLOBL snappy<>(SB), RODATA|NOPTR, $512
+DATA rows<>+480(SB)/8, $((0x8001-BIAS)*0x0001000100010001)
+DATA rows<>+488(SB)/8, $((0x8001-BIAS)*0x0001000100010001)
+DATA rows<>+496(SB)/8, $((0x8011-BIAS)*0x0001000100010001)
+DATA rows<>+504(SB)/8, $((0x8011-BIAS)*0x0001000100010001)
+GLOBL rows<>(SB), RODATA|NOPTR, $512
 
 #define FOLLOW(table, from, to, spare) VPSHUFB from, table, spare; VPMAXUB spare, from, to
 #define FOLLOW_SOME(table, lanes) VPOR ROW(lanes), Y4, Y0; VPSHUFB Y0, table, Y0; VPMAXUB Y0, Y4, Y4

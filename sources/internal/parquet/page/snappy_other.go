@@ -2,6 +2,8 @@
 
 package page
 
-func snappyRun(dst []byte, at, goal int, src []byte) (end, used int) {
+type snappyLoops struct{}
+
+func (*snappyLoops) run(dst []byte, at, goal int, src []byte) (end, used int) {
 	return snappyRunGo(dst, at, goal, src)
 }

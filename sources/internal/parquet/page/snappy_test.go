@@ -38,12 +38,51 @@ func randomSnappy(random *rand.Rand, size, reach int) []byte {
 			}
 		case kind == 100 || offset > 0xffff:
 			body = binary.LittleEndian.AppendUint32(append(body, byte(length-1)<<2|3), uint32(offset))
-		case length >= 4 && length < 12 && offset < 2048:
-			body = append(body, byte(offset>>8)<<5|byte(length-4)<<2|1, byte(offset))
 		default:
-			body = binary.LittleEndian.AppendUint16(append(body, byte(length-1)<<2|2), uint16(offset))
+			body = appendCopy(body, length, offset)
 		}
 		made += length
+	}
+	return append(binary.AppendUvarint(nil, uint64(made)), body...)
+}
+
+func appendCopy(body []byte, length, offset int) []byte {
+	if length >= 4 && length < 12 && offset < 2048 {
+		return append(body, byte(offset>>8)<<5|byte(length-4)<<2|1, byte(offset))
+	}
+	return binary.LittleEndian.AppendUint16(append(body, byte(length-1)<<2|2), uint16(offset))
+}
+
+// randomWords makes a block like those of 8-byte numbers: a short literal and a copy for each word,
+// with a random share of runs, and of items that are a little off.
+func randomWords(random *rand.Rand, size int) []byte {
+	body, made := []byte{7 << 2, 1, 2, 3, 4, 5, 6, 7, 8}, 8
+	runShare, oddShare := random.IntN(2)*random.IntN(1000), random.IntN(1<<random.IntN(8))
+	for made < size {
+		literal := random.IntN(5)
+		length, offset := 8-literal, 8+random.IntN(min(made-7, 1<<(1+random.IntN(16)), 0xffff-7))
+		if random.IntN(1000) < runShare {
+			length, offset = min(64, length+8*random.IntN(9)), 8
+		}
+		if random.IntN(1000) < oddShare {
+			switch random.IntN(4) {
+			case 0:
+				literal = random.IntN(20)
+			case 1:
+				length = 1 + random.IntN(1<<random.IntN(7))
+			case 2:
+				offset = 1 + random.IntN(8)
+			default:
+				offset = min(made+literal, 0xffff)
+			}
+		}
+		if literal > 0 {
+			body = append(body, byte(literal-1)<<2)
+		}
+		for range literal {
+			body = append(body, byte(random.Uint32()))
+		}
+		body, made = appendCopy(body, length, offset), made+literal+length
 	}
 	return append(binary.AppendUvarint(nil, uint64(made)), body...)
 }
@@ -68,6 +107,7 @@ func TestSnappyAgreesWithLibrary(t *testing.T) {
 	for i := range effort(60) {
 		blocks[fmt.Sprint("random ", i)] = randomSnappy(random, 1+random.IntN(1<<(i%20+1)),
 			[]int{300, 0xffff, 1 << 20}[i%3])
+		blocks[fmt.Sprint("words ", i)] = randomWords(random, 1+random.IntN(1<<(i%12+8)))
 	}
 	for name, block := range blocks {
 		want, err := s2.Decode(nil, block)
@@ -83,32 +123,36 @@ func TestSnappyAgreesWithLibrary(t *testing.T) {
 	}
 }
 
-// checkSnappyRuns holds each fast loop to the slow way, on any bytes and between fences.
 func checkSnappyRuns(t *testing.T, block []byte) {
+	checkSnappyLoop(t, block, true, snappyRunGo)
+	checkSnappyLoop(t, block, true, new(snappyLoops).run)
+	checkSnappyLoop(t, block, false, new(snappyLoops).run)
+}
+
+// checkSnappyLoop holds a fast loop to the slow way, on any bytes and between fences.
+func checkSnappyLoop(t *testing.T, block []byte, atEnd bool, run func([]byte, int, int, []byte) (int, int)) {
 	_, n := binary.Uvarint(block)
 	if n <= 0 {
 		return
 	}
-	for i, run := range []func([]byte, int, int, []byte) (int, int){snappyRunGo, snappyRun, snappyRun} {
-		src, dst, want := fenced(t, len(block)-n, i < 2), fenced(t, 3*len(block)+100, i < 2), []byte(nil)
-		copy(src, block[n:])
-		for rest, at := src, 0; ; {
-			end, used := run(dst, at, len(dst), rest)
-			stop := len(rest) - used
-			var valid bool
-			for len(rest) > stop {
-				if want, rest, valid = slowSnappyStep(want, rest); !valid {
-					t.Fatalf("loop %d took an invalid element", i)
-				}
+	src, dst, want := fenced(t, len(block)-n, atEnd), fenced(t, 3*len(block)+100, atEnd), []byte(nil)
+	copy(src, block[n:])
+	for rest, at := src, 0; ; {
+		end, used := run(dst, at, len(dst), rest)
+		stop := len(rest) - used
+		var valid bool
+		for len(rest) > stop {
+			if want, rest, valid = slowSnappyStep(want, rest); !valid {
+				t.Fatal("the loop took an invalid element")
 			}
-			if len(rest) != stop || end != len(want) || !bytes.Equal(dst[at:end], want[at:]) {
-				t.Fatalf("loop %d gave the wrong bytes between %d and %d", i, at, end)
-			}
-			if want, rest, valid = slowSnappyStep(want, rest); !valid || len(want) > len(dst) {
-				break
-			}
-			at = end + copy(dst[end:], want[end:])
 		}
+		if len(rest) != stop || end != len(want) || !bytes.Equal(dst[at:end], want[at:]) {
+			t.Fatalf("the loop gave the wrong bytes between %d and %d", at, end)
+		}
+		if want, rest, valid = slowSnappyStep(want, rest); !valid || len(want) > len(dst) {
+			return
+		}
+		at = end + copy(dst[end:], want[end:])
 	}
 }
 
@@ -143,8 +187,11 @@ func checkSnappy(t *testing.T, block []byte) {
 
 func TestDamagedSnappy(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
-	for range effort(500) {
+	for i := range effort(800) {
 		block := randomSnappy(random, 1+random.IntN(20_000), 0xffff)
+		if i%2 == 0 {
+			block = randomWords(random, 1+random.IntN(20_000))
+		}
 		at := random.IntN(len(block))
 		if random.IntN(2) == 0 {
 			clear(block[at:min(at+2, len(block))])
@@ -159,6 +206,7 @@ func FuzzSnappy(f *testing.F) {
 	random := rand.New(rand.NewPCG(9, 10))
 	for range 8 {
 		f.Add(randomSnappy(random, 6000, 0xffff))
+		f.Add(randomWords(random, 6000))
 	}
 	f.Fuzz(checkSnappy)
 }
