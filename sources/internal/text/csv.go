@@ -330,8 +330,11 @@ func (p *csvParser) observe(found *tally, rows int, offset int64) {
 	found.left.add(p.left)
 	p.left = leftOut{}
 	if rows > 0 {
-		if found.total = 0; p.width() > 1 && p.beginsWithTotal(rows-1) {
-			found.total = offset + int64(p.startOf(rows-1))
+		const mostBytes = 16 << 10
+		start, end := p.startOf(rows-1), int(p.bounds[:cap(p.bounds)][rows*(p.width()+1)-1])-1
+		found.lastRow, found.lastStart = found.lastRow[:0], offset+int64(start)
+		if end-start <= mostBytes {
+			found.lastRow = append(found.lastRow, p.text[start:end]...)
 		}
 	}
 	for i, name := range p.names {

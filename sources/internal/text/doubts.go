@@ -1,7 +1,6 @@
 package text
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -81,29 +80,32 @@ func clockPattern(rest string) string {
 
 var clockSuffix = onFirstUse(`( ?)(?:([AaPp][Mm])|[-+][\d:]+)`)
 
-var totalLabel = onFirstUse(`(?i)^((grand )?total(s|e|es| général| general)?|sum|summe|` +
-	`gesamt(summe|ergebnis)?|totaal|totalt|summa|suma|razem|итого|合计|合計):?$`)
+var versionName = onFirstUse(`(^|\PL)(?i:version|ver|release)$|\p{Ll}Version$`)
 
-// beginsWithTotal reports a row of the batch whose first value is a word such as Total.
-func (p *csvParser) beginsWithTotal(row int) bool {
-	bounds := p.bounds[row*(p.width()+1) : cap(p.bounds)]
-	for at := range p.width() {
-		if value := strings.Trim(p.text[bounds[at]:max(bounds[at+1]-1, bounds[at])], `" `); value != "" {
-			return totalLabel().MatchString(value)
+// noteMinor takes the one or two digits after a number's point.
+func (e *evidence) noteMinor(digits string) {
+	minor := digits[0] - '0'
+	if len(digits) == 2 {
+		if minor = 10*minor + digits[1] - '0'; minor < 10 {
+			minor = noMinor
 		}
 	}
-	return false
+	e.minors |= 1 << min(minor, noMinor)
 }
 
-// warnOfTotals tells of the first file that ends as a spreadsheet with a row of totals does.
-func (s *Source) warnOfTotals(ctx context.Context, pieces []piece) {
-	for i, p := range pieces {
-		if p.total > 0 && (i+1 == len(pieces) || pieces[i+1].file != p.file) {
-			s.Warn(s.place(ctx, p.file, p.total) + " seems to be a row of totals; it is read like the others, " +
-				"so a sum counts it too unless WHERE leaves it out")
-			return
-		}
+// noMinor stands for decimals such as .05 and .99, which amounts have and versions seldom do.
+const noMinor = 63
+
+// mayBeVersions reports numbers such as 1.9 and 1.10. A program writes amounts either all with two decimals or all
+// without a last zero, so it never mixes .9 with .10. A person may, so .10 must also have a neighbour in the count,
+// or .1 as its twin.
+func (e *evidence) mayBeVersions() bool {
+	const oneDigit, tens = 1<<10 - 1, 1<<10 | 1<<20 | 1<<30
+	const twinned = 1<<1 | 1<<10
+	if e.scale != 2 || e.has(hasMinus|hasComma|hasFloat) || e.minors>>noMinor != 0 || e.minors&oneDigit == 0 {
+		return false
 	}
+	return e.minors&tens&(e.minors<<1|e.minors>>1) != 0 || e.minors&twinned == twinned
 }
 
 // doubtHeader says why the first of some rows may not be their header, or gives "".
@@ -121,16 +123,30 @@ func (o *Options) doubtHeader(rows []row) string {
 	if o.Header.Given || o.Names != nil || o.countTyped(first) > 0 || o.standsOut(rows) {
 		return ""
 	}
+	names := make([]string, len(first.cells))
+	for i, cell := range first.cells {
+		names[i] = withoutNumbers(cell)
+	}
 	for _, r := range rows[1:] {
 		for i, cell := range r.cells[:min(len(r.cells), len(first.cells))] {
-			if cell == first.cells[i] && !isBlank(cell) && (len(r.cells) == 1 || !sameNames(r, first)) {
-				return fmt.Sprintf("has %s both as a name and as a value; if its first row is data, "+
-					"use read_csv with header = false", types.TextValue(cell).Brief())
+			if isBlank(cell) || withoutNumbers(cell) != names[i] || len(r.cells) > 1 && sameNames(r, first) {
+				continue
 			}
+			what := types.TextValue(cell).Brief() + " both as a name and as a value"
+			if cell != first.cells[i] {
+				what = fmt.Sprintf("the name %s above values such as %s",
+					types.TextValue(first.cells[i]).Brief(), types.TextValue(cell).Brief())
+			}
+			return "has " + what + "; if its first row is data, use read_csv with header = false"
 		}
 	}
 	return ""
 }
+
+var digitRun = onFirstUse(`\d+`)
+
+// withoutNumbers makes INV-9 and INV-10 alike.
+func withoutNumbers(cell string) string { return digitRun().ReplaceAllLiteralString(cell, "0") }
 
 func sameNames(a, b row) bool {
 	return slices.EqualFunc(a.cells, b.cells, func(a, b string) bool {

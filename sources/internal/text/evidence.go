@@ -45,6 +45,7 @@ const (
 	pastFloat64 // digits that a DOUBLE would lose
 	longWhole   // a whole number with such digits
 	exactWhole  // one that no program would print for a DOUBLE
+	lastZero    // decimals such as .10, which a number would shorten
 
 	hasClock
 	hasZone
@@ -73,6 +74,8 @@ type evidence struct {
 	signs signs
 	// wholeDigits and scale are the most digits before and after a number's decimal separator.
 	wholeDigits, scale int
+	// minors has a bit for each number of one or two digits that follows a point, as in a version.
+	minors uint64
 	// low and high bound the ranged values: plain integers, and dates as days.
 	low, high, ranged int64
 	bytes             int64
@@ -164,7 +167,7 @@ func (e *evidence) merge(other *evidence) {
 		e.addToRange(other.low)
 		e.addToRange(other.high)
 	}
-	e.signs, e.bytes = e.signs|other.signs, e.bytes+other.bytes
+	e.signs, e.minors, e.bytes = e.signs|other.signs, e.minors|other.minors, e.bytes+other.bytes
 	e.wholeDigits, e.scale = max(e.wholeDigits, other.wholeDigits), max(e.scale, other.scale)
 }
 

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -118,13 +119,43 @@ func (o *Options) countTitles(rows []row) (titles int) {
 	return titles
 }
 
-// hasHeader takes the first row for names, unless it has a number or a date where the rows below have them too.
+// valueForms match text that nobody names a column by: an e-mail address, a URL, a UUID or a hash, an IP address or a
+// version, a phone number, an amount and a date.
+var valueForms = []func() *regexp.Regexp{
+	onFirstUse(`^[^@\s]+@[^@\s]+\.\pL+$`), onFirstUse(`^[a-z][a-z0-9]*://\S+$`),
+	onFirstUse(`^(?i)[0-9a-f]{8}[-0-9a-f]{16,}$`), onFirstUse(`^v?\d+(\.\d+){2,}$`),
+	onFirstUse(`^[+(]?\d+([-) ]+\d+){2,}$`), formattedAmount, formattedDate,
+}
+
+// sharesForm reports whether a cell of the first row has a form of values, as most of those below it do.
+func sharesForm(rows []row, column int) bool {
+	cell := trim(rows[0].cells[column])
+	if !strings.ContainsAny(cell, "@:0123456789") { // Most names need no pattern compiled.
+		return false
+	}
+	return slices.ContainsFunc(valueForms, func(form func() *regexp.Regexp) bool {
+		if !form().MatchString(cell) {
+			return false
+		}
+		lead := 0
+		for _, r := range rows[1:] {
+			if column < len(r.cells) && !isBlank(r.cells[column]) {
+				lead += 2*types.BoolToInt(form().MatchString(trim(r.cells[column]))) - 1
+			}
+		}
+		return lead > 0
+	})
+}
+
+// hasHeader takes the first row for names, unless it has a number, a date or a form of values where the rows below
+// have them too.
 func (o *Options) hasHeader(rows []row) bool {
-	if o.countTyped(rows[0]) == 0 || o.hasYears(rows[0]) || o.standsOut(rows) {
+	if o.hasYears(rows[0]) || o.standsOut(rows) {
 		return true
 	}
 	for i, cell := range rows[0].cells {
-		if own := o.classOf(cell); own.isTyped() && (len(rows) == 1 || own == o.usualClass(rows[1:], i)) {
+		own := o.classOf(cell)
+		if own.isTyped() && (len(rows) == 1 || own == o.usualClass(rows[1:], i)) || own == word && sharesForm(rows, i) {
 			return false
 		}
 	}

@@ -65,6 +65,12 @@ func (e *evidence) addPlainNumber(value string, sign int64) bool {
 	if e.signs, e.scale = e.signs|hasPoint, max(e.scale, scale); scale != 3 || point > 3 || value[0] == '0' {
 		e.signs |= notComma
 	}
+	if scale <= 2 && e.minors>>noMinor == 0 {
+		e.noteMinor(value[point+1:])
+	}
+	if !e.has(lastZero) && scale > 1 && value[len(value)-1] == '0' && value[len(value)-2] != '0' {
+		e.signs |= lastZero
+	}
 	return true
 }
 

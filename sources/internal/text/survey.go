@@ -22,8 +22,9 @@ type piece struct {
 	file             *file
 	start, end, rows int64
 	extract          *extract
-	// total is the offset of its last row if that seems to hold totals, or else 0.
-	total int64
+	// lastRow is the text of its last row of CSV, unless that is very long, and lastStart the offset of that.
+	lastRow   []byte
+	lastStart int64
 }
 
 // leftOut counts the lines that gave no row, where that is worth a warning.

@@ -65,8 +65,7 @@ func (s *Source) newTable(ctx context.Context, found *tally) (*table, error) {
 		t.addConstant(name, types.Text, func(f *file) (types.Value, error) { return types.TextValue(f.path()), nil })
 	}
 	s.warnOf(found.left)
-	s.warnOfTotals(ctx, t.pieces)
-	return t, nil
+	return t, s.warnOfTotals(ctx, t.pieces)
 }
 
 func (t *table) addColumns(ctx context.Context, shapes []*shape) error {

@@ -185,7 +185,22 @@ func (t *typist) inferNumber(name string, s *shape, d *decoder) {
 		t.refuseNumbers(name, s)
 		d.typ = types.Double
 	case sure:
-		d.typ = s.numberType(&t.Options, d.comma)
+		if d.typ = s.numberType(&t.Options, d.comma); t.Options.Format == CSV && s.has(lastZero) {
+			t.doubtVersions(name, s, d)
+		}
+	}
+}
+
+// doubtVersions keeps 1.10 apart from 1.1 in a column that is named for versions. In any other it only warns, since
+// amounts can be typed in the same way.
+func (t *typist) doubtVersions(name string, s *shape, d *decoder) {
+	if versionName().MatchString(name) {
+		d.typ = types.Text
+	} else if s.mayBeVersions() {
+		t.doubt(name, d.typ, func() string {
+			return "its values are numbers, in which 1.10 is 1.1; if they are versions or sections, use read_csv " +
+				"with types = {" + types.TextValue(name).Brief() + ": 'TEXT'}"
+		})
 	}
 }
 
