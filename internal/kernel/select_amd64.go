@@ -28,7 +28,7 @@ func selectRangeAVX2(values *int64, n int, low int64, span uint64, out *int32, l
 
 //go:noescape
 func selectInBitmapAVX2(
-	keys *int64, n int, base int64, span uint64, bitmap *uint64, out *int32, lists *[256][8]byte,
+	keys *int64, n int, base int64, span uint64, bitmap *uint64, out *int32, lists *[256][8]byte, lastStart int,
 ) (kept int)
 
 //go:noescape
@@ -50,7 +50,24 @@ func selectInBitmapStart(keys []int64, base int64, span uint64, bitmap []uint64,
 	if done = len(keys) &^ 63; done == 0 || span > math.MaxUint32 || !cpu.X86.HasAVX2 {
 		return 0, 0
 	}
-	return done, selectInBitmapAVX2(&keys[0], done, base, span, &bitmap[:span>>6+1][0], &out[:done][0], &setBits)
+	// Eight 32-bit words of the bitmap are loaded at once, if they start no later than this one.
+	lastStart := -1
+	if risesSlowly(keys[:done]) {
+		lastStart = int(span>>5) - 7
+	}
+	words := bitmap[:span>>6+1]
+	return done, selectInBitmapAVX2(&keys[0], done, base, span, &words[0], &out[:done][0], &setBits, lastStart)
+}
+
+// risesSlowly guesses from a few places whether eight keys in a row most often lie a little above the first.
+func risesSlowly(keys []int64) bool {
+	const places, reach = 8, 128
+	for at := 0; at < len(keys); at += len(keys) / places {
+		if uint64(keys[at+3]-keys[at]) > reach || uint64(keys[at+7]-keys[at+3]) > reach {
+			return false
+		}
+	}
+	return true
 }
 
 func selectLessStart(a, b []int64, want bool, out []int32) (done, kept int) {

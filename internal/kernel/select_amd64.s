@@ -66,8 +66,8 @@ loop:
 	FETCH(lane, Y4) \
 	VPBLENDD $(1<<lane), Y4, Y5, Y5
 
-// func selectInBitmapAVX2(keys *int64, n int, base int64, span uint64, bitmap *uint64, out *int32, lists *[256][8]byte) (kept int)
-TEXT ·selectInBitmapAVX2(SB), NOSPLIT, $32-64
+// func selectInBitmapAVX2(keys *int64, n int, base int64, span uint64, bitmap *uint64, out *int32, lists *[256][8]byte, lastStart int) (kept int)
+TEXT ·selectInBitmapAVX2(SB), NOSPLIT, $32-72
 	MOVQ         keys+0(FP), SI
 	MOVQ         n+8(FP), CX
 	VPBROADCASTQ base+16(FP), Y8
@@ -80,6 +80,8 @@ TEXT ·selectInBitmapAVX2(SB), NOSPLIT, $32-64
 	BEGIN
 	VPSRLD       $27, Y11, Y13
 	VPXOR        Y14, Y14, Y14
+	VPSLLD       $3, Y11, Y7
+	MOVQ         lastStart+56(FP), R11
 
 	// R9 collects the bits of 64 rows before any is listed. Where loads may not pass
 	// stores, each fetch would else wait for the count of the one before.
@@ -101,8 +103,21 @@ test:
 	VPMINUD  Y9, Y2, Y2
 	VPERMQ   $0xd8, Y2, Y2
 
-	// Fetch the 32 bits around it, and move it to the sign.
-	VPSRLD     $5, Y2, Y3
+	// Fetch the 32 bits around it, and move it to the sign. For ascending keys, one load most often has them all.
+	VPSRLD       $5, Y2, Y3
+	TESTQ        R11, R11
+	JMI          apart
+	VPBROADCASTD X3, Y4
+	VPSUBD       Y4, Y3, Y4
+	VPTEST       Y7, Y4
+	JNZ          apart
+	VMOVD        X3, DX
+	CMPQ         DX, R11
+	JGT          apart
+	VPERMD       (BX)(DX*4), Y4, Y5
+	JMP          fetched
+
+apart:
 	VMOVDQU    Y3, (SP)
 	FETCH(0, Y5)
 	FETCH_LANE(1)
@@ -112,6 +127,8 @@ test:
 	FETCH_LANE(5)
 	FETCH_LANE(6)
 	FETCH_LANE(7)
+
+fetched:
 	VPANDN     Y13, Y2, Y2
 	VPSLLVD    Y2, Y5, Y5
 	VMOVMSKPS  Y5, DX
@@ -140,7 +157,7 @@ next:
 	SUBQ $64, CX
 	JG   block
 	VZEROUPPER
-	MOVQ AX, kept+56(FP)
+	MOVQ AX, kept+64(FP)
 	RET
 
 // func selectLessAVX2(a, b *int64, n int, flip int, out *int32, lists *[256][8]byte) (kept int)

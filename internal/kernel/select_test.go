@@ -24,6 +24,7 @@ func FuzzSelect(f *testing.F) {
 	for seed, low := range []int64{0, -70, 1<<63 - 20, -1 << 63, 1 << 32} {
 		for _, span := range []uint64{0, 31, 64, 1000, 1 << 63, 1<<64 - 1} {
 			f.Add(uint64(seed), low, span, uint8(67+47*seed))
+			f.Add(uint64(seed+5), low, span, uint8(255-47*seed))
 		}
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, low int64, span uint64, n uint8) {
@@ -32,6 +33,13 @@ func FuzzSelect(f *testing.F) {
 		for i := range values {
 			near := []uint64{0, span, bits, bits / 2, 1 << 32, 1 << 31, 1 << 63, random.Uint64()}
 			values[i] = low + int64(near[random.IntN(len(near))]) + random.Int64N(9) - 4
+			if seed >= 5 && seed%16 < 10 && i > 0 { // Ascending from below the range, and mostly by small steps.
+				values[0] = low - 20
+				values[i] = values[i-1] + random.Int64N(1+int64(bits)/100)
+				if i%8 == 6 && random.IntN(4) == 0 {
+					values[i-1] += random.Int64N(600) - 300
+				}
+			}
 		}
 		want := selectWhere(values, func(value int64) bool { return uint64(value-low) <= span })
 		if got := out[:SelectRange(values, low, span, out)]; !slices.Equal(got, want) {
@@ -112,13 +120,18 @@ func BenchmarkSelect(b *testing.B) {
 		bitmap[values[i]/64] |= uint64(i&1) << (values[i] % 64)
 	}
 	hashes := Hash([]*vector.Vector{{Layout: types.LayoutInt64, I64: values}}, rows, nil)
+	sorted := slices.Sorted(slices.Values(values))
+	for i := range sorted {
+		sorted[i] /= 64
+	}
 	for name, run := range map[string]func(){
-		"range":       func() { SelectRange(values, 0, span/2, out) },
-		"less":        func() { SelectLess(values, others, true, out) },
-		"flags":       func() { SelectFlags(flags, true, out) },
-		"range among": func() { SelectRangeAmong(values, 0, span/2, all, out) },
-		"bloom":       func() { selectInBloom(hashes, bitmap[:2048], out) },
-		"bitmap":      func() { SelectInBitmap(values, 0, span, bitmap, out) },
+		"bitmap, ascending": func() { SelectInBitmap(sorted, 0, span, bitmap, out) },
+		"range":             func() { SelectRange(values, 0, span/2, out) },
+		"less":              func() { SelectLess(values, others, true, out) },
+		"flags":             func() { SelectFlags(flags, true, out) },
+		"range among":       func() { SelectRangeAmong(values, 0, span/2, all, out) },
+		"bloom":             func() { selectInBloom(hashes, bitmap[:2048], out) },
+		"bitmap":            func() { SelectInBitmap(values, 0, span, bitmap, out) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(rows)
