@@ -115,7 +115,9 @@ func scatter[T any](to []T, rows []int32, from []T, places []int32) {
 }
 
 func setValid(v *vector.Vector, rows []int32) {
-	if v.Valid != nil {
+	if len(rows) == v.Len() {
+		v.Valid = nil
+	} else if v.Valid != nil {
 		for _, row := range rows {
 			v.Valid[row>>6] |= 1 << (row & 63)
 		}

@@ -3,9 +3,11 @@ package function
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/daftui/daftui/internal/kernel"
 	"github.com/daftui/daftui/internal/types"
+	"github.com/daftui/daftui/internal/vector"
 )
 
 // RankedName is the name of the functions that Ranked makes.
@@ -33,22 +35,67 @@ func Ranked(args []types.Type, directions []Direction) *Bound {
 	if len(directions) > 0 {
 		traits.FirstDirection = directions[0]
 	}
-	return &Bound{Name: RankedName, Traits: traits, Params: args, Result: blob, NewKernel: each(pack)}
+	usual := func(c *Call) bool { return len(directions) == 1 && c.packByNumber(directions[0]) }
+	return &Bound{Name: RankedName, Traits: traits, Params: args, Result: blob, NewKernel: quickly(usual, each(pack))}
+}
+
+// packByNumber packs a whole batch in one piece, if the key is a word, the value is a word or text, and none is NULL.
+func (c *Call) packByNumber(direction Direction) bool {
+	const before, after = 1 + 8 + 1, 4 // The key and two markers; the value's size.
+	value, key, out := c.Args[0], c.Args[1], c.Out.Str
+	isWord := func(a Arg) bool { return a.Layout == types.LayoutInt64 || a.Layout == types.LayoutFloat64 }
+	isFull := func(a Arg) bool { return !a.Constant && kernel.CountNulls(a.Vector) == 0 }
+	isText := value.Layout == types.LayoutString
+	if !isWord(key) || !isWord(value) && !isText || !isFull(key) || !isFull(value) || c.Out.Valid != nil {
+		return false
+	}
+	size := len(out) * (before + after + 8*types.BoolToInt(!isText))
+	for i := 0; isText && i < len(out); i++ {
+		size += len(value.Str[i])
+	}
+	if c.Text.made+size > c.Text.Room {
+		return false
+	}
+	rest, flip := slices.Grow(c.buffer(), size)[:size], -uint64(types.BoolToInt(direction.Descending))
+	c.keep(rest)
+	for row := range out {
+		front, end := (*[before]byte)(rest), before+8
+		front[0], front[before-1] = 1, 1
+		binary.BigEndian.PutUint64(front[1:], sortingWord(key.Vector, row)^flip)
+		switch {
+		case isText:
+			end = before + copy(rest[before:], value.Str[row])
+		case value.Layout == types.LayoutInt64:
+			binary.LittleEndian.PutUint64(rest[before:], uint64(value.I64[row]))
+		default:
+			binary.LittleEndian.PutUint64(rest[before:], math.Float64bits(value.F64[row]))
+		}
+		binary.LittleEndian.PutUint32(rest[end:], uint32(end-before+1))
+		out[row], rest = stringOf(rest[:end+after]), rest[end+after:]
+	}
+	return true
+}
+
+const signBit = 1 << 63
+
+// sortingWord sorts, unsigned, as an integer or a double does.
+func sortingWord(v *vector.Vector, row int) uint64 {
+	if v.Layout == types.LayoutInt64 {
+		return uint64(v.I64[row]) ^ signBit
+	}
+	key := kernel.FloatKey(v.F64[row])
+	return key ^ (uint64(int64(key)>>63) | signBit)
 }
 
 func (c *Call) appendSortKey(out []byte, arg int, direction Direction) []byte {
-	const signBit = 1 << 63
 	if c.isNull(arg) {
 		return append(out, byte(2*types.BoolToInt(!direction.NullsFirst)))
 	}
 	out = append(out, 1)
 	a, row, flip := c.Args[arg], c.row&c.Args[arg].mask(), -uint64(types.BoolToInt(direction.Descending))
 	switch a.Layout {
-	case types.LayoutInt64:
-		return binary.BigEndian.AppendUint64(out, uint64(a.I64[row])^signBit^flip)
-	case types.LayoutFloat64:
-		key := kernel.FloatKey(a.F64[row])
-		return binary.BigEndian.AppendUint64(out, key^(uint64(int64(key)>>63)|signBit)^flip)
+	case types.LayoutInt64, types.LayoutFloat64:
+		return binary.BigEndian.AppendUint64(out, sortingWord(a.Vector, row)^flip)
 	case types.LayoutInt128:
 		v := a.I128[row]
 		if a.Type == interval {

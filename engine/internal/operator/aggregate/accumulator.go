@@ -17,25 +17,24 @@ func newAccumulator(account *memory.Account, s state) accumulator {
 	switch {
 	case s.kind == countState || s.kind == totalState:
 		return &counter{column[int64]{account: account}, s.kind == totalState}
+	case (s.kind == momentsState || s.kind == mergedMomentsState) && len(s.columns()) == singleMomentColumns:
+		return &spreadSums{column[spread]{account: account}}
 	case s.kind == momentsState || s.kind == mergedMomentsState:
 		return &momentSums{column[moments]{account: account}}
 	case s.kind == compensatedState:
 		return &compensatedSums{newNullable[compensated](account)}
 	case s.kind == sketchState || s.kind == mergedSketchState:
-		texts := textChoice{column: column[keptText]{account: account}, arena: operator.Arena{Account: account}}
-		return &sketches{textChoice: texts, merges: s.kind == mergedSketchState}
+		return &sketches{texts: newTexts(account), merges: s.kind == mergedSketchState}
 	case s.kind == sumState && layout == types.LayoutFloat64:
 		return &floatSum{newNullable[float64](account)}
 	case s.kind == sumState && s.input != types.Interval:
 		return &exactSum{newNullable[types.Int128](account)}
+	case s.kind == collectionState:
+		return &collection{newTexts(account)}
+	case layout == types.LayoutString && s.kind == anyState:
+		return &firstText{newTexts(account)}
 	case layout == types.LayoutString:
-		texts := textChoice{
-			column: column[keptText]{account: account}, kind: s.kind, arena: operator.Arena{Account: account},
-		}
-		if s.kind == collectionState {
-			return &collection{texts}
-		}
-		return &texts
+		return newTextExtreme(account, s.kind == maxState)
 	case layout == types.LayoutInt64 && (s.kind == minState || s.kind == maxState):
 		return &integerExtreme{newNullable[int64](account), s.kind == maxState}
 	}

@@ -3,7 +3,6 @@ package aggregate
 import (
 	"math"
 
-	"github.com/daftui/daftui/engine/internal/operator"
 	"github.com/daftui/daftui/internal/memory"
 	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/internal/vector"
@@ -151,53 +150,4 @@ func (f *folded[T]) emit(out []*vector.Vector, first, n int) {
 			out[0].SetNull(i)
 		}
 	}
-}
-
-// textChoice is min, max or any_value of text.
-type textChoice struct {
-	column[keptText]
-	kind  stateKind
-	arena operator.Arena
-}
-
-// keptText is overwritten in place while the new text fits. It is nil until the group has a value.
-type keptText []byte
-
-func (c *textChoice) add(rows *assignment, inputs []*vector.Vector) (err error) {
-	input := inputs[0]
-	for row, id := range rows.ids {
-		kept, text := c.values[id], input.Str[row]
-		better := kept == nil || (c.kind == minState && text < operator.Text(kept)) ||
-			(c.kind == maxState && text > operator.Text(kept))
-		if !better || input.IsNull(row) {
-			continue
-		}
-		if kept == nil || len(text) > cap(kept) {
-			if kept, err = c.arena.Take(max(1, len(text), 2*cap(kept))); err != nil {
-				return err
-			}
-		}
-		c.values[id] = append(kept[:0], text...)
-	}
-	return nil
-}
-
-func (c *textChoice) emit(out []*vector.Vector, first, n int) {
-	for i, kept := range c.values[first : first+n] {
-		if out[0].Str[i] = operator.Text(kept); kept == nil {
-			out[0].SetNull(i)
-		}
-	}
-}
-
-func (c *textChoice) bytesAt(capacity int) int64 { return c.column.bytesAt(capacity) + c.arena.Bytes() }
-
-func (c *textChoice) clear(n int) {
-	c.column.clear(n)
-	c.arena.Free()
-}
-
-func (c *textChoice) free() {
-	c.column.free()
-	c.arena.Free()
 }

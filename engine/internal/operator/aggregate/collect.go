@@ -6,7 +6,7 @@ import (
 
 // collection joins a group's byte strings, of which none is empty. A group that outgrows its room moves to one twice
 // as large, so the room that it has left behind is less than what it holds.
-type collection struct{ textChoice }
+type collection struct{ texts }
 
 func (c *collection) add(rows *assignment, inputs []*vector.Vector) error {
 	for row, more := range inputs[0].Str[:len(rows.ids)] {

@@ -42,10 +42,7 @@ func (r result) compute(states []*vector.Vector, out *vector.Vector, n int) (*ve
 		return out, nil
 	case r.statistic != nil:
 		out.Reset(r.output, n)
-		columns := states[r.columns[0]:][:len(r.columns)]
-		for i := range n {
-			out.Set(i, r.statistic(momentsAt(columns, i)))
-		}
+		r.statistic.finish(states[r.columns[0]:][:len(r.columns)], out)
 		return out, nil
 	case r.accumulator == function.AccumulatesSum && r.output == types.BigInt:
 		out.Reset(r.output, n)

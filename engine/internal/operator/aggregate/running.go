@@ -27,9 +27,8 @@ func (r *Running) Count() int64 { return r.count }
 
 // Folder computes an aggregate a row at a time.
 type Folder struct {
-	accumulator function.Accumulator
-	// statistic finishes an aggregate that accumulates moments.
-	statistic     func(moments) types.Value
+	accumulator   function.Accumulator
+	statistic     statistic
 	kind          stateKind
 	input, output types.Type
 	// exact says that the aggregate is a sum, a min or a max that is kept as one wide integer.
@@ -235,7 +234,10 @@ func (f *Folder) Result(r *Running) (types.Value, error) {
 	case f.kind == countState:
 		return types.IntValue(r.count), nil
 	case f.kind == momentsState:
-		return f.statistic(r.moments), nil
+		if value, defined := f.statistic(&r.moments); defined {
+			return types.DoubleValue(value), nil
+		}
+		return types.NullOf(types.Double), nil
 	case f.kind == compensatedState:
 		sum := compensated{r.meanX, r.meanY}.total()
 		if math.IsNaN(sum) {

@@ -25,7 +25,7 @@ const (
 
 // sketches has one for each group. It takes in values, or if it merges, other sketches.
 type sketches struct {
-	textChoice
+	texts
 	merges bool
 	hashes []uint64
 }

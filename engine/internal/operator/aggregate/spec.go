@@ -103,10 +103,9 @@ func (s state) merger(first int) state {
 type result struct {
 	accumulator function.Accumulator
 	compensated bool
-	// statistic finishes an aggregate that accumulates moments.
-	statistic func(moments) types.Value
-	output    types.Type
-	columns   []int
+	statistic   statistic
+	output      types.Type
+	columns     []int
 }
 
 // Spec describes an aggregation, for both of its steps.
