@@ -30,10 +30,13 @@ type digester struct {
 	sum    uint64
 	floats []record.FloatDigest
 	rows   []uint64
+	// count is the rows so far.
+	count   uint64
+	columns []sequence
 }
 
 func newDigester(schema *arrow.Schema) *digester {
-	d := &digester{}
+	d := &digester{columns: make([]sequence, schema.NumFields())}
 	for _, field := range schema.Fields() {
 		d.floats = append(d.floats, make([]record.FloatDigest, countFloats(field.Type))...)
 	}
@@ -48,12 +51,15 @@ func (d *digester) digest() *record.Digest {
 func (d *digester) add(batch arrow.Record) {
 	d.rows = slices.Grow(d.rows[:0], int(batch.NumRows()))[:batch.NumRows()]
 	clear(d.rows)
-	for _, column := range batch.Columns() {
-		hash := hasher(column)
+	for c, column := range batch.Columns() {
+		hash, s := hasher(column), &d.columns[c]
 		for i, row := range d.rows {
-			d.rows[i] = mix(row, hash(i))
+			value := hash(i)
+			d.rows[i], s.hash = mix(row, value), mix(s.hash, value)
 		}
+		s.addFloats(column, d.count)
 	}
+	d.count += uint64(len(d.rows))
 	for _, row := range d.rows {
 		d.sum += row
 	}

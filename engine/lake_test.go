@@ -58,6 +58,9 @@ func TestTablesGiveTheRowsThatTheirWritersRead(t *testing.T) {
 					if got != want || !slices.Equal(run.Columns, wanted.Columns) {
 						t.Fatalf("got %v\n%s\nwant %v\n%s", run.Columns, got, wanted.Columns, want)
 					}
+					if scan := scanOf(run); scan != nil && scan.Version == "" && *run.Rows > 0 {
+						t.Error("the record names no version")
+					}
 					expectSameRows(t, e, open(t, "got=s3://lake/"+source), "FROM got")
 					if strings.HasPrefix(name, "skips_") {
 						checkSkipping(t, e, run.Columns)

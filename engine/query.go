@@ -159,8 +159,9 @@ type Result struct {
 	digester   func() *digester
 	ended      error
 
-	mu     sync.Mutex
-	digest *record.Digest
+	mu          sync.Mutex
+	digest      *record.Digest
+	orderHashes [][]string
 }
 
 // Schema describes the rows. On the local engine each field has its SQL type
@@ -183,7 +184,7 @@ func (r *Result) Next() (arrow.Record, error) {
 	case io.EOF: //nolint:errorlint // A wrapped io.EOF is a source that was cut short.
 		if r.digester != nil {
 			r.mu.Lock()
-			r.digest = r.digester().digest()
+			r.digest, r.orderHashes = r.digester().digest(), r.digester().orderHashes()
 			r.mu.Unlock()
 		}
 		r.ended = io.EOF
@@ -215,7 +216,12 @@ func (r *Result) Record() *record.Run {
 	maskCredentials(run)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	run.Digest = r.digest.Clone()
+	if run.Digest = r.digest.Clone(); r.digest != nil {
+		run.SortedBy = sortKeys(run, r.handle.Schema())
+	}
+	for _, hashes := range r.orderHashes {
+		run.OrderHashes = append(run.OrderHashes, slices.Clone(hashes))
+	}
 	return run
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/daftui/daftui/internal/expr"
 	"github.com/daftui/daftui/internal/origin"
+	"github.com/daftui/daftui/planner/catalog"
 	"github.com/daftui/daftui/planner/logical"
 	"github.com/daftui/daftui/stages/record"
 )
@@ -151,6 +152,9 @@ func describeRounds(n *Recursive, operator *record.Operator) {
 
 func describeScan(n *Scan) *record.Scan {
 	scan := &record.Scan{Table: n.Table.Name(), Format: n.Table.Format()}
+	if table, is := n.Table.(catalog.Versioned); is {
+		scan.Version = table.Version()
+	}
 	if rows := n.Table.Rows(); rows.Exact {
 		scan.TableRows = &rows.Rows
 	}

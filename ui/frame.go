@@ -40,6 +40,9 @@ func (m *model) header() []text.Line {
 		sources = append(sources, record.Source{Path: path})
 	}
 	about := text.Dotted(text.Bold.Text(m.query.Label), text.Plain.Text(view.Sources(sources)), text.Change.Text(mode))
+	if run != nil {
+		about = text.Dotted(about, text.Dim.Text(run.VersionList()))
+	}
 	tabs, status := m.tabs(), m.status(run)
 	var totals []text.Line
 	if run != nil {

@@ -91,6 +91,32 @@ func waitForRows(t *testing.T, dir string) {
 	t.Fatal("no rows were written")
 }
 
+func TestAnInterruptedTuningPrintsWhatItHas(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "t.csv"), []byte("n\n1\n2\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	command := exec.CommandContext(t.Context(), "daftui", "tune", "t.csv", "-q", "SELECT sum(n) FROM t",
+		"--keep", "kept", "--repeat", "1000", "--budget", "1h")
+	var report strings.Builder
+	command.Dir, command.Stdout = dir, &report
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+		if copies, _ := filepath.Glob(filepath.Join(dir, "kept", "t_*", "t.parquet")); len(copies) > 0 {
+			break
+		}
+	}
+	if err := command.Process.Signal(syscall.SIGINT); err != nil {
+		t.Fatal(err)
+	}
+	if _ = command.Wait(); command.ProcessState.ExitCode() != exitInterrupted ||
+		!strings.Contains(report.String(), "incomplete") || !strings.Contains(report.String(), "as it is") {
+		t.Errorf("it ended with %v, and printed %q", command.ProcessState, &report)
+	}
+}
+
 func TestWaitingForStdinCanBeInterrupted(t *testing.T) {
 	command := exec.CommandContext(t.Context(), "daftui", "run", "-f", "-")
 	var complaints strings.Builder

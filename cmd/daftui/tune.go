@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -106,27 +107,31 @@ func (a *app) tune(ctx context.Context, flags *tuneFlags, sources []string) erro
 	scratch := &safefile.Scratch{Parent: cmp.Or(flags.keep, flags.settings.SpillDir, machine.SpillDir())}
 	defer scratch.Remove()
 	var shown int64
+	var latest atomic.Pointer[ui.Tuning]
 	tuner := workbench.Tuner{
 		Engine: s.Engine, Sources: sources, Query: s.query, QueryArgs: flags.queryArgs(),
 		Budget: flags.budget, Repeat: flags.repeat, Scope: ui.TuneScope{Kinds: flags.only},
 		Scratch: scratch, Keep: flags.keep,
 		Progress: func(t ui.Tuning) {
+			latest.Store(&t)
 			done, total := t.Progress()
 			shown = max(shown, done)
 			a.messages.Progress(t.Trying, shown, total)
 		},
 	}
-	return interruptibly(ctx, func() error {
+	tuning, err := workbench.Interruptible(ctx, func() (*ui.Tuning, error) {
 		a.messages.Progress("the query as it is", 0, 1)
-		tuning, err := tuner.Run(ctx)
-		if err != nil {
-			return err
-		}
-		scratch.Remove() // The reader of stdout may take its time.
+		return tuner.Run(ctx)
+	})
+	if tuning = cmp.Or(tuning, latest.Load()); tuning == nil {
+		return err
+	}
+	scratch.Remove() // The reader of stdout may take its time.
+	return cmp.Or(interruptibly(ctx, func() error {
 		a.messages.ClearProgress()
 		a.warn(tuning.Baseline.Run.Warnings...)
 		return a.writeTuning(tuning.Tuning, flags.format)
-	})
+	}), err)
 }
 
 // prepareKeep fails now, and not after the first copy is made, if copies cannot be kept in a folder.

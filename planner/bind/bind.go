@@ -76,8 +76,16 @@ func (b *binder) plan(query *syntax.Query) (*logical.Plan, error) {
 	if result.order.sorted && !result.order.applied {
 		result.node = sortedBy(at, result.node, result.order.keys)
 	}
+	collations := build.Map(result.columns, func(c expr.Column) string {
+		if collation := b.typer.Declared(c).Collation; collation != dialect.Binary && c.Type == types.Text {
+			return collation
+		}
+		return ""
+	})
 	result = b.projected(at, result, build.Map(result.columns, b.typer.Shown))
-	return &logical.Plan{Root: result.node, Output: result.columns, IDs: b.ids}, nil
+	return &logical.Plan{
+		Root: result.node, Output: result.columns, IDs: b.ids, Collations: collations, SortedBy: b.sortedBy,
+	}, nil
 }
 
 // castsToMoment reports whether a query casts to a date or a time.
@@ -113,6 +121,8 @@ type binder struct {
 	recursing int
 	// depth counts the queries that are being bound, and nesting those of them that stand in expressions.
 	depth, nesting int
+	// sortedBy is the plan's.
+	sortedBy []int
 	// collation is the one that COLLATE names in the expression being bound, as far as it has been read.
 	collation string
 	// joining has the select list whose FROM clause is being bound.

@@ -47,6 +47,19 @@ func (s *scope) orderBy(keys []*syntax.SortKey, list *targets) (order []build.Or
 	return order
 }
 
+// noteOrder keeps which of the result's columns the outermost ORDER BY sorts by.
+func (b *binder) noteOrder(order []build.Ordering, list *targets) {
+	if b.depth > 1 || b.Failed() {
+		return
+	}
+	for _, key := range order {
+		at := slices.IndexFunc(list.all, func(t target) bool { return expr.Equal(t.value, key.Value) })
+		if b.sortedBy = append(b.sortedBy, at+1); at < 0 {
+			return
+		}
+	}
+}
+
 // outputOrExpression binds a key of ORDER BY, DISTINCT ON or GROUP BY, which may refer to a select item.
 func (s *scope) outputOrExpression(n syntax.Expr, clause string, list *targets) *expr.Expr {
 	literal, isLiteral := n.(*syntax.Literal)
@@ -117,6 +130,7 @@ func (b *binder) sortedByOutput(n *syntax.Query, r relation, outer *scope) relat
 	if b.Failed() {
 		return noRelation()
 	}
+	b.noteOrder(order, list)
 	joiner, at := b.subqueries.JoinTo(r.node), b.at(n.Place)
 	order = joiner.Rewriter().Orderings(order)
 	p := at.Extend(joiner.Plan())

@@ -60,6 +60,7 @@ func (b *binder) selectFrom(query *syntax.Query, n *syntax.Select, from source, 
 	k.qualify = s.clause(n.Qualify, "QUALIFY")
 	s.admitsSets = true
 	k.order = s.orderBy(query.OrderBy, k.targets)
+	b.noteOrder(k.order, k.targets)
 	for _, key := range n.DistinctOn {
 		value := s.outputOrExpression(key, "DISTINCT ON", k.targets)
 		k.distinctOn = append(k.distinctOn, s.typer.Key(key.Span().At, value))

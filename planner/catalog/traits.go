@@ -52,3 +52,6 @@ func (t Traits) Searches(field int) bool {
 	}
 	return false
 }
+
+// Versioned is a table that has a log. Version names the state that is read, or is empty.
+type Versioned interface{ Version() string }

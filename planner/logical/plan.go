@@ -19,6 +19,10 @@ type Plan struct {
 	// column of Root, and one may appear twice.
 	Output []expr.Column
 	IDs    *IDs
+	// Collations has that of each column of Output, or "" where it compares by bytes.
+	Collations []string
+	// SortedBy is as in a run record.
+	SortedBy []int
 }
 
 // IDs hands out the ids of one query.

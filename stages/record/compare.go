@@ -35,6 +35,11 @@ func CompareAmong(comparisons int, baseline, candidate []*Run) *Comparison {
 			c.Rows = Differ
 		}
 	}
+	if c.Rows == Agree {
+		if c.Order = SameOrder(a, b); c.Order == Differ {
+			c.Rows = Differ
+		}
+	}
 	c.Settings = settingChanges(a, b)
 	c.SQL, c.CTEs = alignSQL(a.SQL, b.SQL), alignCTEs(a, b)
 	c.Plan = alignPlans(a, b)
@@ -80,6 +85,7 @@ func settingChanges(a, b *Run) []SettingChange {
 	all := []SettingChange{
 		{SettingSQL, strings.Join(strings.Fields(a.SQL), " "), strings.Join(strings.Fields(b.SQL), " ")},
 		{"sources", sourcePaths(a), sourcePaths(b)},
+		{"versions", a.VersionList(), b.VersionList()},
 		{"parameters", a.ParameterList(), b.ParameterList()},
 		{"engine", a.Engine, b.Engine},
 		{"dialect", cmp.Or(a.Dialect, DialectPostgres), cmp.Or(b.Dialect, DialectPostgres)},
@@ -112,6 +118,20 @@ func (r *Run) ParameterList() string {
 		list = append(list, name+"="+r.Parameters[name])
 	}
 	return strings.Join(list, ", ")
+}
+
+// VersionList gives the versions of the Delta and Iceberg tables that the run scans, on one line: "orders@12".
+func (r *Run) VersionList() string {
+	var list []string
+	for _, stage := range slices.Concat(r.Stages, r.InitialStages) {
+		stage.Root.Walk(func(o *Operator) {
+			if o.Scan != nil && o.Scan.Version != "" {
+				list = append(list, o.Scan.Table+"@"+o.Scan.Version)
+			}
+		})
+	}
+	slices.Sort(list)
+	return strings.Join(slices.Compact(list), ", ")
 }
 
 func sourcePaths(run *Run) string {

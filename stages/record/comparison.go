@@ -24,7 +24,9 @@ type Comparison struct {
 	// CutOffSeconds is set if the candidate was stopped for taking longer than this. It is then Slower.
 	CutOffSeconds *float64  `json:"cut_off_seconds,omitempty"`
 	Rows          Agreement `json:"rows"`
-	// Difference is set where both sides were run, and their rows differ.
+	// Order is set where both sides have the same rows, and the baseline sorts them. If it is Differ, so is Rows.
+	Order Agreement `json:"order,omitempty"`
+	// Difference is set where both sides were run, and their rows differ in more than their order.
 	Difference *Difference `json:"difference,omitempty"`
 
 	// Settings lists what was set differently, the SQL and the sources included.

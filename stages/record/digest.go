@@ -115,3 +115,36 @@ func SameRows(a, b *Run) Agreement {
 func shareCell(one, other []string) bool {
 	return slices.ContainsFunc(one, func(hash string) bool { return slices.Contains(other, hash) })
 }
+
+// SameOrder says whether b has the rows of a in an order that a's ORDER BY allows. It gives "" unless the rows agree,
+// and a has an ORDER BY, several rows and the hashes of their order.
+//
+// Rows that tie may come in any order, but the values of a sort key then still come in the same one. So the order
+// differs if that of a key does, and agrees if that of all keys does. A key that the result lacks hides the ties,
+// and so does one that is a float, whose last digits vary. Only the very same order then agrees.
+func SameOrder(a, b *Run) Agreement {
+	if len(a.SortedBy) == 0 || len(a.OrderHashes) == 0 || SameRows(a, b) != Agree {
+		return ""
+	}
+	if len(a.OrderHashes) != len(b.OrderHashes) {
+		return Unchecked
+	}
+	keysAgree := true
+	for i, number := range a.SortedBy {
+		if keysAgree = number >= 1 && number <= len(a.OrderHashes); !keysAgree {
+			break
+		}
+		hashes := a.OrderHashes[number-1]
+		if !shareCell(hashes, b.OrderHashes[number-1]) {
+			return Differ
+		}
+		if keysAgree = len(hashes) == 1 || i == len(a.SortedBy)-1; !keysAgree {
+			break
+		}
+	}
+	// Without an ORDER BY, the right order may be luck.
+	if len(b.SortedBy) > 0 && (keysAgree || slices.EqualFunc(a.OrderHashes, b.OrderHashes, shareCell)) {
+		return Agree
+	}
+	return Unchecked
+}

@@ -87,6 +87,12 @@ type Run struct {
 	Columns  []Column `json:"columns"`
 	// Digest is the same for two runs with the same rows, in any order.
 	Digest *Digest `json:"digest"`
+	// SortedBy has the keys of the outermost ORDER BY, as numbers of Columns from 1. It ends with 0 at a key that is
+	// not known to be a column as it stands.
+	SortedBy []int `json:"sorted_by,omitempty"`
+	// OrderHashes comes with the Digest of two rows or more, and has a list for each column. Where two runs have the
+	// same rows, a column's values come in the same order if its lists share a hash.
+	OrderHashes [][]string `json:"order_hashes,omitempty"`
 
 	Plans Plans `json:"plans"`
 	// Stages lists every stage after its inputs; the result's stage is last.
@@ -155,6 +161,8 @@ type Source struct {
 type Column struct {
 	Name string `json:"name"`
 	Type string `json:"type"`
+	// Collation is set for text in a result of the local engine that does not compare by its bytes.
+	Collation string `json:"collation,omitempty"`
 }
 
 // Error says why a run failed.

@@ -178,6 +178,8 @@ type Property struct {
 type Scan struct {
 	Table  string `json:"table"`
 	Format string `json:"format"`
+	// Version is the Delta version or the id of the Iceberg snapshot that was read, as PATH@VERSION takes it.
+	Version string `json:"version,omitempty"`
 	// Filters are all conditions applied in the scan. Unpushed are those among
 	// them that the source could not use to read less.
 	Filters     []string     `json:"filters,omitempty"`

@@ -64,6 +64,8 @@ type Tuning struct {
 	// Seconds is how long the tuning took, of BudgetSeconds.
 	Seconds       float64 `json:"seconds"`
 	BudgetSeconds float64 `json:"budget_seconds"`
+	// Incomplete says that the tuning was interrupted, or is still going on.
+	Incomplete bool `json:"incomplete,omitempty"`
 
 	// Baseline is the query as it is. Its timing has the runs of all experiments on the same engine.
 	Baseline Side `json:"baseline"`
@@ -91,6 +93,7 @@ type Experiment struct {
 	Verdict        Verdict   `json:"verdict"`
 	CutOffSeconds  *float64  `json:"cut_off_seconds,omitempty"`
 	Rows           Agreement `json:"rows"`
+	Order          Agreement `json:"order,omitempty"`
 	Timing         Timing    `json:"timing"`
 	BaselineTiming Timing    `json:"baseline_timing"`
 
@@ -152,6 +155,8 @@ func (e Experiment) Wins() bool { return e.Verdict == Faster && e.Rows == Agree 
 // Summary is the verdict in words: "13.20× faster", "within noise", "other rows".
 func (e Experiment) Summary() string {
 	switch {
+	case e.Order == Differ:
+		return "other order"
 	case e.Rows == Differ:
 		return "other rows"
 	case e.Verdict == Unproven && *e.Speedup > 1:

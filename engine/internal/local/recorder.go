@@ -47,11 +47,14 @@ type recorder struct {
 func plannedRun(q backend.Query, plan *logical.Plan) *record.Run {
 	run := &record.Run{
 		Format: record.Format, Version: record.Version, SQL: q.SQL, Engine: record.EngineLocal, Status: record.Planned,
-		Dialect: meaningOf(q).Name,
+		Dialect: meaningOf(q).Name, SortedBy: plan.SortedBy,
 	}
 	setting.Record(q.Settings, run)
 	for _, column := range plan.Output {
 		run.Columns = append(run.Columns, record.Column{Name: column.Name, Type: column.Type.String()})
+	}
+	for i, collation := range plan.Collations {
+		run.Columns[i].Collation = collation
 	}
 	run.CTEs, run.Subqueries = describeBlocks(plan.IDs.Origins.CTEs), describeBlocks(plan.IDs.Origins.Subqueries)
 	run.ShareOutTime()

@@ -48,6 +48,8 @@ type Set struct {
 	Columns []Column
 	// TableFormat names the format of the log, such as delta. It is empty for plain files.
 	TableFormat string
+	// Version is the state of the log that was read, as PATH@VERSION names it. It is empty if there is none.
+	Version string
 	// PathColumn and PositionColumn, if set, name two more columns: each row's file, and its number there from 0.
 	// If there are Fields, they end in these.
 	PathColumn, PositionColumn string

@@ -253,6 +253,9 @@ func TestWhichIcebergMetadataIsRead(t *testing.T) {
 			}
 			set, err := readIceberg(t, all, test.version)
 			expect(t, set, err, test.want)
+			if err == nil && set.Version != map[string]string{rows: "7"}[test.want] {
+				t.Errorf("it names the snapshot %q", set.Version)
+			}
 		})
 	}
 }

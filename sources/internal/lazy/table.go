@@ -66,6 +66,9 @@ func (t *table) Name() string { return t.name }
 
 func (t *table) Format() string { return t.format }
 
+// Version implements catalog.Versioned.
+func (t *table) Version() string { return t.set.Version }
+
 func (t *table) Fields() []catalog.Field { return slices.Clone(t.set.Fields) }
 
 func (t *table) Rows() catalog.RowCount { return t.rows() }

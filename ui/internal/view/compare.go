@@ -28,11 +28,15 @@ func verdict(v record.Verdict, summary string) text.Line {
 	return text.Dim.Text(summary)
 }
 
-func agreement(rows record.Agreement) text.Line {
-	switch rows {
-	case record.Agree:
+func agreement(rows, order record.Agreement) text.Line {
+	switch {
+	case order == record.Differ:
+		return (text.Bad | text.Bold).Text("✗ order differs")
+	case order == record.Unchecked:
+		return text.Cat(text.Good.Text("✓ rows agree"), text.Warn.Text(", order not checked"))
+	case rows == record.Agree:
 		return text.Good.Text("✓ rows agree")
-	case record.Differ:
+	case rows == record.Differ:
 		return (text.Bad | text.Bold).Text("✗ rows differ")
 	}
 	return text.Dim.Text("rows not checked")
@@ -54,7 +58,7 @@ func Verdict(c *record.Comparison, cells int) text.Line {
 	if c.Verdict == record.Unproven {
 		outcome = (text.Warn | text.Bold).Text("the difference in time is unproven")
 	}
-	return Leading([]text.Line{outcome, agreement(c.Rows), plans}, cells)
+	return Leading([]text.Line{outcome, agreement(c.Rows, c.Order), plans}, cells)
 }
 
 // CompareTotals are the two sides' figures, with the spread of their times.

@@ -25,7 +25,6 @@ func TuningDocument(t *record.Tuning, highlight Highlighter) *document.Document 
 	}
 	run := *t.Baseline.Run
 	run.Label = ""
-	tried := text.Dim.Textf("%s in %s", figure.Plural(len(t.Experiments), "experiment"), figure.Seconds(t.Seconds))
 	blocks := slices.Concat([]document.Block{{Table: experimentTable(t)}}, winners(t), []document.Block{
 		document.Titled("Time by memory limit", document.Block{Table: memoryTable(t.Memory)}),
 		document.Titled("Join orders", document.Block{List: ranks}),
@@ -33,7 +32,8 @@ func TuningDocument(t *record.Tuning, highlight Highlighter) *document.Document 
 		document.Titled("The query as it is", runBlocks(t.Baseline.Run, "", highlight)...),
 	})
 	return &document.Document{
-		Title: "Tuning " + cmp.Or(t.Label, "a query"), Context: text.Dotted(Context(&run, 1<<20), tried), Blocks: blocks,
+		Title: "Tuning " + cmp.Or(t.Label, "a query"), Context: text.Dotted(Context(&run, 1<<20), extentOf(t)),
+		Blocks: blocks,
 	}
 }
 

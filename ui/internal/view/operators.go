@@ -135,6 +135,9 @@ func runtimeFilter(filter record.JoinFilter) text.Line {
 
 func scanReads(scan *record.Scan) string {
 	var parts []string
+	if scan.Version != "" {
+		parts = append(parts, "version "+scan.Version)
+	}
 	if len(scan.Indexes) > 0 && scan.TaskCount > 0 { // SQLite's own plan has no tasks, and names the index in its detail.
 		parts = append(parts, "index "+strings.Join(scan.Indexes, " and "))
 	}
@@ -247,6 +250,7 @@ func (s *sheet) join(o *record.Operator) {
 
 func (s *sheet) scan(run *record.Run, scan *record.Scan) {
 	s.say("format", scan.Format)
+	s.say("version", scan.Version)
 	s.say("index", strings.Join(scan.Indexes, ", "))
 	s.say("table rows", optional(scan.TableRows, figure.Exact))
 	s.say("rows read", optional(scan.RowsRead, figure.Exact))

@@ -76,7 +76,7 @@ func suiteItem(query record.SuiteQuery, grid text.Grid, longest float64, paired 
 	}
 	outcome := verdict(c.Verdict, c.Summary())
 	if c.Rows == record.Differ {
-		outcome = agreement(c.Rows)
+		outcome = agreement(c.Rows, c.Order)
 	}
 	var peer, replans text.Line
 	if query.Peer != nil {

@@ -97,7 +97,7 @@ func Proof(e record.Experiment) text.Line {
 		times = text.Plain.Textf("%s → %s",
 			figure.Of(e.BaselineTiming.Median, figure.Seconds), figure.Seconds(*e.Timing.Median))
 	}
-	return text.Dotted(times, text.Plain.Text(judged.Evidence()), agreement(e.Rows))
+	return text.Dotted(times, text.Plain.Text(judged.Evidence()), agreement(e.Rows, e.Order))
 }
 
 // Remedy is the shortest text that makes an experiment real.
@@ -120,15 +120,26 @@ const NothingToTry = "Nothing to try: no finding proposes a change, the query ne
 
 func noWinner(t *record.Tuning) string {
 	const none, nearlyAll = "No change was shown to be faster.", 0.95
+	if t.Incomplete {
+		return "No change was shown to be faster before the tuning was stopped."
+	}
 	if t.Seconds >= nearlyAll*t.BudgetSeconds {
 		return none + " The budget was used up; a larger --budget may show one."
 	}
 	return none
 }
 
+func extentOf(t *record.Tuning) text.Line {
+	tried := text.Dim.Textf("%s in %s", figure.Plural(len(t.Experiments), "experiment"), figure.Seconds(t.Seconds))
+	if t.Incomplete {
+		return text.Dotted(tried, (text.Warn | text.Bold).Text("incomplete"))
+	}
+	return tried
+}
+
 // TuningReport is a whole tuning. Commands are not wrapped, so that they can be copied.
 func TuningReport(t *record.Tuning, cells int) []text.Line {
-	tried := text.Dim.Textf("%s in %s", figure.Plural(len(t.Experiments), "experiment"), figure.Seconds(t.Seconds))
+	tried := extentOf(t)
 	lines := []text.Line{text.Dotted(Context(t.Baseline.Run, cells-tried.Width()-3), tried), nil}
 	lines = append(lines, TuningRows(t, "", min(cells, 160))...)
 	for _, u := range t.Untried {
@@ -141,7 +152,7 @@ func TuningReport(t *record.Tuning, cells int) []text.Line {
 		}
 	}
 	switch {
-	case len(t.Experiments)+len(t.Untried) == 0:
+	case len(t.Experiments)+len(t.Untried) == 0 && !t.Incomplete:
 		return slices.Concat(lines, []text.Line{nil}, text.Plain.Text(NothingToTry).Wrap(cells))
 	case !slices.ContainsFunc(t.Experiments, record.Experiment.Wins):
 		return slices.Concat(lines, []text.Line{nil}, text.Plain.Text(noWinner(t)).Wrap(cells))

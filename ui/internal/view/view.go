@@ -70,6 +70,7 @@ func Context(run *record.Run, cells int) text.Line {
 	if run.Handover != nil { // The reason is worth having in part.
 		return text.Dotted(append(parts, text.Dim.Text(run.Handover.Detail))...).Clip(cells)
 	}
+	parts = append(parts, text.Dim.Text(run.VersionList()))
 	if run.Settings.JoinOrder != "" {
 		parts = append(parts, text.Change.Text("forced join order"))
 	}

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -32,7 +33,28 @@ var keySchema = arrow.NewSchema([]arrow.Field{{Name: "key", Type: arrow.BinaryTy
 // keyRows is one column of some rows, as sort keys.
 type keyRows struct {
 	export.Rows
-	column int
+	column    int
+	collation string
+}
+
+// collate gives the text whose bytes compare as the collation compares the given one. An application's own
+// collation is not known, so it compares by bytes.
+func (k keyRows) collate(text string) string {
+	switch k.collation {
+	case "lower":
+		return strings.ToLower(text)
+	case "rtrim":
+		return strings.TrimRight(text, " ")
+	case "nocase":
+		folded := []byte(text)
+		for i, c := range folded {
+			if 'A' <= c && c <= 'Z' {
+				folded[i] += 'a' - 'A'
+			}
+		}
+		return string(folded)
+	}
+	return text
 }
 
 func (k keyRows) Schema() *arrow.Schema { return keySchema }
@@ -45,6 +67,9 @@ func (k keyRows) Next() (arrow.Record, error) {
 	defer batch.Release()
 	keys := array.NewBinaryBuilder(memory.DefaultAllocator, arrow.BinaryTypes.Binary)
 	spell, isNull := export.SortKey(batch.Column(k.column)), export.NullTest(batch.Column(k.column))
+	if texts, isText := batch.Column(k.column).(*array.String); isText && k.collation != "" {
+		spell = func(dst []byte, row int) []byte { return append(dst, k.collate(texts.Value(row))...) }
+	}
 	var key []byte
 	for row := range int(batch.NumRows()) {
 		if isNull(row) {
@@ -73,7 +98,7 @@ func (j *job) queryKeys(ctx context.Context, column int, sql string, use func(ar
 		return err
 	}
 	options := export.Options{MemoryLimit: j.settings.MemoryLimit, SpillDir: j.rows.dir}
-	_, err = export.Result(file, keyRows{rows, column}, export.Parquet, options)
+	_, err = export.Result(file, keyRows{rows, column, j.Record().Columns[column].Collation}, export.Parquet, options)
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}

@@ -54,9 +54,18 @@ func TestEveryTypeSortsAsInSQL(t *testing.T) {
 	db, err := sql.Open("sqlite3", path)
 	must(t, err)
 	_, err = db.Exec(`CREATE TABLE m (x); INSERT INTO m VALUES ('a'), (x'00'), (10), (9.5), (NULL), (10.0), ('1'),
-		(9223372036854775807), (9223372036854775806), (9223372036854775808.0), (CAST(x'ff' AS TEXT))`)
+		(9223372036854775807), (9223372036854775806), (9223372036854775808.0), (CAST(x'ff' AS TEXT));
+		CREATE TABLE c (n TEXT COLLATE NOCASE, r TEXT COLLATE RTRIM);
+		INSERT INTO c VALUES ('b', 'a  '), ('A', 'a'), ('_', 'a '), ('B', ''), ('é', NULL), ('É', 'B'), ('a', ' ')`)
 	must(t, err, db.Close(), w.AddSource(t.Context(), path, nil))
 	sortsAsSQL(t, w, "SELECT rowid, x FROM m")
+	for _, text := range []string{"n", "r", "n COLLATE BINARY", "n || ''", "(n || '') COLLATE NOCASE"} {
+		sortsAsSQL(t, w, "SELECT rowid, "+text+" FROM c")
+	}
+	sortsAsSQL(t, w, "SELECT i, x COLLATE NOCASE FROM unnest(ARRAY['é', 'b', 'É', 'C']) WITH ORDINALITY AS u(x, i)")
+	if counts, err := finished(t, w, "SELECT n FROM c").Count(t.Context(), 0, 9); err != nil || counts.Distinct != 5 {
+		t.Errorf("without regard to case it counted %+v, %v", counts, err)
+	}
 }
 
 func TestAResultOnDiskIsSortedSearchedAndCountedWhole(t *testing.T) {

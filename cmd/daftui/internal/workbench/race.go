@@ -86,7 +86,7 @@ func (r Race) Run(ctx context.Context, baseline, candidate Variant) (*record.Com
 // examineRows matches the rows where that was asked for, and where the digests cannot tell whether they agree,
 // because one engine gave as a double what the other gave as a decimal.
 func (s *racing) examineRows(ctx context.Context, c *record.Comparison) {
-	if c.Rows == record.Agree || c.Rows == record.Differ && !s.FindDifference {
+	if c.Rows == record.Agree || c.Order != "" || c.Rows == record.Differ && !s.FindDifference {
 		return
 	}
 	d := rowdiff.Find(ctx, s.lanes[0].side(), s.lanes[1].side(), s.Examples)
@@ -223,7 +223,7 @@ func (l *lane) run(ctx context.Context) error {
 		l.warmUp, l.schema = run, result.Schema()
 		return nil
 	}
-	run.Digest = l.warmUp.Digest
+	run.Digest, run.SortedBy, run.OrderHashes = l.warmUp.Digest, l.warmUp.SortedBy, l.warmUp.OrderHashes
 	l.timed = append(l.timed, run)
 	return nil
 }

@@ -49,6 +49,40 @@ func TestWhichRowsDiffer(t *testing.T) {
 	})
 }
 
+func TestWhetherTheOrderAgrees(t *testing.T) {
+	const with = "WITH t AS (SELECT i, i % 3 AS k, i / 7.0::float8 AS f, chr(65 + i % 2 * 32) AS a, " +
+		"CASE i % 2 WHEN 0 THEN INTERVAL '1 month' ELSE INTERVAL '30 days' END AS span FROM range(9000) r(i)) "
+	for _, c := range []struct {
+		baseline, candidate string
+		want                record.Agreement
+	}{
+		{"SELECT i FROM t", "SELECT i FROM t ORDER BY i DESC", ""},
+		{"SELECT i FROM (SELECT i FROM t ORDER BY i)", "SELECT i FROM t ORDER BY i DESC", ""},
+		{"SELECT i FROM t ORDER BY i", "SELECT i FROM t ORDER BY i DESC", record.Differ},
+		{"SELECT i FROM t ORDER BY i DESC", "SELECT i FROM t", record.Differ},
+		{"SELECT i FROM t ORDER BY i", "SELECT i FROM t", record.Unchecked},
+		{"SELECT * FROM t ORDER BY k", "SELECT * FROM t ORDER BY k, i DESC", record.Agree},
+		{"SELECT * FROM t ORDER BY t.k, 1", "SELECT * FROM t ORDER BY k, i DESC", record.Differ},
+		{"SELECT k, sum(i) FROM t GROUP BY k ORDER BY sum(i)", "SELECT k, sum(i) FROM t GROUP BY k ORDER BY k DESC", record.Differ},
+		{"SELECT k FROM t UNION SELECT NULL ORDER BY k", "SELECT k FROM t UNION SELECT NULL ORDER BY k NULLS FIRST", record.Differ},
+		{"SELECT f FROM t ORDER BY f", "SELECT f FROM t ORDER BY f DESC", record.Differ},
+		{"SELECT f FROM t ORDER BY f", "SELECT f * (1 + 1e-14) FROM t ORDER BY i", record.Agree},
+		{"SELECT 1::float8 + k * 1e-15, i FROM t ORDER BY 1, 2", "SELECT 1::float8, i FROM t ORDER BY 1, 2", record.Unchecked},
+		{"SELECT i FROM t ORDER BY k, i", "SELECT i FROM t ORDER BY i % 3, i", record.Agree},
+		{"SELECT i FROM t ORDER BY k", "SELECT i FROM t ORDER BY k, i DESC", record.Unchecked},
+		{"SELECT k, a FROM t ORDER BY k, i", "SELECT k, a FROM t ORDER BY k DESC, i", record.Differ},
+		{"SELECT a FROM t ORDER BY a COLLATE NOCASE", "SELECT a FROM t ORDER BY a DESC", record.Unchecked},
+		{"SELECT span FROM t ORDER BY span", "SELECT span FROM t ORDER BY span, a DESC", record.Unchecked},
+	} {
+		a, b := variantsOf(t, engine.Settings{Threads: 1}, with+c.baseline, with+c.candidate)
+		got, err := Race{Repeat: 1, FindDifference: true}.Run(t.Context(), a, b)
+		must(t, err)
+		if got.Order != c.want || (got.Rows == record.Differ) != (c.want == record.Differ) || got.Difference != nil {
+			t.Errorf("%s beside %s: the rows %s, and the order is %q", c.baseline, c.candidate, got.Rows, got.Order)
+		}
+	}
+}
+
 func TestARaceEndsAsItWasAsked(t *testing.T) {
 	a, b := variantsOf(t, engine.Settings{}, "SELECT 1", "SELECT 1")
 	for name, test := range map[string]struct {

@@ -45,10 +45,11 @@ type Tuner struct {
 	Repeat int
 	Scope  ui.TuneScope
 	// Scratch takes the copies, and is the caller's to remove. A copy is removed from it as soon as it has been timed,
-	// unless it won and HoldWinners is set. If Keep is set, all are moved to that folder, in which Scratch must lie.
-	Scratch     *safefile.Scratch
-	HoldWinners bool
-	Keep        string
+	// unless it won and held is set, to which it is then added. If Keep is set, all are moved to that folder, in which
+	// Scratch must lie.
+	Scratch *safefile.Scratch
+	held    *[]heldCopy
+	Keep    string
 	// Progress, if set, is given a copy of the tuning so far.
 	Progress func(ui.Tuning)
 }
@@ -112,6 +113,7 @@ func (t Tuner) Run(parent context.Context) (*ui.Tuning, error) {
 	}
 	s.planned = 0
 	done := s.snapshot("")
+	done.Incomplete = parent.Err() != nil
 	return &done, parent.Err()
 }
 
@@ -194,9 +196,11 @@ func (s *tuning) confirm(
 // add lists an experiment with the figures of its comparison. It replaces any earlier one of the same change.
 func (s *tuning) add(e record.Experiment, tried trial, c *record.Comparison) {
 	e.Speedup, e.Interval, e.Verdict, e.CutOffSeconds = c.Speedup, c.Interval, c.Verdict, c.CutOffSeconds
-	e.Rows, e.Timing, e.BaselineTiming = c.Rows, c.Candidate.Timing, c.Baseline.Timing
+	e.Rows, e.Order, e.Timing, e.BaselineTiming = c.Rows, c.Order, c.Candidate.Timing, c.Baseline.Timing
 	e.Run, e.Comparison, e.Args = c.Candidate.Run, c, s.argsOf(tried)
-	e.Command = cmp.Or(e.Command, runCommand(e.Args))
+	if e.Command == "" {
+		e.Command = s.runCommand(e.Args).String()
+	}
 	s.inputs[e.Change] = ui.Inputs{Sources: tried.sources, SQL: tried.query.SQL}
 	isSame := func(other record.Experiment) bool { return other.Change == e.Change }
 	s.result.Experiments = append(slices.DeleteFunc(s.result.Experiments, isSame), e)
@@ -235,8 +239,6 @@ func (s *tuning) argsOf(t trial) (args []string) {
 	return append(args, "-q", redact.SQL(t.query.SQL))
 }
 
-func runCommand(args []string) string { return "daftui run " + shellLine(args...) }
-
 // announce tells what is being tried.
 func (s *tuning) announce(change string) {
 	if s.Progress != nil {
@@ -246,7 +248,7 @@ func (s *tuning) announce(change string) {
 
 func (s *tuning) snapshot(trying string) ui.Tuning {
 	t := s.result
-	t.Seconds = time.Since(s.began).Seconds()
+	t.Seconds, t.Incomplete = time.Since(s.began).Seconds(), true
 	t.Experiments, t.Untried = slices.Clone(t.Experiments), slices.Clone(t.Untried)
 	t.JoinRanks, t.Memory = slices.Clone(t.JoinRanks), slices.Clone(t.Memory)
 	t.Rank()

@@ -36,6 +36,7 @@ type copier interface {
 	room(ctx context.Context) (int64, error)
 	// write makes the copy in an empty folder, and gives what the change would cost the user.
 	write(ctx context.Context, folder string) (record.Cost, error)
+	pathIn(folder string) string
 	// reading gives the sources, and the edits of the SQL, by which the query reads the copy in a folder.
 	reading(ctx context.Context, folder string) ([]string, []edit, error)
 }
@@ -47,7 +48,10 @@ func (s *tuning) tryProposal(ctx context.Context, p proposal, share time.Duratio
 		folder, cost, err := s.makeCopy(ctx, p)
 		defer func() {
 			wins := func(e record.Experiment) bool { return e.Cost == &cost && e.Wins() }
-			if s.Keep == "" && (!s.HoldWinners || !slices.ContainsFunc(s.result.Experiments, wins)) {
+			if s.held != nil && slices.ContainsFunc(s.result.Experiments, wins) {
+				p.made.path = p.copy.pathIn(folder)
+				*s.held = append(*s.held, p.made)
+			} else if s.Keep == "" {
 				_ = os.RemoveAll(folder) // What stays goes with the scratch folder.
 			}
 		}()
@@ -64,11 +68,13 @@ func (s *tuning) tryProposal(ctx context.Context, p proposal, share time.Duratio
 	}
 	tried.query.SQL = edited(tried.query.SQL, edits)
 	index, indexes := p.copy.(*indexedCopy)
-	if !indexes {
+	if indexes {
+		p.made = heldCopy{target: s.lasting(index.original), steps: s.command("sqlite3", index.original, p.Statement)}
+	}
+	if p.Command = p.made.String(); !indexes {
 		s.tryTrial(ctx, p.Experiment, s.baseline(), tried, share)
 		return
 	}
-	p.Command = shellLine("sqlite3", index.original, p.Statement)
 	s.tryTrial(ctx, p.Experiment, s.baseline(), tried, share/2)
 	s.tryOnOtherEngine(ctx, p.Experiment, tried, share/2)
 }

@@ -44,7 +44,7 @@ func (w *Workbench) Tune(
 ) (*ui.Tuning, error) {
 	ctx, end := w.begin(ctx)
 	defer end()
-	tuner := Tuner{Engine: w.engine(), Scope: scope, Scratch: &w.copies, HoldWinners: true, Progress: progress}
+	tuner := Tuner{Engine: w.engine(), Scope: scope, Scratch: &w.copies, held: &w.held, Progress: progress}
 	if tuner.Engine.Name() == record.EngineSpark {
 		return nil, errors.New("tuning runs on this machine, and not on Spark")
 	}

@@ -28,6 +28,8 @@ type proposal struct {
 	copy copier
 	// edits add any condition that the change needs.
 	edits []edit
+	// made says how the user gets what the copy holds.
+	made heldCopy
 }
 
 // propose lists the changes, those of the most valuable findings first.
@@ -259,8 +261,9 @@ func (t tableCopy) proposal(kind, suffix, change string) proposal {
 		}
 		args = append(args, "--partition-by", key)
 	}
-	command := runCommand(append(args, "-o", t.freePath(slug(t.name)+"_"+suffix)))
-	return proposal{Experiment: record.Experiment{Kind: kind, Change: change, Command: command}, copy: t}
+	made := heldCopy{target: t.freePath(slug(t.name) + "_" + suffix)}
+	made.steps = t.runCommand(append(args, "-o", made.target))
+	return proposal{Experiment: record.Experiment{Kind: kind, Change: change}, copy: t, made: made}
 }
 
 // freePath gives a path for the user's own copy: one at which nothing is, and that would add to no source.
@@ -273,9 +276,10 @@ func (t tableCopy) freePath(name string) string {
 	for up := strings.Count(working, "/"); up > 0 && isInSource(name+extension); up-- {
 		name = "../" + name
 	}
-	path := name + extension
+	path, read := name+extension, t.copiesIn(append(slices.Clone(t.Sources), t.Query.SQL)...)
 	for n := 2; ; n++ {
-		if _, err := os.Lstat(path); err != nil {
+		isTarget := func(h heldCopy) bool { return h.target == path }
+		if _, err := os.Lstat(path); err != nil && !slices.ContainsFunc(read, isTarget) {
 			return path
 		}
 		path = fmt.Sprint(name, "_", n, extension)

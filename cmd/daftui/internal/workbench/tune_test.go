@@ -90,6 +90,25 @@ func TestAnIndexIsTriedOnACopyWithBothEngines(t *testing.T) {
 	}
 }
 
+func TestACommandMakesTheChangesThatItBuildsOn(t *testing.T) {
+	copied := unindexed(t)
+	tuner := tunerOf(t, byOwner, record.ExperimentIndex, copied)
+	tuner.held = &[]heldCopy{
+		{"/gone/a.parquet", "a_sorted.parquet", steps{"make a"}},
+		{copied, "app.db", steps{"make a", "index app.db"}},
+		{"/gone/it's", "b's", steps{"make a", "make b"}},
+	}
+	tuning := mustTune(t, tuner)
+	want := "make a && index app.db && sqlite3 app.db 'CREATE INDEX notes_owner ON notes (owner);'"
+	if got := tuning.Experiments[0].Command; got != want || tuning.Incomplete {
+		t.Errorf("the command is %s", got)
+	}
+	got := tuner.runCommand([]string{"a=/gone/a.parquet", "-q", "FROM read_parquet('/gone/it''s')"}).String()
+	if got != "make a && make b && daftui run "+shellLine("a=a_sorted.parquet", "-q", "FROM read_parquet('b''s')") {
+		t.Errorf("the command is %s", got)
+	}
+}
+
 func TestACopyIsRefusedBeforeItFillsTheDisk(t *testing.T) {
 	defer func(usual func(string) (int64, error)) { freeBytes = usual }(freeBytes)
 	freeBytes = func(string) (int64, error) { return diskReserve + 1<<20, nil }
@@ -114,7 +133,8 @@ func TestACancelledTuningGivesWhatItHas(t *testing.T) {
 		}
 	}
 	tuning, err := tuner.Run(ctx)
-	if !errors.Is(err, context.Canceled) || len(tuning.Experiments) != 1 || len(tuning.Untried) != 1 {
+	if !errors.Is(err, context.Canceled) || len(tuning.Experiments) != 1 || len(tuning.Untried) != 1 ||
+		!tuning.Incomplete {
 		t.Errorf("it gave %v, with %+v", err, tuning)
 	}
 }

@@ -51,6 +51,7 @@ type Workbench struct {
 	engines                   []*engine.Engine
 	sources, addedSinceTuning []string
 	copies                    safefile.Scratch
+	held                      []heldCopy
 
 	// closing is cancelled by Close, which then waits on working for the calls in progress.
 	closing  context.Context

@@ -45,7 +45,11 @@ func Read(ctx context.Context, from store.Store, root string, at lake.Version) (
 	if _, err := t.replay(ctx, commits); err != nil {
 		return nil, err
 	}
-	return t.fileSet()
+	set, err := t.fileSet()
+	if err == nil {
+		set.Version = fmt.Sprint(version)
+	}
+	return set, err
 }
 
 // replay applies the files of a log in order, and gives the sidecars that they name.

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -48,6 +49,7 @@ func Read(ctx context.Context, from store.Store, path string, at lake.Version) (
 	if set.Declare(t.columns); snapshot == nil {
 		return set, nil
 	}
+	set.Version = strconv.FormatInt(snapshot.ID, 10)
 	entries, err := t.readManifests(ctx, snapshot)
 	if err != nil {
 		return nil, err
