@@ -2,6 +2,8 @@ package function
 
 import (
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"strconv"
 	"sync"
 	"testing"
@@ -49,5 +51,40 @@ func TestCodebookReservesItsMemory(t *testing.T) {
 	texts.Str[0] = "new"
 	if _, err := recode(book.Encoder(), texts); !errors.Is(err, full) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// BenchmarkCodebook numbers a scan's texts with a new codebook, and with a Go map in place of its table.
+func BenchmarkCodebook(b *testing.B) {
+	const rows = 200_000
+	for _, distinct := range []int{25, 10_000, rows} {
+		texts := make([]string, rows)
+		for i, n := range rand.New(rand.NewPCG(1, 2)).Perm(rows) {
+			texts[i] = fmt.Sprintf("Customer#%09d", n%distinct)
+		}
+		measure := func(name string, newCoder func() func(string) int64) {
+			b.Run(fmt.Sprintf("%d/%s", distinct, name), func(b *testing.B) {
+				for b.Loop() {
+					code := newCoder()
+					for _, text := range texts {
+						code(text)
+					}
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*rows), "ns/row")
+			})
+		}
+		measure("own", func() func(string) int64 { return NewCodebook().code })
+		measure("map", func() func(string) int64 {
+			// The slots only make keep take its largest blocks.
+			book, codes := &Codebook{slots: make([]uint64, 16<<10)}, map[string]int64{}
+			return func(text string) int64 {
+				code, found := codes[text]
+				if !found {
+					code, text = int64(len(book.texts)), book.keep(text)
+					codes[text], book.texts = code, append(book.texts, text)
+				}
+				return code
+			}
+		})
 	}
 }
