@@ -84,7 +84,7 @@ func cutField(s *string, separator byte, digits int, least, most int64) (n int64
 		return 0, false
 	}
 	for i := skip; i < skip+digits; i++ {
-		if !isDigit((*s)[i]) {
+		if !types.IsDigit((*s)[i]) {
 			return 0, false
 		}
 		n = n*10 + int64((*s)[i]-'0')
@@ -141,11 +141,11 @@ func (m *moment) readTime(s string) bool {
 
 // cutFraction keeps a fraction from being rounded up to the next second.
 func cutFraction(s *string) float64 {
-	if len(*s) < 2 || (*s)[0] != '.' || !isDigit((*s)[1]) {
+	if len(*s) < 2 || (*s)[0] != '.' || !types.IsDigit((*s)[1]) {
 		return 0
 	}
 	digits, unit := 0.0, 1.0
-	for *s = (*s)[1:]; *s != "" && isDigit((*s)[0]); *s = (*s)[1:] {
+	for *s = (*s)[1:]; *s != "" && types.IsDigit((*s)[0]); *s = (*s)[1:] {
 		if unit < 1e300 {
 			digits, unit = float64(digits*10)+float64((*s)[0])-'0', unit*10
 		}
@@ -160,7 +160,7 @@ func (m *moment) readZone(s string) bool {
 	if m.isUTC = true; s[0]|0x20 == 'z' {
 		return skipSpaces(s[1:]) == ""
 	}
-	rest, negative := cutSign(s)
+	rest, negative := types.CutSign(s)
 	signed := len(rest) < len(s)
 	hours, hasHours := cutField(&rest, 0, 2, 0, 14)
 	minutes, hasMinutes := cutField(&rest, ':', 2, 0, 59)
@@ -244,7 +244,7 @@ var modifierNames = [...]string{
 }
 
 func readModifier(s string) modifier {
-	if s = beforeNUL(s); s != "" && (isDigit(s[0]) || s[0] == '+' || s[0] == '-') {
+	if s = beforeNUL(s); s != "" && (types.IsDigit(s[0]) || s[0] == '+' || s[0] == '-') {
 		return readShift(s)
 	}
 	if rest, found := cutFolded(s, "weekday "); found {
@@ -262,7 +262,7 @@ func readModifier(s string) modifier {
 
 // readShift reads "N units", "±HH:MM[:SS]" or "±YYYY-MM-DD[ HH:MM[:SS]]".
 func readShift(s string) modifier {
-	unsigned, negative := cutSign(s)
+	unsigned, negative := types.CutSign(s)
 	sign := int64(1 - 2*types.BoolToInt(negative))
 	digits := len(unsigned) - len(strings.TrimLeft(unsigned, "0123456789"))
 	switch after := unsigned[digits:]; {

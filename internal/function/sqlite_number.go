@@ -13,8 +13,6 @@ import (
 
 func isSpace(b byte) bool { return b == ' ' || b-'\t' <= '\r'-'\t' }
 
-func isDigit(b byte) bool { return b-'0' <= 9 }
-
 func skipSpaces(s string) string {
 	for s != "" && isSpace(s[0]) {
 		s = s[1:]
@@ -22,18 +20,11 @@ func skipSpaces(s string) string {
 	return s
 }
 
-func cutSign(s string) (rest string, negative bool) {
-	if s != "" && (s[0] == '-' || s[0] == '+') {
-		return s[1:], s[0] == '-'
-	}
-	return s, false
-}
-
 // integerPrefix reads only digits. If they do not fit, it gives the nearest integer that does.
 func integerPrefix(s string) (n int64, fits bool) {
-	s, negative := cutSign(skipSpaces(s))
+	s, negative := types.CutSign(skipSpaces(s))
 	var size uint64
-	for i := 0; i < len(s) && isDigit(s[i]) && size != math.MaxUint64; i++ {
+	for i := 0; i < len(s) && types.IsDigit(s[i]) && size != math.MaxUint64; i++ {
 		if size > math.MaxInt64/10 {
 			size = math.MaxUint64
 		} else {
@@ -59,10 +50,10 @@ type numberInText struct {
 func readNumber(whole string) numberInText {
 	// Digits past those that fit 64 bits are dropped.
 	const full = (math.MaxUint64 - 9) / 10
-	s, negative := cutSign(skipSpaces(whole))
+	s, negative := types.CutSign(skipSpaces(whole))
 	var significand uint64
 	i, exponent, digits, plain := 0, 0, 0, true
-	for ; i < len(s) && (isDigit(s[i]) || s[i] == '.' && plain); i++ {
+	for ; i < len(s) && (types.IsDigit(s[i]) || s[i] == '.' && plain); i++ {
 		switch {
 		case s[i] == '.':
 			plain = false
@@ -98,8 +89,8 @@ func cutExponent(s string) (power int, rest string, found bool) {
 	if s == "" || s[0]|0x20 != 'e' {
 		return 0, s, false
 	}
-	rest, negative := cutSign(s[1:])
-	for ; rest != "" && isDigit(rest[0]); rest, found = rest[1:], true {
+	rest, negative := types.CutSign(s[1:])
+	for ; rest != "" && types.IsDigit(rest[0]); rest, found = rest[1:], true {
 		if power < largest {
 			power = power*10 + int(rest[0]-'0')
 		} else {

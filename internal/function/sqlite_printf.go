@@ -124,7 +124,7 @@ func cutFieldSize(s string) (size int, isArgument bool, rest string) {
 	if rest, isArgument = strings.CutPrefix(s, "*"); isArgument {
 		return 0, true, rest
 	}
-	for ; rest != "" && isDigit(rest[0]); rest = rest[1:] {
+	for ; rest != "" && types.IsDigit(rest[0]); rest = rest[1:] {
 		size = min(size*10+int(rest[0]-'0'), widestField+1)
 	}
 	return size, false, rest

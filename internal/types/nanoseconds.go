@@ -71,7 +71,7 @@ func parseNanoTimestamp(text string, t Type) (int64, error) {
 	}
 	_, clock, _ := strings.Cut(text, ":")
 	_, fraction, _ := strings.Cut(clock, ".")
-	digits, _ := cutDigits(fraction)
+	digits, _ := CutDigits(fraction)
 	var finer int64 // The digits from the seventh to the tenth.
 	for i := 6; i < 10; i++ {
 		if finer *= 10; i < len(digits) {

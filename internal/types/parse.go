@@ -93,26 +93,29 @@ func parseBool(text string) (bool, error) {
 	return false, ErrSyntax
 }
 
-func cutSign(text string) (rest string, negative bool) {
+// CutSign takes off a leading + or -.
+func CutSign(text string) (rest string, negative bool) {
 	if text != "" && (text[0] == '-' || text[0] == '+') {
 		return text[1:], text[0] == '-'
 	}
 	return text, false
 }
 
-func isDigit(c byte) bool { return c-'0' <= 9 }
+// IsDigit reports 0 to 9.
+func IsDigit(c byte) bool { return c-'0' <= 9 }
 
-func cutDigits(text string) (digits, rest string) {
+// CutDigits splits a text after its leading digits.
+func CutDigits(text string) (digits, rest string) {
 	n := 0
-	for n < len(text) && isDigit(text[n]) {
+	for n < len(text) && IsDigit(text[n]) {
 		n++
 	}
 	return text[:n], text[n:]
 }
 
 func parseInteger(text string, t Type) (int64, error) {
-	unsigned, _ := cutSign(text)
-	if digits, rest := cutDigits(unsigned); digits == "" || rest != "" {
+	unsigned, _ := CutSign(text)
+	if digits, rest := CutDigits(unsigned); digits == "" || rest != "" {
 		return 0, ErrSyntax
 	}
 	n, err := strconv.ParseInt(text, 10, 64)
@@ -138,9 +141,9 @@ func parseFloat(text string, t Type) (float64, error) {
 
 // splitNumber takes -12.5e3 apart.
 func splitNumber(text string) (negative bool, whole, fraction string, exponent int, err error) {
-	text, negative = cutSign(text)
-	if whole, text = cutDigits(text); strings.HasPrefix(text, ".") {
-		fraction, text = cutDigits(text[1:])
+	text, negative = CutSign(text)
+	if whole, text = CutDigits(text); strings.HasPrefix(text, ".") {
+		fraction, text = CutDigits(text[1:])
 	}
 	if text != "" && text[0]|0x20 == 'e' {
 		var power int64

@@ -73,7 +73,7 @@ func (s *intervalSum) add(number, unit string) error {
 
 // addFields adds a part such as 04:05:06 or 1-2. Its sign applies to all of its fields.
 func (s *intervalSum) addFields(number, separator string, units ...string) error {
-	unsigned, _ := cutSign(number)
+	unsigned, _ := CutSign(number)
 	fields := strings.Split(unsigned, separator)
 	if len(fields) > len(units) {
 		return ErrSyntax

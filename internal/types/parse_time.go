@@ -63,7 +63,7 @@ func readMoment(text string, years yearRange) (m Moment, err error) {
 	if text[0] == ' ' || text[0]|0x20 == 't' {
 		text = strings.TrimLeft(text[1:], " ")
 	}
-	if text != "" && isDigit(text[0]) {
+	if text != "" && IsDigit(text[0]) {
 		if m.Micros, text, err = cutClock(text); err != nil {
 			return m, err
 		}
@@ -76,7 +76,7 @@ func readMoment(text string, years yearRange) (m Moment, err error) {
 
 // cutNumber reads the digits at the start of a text. It gives -1 if there are none, or more than most.
 func cutNumber(text string, most int) (n int, rest string) {
-	digits, rest := cutDigits(text)
+	digits, rest := CutDigits(text)
 	if digits == "" || len(digits) > most {
 		return -1, text
 	}
@@ -132,7 +132,7 @@ func cutWordyDate(text string, years yearRange) (days int64, rest string, err er
 	if month == 0 {
 		month, day = MonthNamed(words[1]), words[0]
 	}
-	if month == 0 || len(words[2]) != 4 || !isDigit(words[2][0]) {
+	if month == 0 || len(words[2]) != 4 || !IsDigit(words[2][0]) {
 		return 0, "", ErrSyntax
 	}
 	days, extra, err := cutDate(words[2]+"-"+strconv.Itoa(month)+"-"+day, years)
@@ -157,7 +157,7 @@ func cutFraction(text string) (micros int64, rest string) {
 	if text == "" || text[0] != '.' {
 		return 0, text
 	}
-	digits, rest := cutDigits(text[1:])
+	digits, rest := CutDigits(text[1:])
 	for i := range 7 {
 		if micros *= 10; i < len(digits) {
 			micros += int64(digits[i] - '0')
@@ -205,7 +205,7 @@ func zoneOffset(zone string, local int64) (int64, error) {
 	if strings.EqualFold(zone, "Z") || strings.EqualFold(zone, "UTC") || strings.EqualFold(zone, "GMT") {
 		return 0, nil
 	}
-	digits, negative := cutSign(zone)
+	digits, negative := CutSign(zone)
 	if digits == zone {
 		if !strings.Contains(zone, "/") {
 			return 0, ErrSyntax

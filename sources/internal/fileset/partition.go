@@ -137,3 +137,26 @@ func momentType(values []string) (types.Type, bool) {
 	}
 	return types.TimestampTZ, zones == len(values)
 }
+
+// KeyColumns declares a column for each key of the files' folders, in order of appearance.
+func (s *Set) KeyColumns() (columns []Column) {
+	values := map[string][]string{}
+	for _, file := range s.Files {
+		for _, folder := range file.Partition {
+			key := strings.ToLower(folder.Key)
+			if _, known := values[key]; !known {
+				columns, values[key] = append(columns, Column{Name: folder.Key}), nil
+			}
+			if !folder.Null {
+				values[key] = append(values[key], folder.Value)
+			}
+		}
+	}
+	for i, c := range columns {
+		var isGiven bool
+		if columns[i].Type, isGiven = s.KeyTypes[strings.ToLower(c.Name)]; !isGiven {
+			columns[i].Type = KeyType(values[strings.ToLower(c.Name)])
+		}
+	}
+	return columns
+}

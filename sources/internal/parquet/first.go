@@ -30,7 +30,7 @@ func (o *opener) declareByFirstFile(ctx context.Context) error {
 	for i := range set.Files { // What the files store counts, so its folder must rule nothing out.
 		set.Files[i].Partition = slices.DeleteFunc(slices.Clone(set.Files[i].Partition), isStored)
 	}
-	set.Declare(append(columns, keyColumns(&set)...))
+	set.Declare(append(columns, set.KeyColumns()...))
 	set.Fields = append(set.Fields, set.PlaceFields()...)
 	o.set = &set
 	return nil
@@ -55,27 +55,4 @@ func (l *layout) declarations(columns []*tableColumn) (declared []fileset.Column
 		declared = append(declared, d)
 	}
 	return declared, true
-}
-
-// keyColumns declares a column for each key of the files' folders, in order of appearance.
-func keyColumns(set *fileset.Set) (columns []fileset.Column) {
-	values := map[string][]string{}
-	for _, file := range set.Files {
-		for _, folder := range file.Partition {
-			key := strings.ToLower(folder.Key)
-			if _, known := values[key]; !known {
-				columns, values[key] = append(columns, fileset.Column{Name: folder.Key}), nil
-			}
-			if !folder.Null {
-				values[key] = append(values[key], folder.Value)
-			}
-		}
-	}
-	for i, c := range columns {
-		var isGiven bool
-		if columns[i].Type, isGiven = set.KeyTypes[strings.ToLower(c.Name)]; !isGiven {
-			columns[i].Type = fileset.KeyType(values[strings.ToLower(c.Name)])
-		}
-	}
-	return columns
 }

@@ -149,7 +149,7 @@ func (y *tally) distinctAndWidth(t *table, sorted bool) (distinct, width float64
 // dictionarySize reads the header of a chunk's dictionary page. As this serves
 // estimates alone, a fault gives zeros here, and is reported by the scan.
 func (t *table) dictionarySize(f *file, chunk *format.Chunk) (entries, bytes int) {
-	if !chunk.Coded || chunk.Start < 0 || chunk.Start >= f.Size {
+	if !chunk.Encodings.HasDictionary() || chunk.Start < 0 || chunk.Start >= f.Size {
 		return 0, 0
 	}
 	h, err := f.open(t.ctx, t.store)

@@ -116,8 +116,6 @@ func trim(value string) string {
 	return value
 }
 
-func isDigit(c byte) bool { return c-'0' <= 9 }
-
 func (e *evidence) classify(value string, o *Options) class {
 	switch {
 	case value == "":
@@ -126,7 +124,7 @@ func (e *evidence) classify(value string, o *Options) class {
 		return moment
 	}
 	switch first := value[0]; {
-	case isDigit(first):
+	case types.IsDigit(first):
 		if e.addPlainNumber(value, 1) {
 			return number
 		}

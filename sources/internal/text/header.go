@@ -238,27 +238,8 @@ func cutTrailing(names []string, data []row, keep int) (_ []string, trailing boo
 
 // uniqueNames names columns as DuckDB does: column3 for one without a name, and a_1 for a second a or A.
 func uniqueNames(names []string) []string {
-	unique, taken, suffixes := slices.Clone(names), map[string]bool{}, map[string]int{}
-	for _, name := range names {
-		taken[strings.ToLower(name)] = true
-	}
-	for i, name := range names {
-		if name == "" {
-			name = fmt.Sprintf("column%0*d", len(strconv.Itoa(len(names)-1)), i)
-		}
-		key := strings.ToLower(name)
-		_, isRepeat := suffixes[key]
-		if unique[i] = name; !isRepeat && (names[i] != "" || !taken[key]) {
-			suffixes[key], taken[key] = 0, true
-			continue
-		}
-		for taken[strings.ToLower(unique[i])] {
-			suffixes[key]++
-			unique[i] = fmt.Sprintf("%s_%d", name, suffixes[key])
-		}
-		taken[strings.ToLower(unique[i])] = true
-	}
-	return unique
+	width := len(strconv.Itoa(len(names) - 1))
+	return types.UniqueNames(names, func(i int) string { return fmt.Sprintf("column%0*d", width, i) })
 }
 
 // normalize makes a name that needs no quotes: "Größe (m)" becomes groe_m.
@@ -269,13 +250,13 @@ func normalize(name string) string {
 		}
 		return -1
 	}, norm.NFD.String(name))
-	if plain = strings.Join(strings.Fields(plain), "_"); plain != "" && isDigit(plain[0]) {
+	if plain = strings.Join(strings.Fields(plain), "_"); plain != "" && types.IsDigit(plain[0]) {
 		return "_" + plain
 	}
 	return plain
 }
 
-func isLetterOrDigit(c byte) bool { return isDigit(c) || c|0x20-'a' < 26 }
+func isLetterOrDigit(c byte) bool { return types.IsDigit(c) || c|0x20-'a' < 26 }
 
 // habitsOf looks at all columns of a file's first rows, so that it does not depend on which of them a query uses.
 func (o *Options) habitsOf(data []row, width int, delimiter byte) habits {

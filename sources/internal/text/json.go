@@ -261,7 +261,7 @@ func (p *jsonParser) members(start int, row int32) (int, error) {
 		switch {
 		case at < len(text) && text[at] == '"':
 			end = passString(text, at)
-		case at < len(text) && isDigit(text[at]):
+		case at < len(text) && types.IsDigit(text[at]):
 			end = passNumber(text, at)
 		default:
 			end = passValue(text, at, 1)

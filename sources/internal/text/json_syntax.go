@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/daftui/daftui/internal/types"
 )
 
 // mostJSONDepth is how deep arrays and objects may lie inside each other.
@@ -60,7 +62,7 @@ func passEscape(text string, at int) int {
 		return ^at
 	}
 	for range 4 {
-		if at++; at == len(text) || !isDigit(text[at]) && text[at]|0x20-'a' > 5 {
+		if at++; at == len(text) || !types.IsDigit(text[at]) && text[at]|0x20-'a' > 5 {
 			return ^at
 		}
 	}
@@ -69,7 +71,7 @@ func passEscape(text string, at int) int {
 
 func passDigits(text string, at int) int {
 	start := at
-	for at < len(text) && isDigit(text[at]) {
+	for at < len(text) && types.IsDigit(text[at]) {
 		at++
 	}
 	if at == start {

@@ -12,7 +12,7 @@ const (
 )
 
 func twoDigits(text string, at int) int {
-	if !isDigit(text[at]) || !isDigit(text[at+1]) {
+	if !types.IsDigit(text[at]) || !types.IsDigit(text[at+1]) {
 		return -1 << 20
 	}
 	return int(text[at]-'0')*10 + int(text[at+1]-'0')
@@ -46,7 +46,7 @@ func isoTimestamp(text string) (micros int64, zoned, ok bool) {
 	rest := text[length:]
 	if rest != "" && rest[0] == '.' {
 		var fraction string
-		if fraction, rest = cutDigits(rest[1:]); fraction == "" || len(fraction) > microDigits {
+		if fraction, rest = types.CutDigits(rest[1:]); fraction == "" || len(fraction) > microDigits {
 			return 0, false, false
 		}
 		micros = int64(atoi(fraction)) * types.Pow10Int64(microDigits-len(fraction))
@@ -70,15 +70,15 @@ type dateParts struct {
 }
 
 func cutDate(text string) (p dateParts, ok bool) {
-	p.first, text = cutDigits(text)
+	p.first, text = types.CutDigits(text)
 	if text == "" || text[0] != '/' && text[0] != '-' && text[0] != '.' {
 		return p, false
 	}
 	p.separator = text[0]
-	if p.second, text = cutDigits(text[1:]); text == "" || text[0] != p.separator {
+	if p.second, text = types.CutDigits(text[1:]); text == "" || text[0] != p.separator {
 		return p, false
 	}
-	p.third, p.rest = cutDigits(text[1:])
+	p.third, p.rest = types.CutDigits(text[1:])
 	return p, p.first != "" && p.second != "" && len(p.second) <= 2 && p.third != ""
 }
 
@@ -170,7 +170,8 @@ func fitsNanos(days int64) bool {
 // addMoment takes a text that has its year first, and whose part after the date is rest.
 func (e *evidence) addMoment(standard, rest string, more signs) class {
 	m, err := types.ParseMoment(standard)
-	if err != nil || rest != "" && (len(rest) < len(" 1:00") || rest[0] != ' ' && rest[0] != 'T' || !isDigit(rest[1])) {
+	if err != nil || rest != "" && (len(rest) < len(" 1:00") || rest[0] != ' ' && rest[0] != 'T' ||
+		!types.IsDigit(rest[1])) {
 		return word
 	}
 	zone := strings.TrimLeft(rest, " T0123456789:.")
@@ -178,7 +179,7 @@ func (e *evidence) addMoment(standard, rest string, more signs) class {
 		zone = zone[2:]
 	}
 	_, fraction, _ := strings.Cut(rest, ".")
-	fraction, _ = cutDigits(fraction)
+	fraction, _ = types.CutDigits(fraction)
 	e.signs |= more | when(rest != "", hasClock) | when(zone != "", hasZone) | when(zone == "", lacksZone) |
 		when(len(strings.TrimRight(fraction, "0")) > microDigits, hasNanos) | when(!fitsNanos(m.Days), pastNanos)
 	return moment
@@ -191,7 +192,7 @@ func isClock(value string) bool {
 		return false
 	}
 	if len(value) > length {
-		digits, rest := cutDigits(value[length+1:])
+		digits, rest := types.CutDigits(value[length+1:])
 		if value[length] != '.' || digits == "" || len(digits) > microDigits || rest != "" {
 			return false
 		}

@@ -39,7 +39,7 @@ func plainNumber(value string) (digits int64, point int, ok bool) {
 	}
 	for i := range len(value) {
 		switch c := value[i]; {
-		case isDigit(c):
+		case types.IsDigit(c):
 			digits = digits*10 + int64(c-'0')
 		case c != '.' || point < i || i == 0 || i == len(value)-1:
 			return 0, 0, false
@@ -81,38 +81,24 @@ type spelling struct {
 	groups                    int
 }
 
-func cutDigits(text string) (digits, rest string) {
-	n := 0
-	for n < len(text) && isDigit(text[n]) {
-		n++
-	}
-	return text[:n], text[n:]
-}
-
-func cutSign(text string) string {
-	if text != "" && (text[0] == '-' || text[0] == '+') {
-		return text[1:]
-	}
-	return text
-}
-
 // spellNumber takes a number apart. Groups of thousands have three digits, but for the first.
 func spellNumber(value string, decimal, group byte) (s spelling, ok bool) {
-	lead, rest := cutDigits(value)
+	lead, rest := types.CutDigits(value)
 	for rest != "" && rest[0] == group {
 		var three string
-		if three, rest = cutDigits(rest[1:]); len(three) != 3 || lead == "" || len(lead) > 3 || lead[0] == '0' {
+		if three, rest = types.CutDigits(rest[1:]); len(three) != 3 || lead == "" || len(lead) > 3 || lead[0] == '0' {
 			return s, false
 		}
 		s.groups++
 	}
 	if s.whole = value[:len(value)-len(rest)]; rest != "" && rest[0] == decimal {
-		if s.fraction, rest = cutDigits(rest[1:]); s.fraction == "" {
+		if s.fraction, rest = types.CutDigits(rest[1:]); s.fraction == "" {
 			return s, false
 		}
 	}
 	if s.exponent = rest; rest != "" {
-		if power, after := cutDigits(cutSign(rest[1:])); rest[0]|0x20 != 'e' || power == "" || after != "" {
+		unsigned, _ := types.CutSign(rest[1:])
+		if power, after := types.CutDigits(unsigned); rest[0]|0x20 != 'e' || power == "" || after != "" {
 			return s, false
 		}
 	}
@@ -121,7 +107,7 @@ func spellNumber(value string, decimal, group byte) (s spelling, ok bool) {
 
 // addNumber reads a value both with a decimal point and with a decimal comma, and notes which of them fail.
 func (e *evidence) addNumber(value string) class {
-	unsigned := cutSign(value)
+	unsigned, _ := types.CutSign(value)
 	if strings.EqualFold(unsigned, "nan") || strings.EqualFold(unsigned, "inf") ||
 		strings.EqualFold(unsigned, "infinity") {
 		e.signs |= hasFloat
@@ -158,7 +144,7 @@ func (e *evidence) addNumber(value string) class {
 		when(!withPoint, notPoint) | when(!withComma, notComma) |
 		when(strings.Contains(value, "."), hasPoint) | when(strings.Contains(value, ","), hasComma) |
 		when(s.exponent != "", hasFloat) | when(value[0] == '-', hasMinus) | when(value[0] == '+' && isWhole, hasPlus) |
-		when(s.fraction == "" && len(s.exponent) > 1 && s.exponent[0] == 'E' && isDigit(s.exponent[1]), hasBareE) |
+		when(s.fraction == "" && len(s.exponent) > 1 && s.exponent[0] == 'E' && types.IsDigit(s.exponent[1]), hasBareE) |
 		when(s.groups > 0 && (s.fraction != "" || whole%3 != 0), sureGroups) |
 		when(isWhole && digits > exactDigits, longWhole) |
 		when(digits > printedDigits || digits > exactDigits && len(s.fraction) <= moneyScale, pastFloat64)
@@ -188,7 +174,8 @@ func (o *Options) withoutGroups(value string) string {
 	if o.Thousands != 0 && o.Thousands != '.' && o.Thousands != ',' {
 		value = strings.ReplaceAll(value, string(rune(o.Thousands)), "")
 	}
-	lead, rest := cutDigits(cutSign(value))
+	unsigned, _ := types.CutSign(value)
+	lead, rest := types.CutDigits(unsigned)
 	if lead == "" || len(lead) > 3 || rest == "" {
 		return value
 	}
@@ -199,7 +186,7 @@ func (o *Options) withoutGroups(value string) string {
 	group := rest[:size]
 	for strings.HasPrefix(rest, group) {
 		var three string
-		if three, rest = cutDigits(rest[size:]); len(three) != 3 {
+		if three, rest = types.CutDigits(rest[size:]); len(three) != 3 {
 			return value
 		}
 	}
@@ -283,7 +270,8 @@ func (d *decoder) standardNumber(value string) string {
 	if d.comma {
 		decimal, group = group, decimal
 	}
-	if _, ok := spellNumber(cutSign(value), decimal, group); !ok {
+	unsigned, _ := types.CutSign(value)
+	if _, ok := spellNumber(unsigned, decimal, group); !ok {
 		return value
 	}
 	return strings.Replace(strings.ReplaceAll(value, string(rune(group)), ""), ",", ".", 1)

@@ -1,6 +1,10 @@
 package text
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/daftui/daftui/internal/types"
+)
 
 const (
 	// mostFields is the most keys that objects may have in all and be a struct. More are data, such as ids.
@@ -96,7 +100,7 @@ func (s *shape) addJSON(text string, at int, o *Options, place *example, depth i
 		// A string stays text, unless it is a date or a time.
 		if end = passString(text, at); o.hasPatterns() && s.addFormatted(unescape(text[at:end]), o) {
 			c = moment
-		} else if isDigit(text[at+1]) {
+		} else if types.IsDigit(text[at+1]) {
 			c = s.addTemporal(text[at+1:end-1], false)
 		}
 	case '[':

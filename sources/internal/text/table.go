@@ -206,40 +206,23 @@ func (t *table) addConstant(name string, typ types.Type, value func(*file) (type
 
 // addPartitions makes a column of each key in the files' folders, unless the files have one of that name.
 func (t *table) addPartitions() {
-	for _, f := range t.source.files {
-		for _, folder := range f.partition {
-			if t.find(folder.Key) == nil {
-				t.addPartition(folder.Key)
+	for _, key := range t.source.set.KeyColumns() {
+		if t.find(key.Name) != nil {
+			continue
+		}
+		t.addConstant(key.Name, key.Type, func(f *file) (types.Value, error) {
+			last := fileset.KeyValue{Null: true}
+			for _, folder := range f.partition {
+				if strings.EqualFold(folder.Key, key.Name) {
+					last = folder
+				}
 			}
-		}
-	}
-}
-
-func (t *table) addPartition(key string) {
-	valueIn := func(f *file) (text string, found bool) {
-		for _, folder := range f.partition {
-			if strings.EqualFold(folder.Key, key) {
-				text, found = folder.Value, !folder.Null
+			if last.Null {
+				return types.NullOf(key.Type), nil
 			}
-		}
-		return text, found
+			return types.Parse(key.Type, last.Value)
+		})
 	}
-	typ, isGiven := t.source.set.KeyTypes[strings.ToLower(key)]
-	if !isGiven {
-		var values []string
-		for _, f := range t.source.files {
-			if text, found := valueIn(f); found {
-				values = append(values, text)
-			}
-		}
-		typ = fileset.KeyType(values)
-	}
-	t.addConstant(key, typ, func(f *file) (types.Value, error) {
-		if text, found := valueIn(f); found {
-			return types.Parse(typ, text)
-		}
-		return types.NullOf(typ), nil
-	})
 }
 
 func (t *table) Name() string { return t.source.name }

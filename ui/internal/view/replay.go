@@ -101,7 +101,9 @@ func unmeasured(o *record.Operator) *record.Operator {
 		Columns: o.Columns, ColumnCount: o.ColumnCount, Stage: o.Stage, EstimatedRows: o.EstimatedRows,
 	}
 	if o.Scan != nil {
-		bare.Scan = &record.Scan{Table: o.Scan.Table, Format: o.Scan.Format, Version: o.Scan.Version, Filters: o.Scan.Filters}
+		bare.Scan = &record.Scan{
+			Table: o.Scan.Table, Format: o.Scan.Format, Version: o.Scan.Version, Filters: o.Scan.Filters,
+		}
 	}
 	for _, child := range o.Children {
 		bare.Children = append(bare.Children, unmeasured(child))

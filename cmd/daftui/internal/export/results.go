@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/daftui/daftui/internal/types"
 )
 
 // The formats of a result. Arrow is the IPC file format, and ArrowStream the IPC stream.
@@ -114,19 +116,11 @@ func recoverAs(err *error) {
 
 // uniqueNames suffixes repeated column names, for formats that find columns by name: a, a_1, a_2.
 func uniqueNames(schema *arrow.Schema) []string {
-	original, given := map[string]bool{}, map[string]bool{}
-	for _, field := range schema.Fields() {
-		original[strings.ToLower(field.Name)] = true
-	}
 	names := make([]string, schema.NumFields())
 	for i, field := range schema.Fields() {
-		name := field.Name
-		for n := 1; given[strings.ToLower(name)] || n > 1 && original[strings.ToLower(name)]; n++ {
-			name = fmt.Sprintf("%s_%d", field.Name, n)
-		}
-		names[i], given[strings.ToLower(name)] = name, true
+		names[i] = field.Name
 	}
-	return names
+	return types.UniqueNames(names, nil)
 }
 
 // Size is about how many bytes a batch holds.

@@ -40,6 +40,9 @@ func (s EncodingSet) Names() (names []string) {
 	return names
 }
 
+// HasDictionary reports whether some pages hold dictionary codes.
+func (s EncodingSet) HasDictionary() bool { return s&(1<<PlainDictionary|1<<RLEDictionary) != 0 }
+
 // GroupDetails is a row group as its writer described it. Here and in ChunkDetails, nil is what the writer left out.
 type GroupDetails struct {
 	Rows, RawBytes, Bytes *int64

@@ -56,8 +56,6 @@ type Chunk struct {
 	// SignedBounds says that Min and Max come from the old fields, which writers
 	// filled by signed comparison whatever the type.
 	SignedBounds bool
-	// Coded says that some pages hold dictionary codes.
-	Coded bool
 	// Encrypted and External chunks cannot be read.
 	Encrypted, External bool
 }
@@ -216,8 +214,7 @@ func (t *thrift) chunkMetadata(c *Chunk) {
 		case 2:
 			n, element := t.list(f)
 			for ; n > 0 && t.err == nil; n-- {
-				encoding := Encoding(t.int32(element))
-				c.Coded, c.Encodings = encoding.IsDictionary() || c.Coded, c.Encodings|1<<uint32(encoding)
+				c.Encodings |= 1 << uint32(t.int32(element))
 			}
 		case 4:
 			c.Codec = Codec(t.int32(f))
