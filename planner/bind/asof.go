@@ -43,10 +43,35 @@ func (b *binder) asOfJoin(n *syntax.Join, left, right logical.Node, condition *e
 			WithHint("write ON a.key = b.key AND a.time >= b.time, and put a limit on the distance in WHERE"))
 		return left
 	}
+	switch n.Kind {
+	case syntax.SemiJoin, syntax.AntiJoin: // A row has a nearest match if it has any.
+		return at.Join(joinKinds[n.Kind], left, right, condition)
+	case syntax.RightJoin, syntax.FullJoin:
+		return asOfKeepingRight(at, n.Kind, left, right, order, condition)
+	default:
+	}
 	join := at.AsOfJoin(left, at.Extend(right), order, condition)
 	if n.Kind == syntax.LeftJoin {
 		return join
 	}
 	// A NULL meets no inequality, so it marks the rows without a match.
 	return at.Filter(join, build.Not(build.IsNull(expr.Ref(join.Order.Keys()[0].Column))))
+}
+
+// asOfKeepingRight also gives the right rows that are nearest to no left row. Equal rows must be told apart, so the
+// right rows are numbered once. An as-of join finds a number for each left row, and an outer join on it adds the rest.
+func asOfKeepingRight(
+	at build.Builder, kind syntax.JoinKind, left, right logical.Node, order []build.Ordering, condition *expr.Expr,
+) logical.Node {
+	numbered, number := at.Numbered(right, "row_number", nil, nil)
+	columns := numbered.Columns()
+	rows, searched := at.Share("numbered rows", numbered), at.Fresh(columns)
+	rows.Materialized = true
+	rename := build.Renaming(columns, searched)
+	nearest := at.AsOfJoin(left, at.Extend(at.Read(rows, searched)), rename.Orderings(order), rename.Expr(condition))
+	isNearest := expr.Test(expr.OpEq, rename.Expr(expr.Ref(number)), expr.Ref(number))
+	if kind == syntax.FullJoin {
+		return rows.Around(at.Join(logical.Full, nearest, at.Read(rows, columns), isNearest))
+	}
+	return rows.Around(at.Join(logical.Left, at.Read(rows, columns), nearest, isNearest))
 }

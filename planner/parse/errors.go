@@ -46,7 +46,7 @@ var foreignSyntax = [...]struct{ word, name, instead string }{
 	{"top", "TOP", "put LIMIT n at the end of the query"},
 	{"minus", "MINUS", "write EXCEPT"},
 	{"apply", "APPLY", "use JOIN LATERAL"},
-	{"asof", "this kind of ASOF JOIN", "write ASOF JOIN or ASOF LEFT JOIN"},
+	{"asof", "this kind of ASOF JOIN", "write ASOF first, as in ASOF LEFT JOIN, and give ON or USING"},
 	{"positional", "POSITIONAL JOIN", "number the rows of each side with row_number(), and join on that"},
 	{"match", "MATCH", "use LIKE, or have SQLite search its index inside read_sql"},
 	{"separator", "SEPARATOR", "write string_agg(value, 'separator')"},

@@ -137,8 +137,7 @@ func (t *translation) joinKind(i int) string {
 	if !beforeJoin || t.startsTable(i) || !t.is(i-1, "left") && (!t.endsOperand(i-1) || t.qualifies(t.word(i))) {
 		return ""
 	}
-	isAsOf := t.is(i, "asof") && !t.is(i-1, "left") &&
-		(t.is(i+1, "join", "inner") || t.is(i+1, "left") && t.is(i+2, "join", "outer"))
+	isAsOf := t.is(i, "asof") && !t.is(i-1, "left") && !t.is(i+1, "cross", "natural")
 	if isAsOf || t.is(i, "semi", "anti") {
 		return "CROSS JOIN " + doubleQuoted(marker+t.word(i))
 	}

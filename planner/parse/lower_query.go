@@ -272,11 +272,7 @@ func (l *lowering) tableFunction(n *node) syntax.Table {
 
 func (l *lowering) join(n *node) *syntax.Join {
 	left, kind := n.child("larg"), syntax.InnerJoin
-	mark := left.child("rarg").text("relname")
-	if mark == markAsOf {
-		left = left.child("larg")
-	}
-	switch {
+	switch mark := left.child("rarg").text("relname"); {
 	case mark == markSemi:
 		left, kind = left.child("larg"), syntax.SemiJoin
 	case mark == markAnti:
@@ -288,11 +284,15 @@ func (l *lowering) join(n *node) *syntax.Join {
 	case n.text("jointype") == "JOIN_FULL":
 		kind = syntax.FullJoin
 	}
+	isAsOf := left.child("rarg").text("relname") == markAsOf
+	if isAsOf {
+		left = left.child("larg")
+	}
 	join := &syntax.Join{
 		Place:      l.place(n),
 		Clause:     l.place(n),
 		Kind:       kind,
-		AsOf:       mark == markAsOf,
+		AsOf:       isAsOf,
 		Left:       l.table(left),
 		Right:      l.table(n.child("rarg")),
 		On:         l.expr(n.child("quals")),

@@ -183,7 +183,7 @@ type Join struct {
 	// Clause is the part after the left side.
 	Clause Place
 	Kind   JoinKind
-	// AsOf is set only for an inner or a left join.
+	// AsOf pairs a left row only with its nearest match.
 	AsOf        bool
 	Left, Right Table
 	On          Expr
