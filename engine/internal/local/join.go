@@ -181,8 +181,13 @@ func (j *joinRun) shuffle() error {
 		if probes, err = j.collect(j.node.Probe, j.meter, options); err != nil {
 			return err
 		}
-		probe.Schema = probes.Schema()
+		probe.Schema, probe.Pages = probes.Schema(), probes.AllPages()
 		defer probes.Free()
+	}
+	if ready, err := j.readyPages(probe); err != nil {
+		return err
+	} else if ready {
+		return j.team().JoinPaged(j.paged, probe)
 	}
 	if copied, err := j.fit(probe, probes, j.spec.ProbeKeys, partitions); err != nil {
 		return err

@@ -53,6 +53,15 @@ var searchForms = [...]struct{ sql, fromPairs string }{
 const everyPair = "WITH pairs AS MATERIALIZED (SELECT a.id AS i, b.id AS j, $V AS v, a.x = b.y AS same, " +
 	"row_number() OVER (PARTITION BY a.id ORDER BY $O) AS place FROM a, b WHERE ($C) OR random() < 0) "
 
+// inRounds gives the rows of the query $Q by a recursion, which runs it for a few rows of a at a time.
+const inRounds = `WITH RECURSIVE whole AS (FROM a), r AS (
+	SELECT 0 AS n, s.* FROM (SELECT 1) one LEFT JOIN ($Q) s(first) ON false
+	UNION ALL (
+		WITH turn AS MATERIALIZED (SELECT max(n) AS n FROM r HAVING max(n) < 12),
+			a AS MATERIALIZED (SELECT whole.* FROM whole JOIN turn ON id % 12 = n)
+		SELECT n + 1, s.* FROM turn LEFT JOIN ($Q) s ON true))
+SELECT * EXCLUDE (n) FROM r WHERE first IS NOT NULL`
+
 // TestSearchedJoinsAgreeWithEveryPair joins on random conditions, over values that are NULL, NaN, infinite or huge.
 func TestSearchedJoinsAgreeWithEveryPair(t *testing.T) {
 	notes := map[string]int{}
@@ -81,6 +90,9 @@ func TestSearchedJoinsAgreeWithEveryPair(t *testing.T) {
 		q.SQL, q.Mode = spell(form.sql), oneOf(g, record.ModeStatic, record.ModeAdaptive)
 		q.Join, q.Threads = oneOf(g, "auto", "shuffle"), oneOf(g, 1, 3)
 		tuning := local.Tuning{CheckPlans: true, BatchRows: oneOf(g, 0, 3, 7), ForceSpill: g.IntN(4) == 0, Poison: true}
+		if g.IntN(5) == 0 && !strings.Contains(q.SQL, "FULL") {
+			q.SQL, tuning.ForceSpill = strings.ReplaceAll(inRounds, "$Q", q.SQL), true
+		}
 		got, run, err := sortedRows(tables, q, tuning)
 		if err != nil || !slices.Equal(got, want) {
 			t.Fatalf("seed %d, %+v, %+v:\ngot %d rows %.600v, error %v\nwant %d rows %.600v", seed, q, tuning,
@@ -97,7 +109,7 @@ func TestSearchedJoinsAgreeWithEveryPair(t *testing.T) {
 	for _, note := range []string{
 		"sorted index", "sorted index within frequent keys", "sorted index for each branch of the OR",
 		"sorted index for each range", "shared heavy partitions among the workers", "built in chunks",
-		"sorted both sides, so that a chunk meets few pages",
+		"sorted both sides, so that a chunk meets few pages", "sorted its build side once, so that a round reads few pages",
 	} {
 		if notes[note] == 0 && *propertySeeds >= 200 {
 			t.Errorf("no join noted %q", note)
@@ -114,12 +126,13 @@ func (g *joinQueries) searchedTable(name string) *catalogtest.Table {
 		"d DECIMAL(8,2), wide DECIMAL(30,1), s TEXT, day DATE, at TIMESTAMP")
 	table.TaskRows = 20
 	nulls, values := oneOf(g, 0, 0.05, 0.4), oneOf(g, 3, 12, 28)
+	wides := oneOf(g, []string{"1%023d.5"}, []string{"%d.5"}, []string{"%d.5", "1%023d.5", "-1%023d.5"})
 	for id := range oneOf(g, 1, 12, 60, 130) {
 		n := func() int { return g.IntN(values) }
 		double := oneOf(g, float64(n())/10, float64(n()), float64(n()), oneOf(g, math.NaN(), math.Inf(1), math.Inf(-1), 1e40))
 		row := []any{
 			id, oneOf(g, 0, 0, 0, 1, n()), n() - 2, n(), fmt.Sprint(math.MaxInt64 - int64(n())), fmt.Sprint(double),
-			fmt.Sprint(float32(n()) / 10), fmt.Sprintf("%d.%d5", n(), g.IntN(2)), fmt.Sprintf("1%023d.5", n()),
+			fmt.Sprint(float32(n()) / 10), fmt.Sprintf("%d.%d5", n(), g.IntN(2)), fmt.Sprintf(oneOf(g, wides...), n()),
 			fmt.Sprint("a long prefix ", n()), fmt.Sprintf("2024-0%d-%02d", 1+g.IntN(2), 1+n()),
 			fmt.Sprintf("2024-03-01 10:%02d:%02d", n(), oneOf(g, 0, 0, 59)),
 		}
@@ -139,7 +152,8 @@ func (g *joinQueries) searchedCondition(depth int) string {
 			"abs(a.x - b.y) <= 2", "abs(a.f - b.f) < 9", "a.y BETWEEN b.x AND b.y", "b.s BETWEEN a.s AND a.s || 'z'",
 			"a.x <= b.y AND b.x < a.y", "a.day BETWEEN b.day - 20 AND b.day",
 		}
-		return oneOf(g, "", "a.k = b.k AND ") + oneOf(g, ranges...) + " AND " + oneOf(g, ranges...)
+		both := oneOf(g, "", "a.k = b.k AND ") + oneOf(g, ranges...) + " AND " + oneOf(g, ranges...)
+		return fmt.Sprintf(oneOf(g, "%s%.0s", "(%s OR %s)", "(%[2]s OR %[1]s)"), both, g.searchedCondition(0))
 	}
 	if depth > 0 && g.IntN(3) > 0 {
 		x, y := g.searchedCondition(depth-1), g.searchedCondition(depth-1)

@@ -142,6 +142,10 @@ func (x *stageRun) chooseSharedTables(nodes []stages.Node) (bytes int64, all boo
 			x.tableRoom[n] = 0
 			continue
 		}
+		if x.steady.isTooLarge(n) {
+			all = false
+			continue
+		}
 		build, _, err := x.side(n.Build)
 		if err != nil {
 			return 0, false, err

@@ -21,6 +21,11 @@ type buildSide struct {
 	table         *join.Table
 	// tableBytes is the memory that was set aside for the table.
 	tableBytes int64
+	// paged stands in for a table that does not fit. pagedRows is the most rows of a round that it serves, and
+	// smallRounds counts such rounds.
+	paged       *join.Paged
+	pagedRows   int64
+	smallRounds int
 }
 
 func (b *buildSide) freeTable() {
@@ -39,6 +44,29 @@ func (b *buildSide) freeCopy() {
 func (b *buildSide) free() {
 	b.freeTable()
 	b.freeCopy()
+	if b.paged != nil {
+		b.paged.Free()
+	}
+}
+
+// readyPages reports whether a round is to visit the sorted pages of the build side. Sorting costs a few times as much
+// as joining the whole side, so it waits until a few rounds could have used it.
+func (j *joinRun) readyPages(probe join.Side) (ready bool, err error) {
+	const roundsBeforeSorting = 2
+	if !j.steady.isSteady(j.node) {
+		return false, nil
+	}
+	if j.paged == nil {
+		j.pagedRows = j.spec.PagedRows(j.build)
+	}
+	if rows, _ := exchange.Size(probe.Pages); j.pagedRows == 0 || rows > j.pagedRows {
+		return false, nil
+	}
+	if j.smallRounds++; j.smallRounds > roundsBeforeSorting && j.paged == nil {
+		j.meter.note("sorted its build side once, so that a round reads few pages")
+		j.paged, err = j.team().NewPaged(j.build)
+	}
+	return j.paged != nil, err
 }
 
 // steadySides has the steady build sides of one recursion. It is nil outside a round.
@@ -54,6 +82,11 @@ func (s *steadySides) isSteady(n *stages.Join) bool {
 
 func (s *steadySides) hasTable(n *stages.Join) bool {
 	return s != nil && s.kept[n] != nil && s.kept[n].table != nil
+}
+
+// isTooLarge reports whether an earlier round found no room for the join's table.
+func (s *steadySides) isTooLarge(n *stages.Join) bool {
+	return s != nil && s.kept[n] != nil && s.kept[n].paged != nil
 }
 
 func (s *steadySides) tableBytes() (total int64) {

@@ -68,3 +68,32 @@ func TestEstimatesCoverAllRounds(t *testing.T) {
 		}
 	}
 }
+
+// TestRoundsReadFewPages walks along a table that does not fit. Ten times the rounds must not read it much more.
+func TestRoundsReadFewPages(t *testing.T) {
+	tables := catalogtest.New(spreadTable(20_000)("e"))
+	for _, step := range []string{
+		"SELECT y FROM walk JOIN e ON x = n",
+		"SELECT y FROM walk JOIN e ON x BETWEEN n AND n + 0.5",
+		"SELECT id + 2 AS y FROM walk JOIN e ON x = n OR 19999 - id = -n - 1",
+		"SELECT y FROM e WHERE x IN (SELECT n FROM walk)",
+		"SELECT (SELECT min(id) FROM e WHERE id > n + 1) AS y FROM walk",
+	} {
+		var read []int64
+		for _, rounds := range []int{10, 100} {
+			sql := fmt.Sprintf("WITH RECURSIVE walk(n) AS (SELECT CAST(0 AS BIGINT) UNION ALL "+
+				"SELECT y FROM (%s) s WHERE y + 0 * random() < %d) SELECT sum(n) = %d FROM walk",
+				step, 2*rounds, rounds*(rounds-1))
+			got, run, err := sortedRows(tables, backend.Query{SQL: sql, Settings: backend.Settings{
+				Mode: record.ModeAdaptive, Join: "auto", Threads: 2, MemoryLimit: 256 << 20, SpillDir: t.TempDir(),
+			}}, local.Tuning{ForceSpill: true})
+			if err != nil || !slices.Equal(got, []string{"true|"}) {
+				t.Fatalf("%s: got %q, %v", step, got, err)
+			}
+			read = append(read, *run.ReadBackBytes)
+		}
+		if read[1] > read[0]*3/2 {
+			t.Errorf("%s: read back %d bytes, and then %d", step, read[0], read[1])
+		}
+	}
+}

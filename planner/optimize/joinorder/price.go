@@ -167,14 +167,15 @@ func (g *graph) joinCost(t *tree, probeRows, buildRows, rows float64) float64 {
 	}
 	shuffled := g.TableBytes > 0 && estimate.TableBytes(buildRows, build.size.width) > g.TableBytes
 	if shuffled { // No table outlasts its round.
-		builds = runs
+		builds = g.loads(t)
 	}
 	cost += builds*estimate.BuildCost(buildRows, t.dense) + runs*estimate.ProbeCost(probeRows, buildRows, t.dense)
 	if t.buildLeft { // The table is read once more, for the rows that it marked.
 		cost += builds * estimate.OutputCost(buildRows, 0)
 	}
 	if shuffled { // Both sides are copied, and probably spilled.
-		cost += 3 * runs * (estimate.CopyCost(probeRows, probe.size.width) + estimate.CopyCost(buildRows, build.size.width))
+		cost += 3 * runs * estimate.CopyCost(probeRows, probe.size.width)
+		cost += 3 * builds * estimate.CopyCost(buildRows, build.size.width)
 	}
 	return cost
 }

@@ -7,7 +7,8 @@ import (
 )
 
 // In the step of a recursive query, a join that reads the last round runs once a round. A build side that is the same
-// in each round is built only once, so it is the cheaper one to build unless it outgrows the memory.
+// in each round is built only once, so it is the cheaper one to build. If it outgrows the memory, it is sorted
+// once, and a round reads only the pages that it may match.
 
 // pricedRounds is how many rounds a recursion is priced for. It errs high: a needless table costs a few scans of its
 // rows, and a missing one costs a scan in each round.
@@ -38,6 +39,16 @@ func (o *orderer) changesEachRound(root logical.Node) (changes bool) {
 		})
 	}
 	return changes
+}
+
+// loads is how often a join takes in all of a build side that outgrows the memory.
+func (g *graph) loads(t *tree) float64 {
+	const loadsPerSort = 3
+	_, build := t.sides()
+	if g.runs(build.set) > 1 || t.buildLeft && g.attachedAt(t.right.set).attached.Kind != logical.Semi {
+		return g.runs(t.set)
+	}
+	return min(g.runs(t.set), loadsPerSort)
 }
 
 // runs is how often the work on some relations is done.

@@ -24,6 +24,11 @@ SELECT count(*) FROM a JOIN b ON abs(date_diff('second', a.at, b.at)) < 3;
 SELECT count(*) FROM a JOIN b ON abs(a.id - b.id) < 1000000 AND abs(a.f - b.f) < 0.5;
 SELECT count(*) FROM a JOIN b ON abs(a.f - b.f) < 0.5 AND abs(a.id - b.id) < 1000000;
 SELECT count(*) FROM a LEFT JOIN b ON a.id BETWEEN b.id - 1000000 AND b.id + 1000000 AND a.s BETWEEN b.s AND b.s || 'z';
+SELECT count(*) FROM a JOIN b ON abs(a.id - b.id) < 1000000 AND abs(a.f - b.f) < 0.5 OR a.s = b.s;
+SELECT count(*) FROM a JOIN b ON abs(a.id - b.id) < 1000000 AND a.f >= b.f AND (b.y IS NULL OR a.f < b.y);
+-- Two ends for one range, and a narrow range that differs from row to row.
+SELECT count(*) FROM a JOIN b ON b.id > a.id AND b.id < a.x + 1000000 AND b.id < a.id + 3;
+SELECT count(*) FROM a JOIN b ON abs(a.id * a.k - b.id * b.k) < 1 AND abs(a.id * (1 - a.k) - b.id * (1 - b.k)) < 1;
 -- Subqueries.
 SELECT count(*) FROM a WHERE x NOT IN (SELECT y FROM b WHERE b.id < a.id);
 SELECT count(*) FROM a WHERE (x, id) NOT IN (SELECT y, id FROM b WHERE b.k = a.k);

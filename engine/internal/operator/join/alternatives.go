@@ -1,48 +1,93 @@
 package join
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
-// An index serves one range, and the text of a condition does not tell which of several is the narrowest. So each gets
-// an index. A pair that matches lies in all the ranges, so a search of any one finds it. Each batch of the probe side
-// searches the one that proposes the fewest pairs for a few of its rows.
+// An index serves one range, and the text of a condition does not tell which of several is the narrowest. So a branch
+// with several ranges is indexed once for each. A pair that meets the branch lies in all of them, so a search of any
+// one finds it. Each probe row searches the one that proposes the fewest pairs for it.
 
-// alternatives gives the branch once for each of its ranges.
-func (b branch) alternatives() (each []branch) {
+// choice is the positions in Spec.branches, from first up to end, of the alternatives of one branch.
+type choice struct{ first, end int }
+
+// withAlternatives puts the alternatives of each branch in its place.
+func withAlternatives(branches []branch) (all []branch, choices []choice) {
 	const mostAlternatives = 4
-	left := slices.DeleteFunc(slices.Clone(b.bounds), isUnequal)
-	for len(left) >= 2 && len(each) < mostAlternatives {
-		i, j := mostOpposed(left)
-		if opposition(left[i], left[j]) == 0 {
-			break
+	most := max(1, min(mostAlternatives, 2*mostBranches/len(branches)))
+	for _, b := range branches {
+		first, ranges := len(all), findRanges(b.bounds)
+		for _, bounds := range ranges[:min(len(ranges), most)] {
+			b.bounds = bounds
+			all = append(all, b)
 		}
-		each = append(each, branch{guards: b.guards, equalities: b.equalities, bounds: []bound{left[i], left[j]}})
-		left = slices.Delete(slices.Delete(left, j, j+1), i, i+1)
+		choices = append(choices, choice{first, len(all)})
 	}
-	return each
+	return all, choices
 }
 
-// narrowest counts up to a limit that grows until an alternative stays below it, so choosing costs only a few times
-// as much as searching for the sampled rows. A search that may end early is not worth more than one round.
-func (p *Prober) narrowest() int {
-	const mostSamples, rowsPerSample = 8, 32
-	rows := len(p.searcher.long.probe)
-	stride := max(rowsPerSample, rows/mostSamples)
-	for limit := rows + 1; ; limit *= 2 {
-		best, fewest := 0, limit
-		for i := range p.table.sorted.branches {
-			x, proposed := &p.table.sorted.branches[i], 0
-			if len(x.entries) == 0 {
-				return i
-			}
-			for row := 0; row < rows && proposed < fewest; row += stride {
-				proposed += x.countProposed(&p.searcher.locators[i], int32(row), fewest-proposed)
-			}
-			if proposed < fewest {
-				best, fewest = i, proposed
+// findRanges lists the bounds that are worth an index, at most two to each. First come those that hold one value from
+// both ends, and then those of the others that point different ways.
+func findRanges(all []bound) (ranges [][]bound) {
+	const mostCompared = 16
+	ends := slices.DeleteFunc(slices.Clone(all), isUnequal)
+	ends = ends[:min(len(ends), mostCompared)]
+	var pairedAt [mostCompared]int
+	for wanted := 2; wanted > 0; wanted-- {
+		for i := range ends {
+			for j := i + 1; j < len(ends); j++ {
+				if max(pairedAt[i], pairedAt[j]) <= wanted && opposition(ends[i], ends[j]) == wanted {
+					ranges, pairedAt[i], pairedAt[j] = append(ranges, []bound{ends[i], ends[j]}), wanted, wanted
+				}
 			}
 		}
-		if fewest < limit || p.spec.oneMatchIsEnough() || p.spec.retiresBuildRows() {
-			return best
+	}
+	if len(ranges) > 0 {
+		return ranges
+	}
+	if at := slices.IndexFunc(all, isUnequal); at >= 0 && len(ends) < 2 {
+		ends = slices.Insert(ends, 0, all[at])
+	}
+	return [][]bound{ends[:min(len(ends), 2)]}
+}
+
+func isUnequal(b bound) bool { return b.kind == byUnequal }
+
+// keepNarrowest excludes each searched row from all of the alternatives but one.
+//
+// It counts up to a limit that grows until an alternative stays below it, so choosing costs only a few times as much
+// as the narrowest search. A search that may end at its first match can cost far less, so there only a few rows count
+// far, and the others follow them.
+func (p *Prober) keepNarrowest(c choice) {
+	const fewEntries, farEvery = 8, 256
+	indexes, locators := p.table.sorted.branches[c.first:c.end], p.searcher.locators[c.first:c.end]
+	mayEndEarly := p.spec.oneMatchIsEnough() || p.spec.retiresBuildRows()
+	empty := slices.IndexFunc(indexes, func(x branchIndex) bool { return len(x.entries) == 0 })
+	best, fewest := max(empty, 0), 0
+	for row := range int32(len(p.searcher.long.probe)) {
+		most := math.MaxInt
+		if mayEndEarly && row%farEvery == 0 {
+			most = 4 * fewEntries * farEvery
+		} else if mayEndEarly {
+			most = 4 * fewEntries
+		}
+		for limit := min(2*fewest+2*fewEntries, most); empty < 0; limit = min(4*limit, most) {
+			fewest = limit
+			for k, last := 0, best; k < len(indexes) && fewest > fewEntries; k++ {
+				i := (last + k) % len(indexes)
+				if count := indexes[i].countProposed(&locators[i], row, fewest); count < fewest {
+					best, fewest = i, count
+				}
+			}
+			if fewest < limit || limit == most {
+				break
+			}
+		}
+		for i := range locators {
+			if i != best && len(indexes[i].entries) > 0 {
+				locators[i].excluded[row] = true
+			}
 		}
 	}
 }

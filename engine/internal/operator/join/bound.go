@@ -91,35 +91,6 @@ func opposition(x, y bound) int {
 	return types.BoolToInt(x.descends() != y.descends())
 }
 
-// chooseBounds picks the two bounds, at most, that promise the fewest pairs.
-func chooseBounds(all []bound) []bound {
-	ranges := slices.DeleteFunc(slices.Clone(all), isUnequal)
-	if len(ranges) < 2 {
-		if at := slices.IndexFunc(all, isUnequal); at >= 0 {
-			return append([]bound{all[at]}, ranges...)
-		}
-		return ranges
-	}
-	i, j := mostOpposed(ranges)
-	return []bound{ranges[i], ranges[j]}
-}
-
-func isUnequal(b bound) bool { return b.kind == byUnequal }
-
-// mostOpposed gives the positions of two of the bounds, the earlier first.
-func mostOpposed(bounds []bound) (x, y int) {
-	const mostCompared = 16
-	x, y = 0, 1
-	for i := range min(len(bounds), mostCompared) {
-		for j := i + 1; j < min(len(bounds), mostCompared); j++ {
-			if opposition(bounds[i], bounds[j]) > opposition(bounds[x], bounds[y]) {
-				x, y = i, j
-			}
-		}
-	}
-	return x, y
-}
-
 // orderedBounds picks a first bound whose words follow a sort key, and a second, if it can on the same column.
 func orderedBounds(key expr.SortKey, all []bound) []bound {
 	factor := float64(1 - 2*types.BoolToInt(key.Descending))

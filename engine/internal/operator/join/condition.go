@@ -75,8 +75,8 @@ func outcomeOf(v types.Value) outcomes {
 	return isFalse
 }
 
-// findBranches gives nil if an index of the residual would be of no use.
-func (s *Spec) findBranches() (_ []branch, areAlternatives bool) {
+// findBranches also says whether an index of the residual would be of use.
+func (s *Spec) findBranches() (_ []branch, isSearched bool) {
 	a := &analysis{spec: s}
 	branches := anyPair()
 	if s.Residual != nil {
@@ -85,23 +85,12 @@ func (s *Spec) findBranches() (_ []branch, areAlternatives bool) {
 	if len(branches) == 0 { // No pair can match, which the residual finds out.
 		branches = anyPair()
 	}
-	if len(s.Order) > 0 {
-		return []branch{{guards: branches[0].guards, bounds: orderedBounds(s.Order[0], branches[0].bounds)}}, false
-	}
-	if each := branches[0].alternatives(); len(branches) == 1 && len(each) > 1 {
-		return each, true
-	}
-	for i := range branches {
-		branches[i].bounds = chooseBounds(branches[i].bounds)
-	}
 	switch {
-	case s.retiresBuildRows():
-	case branches[0].admitsAll():
-		return nil, false
-	case len(s.BuildKeys) > 0 && s.Pairs && !slices.ContainsFunc(branches, branch.linksSides):
-		return nil, false
+	case len(s.Order) > 0, s.retiresBuildRows():
+	case branches[0].admitsAll(), len(s.BuildKeys) > 0 && s.Pairs && !slices.ContainsFunc(branches, branch.linksSides):
+		return anyPair(), false
 	}
-	return branches, false
+	return branches, true
 }
 
 // analysis finds the branches of one condition.

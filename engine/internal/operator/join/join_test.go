@@ -19,6 +19,28 @@ import (
 )
 
 func run(env operator.Env, spec *Spec, probe, build []*vector.Batch, emit operator.Emit) error {
+	return runBy((*Prober).JoinPartition, env, spec, probe, build, emit)
+}
+
+// joinByPages joins as a round of a recursion does, where it can.
+func joinByPages(p *Prober, part Partition) error {
+	if p.spec.PagedRows(part.Build) == 0 {
+		return p.JoinPartition(part)
+	}
+	defer part.Probe.release()
+	part.Build.Consume = false
+	defer exchange.Free(part.Build.Pages)
+	paged, err := p.alone().NewPaged(part.Build)
+	if err != nil {
+		return err
+	}
+	defer paged.Free()
+	return p.alone().JoinPaged(paged, part.Probe)
+}
+
+func runBy(
+	join func(*Prober, Partition) error, env operator.Env, spec *Spec, probe, build []*vector.Batch, emit operator.Emit,
+) error {
 	var sides [2]Side
 	for i, batches := range [][]*vector.Batch{probe, build} {
 		schema := expr.Types(spec.Probe)
@@ -35,7 +57,7 @@ func run(env operator.Env, spec *Spec, probe, build []*vector.Batch, emit operat
 	if err != nil {
 		return err
 	}
-	return prober.JoinPartition(Partition{sides[0], sides[1]})
+	return join(prober, Partition{sides[0], sides[1]})
 }
 
 var orders = map[expr.Op][]int{expr.OpLt: {-1}, expr.OpLe: {-1, 0}, expr.OpGt: {1}, expr.OpGe: {0, 1},
@@ -97,14 +119,14 @@ func nestedLoops(spec *Spec, probe, build []*vector.Batch) (lines []string, coun
 	return lines, counts
 }
 
+var kinds = []Spec{
+	{Pairs: true}, {Pairs: true, ProbeRows: Unmatched}, {Pairs: true, BuildRows: Unmatched},
+	{Pairs: true, ProbeRows: Unmatched, BuildRows: Unmatched},
+	{ProbeRows: Matched}, {ProbeRows: Unmatched}, {ProbeRows: Marked}, {BuildRows: Matched}, {BuildRows: Unmatched},
+	{BuildRows: Marked},
+}
+
 func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
-	kinds := []Spec{
-		{Pairs: true}, {Pairs: true, ProbeRows: Unmatched}, {Pairs: true, BuildRows: Unmatched}, {
-			Pairs: true, ProbeRows: Unmatched, BuildRows: Unmatched,
-		},
-		{ProbeRows: Matched}, {ProbeRows: Unmatched}, {ProbeRows: Marked}, {BuildRows: Matched}, {BuildRows: Unmatched},
-		{BuildRows: Marked},
-	}
 	property := func(r *rapid.T) {
 		env, free := operatortest.Env(t, rapid.SampledFrom([]int64{1 << 10, 8 << 20}).Draw(r, "allowance"),
 			rapid.SampledFrom([]int{5, 4096}).Draw(r, "batch"))
@@ -141,12 +163,19 @@ func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 		batches := rapid.SliceOfN(vectortest.Batch(schema, 40), 0, 3)
 		probe, build := batches.Draw(r, "probe"), batches.Draw(r, "build")
 		var got []string
-		err := run(env, &spec, probe, build, func(b *vector.Batch) error {
+		join, isPaged := (*Prober).JoinPartition, rapid.IntRange(0, 3).Draw(r, "paged") == 0
+		if isPaged {
+			join = joinByPages
+		}
+		err := runBy(join, env, &spec, probe, build, func(b *vector.Batch) error {
 			got = append(got, vectortest.Lines(b)...)
 			return nil
 		})
 		want, counts := nestedLoops(&spec, probe, build)
 		m := spec.Matches
+		if isPaged { // A page's rows are counted on each visit.
+			counts[2] = m.BuildRows.Load()
+		}
 		if counted := [3]int64{m.Pairs.Load(), m.ProbeRows.Load(), m.BuildRows.Load()}; spec.Pairs && counted != counts {
 			r.Fatalf("pairs, probe rows and build rows are counted as %v, not %v", counted, counts)
 		}

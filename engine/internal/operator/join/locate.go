@@ -34,6 +34,8 @@ type locator struct {
 	words  [2][]uint64
 	// excluded flags the rows that meet nothing in this branch.
 	excluded []bool
+	// ungrouped flags the other rows for which an equality's expression failed.
+	ungrouped []bool
 
 	hashes        []uint64
 	numbers, sums vector.Vector
@@ -116,7 +118,8 @@ func (l *locator) locate(b *vector.Batch, heads []int32, scales [2]*scale) (loca
 // findGroups spreads the groups evenly over 32 bits. Without equalities, each chain is a group of its own.
 func (l *locator) findGroups(b *vector.Batch, heads []int32) (found bool) {
 	const odd = 0x9e3779b1
-	l.groups = vector.Resize(l.groups, b.Rows)
+	l.groups, l.ungrouped = vector.Resize(l.groups, b.Rows), vector.Resize(l.ungrouped, b.Rows)
+	clear(l.ungrouped)
 	for i, head := range heads {
 		l.groups[i] = uint32(head) * odd
 	}
@@ -133,7 +136,7 @@ func (l *locator) findGroups(b *vector.Batch, heads []int32) (found bool) {
 				forNulls(value, n, func(i int) { l.excluded[first+i] = true })
 			}
 		}
-	}, func(row int) { found = found && l.excluded[row] })
+	}, func(row int) { l.ungrouped[row], found = !l.excluded[row], found && l.excluded[row] })
 	return found
 }
 
@@ -167,7 +170,7 @@ func (l *locator) findWords(k int, b *vector.Batch, ranks *scale) {
 }
 
 func (l *locator) exactWords(b *bound, value *vector.Vector, ranks *scale, words []uint64, excluded []bool) {
-	if ranks != nil {
+	if ranks != nil && !ranks.isNarrow {
 		ranks.words(value, words)
 	} else {
 		sorting.OrderWords(value, words)
@@ -251,6 +254,9 @@ type scale struct {
 	wide   []types.Int128
 	// sampled says that only some values are on the scale, so that different ones may have one word.
 	sampled bool
+	// isNarrow says that the values lie well within 64 bits, as most decimals and intervals do. Then a value is its own
+	// word, and any that does not fit is beyond them all.
+	isNarrow bool
 }
 
 // add appends the values of a batch, but for those that fail.
@@ -285,11 +291,15 @@ func (s *scale) sort() {
 		s.texts = slices.Compact(column.Str[:n])
 		return
 	}
+	s.isNarrow = true
 	for i := range n {
-		column.I128[i] = wideAt(column, i)
+		value := wideAt(column, i)
+		column.I128[i], s.isNarrow = value, s.isNarrow && value.FitsInt64() && int64(value.Lo)<<2>>2 == int64(value.Lo)
 	}
-	slices.SortFunc(column.I128[:n], types.Int128.Cmp)
-	s.wide = slices.Compact(column.I128[:n])
+	if !s.isNarrow {
+		slices.SortFunc(column.I128[:n], types.Int128.Cmp)
+		s.wide = slices.Compact(column.I128[:n])
+	}
 }
 
 func (s *scale) words(value *vector.Vector, words []uint64) {

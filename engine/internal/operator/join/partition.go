@@ -106,8 +106,14 @@ func (t Team) join(part Partition, level int, splittable bool) error {
 		return nil
 	case size <= t.allowance() || len(build.Pages) <= 1:
 		pieces := Cut(probe.Pages, t.Workers)
-		return t.withTable(build, t.allowance()-size, len(pieces), func(p *Prober, table *Table, i int) error {
-			return pieces[i].Each(t.Env, probe.Columns, func(b *vector.Batch) error { return p.Probe(table, b) })
+		return t.withTable(build, t.allowance()-size, func(table *Table) error {
+			err := t.Run(len(pieces), func(p *Prober, i int) error {
+				return pieces[i].Each(t.Env, probe.Columns, func(b *vector.Batch) error { return p.Probe(table, b) })
+			})
+			if err != nil {
+				return err
+			}
+			return t.EmitBuildRows(table)
 		})
 	case splittable && level <= maxSplits:
 		return t.split(part, level)
@@ -115,16 +121,13 @@ func (t Team) join(part Partition, level int, splittable bool) error {
 	return t.joinChunks(probe, build)
 }
 
-func (t Team) withTable(build Side, spare int64, tasks int, probe func(p *Prober, table *Table, i int) error) error {
+func (t Team) withTable(build Side, spare int64, use func(*Table) error) error {
 	table, err := NewTable(t.Env, t.Spec, build, spare, t.parallel())
 	if err != nil {
 		return err
 	}
 	defer table.Free()
-	if err := t.Run(tasks, func(p *Prober, i int) error { return probe(p, table, i) }); err != nil {
-		return err
-	}
-	return t.EmitBuildRows(table)
+	return use(table)
 }
 
 // EmitBuildRows outputs the matched, unmatched or marked build rows, if the join gives those. All probing must be done.

@@ -32,6 +32,8 @@ type Prober struct {
 	candidates     pairs
 	flags          []bool
 	rows           []int32
+	numbers        []int64
+	placers        [2]*placer
 	output, tested assembler
 }
 
@@ -192,6 +194,12 @@ func (p *Prober) accept(candidates pairs, whole bool) error {
 			candidates.probe[i], candidates.build[i] = candidates.probe[k], candidates.build[k]
 		}
 		candidates = candidates.head(len(kept))
+	}
+	if share := p.table.share; share != nil && p.spec.Pairs && len(share.own) < len(p.spec.choices) {
+		var err error
+		if candidates, err = p.keepShare(candidates, share); err != nil {
+			return err
+		}
 	}
 	if p.spec.order != nil {
 		candidates = p.firstMatches(candidates)

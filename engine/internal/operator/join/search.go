@@ -2,6 +2,7 @@ package join
 
 import (
 	"math"
+	"math/bits"
 	"sort"
 	"sync/atomic"
 
@@ -51,11 +52,10 @@ func (p *Prober) searchChains(heads pairs) (short pairs, err error) {
 	}
 	short = heads.keep(p.flags)
 	p.candidates.resize(p.env.BatchRows)
-	if p.spec.areAlternatives {
-		if best := p.narrowest(); len(index.branches[best].entries) > 0 {
-			err = p.searchBranch(best)
+	for _, c := range p.spec.choices {
+		if c.end-c.first > 1 {
+			p.keepNarrowest(c)
 		}
-		return short, err
 	}
 	for i := 0; i < len(index.branches) && err == nil; i++ {
 		if len(index.branches[i].entries) > 0 {
@@ -115,8 +115,27 @@ func (p *Prober) openCursors(branch int) []cursor {
 			cursors = append(cursors, cursor{int32(row), at, end})
 		}
 	}
-	s.cursors = cursors
+	if s.cursors = cursors; x.leastSoFar != nil {
+		x.skipAhead(cursors, l.words[1])
+	}
 	return cursors
+}
+
+// skipAhead moves each cursor past the first entries of its group, while none meets the row's second word. The binary
+// searches take their steps together and without a branch, so that the processor overlaps their loads.
+func (x *branchIndex) skipAhead(cursors []cursor, seconds []uint64) {
+	var longest int32
+	for _, c := range cursors {
+		longest = max(longest, c.end-c.at)
+	}
+	for step := 1 << bits.Len32(uint32(longest)) >> 1; step > 0; step >>= 1 {
+		for i := range cursors {
+			c := &cursors[i]
+			ahead := min(step, int(c.end-c.at))
+			_, isAbove := bits.Sub64(seconds[c.row], x.leastSoFar[int(c.at)+ahead-1], 0)
+			c.at += int32(ahead) & -int32(isAbove)
+		}
+	}
 }
 
 // limits gives the greatest words that a searched row meets, and a first word that it does not meet, or zero.
@@ -145,6 +164,8 @@ func (p *Prober) advance(branch int, c *cursor, steps int) error {
 		at = max(at, block<<fanBits)
 		for stop := min(end, (block+1)<<fanBits); at < stop && steps > 0; at++ {
 			switch e := &x.entries[at]; {
+			case e.first > first:
+				at = end
 			case !e.meets(first, second, unequal):
 			case retires && p.table.matched[e.row]:
 				stale = true

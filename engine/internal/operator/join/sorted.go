@@ -20,7 +20,8 @@ import (
 // An entry of the index has a group, which stands for its chain and the branch's equalities, and the words of up to two
 // bounds. Entries are sorted by group and first word, so those that meet the first bound are a prefix of their group.
 // Above them stands a tree, in which each node has the least second word below it. So the next entry that meets the
-// second bound too is found in logarithmic time, however the intervals overlap.
+// second bound too is found in logarithmic time, however the intervals overlap. The first such entry is found more
+// quickly, by a binary search of the least second word so far.
 
 const (
 	// longChain is the length from which searching a chain is quicker than walking it.
@@ -30,7 +31,7 @@ const (
 	fan     = 1 << fanBits
 
 	// These bound what the index takes for each row: once, for each branch, and for each scale apart from its text.
-	sortedBytesPerRow, branchBytesPerRow, scaleBytesPerRow = 8, 46, 16
+	sortedBytesPerRow, branchBytesPerRow, scaleBytesPerRow = 8, 54, 16
 )
 
 type sortedIndex struct {
@@ -52,6 +53,8 @@ type branchIndex struct {
 	slots  []int32
 	// least is the tree, by level. A node of level 0 covers a block of entries.
 	least [][]uint64
+	// leastSoFar has the least second word in each entry's group, up to that entry. It is nil without a second bound.
+	leastSoFar []uint64
 	// places has each row's entry, plus one. It is nil unless a later branch must know what this one proposes.
 	places []int32
 	scales [2]*scale
@@ -87,12 +90,12 @@ func (t *Table) buildSorted(env operator.Env) error {
 		err = t.fillEntries(x, rows)
 	}
 	for i := 0; i < len(x.branches) && err == nil; i++ {
-		err = t.arrange(&x.branches[i], t.spec.Pairs && !t.spec.areAlternatives && i < len(x.branches)-1)
+		err = t.arrange(&x.branches[i], &t.spec.branches[i], t.spec.Pairs && i < t.spec.choices[len(t.spec.choices)-1].first)
 	}
 	switch {
 	case errors.Is(err, errNotLocated):
 		return nil
-	case t.spec.areAlternatives:
+	case len(x.branches) > len(t.spec.choices):
 		env.Note("sorted index for each range")
 	case len(x.branches) > 1:
 		env.Note("sorted index for each branch of the OR")
@@ -234,7 +237,7 @@ func (t *Table) fillEntries(x *sortedIndex, rows int) (err error) {
 }
 
 // arrange sorts a branch's entries, and builds what leads to them.
-func (t *Table) arrange(x *branchIndex, withPlaces bool) (err error) {
+func (t *Table) arrange(x *branchIndex, b *branch, withPlaces bool) (err error) {
 	if len(x.entries) == 0 {
 		return nil
 	}
@@ -243,6 +246,9 @@ func (t *Table) arrange(x *branchIndex, withPlaces bool) (err error) {
 	}
 	if err == nil {
 		err = t.buildTree(x)
+	}
+	if err == nil && len(b.bounds) > 1 && b.bounds[1].kind != byNothing {
+		err = t.buildLeastSoFar(x)
 	}
 	if err != nil || !withPlaces {
 		return err
@@ -337,6 +343,18 @@ func (t *Table) buildTree(x *branchIndex) error {
 	for level := 1; level < len(x.least); level++ {
 		for node := range x.least[level] {
 			x.least[level][node] = slices.Min(children(x.least[level-1], node))
+		}
+	}
+	return nil
+}
+
+func (t *Table) buildLeastSoFar(x *branchIndex) (err error) {
+	if x.leastSoFar, err = allocate[uint64](&t.index, len(x.entries)); err != nil {
+		return err
+	}
+	for at, e := range x.entries {
+		if x.leastSoFar[at] = e.second; at > 0 && e.group == x.entries[at-1].group {
+			x.leastSoFar[at] = min(e.second, x.leastSoFar[at-1])
 		}
 	}
 	return nil

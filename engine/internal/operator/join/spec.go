@@ -58,8 +58,10 @@ type Spec struct {
 	branches []branch
 	searched [2]searchedColumns
 	ranked   []*expr.Expr
-	// areAlternatives says that a pair which matches meets every branch, and not only one.
-	areAlternatives bool
+	// choices divides the branches. A pair that matches meets all the branches of at least one choice.
+	choices []choice
+	// isSearched says that a table's long chains get an index for each branch.
+	isSearched bool
 }
 
 // InList describes the whole build side. IN needs that in every partition, to tell FALSE from NULL.
@@ -114,7 +116,12 @@ func (s *Spec) Prepare() error {
 }
 
 func (s *Spec) prepareSearch() {
-	s.branches, s.areAlternatives = s.findBranches()
+	if s.branches, s.isSearched = s.findBranches(); len(s.Order) > 0 {
+		only := branch{guards: s.branches[0].guards, bounds: orderedBounds(s.Order[0], s.branches[0].bounds)}
+		s.branches, s.choices = []branch{only}, []choice{{0, 1}}
+	} else {
+		s.branches, s.choices = withAlternatives(s.branches)
+	}
 	for _, b := range s.branches {
 		for _, bound := range b.bounds {
 			if value := bound.ranked(); value != nil && indexOf(s.ranked, value) < 0 {

@@ -17,9 +17,9 @@ func (s *Spec) TableBytes(build Side) int64 {
 	if rows > exchange.MaxTableRows {
 		return 1 << 62
 	}
-	perRow := indexBytesPerRow + len(s.branches)*branchBytesPerRow + len(s.ranked)*scaleBytesPerRow
-	if len(s.branches) > 0 {
-		perRow += sortedBytesPerRow
+	perRow := indexBytesPerRow
+	if s.isSearched {
+		perRow += sortedBytesPerRow + len(s.branches)*branchBytesPerRow + len(s.ranked)*scaleBytesPerRow
 	}
 	size := exchange.TableBytes(build.Pages, build.Columns) + rows*int64(perRow)
 	if len(s.ranked) > 0 { // A scale has a copy of its text.
@@ -40,6 +40,8 @@ type Table struct {
 	// matched is written by all workers without a lock: they only ever store true.
 	matched []bool
 	coded   []codedColumn
+	// share, if set, is the pairs that the table outputs.
+	share *share
 }
 
 // NewTable loads and indexes the build side. It may use spare bytes beyond
@@ -58,7 +60,7 @@ func NewTable(env operator.Env, spec *Spec, build Side, spare int64, parallel ex
 	if spare, err = t.codeColumns(spare); err == nil {
 		err = t.buildIndex(env, spare)
 	}
-	if err == nil && len(spec.branches) > 0 && t.chained.Load() {
+	if err == nil && spec.isSearched && t.chained.Load() {
 		err = t.buildSorted(env)
 	}
 	if err == nil && len(t.keys) == 0 && t.sorted == nil {

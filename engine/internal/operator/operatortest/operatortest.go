@@ -25,6 +25,21 @@ func Env(t testing.TB, allowance int64, batchRows int) (operator.Env, func()) {
 	}, budget.Close
 }
 
+// SpillingEnv is Env, except that every page goes to disk.
+func SpillingEnv(t testing.TB, allowance int64, batchRows int) (operator.Env, func()) {
+	env, free := Env(t, allowance, batchRows)
+	env.Store = exchange.NewStore(env.Account.Budget(), exchange.Config{
+		BatchRows: batchRows, SpillAll: true,
+		CreateFile: func() (exchange.File, error) { return exchange.CreateFile(t.TempDir()) },
+	})
+	return env, func() {
+		if err := env.Store.Close(); err != nil {
+			t.Error(err)
+		}
+		free()
+	}
+}
+
 // Workers runs tasks on so many goroutines.
 func Workers(workers int) exchange.Parallel {
 	return exchange.Parallel{Workers: workers, Run: func(n int, task func(int) error) error {
