@@ -80,7 +80,11 @@ func clockPattern(rest string) string {
 
 var clockSuffix = onFirstUse(`( ?)(?:([AaPp][Mm])|[-+][\d:]+)`)
 
-var versionName = onFirstUse(`(^|\PL)(?i:version|ver|release)$|\p{Ll}Version$`)
+var (
+	versionName = onFirstUse(`(^|\PL)(?i:version)$|\p{Ll}Version$`)
+	// releaseName also matches the names of measures, such as price_at_release. Its group is empty for a lone word.
+	releaseName = onFirstUse(`(^|\PL)(?i:ver|release)$`)
+)
 
 // noteMinor takes the one or two digits after a number's point.
 func (e *evidence) noteMinor(digits string) {
@@ -96,15 +100,17 @@ func (e *evidence) noteMinor(digits string) {
 // noMinor stands for decimals such as .05 and .99, which amounts have and versions seldom do.
 const noMinor = 63
 
-// mayBeVersions reports numbers such as 1.9 and 1.10. A program writes amounts either all with two decimals or all
-// without a last zero, so it never mixes .9 with .10. A person may, so .10 must also have a neighbour in the count,
-// or .1 as its twin.
-func (e *evidence) mayBeVersions() bool {
-	const oneDigit, tens = 1<<10 - 1, 1<<10 | 1<<20 | 1<<30
-	const twinned = 1<<1 | 1<<10
-	if e.scale != 2 || e.has(hasMinus|hasComma|hasFloat) || e.minors>>noMinor != 0 || e.minors&oneDigit == 0 {
-		return false
-	}
+// mixesMinors reports one digit after the point beside two, and no cents. A program writes amounts either all with
+// two decimals or all without a last zero, so it never mixes .9 with .10.
+func (e *evidence) mixesMinors() bool {
+	const oneDigit = 1<<10 - 1
+	return e.scale == 2 && e.minors>>noMinor == 0 && e.minors&oneDigit != 0
+}
+
+// countsMinors reports that .10, .20 or .30 has a neighbour in the count, or that .10 has .1 as its twin.
+// Amounts that a person typed seldom do.
+func (e *evidence) countsMinors() bool {
+	const tens, twinned = 1<<10 | 1<<20 | 1<<30, 1<<1 | 1<<10
 	return e.minors&tens&(e.minors<<1|e.minors>>1) != 0 || e.minors&twinned == twinned
 }
 
@@ -123,13 +129,16 @@ func (o *Options) doubtHeader(rows []row) string {
 	if o.Header.Given || o.Names != nil || o.countTyped(first) > 0 || o.standsOut(rows) {
 		return ""
 	}
-	names := make([]string, len(first.cells))
+	numbered := make([]string, len(first.cells))
 	for i, cell := range first.cells {
-		names[i] = withoutNumbers(cell)
+		if strings.ContainsAny(cell, "0123456789") {
+			numbered[i] = withoutNumbers(cell)
+		}
 	}
 	for _, r := range rows[1:] {
 		for i, cell := range r.cells[:min(len(r.cells), len(first.cells))] {
-			if isBlank(cell) || withoutNumbers(cell) != names[i] || len(r.cells) > 1 && sameNames(r, first) {
+			isAlike := cell == first.cells[i] || numbered[i] != "" && withoutNumbers(cell) == numbered[i]
+			if isBlank(cell) || !isAlike || len(r.cells) > 1 && sameNames(r, first) {
 				continue
 			}
 			what := types.TextValue(cell).Brief() + " both as a name and as a value"
@@ -143,10 +152,10 @@ func (o *Options) doubtHeader(rows []row) string {
 	return ""
 }
 
-var digitRun = onFirstUse(`\d+`)
+var anyNumber = onFirstUse(`\d+([.,]\d+)*`)
 
 // withoutNumbers makes INV-9 and INV-10 alike.
-func withoutNumbers(cell string) string { return digitRun().ReplaceAllLiteralString(cell, "0") }
+func withoutNumbers(cell string) string { return anyNumber().ReplaceAllLiteralString(cell, "0") }
 
 func sameNames(a, b row) bool {
 	return slices.EqualFunc(a.cells, b.cells, func(a, b string) bool {

@@ -128,19 +128,21 @@ var valueForms = []func() *regexp.Regexp{
 }
 
 // sharesForm reports whether a cell of the first row has a form of values, as most of those below it do.
+// Rates and percentiles do name columns, so 5% is no such form.
 func sharesForm(rows []row, column int) bool {
 	cell := trim(rows[0].cells[column])
 	if !strings.ContainsAny(cell, "@:0123456789") { // Most names need no pattern compiled.
 		return false
 	}
 	return slices.ContainsFunc(valueForms, func(form func() *regexp.Regexp) bool {
-		if !form().MatchString(cell) {
+		hasForm := func(cell string) bool { return !strings.HasSuffix(cell, "%") && form().MatchString(cell) }
+		if !hasForm(cell) {
 			return false
 		}
 		lead := 0
 		for _, r := range rows[1:] {
 			if column < len(r.cells) && !isBlank(r.cells[column]) {
-				lead += 2*types.BoolToInt(form().MatchString(trim(r.cells[column]))) - 1
+				lead += 2*types.BoolToInt(hasForm(trim(r.cells[column]))) - 1
 			}
 		}
 		return lead > 0

@@ -60,9 +60,9 @@ var errNoTotal = errors.New("the last row has no totals")
 
 // addsUp reports whether a file's last row, which begins at an offset, has the sums of the rows above it.
 //
-// Small numbers add up by chance, as the ids 1, 2 and 3 do. So one sum is enough only if the row is the only one with
-// an empty first cell. Otherwise all of its numbers must be sums, of three terms or more. The sums of an ordinary
-// file soon pass its last row, so only its first batch is read.
+// Small numbers add up by chance, as the ids 1, 2 and 3 do. So one sum, of more than a digit, is enough only if the
+// row is the only one with an empty first cell. Otherwise all of its numbers must be sums, of three terms or more.
+// The sums of an ordinary file soon pass its last row, and the reading stops there.
 func (s *Source) addsUp(ctx context.Context, f *file, offset int64, cells []string) (bool, error) {
 	habits := f.csv.habits
 	d := decoder{options: &s.Options, comma: s.DecimalSeparator == ',' || habits.likelyComma && !habits.decimalPoint}
@@ -97,7 +97,7 @@ func (s *Source) addsUp(ctx context.Context, f *file, offset int64, cells []stri
 	}
 	all, length := true, 0
 	for _, t := range totals {
-		if unlabelled && t.holds(2) {
+		if unlabelled && t.length > 1 && t.holds(2) {
 			return true, err
 		}
 		all, length = all && t.holds(3), length+t.length

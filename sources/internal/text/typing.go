@@ -191,12 +191,17 @@ func (t *typist) inferNumber(name string, s *shape, d *decoder) {
 	}
 }
 
-// doubtVersions keeps 1.10 apart from 1.1 in a column that is named for versions. In any other it only warns, since
-// amounts can be typed in the same way.
+// doubtVersions keeps 1.10 apart from 1.1 in a column that is named for versions. Amounts that were taken for text
+// would sort wrongly, so a name that may be a measure's needs values that count as versions do. Less is a warning.
 func (t *typist) doubtVersions(name string, s *shape, d *decoder) {
-	if versionName().MatchString(name) {
+	if s.has(hasMinus | hasComma | hasFloat) {
+		return
+	}
+	release, counts := releaseName().FindStringSubmatch(name), s.mixesMinors() && s.countsMinors()
+	switch {
+	case versionName().MatchString(name), release != nil && counts:
 		d.typ = types.Text
-	} else if s.mayBeVersions() {
+	case counts, release != nil && (s.mixesMinors() || release[1] == "" && s.scale == 2):
 		t.doubt(name, d.typ, func() string {
 			return "its values are numbers, in which 1.10 is 1.1; if they are versions or sections, use read_csv " +
 				"with types = {" + types.TextValue(name).Brief() + ": 'TEXT'}"
