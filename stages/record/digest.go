@@ -121,7 +121,7 @@ func shareCell(one, other []string) bool {
 //
 // Rows that tie may come in any order, but the values of a sort key then still come in the same one. So the order
 // differs if that of a key does, and agrees if that of all keys does. A key that the result lacks hides the ties,
-// and so does one that is a float, whose last digits vary. Only the very same order then agrees.
+// and so does one that is a float, whose hash cannot tell close values apart. Only the very same order then agrees.
 func SameOrder(a, b *Run) Agreement {
 	if len(a.SortedBy) == 0 || len(a.OrderHashes) == 0 || SameRows(a, b) != Agree {
 		return ""
@@ -130,7 +130,7 @@ func SameOrder(a, b *Run) Agreement {
 		return Unchecked
 	}
 	keysAgree := true
-	for i, number := range a.SortedBy {
+	for _, number := range a.SortedBy {
 		if keysAgree = number >= 1 && number <= len(a.OrderHashes); !keysAgree {
 			break
 		}
@@ -138,7 +138,7 @@ func SameOrder(a, b *Run) Agreement {
 		if !shareCell(hashes, b.OrderHashes[number-1]) {
 			return Differ
 		}
-		if keysAgree = len(hashes) == 1 || i == len(a.SortedBy)-1; !keysAgree {
+		if keysAgree = len(hashes) == 1; !keysAgree {
 			break
 		}
 	}

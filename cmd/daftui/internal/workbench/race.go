@@ -98,6 +98,9 @@ func (s *racing) examineRows(ctx context.Context, c *record.Comparison) {
 	case c.Rows == record.Differ:
 	case d.SameValues() && sameShape:
 		c.Rows = record.Agree
+		if baseline := s.lanes[0].warmUp; len(baseline.SortedBy) > 0 && len(baseline.OrderHashes) > 0 {
+			c.Order = record.Unchecked
+		}
 	case !sameShape || len(d.Key) > 0 || d.Changed > 0:
 		c.Rows = record.Differ
 	}

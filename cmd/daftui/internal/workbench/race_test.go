@@ -68,6 +68,7 @@ func TestWhetherTheOrderAgrees(t *testing.T) {
 		{"SELECT k FROM t UNION SELECT NULL ORDER BY k",
 			"SELECT k FROM t UNION SELECT NULL ORDER BY k NULLS FIRST", record.Differ},
 		{"SELECT f FROM t ORDER BY f", "SELECT f FROM t ORDER BY f DESC", record.Differ},
+		{"SELECT i, 1.7e9 + f / 99 FROM t ORDER BY 2", "SELECT i, 1.7e9 + f / 99 FROM t ORDER BY 2 DESC", record.Unchecked},
 		{"SELECT f FROM t ORDER BY f", "SELECT f * (1 + 1e-14) FROM t ORDER BY i", record.Agree},
 		{"SELECT 1::float8 + k * 1e-15, i FROM t ORDER BY 1, 2",
 			"SELECT 1::float8, i FROM t ORDER BY 1, 2", record.Unchecked},
