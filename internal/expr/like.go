@@ -1,6 +1,11 @@
 package expr
 
-import "github.com/daftui/daftui/internal/function"
+import (
+	"strings"
+
+	"github.com/daftui/daftui/internal/function"
+	"github.com/daftui/daftui/internal/types"
+)
 
 // LikePrefix gives the text with which Args[0] must start, if e is a LIKE with a constant pattern.
 // For any other expression it gives the empty text. Sources turn the prefix into a range.
@@ -9,4 +14,21 @@ func (e *Expr) LikePrefix() string {
 		return ""
 	}
 	return function.LikePrefix(e.Args[1].Value.Str)
+}
+
+// PrefixRange takes a test of how a text starts. Wherever it is true, least <= key <= most, where key reads the text
+// and the others the pattern. They are nil for any other test, and for a pattern such as '%' || word.
+func (e *Expr) PrefixRange() (least, key, most *Expr) {
+	if e.Op != OpCall || len(e.Args) != 2 || e.Args[0].Type != types.Text {
+		return nil, nil, nil
+	}
+	first := e.Args[1]
+	for first.Op == OpCall && len(first.Args) > 1 {
+		first = first.Args[0]
+	}
+	prefix, found := function.PrefixRangeOf(e.Func.Traits)
+	if !found || first.Op == OpConst && strings.HasPrefix(first.Value.Str, "%") {
+		return nil, nil, nil
+	}
+	return Call(prefix.Least, e.Args[1]), Call(prefix.Key, e.Args[0]), Call(prefix.Most, e.Args[1])
 }

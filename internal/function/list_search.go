@@ -10,6 +10,15 @@ import (
 // AnyEquals is the function behind value = ANY (list).
 const AnyEquals = "list_any_equals"
 
+// DistinctElements is list_distinct, for lists of one type.
+func DistinctElements(list types.Type) *Bound {
+	distinct, err := Resolve("list_distinct", []types.Type{list}, nil)
+	if err != nil {
+		panic(err) // It takes any list.
+	}
+	return distinct
+}
+
 func listSearches() []definition {
 	return []definition{
 		{

@@ -138,6 +138,7 @@ func textTopic() topic {
 				usage:   "starts_with(text, part)",
 				doc:     "Whether it starts with the part.",
 				example: "starts_with('daftui', 'daft')",
+				traits:  Traits{TestsPrefix: true},
 				forms:   []form{two.gives(boolean, pure2(strings.HasPrefix))},
 			},
 			{

@@ -16,6 +16,8 @@ type Traits struct {
 	Indexable bool
 	// Pattern is the language in which the second argument describes the text in the first.
 	Pattern Pattern
+	// TestsPrefix means that the result is whether the first argument starts with the second.
+	TestsPrefix bool
 	// LowersCase means that the result is the argument with all of its letters in lower case.
 	LowersCase bool
 	// Recodes marks a call made by a Codebook: results are equal just if the arguments are.

@@ -15,6 +15,8 @@ type pusher struct {
 	outer    []expr.Column
 	outerSet logical.ColumnSet
 	domain   *build.Shared
+	// isGuarded says that the subquery must run only for the values of the domain.
+	isGuarded bool
 	// carriers has the keys of each shared subplan that has gained them.
 	carriers map[int][]expr.Column
 }
@@ -97,6 +99,7 @@ func (p *pusher) unary(node logical.Node) (logical.Node, []expr.Column) {
 
 // join gives the domain to each side that is correlated, or whose unmatched rows the join keeps.
 func (p *pusher) join(n *logical.Join) (logical.Node, []expr.Column) {
+	n = p.withRightPulled(n)
 	pushRight := p.correlated(n.Right) || n.Kind == logical.Full
 	pushLeft := n.Kind != logical.Inner || !pushRight || p.correlated(n.Left)
 	left, right := n.Left, n.Right
@@ -127,6 +130,21 @@ func (p *pusher) join(n *logical.Join) (logical.Node, []expr.Column) {
 		projection.Define(key, build.Coalesce(expr.Ref(keys[i]), expr.Ref(rightKeys[i])))
 	}
 	return projection.Finish(), merged
+}
+
+// withRightPulled moves the correlated conditions of a nested subquery into its join, where the left side has the
+// domain anyway. Otherwise the subquery's rows would be paired with all values of the domain.
+func (p *pusher) withRightPulled(n *logical.Join) *logical.Join {
+	if p.isGuarded || n.NullAware || n.Kind.GivesPairs() && n.Kind != logical.Left || !p.correlated(n.Right) {
+		return n
+	}
+	right, conditions, ok := puller{p.outerSet, p.b}.pull(n.Right)
+	if !ok || p.correlated(right) {
+		return n
+	}
+	join := *n
+	join.Right, join.Condition = right, build.AllOf(append(conditions, n.Condition)...).From(n.Origin)
+	return &join
 }
 
 func (p *pusher) aggregate(n *logical.Aggregate) (logical.Node, []expr.Column) {

@@ -99,7 +99,7 @@ func (j *Joiner) apply(kind logical.JoinKind, right logical.Node, condition *exp
 // decorrelate gives a plan that reads no column of j.rows, and the condition under which one of its rows
 // belongs to one of j.rows. It may replace j.rows by a plan with at least the same columns.
 func (j *Joiner) decorrelate(right logical.Node) (logical.Node, *expr.Expr) {
-	right = j.byRowNumber(right)
+	right = j.byPosition(j.byRowNumber(right))
 	outer := Correlation(j.rows, right)
 	if len(outer) == 0 && !j.risky || j.subqueries.ctx.Err() != nil {
 		return right, nil
@@ -113,7 +113,7 @@ func (j *Joiner) decorrelate(right logical.Node) (logical.Node, *expr.Expr) {
 	if j.guard != nil {
 		// The domain also goes below what reads a query further out. The join needs no guard: a row that fails it
 		// may find the result for another row's values, but never reads that.
-		p.outerSet = freeColumns(right)
+		p.outerSet, p.isGuarded = freeColumns(right), true
 	}
 	if len(outer) == 0 {
 		p.outer = []expr.Column{j.b.IDs.Column("reached", types.Boolean)}

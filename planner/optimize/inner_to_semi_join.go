@@ -61,12 +61,17 @@ func (o *Optimizer) asSemiJoin(n *logical.Join, needed logical.ColumnSet) logica
 	}
 	kept, columns := read[0], logical.Given(read[0])
 	least := leastReduction * o.Estimator.Of(kept).Rows
-	if all(inputs, func(input logical.Node) bool { return o.Estimator.Of(input).Rows < least }) {
+	// Two inputs leave no order to spoil.
+	isQuadratic := len(inputs) == 2 && o.makesManyPairs(*n, only(terms, isEquality))
+	if !isQuadratic && all(inputs, func(input logical.Node) bool { return o.Estimator.Of(input).Rows < least }) {
 		return n
 	}
 	semi := &logical.Join{
 		Kind: logical.Semi, Left: kept, Right: withoutInput(n, kept, columns),
 		Condition: conjunction(only(terms, columns.Touches)), Origin: n.Origin,
+	}
+	if isQuadratic {
+		return semi
 	}
 	if keys, _ := semi.HashKeys(); len(keys) == 0 {
 		return n
@@ -76,3 +81,5 @@ func (o *Optimizer) asSemiJoin(n *logical.Join, needed logical.ColumnSet) logica
 	}
 	return semi
 }
+
+func isEquality(term *expr.Expr) bool { return term.Op == expr.OpEq || term.Op == expr.OpNotDistinct }

@@ -40,6 +40,7 @@ var rules = []*Rule{
 	&outerToInnerJoin,
 	&pushFilters,
 	&sinkSubqueries,
+	&unnestKeys,
 	// From here on, a field of a nested column is a column like any other.
 	&readParts,
 	// Implied filters are added once, when the written ones have settled.
@@ -57,6 +58,7 @@ var rules = []*Rule{
 	&computeJoinKeys,
 	&mergeTotals,
 	&innerToSemiJoin,
+	&runningTotals,
 	// Each of these three leaves a grouping that the next may move further down.
 	&groupBeforeExpand,
 	&expandDistinct,

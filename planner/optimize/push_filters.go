@@ -230,7 +230,7 @@ func keepKeys(n *logical.Join, toLeft, toRight, on, stay []*expr.Expr) (_, _, _,
 	left, right := logical.Given(n.Left), logical.Given(n.Right)
 	for _, term := range stay {
 		switch {
-		case isKey(term, left, right) && !hasKey(on, left, right):
+		case (isKey(term, left, right) || isListKey(term, left, right)) && !hasKey(on, left, right):
 			on = append(on, term)
 		case left.Covers(term) && connectsCrossJoin(n.Left, term, toLeft):
 			toLeft = append(toLeft, term)

@@ -170,7 +170,8 @@ func canTest(join *stages.Join, predicate *expr.Expr) bool {
 	probe, build := logical.SetOf(join.Probe.Info().Columns), logical.SetOf(join.Build.Columns)
 	comparesSides := false
 	predicate.Walk(func(e *expr.Expr) {
-		isComparison := e.Op >= expr.OpEq && e.Op <= expr.OpNotDistinct
+		_, prefixed, _ := e.PrefixRange()
+		isComparison := e.Op >= expr.OpEq && e.Op <= expr.OpNotDistinct || prefixed != nil
 		comparesSides = comparesSides || isComparison && probe.Touches(e) && build.Touches(e)
 	})
 	return join.Kind == logical.Inner && !predicate.Volatile() && comparesSides

@@ -47,6 +47,28 @@ var searchForms = [...]struct{ sql, fromPairs string }{
 		"SELECT id, j FROM a LEFT JOIN pairs ON i = id AND place = 1",
 	},
 	{"SELECT id, (SELECT max($V) FROM b WHERE $C) FROM a", "SELECT id, max(v) FROM a LEFT JOIN pairs ON i = id GROUP BY id"},
+	{
+		"SELECT a.id, q.id FROM a, LATERAL (SELECT id FROM b WHERE $C ORDER BY $O LIMIT 3 OFFSET 1) q",
+		"SELECT i, j FROM pairs WHERE place BETWEEN 2 AND 4",
+	},
+	{
+		"SELECT id, (SELECT sum(id) FROM (SELECT id FROM b WHERE $C ORDER BY $O LIMIT 2) q) FROM a",
+		"SELECT id, sum(j) FROM a LEFT JOIN pairs ON i = id AND place <= 2 GROUP BY id",
+	},
+	{
+		"SELECT id, q.* FROM a, LATERAL (SELECT count(*), avg(id), min($V) FILTER (id % 2 = 0) FROM b WHERE $C) q",
+		"SELECT id, count(j), avg(j), min(v) FILTER (j % 2 = 0) FROM a LEFT JOIN pairs ON i = id GROUP BY id",
+	},
+	{
+		"SELECT a.id, max(a.y), count(b.id), sum(b.id) FROM a LEFT JOIN b ON $C GROUP BY a.id",
+		"SELECT id, max(y), count(j), sum(j) FROM a LEFT JOIN pairs ON i = id GROUP BY id",
+	},
+	{"SELECT a.id, count(*), max($V) FROM b, a WHERE $C GROUP BY a.id", "SELECT i, count(*), max(v) FROM pairs GROUP BY i"},
+	{"SELECT DISTINCT a.id FROM a, b WHERE $C", "SELECT DISTINCT i FROM pairs"},
+	{
+		"SELECT id FROM a WHERE EXISTS (FROM range(3) r(n) WHERE NOT EXISTS (FROM b WHERE id % 3 = n AND $C))",
+		"SELECT id FROM a LEFT JOIN pairs ON i = id GROUP BY id HAVING count(DISTINCT j % 3) < 3",
+	},
 }
 
 // everyPair tests each pair of rows, since no index or rule sees through a condition that calls random.
@@ -75,8 +97,8 @@ func TestSearchedJoinsAgreeWithEveryPair(t *testing.T) {
 			form.sql = "SELECT a.id, $V FROM a ASOF LEFT JOIN b ON $C"
 			form.fromPairs = "SELECT id, " + map[bool]string{true: "max", false: "min"}[strings.Contains(nearest, "<")] +
 				"(v) FROM a LEFT JOIN pairs ON i = id GROUP BY id"
-		} else if !strings.Contains(form.sql, "JOIN b") && g.IntN(2) == 0 {
-			condition = nearest + oneOf(g, "", " AND "+condition)
+		} else if !strings.HasSuffix(form.sql, "JOIN b ON $C") && g.IntN(2) == 0 {
+			condition = nearest + oneOf(g, "", "", " AND "+condition)
 		}
 		spell := strings.NewReplacer("$C", condition, "$V", "b."+column,
 			"$O", "b."+column+oneOf(g, "", " DESC")+oneOf(g, "", " NULLS FIRST", " NULLS LAST")+", b.id").Replace
@@ -98,6 +120,9 @@ func TestSearchedJoinsAgreeWithEveryPair(t *testing.T) {
 			t.Fatalf("seed %d, %+v, %+v:\ngot %d rows %.600v, error %v\nwant %d rows %.600v", seed, q, tuning,
 				len(got), fmt.Sprint(got), err, len(want), fmt.Sprint(want))
 		}
+		for _, step := range run.Plans.Rules {
+			notes[step.Rule]++
+		}
 		for _, stage := range run.Stages {
 			stage.Root.Walk(func(o *record.Operator) {
 				for _, note := range o.Notes {
@@ -110,6 +135,7 @@ func TestSearchedJoinsAgreeWithEveryPair(t *testing.T) {
 		"sorted index", "sorted index within frequent keys", "sorted index for each branch of the OR",
 		"sorted index for each range", "shared heavy partitions among the workers", "built in chunks",
 		"sorted both sides, so that a chunk meets few pages", "sorted its build side once, so that a round reads few pages",
+		"running_totals", "unnest_keys",
 	} {
 		if notes[note] == 0 && *propertySeeds >= 200 {
 			t.Errorf("no join noted %q", note)
@@ -155,6 +181,10 @@ func (g *joinQueries) searchedCondition(depth int) string {
 		both := oneOf(g, "", "a.k = b.k AND ") + oneOf(g, ranges...) + " AND " + oneOf(g, ranges...)
 		return fmt.Sprintf(oneOf(g, "%s%.0s", "(%s OR %s)", "(%[2]s OR %[1]s)"), both, g.searchedCondition(0))
 	}
+	if depth > 1 && g.IntN(10) == 0 {
+		return oneOf(g, "a.x = ANY ([b.x, b.k, b.y])", "list_contains([a.f, a.y, a.f], b.f)", "b.s = ANY ([a.s, NULL])") +
+			oneOf(g, "", " AND "+g.searchedCondition(0))
+	}
 	if depth > 0 && g.IntN(3) > 0 {
 		x, y := g.searchedCondition(depth-1), g.searchedCondition(depth-1)
 		return fmt.Sprintf(oneOf(g, "(%s AND %s)", "(%s AND %s)", "(%s OR %s)", "(%s OR %s)", "(%s AND NOT %s)",
@@ -176,6 +206,7 @@ func (g *joinQueries) searchedCondition(depth int) string {
 		"greatest($a.x, $b.x) ? least($a.y, $b.y)", "least($a.f, $b.f) - $a.x ? #", "$a.at - $b.at ? INTERVAL '2 minutes'",
 		"abs(extract(epoch FROM $a.at - $b.at)) ? 60", "abs(date_diff('minute', $a.at, $b.at)) ? 1",
 		"date_diff('month', $a.day, $b.day) ? 0",
+		"$a.s LIKE $b.s || '%'", "upper($a.s) ILIKE replace($b.s, '1', '_')", "starts_with($a.s, $b.s)",
 		"CASE WHEN length($a.s) > 99 THEN CAST($a.s AS INTEGER) ? $b.x ELSE $a.x = $b.y END",
 	)) + ")"
 }

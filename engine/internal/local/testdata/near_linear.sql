@@ -44,3 +44,17 @@ SELECT sum((SELECT id FROM b WHERE b.id < a.id AND a.id - b.id < 5 ORDER BY b.id
 SELECT sum((SELECT max(b.id) FROM b WHERE b.k = a.k AND b.id < a.id)) FROM a;
 SELECT sum(CASE WHEN k = 0 THEN (SELECT id FROM b WHERE b.id < a.id - 1 ORDER BY id DESC LIMIT 1) END) FROM a;
 SELECT sum(q.id) FROM a, LATERAL (SELECT id FROM b WHERE (at, id) < (a.at, a.id) ORDER BY at DESC, id DESC LIMIT 1) q;
+-- The last few rows, and all earlier ones.
+SELECT sum(q.id) FROM a, LATERAL (SELECT id FROM b WHERE b.k = a.k AND b.at < a.at ORDER BY at DESC LIMIT 3) q;
+SELECT sum((SELECT id FROM b WHERE b.id > a.id ORDER BY id LIMIT 1 OFFSET 1)) FROM a;
+SELECT sum((SELECT sum(b.x) FROM b WHERE b.at <= a.at)) FROM a;
+SELECT a.id, count(b.id), min(b.s) FROM a LEFT JOIN b ON b.id > a.id GROUP BY a.id;
+SELECT DISTINCT a.id FROM a JOIN b ON a.x < b.x OR a.y < b.id;
+-- Prefixes and lists.
+SELECT count(*) FROM a JOIN b ON a.s || '/x' LIKE b.s || '/%';
+SELECT count(*) FROM a LEFT JOIN b ON upper(a.s) ILIKE b.s;
+SELECT count(*) FROM a WHERE EXISTS (FROM b WHERE starts_with(b.s, a.s));
+SELECT count(*) FROM a JOIN b ON a.id = ANY ([b.x, b.y]);
+SELECT count(b.id) FROM a LEFT JOIN b ON list_contains([a.x, a.y], b.id);
+-- A subquery within a subquery reads the outermost row.
+SELECT count(*) FROM a WHERE EXISTS (FROM b WHERE b.id = a.id AND NOT EXISTS (FROM b c WHERE c.x = b.y AND c.k = a.k));

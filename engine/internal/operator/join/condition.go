@@ -192,6 +192,10 @@ func (a *analysis) when(e *expr.Expr, wanted outcomes) []branch {
 		return a.whenSame(e.Args[0], e.Args[1], wanted)
 	case expr.OpEq, expr.OpNe, expr.OpLt, expr.OpLe, expr.OpGt, expr.OpGe:
 		return a.whenCompared(e, wanted)
+	case expr.OpCall:
+		if least, key, most := e.PrefixRange(); key != nil && wanted == isTrue {
+			return both(a.compare(expr.OpLe, least, key), a.compare(expr.OpLe, key, most))
+		}
 	}
 	return anyPair()
 }
