@@ -18,7 +18,8 @@ const (
 	// reorderWindows is how often the steps are put in order again.
 	reorderWindows = 8
 	// A runtime filter or a top-N threshold is optional, and is judged after trialRows. If it drops too few
-	// rows to pay for itself, it is skipped for restRows. Then it is tried again, as keys may be clustered.
+	// rows to pay for itself, it is skipped for as many. Then it is tried again, as keys may be clustered.
+	// Each further failure in a row doubles its rest, up to restRows.
 	trialRows = 16 << 10
 	restRows  = 512 << 10
 )
@@ -55,8 +56,9 @@ type step struct {
 	// at times, so that recent rows weigh most.
 	rowCost, cost float64
 	tested, kept  float64
-	resting       int
-	unpublished   struct{ tested, kept int64 }
+	// resting counts down the rows of a rest, whose length is lastRest.
+	resting, lastRest int
+	unpublished       struct{ tested, kept int64 }
 }
 
 func (f *filters) prepare(account *memory.Account, request *catalog.ScanRequest, batchRows int) error {
@@ -206,7 +208,10 @@ func (s *step) note(tested, kept int) {
 	// A row that is dropped here saves about this much of gathering and joining.
 	const rowWorth = 10
 	if s.predicate == nil && s.rank() > rowWorth {
-		s.resting = restRows
+		s.lastRest = min(max(2*s.lastRest, trialRows), restRows)
+		s.resting = s.lastRest
+	} else {
+		s.lastRest = 0
 	}
 	s.tested, s.kept = s.tested/2, s.kept/2
 }

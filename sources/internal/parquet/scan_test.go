@@ -165,6 +165,20 @@ func TestRuntimeFilters(t *testing.T) {
 	}
 }
 
+func TestARuntimeFilterIsSoonTriedAgainAfterKeysThatLieTogether(t *testing.T) {
+	const rows, wanted = 100_000, 20_000
+	table, keys := tableOf(t, eventsFile(rows, rows)), []int64{rows - 1}
+	for id := range int64(wanted) {
+		keys = append(keys, id)
+	}
+	slices.Sort(keys)
+	request := requestFor(table, "id")
+	request.RuntimeFilters = []catalog.RuntimeFilter{{Column: 0, Keys: keySet(keys...), Counts: &catalog.FilterCounts{}}}
+	if got, _, err := readRows(t, table, request, vector.BatchRows); err != nil || len(got) > wanted+trialRows {
+		t.Errorf("%d rows passed a filter that wants %d; error %v", len(got), len(keys), err)
+	}
+}
+
 func TestAFilterThatCanFailSeesOnlyRowsThatPassedThoseBefore(t *testing.T) {
 	table := tableOf(t, encodeRows(append(nestedFields[:1:1], field("s", textType)),
 		"["+strings.Repeat(`{"id": 1, "s": "7"}, {"id": 2, "s": "seven"}, {"id": 1, "s": "8"},`,
