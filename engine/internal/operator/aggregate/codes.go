@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -31,6 +32,11 @@ type codeIndex struct {
 	hasText    bool
 	dimensions []dimension
 	numberings []numbering
+	// seen has the values that each integer key has taken since its range last moved.
+	seen []span
+	// digits lists the keys from the highest digit to the lowest. The widest is lowest, so that rows in its order go
+	// through the array in order.
+	digits []int
 	// rest is the number of batches still to be hashed, after one whose keys did not fit the array.
 	rest int
 	// credit is how many more entries of the array may be cleared. Rows earn it, so that a wide range that keeps
@@ -48,31 +54,36 @@ type codeIndex struct {
 	missed    *vector.Batch
 }
 
-// dimension is the codes of one key. Zero stands for NULL, unless the key is text with a large dictionary.
-// Then the dictionary's own code is one digit, and whether the key is NULL is another, once it has been.
+type span struct{ low, high int64 }
+
+func (s span) holds(other span) bool { return s.low <= other.low && other.high <= s.high }
+
+// dimension is the codes of one key. Zero stands for NULL, but of an integer key only once it has been NULL. Of text
+// with a large dictionary, the dictionary's own code is one digit, and whether the key is NULL is then another.
 type dimension struct {
-	era       uint64
-	low, high int64
-	size      uint64
-	nullable  bool
+	span
+	era      uint64
+	size     uint64
+	nullable bool
 	// follows is an earlier key that has the same codes, plus one. The columns of a join's build side are coded by
 	// their row, so together they take one digit.
 	follows int
 }
 
-// An array of cheapEntries needs no credit.
-const cheapEntries, mostCredit = 64 << 10, 4 << 20
+// An array of cheapEntries needs no credit. Each row earns entriesPerRow, and each expected group as many in advance.
+const cheapEntries, entriesPerRow, mostCredit = 64 << 10, 8, 4 << 20
 
 // manyKeys take longer to hash and compare one by one than to make into one number.
 const manyKeys = 3
 
-func newCodeIndex(g *groups, bytes int64) *codeIndex {
+func newCodeIndex(g *groups, bytes int64, expectedGroups float64) *codeIndex {
 	const mostCodes = 4 << 20
 	keys := len(g.keys.Columns)
 	return &codeIndex{
 		groups: g, limit: uint64(min(bytes/4, mostCodes)), sparse: codeTable{account: g.account, room: bytes},
 		hasText:    slices.ContainsFunc(g.keys.Columns, isText),
 		dimensions: make([]dimension, keys), numberings: make([]numbering, keys), missed: vector.NewBatch(keys),
+		seen: make([]span, keys), credit: int64(min(entriesPerRow*expectedGroups, mostCredit)),
 	}
 }
 
@@ -81,7 +92,6 @@ func isText(key *vector.Vector) bool { return key.Layout == types.LayoutString }
 // findOrAdd does what groups.findOrAdd does, or reports false if the keys do not fit the index.
 func (x *codeIndex) findOrAdd(keys []*vector.Vector, n int, ids []int32) (suits bool, err error) {
 	const batchesToRest = 16
-	const entriesPerRow = 8
 	x.credit = min(x.credit+entriesPerRow*int64(n), mostCredit)
 	if x.rest > 0 {
 		x.rest--
@@ -165,14 +175,14 @@ func (x *codeIndex) cover(keys []*vector.Vector, n int) (bool, error) {
 		most = 1 << 62
 	}
 	for k, key := range keys {
-		d := x.dimensions[k]
+		d, seen := x.dimensions[k], x.seen[k]
 		switch {
 		case key.Layout == types.LayoutBool:
 			d.size = 3
 		case isText(key) && key.Dict != nil:
 			d = x.textDimension(keys, k, n)
 		case key.Layout == types.LayoutInt64:
-			d = d.holding(key, most/size)
+			d = d.holding(key, &x.seen[k], most/size)
 		default:
 			return false, nil
 		}
@@ -181,16 +191,21 @@ func (x *codeIndex) cover(keys []*vector.Vector, n int) (bool, error) {
 		}
 		old := x.dimensions[k]
 		size, changed = size*d.size, changed || d != old
-		widened = widened && old.size > 0 && d.low <= old.low && d.high >= old.high
+		widened = widened && old.size > 0 && x.seen[k].holds(seen)
 		x.dimensions[k] = d
 	}
 	isCheap := size <= cheapEntries
-	if !maySpread && !isCheap && x.credit < 0 {
+	if !maySpread && !isCheap && changed && x.credit < int64(size)/4 {
 		return false, nil
 	}
 	if !changed {
 		return true, nil
 	}
+	x.digits = x.digits[:0]
+	for k := range keys {
+		x.digits = append(x.digits, k)
+	}
+	slices.SortStableFunc(x.digits, func(a, b int) int { return cmp.Compare(x.dimensions[a].size, x.dimensions[b].size) })
 	first := x.first
 	x.clear()
 	err := x.resize(size, size <= x.limit && (isCheap || !maySpread || x.credit >= int64(size)/2))
@@ -271,39 +286,46 @@ func (x *codeIndex) textDimension(keys []*vector.Vector, k, n int) dimension {
 
 // holding widens a range to hold a key's values, with room to spare. If they lie wholly above it, as in sorted data,
 // the range moves up instead. A narrow one never does: such keys often come round again, as months do.
-func (d dimension) holding(key *vector.Vector, limit uint64) dimension {
+func (d dimension) holding(key *vector.Vector, seen *span, limit uint64) dimension {
 	const narrowSpan = 64
 	low, high, found := kernel.Range(key)
-	switch {
-	case !found && d.size > 0, d.size > 0 && low >= d.low && high <= d.high:
-		return d
-	case !found:
-		low, high = 0, 0
+	if !found {
+		low, high = seen.low, seen.high
+	}
+	both, nullable := span{min(low, seen.low), max(high, seen.high)}, d.nullable || key.Valid != nil
+	if d.size > 0 && d.holds(both) {
+		*seen = both
+		return newDimension(d.span, nullable)
 	}
 	ascending := d.size > 0 && low >= d.low && uint64(low-d.low) >= d.size/2 && uint64(high-d.low) > narrowSpan
-	if d.size > 0 && !ascending && uint64(max(high, d.high)-min(low, d.low)) < limit/2 {
-		low, high = min(low, d.low), max(high, d.high)
+	if d.size > 0 && !ascending && uint64(both.high-both.low) < limit/2 {
+		low, high = both.low, both.high
 	}
-	span := uint64(high - low)
-	if span >= limit || low < math.MinInt64/2 || high > math.MaxInt64/2 {
+	*seen = span{low, high}
+	width := uint64(high - low)
+	if width >= limit || low < math.MinInt64/2 || high > math.MaxInt64/2 {
 		return dimension{}
 	}
-	spare := int64(limit-span-1) / 4
+	spare := int64(limit-width-1) / 4
 	if ascending {
-		high += min(spare, 7*int64(span))
+		high += min(spare, 7*int64(width))
 	} else {
-		margin := min(spare, int64(span)/8)
+		margin := min(spare, int64(width)/8)
 		low, high = low-margin, high+margin
 	}
-	return dimension{low: low, high: high, size: uint64(high-low) + 2}
+	return newDimension(span{low, high}, nullable)
+}
+
+func newDimension(s span, nullable bool) dimension {
+	return dimension{span: s, nullable: nullable, size: uint64(s.high-s.low) + 1 + uint64(types.BoolToInt(nullable))}
 }
 
 // encode gives each row the number whose digits are its keys.
 func encode[Code uint32 | uint64](x *codeIndex, keys []*vector.Vector, codes []Code) {
 	clear(codes)
-	for k, key := range keys {
-		d, numbers := x.dimensions[k], x.numberings[k].codes
-		size, base := Code(d.size), d.low-1
+	for _, k := range x.digits {
+		key, d, numbers := keys[k], x.dimensions[k], x.numberings[k].codes
+		size, base := Code(d.size), d.low-int64(types.BoolToInt(d.nullable))
 		// onNull takes back what the zero in a NULL's slot adds, and gives NULL its own digit.
 		onNull := func(int) Code { return Code(base) }
 		switch {
@@ -312,6 +334,7 @@ func encode[Code uint32 | uint64](x *codeIndex, keys []*vector.Vector, codes []C
 				codes[i] = codes[i]*size + 1 + Code(types.BoolToInt(flag))
 			}
 			onNull = func(int) Code { return ^Code(0) }
+		case !isText(key) && size == 1:
 		case !isText(key):
 			for i, value := range key.I64[:len(codes)] {
 				codes[i] = codes[i]*size + Code(value-base)
@@ -343,6 +366,7 @@ func encode[Code uint32 | uint64](x *codeIndex, keys []*vector.Vector, codes []C
 func (x *codeIndex) forget() {
 	x.clear()
 	clear(x.dimensions)
+	clear(x.seen)
 	x.size = 0
 }
 

@@ -49,7 +49,7 @@ func NewPartial(env operator.Env, spec *Spec, estimate Estimate, next operator.E
 		keys: &vector.Batch{}, expected: estimate.Rows, review: cachedGroups, passLength: 8 * cachedGroups,
 		collects: spec.collects(), expectedGroups: estimate.Groups,
 	}
-	p.codes = newCodeIndex(p.table.groups, env.Allowance/4)
+	p.codes = newCodeIndex(p.table.groups, env.Allowance/4, min(estimate.Rows, estimate.Groups))
 	p.env.Allowance -= env.Allowance / 4
 	return p, err
 }
