@@ -225,8 +225,9 @@ func (h *Hybrid) SkipRepeats(value uint32, n int) bool {
 }
 
 func fill(out []uint32, value uint32) {
-	for ; len(out) >= 8; out = out[8:] {
-		*(*[8]uint32)(out) = [8]uint32{value, value, value, value, value, value, value, value}
+	for pair := uint64(value) * (1<<32 + 1); len(out) >= 8; out = out[8:] {
+		to := (*[4]uint64)(unsafe.Pointer((*[8]uint32)(out)))
+		to[0], to[1], to[2], to[3] = pair, pair, pair, pair
 	}
 	for i := range out {
 		out[i] = value
