@@ -18,7 +18,7 @@ import (
 	"github.com/daftui/daftui/planner/optimize/estimate"
 )
 
-// testTables is TPC-H at scale 1, two tables of which only the size is known, and three with telling ranges.
+// testTables is TPC-H at scale 1, two tables of which only the size is known, and others with telling statistics.
 func testTables() *catalogtest.Catalog {
 	tables := catalogtest.TPCH(1)
 	tables.Add(catalogtest.NewTable("t", "a INTEGER, b BIGINT, c TEXT").SetRows(100_000, true))
@@ -37,6 +37,18 @@ func testTables() *catalogtest.Catalog {
 		SetStatistics("code", between(text("P-00000"), text("P-99999"), 0)).
 		SetStatistics("phone", between(text("10-555-0100"), text("34-555-0199"), 0)).
 		SetStatistics("town", between(text("Aalborg"), text("Tromsø"), 400)))
+	buyer := between(number(1), number(100_000), 100_000)
+	buyer.NoNulls, buyer.NullFraction = false, 0.02
+	for name, rows := range map[string]int64{"bought": 3_000_000, "returned": 300_000, "reordered": 1_500_000} {
+		tables.Add(catalogtest.NewTable(name, "day BIGINT, buyer BIGINT, item BIGINT, receipt BIGINT, paid BIGINT").
+			SetRows(rows, true).SetStatistics("buyer", buyer).
+			SetStatistics("day", between(number(36_001), number(37_825), 1825)).
+			SetStatistics("item", between(number(1), number(20_000), 20_000)).
+			SetStatistics("receipt", between(number(1), number(150_000), 150_000)))
+	}
+	tables.Add(catalogtest.NewTable("buyers", "id BIGINT, name TEXT, sponsor BIGINT").SetRows(100_000, true).
+		SetStatistics("sponsor", buyer).
+		SetStatistics("id", between(number(1), number(100_000), 100_000)))
 	return tables
 }
 

@@ -140,13 +140,6 @@ func (c Column) Equated(other *Column) Column {
 	return c
 }
 
-// CompositeFactor corrects the product of several keys' match chances. The
-// columns of a composite key are rarely independent: together they take no more
-// values than the smaller table has rows.
-func CompositeFactor(productOfDomains, largestDomain, smallerTable float64) float64 {
-	return max(1, productOfDomains/max(smallerTable, largestDomain))
-}
-
 // Number places a numeric or temporal value on the number line.
 func Number(v types.Value) (float64, bool) {
 	switch {

@@ -29,6 +29,19 @@ const (
 type Work struct {
 	// Fixed is paid whatever happens; Avoidable shrinks with the rows that a runtime filter keeps.
 	Fixed, Avoidable float64
+	// Of a scan of columns: how many no condition reads, how many pages each has, and their part of Fixed.
+	columns, pages, paged float64
+}
+
+// Skipped is the part of Fixed that is saved after all, if some runtime filters keep a share of a scan's rows so small
+// that most pages have none. Each filter reads a column, and is taken to drop as much as any other.
+func (w Work) Skipped(rows, share float64, filters int) float64 {
+	kept := max(1, rows*share)
+	if w.columns == 0 || filters == 0 || kept >= w.pages {
+		return 0
+	}
+	read := max(1, math.Ceil(float64(filters)*math.Log(w.pages/rows)/math.Log(share)))
+	return w.paged * max(0, 1-read/w.columns) * (1 - kept/w.pages)
 }
 
 // Total is the cost without a runtime filter.
@@ -76,7 +89,7 @@ func (e *Estimator) Work(node logical.Node) Work {
 	work := e.OwnWork(node)
 	for _, child := range node.Children() {
 		below := e.Work(child)
-		work = Work{work.Fixed + below.Fixed, work.Avoidable + below.Avoidable}
+		work.Fixed, work.Avoidable = work.Fixed+below.Fixed, work.Avoidable+below.Avoidable
 	}
 	return work
 }
@@ -122,17 +135,18 @@ func (e *Estimator) scanWork(scan *logical.Scan) Work {
 	if traits := catalog.TraitsOf(scan.Table); traits.StoresRows() {
 		return rowScanWork(scan, traits, all.Rows, e.Of(scan).Rows)
 	}
-	// Pages are decompressed whatever a filter keeps; values are decoded only for kept rows.
-	const decodedShare = 0.5
+	// A page is decompressed if a filter keeps any of its rows; values are decoded only for kept rows.
+	const decodedShare, pageRows = 0.5, 32 << 10
 	tested := logical.ColumnSet(nil).WithReads(scan.Filters...)
 	kept := min(1, e.Of(scan).Rows/all.Rows)
-	work := Work{Fixed: all.Rows * termCost * float64(len(scan.Filters))}
+	work := Work{Fixed: all.Rows * termCost * float64(len(scan.Filters)), pages: all.Rows / pageRows}
 	for i := range all.Columns {
 		cost := all.Rows * valueCost(&all.Columns[i])
 		if tested.Has(all.Columns[i].ID) {
 			work.Fixed += cost
 			continue
 		}
+		work.columns, work.paged = work.columns+1, work.paged+cost*(1-decodedShare)
 		work.Fixed += cost * (1 - decodedShare)
 		work.Avoidable += cost * decodedShare * kept
 	}

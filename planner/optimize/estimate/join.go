@@ -39,7 +39,7 @@ func (m Match) Growth(kind logical.JoinKind) float64 {
 // Match estimates a join of two relations on keys, and on the rest of its condition.
 func (e *Estimator) Match(left, right *Relation, keys []logical.HashKey, rest []*expr.Expr) Match {
 	partners, share := right.Rows, 1.0
-	product, largest, leftTable, rightTable := 1.0, 1.0, left.Rows, right.Rows
+	var composite Composite
 	for _, key := range keys {
 		a, b := left.Column(key.Left.ID), right.Column(key.Right.ID)
 		if key.NullsMatch {
@@ -47,12 +47,10 @@ func (e *Estimator) Match(left, right *Relation, keys []logical.HashKey, rest []
 		}
 		partners *= MatchChance(&a, &b)
 		share *= MatchedShare(&a, &b)
-		domain := max(a.Domain, b.Domain)
-		product, largest = product*domain, max(largest, domain)
-		leftTable, rightTable = max(leftTable, e.rowsBehind(a.ID)), max(rightTable, e.rowsBehind(b.ID))
+		composite.Add(e, [2]*Column{&a, &b}, [2]float64{left.Rows, right.Rows})
 	}
 	if len(keys) > 1 && e.isComposite(keys) {
-		partners *= CompositeFactor(product, largest, min(leftTable, rightTable))
+		partners *= composite.Factor()
 		partners = min(partners, right.Rows)
 	}
 	share = min(share, partners)
@@ -74,12 +72,6 @@ func (e *Estimator) isComposite(keys []logical.HashKey) bool {
 	return !slices.ContainsFunc(keys[1:], func(key logical.HashKey) bool {
 		return apart(key.Left, keys[0].Left) || apart(key.Right, keys[0].Right)
 	})
-}
-
-// rowsBehind is the size of the table that a column comes from, or zero.
-func (e *Estimator) rowsBehind(id expr.ColumnID) float64 {
-	_, rows, _ := e.TableColumn(id)
-	return rows
 }
 
 func (e *Estimator) joined(n *logical.Join) *Relation {

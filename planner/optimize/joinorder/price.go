@@ -84,12 +84,13 @@ func (g *graph) priceAll(t *tree) float64 {
 // price gives the cost and the rows of a tree under the runtime filters in force.
 // A build side runs first, so its keys filter every leaf of the probe side.
 func (g *graph) price(t *tree) (cost, rows float64) {
-	rows = max(1, t.size.rows*g.keptShare(t))
+	share, filters := g.keptShare(t)
+	rows = max(1, t.size.rows*share)
 	if t.left == nil {
 		r := g.relations[t.set.first()]
 		cost = r.work.Fixed + r.work.Avoidable*rows/t.size.rows
 		if rows < t.size.rows {
-			cost += t.size.rows * estimate.RuntimeFilterCost
+			cost += t.size.rows*estimate.RuntimeFilterCost - r.work.Skipped(t.size.rows, share, filters)
 		}
 		return cost, rows
 	}
@@ -126,17 +127,17 @@ func (g *graph) narrow(classes []int, source *size, rows float64) {
 	}
 }
 
-// keptShare is the share of a tree's rows that the runtime filters in force keep.
-func (g *graph) keptShare(t *tree) float64 {
-	share := 1.0
+// keptShare is the share of a tree's rows that the runtime filters in force keep, and how many of them drop some.
+func (g *graph) keptShare(t *tree) (share float64, filters int) {
+	share = 1
 	for _, entry := range g.undo {
 		i := entry.class
 		universe := t.size.keys[i].universe
 		if entry.distinct == 0 && g.passing[i] < universe && g.classes[i].reaches(t.set) {
-			share *= g.passing[i] / universe
+			share, filters = share*g.passing[i]/universe, filters+1
 		}
 	}
-	return share
+	return share, filters
 }
 
 // reaches reports whether a runtime filter on the class can be applied within s.

@@ -93,24 +93,15 @@ func (g *graph) use(id expr.ColumnID, until set) {
 func (g *graph) findComposites(i int) {
 	r := g.relations[i]
 	for j := range i {
-		both := only(i) | only(j)
-		shared, product, largest := 0, 1.0, 1.0
+		var keys estimate.Composite
 		rows := [2]float64{r.estimate.Rows, g.relations[j].estimate.Rows}
 		for _, c := range g.classes {
-			if !c.relations.has(both) {
-				continue
+			if c.relations.has(only(i) | only(j)) {
+				keys.Add(g.Estimator, [2]*estimate.Column{&c.memberIn(only(i)).estimate, &c.memberIn(only(j)).estimate}, rows)
 			}
-			domain := 1.0
-			for side, relation := range [2]int{i, j} {
-				m := c.memberIn(only(relation))
-				_, tableRows, _ := g.Estimator.TableColumn(m.column.ID)
-				rows[side], domain = max(rows[side], tableRows), max(domain, m.estimate.Domain)
-			}
-			shared, product, largest = shared+1, product*domain, max(largest, domain)
 		}
-		if shared > 1 {
-			factor := estimate.CompositeFactor(product, largest, min(rows[0], rows[1]))
-			r.composites = append(r.composites, composite{only(j), factor})
+		if keys.Keys > 1 {
+			r.composites = append(r.composites, composite{only(j), keys.Factor()})
 		}
 	}
 }
@@ -156,11 +147,23 @@ func (g *graph) sizeOf(s set) *size {
 		}
 	}
 	z.rows = min(max(z.rows, 1), 1e30)
-	for i := range z.keys {
-		z.keys[i].distinct = min(z.keys[i].distinct, z.rows)
+	for i, c := range g.classes {
+		z.keys[i].distinct = min(z.keys[i].distinct, g.surviving(c, s, z.rows))
 	}
 	g.sizes[s] = z
 	return z
+}
+
+// surviving bounds the values of a class in a join of s that gives so many rows. A relation that has more loses some,
+// and those that it keeps repeat each other's values, so even as many rows as values do not have them all.
+func (g *graph) surviving(c *class, s set, rows float64) float64 {
+	distinct := rows
+	for i := range c.members {
+		if m := &c.members[i]; s.has(only(m.relation)) {
+			distinct = min(distinct, estimate.Surviving(m.estimate.Distinct, g.relations[m.relation].estimate.Rows, rows))
+		}
+	}
+	return distinct
 }
 
 // factor is what the relation multiplies the size of a set by.
@@ -168,12 +171,13 @@ func (r *relation) factor(s set) float64 {
 	if r.attached != nil && !s.single() {
 		return r.match.Growth(r.attached.Kind)
 	}
+	factor := 1.0
 	for _, c := range r.composites {
 		if s.has(c.with) {
-			return r.estimate.Rows * c.factor
+			factor = max(factor, c.factor)
 		}
 	}
-	return r.estimate.Rows
+	return r.estimate.Rows * factor
 }
 
 // joinClass gives the chance that the members of a class in s are all equal, and describes their values.
