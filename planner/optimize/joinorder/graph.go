@@ -41,6 +41,9 @@ type graph struct {
 	undo    []passed
 	// changingRelations differ in each round of a recursion.
 	changingRelations set
+	// hasBlindKey says that a key is computed, so its values may be far from even. No order may then count on
+	// leaving so few rows that a scan skips pages.
+	hasBlindKey bool
 }
 
 // relation is an input of the region.

@@ -90,7 +90,10 @@ func (g *graph) price(t *tree) (cost, rows float64) {
 		r := g.relations[t.set.first()]
 		cost = r.work.Fixed + r.work.Avoidable*rows/t.size.rows
 		if rows < t.size.rows {
-			cost += t.size.rows*estimate.RuntimeFilterCost - r.work.Skipped(t.size.rows, share, filters)
+			cost += t.size.rows * estimate.RuntimeFilterCost
+		}
+		if !g.hasBlindKey {
+			cost -= r.work.Skipped(t.size.rows, share, filters)
 		}
 		return cost, rows
 	}

@@ -40,6 +40,8 @@ func (g *graph) measure() {
 				r := g.relations[m.relation]
 				m.estimate, m.filterable = r.estimate.Column(m.column.ID), estimate.Filterable(r.node, m.column.ID)
 				g.use(m.column.ID, c.relations)
+				_, _, inTable := g.Estimator.TableColumn(m.column.ID)
+				g.hasBlindKey = g.hasBlindKey || !inTable && m.estimate.Source.Rows == 0
 			}
 		}
 	}
