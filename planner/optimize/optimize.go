@@ -66,6 +66,7 @@ var rules = []*Rule{
 	&rollUp,
 	&countRows,
 	&limitRanks,
+	&firstMatch,
 	// Subplans are compared while they still have the order in which they were written.
 	&shareSubplans,
 	&pruneColumns,

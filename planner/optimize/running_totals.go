@@ -35,23 +35,33 @@ var runningTotals = Rule{
 	},
 }
 
+// joinBelow finds a join under at most one projection, or else gives nil. inline restates a value over the join.
+func joinBelow(node logical.Node) (_ *logical.Join, inline func(*expr.Expr) *expr.Expr) {
+	var computed map[expr.ColumnID]*expr.Expr
+	if project, ok := node.(*logical.Project); ok && !slices.ContainsFunc(project.Exprs, (*expr.Expr).Volatile) {
+		node, computed = project.Input, project.Definitions()
+	}
+	join, _ := node.(*logical.Join)
+	return join, func(e *expr.Expr) *expr.Expr { return e.Substitute(computed) }
+}
+
+// eitherWay gives a left join as it is, an inner join also with its sides swapped, and nothing for any other.
+func eitherWay(n *logical.Join) []logical.Join {
+	switch {
+	case n == nil || n.Kind != logical.Inner && n.Kind != logical.Left:
+		return nil
+	case n.Kind == logical.Left:
+		return []logical.Join{*n}
+	}
+	swapped := *n
+	swapped.Left, swapped.Right = n.Right, n.Left
+	return []logical.Join{*n, swapped}
+}
+
 func (o *Optimizer) totalEarlier(n *logical.Aggregate) logical.Node {
-	input, computed := n.Input, map[expr.ColumnID]*expr.Expr{}
-	if project, ok := input.(*logical.Project); ok && !slices.ContainsFunc(project.Exprs, (*expr.Expr).Volatile) {
-		input, computed = project.Input, project.Definitions()
-	}
-	join, ok := input.(*logical.Join)
-	if !ok || join.Kind != logical.Inner && join.Kind != logical.Left {
-		return n
-	}
-	inline := func(e *expr.Expr) *expr.Expr { return e.Substitute(computed) }
-	calls, keys := mapExprs(n, inline).(*logical.Aggregate).Calls, mapSlice(expr.Refs(n.Keys), inline)
-	ways := []logical.Join{*join}
-	if swapped := *join; join.Kind == logical.Inner {
-		swapped.Left, swapped.Right = join.Right, join.Left
-		ways = append(ways, swapped)
-	}
-	for _, way := range ways {
+	join, inline := joinBelow(n.Input)
+	for _, way := range eitherWay(join) {
+		calls, keys := mapExprs(n, inline).(*logical.Aggregate).Calls, mapSlice(expr.Refs(n.Keys), inline)
 		levels := twoLevels{ids: o.plan.IDs, from: n.Origin}
 		earlier, found := o.earlierRows(&way)
 		if !found || !all(keys, logical.Given(way.Left).Covers) || !o.splitCalls(&levels, calls, &way) ||

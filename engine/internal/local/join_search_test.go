@@ -63,7 +63,15 @@ var searchForms = [...]struct{ sql, fromPairs string }{
 		"SELECT a.id, max(a.y), count(b.id), sum(b.id) FROM a LEFT JOIN b ON $C GROUP BY a.id",
 		"SELECT id, max(y), count(j), sum(j) FROM a LEFT JOIN pairs ON i = id GROUP BY id",
 	},
-	{"SELECT a.id, count(*), max($V) FROM b, a WHERE $C GROUP BY a.id", "SELECT i, count(*), max(v) FROM pairs GROUP BY i"},
+	{
+		"SELECT a.id, count(*), max($V) FROM b, a WHERE $C GROUP BY a.id",
+		"SELECT i, count(*), max(v) FROM pairs GROUP BY i",
+	},
+	{"SELECT DISTINCT ON (a.id) a.id, b.id FROM b, a WHERE $C ORDER BY a.id, $O", "SELECT i, j FROM pairs WHERE place = 1"},
+	{
+		"SELECT a.id, b.id FROM a LEFT JOIN b ON $C QUALIFY row_number() OVER (PARTITION BY a.id ORDER BY $O) = 1",
+		"SELECT id, j FROM a LEFT JOIN pairs ON i = id AND place = 1",
+	},
 	{"SELECT DISTINCT a.id FROM a, b WHERE $C", "SELECT DISTINCT i FROM pairs"},
 	{
 		"SELECT id FROM a WHERE EXISTS (FROM range(3) r(n) WHERE NOT EXISTS (FROM b WHERE id % 3 = n AND $C))",
@@ -152,6 +160,7 @@ func (g *joinQueries) searchedTable(name string) *catalogtest.Table {
 		"d DECIMAL(8,2), wide DECIMAL(30,1), s TEXT, day DATE, at TIMESTAMP")
 	table.TaskRows = 20
 	nulls, values := oneOf(g, 0, 0.05, 0.4), oneOf(g, 3, 12, 28)
+	texts := oneOf(g, []string{"a long prefix "}, []string{"", "1", "1\xff", "é", "É", "K", "\u212a", "%", `\`})
 	wides := oneOf(g, []string{"1%023d.5"}, []string{"%d.5"}, []string{"%d.5", "1%023d.5", "-1%023d.5"})
 	for id := range oneOf(g, 1, 12, 60, 130) {
 		n := func() int { return g.IntN(values) }
@@ -159,7 +168,7 @@ func (g *joinQueries) searchedTable(name string) *catalogtest.Table {
 		row := []any{
 			id, oneOf(g, 0, 0, 0, 1, n()), n() - 2, n(), fmt.Sprint(math.MaxInt64 - int64(n())), fmt.Sprint(double),
 			fmt.Sprint(float32(n()) / 10), fmt.Sprintf("%d.%d5", n(), g.IntN(2)), fmt.Sprintf(oneOf(g, wides...), n()),
-			fmt.Sprint("a long prefix ", n()), fmt.Sprintf("2024-0%d-%02d", 1+g.IntN(2), 1+n()),
+			fmt.Sprint(oneOf(g, texts...), n()), fmt.Sprintf("2024-0%d-%02d", 1+g.IntN(2), 1+n()),
 			fmt.Sprintf("2024-03-01 10:%02d:%02d", n(), oneOf(g, 0, 0, 59)),
 		}
 		for i := 1; i < len(row); i++ {
@@ -207,6 +216,7 @@ func (g *joinQueries) searchedCondition(depth int) string {
 		"abs(extract(epoch FROM $a.at - $b.at)) ? 60", "abs(date_diff('minute', $a.at, $b.at)) ? 1",
 		"date_diff('month', $a.day, $b.day) ? 0",
 		"$a.s LIKE $b.s || '%'", "upper($a.s) ILIKE replace($b.s, '1', '_')", "starts_with($a.s, $b.s)",
+		"left($a.s, $b.x) = $b.s", "$b.s = substr($a.s, 1, length($b.s))",
 		"CASE WHEN length($a.s) > 99 THEN CAST($a.s AS INTEGER) ? $b.x ELSE $a.x = $b.y END",
 	)) + ")"
 }

@@ -54,7 +54,10 @@ SELECT DISTINCT a.id FROM a JOIN b ON a.x < b.x OR a.y < b.id;
 SELECT count(*) FROM a JOIN b ON a.s || '/x' LIKE b.s || '/%';
 SELECT count(*) FROM a LEFT JOIN b ON upper(a.s) ILIKE b.s;
 SELECT count(*) FROM a WHERE EXISTS (FROM b WHERE starts_with(b.s, a.s));
+SELECT count(*) FROM a JOIN b ON substr(a.s, 1, length(b.s)) = b.s;
 SELECT count(*) FROM a JOIN b ON a.id = ANY ([b.x, b.y]);
 SELECT count(b.id) FROM a LEFT JOIN b ON list_contains([a.x, a.y], b.id);
 -- A subquery within a subquery reads the outermost row.
 SELECT count(*) FROM a WHERE EXISTS (FROM b WHERE b.id = a.id AND NOT EXISTS (FROM b c WHERE c.x = b.y AND c.k = a.k));
+-- A join of which only the first pair for each row is kept.
+SELECT DISTINCT ON (a.id) b.id FROM a JOIN b ON b.at <= a.at ORDER BY a.id, b.at DESC;

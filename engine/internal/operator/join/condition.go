@@ -193,8 +193,8 @@ func (a *analysis) when(e *expr.Expr, wanted outcomes) []branch {
 	case expr.OpEq, expr.OpNe, expr.OpLt, expr.OpLe, expr.OpGt, expr.OpGe:
 		return a.whenCompared(e, wanted)
 	case expr.OpCall:
-		if least, key, most := e.PrefixRange(); key != nil && wanted == isTrue {
-			return both(a.compare(expr.OpLe, least, key), a.compare(expr.OpLe, key, most))
+		if wanted == isTrue {
+			return a.byPrefix(e)
 		}
 	}
 	return anyPair()
@@ -343,10 +343,21 @@ func (a *analysis) compare(op expr.Op, x, y *expr.Expr) []branch {
 		return []branch{{bounds: []bound{exactBound(op, values, xSide == probeSide)}}}
 	case op == expr.OpLt || op == expr.OpLe:
 		return []branch{{bounds: a.linearBounds(x, y)}}
+	case op == expr.OpEq && x.Type == types.Text:
+		return a.byPrefix(test)
 	case op == expr.OpEq:
 		return []branch{{bounds: append(a.linearBounds(x, y), a.linearBounds(y, x)...)}}
 	}
 	return anyPair()
+}
+
+// byPrefix covers the pairs for which a test of how a text starts is true.
+func (a *analysis) byPrefix(test *expr.Expr) []branch {
+	least, key, most := test.PrefixRange()
+	if key == nil {
+		return anyPair()
+	}
+	return both(a.compare(expr.OpLe, least, key), a.compare(expr.OpLe, key, most))
 }
 
 // writtenOut gives the body of a Let with its definitions in place. It is nil if that might be large.
