@@ -3,18 +3,21 @@ package join
 import (
 	"math"
 	"slices"
+
+	"github.com/daftui/daftui/internal/vector"
 )
 
 // An index serves one range, and the text of a condition does not tell which of several is the narrowest. So a branch
 // with several ranges is indexed once for each. A pair that meets the branch lies in all of them, so a search of any
 // one finds it. Each probe row searches the one that proposes the fewest pairs for it.
 
+const mostAlternatives = 4
+
 // choice is the positions in Spec.branches, from first up to end, of the alternatives of one branch.
 type choice struct{ first, end int }
 
 // withAlternatives puts the alternatives of each branch in its place.
 func withAlternatives(branches []branch) (all []branch, choices []choice) {
-	const mostAlternatives = 4
 	most := max(1, min(mostAlternatives, 2*mostBranches/len(branches)))
 	for _, b := range branches {
 		first, ranges := len(all), findRanges(b.bounds)
@@ -64,6 +67,19 @@ func (p *Prober) keepNarrowest(c choice) {
 	indexes, locators := p.table.sorted.branches[c.first:c.end], p.searcher.locators[c.first:c.end]
 	mayEndEarly := p.spec.oneMatchIsEnough() || p.spec.retiresBuildRows()
 	empty := slices.IndexFunc(indexes, func(x branchIndex) bool { return len(x.entries) == 0 })
+	// An alternative's cursors are opened for all rows together, but only once a row needs its count.
+	var isOpen [mostAlternatives]bool
+	count := func(i int, row int32, most int) int {
+		byRow := &p.searcher.cursorsByRow[i]
+		if !isOpen[i] {
+			isOpen[i], *byRow = true, vector.Resize(*byRow, len(p.searcher.long.probe))
+			clear(*byRow)
+			for _, open := range p.openCursors(c.first + i) {
+				(*byRow)[open.row] = open
+			}
+		}
+		return indexes[i].countProposed(&locators[i], (*byRow)[row], most)
+	}
 	best, fewest := max(empty, 0), 0
 	for row := range int32(len(p.searcher.long.probe)) {
 		most := math.MaxInt
@@ -76,8 +92,8 @@ func (p *Prober) keepNarrowest(c choice) {
 			fewest = limit
 			for k, last := 0, best; k < len(indexes) && fewest > fewEntries; k++ {
 				i := (last + k) % len(indexes)
-				if count := indexes[i].countProposed(&locators[i], row, fewest); count < fewest {
-					best, fewest = i, count
+				if proposed := count(i, row, fewest); proposed < fewest {
+					best, fewest = i, proposed
 				}
 			}
 			if fewest < limit || limit == most {
@@ -92,14 +108,10 @@ func (p *Prober) keepNarrowest(c choice) {
 	}
 }
 
-// countProposed counts the entries that a searched row meets, and stops once it has found most.
-func (x *branchIndex) countProposed(l *locator, row int32, most int) (count int) {
-	found := x.findGroup(l.groups[row])
-	if l.excluded[row] || found < 0 {
-		return 0
-	}
-	first, second, _ := l.limits(row)
-	at, end := int(x.groups[found].start), int(x.groups[found+1].start)
+// countProposed counts the entries of a cursor that its row meets, and stops once it has found most.
+func (x *branchIndex) countProposed(l *locator, c cursor, most int) (count int) {
+	first, second, _ := l.limits(c.row)
+	at, end := int(c.at), int(c.end)
 	for at < end && count < most && x.entries[at].first <= first {
 		block := x.nextBlock(at>>fanBits, (end+fan-1)>>fanBits, second)
 		for at = max(at, block<<fanBits); at < min(end, (block+1)<<fanBits); at++ {

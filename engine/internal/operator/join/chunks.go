@@ -232,7 +232,7 @@ func (p *Prober) probePiece(table *Table, piece *chunkedPiece, columns []int, ma
 		p.begin(table, b, p.spec.ProbeRows != None || p.spec.Pairs)
 		defer p.publish(isLast)
 		numbers := p.numbers[:0]
-		if piece.zone != nil {
+		if piece.zone != nil && p.spec.keepsNumbers(probeSide) {
 			numbers = numbersOf(b)
 		} else {
 			numbers = countFrom(numbers, piece.before, b.Rows)

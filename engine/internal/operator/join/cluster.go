@@ -12,11 +12,20 @@ import (
 	"github.com/daftui/daftui/internal/vector"
 )
 
-// zoned is a side with the zone of each page. It has one more column, with the number that each row had before it was
-// sorted. A side that was not sorted has neither.
+// zoned is a side with the zone of each page. A side that was not sorted has none.
 type zoned struct {
 	Side
 	zones []zone
+}
+
+// keepsNumbers reports whether a side, when it is sorted, gets one more column with the number that each row had.
+// Several orders need that to know a row again, and so do the visits to a page. Rows without a column have only that.
+func (s *Spec) keepsNumbers(own side) bool {
+	return len(s.choices) > 1 || own == buildSide && s.BuildRows == Matched || len(s.columnsOf(own)) == 0
+}
+
+func (s *Spec) columnsOf(own side) []expr.Column {
+	return [...][]expr.Column{probeSide: s.Probe, buildSide: s.Build}[own]
 }
 
 func numbersOf(b *vector.Batch) []int64 { return b.Columns[len(b.Columns)-1].I64 }
@@ -68,10 +77,10 @@ func (t Team) cluster(rows Side, own side, branch int, scales []scale, pageBytes
 	return zoned{rows, slices.Concat(zones...)}, err
 }
 
-// placeOrder sorts a side's rows with their numbers and places, and gives them with their numbers. The build rows of an
-// as-of join keep its order within a group.
+// placeOrder sorts a side's rows with their numbers and places. The build rows of an as-of join keep its order within
+// a group.
 func (s *Spec) placeOrder(own side) (*sorting.Spec, []types.Type, error) {
-	columns := [...][]expr.Column{probeSide: s.Probe, buildSide: s.Build}[own]
+	columns := s.columnsOf(own)
 	var last expr.ColumnID
 	for _, column := range columns {
 		last = max(last, column.ID)
@@ -82,9 +91,10 @@ func (s *Spec) placeOrder(own side) (*sorting.Spec, []types.Type, error) {
 	if own == buildSide && len(s.Order) > 0 {
 		keys = append(keys[:1], s.Order...)
 	}
-	numbered := slices.Concat(columns, []expr.Column{number})
-	order, err := sorting.NewSpec(slices.Concat(numbered, []expr.Column{group, word}), numbered, keys, 0)
-	return order, expr.Types(numbered), err
+	input := slices.Concat(columns, []expr.Column{number, group, word})
+	output := input[:len(columns)+types.BoolToInt(s.keepsNumbers(own))]
+	order, err := sorting.NewSpec(input, output, keys, 0)
+	return order, expr.Types(output), err
 }
 
 func (t Team) sortByPlace(

@@ -17,6 +17,8 @@ type searcher struct {
 	// long is the probe rows that are searched for, each with the head of its chain.
 	long    pairs
 	cursors []cursor
+	// cursorsByRow is for choosing among alternatives.
+	cursorsByRow [mostAlternatives][]cursor
 	// proposed counts the prober's candidates that wait to be tested.
 	proposed int
 }

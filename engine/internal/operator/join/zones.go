@@ -34,6 +34,7 @@ type span struct{ least, most uint64 }
 
 var (
 	noSpan   = span{math.MaxUint64, 0}
+	anyGroup = span{0, math.MaxUint32}
 	noExtent = extent{noSpan, [2]span{noSpan, noSpan}}
 )
 
@@ -41,6 +42,16 @@ func (s span) with(other span) span { return span{min(s.least, other.least), max
 
 func (e extent) with(other extent) extent {
 	return extent{e.group.with(other.group), [2]span{e.words[0].with(other.words[0]), e.words[1].with(other.words[1])}}
+}
+
+func spanOf[T uint32 | uint64](values []T, excluded []bool) span {
+	s := noSpan
+	for row, value := range values {
+		if !excluded[row] {
+			s = s.with(span{uint64(value), uint64(value)})
+		}
+	}
+	return s
 }
 
 func unite(zones []zone) zone {
@@ -60,7 +71,7 @@ func (l *locator) extentOf(row int) extent {
 		return noExtent
 	}
 	if l.ungrouped[row] {
-		e.group = span{0, math.MaxUint32}
+		e.group = anyGroup
 	}
 	return e
 }
@@ -227,8 +238,9 @@ func (p *placer) zoneOf(b *vector.Batch) zone {
 	z := slices.Repeat(zone{noExtent}, len(p.locators))
 	for i := range z {
 		l := p.locate(i)
-		for row := range b.Rows {
-			z[i] = z[i].with(l.extentOf(row))
+		z[i] = extent{spanOf(l.groups, l.excluded), [2]span{spanOf(l.words[0], l.excluded), spanOf(l.words[1], l.excluded)}}
+		if slices.Contains(l.ungrouped, true) {
+			z[i].group = anyGroup
 		}
 	}
 	return z
