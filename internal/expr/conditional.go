@@ -86,6 +86,10 @@ func (m *merger) take(br branch, b *vector.Batch, rows []int32) error {
 		return nil
 	}
 	valid, mask := out.Validity(), maskOf(from)
+	if from.Constant && from.IsNull(0) && len(rows) == out.Len() { // The ELSE NULL that goes in first.
+		clear(valid)
+		return nil
+	}
 	for k, row := range rows {
 		place := places[k] & mask
 		valid[row>>6] = valid[row>>6]&^(1<<(row&63)) | from.Valid[place>>6]>>(place&63)&1<<(row&63)

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -107,7 +108,13 @@ func (c *Call) appendSortKey(out []byte, arg int, direction Direction) []byte {
 	case types.LayoutString:
 	}
 	// Two zero bytes mark the end of the text. A zero byte within it is escaped as zero, one, which keeps the order.
-	for _, b := range bytesOf(a.Str[row]) {
+	text := bytesOf(a.Str[row])
+	if bytes.IndexByte(text, 0) < 0 {
+		for ; len(text) >= 8; text = text[8:] {
+			out = binary.LittleEndian.AppendUint64(out, binary.LittleEndian.Uint64(text)^flip)
+		}
+	}
+	for _, b := range text {
 		if out = append(out, b^byte(flip)); b == 0 {
 			out = append(out, 1^byte(flip))
 		}
