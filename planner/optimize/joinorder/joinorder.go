@@ -33,9 +33,10 @@
 //
 // Cost is nanoseconds of one core, for scanning, building, probing and copying. A build side runs
 // before its probe side, and its keys become a runtime filter on the scans there. Filters that keep
-// very few rows spare a scan most of its pages, which favours reading the largest table last. So the cost of a
-// subtree depends on the joins above it, and each candidate is priced as a whole tree. For the same
-// reason the search is a heuristic: a part that is not the cheapest alone may be so under a filter.
+// very few rows spare a scan most of its pages, which favours reading the largest table last. So the
+// cost of a subtree depends on the joins above it, and each candidate is priced as a whole tree. For
+// the same reason the search is a heuristic: a part that is not the cheapest alone may be so under a
+// filter.
 //
 // A re-plan prices the present order too, and keeps it unless another is clearly cheaper.
 package joinorder
