@@ -67,8 +67,9 @@ func (c *firstText) add(rows *assignment, inputs []*vector.Vector) error {
 // prefixBytes of a text are in its prefix. They hold the whole sort key of arg_min or arg_max by a number.
 const prefixBytes = 15
 
-// prefix is a text's first bytes, padded with zeros, and then a byte for its length, in which all longer texts are alike.
-// If two prefixes differ, their texts are in the same order. If not, short texts are equal. No prefix is all zeros or ones.
+// prefix is a text's first bytes, padded with zeros, and then a byte for its length, in which all longer texts are
+// alike. If two prefixes differ, their texts are in the same order. If not, short texts are equal. No prefix is all
+// zeros or ones.
 type prefix struct{ high, low uint64 }
 
 func prefixOf(text string) prefix {
