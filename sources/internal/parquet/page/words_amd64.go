@@ -15,12 +15,14 @@ const (
 	// surveyReach is how far past the surveyed input an item may end, and a load may reach.
 	surveyReach = 32
 	// sourceBias less an offset fits 16 bits, and is under 8 for the offsets that lie within a word.
-	sourceBias = 1<<16 + 7
+	sourceBias = 1<<16 + 7 //nolint:unused // The assembly uses it.
 	// wordsReach is how far past its limit makeWords may write.
 	wordsReach = 128
 )
 
 // survey describes the item at each place. A size is in bytes of input, and a length in bytes of output.
+//
+//nolint:unused // The assembly uses the fields.
 type survey struct {
 	// sources has sourceBias less the offset, or a number under 8 if the item is odd.
 	sources            [surveyBytes + surveyReach]uint16
