@@ -155,8 +155,10 @@ func Unranked(t types.Type) *Bound {
 
 func unpack[R scalar](read func(raw string) R) func() Kernel {
 	return each1(func(c *Call, packed string) (value R) {
-		end := len(packed) - 4
-		size := int(binary.LittleEndian.Uint32(bytesOf(packed[end:])))
+		end, size := len(packed)-4, 0
+		if packed != "" { // A dictionary has the empty blob for a NULL.
+			size = int(binary.LittleEndian.Uint32(bytesOf(packed[end:])))
+		}
 		if size == 0 {
 			c.null()
 			return value
