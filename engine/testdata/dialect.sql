@@ -43,6 +43,7 @@ SELECT code + 1, code / 2, (code * 1) || '', coalesce(seconds, 7) / 2, max(price
 SELECT artist, sum(price) / 2, sum(plays) / 2, avg(code), total(plays), sum(plays > 2) FROM track GROUP BY 1
 SELECT CAST(2.7 AS INTEGER), CAST('12abc' AS INT), CAST(title AS CHAR(1)), CAST('3.0' AS NUMERIC) / 2 FROM track
 SELECT title FROM track WHERE code AND seconds
+WITH t AS MATERIALIZED (SELECT a.seconds / 7 + b.plays AS x FROM track a, track b, track c) SELECT x, (SELECT sum(x) + total(x) + avg(x) FROM t u WHERE u.x < t.x) FROM t ORDER BY 1
 
 -- Collations
 SELECT id FROM artist WHERE name = 'aBBa' OR name IN ('NINA', 'x') OR name = 'BJÖRK'

@@ -44,8 +44,8 @@
 //
 // The outer rows are read twice, so they become a shared subplan. This way is in domain.go.
 //
-// An Unnest of outer columns, and the first rows in some order, are dealt with before either way is tried.
-// See unnest.go, asof.go and position.go.
+// An Unnest of outer columns, and the first row in some order, are dealt with before either way is tried.
+// See unnest.go and asof.go.
 //
 // # Stand-ins and guards
 //

@@ -99,7 +99,7 @@ func (j *Joiner) apply(kind logical.JoinKind, right logical.Node, condition *exp
 // decorrelate gives a plan that reads no column of j.rows, and the condition under which one of its rows
 // belongs to one of j.rows. It may replace j.rows by a plan with at least the same columns.
 func (j *Joiner) decorrelate(right logical.Node) (logical.Node, *expr.Expr) {
-	right = j.byPosition(j.byRowNumber(right))
+	right = j.byRowNumber(right)
 	outer := Correlation(j.rows, right)
 	if len(outer) == 0 && !j.risky || j.subqueries.ctx.Err() != nil {
 		return right, nil

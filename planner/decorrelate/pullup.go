@@ -113,33 +113,26 @@ func (p puller) partitioned(node logical.Node) (_ logical.Node, keys []expr.Colu
 	if !ok {
 		return nil, nil, nil, false
 	}
-	input, keys, ok = p.keyedBy(input, conditions)
-	return input, keys, conditions, ok
-}
-
-// keyedBy makes a column of each equality's inner operand, and changes the conditions to read it. It gives false if
-// another condition reads the input.
-func (p puller) keyedBy(input logical.Node, conditions []*expr.Expr) (_ logical.Node, keys []expr.Column, ok bool) {
 	inner, keyed := logical.Given(input), p.b.Extend(input)
 	for i, condition := range conditions {
 		if !inner.Touches(condition) {
 			continue
 		}
 		if condition.Op != expr.OpEq && condition.Op != expr.OpNotDistinct {
-			return nil, nil, false
+			return nil, nil, nil, false
 		}
 		own, other := condition.Args[0], condition.Args[1]
 		if !inner.Touches(own) {
 			own, other = other, own
 		}
 		if p.outer.Touches(own) || inner.Touches(other) {
-			return nil, nil, false
+			return nil, nil, nil, false
 		}
 		key := keyed.Column(own, "")
 		keys = build.AppendNew(keys, key)
 		conditions[i] = expr.Test(condition.Op, other, expr.Ref(key)).From(condition.Origin)
 	}
-	return keyed.Finish(), keys, true
+	return keyed.Finish(), keys, conditions, true
 }
 
 // limitEach applies a limit to each partition.

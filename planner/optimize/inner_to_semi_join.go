@@ -62,7 +62,7 @@ func (o *Optimizer) asSemiJoin(n *logical.Join, needed logical.ColumnSet) logica
 	kept, columns := read[0], logical.Given(read[0])
 	least := leastReduction * o.Estimator.Of(kept).Rows
 	// Two inputs leave no order to spoil.
-	isQuadratic := len(inputs) == 2 && o.makesManyPairs(*n, only(terms, isEquality))
+	isQuadratic := len(inputs) == 2 && o.repeats(*n, only(terms, isEquality)) >= fewRepeats
 	if !isQuadratic && all(inputs, func(input logical.Node) bool { return o.Estimator.Of(input).Rows < least }) {
 		return n
 	}

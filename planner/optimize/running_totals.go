@@ -28,7 +28,7 @@ var runningTotals = Rule{
 		o.Estimator.Adopt(root)
 		return logical.Transform(root, func(node logical.Node) logical.Node {
 			if n, ok := node.(*logical.Aggregate); ok && !o.cancelled() {
-				return o.totalEarlier(n)
+				return o.totalEarlier(root, n)
 			}
 			return node
 		})
@@ -58,14 +58,14 @@ func eitherWay(n *logical.Join) []logical.Join {
 	return []logical.Join{*n, swapped}
 }
 
-func (o *Optimizer) totalEarlier(n *logical.Aggregate) logical.Node {
+func (o *Optimizer) totalEarlier(root logical.Node, n *logical.Aggregate) logical.Node {
 	join, inline := joinBelow(n.Input)
 	for _, way := range eitherWay(join) {
 		calls, keys := mapExprs(n, inline).(*logical.Aggregate).Calls, mapSlice(expr.Refs(n.Keys), inline)
 		levels := twoLevels{ids: o.plan.IDs, from: n.Origin}
 		earlier, found := o.earlierRows(&way)
-		if !found || !all(keys, logical.Given(way.Left).Covers) || !o.splitCalls(&levels, calls, &way) ||
-			!o.makesManyPairs(way, earlier.others) {
+		if !found || earlier.bounds > 1 || !all(keys, logical.Given(way.Left).Covers) ||
+			!o.repaysSorting(way, earlier) || !o.splitCalls(&levels, calls, &way, isOneRowEach(root, way.Left, keys)) {
 			continue
 		}
 		grouped := build.Builder{IDs: o.plan.IDs, Origin: n.Origin}.Extend(o.joinTotals(&way, earlier, levels.parts))
@@ -79,12 +79,13 @@ func (o *Optimizer) totalEarlier(n *logical.Aggregate) logical.Node {
 	return n
 }
 
-// earlier is a join's condition, if it reads the right side only by keys and in one inequality.
+// earlier is a join's condition, if it reads the right side only by keys, and as one operand of inequalities.
 type earlier struct {
 	keys []expr.Column
-	// nearest orders the right rows that match, by the inequality's operand.
+	// nearest orders the right rows that match, by that operand. Its direction is that of the last inequality.
 	nearest build.Ordering
-	// others has the terms apart from the inequality.
+	// bounds counts the inequalities, and others has the remaining terms.
+	bounds int
 	others []*expr.Expr
 }
 
@@ -101,18 +102,42 @@ func (o *Optimizer) earlierRows(n *logical.Join) (e earlier, found bool) {
 			continue
 		}
 		own := slices.IndexFunc(term.Args, right.Touches)
-		if term.Op < expr.OpLt || term.Op > expr.OpGe || e.nearest.Value != nil || term.Args[own].Type.IsNested() ||
-			left.Touches(term.Args[own]) || right.Touches(term.Args[1-own]) || !o.movable(term.Args[own]) {
+		if term.Op < expr.OpLt || term.Op > expr.OpGe || term.Args[own].Type.IsNested() ||
+			left.Touches(term.Args[own]) || right.Touches(term.Args[1-own]) || !o.movable(term.Args[own]) ||
+			e.bounds > 0 && !expr.Equal(term.Args[own], e.nearest.Value) {
 			return e, false
 		}
 		isLess := (term.Op == expr.OpLt || term.Op == expr.OpLe) == (own == 0)
-		e.nearest = build.Ordering{Value: term.Args[own], Descending: isLess}
+		e.nearest, e.bounds = build.Ordering{Value: term.Args[own], Descending: isLess}, e.bounds+1
 	}
-	return e, e.nearest.Value != nil
+	return e, e.bounds > 0
+}
+
+// isOneRowEach reports whether no two rows of a node have the same keys. It sees through a read of a shared subplan,
+// as the outer values of a correlated subquery are.
+func isOneRowEach(root, node logical.Node, keys []*expr.Expr) bool {
+	var columns, sources logical.ColumnSet
+	columns = columns.WithReads(only(keys, func(key *expr.Expr) bool { return key.Op == expr.OpColumn })...)
+	ref, isShared := node.(*logical.SharedRef)
+	if !isShared {
+		return uniqueOn(node, columns)
+	}
+	for i, column := range ref.Output {
+		if columns.Has(column.ID) {
+			sources = sources.With(ref.Sources[i])
+		}
+	}
+	isUnique := false
+	logical.Visit(root, func(n logical.Node) {
+		if with, ok := n.(*logical.With); ok && with.ID == ref.ID {
+			isUnique = uniqueOn(with.Definition, sources)
+		}
+	})
+	return isUnique
 }
 
 // splitCalls gives false if a call cannot be begun on the right side of a join, or left until after it.
-func (o *Optimizer) splitCalls(levels *twoLevels, calls []expr.Aggregate, n *logical.Join) bool {
+func (o *Optimizer) splitCalls(levels *twoLevels, calls []expr.Aggregate, n *logical.Join, oneRowEach bool) bool {
 	left, right := logical.Given(n.Left), logical.Given(n.Right)
 	for _, call := range calls {
 		// An unmatched row has no partial result, so it must count for nothing.
@@ -121,8 +146,13 @@ func (o *Optimizer) splitCalls(levels *twoLevels, calls []expr.Aggregate, n *log
 		switch read := operands(call); {
 		case ignoresRepeats(call) && all(read, left.Covers) && !slices.ContainsFunc(read, (*expr.Expr).Volatile):
 			levels.calls = append(levels.calls, call)
-		case decomposable(call) && skipsPadding && all(read, right.Covers) && all(read, o.movable):
+		case !skipsPadding || !all(read, right.Covers) || !all(read, o.movable):
+			return false
+		case decomposable(call):
 			levels.split(call)
+		case call.Traits().Compensated && !call.Distinct && oneRowEach: // A group's one part is the result, rounded once.
+			call.Func, call.Args, call.Filter = "min", []*expr.Expr{levels.part(call)}, nil
+			levels.calls = append(levels.calls, call)
 		default:
 			return false
 		}
@@ -130,32 +160,58 @@ func (o *Optimizer) splitCalls(levels *twoLevels, calls []expr.Aggregate, n *log
 	return true
 }
 
-// makesManyPairs reports whether a join on some terms is estimated to repeat the rows of both sides. With keys the bar
-// is lower, since a few frequent ones make far more pairs than the estimate says.
-func (o *Optimizer) makesManyPairs(n logical.Join, terms []*expr.Expr) bool {
-	const leastWithKeys, leastWithout = 3.0, 24.0
-	least := leastWithout
+// fewRepeats is how often a join may repeat the rows of both sides before it is taken to be quadratic.
+const fewRepeats = 3
+
+// repeats estimates the pairs of a join on some terms, for each row of its larger side.
+func (o *Optimizer) repeats(n logical.Join, terms []*expr.Expr) float64 {
 	n.Kind, n.Condition = logical.Inner, conjunction(terms)
-	if keys, _ := n.HashKeys(); len(keys) > 0 {
-		least = leastWithKeys
+	return o.Estimator.Of(&n).Rows / max(1, o.Estimator.Of(n.Left).Rows, o.Estimator.Of(n.Right).Rows)
+}
+
+// repaysSorting reports whether a join's pairs would cost more than to sort its right side and search it. Sorting a row
+// takes as long as dozens of pairs. With keys and sides of like size the bar is far lower, since a few frequent keys
+// make many more pairs than the estimate says.
+func (o *Optimizer) repaysSorting(n logical.Join, e earlier) bool {
+	const likeSize, repeatsPerSort, repeatsPerSearch = 16, 64, 24
+	left, right, repeats := o.Estimator.Of(n.Left).Rows, o.Estimator.Of(n.Right).Rows, o.repeats(n, e.others)
+	switch {
+	case right > likeSize*left:
+		return repeats >= repeatsPerSort
+	case left > likeSize*right || len(e.keys) == 0:
+		return repeats >= repeatsPerSearch
 	}
-	return o.Estimator.Of(&n).Rows >= least*max(o.Estimator.Of(n.Left).Rows, o.Estimator.Of(n.Right).Rows)
+	return repeats >= fewRepeats
 }
 
 // joinTotals gives each left row with the results of some calls over its matches.
 func (o *Optimizer) joinTotals(n *logical.Join, e earlier, parts []expr.Aggregate) logical.Node {
 	b := build.Builder{IDs: o.plan.IDs, Origin: n.Origin}
-	right := b.Extend(n.Right)
-	join := b.AsOfJoin(n.Left, right, []build.Ordering{e.nearest}, n.Condition)
+	join := b.AsOfJoin(n.Left, b.Extend(n.Right), []build.Ordering{e.nearest}, n.Condition)
 	compared := join.Order.Keys()[0].Column
-	if len(parts) > 0 {
-		join.Right = &logical.Window{
-			Input: join.Right, PartitionBy: e.keys, Origin: n.Origin,
+	running := func(input logical.Node, calls []expr.Aggregate) logical.Node {
+		if len(calls) == 0 {
+			return input
+		}
+		return &logical.Window{
+			Input: input, PartitionBy: e.keys, Origin: n.Origin,
 			OrderBy: []expr.SortKey{{Column: compared, Descending: !e.nearest.Descending}},
-			Calls: mapSlice(parts, func(c expr.Aggregate) expr.WindowCall {
+			Calls: mapSlice(calls, func(c expr.Aggregate) expr.WindowCall {
 				return expr.WindowCall{Func: c.Func, Args: c.Args, Filter: c.Filter, Frame: build.DefaultFrame, Output: c.Output}
 			}),
 		}
+	}
+	// Where peers are many, as the sales of one day are, grouping them first leaves few rows to sort.
+	levels := twoLevels{ids: o.plan.IDs, from: n.Origin}
+	for _, part := range parts {
+		levels.split(part)
+	}
+	keys := build.AppendNew(slices.Clone(e.keys), compared)
+	peers := &logical.Aggregate{Input: join.Right, Keys: keys, Calls: levels.parts, Origin: n.Origin}
+	if !all(parts, decomposable) || leastReduction*o.Estimator.Of(peers).Rows > o.Estimator.Of(n.Right).Rows {
+		join.Right = running(join.Right, parts)
+	} else if join.Right = running(peers, levels.calls); len(levels.columns) > 0 {
+		join.Right = extend(join.Right, levels.columns, levels.exprs)
 	}
 	if n.Kind == logical.Left {
 		return join

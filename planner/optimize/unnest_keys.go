@@ -55,12 +55,17 @@ func (o *Optimizer) joinElements(n *logical.Join) logical.Node {
 	}
 	term, join, b := terms[at], *n, build.Builder{IDs: o.plan.IDs, Origin: n.Origin}
 	list, value := term.Args[0], term.Args[1]
-	lists, values := &join.Left, &join.Right
-	if right.Touches(list) {
+	lists, values, isOnRight := &join.Left, &join.Right, right.Touches(list)
+	if isOnRight {
 		lists, values = values, lists
 	}
 	if o.Estimator.Of(*values).Rows < leastValues {
 		return n
+	}
+	// A row that fails a test of its own side has no pairs, and that test may be there to keep its list from failing.
+	isGuard := func(term *expr.Expr) bool { return logical.Given(*lists).Covers(term) && !term.Volatile() }
+	if guards := only(terms, isGuard); len(guards) > 0 {
+		list = build.OnlyIf(conjunction(guards), list)
 	}
 	element := o.plan.IDs.Column("element", value.Type)
 	unnest := func(input logical.Node, list *expr.Expr) logical.Node {
@@ -69,7 +74,7 @@ func (o *Optimizer) joinElements(n *logical.Join) logical.Node {
 	}
 	terms = slices.Clone(terms)
 	terms[at] = expr.Test(expr.OpEq, value, expr.Ref(element)).From(term.Origin)
-	if n.Kind == logical.Inner || right.Touches(list) {
+	if n.Kind == logical.Inner || isOnRight {
 		*lists, join.Condition = unnest(*lists, list), conjunction(terms)
 		return &join
 	}
