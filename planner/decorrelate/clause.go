@@ -12,7 +12,7 @@ import (
 // so that the subqueries see fewer rows.
 func (s *Subqueries) Filter(b build.Builder, input logical.Node, condition *expr.Expr) logical.Node {
 	plain, nested := s.split(condition)
-	input = b.Filter(input, plain...)
+	input = s.filterEarly(b, input, plain)
 	for _, term := range nested {
 		j := s.JoinTo(input)
 		if j.semiJoin(term) {

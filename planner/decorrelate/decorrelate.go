@@ -101,11 +101,13 @@ type Subqueries struct {
 	ctx       context.Context
 	ids       *logical.IDs
 	byStandIn map[expr.ColumnID]*Subquery
+	// isOuterRows has the ids of the shared subplans from which domains are taken.
+	isOuterRows map[int]bool
 }
 
 // New starts a query. Once ctx is done, the plans that are made are worthless, and the caller must drop them.
 func New(ctx context.Context, ids *logical.IDs) *Subqueries {
-	return &Subqueries{ctx: ctx, ids: ids, byStandIn: map[expr.ColumnID]*Subquery{}}
+	return &Subqueries{ctx: ctx, ids: ids, byStandIn: map[expr.ColumnID]*Subquery{}, isOuterRows: map[int]bool{}}
 }
 
 // Add registers a subquery, and gives its stand-in.

@@ -167,6 +167,7 @@ func (j *Joiner) shareRows() {
 		sources: map[expr.ColumnID]expr.ColumnID{},
 		domains: map[string]*build.Shared{},
 	}
+	j.subqueries.isOuterRows[j.base.ID] = true
 	for i, column := range columns {
 		j.base.sources[column.ID] = j.base.Sources[i]
 	}
