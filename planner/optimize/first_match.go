@@ -54,7 +54,7 @@ func (o *Optimizer) joinFirstMatches(n *logical.Window) logical.Node {
 			if !expr.Equal(order[0].Value, earlier.nearest.Value) {
 				continue
 			}
-			return replace(n, join, o.joinFirstFew(&way, earlier.keys, order, int64(n.Top)))
+			return replace(n, join, o.joinFirstFew(&way, earlier.keys, order, n.Top))
 		}
 		b := build.Builder{IDs: o.plan.IDs, Origin: way.Origin}
 		searched := b.Extend(way.Right)
