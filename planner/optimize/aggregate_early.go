@@ -31,15 +31,12 @@ var aggregateEarly = Rule{
 	Name:        "aggregate_early",
 	Description: "Group a large input before its joins, where that leaves few rows to join.",
 	regroups:    true,
-	apply: func(o *Optimizer, root logical.Node) logical.Node {
-		o.Estimator.Adopt(root)
-		return logical.Transform(root, func(node logical.Node) logical.Node {
-			if n, ok := node.(*logical.Aggregate); ok && !o.cancelled() {
-				return o.groupInputs(n)
-			}
-			return node
-		})
-	},
+	apply: byEstimates(func(o *Optimizer, node logical.Node) logical.Node {
+		if n, ok := node.(*logical.Aggregate); ok {
+			return o.groupInputs(n)
+		}
+		return node
+	}),
 }
 
 // joinInput is an input of a tree of joins that could be grouped before them.

@@ -22,16 +22,13 @@ var firstMatch = Rule{
 	Name:        "first_match",
 	Description: "Join each row only to its first matches, where a row number drops the others.",
 	regroups:    true,
-	apply: func(o *Optimizer, root logical.Node) logical.Node {
-		o.Estimator.Adopt(root)
-		return logical.Transform(root, func(node logical.Node) logical.Node {
-			n, ok := node.(*logical.Window)
-			if !ok || n.Top == 0 || !all(n.Calls, func(c expr.WindowCall) bool { return c.Func == "row_number" }) {
-				return node
-			}
-			return o.joinFirstMatches(n)
-		})
-	},
+	apply: byEstimates(func(o *Optimizer, node logical.Node) logical.Node {
+		n, ok := node.(*logical.Window)
+		if !ok || n.Top == 0 || !all(n.Calls, func(c expr.WindowCall) bool { return c.Func == "row_number" }) {
+			return node
+		}
+		return o.joinFirstMatches(n)
+	}),
 }
 
 func (o *Optimizer) joinFirstMatches(n *logical.Window) logical.Node {

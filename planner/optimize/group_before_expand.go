@@ -19,32 +19,29 @@ import (
 var groupBeforeExpand = Rule{
 	Name:        "group_before_expand",
 	Description: "Compute ROLLUP, CUBE and GROUPING SETS from the finest groups, not from the rows.",
-	apply: func(o *Optimizer, root logical.Node) logical.Node {
-		o.Estimator.Adopt(root)
-		return logical.Transform(root, func(node logical.Node) logical.Node {
-			n, ok := node.(*logical.Aggregate)
-			if !ok || !expands(n.Input) {
+	apply: byEstimates(func(o *Optimizer, node logical.Node) logical.Node {
+		n, ok := node.(*logical.Aggregate)
+		if !ok || !expands(n.Input) {
+			return node
+		}
+		levels, kept := twoLevels{ids: o.plan.IDs, from: n.Origin}, logical.SetOf(n.Keys)
+		for _, call := range n.Calls {
+			switch {
+			case call.Filter != nil || len(call.Args) != 1 || call.Args[0].Op != expr.OpColumn:
+				return node
+			case decomposable(call):
+				levels.split(call)
+			case call.Distinct:
+				levels.calls, kept = append(levels.calls, call), kept.WithReads(call.Args...)
+			default:
 				return node
 			}
-			levels, kept := twoLevels{ids: o.plan.IDs, from: n.Origin}, logical.SetOf(n.Keys)
-			for _, call := range n.Calls {
-				switch {
-				case call.Filter != nil || len(call.Args) != 1 || call.Args[0].Op != expr.OpColumn:
-					return node
-				case decomposable(call):
-					levels.split(call)
-				case call.Distinct:
-					levels.calls, kept = append(levels.calls, call), kept.WithReads(call.Args...)
-				default:
-					return node
-				}
-			}
-			if input := o.withParts(n.Input, kept, levels.parts); input != nil {
-				return levels.over(input, n.Keys)
-			}
-			return node
-		})
-	},
+		}
+		if input := o.withParts(n.Input, kept, levels.parts); input != nil {
+			return levels.over(input, n.Keys)
+		}
+		return node
+	}),
 }
 
 // expands reports whether a node repeats rows for grouping sets, perhaps beside blank rows for the totals.

@@ -197,6 +197,16 @@ func bottomUp(rewrite func(o *Optimizer, node logical.Node) logical.Node) func(*
 	}
 }
 
+// byEstimates is bottomUp for a rewrite that asks the estimator.
+func byEstimates(
+	rewrite func(o *Optimizer, node logical.Node) logical.Node,
+) func(*Optimizer, logical.Node) logical.Node {
+	return func(o *Optimizer, root logical.Node) logical.Node {
+		o.Estimator.Adopt(root)
+		return bottomUp(rewrite)(o, root)
+	}
+}
+
 func (o *Optimizer) cancelled() bool {
 	select {
 	case <-o.done:

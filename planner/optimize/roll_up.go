@@ -29,24 +29,21 @@ const (
 var rollUp = Rule{
 	Name:        "roll_up",
 	Description: "Compute each level of a ROLLUP or CUBE from the level before, not from the finest.",
-	apply: func(o *Optimizer, root logical.Node) logical.Node {
-		o.Estimator.Adopt(root)
-		return logical.Transform(root, func(node logical.Node) logical.Node {
-			n, ok := node.(*logical.Aggregate)
-			if !ok {
-				return node
-			}
-			finest, sets := groupingSets(n)
-			if finest == nil || len(sets) > mostRolledSets || len(sets[0].keys) < len(finest.Keys) {
-				return node
-			}
-			o.Estimator.Adopt(finest)
-			if o.Estimator.Of(finest).Rows < leastRolledGroups {
-				return node
-			}
-			return o.rolledUp(n, finest, sets)
-		})
-	},
+	apply: byEstimates(func(o *Optimizer, node logical.Node) logical.Node {
+		n, ok := node.(*logical.Aggregate)
+		if !ok {
+			return node
+		}
+		finest, sets := groupingSets(n)
+		if finest == nil || len(sets) > mostRolledSets || len(sets[0].keys) < len(finest.Keys) {
+			return node
+		}
+		o.Estimator.Adopt(finest)
+		if o.Estimator.Of(finest).Rows < leastRolledGroups {
+			return node
+		}
+		return o.rolledUp(n, finest, sets)
+	}),
 }
 
 // groupingSet is one row of an Expand, in terms of the columns of the finest grouping.

@@ -23,17 +23,14 @@ import (
 var unnestKeys = Rule{
 	Name:        "unnest_keys",
 	Description: "Join on the elements of a list, where a join has no other key.",
-	apply: func(o *Optimizer, root logical.Node) logical.Node {
-		o.Estimator.Adopt(root)
-		return logical.Transform(root, func(node logical.Node) logical.Node {
-			n, ok := node.(*logical.Join)
-			if !ok || n.Kind == logical.Full || n.Kind == logical.AsOf || n.NullAware || o.cancelled() ||
-				!slices.ContainsFunc(n.Condition.Conjuncts(), findsElement) {
-				return node
-			}
-			return o.joinElements(n)
-		})
-	},
+	apply: byEstimates(func(o *Optimizer, node logical.Node) logical.Node {
+		n, ok := node.(*logical.Join)
+		if !ok || n.Kind == logical.Full || n.Kind == logical.AsOf || n.NullAware ||
+			!slices.ContainsFunc(n.Condition.Conjuncts(), findsElement) {
+			return node
+		}
+		return o.joinElements(n)
+	}),
 }
 
 func findsElement(term *expr.Expr) bool {
