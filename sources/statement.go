@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/daftui/daftui/internal/param"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/sources/internal/sqlite"
 	"github.com/daftui/daftui/sources/internal/sqlite/capi"
 )
@@ -94,7 +95,7 @@ func (c *Catalog) chooseFiles(ctx context.Context, request *sqlite.Request) erro
 				return err
 			}
 			if len(found) > 1 {
-				request.Ambiguous[foldASCII(name)] = clash(name, found)
+				request.Ambiguous[types.FoldASCII(name)] = clash(name, found)
 			}
 		}
 	}
@@ -104,19 +105,9 @@ func (c *Catalog) chooseFiles(ctx context.Context, request *sqlite.Request) erro
 	return nil
 }
 
-// foldASCII spells alike the names that SQLite takes for the same.
-func foldASCII(name string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, name)
-}
-
 // fileOf keeps a source's name, unless SQLite or an earlier file has taken it.
 func fileOf(src source, earlier []sqlite.File) sqlite.File {
-	name := foldASCII(src.Name)
+	name := types.FoldASCII(src.Name)
 	hasName := func(file sqlite.File) bool { return file.Name == name }
 	if name == "temp" || name == "main" && len(earlier) > 0 || slices.ContainsFunc(earlier, hasName) {
 		name = fmt.Sprintf("%s (%d)", name, len(earlier)+1)

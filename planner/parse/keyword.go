@@ -3,6 +3,8 @@ package parse
 import (
 	"strings"
 	"sync"
+
+	"github.com/daftui/daftui/internal/types"
 )
 
 const (
@@ -38,24 +40,7 @@ var keywords = sync.OnceValue(func() map[string]int {
 	return classes
 })
 
-func keywordClass(word string) int { return keywords()[foldASCII(word)] }
-
-// foldASCII lower-cases a word as PostgreSQL does.
-func foldASCII(word string) string {
-	var folded []byte
-	for i := range len(word) {
-		if c := word[i]; 'A' <= c && c <= 'Z' {
-			if folded == nil {
-				folded = []byte(word)
-			}
-			folded[i] = c | 0x20
-		}
-	}
-	if folded == nil {
-		return word
-	}
-	return string(folded)
-}
+func keywordClass(word string) int { return keywords()[types.FoldASCII(word)] }
 
 // Quote writes a name as SQL, in double quotes only if it needs them.
 func Quote(name string) string {

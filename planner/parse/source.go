@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/daftui/daftui/internal/types"
 )
 
 // source is the user's text as tokens, without its comments. Its methods take
@@ -52,7 +54,7 @@ func (s *source) word(i int) string {
 	if s.text(i-1) == "." {
 		return "name"
 	}
-	return foldASCII(s.text(i))
+	return types.FoldASCII(s.text(i))
 }
 
 func (s *source) is(i int, words ...string) bool { return slices.Contains(words, s.word(i)) }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/planner/syntax"
 )
 
@@ -288,7 +289,7 @@ func (p *sqliteParser) cast(first int) syntax.Expr {
 	start := p.next
 	var words []string
 	for p.seesName() {
-		words = append(words, foldASCII(p.readName()))
+		words = append(words, types.FoldASCII(p.readName()))
 	}
 	if p.sees("(") {
 		inParentheses(p, p.expressions)
@@ -300,7 +301,7 @@ func (p *sqliteParser) cast(first int) syntax.Expr {
 
 // call reads what follows a function's name.
 func (p *sqliteParser) call(first int, name string) *syntax.Call {
-	n := &syntax.Call{Name: foldASCII(name)}
+	n := &syntax.Call{Name: types.FoldASCII(name)}
 	p.expect("(")
 	n.Distinct = !p.accept("all") && p.accept("distinct")
 	if n.Star = p.accept("*"); !n.Star && !p.sees(")") {

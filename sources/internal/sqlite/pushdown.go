@@ -459,7 +459,7 @@ func (p *pushdown) translatePattern(e *expr.Expr) string {
 		prefix = startBefore("*?[")
 	case isLike && (prefix == "" || c.collation == noCaseCollation):
 		// SQLite's LIKE ignores the case of ASCII letters, as NOCASE does, which compares them in lower case.
-		c, prefix = p.key(c, noCaseCollation), strings.Map(lowerASCII, startBefore("%_"))
+		c, prefix = p.key(c, noCaseCollation), types.FoldASCII(startBefore("%_"))
 	}
 	// The end of the range has the next character in the last place, which NOCASE must leave as it is.
 	prefix = strings.TrimRightFunc(prefix, func(r rune) bool { return r >= 0x7f || r == 'A'-1 && c != nil && c.isKey })
@@ -485,11 +485,4 @@ func (p *pushdown) bound(c *column, op expr.Op, text string) string {
 		text += map[expr.Op]string{expr.OpGe: "~", expr.OpLt: "!"}[op]
 	}
 	return p.compare(c, op, types.TextValue(text))
-}
-
-func lowerASCII(r rune) rune {
-	if 'A' <= r && r <= 'Z' {
-		return r + 'a' - 'A'
-	}
-	return r
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/daftui/daftui/cmd/daftui/internal/safefile"
 	"github.com/daftui/daftui/engine"
 	"github.com/daftui/daftui/internal/figure"
+	"github.com/daftui/daftui/internal/types"
 	"github.com/daftui/daftui/ui"
 )
 
@@ -46,13 +47,7 @@ func (k keyRows) collate(text string) string {
 	case "rtrim":
 		return strings.TrimRight(text, " ")
 	case "nocase":
-		folded := []byte(text)
-		for i, c := range folded {
-			if 'A' <= c && c <= 'Z' {
-				folded[i] += 'a' - 'A'
-			}
-		}
-		return string(folded)
+		return types.FoldASCII(text)
 	}
 	return text
 }
